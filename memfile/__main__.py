@@ -1,0 +1,60 @@
+"""The entry point: picks the command, and turns failures into exit codes."""
+
+import os
+import sys
+
+from memfile.errors import MemfileError
+
+BUG = 3
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def main(argv: list[str] | None = None) -> int:
+    args = sys.argv[1:] if argv is None else argv
+    try:
+        _tolerate_any_locale()
+        code = _dispatch(args)
+        sys.stdout.flush()
+    except MemfileError as error:
+        return _fail(str(error), error.exit_code)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except OSError as error:
+        subject = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{subject}{error.strerror or error}.", MemfileError.exit_code)
+    except Exception:
+        import traceback
+
+        from memfile.terminal import tell
+
+        for line in traceback.format_exc().splitlines():
+            tell(line)
+        return _fail("this is a bug in memfile; please report it with the lines above.", BUG)
+    return code
+
+
+def _dispatch(args: list[str]) -> int:
+    from memfile.cli.app import run
+
+    return run(args)
+
+
+def _fail(message: str, code: int) -> int:
+    from memfile.terminal import tell
+
+    tell(("memfile: ", "bold red"), message)
+    return code
+
+
+def _tolerate_any_locale() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

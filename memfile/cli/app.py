@@ -1,0 +1,61 @@
+"""Wires the commands together. A command's module is imported only when it is needed."""
+
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from memfile import __version__
+
+# Help panel -> command -> `module:attribute` under memfile.cli: a function or a Typer group.
+COMMANDS = {
+    "Set up and measure": {
+        "tokenizer": "tokenizer:tokenizer",
+        "eval": "evaluation:app",
+    },
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"memfile {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Keep AI agents' markdown memory files small, true and under human control."""
+
+
+def build(only: str | None = None) -> typer.Typer:
+    """The application, with every command or with `only` that one."""
+    app = typer.Typer(
+        name="memfile",
+        callback=_root,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for panel, commands in COMMANDS.items():
+        for name, address in commands.items():
+            if only not in (None, name):
+                continue
+            module, _, attribute = address.partition(":")
+            command = getattr(import_module(f"memfile.cli.{module}"), attribute)
+            if isinstance(command, typer.Typer):
+                app.add_typer(command, name=name, rich_help_panel=panel)
+            else:
+                app.command(name, rich_help_panel=panel)(command)
+    return app
+
+
+def run(args: list[str]) -> int:
+    known = args and any(args[0] in commands for commands in COMMANDS.values())
+    try:
+        build(args[0] if known else None)(args, prog_name="memfile")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return 0

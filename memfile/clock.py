@@ -1,0 +1,16 @@
+"""Today's date, which `MEMFILE_TODAY` can fix."""
+
+import os
+from datetime import date
+
+from memfile.errors import MemfileError
+
+
+def today() -> date:
+    fixed = os.environ.get("MEMFILE_TODAY", "").strip()
+    if not fixed:
+        return date.today()
+    try:
+        return date.fromisoformat(fixed)
+    except ValueError:
+        raise MemfileError(f"MEMFILE_TODAY is {fixed!r}, not a date like 2026-01-31.") from None

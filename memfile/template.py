@@ -1,0 +1,16 @@
+"""The files that `init` and `install` write."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+
+
+def render(name: str, /, **values: str) -> str:
+    """The template `name`, with each `%{key}` filled in."""
+    # A wheel holds the templates inside the package; a checkout holds them beside it.
+    folder = _PACKAGE / "templates"
+    if not folder.is_dir():
+        folder = _PACKAGE.parent / "templates"
+    head, *slots = (folder / name).read_text(encoding="utf-8").split("%{")
+    filled = (values[key] + rest for key, _, rest in (slot.partition("}") for slot in slots))
+    return head + "".join(filled)

@@ -1,0 +1,112 @@
+"""All output leaves through here, so that stored text stays text and secrets stay masked.
+
+A line is a sequence of parts: plain strings, or `(text, style)` pairs with a rich style.
+rich is loaded only for a terminal; pipes get the same text without it.
+"""
+
+import json
+import os
+import sys
+import unicodedata
+from functools import cache
+from typing import TYPE_CHECKING, Any, TextIO
+
+from memfile.detect import secrets
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+Part = str | tuple[str, str]
+
+_JOINERS = "\u200c\u200d"  # part of ordinary spelling in many scripts, and of emoji
+
+
+def visible(text: str) -> str:
+    """`text` on one line, with control and invisible characters spelled out."""
+    if not text.isprintable():
+        text = "".join(_spell(text, at) for at in range(len(text)))
+    # The GitHub Actions runner obeys `##[command]` anywhere in a line of its log.
+    return text.replace("##[", "## [") if "GITHUB_ACTIONS" in os.environ else text
+
+
+def _spell(text: str, at: int) -> str:
+    char = text[at]
+    if char == "\t":
+        return " "
+    if unicodedata.category(char) not in ("Cc", "Cf", "Cs", "Zl", "Zp"):
+        return char
+    if char in _JOINERS and not text[max(at - 1, 0) : at].isascii():
+        return char
+    return f"<U+{ord(char):04X}>"
+
+
+def safe(text: str) -> str:
+    """`text` fit to show. Call this before cutting stored text, which could split a secret."""
+    return visible(secrets.mask(text))
+
+
+def shorten(text: str, width: int = 60) -> str:
+    shown = safe(text)
+    return shown if len(shown) <= width else shown[: width - 1].rstrip() + "…"
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def say(*parts: Part) -> None:
+    """Print a line of results."""
+    _print(sys.stdout, parts)
+
+
+def tell(*parts: Part) -> None:
+    """Print a line of messages."""
+    _print(sys.stderr, parts)
+
+
+def say_json(data: Any) -> None:
+    print(json.dumps(masked(data), indent=2, default=str))
+
+
+def masked(data: Any) -> Any:
+    """JSON-like `data` with the secrets in its strings masked."""
+    if isinstance(data, str):
+        return secrets.mask(data)
+    if isinstance(data, dict):
+        return {key: masked(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [masked(value) for value in data]
+    return data
+
+
+def is_interactive() -> bool:
+    """Whether a person can be prompted."""
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+
+
+def styled(*parts: Part) -> "Text":
+    """The parts as rich text, never read as markup."""
+    from rich.text import Text
+
+    return Text.assemble(*map(_safe_pair, parts))
+
+
+@cache
+def console(stream: TextIO) -> "Console":
+    from rich.console import Console
+
+    return Console(file=stream, markup=False, emoji=False, highlight=False)
+
+
+def _safe_pair(part: Part) -> tuple[str, str]:
+    return (safe(part), "") if isinstance(part, str) else (safe(part[0]), part[1])
+
+
+def _print(stream: TextIO, parts: tuple[Part, ...]) -> None:
+    if stream.isatty():
+        console(stream).print(styled(*parts), soft_wrap=True)
+        return
+    line = "".join(_safe_pair(part)[0] for part in parts)
+    # A line that starts with `::` is a workflow command in GitHub Actions.
+    print(line.replace("::", ": :", 1) if line.lstrip().startswith("::") else line, file=stream)

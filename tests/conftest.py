@@ -1,0 +1,55 @@
+"""Every test runs on a fixed date, as a person, with no user settings and no network."""
+
+import os
+import socket
+import sys
+from pathlib import Path
+
+import pytest
+
+from memfile import agents
+from support import TODAY, Folder, Repo
+
+_INHERITED = ("GIT_", "GITHUB_", "CI_", "MEMFILE_", "CLAUDE", "TIKTOKEN_", "PRE_COMMIT", "XDG_")
+_INHERITED_NAMES = {*agents.VARIABLES, "AGENT", "CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS"}
+_GITCONFIG = "[user]\nname = Dana\nemail = dana@example.com\n[gc]\nauto = 0\n"
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text(_GITCONFIG)
+    for name in list(os.environ):
+        if name.startswith(_INHERITED) or name in _INHERITED_NAMES or "proxy" in name.lower():
+            monkeypatch.delenv(name)
+    for name, value in {
+        "HOME": home,
+        "USERPROFILE": home,
+        "XDG_CACHE_HOME": home / ".cache",
+        "GIT_CONFIG_NOSYSTEM": 1,
+        "GIT_CEILING_DIRECTORIES": tmp_path_factory.getbasetemp(),
+        "MEMFILE_TODAY": TODAY,
+        "MEMFILE_OFFLINE": 1,
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    }.items():
+        monkeypatch.setenv(name, str(value))
+
+    resolve = socket.getaddrinfo
+
+    def loopback_only(host, *args, **kwargs):
+        assert host in ("127.0.0.1", "::1", "localhost"), f"a test tried to reach {host}"
+        return resolve(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty folder outside git."""
+    return Folder(tmp_path / "plain")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A git repository with no commits."""
+    return Repo.create(tmp_path / "shop")

@@ -1,0 +1,136 @@
+"""Real git repositories, and ways to run memfile in them."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import pexpect
+import pytest
+
+from memfile.__main__ import main
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+TOOLS = ROOT / ".tools"
+TODAY = "2026-12-20"
+CLAUDE = "Co-authored-by: Claude <noreply@anthropic.com>"
+HEADER = "# MEMORY: shop · budget: 2000 tokens · owner: dana@example.com"
+RULE = "- Ask before running a migration · why: staging data was dropped once · added: 2026-09-01"
+
+
+def needs(path):
+    """Skip, visibly, a test that depends on a file from outside the repository."""
+    return pytest.mark.skipif(not path.exists(), reason=f"{path.name} is not available")
+
+
+def fact(text, source="Dana", confirmed="2026-11-01", review_by="2027-01-30"):
+    return f"- {text} · source: {source} · confirmed: {confirmed} · review by: {review_by}"
+
+
+def memory(*facts, rules=(RULE,), proposed=(), header=HEADER, tail=""):
+    """A memory file's text. With the one default rule, the first fact is on line 7."""
+    sections = {"RULES": rules, "FACTS": facts, "PROPOSED": proposed, "NOT STORED HERE": ()}
+    blocks = ["\n".join([f"## {name}", *lines]) for name, lines in sections.items()]
+    return "\n\n".join([header, *blocks]) + "\n" + tail
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class Folder:
+    """A working directory to run memfile in."""
+
+    def __init__(self, path):
+        self.path = Path(path)
+        self.path.mkdir(parents=True, exist_ok=True)
+
+    def write(self, name, content):
+        target = self.path / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(content.encode() if isinstance(content, str) else content)
+        return target
+
+    def read(self, name="MEMORY.md"):
+        return (self.path / name).read_bytes().decode()
+
+    def run(self, *args, stdin="", **env):
+        """Run memfile in this process; keyword arguments are environment variables."""
+        out, err = io.StringIO(), io.StringIO()
+        with (
+            contextlib.chdir(self.path),
+            contextlib.redirect_stdout(out),
+            contextlib.redirect_stderr(err),
+            mock.patch.dict(os.environ, env),
+            mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()))),
+        ):
+            code = main([str(arg) for arg in args])
+        assert code != 3, err.getvalue()
+        return Result(code, out.getvalue(), err.getvalue())
+
+    def process(self, *command, stdin="", **env):
+        """Run any program as a process of its own."""
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.path,
+            env=os.environ | env,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        return Result(done.returncode, done.stdout, done.stderr)
+
+    def terminal(self, *args, columns=120, **env):
+        """Start memfile on a pseudo-terminal."""
+        return pexpect.spawn(
+            "memfile",
+            list(args),
+            cwd=self.path,
+            env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"} | env,
+            dimensions=(50, columns),
+            encoding="utf-8",
+            timeout=60,
+        )
+
+
+class Repo(Folder):
+    """A git repository on the branch `main`."""
+
+    @classmethod
+    def create(cls, path):
+        repo = cls(path)
+        repo.git("init", "-q", "-b", "main")
+        return repo
+
+    def git(self, *args, **env):
+        result = self.process("git", *args, **env)
+        assert result.code == 0, result.out + result.err
+        return result.out.strip()
+
+    def commit(self, files=None, message="Change", day=TODAY, **env):
+        """Write `files`, commit everything, and return the commit's id."""
+        for name, content in (files or {}).items():
+            self.write(name, content)
+        self.git("add", "-A")
+        stamp = f"{day}T12:00:00+0000"
+        dates = {"GIT_AUTHOR_DATE": stamp, "GIT_COMMITTER_DATE": stamp}
+        self.git("commit", "-q", "--allow-empty", "--no-verify", "-m", message, **dates | env)
+        return self.git("rev-parse", "HEAD")
+
+    def clone(self, path, *options):
+        self.git("clone", "-q", *options, self.path.as_uri(), path)
+        return Repo(path)
