@@ -1,0 +1,33 @@
+"""Token counts: exact where the `o200k_base` vocabulary is installed, else estimated."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memfile.tokens import vocabulary
+
+MARGIN = 0.10
+"""How far off an estimate may be, as a share of the count."""
+
+
+class Count(NamedTuple):
+    tokens: int
+    exact: bool
+
+    def __str__(self) -> str:
+        return f"{'' if self.exact else '~'}{self.tokens}"
+
+
+def count(text: str) -> Count:
+    return count_each([text])[0]
+
+
+def count_each(texts: Sequence[str]) -> list[Count]:
+    """The count of each text. Never downloads, and is faster than counting them one by one."""
+    if index := vocabulary.load():
+        from memfile.tokens import exact
+
+        return [Count(tokens, exact=True) for tokens in exact.count_each(texts, index)]
+
+    from memfile.tokens.estimate import estimate
+
+    return [Count(estimate(text), exact=False) for text in texts]

@@ -1,0 +1,115 @@
+"""Finds, checks and installs the `o200k_base` vocabulary."""
+
+import os
+import sqlite3
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from memfile.cache import cache_dir
+from memfile.errors import MemfileError
+from memfile.tokens.index import Index
+
+NAME = "o200k_base"
+URL = f"https://openaipublic.blob.core.windows.net/encodings/{NAME}.tiktoken"
+SHA256 = "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"
+SIZE = 3_613_922
+TIKTOKEN_NAME = "fb374d419588a4632f3f557e76b4b70aebbca790"  # tiktoken caches under the URL's SHA-1
+PATIENCE = 5.0
+"""Seconds that a download may take, unless the caller allows more."""
+
+
+def location() -> Path:
+    return cache_dir() / f"{NAME}.sqlite"
+
+
+def is_ready() -> bool:
+    """Whether counts are exact."""
+    return load() is not None
+
+
+def load() -> Index | None:
+    """The vocabulary from memfile's cache, or else from `TIKTOKEN_CACHE_DIR`."""
+    saved = location()
+    if index := _open(saved, _stamp(saved)):
+        return index
+    if folder := os.environ.get("TIKTOKEN_CACHE_DIR"):
+        source = Path(folder, TIKTOKEN_NAME)
+        return _adopt(source, _stamp(source), saved, _stamp(saved))
+    return None
+
+
+def fetch(seconds: float = PATIENCE) -> None:
+    """Download and install the vocabulary, unless it is there already."""
+    if is_ready():
+        return
+    if os.environ.get("MEMFILE_OFFLINE", "").strip().lower() not in ("", "0", "false", "no"):
+        raise MemfileError("could not download the vocabulary: MEMFILE_OFFLINE is set.")
+
+    from memfile.tokens.download import DownloadError, download
+
+    try:
+        content = download(os.environ.get("MEMFILE_VOCABULARY_URL") or URL, seconds, 2 * SIZE)
+    except DownloadError as error:
+        raise MemfileError(f"could not download the vocabulary: {error}.") from None
+    _save(_parse(content, "the download"))
+
+
+def install(path: Path) -> None:
+    """Install the vocabulary from a copy of `o200k_base.tiktoken`."""
+    index = _read(path)
+    if not _open(location(), _stamp(location())):
+        _save(index)
+
+
+def _stamp(path: Path) -> object:
+    """A value that changes when the file does, to key what a process remembers about it."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+@lru_cache(maxsize=1)
+def _open(path: Path, _stamp: object) -> Index | None:
+    return Index.open(path)
+
+
+@lru_cache(maxsize=1)
+def _adopt(source: Path, *_key: object) -> Index | None:
+    index = None
+    with suppress(MemfileError):
+        index = _read(source)
+        _save(index)  # only to spare the next process the parsing
+    return index
+
+
+def _read(path: Path) -> Index:
+    try:
+        with path.open("rb") as file:
+            return _parse(file.read(2 * SIZE), str(path))
+    except OSError as error:
+        raise MemfileError(f"could not read {path}: {error.strerror}.") from None
+
+
+def _parse(content: bytes, origin: str) -> Index:
+    from binascii import a2b_base64
+    from hashlib import sha256
+
+    content = content.replace(b"\r\n", b"\n")  # a copy that git checked out on Windows
+    if sha256(content).hexdigest() != SHA256:
+        raise MemfileError(f"{origin} is not the {NAME} vocabulary: its SHA-256 does not match.")
+    rows = map(bytes.split, content.splitlines())
+    return Index.build({a2b_base64(token): int(rank) for token, rank in rows})
+
+
+def _save(index: Index) -> None:
+    try:
+        index.save(location())
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise MemfileError(
+            f"could not save the vocabulary in {cache_dir()}: {cause}; "
+            "set XDG_CACHE_HOME to a folder that you can write to."
+        ) from None
