@@ -19,7 +19,7 @@ _PIECE = re.compile(
 )
 _CONSONANTS = re.compile("(?=[b-df-hj-np-tv-xz]{4})")
 _FOREIGN = re.compile("[jkqxz]|aa|ii|uu|[aiou]$")  # spellings that are rare in English
-_RUN = re.compile(r"(.)\1{2,}", re.DOTALL)
+_RUN = re.compile(r"([\t-~─-▟])\1{2,}")  # rules and indentation, which merge into long tokens
 
 # Where each range of code points starts.
 _SCRIPTS = {
@@ -83,7 +83,7 @@ def traits(piece: str) -> Iterator[tuple[str, int]]:
 
 
 def _word_traits(piece: str) -> Iterator[tuple[str, int]]:
-    lead, word = ("", piece) if piece[0].isalpha() else (piece[0], piece[1:])
+    lead, word = ("", piece) if piece[0].isalpha() or len(piece) == 1 else (piece[0], piece[1:])
     if lead not in ("", " "):
         yield "joined word" if lead in "._-/(" else "marked word", 1
     if not word.isascii():
