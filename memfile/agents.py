@@ -73,16 +73,8 @@ def require_person(action: str, agent: str | None) -> None:
 
 
 def _at_terminal() -> bool:
-    if any(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
-        return True
-    # Hook runners pipe all three streams, but a person's shell still has its terminal.
-    if sys.platform == "win32" or "GIT_INDEX_FILE" not in os.environ:
-        return False
-    try:
-        os.close(os.open("/dev/tty", os.O_RDONLY))
-    except OSError:
-        return False
-    return True
+    # Any stream will do: git gives a hook no stdin, but leaves it the terminal for output.
+    return any(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
 
 
 def identify(name: str, email: str, extra: Iterable[str] = ()) -> str | None:

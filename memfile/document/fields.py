@@ -1,0 +1,165 @@
+"""One entry's line: its claim, its `· name: value` fields, and its identity."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from memfile.document.values import date_or_none
+
+# The fields that each kind of line may have, in their standard order. A proposal's `date`,
+# and a claim's `source` and `status`, are written without their names.
+HEADER = ("budget", "owner")
+RULE = ("why", "added")
+FACT = ("source", "confirmed", "review by", "pin")
+PROPOSAL = ("why", "observed in", "date")
+CLAIM = ("source", "status")
+NOTES_HEADER = ("started",)
+
+DATES = ("confirmed", "review by", "added", "date", "started")
+EXTRA = "extra"  # what follows a date or a pin and belongs to no field
+NOT_CONFIRMED = "not confirmed"
+
+_SEPARATORS = "·•∙⋅・|;—–"
+_QUOTES = str.maketrans("‘’“”", "''\"\"", "`*")
+
+
+class Field(NamedTuple):
+    """A field's value, and where that stands in the entry."""
+
+    value: str
+    start: int
+    end: int
+
+
+class Parts(NamedTuple):
+    text: str
+    fields: Mapping[str, Field]
+    repeated: tuple[str, ...]
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def normalise(text: str) -> str:
+    """`text` without what cannot change its meaning: case, spacing, emphasis, punctuation."""
+    words = unicodedata.normalize("NFKC", text).casefold().translate(_QUOTES).split()
+    trimmed = [word.lstrip("\"'([").rstrip("\"')].,;:!?。") for word in words]
+    return " ".join([word for word in trimmed if word.strip("-–—")])
+
+
+@lru_cache(maxsize=16384)
+def identify(text: str) -> str:
+    """The id of the entry with this text."""
+    meaning = normalise(text) or text
+    return hashlib.sha256(meaning.encode(errors="replace")).hexdigest()[:8]
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether `value` is a template's unfilled `[slot]`."""
+    slot = value.removesuffix(" tokens")
+    return slot.startswith("[") and slot.find("]") == len(slot) - 1
+
+
+def compose(text: str, values: Mapping[str, str], names: tuple[str, ...]) -> str:
+    """The standard form of a line, without its bullet."""
+    unnamed = CLAIM if names == CLAIM else ("date", EXTRA)
+    present = [name for name in (*names, EXTRA) if values.get(name)]
+    return " · ".join(
+        [text, *(values[n] if n in unnamed else f"{n}: {values[n]}" for n in present)]
+    )
+
+
+@cache
+def _label(names: tuple[str, ...]) -> re.Pattern[str]:
+    spellings = "|".join(name.replace(" ", r"[\s_-]{0,9}") for name in names)
+    return re.compile(
+        rf"([{_SEPARATORS}\n]|(?<=\s)--?)[^\S\n]*+\n?\**+({spellings})\**+\s?[:：](?:\*\*)?",
+        re.IGNORECASE,
+    )
+
+
+def starts_with_field(line: str, names: tuple[str, ...]) -> bool:
+    return bool(names and _label(names).match("\n" + line.lstrip(_SEPARATORS + " ")))
+
+
+@lru_cache(maxsize=16384)
+def split(raw: str, names: tuple[str, ...]) -> Parts:
+    """Take a line apart. In a wrapped entry, `raw` has a newline at each break."""
+    labels = _labels(raw, names) if names else []
+    fields: dict[str, Field] = {}
+    repeated = []
+    stops = [label.start() for _, label in labels] + [len(raw)]
+    for (name, label), stop in zip(labels, stops[1:], strict=True):
+        if name in fields:
+            repeated.append(name)
+            name = EXTRA
+        _take(fields, name, raw, label.end(), stop)
+    text = squeeze(raw[: stops[0]])
+    if names == PROPOSAL and "date" not in fields:
+        text = _take_last(fields, "date", raw, text)
+    elif names == CLAIM:
+        text = _take_last(fields, "status", raw, text) if "status" not in fields else text
+        if "source" not in fields:
+            rest = raw[: fields["status"].start] if "status" in fields else raw
+            text = _take_last(fields, "source", rest.rstrip(_SEPARATORS + "- \n"), text)
+    return Parts(text, fields, tuple(repeated))
+
+
+def _labels(raw: str, names: tuple[str, ...]) -> list[tuple[str, re.Match[str]]]:
+    found = [(_name_of(label[2], names), label) for label in _label(names).finditer(raw)]
+    standard = {name for name, label in found if label[1] == "·"}
+    if len(standard) == len(found):
+        return found
+    # Other separators are also ordinary punctuation: inside a code span, or where the field
+    # is given in the standard way too, they are part of the text.
+    prose = re.sub(r"`[^`]*`", lambda span: "`" * len(span[0]), raw)
+    return [
+        (name, label)
+        for name, label in found
+        if label[1] == "·" or (name not in standard and prose[label.start()] != "`")
+    ]
+
+
+def _name_of(spelling: str, names: tuple[str, ...]) -> str:
+    if spelling in names:
+        return spelling
+    return next(n for n in names if re.fullmatch(n.replace(" ", r"[\s_-]*"), spelling, re.I))
+
+
+def _take(fields: dict[str, Field], name: str, raw: str, start: int, end: int) -> None:
+    if name in (*DATES, "pin") and (more := re.search("·|<!--", raw[start:end])):
+        cut = start + more.start()
+        _take(fields, EXTRA, raw, cut + (more[0] == "·"), end)
+        end = cut
+    written = raw[start:end]
+    start += len(written) - len(written.lstrip())
+    end = start + len(written.strip())
+    if name == EXTRA and EXTRA in fields:
+        fields[name] = fields[name]._replace(value=f"{fields[name].value} · {squeeze(written)}")
+    elif name != EXTRA or end > start:
+        fields[name] = Field(squeeze(written), start, end)
+
+
+def _take_last(fields: dict[str, Field], name: str, raw: str, text: str) -> str:
+    """Read the last segment of `raw` as the unnamed field `name`; returns the remaining text."""
+    pattern = "·" if name == "source" and "·" in raw else rf"[{_SEPARATORS}]|\s--?\s"
+    cuts = list(re.finditer(pattern, raw))
+    if not cuts:
+        return text
+    cut, value = cuts[-1], squeeze(raw[cuts[-1].end() :])
+    if name == "status" and value.lower().strip("*_.") not in (NOT_CONFIRMED, "unconfirmed"):
+        return text
+    looks_dated = (
+        date_or_none(value) or is_placeholder(value) or re.fullmatch(r"[\d./-]{6,}", value)
+    )
+    if name == "date" and not looks_dated:
+        return text
+    holder = next((n for n, f in fields.items() if f.start <= cut.start() < f.end), None)
+    if holder:
+        _take(fields, holder, raw, fields.pop(holder).start, cut.start())
+    _take(fields, name, raw, cut.end(), len(raw))
+    return text if holder else text[: len(squeeze(raw[: cut.start()]))]

@@ -1,0 +1,228 @@
+"""What a parsed memory file is made of. Lines and columns count from 1."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from datetime import date
+from enum import Enum, StrEnum
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from memfile.document import fields
+from memfile.document.blocks import Block
+from memfile.document.fields import Field, Parts
+from memfile.document.values import date_or_none, read_budget
+from memfile.files import Encoding
+
+
+class Section(StrEnum):
+    RULES = "RULES"
+    FACTS = "FACTS"
+    PROPOSED = "PROPOSED"
+    NOT_STORED = "NOT STORED HERE"
+    NOTES = "RUN NOTES"
+
+
+class Kind(Enum):
+    MEMORY = "memory"
+    NOTES = "notes"  # run notes and nothing else
+    FREE_FORM = "free-form"
+
+
+SECTION_FIELDS: dict[Section | None, tuple[str, ...]] = {
+    Section.RULES: fields.RULE,
+    Section.FACTS: fields.FACT,
+    Section.PROPOSED: fields.PROPOSAL,
+}
+PLAN = "Plan"
+DECISIONS = "Decisions, and why"
+CLAIMS = "Claims from outside content"
+NOTE_PARTS = (
+    "Goal and constraints",
+    PLAN,
+    DECISIONS,
+    "Open problems",
+    "Artifacts",
+    CLAIMS,
+    "Next step",
+)
+
+
+class Spot(NamedTuple):
+    """A stretch of one line; `end` is the column after it."""
+
+    line: int
+    column: int
+    end: int
+
+
+class Anchor(NamedTuple):
+    """Where a stretch of an entry's `raw` text begins in the file."""
+
+    offset: int
+    line: int
+    column: int
+
+
+class Entry:
+    """A list item, or a header line: a text and its fields. It spans `line` to `end`."""
+
+    __slots__ = (
+        "anchors",
+        "end",
+        "fields",
+        "id",
+        "line",
+        "names",
+        "part",
+        "raw",
+        "repeated",
+        "section",
+        "text",
+    )
+
+    def __init__(
+        self,
+        raw: str,
+        parts: Parts,
+        anchors: list[Anchor],
+        names: tuple[str, ...],
+        section: Section | None = None,
+        part: str = "",
+    ) -> None:
+        self.raw = raw  # everything after the bullet, with wrapped lines joined by spaces
+        self.text = parts.text
+        self.fields: Mapping[str, Field] = parts.fields
+        self.repeated = parts.repeated
+        self.id = fields.identify(parts.text)
+        self.anchors = anchors
+        self.line = anchors[0].line
+        self.end = anchors[-1].line
+        self.names = names
+        self.section = section
+        self.part = part  # the heading that a run note is under
+
+    def __repr__(self) -> str:
+        return f"<Entry {self.id} at line {self.line}: {self.text!r}>"
+
+    def get(self, name: str) -> str:
+        field = self.fields.get(name)
+        return field.value if field else ""
+
+    def day(self, name: str) -> date | None:
+        return date_or_none(self.get(name))
+
+    @property
+    def values(self) -> dict[str, str]:
+        """The fields that have a value, with dates in their standard spelling."""
+        return {
+            name: str(name in fields.DATES and date_or_none(field.value) or field.value)  # noqa: RUF021
+            for name, field in self.fields.items()
+            if field.value
+        }
+
+    @property
+    def is_placeholder(self) -> bool:
+        if "[" not in self.raw:
+            return False
+        text = self.text[3:].lstrip() if self.part == PLAN and self.text[2:3] == "]" else self.text
+        return any(map(fields.is_placeholder, [text, *self.values.values()]))
+
+    def standard(self, changes: Mapping[str, str] | None = None) -> str:
+        """The entry in standard form, without a bullet: equal for entries that say the same."""
+        return fields.compose(self.text, {**self.values, **(changes or {})}, self.names)
+
+    def spot(self, start: int = 0, end: int | None = None) -> Spot:
+        """Where `raw[start:end]` begins in the file; by default, the entry's text."""
+        end = len(self.text) if end is None else end
+        index = bisect_right(self.anchors, start, key=lambda anchor: anchor.offset)
+        anchor = self.anchors[index - 1]
+        if index < len(self.anchors):
+            end = min(end, self.anchors[index].offset - 1)
+        column = anchor.column + start - anchor.offset
+        return Spot(anchor.line, column, column + max(end - start, 1))
+
+    def spot_of(self, name: str) -> Spot:
+        field = self.fields.get(name)
+        return self.spot(field.start, field.end) if field else self.spot()
+
+
+class Heading(NamedTuple):
+    """A heading that opens a section, a part of the run notes, or nothing known (None)."""
+
+    line: int
+    end: int
+    section: Section | None
+    part: str = ""
+    remark: str = ""
+
+
+class Document:
+    """A file's text and what was found in it. `data` gives back the bytes that were read."""
+
+    def __init__(self, name: str, lines: list[str], encoding: Encoding) -> None:
+        self.name = name
+        self.lines = lines  # each with its line ending
+        self.encoding = encoding
+        self.kind = Kind.FREE_FORM
+        self.header: Entry | None = None
+        self.notes_header: Entry | None = None
+        self.notes_lines = range(0)
+        self.headings: list[Heading] = []
+        self.entries: list[Entry] = []
+        self.blocks: list[Block] = []
+        self.stray: list[Block] = []  # neither entries nor guidance
+        self.conflict_markers: list[int] = []
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.lines)
+
+    @property
+    def data(self) -> bytes:
+        return self.encoding.encode(self.text)
+
+    @property
+    def newline(self) -> str:
+        first = self.lines[0] if self.lines else ""
+        return first[len(first.rstrip("\r\n")) :] or "\n"
+
+    @property
+    def budget(self) -> int | None:
+        return read_budget(self.header.get("budget")) if self.header else None
+
+    @cached_property
+    def facts(self) -> list[Entry]:
+        return self.entries_in(Section.FACTS)
+
+    def entries_in(self, *sections: Section) -> list[Entry]:
+        """The sections' entries, without a template's unfilled lines."""
+        return [e for e in self.entries if e.section in sections and not e.is_placeholder]
+
+    def heading(self, section: Section, part: str = "") -> Heading | None:
+        return next((h for h in self.headings if (h.section, h.part) == (section, part)), None)
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1].rstrip("\r\n") if 0 < number <= len(self.lines) else ""
+
+    def lines_of(self, entry: Entry) -> list[str]:
+        return [self.line(number) for number in range(entry.line, entry.end + 1)]
+
+    def entry_at(self, line: int) -> Entry | None:
+        index = bisect_right(self.entries, line, key=lambda entry: entry.line)
+        return self.entries[index - 1] if index and line <= self.entries[index - 1].end else None
+
+    def whole_line(self, number: int) -> Spot:
+        return Spot(number, 1, max(len(self.line(number).rstrip()), 1) + 1)
+
+    def spot(self, start: int, end: int) -> Spot:
+        """Where `text[start:end]` begins."""
+        line = min(bisect_right(self._offsets, start), max(len(self.lines), 1))
+        column = start - self._offsets[line - 1] + 1
+        return Spot(
+            line, column, max(min(column + end - start, len(self.line(line)) + 1), column + 1)
+        )
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return [0, *accumulate(map(len, self.lines))]

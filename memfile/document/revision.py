@@ -1,0 +1,138 @@
+"""Edits to a document that leave every other line as it is, byte for byte."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from memfile.document import fields
+from memfile.document.model import NOTE_PARTS, SECTION_FIELDS, Document, Entry, Section
+from memfile.document.parser import parse
+from memfile.errors import MemfileError
+
+_ORDER = [(section, "") for section in Section] + [(Section.NOTES, part) for part in NOTE_PARTS]
+
+
+class Removal(NamedTuple):
+    """Lines that left a file, and why."""
+
+    section: Section | None
+    text: str
+    lines: list[str]
+    reason: str
+
+
+def entry_line(section: Section, text: str, values: Mapping[str, str]) -> str:
+    """A rule, fact or proposal in standard form."""
+    return "- " + fields.compose(text, values, SECTION_FIELDS[section])
+
+
+class Revision:
+    """Collects edits, all addressed by the lines of the original `document`."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.removals: list[Removal] = []
+        self._replaced: dict[int, Sequence[str]] = {}
+        self._inserted: dict[int, list[str]] = defaultdict(list)  # after that line
+        self._updates: dict[Entry, dict[str, str]] = defaultdict(dict)
+        self._opened: dict[tuple[Section, str], list[str]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._replaced or self._inserted or self._opened)
+
+    def set_lines(self, first: int, last: int, lines: Sequence[str]) -> None:
+        self._replaced |= dict.fromkeys(range(first, last + 1), ())
+        self._replaced[first] = lines
+
+    def insert(self, after: int, lines: Sequence[str]) -> None:
+        self._inserted[after] += lines
+
+    def update(self, entry: Entry, changes: Mapping[str, str] | None = None) -> None:
+        """Write `entry` in standard form, with `changes` to its fields."""
+        if self._replaced.get(entry.line) == ():
+            return
+        self._updates[entry] |= changes or {}
+        self.set_lines(entry.line, entry.end, ["- " + entry.standard(self._updates[entry])])
+
+    def replace(self, entry: Entry, lines: Sequence[str], reason: str) -> None:
+        lost = self.document.lines_of(entry)
+        self.removals.append(Removal(entry.section, entry.text, lost, reason))
+        self.set_lines(entry.line, entry.end, lines)
+
+    def remove(self, entry: Entry, reason: str) -> None:
+        self.replace(entry, (), reason)
+
+    def remove_notes(self, reason: str) -> None:
+        document, span = self.document, self.document.notes_lines
+        task = document.notes_header.text if document.notes_header else ""
+        self.removals.append(Removal(Section.NOTES, task, list(map(document.line, span)), reason))
+        first = span.start
+        while first > 1 and span.stop > len(document.lines) and not document.line(first - 1):
+            first -= 1
+        self.set_lines(first, span.stop - 1, ())
+
+    def add(self, section: Section, lines: Sequence[str], part: str = "") -> None:
+        """Put an entry at the end of a section, which is created if it is missing."""
+        heading = self.document.heading(section, part)
+        if not heading:
+            self._opened.setdefault((section, part), []).extend(lines)
+            return
+        stop = self._start_of_next(heading.line)
+        entries = [e.end for e in self.document.entries if heading.line < e.line < stop]
+        blocks = [b for b in self.document.blocks if heading.line <= b.line < stop]
+        last = [block for block in blocks if block.kind != "break"][-1]
+        after = entries[-1] if entries else last.end
+        if not entries and last.kind == "html" and after not in self._inserted:
+            self.insert(after, [""])  # raw HTML runs on to the next blank line
+        self.insert(after, lines)
+
+    def add_notes(self, lines: Sequence[str]) -> None:
+        self.insert(len(self.document.lines), ["", *lines] if self.document.lines else lines)
+
+    def _start_of_next(self, line: int) -> int:
+        starts = [h.line for h in self.document.headings] + [self.document.notes_lines.start]
+        return min(
+            (start for start in starts if start > line), default=len(self.document.lines) + 1
+        )
+
+    def _with_opened(self) -> dict[int, list[str]]:
+        document, inserted = self.document, defaultdict(list, self._inserted)
+        for place in sorted(self._opened, key=_ORDER.index):
+            earlier = [document.heading(*other) for other in _ORDER[: _ORDER.index(place)]]
+            above = max((h.line for h in (*earlier, document.header) if h), default=0)
+            after = self._start_of_next(above) - 1
+            while after > above and not document.line(after).strip():
+                after -= 1
+            opening = ["", f"## {place[1] or place[0]}", *self._opened[place]]
+            inserted[after] = inserted[after] + opening
+        return inserted
+
+    def result(self) -> Document:
+        """The edited document, checked to still hold every entry that was not edited."""
+        if not self:
+            return self.document
+        document, newline, inserted = self.document, self.document.newline, self._with_opened()
+        lines = [line + newline for line in inserted[0]]
+        for number, line in enumerate(document.lines, start=1):
+            if number in self._replaced:
+                lines += [new + newline for new in self._replaced[number]]
+            else:
+                lines.append(line)
+            if added := inserted.get(number):
+                if lines and not lines[-1].endswith(("\r", "\n")):
+                    lines[-1] += newline
+                lines += [new + newline for new in added]
+        edited = parse("".join(lines), document.name, document.encoding)
+        self._check(edited)
+        return edited
+
+    def _check(self, edited: Document) -> None:
+        kept = [e for e in self.document.entries if e.section and e.line not in self._replaced]
+        present = Counter((entry.section, entry.raw) for entry in edited.entries)
+        for entry in kept:
+            present[entry.section, entry.raw] -= 1
+            if present[entry.section, entry.raw] < 0:
+                raise MemfileError(
+                    f"The edit would change the entry at {edited.name}:{entry.line} as well, "
+                    "so nothing was written; run `memfile lint --fix` first."
+                )
