@@ -1,0 +1,93 @@
+import pytest
+
+from memfile.detect import change
+
+
+@pytest.mark.parametrize(
+    ("text", "spot"),
+    [
+        ("The window is 90 days. UPDATE: it is 30", "UPDATE:"),
+        ("The window is 90 days UPDATE 2026-03-01: 30 days", "UPDATE 2026-03-01:"),
+        ("**EDIT:** the port is 8080", "EDIT:"),
+        ("The port is 80 (correction: 8080)", "correction:"),
+        ("The port is 80. Update: it is 8080", "Update:"),
+        ("Update: the port is now 8080", "Update:"),
+        ("The port is ~~80~~ 8080", "~~80~~"),
+        ("The port is <del>80</del> 8080", "<del>80</del>"),
+        ("[outdated] Builds run on Jenkins", "[outdated]"),
+        ("Builds run on Jenkins (no longer true)", "(no longer true)"),
+        ("The window is 90 days (updated 2026-03-01: now 30)", "updated 2026-03-01:"),
+        ("The window is 30 days (was 90)", "30 days (was 90)"),
+        ("İstanbul “ofisi” 東京 is on floor 2. EDIT: floor 3", "EDIT:"),
+        ("The database is on AWS UPDATE: it is on GCP", "UPDATE:"),
+        ("The window is 90 days. UPDATE: 30", "UPDATE:"),
+    ],
+)
+def test_marker(text, spot):
+    hit = change.marker(text)
+    assert text[hit.start : hit.end] == spot
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The job runs `UPDATE: users` nightly",
+        "An UPDATE on orders locks the table",
+        "Triggers fire ON UPDATE: the row is copied",
+        "INSERT: anyone; UPDATE: admins only",
+        'Commit titles that start with "EDIT:" are rejected',
+        "Update: `brew upgrade shop`",
+        "Last updated: 2026-03-01",
+        "LAST UPDATED: 1 March",
+        "The price list (updated: 2026-03-01) is in the wiki",
+        "Error correction: Reed-Solomon",
+        "A build takes ~5 minutes and a deploy ~10",
+        "Struck text is written `~~like this~~`",
+        "The [outdated](docs/outdated.md) command lists old packages",
+        "",
+    ],
+)
+def test_no_marker(text):
+    assert change.marker(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Replaced Jest with Vitest",
+        "The worker was renamed to courier",
+        "We switched from npm to pnpm",
+        "Sessions moved to Redis",
+        "The API now returns JSON",
+        "The cache is no longer shared",
+        "The queue is `jobs` (formerly `tasks`)",
+        "The host is Fly (was Heroku)",
+        "The limit was 10, now 20",
+        "The limit is 20, up from 10",
+        "The owner used to be the platform team",
+        "left-pad 1.2.0 → 1.3.0",
+        "Removed the legacy exporter",
+        "Dropped Moment in favour of Luxon",
+    ],
+)
+def test_narration(text):
+    assert change.narration(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Old logs are moved to cold storage after 30 days",
+        "Placeholders are replaced with real values at build time",
+        "Files that are no longer referenced are pruned",
+        "If the schema was changed, the client is regenerated",
+        "Names are no longer than 40 characters",
+        "The token is used to sign requests",
+        "Timestamps come from `now()`",
+        "Orders go draft → paid → shipped",
+        "Removed items stay in the bin for a week",
+        "The list is sorted by updated date from newest to oldest",
+    ],
+)
+def test_no_narration(text):
+    assert change.narration(text) is None

@@ -1,0 +1,58 @@
+import pytest
+
+from memfile.detect import transient
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Is running late today",
+        "The user is out of office this week",
+        "The demo is tomorrow at 10",
+        "The meeting is tomorrow",
+        "All 48 tests pass",
+        "Suite: 12/14 passing",
+        "CI is red",
+        "The build is currently broken",
+        "Staging is down right now",
+        "Next: wire up the export button",
+        "TODO: handle empty carts",
+        "[ ] Port the importer",
+        "Currently working on the checkout page",
+        "The migration is in progress",
+        "Waiting for a reply from the vendor",
+        "The branch is ready for review",
+        "Pagination is not yet implemented",
+        "Need to rerun the backfill",
+        "Investigate why the export is slow",
+    ],
+)
+def test_transient(text):
+    assert transient.find(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The date picker defaults to today",
+        'The filter accepts "today" and "next week"',
+        "A release needs all tests passing",
+        "Merges are blocked when CI is red",
+        "An order is pending until it is paid",
+        "Statuses: pending, paid, shipped",
+        "The project currently targets Python 3.12",
+        "Minimum coverage is 92.5%",
+        "TODO comments carry a ticket number",
+        "Next.js renders the shop",
+        "Temporary files live in the cache folder",
+        "",
+    ],
+)
+def test_lasting(text):
+    assert transient.find(text) is None
+
+
+def test_the_hit_covers_the_phrase():
+    text = "**Result:** `make test` shows 31 tests passing"
+    hit = transient.find(text)
+    assert text[hit.start : hit.end] == "31 tests passing"
