@@ -2,7 +2,7 @@
 
 import re
 
-from memfile.detect import Hit
+from memfile.detect import Hit, cjk
 from memfile.detect.outline import END, GAP, HYPOTHETICAL, NUMBER, START, Cue, Cues, locate, outline
 from memfile.detect.words import tokens, word_set
 
@@ -31,7 +31,12 @@ _MARKERS = Cues(
         rf"|^(?:update|edit) {_DATE}: ",
         company=":",
     ),
-    Cue(_MARKER, "outdated obsolete superseded corrected", r"\[ {} \] (?![(\[] )"),
+    Cue(
+        _MARKER,
+        "outdated obsolete superseded corrected",
+        r"\[ {} \] (?![(\[] )",
+        unless=r"(?:(?:mark|tag|label|prefix|flag)\w* |(?:as|with|the|an|or) $)",
+    ),
     Cue(_MARKER, "outdated", r"^\( outdated \) |\( outdated \) (?:\. )?$"),
     Cue(_MARKER, "longer", r"[(\[] no longer (?:true|accurate|correct|the case) [)\]] "),
     Cue(
@@ -90,7 +95,7 @@ _NARRATIONS = Cues(
     Cue(
         _CHANGE,
         _DONE,
-        rf"{{}} (?:{GAP}from {GAP}(?:to|→|->) |{GAP}(?:→|->) )",
+        rf"{{}} (?:{GAP}from {GAP}(?:to|→|->) |{GAP}(?:→|->) (?![a-z]+ \w))",
         unless=_ROUTINE,
         company="from → ->",
     ),
@@ -125,6 +130,15 @@ _NARRATIONS = Cues(
         rf"{{}} {GAP}in favou?r of ",
         unless=HYPOTHETICAL,
     ),
+    # French, Spanish, Portuguese and German.
+    Cue(_CHANGE, "désormais auparavant anciennement anteriormente antigamente früher ehemals"),
+    Cue(
+        _CHANGE,
+        "remplacé remplacée renommé renommée migré reemplazado renombrado migrado substituído "
+        "renomeado",
+        rf"(?:{START}|(?<=été )|(?<=fue )|(?<=foi )){{}} ",
+    ),
+    Cue(_CHANGE, "wurde wurden", rf"{{}} {GAP}(?:ersetzt|umbenannt|umgestellt|migriert) "),
     Cue(_CHANGE, "supersedes", r"supersedes ", unless=HYPOTHETICAL),
     Cue(_CHANGE, "replaces", r"replaces (?:the )?(?:old|previous|former|earlier|legacy) "),
     Cue(
@@ -144,7 +158,7 @@ def marker(text: str) -> Hit | None:
 
 def narration(text: str) -> Hit | None:
     """A phrase that tells of a change or keeps the old claim beside the new one."""
-    return _NARRATIONS.find(text)
+    return _NARRATIONS.find(text) or cjk.find(text, cjk.CHANGE, _CHANGE)
 
 
 def _shouted_label(text: str) -> Hit | None:

@@ -43,8 +43,8 @@ class Index:
         claim = read(text)
         position = len(self._texts)
         self._texts.append(text)
-        self._terms.append(claim.sequence)
-        for key in (hash(claim.terms), *map(hash, claim.values), *_term_keys(claim)):
+        self._terms.append(tuple(claim.terms))
+        for key in (*_claim_keys(claim), *_term_keys(claim)):
             self._positions[key] = (*self._positions.get(key, ())[1 - _DEPTH :], position)
 
     def matches(self, text: str) -> list[tuple[int, Relation]]:
@@ -64,13 +64,13 @@ class Index:
     def _candidates(self, claim: Claim) -> set[int]:
         """Texts with the same terms, the same subject, or a few terms more or fewer."""
         filed = self._positions.get
-        candidates = {at for key in (claim.terms, *claim.values) for at in filed(hash(key), ())}
+        candidates = {at for key in _claim_keys(claim) for at in filed(key, ())}
         # A rewording lacks at most a quarter of the terms, so it has one of any more than that.
         by_term = sorted([filed(key, ()) for key in _term_keys(claim)], key=len)
         for positions in by_term[: len(claim.terms) // (_SHARED_PER_EXTRA + 1) + 1]:
             for at in positions:
                 other = self._terms[at]
-                if claim.terms.issuperset(other) or claim.terms.issubset(other):
+                if len(other) != len(claim.terms) and _nested(claim.terms, other):
                     candidates.add(at)
         return candidates
 
@@ -81,6 +81,16 @@ def _swaps_roles(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
         return False
     moved = [at for at in range(len(a)) if a[at] != b[at]]
     return len(moved) == 2 and moved[1] - moved[0] > 1
+
+
+def _nested(ours: frozenset[str], theirs: tuple[str, ...]) -> bool:
+    return ours.issuperset(theirs) if len(ours) > len(theirs) else ours.issubset(theirs)
+
+
+def _claim_keys(claim: Claim) -> list[int]:
+    """One key for the terms as a whole, and one for each subject that is given a value."""
+    whole = (claim.terms, () if claim.rejected else claim.numbers)
+    return [hash(whole), *map(hash, claim.values)]
 
 
 def _term_keys(claim: Claim) -> list[int]:

@@ -1,6 +1,6 @@
 """Spot an entry that will not be true next week."""
 
-from memfile.detect import Hit
+from memfile.detect import Hit, cjk
 from memfile.detect.outline import END, GAP, HYPOTHETICAL, NUMBER, START, Cue, Cues
 
 _MOMENT = "a reference to the present moment"
@@ -8,10 +8,10 @@ _RESULT = "the result of one run"
 _PROGRESS = "the state of work in progress"
 _TASK = "a task still to do"
 
-# Words that make what follows a general rule, not a report.
+# Words that make what follows a general rule or a definition, not a report.
 _GENERAL = (
     rf"{HYPOTHETICAL}|(?:never|always|don't|do not|sure|verify|check|keep|only|e\.g"
-    r"|needs?|requires?) "
+    r"|needs?|requires?) |^` [-:—–] "
 )
 _SPEAKER = r"(?:^|(?<=we )|(?<=i )|(?<=we're )|(?<=i'm )|(?<=we are )|(?<=i am )|(?<=[.:;] ))"
 _ACTIVITY = "working investigating debugging implementing migrating refactoring fixing planning"
@@ -139,10 +139,21 @@ _CUES = Cues(
         unless=_GENERAL,
     ),
     Cue(_PROGRESS, "uncommitted unpushed", r"(?:has|have|are|is|still) {} ", unless=_GENERAL),
+    # French, Spanish, Portuguese and German.
+    Cue(
+        _PROGRESS,
+        "cours progreso andamento arbeit",
+        rf"(?:en cours|en progreso|em andamento|in arbeit) {END}",
+    ),
+    Cue(
+        _TASK,
+        "étape étapes paso pasos passo passos schritt schritte",
+        r"^(?:prochaines?|próximos?|siguientes?|nächster?) {} : ",
+    ),
     Cue(_PROGRESS, "just", rf"{_SPEAKER}just (?:finished|merged|pushed|deployed|fixed|started) "),
 )
 
 
 def find(text: str) -> Hit | None:
     """A phrase that ties the entry to today: a test count, a next step, "right now"."""
-    return _CUES.find(text)
+    return _CUES.find(text) or cjk.find(text, cjk.TRANSIENT, _PROGRESS)

@@ -40,6 +40,7 @@ def test_marker(text, spot):
         "Last updated: 2026-03-01",
         "LAST UPDATED: 1 March",
         "The price list (updated: 2026-03-01) is in the wiki",
+        "Retired pages are tagged [obsolete]",
         "Error correction: Reed-Solomon",
         "A build takes ~5 minutes and a deploy ~10",
         "Struck text is written `~~like this~~`",
@@ -68,6 +69,9 @@ def test_no_marker(text):
         "left-pad 1.2.0 → 1.3.0",
         "Removed the legacy exporter",
         "Dropped Moment in favour of Luxon",
+        "キューを Redis から SQS に変更した",
+        "队列已迁移到 SQS",
+        "Le cache a été remplacé par Redis",
     ],
 )
 def test_narration(text):
@@ -84,6 +88,9 @@ def test_narration(text):
         "Names are no longer than 40 characters",
         "The token is used to sign requests",
         "Timestamps come from `now()`",
+        "Changed an endpoint → regenerate the client",
+        "言語は設定画面で英語に変更できる",
+        "ログには `SQS に変更した` と出る",
         "Orders go draft → paid → shipped",
         "Removed items stay in the bin for a week",
         "The list is sorted by updated date from newest to oldest",
