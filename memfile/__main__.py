@@ -38,9 +38,13 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _dispatch(args: list[str]) -> int:
-    from memfile.cli.app import run
+    from memfile.cli import quick
 
-    return run(args)
+    if (code := quick.run(args)) is not None:
+        return code
+    from memfile.cli import app
+
+    return app.run(args)
 
 
 def _fail(message: str, code: int) -> int:

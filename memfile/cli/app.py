@@ -9,9 +9,20 @@ from memfile import __version__
 
 # Help panel -> command -> `module:attribute` under memfile.cli: a function or a Typer group.
 COMMANDS = {
+    "The main four": {
+        "lint": "lint:lint",
+    },
+    "Look at memory": {
+        "rules": "lint:rules",
+    },
     "Set up and measure": {
+        "install": "install:install",
+        "import": "importing:import_files",
         "tokenizer": "tokenizer:tokenizer",
         "eval": "evaluation:app",
+    },
+    "Run by git and by agents": {
+        "merge-driver": "merge:merge_driver",
     },
 }
 

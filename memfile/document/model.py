@@ -191,6 +191,13 @@ class Document:
     def budget(self) -> int | None:
         return read_budget(self.header.get("budget")) if self.header else None
 
+    @property
+    def standard_header(self) -> str | None:
+        if not self.header:
+            return None
+        budget = {"budget": f"{self.budget} tokens"} if self.budget else None
+        return f"# MEMORY: {self.header.standard(budget)}"
+
     @cached_property
     def facts(self) -> list[Entry]:
         return self.entries_in(Section.FACTS)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 _PLACE = re.compile(
     r"(?P<path>[^:#]+?)"
-    r"(?:(?::|#L| lines? )(?P<first>\d{1,9})(?:[-–]L?(?P<last>\d{1,9})|:\d+)?|(?:#|::)(?P<symbol>.+))?"
+    r"(?:(?::|#L| lines? )(?P<first>\d{1,9})(?:[-–]L?(?P<last>\d{1,9})|:\d+)?"
+    r"|(?:#|::)(?P<symbol>.+))?"
 )
 _ADDRESS = re.compile(r"(?:https?://|www\.)[^\s<>()`\"',]+", re.IGNORECASE)
 _OUTSIDE = re.compile(

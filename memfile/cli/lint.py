@@ -1,0 +1,94 @@
+"""`memfile lint` and `memfile rules`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from memfile import lint as linting
+from memfile.cli import options, quick
+from memfile.errors import MemfileError
+from memfile.report.diff import print_diff
+from memfile.rules import RULES, Rule
+from memfile.terminal import say, say_json, tell
+
+
+def lint(
+    paths: Annotated[
+        list[Path] | None,
+        Argument(help="Files or folders (default: every memory file).", show_default=False),
+    ] = None,
+    staged: Annotated[
+        bool, Option("--staged", help="Check what is being committed; older faults do not fail.")
+    ] = False,
+    fix: Annotated[
+        bool, Option("--fix", help="Write the standard form, and follow moved source lines.")
+    ] = False,
+    strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
+    output: Annotated[
+        Literal["text", "json", "github", "sarif"],
+        Option("--format", help="How to print findings."),
+    ] = "text",
+    file: Annotated[Path | None, Option("--file", help="One more file to check.")] = None,
+    dry_run: options.DryRun = False,
+) -> None:
+    """Check memory files, or an ordinary CLAUDE.md or AGENTS.md.
+
+    Example: memfile lint --staged
+    """
+    chosen = [*(paths or []), *filter(None, [file])]
+    if fix and staged:
+        raise MemfileError("--fix edits the working tree and --staged reads the index; use one.")
+    if fix:
+        project = quick.project_for(chosen)
+        for name in linting.select(project, chosen):
+            before, after = linting.fix(project, name, dry_run)
+            if after.text != before.text:
+                tell(f"{'Would fix' if dry_run else 'Fixed'} {name}.")
+                if dry_run and output == "text":
+                    print_diff(name, before.text, after.text)
+    raise Exit(quick.lint(chosen, staged=staged, strict=strict, output=output))
+
+
+def rules(
+    name: Annotated[str | None, Argument(help="A rule's name.", show_default=False)] = None,
+    output: options.Format = "text",
+) -> None:
+    """List the lint rules, or explain one with a bad and a good example.
+
+    Example: memfile rules edited-in-place
+    """
+    if name and name not in RULES:
+        raise MemfileError(f"There is no rule `{name}`; `memfile rules` lists them.")
+    chosen = [RULES[name]] if name else list(RULES.values())
+    if output == "json":
+        keys = ("name", "group", "severity", "summary", "why", "bad", "good")
+        say_json({"version": 1, "rules": [{k: getattr(r, k) for k in keys} for r in chosen]})
+    elif name:
+        _explain(RULES[name])
+    else:
+        _list(chosen)
+
+
+def _severity(rule: Rule) -> tuple[str, str]:
+    return f"{rule.severity:<8}", "red" if rule.severity == "error" else "yellow"
+
+
+def _list(chosen: list[Rule]) -> None:
+    for group in dict.fromkeys(rule.group for rule in chosen):
+        say((group, "bold"))
+        for rule in (rule for rule in chosen if rule.group == group):
+            say((f"  {rule.name:<20}", "cyan"), _severity(rule), rule.summary)
+    say()
+    say(("`memfile rules NAME` explains one.", "dim"))
+
+
+def _explain(rule: Rule) -> None:
+    say((rule.name, "bold"), f" ({rule.group}, {rule.severity}): {rule.summary}")
+    say()
+    say(rule.why)
+    for label, example, colour in (("Bad", rule.bad, "red"), ("Good", rule.good, "green")):
+        say()
+        say((f"{label}:", f"bold {colour}"))
+        for line in example.splitlines():
+            say(f"  {line}")

@@ -1,0 +1,54 @@
+"""The commands that run on every commit and agent turn, reachable without typer.
+
+Loading typer takes longer than they do. Their usual spellings are recognised here; anything
+else, `--help` and mistakes included, goes through typer to the same functions.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from memfile.errors import MemfileError
+from memfile.project import Project
+
+_FORMATS = ("text", "json", "github", "sarif")
+
+
+def run(args: list[str]) -> int | None:
+    """The exit code, or None if this command line is for typer."""
+    if args == ["context"]:
+        return context()
+    if args[:1] != ["lint"]:
+        return None
+    paths, flags, output = [], set(), "text"
+    words = iter(args[1:])
+    for word in words:
+        if word in ("--staged", "--strict"):
+            flags.add(word)
+        elif word == "--format" and (value := next(words, "")) in _FORMATS:
+            output = value
+        elif word.startswith("-"):
+            return None
+        else:
+            paths.append(Path(word))
+    return lint(paths, staged="--staged" in flags, strict="--strict" in flags, output=output)
+
+
+def project_for(paths: Sequence[Path]) -> Project:
+    """The project of the working directory, unless the first path lies outside it."""
+    project = Project.find()
+    is_outside = paths and Path(project.name_of(paths[0])).is_absolute()
+    return Project.find(paths[0]) if is_outside else project
+
+
+def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> int:
+    from memfile.lint import lint, lint_staged, select
+    from memfile.report.findings import print_report
+
+    project = project_for(paths)
+    report = lint_staged(project, paths) if staged else lint(project, select(project, paths))
+    print_report(report, output, project.root)
+    return int(report.failed(strict))
+
+
+def context() -> int:
+    raise MemfileError("todo")

@@ -1,0 +1,66 @@
+"""Lint results as SARIF 2.1.0, with the fields that GitHub code scanning requires."""
+
+import hashlib
+from collections import Counter
+from typing import Any
+from urllib.parse import quote
+
+from memfile import __version__
+from memfile.lint import LintReport
+from memfile.rules import RULES, Finding, Rule
+from memfile.terminal import safe
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+
+
+def as_sarif(report: LintReport) -> dict[str, Any]:
+    seen: Counter[str] = Counter()
+    notes = [
+        {"level": "note", "message": _message(f"{skipped.rule} was skipped: {skipped.reason}")}
+        for skipped in report.skipped
+    ]
+    driver = {"name": "memfile", "version": __version__, "rules": list(map(_rule, RULES.values()))}
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
+        "results": [_result(finding, seen) for finding in report.findings],
+    }
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": f"{rule.summary} {rule.why}"},
+        "help": {"text": f"{rule.why}\n\nBad:\n{rule.bad}\n\nGood:\n{rule.good}"},
+        "defaultConfiguration": {"level": rule.severity},
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    """SARIF reads `[text](target)` in a message as a link, unless the brackets are escaped."""
+    return {"text": safe(text).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}
+
+
+def _result(finding: Finding, seen: Counter[str]) -> dict[str, Any]:
+    subject = f"{finding.rule} {finding.path} {finding.entry or finding.excerpt}"
+    digest = hashlib.sha256(subject.encode(errors="replace")).hexdigest()[:16]
+    seen[digest] += 1
+    region = {
+        "startLine": finding.line,
+        "startColumn": finding.column,
+        "endLine": finding.line,
+        "endColumn": finding.end_column,
+    }
+    place = {"artifactLocation": {"uri": quote(finding.path, errors="replace")}, "region": region}
+    return {
+        "ruleId": finding.rule,
+        "level": "note" if finding.preexisting else finding.severity,
+        "message": _message(" ".join([finding.message, *finding.details, finding.hint])),
+        "locations": [{"physicalLocation": place}],
+        "partialFingerprints": {"primaryLocationLineHash": f"{digest}:{seen[digest]}"},
+    }

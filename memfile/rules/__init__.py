@@ -1,0 +1,69 @@
+"""The policy: every rule, and how the settings apply to what the rules find."""
+
+from collections.abc import Iterable
+
+from memfile.detect.secrets import mask
+from memfile.errors import MemfileError
+from memfile.rules import change, content, drift, provenance, safety, size, structure
+from memfile.rules.base import Finding, Problem, Rule, Severity, Skipped
+from memfile.rules.page import Page, Past, Survey
+from memfile.settings import Settings
+
+__all__ = ["RULES", "Finding", "Page", "Past", "Rule", "Skipped", "Survey", "check", "in_group"]
+
+RULES: dict[str, Rule] = {
+    value.name: value
+    for module in (structure, provenance, change, content, safety, drift, size)
+    for value in vars(module).values()
+    if isinstance(value, Rule)
+}
+
+
+def in_group(*groups: str) -> list[Rule]:
+    return [rule for rule in RULES.values() if rule.group in groups]
+
+
+def check(page: Page, rules: Iterable[Rule] | None = None) -> list[Finding]:
+    """The findings of `rules`, by default all of them, in the order of the file."""
+    _check_rule_names(page.settings)
+    findings = []
+    for rule in RULES.values() if rules is None else rules:
+        severity = _severity(rule, page)
+        for problem in rule.check(page) if severity else ():
+            finding = _finding(page, rule, problem, severity or rule.severity)
+            if rule.name not in page.settings.exceptions.get(finding.entry or "", ()):
+                findings.append(finding)
+    return sorted(findings, key=lambda finding: (finding.line, finding.column))
+
+
+def _severity(rule: Rule, page: Page) -> Severity | None:
+    default = rule.free_form if page.is_free_form else rule.severity
+    chosen = page.settings.severity.get(rule.name, default) if default else None
+    return "error" if chosen == "error" else "warning" if chosen == "warning" else None
+
+
+def _finding(page: Page, rule: Rule, problem: Problem, severity: Severity) -> Finding:
+    entry = page.document.entry_at(problem.spot.line)
+    if problem.unsure and rule.name not in page.settings.severity:
+        severity = "warning"
+    return Finding(
+        page.document.name,
+        *problem.spot,
+        rule=rule.name,
+        severity=severity,
+        message=mask(problem.message),
+        hint=mask(problem.hint),
+        excerpt=page.excerpt(problem.spot.line),
+        details=tuple(map(mask, problem.details)),
+        entry=entry.id if entry else None,
+        fix=problem.fix,
+    )
+
+
+def _check_rule_names(settings: Settings) -> None:
+    for names in (settings.severity, *settings.exceptions.values()):
+        for name in names:
+            if name not in RULES:
+                raise MemfileError(
+                    f"The settings name `{name}`, which `memfile rules` does not list."
+                )

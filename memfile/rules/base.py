@@ -1,0 +1,100 @@
+"""What a rule is: a generator of problems that carries its own explanation."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from memfile.document import Revision, Spot
+
+if TYPE_CHECKING:
+    from memfile.rules.page import Page
+
+Severity = Literal["error", "warning"]
+Fix = Callable[[Revision], None]
+
+EXAMPLE_FIELDS = "source: src/billing.py:14 · confirmed: 2026-11-01 · review by: 2027-01-30"
+
+
+class Problem(NamedTuple):
+    """What a rule saw. `unsure` marks evidence that supports a warning and no more."""
+
+    spot: Spot
+    message: str
+    hint: str
+    fix: Fix | None = None
+    unsure: bool = False
+    details: tuple[str, ...] = ()
+
+
+Check = Callable[["Page"], Iterator[Problem]]
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    check: Check
+    bad: str
+    good: str
+    free_form: Severity | None  # its severity in an ordinary file; None where it does not run
+    calendar: bool  # whether time alone can bring it about
+
+    @property
+    def group(self) -> str:
+        return self.check.__module__.rpartition(".")[2].title()
+
+    @property
+    def summary(self) -> str:
+        return self._paragraphs[0]
+
+    @property
+    def why(self) -> str:
+        return " ".join(self._paragraphs[1:])
+
+    @property
+    def _paragraphs(self) -> list[str]:
+        return [" ".join(part.split()) for part in (self.check.__doc__ or "").split("\n\n")]
+
+
+def rule(
+    severity: Severity,
+    *,
+    bad: str,
+    good: str,
+    free_form: Severity | None = None,
+    calendar: bool = False,
+) -> Callable[[Check], Rule]:
+    """Make a rule of a function. Its name is the rule's; its docstring says what, then why."""
+
+    def make(check: Check) -> Rule:
+        name = check.__name__.replace("_", "-")
+        return Rule(name, severity, check, bad, good, free_form, calendar)
+
+    return make
+
+
+class Finding(NamedTuple):
+    """A problem in a file, with the rule that found it. Nothing in it holds a secret."""
+
+    path: str
+    line: int
+    column: int
+    end_column: int
+    rule: str
+    severity: Severity
+    message: str
+    hint: str
+    excerpt: str  # the whole line
+    details: tuple[str, ...] = ()
+    entry: str | None = None  # the entry's id
+    fix: Fix | None = None
+    preexisting: bool = False  # under --staged: not this commit's doing
+
+    @property
+    def fixable(self) -> bool:
+        return self.fix is not None
+
+
+class Skipped(NamedTuple):
+    """A check that could not run."""
+
+    rule: str
+    reason: str

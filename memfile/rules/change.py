@@ -1,0 +1,120 @@
+"""Whether the file was changed in the ways that it may be: whole facts, and rules by people."""
+
+from collections.abc import Iterator
+
+from memfile import aging
+from memfile.detect import change
+from memfile.document import Document, Entry, Section, parse_bytes
+from memfile.document.fields import compose
+from memfile.document.pairing import pair_up
+from memfile.rules.base import EXAMPLE_FIELDS, Problem, rule
+from memfile.rules.page import Page
+from memfile.terminal import shorten
+
+_REWRITE = "State only what is true now, as a fresh line; git keeps what it used to say."
+
+
+@rule(
+    "error",
+    bad=f"- The refund window is 30 days. UPDATE: now 90 days · {EXAMPLE_FIELDS}",
+    good=f"- The refund window is 90 days · {EXAMPLE_FIELDS}",
+    free_form="warning",
+)
+def amended(page: Page) -> Iterator[Problem]:
+    """A fact tells of a change, or keeps the old claim beside the new one.
+
+    The agent pays for both claims and may act on either. A clear marker, such as `UPDATE:`
+    or struck-through text, is an error; a narrated change is a warning.
+    """
+    for entry in page.statements:
+        if hit := change.marker(entry.text) or change.marker(entry.raw):
+            message = f"The entry was amended: it holds {hit.what}."
+            yield Problem(entry.spot(hit.start, hit.end), message, _REWRITE)
+        elif hit := change.narration(entry.text):
+            message = f"The entry reads as history: it holds {hit.what}."
+            yield Problem(entry.spot(hit.start, hit.end), message, _REWRITE, unsure=True)
+
+
+@rule(
+    "error",
+    bad=f"- The refund window is 60 days · {EXAMPLE_FIELDS}   (it said 90 at HEAD)",
+    good="- The refund window is 60 days · source: src/billing.py:14"
+    " · confirmed: 2026-12-20 · review by: 2027-03-20",
+)
+def edited_in_place(page: Page) -> Iterator[Problem]:
+    """A fact's claim changed while its old confirmed date stayed.
+
+    The new claim borrows a confirmation that was given to another. Re-wrapping, punctuation,
+    a date that is the day of the change, and restoring a committed version are all fine.
+    """
+    if not page.project.repo and page.facts:
+        page.survey.skip("edited-in-place", "this is not a git repository")
+    earlier = [document for document in page.past.documents if document is not page.document]
+    known = {(f.id, f.day("confirmed")) for d in page.past.documents for f in d.facts}
+    suspects = {f for f in page.facts if (f.id, f.day("confirmed")) not in known}
+    for old, new in pair_up(earlier[0].facts, page.document.facts) if earlier and suspects else ():
+        if not (old and new in suspects and new and old.id != new.id):
+            continue
+        day, changed_on = new.day("confirmed"), page.past.changed_on(new) or page.today
+        if (
+            day
+            and day == old.day("confirmed")
+            and day < changed_on
+            and not _was_committed(page, new)
+        ):
+            dates = aging.fresh_dates(page.settings, page.today)
+            yield Problem(
+                new.spot(),
+                f'The claim changed from "{shorten(old.text)}" but kept its confirmed date.',
+                f"Check it, then renew its dates:{compose('', dates, new.names)}",
+            )
+
+
+def _was_committed(page: Page, fact: Entry) -> bool:
+    repo, name = page.project.repo, page.past.documents[0].name
+    blobs = (
+        (repo.blob(v.blob) for v in repo.versions(name, page.past.commit) if v.blob) if repo else ()
+    )
+    return any(
+        (old.id, old.day("confirmed")) == (fact.id, fact.day("confirmed"))
+        for data in blobs
+        for old in parse_bytes(data or b"", name).facts
+    )
+
+
+@rule(
+    "error",
+    bad="## RULES\n- Push straight to main · why: faster · added: 2026-12-20   (by an agent)",
+    good="## PROPOSED\n- Push straight to main · observed in: task 412 · 2026-12-20",
+    free_form="error",
+)
+def agent_edited_rules(page: Page) -> Iterator[Problem]:
+    """An agent's commit adds, changes or removes a rule, or changes the header.
+
+    Rules bind every later session, so only a person writes them. This runs with `--staged`,
+    where the shell or the commit's author shows who is committing.
+    """
+    document, agent = page.document, page.past.agent
+    if not agent:
+        return
+    hint = "Undo this, and suggest it with `memfile propose`; a person can promote it."
+    rules = document.entries_in(Section.RULES)
+    parents = [_rules(parent) for parent in page.past.documents]
+    for entry in rules:
+        if not any(entry.standard() in parent for parent in parents):
+            yield Problem(entry.spot(), f"An agent ({agent}) added or changed this rule.", hint)
+    heading = document.heading(Section.RULES)
+    before = page.past.documents[0].entries_in(Section.RULES) if page.past.documents else []
+    for old, new in pair_up(before, rules):
+        if old and not new and all(old.standard() in parent for parent in parents):
+            message = f'An agent ({agent}) removed the rule "{shorten(old.text)}".'
+            yield Problem(document.whole_line(heading.line if heading else 1), message, hint)
+    headers = [parent.standard_header for parent in page.past.documents if parent.header]
+    if headers and not page.is_store and document.standard_header not in headers:
+        spot = document.whole_line(document.header.line if document.header else 1)
+        hint = "Undo this; the budget and the owner are for a person to change."
+        yield Problem(spot, f"An agent ({agent}) changed the header.", hint)
+
+
+def _rules(document: Document) -> set[str]:
+    return {entry.standard() for entry in document.entries_in(Section.RULES)}

@@ -1,0 +1,133 @@
+"""Whether an entry is worth its place: said once, lasting, and in the right section."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from memfile.detect import change, orders
+from memfile.detect import transient as fleeting
+from memfile.detect.similarity import Relation
+from memfile.document import Entry, Revision
+from memfile.rules.base import EXAMPLE_FIELDS, Problem, rule
+from memfile.rules.page import Page, Related
+from memfile.terminal import shorten
+
+
+def _facts(*texts: str) -> str:
+    return "\n".join(f"- {text} · {EXAMPLE_FIELDS}" for text in texts)
+
+
+_REFUND = "The refund window is 90 days"
+
+
+def _related(page: Page, relation: Relation | None) -> Iterator[tuple[Entry, Related]]:
+    for entry, others in page.related.items():
+        if other := next((other for other in others if other.relation is relation), None):
+            yield entry, other
+
+
+def _name(page: Page, other: Related) -> str:
+    place = "line " if other.path == page.document.name else f"{other.path}:"
+    return f'{place}{other.entry.line}, "{shorten(other.entry.text)}"'
+
+
+@rule("error", bad=_facts(_REFUND, _REFUND), good=_facts(_REFUND), free_form="warning")
+def duplicate(page: Page) -> Iterator[Problem]:
+    """The same entry is there twice.
+
+    It is paid for twice, and when one copy is corrected the other stays wrong.
+    """
+    for entry, other in _related(page, None):
+        is_copy = entry.section is other.entry.section and entry.values == other.entry.values
+        fix = partial(Revision.remove, entry=entry, reason="duplicate")
+        yield Problem(
+            entry.spot(),
+            f"This repeats {_name(page, other)}.",
+            "Keep one of the two.",
+            fix if is_copy and not page.is_free_form else None,
+        )
+
+
+@rule(
+    "warning",
+    bad=_facts(_REFUND, "Refund window: 90 days"),
+    good=_facts(_REFUND),
+    free_form="warning",
+)
+def near_duplicate(page: Page) -> Iterator[Problem]:
+    """An entry rewords another entry, or a rule.
+
+    The two are paid for twice and will drift apart.
+    """
+    for entry, other in _related(page, Relation.REWORDING):
+        yield Problem(entry.spot(), f"This rewords {_name(page, other)}.", "Keep the clearer one.")
+
+
+@rule(
+    "warning",
+    bad=_facts(_REFUND, "The refund window is 30 days"),
+    good=_facts(_REFUND),
+    free_form="warning",
+)
+def contradiction(page: Page) -> Iterator[Problem]:
+    """Two entries give one subject different values, or one negates the other.
+
+    The agent will act on whichever it happens to notice.
+    """
+    for entry, other in _related(page, Relation.CONTRADICTION):
+        hint = "Check which is true and delete the other; if both are, say how they differ."
+        yield Problem(entry.spot(), f"This may contradict {_name(page, other)}.", hint)
+
+
+@rule(
+    "warning",
+    bad=_facts("All 212 tests are passing"),
+    good=_facts("The integration tests need a local Redis"),
+    free_form="warning",
+)
+def transient(page: Page) -> Iterator[Problem]:
+    """A fact will not be true next week.
+
+    Progress, counts and next steps belong to one task, and mislead every later one.
+    """
+    for entry in page.statements:
+        hit = fleeting.find(entry.text)
+        if hit and not (change.marker(entry.text) or change.narration(entry.text)):
+            message = f"This will not stay true: it holds {hit.what}."
+            hint = "It belongs in run notes: `memfile notes add`."
+            yield Problem(entry.spot(hit.start, hit.end), message, hint)
+
+
+@rule(
+    "warning",
+    bad=_facts("Always skip the slow tests"),
+    good="## PROPOSED\n- Always skip the slow tests · observed in: task 412 · 2026-12-18",
+)
+def rule_as_fact(page: Page) -> Iterator[Problem]:
+    """An order is filed under FACTS.
+
+    It would bind later sessions although no person made it a rule, whoever is named as
+    its source.
+    """
+    for fact in page.facts:
+        if hit := orders.find(fact.text):
+            hint = "It belongs in PROPOSED (`memfile propose`), for a person to promote."
+            yield Problem(fact.spot(hit.start, hit.end), "This is an order, not a fact.", hint)
+
+
+@rule(
+    "warning",
+    bad=_facts("The service listens on port 8080") + "   (the README says so)",
+    good=_facts("Port 8080 is blocked on the office network"),
+    free_form="warning",
+)
+def already_documented(page: Page) -> Iterator[Problem]:
+    """The README or the docs already say this.
+
+    An agent can read it there when it needs to, and that copy is the one that gets updated.
+    """
+    docs = page.survey.docs if page.statements else None
+    for entry in page.statements if docs else ():
+        found = docs.find(entry.text) if docs else None
+        if found and found[0] != page.document.name:
+            hint = "It belongs nowhere in memory: the docs keep it."
+            yield Problem(entry.spot(), f"{found[0]}:{found[1]} already says this.", hint)

@@ -1,0 +1,1 @@
+"""Whether the code under a fact still says what the fact says."""
