@@ -24,9 +24,9 @@ def count(text: str) -> Count:
 def count_each(texts: Sequence[str]) -> list[Count]:
     """The count of each text. Never downloads, and is faster than counting them one by one."""
     if index := vocabulary.load():
-        from memfile.tokens import exact
+        from memfile.tokens.exact import tokenizer
 
-        return [Count(tokens, exact=True) for tokens in exact.count_each(texts, index)]
+        return [Count(tokens, exact=True) for tokens in tokenizer(index).count_each(texts)]
 
     from memfile.tokens.estimate import estimate
 

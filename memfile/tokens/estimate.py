@@ -91,10 +91,8 @@ def _word_traits(piece: str) -> Iterator[tuple[str, int]]:
     elif word.isupper():
         yield "capital", len(word) - 1
     else:
-        kind = "spaced" if lead == " " else "bare"
-        yield f"{kind} letter past 4", max(0, len(word) - 4)
+        yield "bare letter past 4", max(0, len(word) - 4) if lead != " " else 0
         yield "letter past 10", max(0, len(word) - 10)
-        yield "capitalised", int(word[0].isupper() and len(word) > 4)
         yield "acronym in word", int(word[:2].isupper())
         yield "consonant cluster", len(_CONSONANTS.findall(word.lower()))
         yield "foreign spelling", len(_FOREIGN.findall(word)) if len(word) > 3 else 0

@@ -1,15 +1,14 @@
 """tiktoken's count, without tiktoken's start-up time.
 
 A tokenizer splits text into pieces (roughly words), then merges each piece's bytes into tokens.
-Set up in full, tiktoken loads 200,000 tokens and compiles a pattern for all of Unicode. Here the
-pattern lists only the characters at hand, and tiktoken gets only the tokens found in the pieces.
+Set up in full, tiktoken loads 200,000 tokens and compiles a pattern for all of Unicode. For short
+texts, the pattern lists only the characters at hand, and tiktoken gets only the tokens found in
+the pieces.
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from operator import mul
+from functools import cache, cached_property, lru_cache
 
 from tiktoken import Encoding
 
@@ -17,12 +16,11 @@ from memfile.tokens.index import Index, Ranks
 
 _BYTES = {bytes([byte]): byte for byte in range(256)}
 _ASCII = frozenset(map(chr, range(128)))
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 # The character classes of o200k_base's pattern: their Unicode definition, and their ASCII members.
 _CLASSES = {
-    "upper": (r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", "A-Z"),
-    "lower": (r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]", "a-z"),
+    "upper": (r"\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}", "A-Z"),
+    "lower": (r"\p{Ll}\p{Lm}\p{Lo}\p{M}", "a-z"),
     "letter": (r"\p{L}", "A-Za-z"),
     "number": (r"\p{N}", "0-9"),
     "space": (r"\s", r"\t-\r "),
@@ -40,23 +38,57 @@ _PIECE = "|".join(
     ]
 )
 
-_LOOK_UP_AT_MOST = 60_000  # bytes of new pieces; past this, loading every token is faster
+_LOOK_UP_AT_MOST = 100_000  # bytes of text; past this, loading every token is faster
 _REMEMBER_AT_MOST = 100_000  # pieces; a server counts for days
-_known: dict[str, int] = {}
 
 
-def count_each(texts: Sequence[str], index: Index) -> list[int]:
-    texts = [_well_formed(text) for text in texts]
-    splitter = _splitter(frozenset().union(*(t for t in texts if not t.isascii())) - _ASCII)
-    tallies = [Counter(splitter.findall(text)) for text in texts]
-    costs = _costs(set().union(*tallies), index)
-    return [sum(map(mul, map(costs.__getitem__, tally), tally.values())) for tally in tallies]
+class Tokenizer:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._costs: dict[str, int] = {}
+
+    def count_each(self, texts: Sequence[str]) -> list[int]:
+        texts = [_well_formed(text) for text in texts]
+        if sum(len(text.encode()) for text in texts) > _LOOK_UP_AT_MOST:
+            return list(map(self._count_in_full, texts))
+        splitter = _splitter(frozenset("".join(texts)) - _ASCII)
+        return [self._count(splitter.findall(text)) for text in texts]
+
+    def _count(self, pieces: list[str]) -> int:
+        if len(self._costs) > _REMEMBER_AT_MOST:
+            self._costs = {}
+        costs = self._costs
+        if new := set(pieces).difference(costs):
+            merge = _encoding("(?s).+", self._ranks_for(new)).encode_ordinary
+            costs.update({piece: len(merge(piece)) for piece in new})
+        return sum(map(costs.__getitem__, pieces))
+
+    def _ranks_for(self, pieces: set[str]) -> Ranks:
+        # tiktoken takes a piece that is a token as it stands, so its parts are not needed.
+        raw = {piece.encode() for piece in pieces}
+        tokens = self._index.among(raw)
+        return tokens | self._index.within(raw.difference(tokens))
+
+    def _count_in_full(self, text: str) -> int:
+        try:
+            return len(self._full.encode(text, disallowed_special=()))
+        except ValueError:  # a million spaces in a row overflow tiktoken's pattern matcher
+            half = len(text) // 2
+            return self._count_in_full(text[:half]) + self._count_in_full(text[half:])
+
+    @cached_property
+    def _full(self) -> Encoding:
+        classes = {name: definition for name, (definition, _) in _CLASSES.items()}
+        return _encoding(_PIECE % classes, self._index.everything())
+
+
+@lru_cache(maxsize=1)
+def tokenizer(index: Index) -> Tokenizer:
+    return Tokenizer(index)
 
 
 def _well_formed(text: str) -> str:
     """`text` as tiktoken reads it: lone surrogates become U+FFFD."""
-    if text.isascii() or not _SURROGATE.search(text):
-        return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -77,28 +109,8 @@ def _members(definition: str, characters: str) -> str:
 
 
 @cache
-def _sieve(pattern: str) -> Encoding:
-    return _encoding(pattern, _BYTES)
-
-
-def _costs(pieces: set[str], index: Index) -> dict[str, int]:
-    """How many tokens each piece takes."""
-    costs = {piece: cost for piece in pieces if (cost := _known.get(piece))}
-    new = {piece: piece.encode() for piece in pieces - costs.keys()}
-    if sum(map(len, new.values())) > _LOOK_UP_AT_MOST:
-        ranks = index.everything()
-    else:
-        # tiktoken takes a piece that is a token as it stands, so its parts are not needed.
-        costs |= {piece: 1 for piece, raw in new.items() if index.is_token(raw)}
-        new = {piece: raw for piece, raw in new.items() if piece not in costs}
-        ranks = index.within(new.values())
-    if new:
-        merge = _encoding("(?s).+", ranks).encode_ordinary
-        costs |= {piece: len(merge(piece)) for piece in new}
-    if len(_known) > _REMEMBER_AT_MOST:
-        _known.clear()
-    _known.update(costs)
-    return costs
+def _sieve(definition: str) -> Encoding:
+    return _encoding(f"[{definition}]", _BYTES)
 
 
 def _encoding(pattern: str, ranks: Ranks) -> Encoding:

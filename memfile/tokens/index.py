@@ -57,8 +57,10 @@ class Index:
     def everything(self) -> Ranks:
         return dict(self._database.execute("SELECT token, rank FROM ranks"))
 
-    def is_token(self, piece: bytes) -> bool:
-        return self._first_from(piece)[0] == piece
+    def among(self, pieces: Iterable[bytes]) -> Ranks:
+        """Those `pieces` that are tokens."""
+        found = ((piece, *self._first_from(piece)) for piece in pieces)
+        return {token: rank for piece, token, rank in found if token == piece}
 
     def within(self, pieces: Iterable[bytes]) -> Ranks:
         """Every token that occurs somewhere in one of `pieces`."""

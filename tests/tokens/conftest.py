@@ -34,4 +34,4 @@ def filled_cache(tmp_path_factory):
 @pytest.fixture
 def installed(filled_cache, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(filled_cache))
-    monkeypatch.setattr(exact, "_known", {})
+    exact.tokenizer.cache_clear()

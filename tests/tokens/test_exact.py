@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from memfile import tokens
-from memfile.tokens import Count, exact
+from memfile.tokens import Count, exact, vocabulary
 from support import SHARED, TOOLS, fact, memory, needs
 
 pytestmark = [needs(TOOLS / "o200k_base.tiktoken"), pytest.mark.usefixtures("installed")]
@@ -48,11 +48,16 @@ def test_a_large_batch_counts_as_in_tiktoken(reference):
     assert [count.tokens for count in tokens.count_each(texts)] == list(map(reference, texts))
 
 
+def test_text_that_tiktoken_gives_up_on_is_counted(reference):
+    expected = 10 * reference(" " * 110_000)
+    assert tokens.count(" " * 1_100_000 + "x").tokens == pytest.approx(expected, rel=0.01)
+
+
 def test_remembered_pieces_are_bounded(reference, monkeypatch):
     monkeypatch.setattr(exact, "_REMEMBER_AT_MOST", 2)
     for text in ("one two three four", "one five"):
         assert tokens.count(text).tokens == reference(text)
-    assert exact._known.keys() == {"one", " five"}
+    assert exact.tokenizer(vocabulary.load())._costs.keys() == {"one", " five"}
 
 
 @needs(SHARED / "corpus")
