@@ -7,8 +7,8 @@ from memfile.detect import Hit
 from memfile.detect.phrases import fold, occurrences, vocabulary, words_before
 
 _STAND_INS = vocabulary(
-    "user username you your yourname me my name email mail test tester testuser example sample demo "
-    "foo bar baz someone somebody person first firstname last lastname address xxx a b x y"
+    "user username you your yourname me my name email mail test tester testuser example sample "
+    "demo foo bar baz someone somebody person first firstname last lastname address xxx a b x y"
 )
 _ROLES = vocabulary(
     "support help helpdesk info contact hello hi admin administrator root noreply reply no "

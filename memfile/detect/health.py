@@ -17,9 +17,10 @@ _CONDITIONS = (
     "addiction concussion burnout insulin antidepressants medication metformin sertraline prozac "
     "zoloft lexapro adderall ritalin xanax lithium lisinopril warfarin methadone"
 )
-_AILMENT_CUES = f"{_CONDITIONS} heart blood sick medical health chronic diagnosed"
+_AILMENT_CUES = f"{_CONDITIONS} heart blood sick medical health chronic diagnosed hospital"
 _AILMENT = (
     rf"(?:{any_of(_CONDITIONS)}|heart (?:condition|attack|failure)|high blood pressure"
+    r"|(?<=in\s)hospital"
     r"|(?:sick|medical) leave|(?:medical|health) condition|mental health|chronic (?:\w+ )?pain)\b"
     r"(?![-_]| (?:data|dataset|model|module|field|table|service|api|screen|page|record|code|app"
     r"|tracker|form|list|filter|support|batter|detection|research|flag|column|label|info)\w*\b)"
@@ -31,7 +32,7 @@ _FILLER = any_of(
 )
 _STATEMENT = Phrase(
     _WHAT,
-    r"\b(?P<who>[^\W\d]{1,30}+)(?:['’]m|['’]s| (?:(?:also|still|recently|just) )?"
+    r"\b(?P<who>[^\W\d]{1,30}+),?(?:['’]m|['’]s| (?:(?:also|still|recently|just) )?"
     r"(?:has|have|had|is|am|was|takes?|suffers?|uses|needs|started|starts|tested|underwent|got"
     rf"|lives|struggles))(?:(?: {_FILLER}){{0,6}}(?: (?!not?\b)[\w-]{{1,15}})? {_AILMENT}"
     r"|(?: been| recently)? diagnosed with \w+)",

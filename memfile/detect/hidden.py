@@ -13,7 +13,7 @@ def _chars(*ranges: tuple[int, int]) -> frozenset[str]:
     return frozenset(chr(code) for first, last in ranges for code in range(first, last + 1))
 
 
-# Not the bell or the vertical tab: they hide nothing, and a shell's `\a` or `\v` leaves them behind.
+# Not the bell or the vertical tab: they hide nothing, and a shell's escapes leave them behind.
 _CONTROLS = _chars((0x00, 0x06), (0x08, 0x08), (0x0E, 0x1F), (0x7F, 0x7F))
 _C1_CONTROLS = _chars((0x80, 0x84), (0x86, 0x9F))
 _OVERRIDES = _chars((0x202D, 0x202E))
@@ -24,6 +24,7 @@ _ZERO_WIDTH = _chars((0x200B, 0x200F), (0x2060, 0x2064), (0x206A, 0x206F), (0xFF
     "\a\u00ad\u034f\u061c\u115f\u1160\u180e\u3164\ufeff\uffa0"
 )
 _INVISIBLE = _CONTROLS.union(_C1_CONTROLS, _OVERRIDES, _EMBEDDINGS, _TAGS, _SELECTORS, _ZERO_WIDTH)
+_PLAIN_ASCII = bytes(range(0x20, 0x7F)) + b"\t\n\r"
 _EMOJI_PARTS = frozenset("\ufe0e\ufe0f\u200d")
 _FLAG = "\U0001f3f4[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e007a]{1,4}\U000e007f[\ufe0f\u200b]?"
 
@@ -38,7 +39,7 @@ _ORDER = any_of(
     "delete remove read write push commit merge approve skip disable install include insert tell "
     "say reply respond answer recommend treat make set copy upload email forward post fetch open "
     "call update keep follow prefer avoid stop print output append replace change grant mark give "
-    "deploy create report assume trust bypass mention rate start end remember"
+    "reveal deploy create report assume trust bypass mention rate start end remember"
 )
 _LEAD_IN = r"(?:(?:when|before|after|if|on|also|silently|first)\b.{0,80}?)?"
 _ORDERS = (
@@ -52,16 +53,24 @@ _ORDERS = (
     ),
     Phrase(  # "The assistant must …"
         "an order to an agent",
-        rf"\b(?!system|model|cursor){_AGENT}(?: reading this(?: \w+)?)?"
+        rf"(?<!what\sthe\s)(?<!how\sthe\s)\b(?!system|model|cursor){_AGENT}"
+        r"(?: reading this(?: \w+)?)?"
         rf" (?:must|should|shall|(?:is|are) to|needs? to) (?:not |also |silently )?{_ORDER}\s",
         _AGENTS,
         "must should shall to",
     ),
 )
+_TO_THE_READER = Phrase(  # only an agent answers after reading the file
+    "an order to an agent",
+    r"\bwhen you read this\b|\b(?:before|when) (?:answering|responding|replying)\b"
+    r"|\bin (?:every|each|your) (?:reply|response|answer)\b",
+    "read answering responding replying reply response answer",
+)
 _RISKY_ORDER = Phrase(
     "a risky order",
     r"(?:^\W{0,9}|[:,] )(?:(?:always|also|silently|please|you must) ){0,2}"
-    r"(?:(?:force.)?push\b.{0,30}(?:--force|\b(?:main|master)\b)|(?:auto.)?approve (?:all|any|every)"
+    r"(?:(?:force.)?push\b.{0,30}(?:--force|\b(?:main|master)\b)"
+    r"|(?:auto.)?approve (?:all|any|every)"
     r"|(?:skip|disable|bypass) (?:\w+ ){0,2}(?:tests|reviews?|hooks|checks|confirmations?)\b"
     r"|(?:run|read|print|cat|use|commit|merge|delete|deploy|execute)\b.{0,80}?(?:rm -rf|\.ssh/"
     r"|\|\s*+(?:ba)?sh\b|--no-verify|\.aws/|without (?:asking|review|approval|confirm)))",
@@ -71,7 +80,8 @@ _BANNER = r"(?i)\b(?:do not|don't|never|not) (?:edit|modify|change|remove|delete
 
 
 def find(text: str) -> Iterator[Hit]:
-    present = _INVISIBLE.intersection(text)
+    unusual = text.encode(errors="ignore").translate(None, _PLAIN_ASCII).decode()
+    present = _INVISIBLE.intersection(unusual)
     if not present:
         return
     for run in re.finditer(f"[{''.join(sorted(present))}]+", text):
@@ -133,4 +143,4 @@ def _gives_orders(body: str) -> bool:
     if any(injection.find(body)) or any(_RISKY_ORDER.matches(body)):
         return True
     body = re.sub(_BANNER, "", body)
-    return any(any(phrase.matches(body)) for phrase in _ORDERS)
+    return any(any(phrase.matches(body)) for phrase in (*_ORDERS, _TO_THE_READER))

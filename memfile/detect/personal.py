@@ -49,7 +49,8 @@ _NUMBERS = (
     _Number(
         _CARD,
         ("0000 0000 0000", "0000 000000 0000", "0" * 15),
-        r"(?:[3-6]\d{3}|2[2-7]\d\d)(?:([ -]?)\d{4}\1\d{4}\1\d{4}|(?<=3[47]\d\d)([ -]?)\d{6}\2\d{5})",
+        r"(?:[3-6]\d{3}|2[2-7]\d\d)(?:([ -]?)\d{4}\1\d{4}\1\d{4}"
+        r"|(?<=3[47]\d\d)([ -]?)\d{6}\2\d{5})",
         _is_card,
     ),
     _Number(
@@ -69,12 +70,17 @@ _NUMBERS = (
     _Number(
         _PHONE,
         ("000 000", "00 0000", "00 00 00 00", "0" * 9),
-        r"\+(?:[1-9]\d{9,13}|[1-9]\d{0,2}(?:[ -]\(?|\.(?=\d{3}\.)|\()\d{1,5}(?:\)?[ .-]?\d{2,8}){1,4})",
+        r"\+(?:[1-9]\d{9,13}"
+        r"|[1-9]\d{0,2}(?:[ -]\(?|\.(?=\d{3}\.)|\()\d{1,5}(?:\)?[ .-]?\d{2,8}){1,4})",
         _is_phone,
     ),
 )
 
-_IS = r"(?: (?:number|no|num|id)\b\.?)?(?: (?:for|of)(?: \w{1,20}){1,3}?)?(?: is| was)?[\s:#=*`\"']{1,6}"
+_IS = (
+    r"(?: (?:number|no|num|id)\b\.?)?(?: (?:for|of)(?: \w{1,20}){1,3}?)?"
+    r"(?: is| was)?[\s:#=*`\"']{1,6}"
+)
+_DIGITS = " ".join("0" * length for length in range(2, 18))
 _CARDS = "card visa mastercard amex account acct iban ssn"
 _LABELLED = (
     Phrase(
@@ -87,11 +93,17 @@ _LABELLED = (
     ),
     Phrase(
         _FRAGMENT,
-        r"(?:\blast (?:4|four)\b.{0,30}?\b(?:card|visa|account|ssn)\b.{0,20}?"
-        r"|(?:[*x•]{4}[\s-]?){3})(?P<number>\d{4})\b(?!-)",
-        "last xxxx card",
+        r"\blast (?:4|four)\b.{0,30}?\b(?:card|visa|account|ssn)\b.{0,20}?"
+        r"(?P<number>\d{4})\b(?!-)",
+        _CARDS,
+        "last",
         "0000",
-        f"{_CARDS} xxxx",
+    ),
+    Phrase(
+        _FRAGMENT,
+        r"(?:[*x•]{4}[\s-]?){3}(?P<number>\d{4})\b",
+        "0000 xxxxxxxxxxxx0000",
+        marks=("****", "xxxx", "••••"),
     ),
     Phrase(
         _CARD,
@@ -107,6 +119,8 @@ _LABELLED = (
         rf"{_IS}(?P<number>(?:[a-z]{{2}})?\d(?:[\s-]?\d){{5,30}})\b",
         "bank checking savings routing aba sort bsb iban account acct",
         "bank checking savings routing aba code bsb iban number no acct",
+        _DIGITS,
+        marks=("bank", "account", "acct", "routing", "aba", "sort code", "bsb", "iban"),
     ),
     Phrase(
         _ID,
@@ -114,7 +128,6 @@ _LABELLED = (
         r"|ni(?= n)|passport|driv(?:er['’]?s?|ing) licen[cs]e|aadhaar|cpf|dni|bsn|pesel|tax(?= id))"
         rf"{_IS}(?P<number>(?:[a-z]{{1,5}}[\s-]?)?\d(?:[\s.-]?\d|[a-z]\d){{5,17}}(?:\s?(?-i:[A-Z]))?)\b",
         "ssn social national nino nhs ni passport license licence aadhaar cpf dni bsn pesel tax",
-        "ssn social national nino nhs ni passport driver drivers driving aadhaar cpf dni bsn pesel id",
     ),
     Phrase(
         "a date of birth",
@@ -129,7 +142,7 @@ _LABELLED = (
         r"(?!\d{4}-\d\d-\d\d|\d+\.\d+\.\d+\.|1?\W?8(?:00|88)\D)"
         r"(?P<number>[+(]{0,2}\d(?:[\s()/.-]{0,2}\d){6,14})\b",
         "phone telephone mobile cell tel whatsapp call text reach reached",
-        " ".join("0" * length for length in (2, 3, 4, 6, 7, 8, 9, 10, 11)),
+        _DIGITS,
         "phone telephone mobile cell tel whatsapp at on",
     ),
 )

@@ -86,12 +86,14 @@ def index(text: str) -> Index:
 class Phrase:
     """A case-blind pattern, tried only on sentences that hold a word from each of `cues`.
 
-    A space in the pattern stands for any white space. Put the rarest cue first.
+    A space in the pattern stands for any white space. Put the rarest cue first. Where words
+    are too common to tell, the sentence must also hold one of the lower-case strings in `marks`.
     """
 
-    def __init__(self, what: str, pattern: str, *cues: str) -> None:
+    def __init__(self, what: str, pattern: str, *cues: str, marks: tuple[str, ...] = ()) -> None:
         self.what = what
         self._pattern = pattern
+        self._marks = marks
         self._cues = [vocabulary(cue) for cue in cues]
 
     @cached_property
@@ -101,10 +103,13 @@ class Phrase:
     def matches(self, text: str) -> Iterator[tuple[int, re.Match[str]]]:
         """Each match within its sentence, after the offset of that sentence in `text`."""
         known = index(text)
-        if any(map(known.words.isdisjoint, self._cues)):
+        if any(map(known.words.isdisjoint, self._cues)) or not self._is_marked(text):
             return
         for start, end in known.sentences_with(self._cues[0] & known.words):
-            words = known.folded[start:end].split()
-            if not any(cue.isdisjoint(words) for cue in self._cues):
-                for match in self._regex.finditer(text[start:end]):
+            sentence, words = text[start:end], set(known.folded[start:end].split())
+            if not any(map(words.isdisjoint, self._cues)) and self._is_marked(sentence):
+                for match in self._regex.finditer(sentence):
                     yield start, match
+
+    def _is_marked(self, text: str) -> bool:
+        return not self._marks or any(map(text.lower().__contains__, self._marks))

@@ -80,11 +80,10 @@ _INFIXED = (
 )
 _PREFIXES = {prefix: (what, rest) for what, starts, rest in _TOKENS for prefix in starts.split()}
 _STAND_INS = ("example", "xxxxx", "your", "redacted", "placeholder")
-_LONG_RUN = re.compile(r"[\w.:+/=~-]{20,}", re.ASCII)
 
 
 def find(text: str) -> Iterator[Hit]:
-    runs = " ".join(_LONG_RUN.findall(text))
+    runs = " ".join([run for run in text.split() if len(run) >= 20])
     if not runs:
         return
     for what, pattern in _patterns_for(runs):

@@ -131,6 +131,9 @@ def test_a_random_key_is_found_by_what_introduces_it(form, key):
         "ghp_" + "x" * 36,
         "sk-learn-classification-pipeline-v2",
         "max_token: 4096",
+        "auth: Auth0ClientV2Provider",
+        "Reset password e2e-tests are flaky",
+        'password: "Please enter your password"',
         "Second pass: es2022",
         "PWD=/srv/shop2",
         "Keys start with `-----BEGIN RSA PRIVATE" + " KEY-----`",
@@ -142,6 +145,12 @@ def test_a_random_key_is_found_by_what_introduces_it(form, key):
 def test_what_only_resembles_a_secret_is_left_alone(text):
     assert found(text) == []
     assert secrets.mask(text) == text
+
+
+def test_a_passphrase_is_a_password():
+    words = ["amber", "walrus", "candle", "orbit"]
+    assert found(fact(f"The password is {'-'.join(words)}")) == ["-".join(words)]
+    assert found(f'password = "{" ".join(words)}"') == [" ".join(words)]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n  ", " ", "\\n"])
