@@ -54,7 +54,9 @@ def notes_text(document: Document) -> str:
 def _last_edit(project: Project, document: Document, today: date) -> date | None:
     """When git saw these notes change. The memory file's own date also moves with its facts."""
     repo, day = project.repo, today
-    for version in repo.versions(document.name) if repo and document.name[0] != "/" else ():
+    for version in (
+        repo.versions(document.name) if repo and not project.is_outside(document.name) else ()
+    ):
         data = repo.blob(version.blob) if repo and version.blob else None
         earlier = parse_bytes(data or b"", document.name)
         if not earlier.notes_header:

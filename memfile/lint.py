@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ from memfile.document import Document, Revision, parse, parse_bytes
 from memfile.errors import MemfileError
 from memfile.git.trees import GitTree
 from memfile.project import Project
-from memfile.rules import Finding, Page, Past, Skipped, Survey
+from memfile.rules import Finding, Page, Past, Rule, Skipped, Survey
+from memfile.terminal import progress
 
 _BATCH = 100  # files held in memory at once
 
@@ -57,7 +59,7 @@ def select(project: Project, paths: Sequence[Path]) -> list[str]:
 def lint(project: Project, names: Sequence[str], agent: str | None = None) -> LintReport:
     survey = Survey(project)
     files, findings = [], []
-    for start in range(0, len(names), _BATCH):
+    for start in progress(range(0, len(names), _BATCH), "Checking files"):
         documents = [project.load(name) for name in names[start : start + _BATCH]]
         counts = tokens.count_each([document.text for document in documents])
         for document, count in zip(documents, counts, strict=True):
@@ -148,37 +150,22 @@ def _deleted_rules(staged: Project, head: Project, agent: str) -> Iterator[Findi
 
 
 def _mark_preexisting(report: LintReport, parents: list[Project]) -> Iterator[Finding]:
-    known: Counter[tuple[object, ...]] = Counter()
-    for path in dict.fromkeys(finding.path for finding in report.findings):
-        now = next((file for file in report.files if file.path == path), None)
-        for parent in parents if now else ():
-            known |= Counter(map(_identity, _findings_in(parent, now))) if now else Counter()
-    for finding in report.findings:
-        known[_identity(finding)] -= 1
-        is_old = known[_identity(finding)] >= 0 or rules.RULES[finding.rule].calendar
-        yield finding._replace(preexisting=is_old)
+    surveys = [Survey(parent) for parent in parents]
+    files = {file.path: file for file in report.files}
+    for path, group in groupby(report.findings, key=lambda finding: finding.path):
+        findings, known = list(group), Counter[tuple[object, ...]]()
+        broken = {rules.RULES[finding.rule] for finding in findings}
+        for survey in surveys if path in files else ():
+            with suppress(MemfileError):  # the parent lacks the file, or could not read it
+                known |= _faults_in(survey, files[path], broken)
+        for finding in findings:
+            known[rules.identity(finding)] -= 1
+            is_old = known[rules.identity(finding)] >= 0 or rules.RULES[finding.rule].calendar
+            yield finding._replace(preexisting=is_old)
 
 
-def _findings_in(parent: Project, now: FileReport) -> list[Finding]:
-    """What a parent commit's version of a file was already guilty of."""
-    repo = parent.require_repo("`lint --staged`")
-    try:
-        document = parent.document(now.path) or parent.load(
-            repo.staged_renames.get(now.path, now.path)
-        )
-        page = Page(Survey(parent), document)
-        findings = rules.check(page)
-    except MemfileError:
-        return []
-    grew = now.tokens - (now.budget or 0) > page.count.tokens - (document.budget or 0)
-    return [f._replace(path=now.path) for f in findings if not (grew and f.rule == "over-budget")]
-
-
-def _identity(finding: Finding) -> tuple[object, ...]:
-    """What stays the same about a finding when the lines around it move."""
-    if finding.rule in ("over-budget", "over-host-limit"):
-        return finding.path, finding.rule, finding.severity
-    marked = finding.excerpt[finding.column - 1 : finding.end_column - 1]
-    is_safety = rules.RULES[finding.rule].group == "Safety"
-    subject = (finding.entry, marked) if is_safety else finding.entry or finding.message
-    return finding.path, finding.rule, finding.severity, subject
+def _faults_in(parent: Survey, file: FileReport, broken: set[Rule]) -> Counter[tuple[object, ...]]:
+    view, renames = parent.project, parent.project.require_repo("`lint --staged`").staged_renames
+    data = view.read(file.path) or view.load(renames.get(file.path, file.path)).data
+    before = Page(parent, parse_bytes(data, file.path))
+    return rules.inherited(before, file.tokens - (file.budget or file.tokens), broken)

@@ -71,6 +71,9 @@ class Project:
     def store_folder(self) -> str:
         return self.name_of(self.root / os.path.expanduser(self.settings.store))  # noqa: PTH111
 
+    def is_outside(self, name: str) -> bool:
+        return os.path.isabs(name)  # noqa: PTH117
+
     def is_store(self, name: str) -> bool:
         return name.startswith(self.store_folder + "/") and name.endswith(".md")
 
@@ -144,7 +147,7 @@ class Project:
         return target or self.name_of(self.root / name)
 
     def read(self, name: str) -> bytes | None:
-        if isinstance(self.tree, WorkingTree) and Path(name).is_absolute():
+        if isinstance(self.tree, WorkingTree) and self.is_outside(name):
             return read_bytes(Path(name))
         return self.tree.read(name)
 

@@ -7,9 +7,11 @@ rich is loaded only for a terminal; pipes get the same text without it.
 import json
 import os
 import sys
+import time
 import unicodedata
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from memfile.detect import secrets
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
 
+T = TypeVar("T")
 Part = str | tuple[str, str]
 
 _JOINERS = "\u200c\u200d"  # part of ordinary spelling in many scripts, and of emoji
@@ -83,6 +86,18 @@ def masked(data: Any) -> Any:
 def is_interactive() -> bool:
     """Whether a person can be prompted."""
     return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+
+
+def progress(items: Sequence[T], label: str) -> Iterator[T]:
+    """`items`, with a progress bar on a terminal once the work has taken a second."""
+    started = time.monotonic()
+    for at, item in enumerate(items):
+        if time.monotonic() - started > 1 and sys.stderr.isatty():
+            from rich.progress import track
+
+            yield from track(items[at:], label, console=console(sys.stderr), transient=True)
+            return
+        yield item
 
 
 def styled(*parts: Part) -> "Text":

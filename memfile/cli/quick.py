@@ -7,7 +7,6 @@ else, `--help` and mistakes included, goes through typer to the same functions.
 from collections.abc import Sequence
 from pathlib import Path
 
-from memfile.errors import MemfileError
 from memfile.project import Project
 
 _FORMATS = ("text", "json", "github", "sarif")
@@ -36,7 +35,7 @@ def run(args: list[str]) -> int | None:
 def project_for(paths: Sequence[Path]) -> Project:
     """The project of the working directory, unless the first path lies outside it."""
     project = Project.find()
-    is_outside = paths and Path(project.name_of(paths[0])).is_absolute()
+    is_outside = paths and project.is_outside(project.name_of(paths[0]))
     return Project.find(paths[0]) if is_outside else project
 
 
@@ -50,5 +49,19 @@ def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> i
     return int(report.failed(strict))
 
 
-def context() -> int:
-    raise MemfileError("todo")
+def context(
+    file: Path | None = None,
+    max_chars: int | None = None,
+    max_tokens: int | None = None,
+    output: str = "text",
+) -> int:
+    from memfile.context import render
+    from memfile.terminal import say_json
+
+    project = project_for([file] if file else [])
+    rendered = render(project, project.choose(file), max_chars, max_tokens)
+    if output == "json":
+        say_json({"version": 1, **rendered._asdict()})
+    else:
+        print(rendered.text, end="")
+    return 0

@@ -206,6 +206,18 @@ class Document:
         """The sections' entries, without a template's unfilled lines."""
         return [e for e in self.entries if e.section in sections and not e.is_placeholder]
 
+    def span(self, section: Section) -> range:
+        """The lines of a section, its heading included."""
+        heading = self.heading(section)
+        if section is Section.NOTES or not heading:
+            return self.notes_lines if section is Section.NOTES else range(0)
+        return range(heading.line, self.end_of(heading.line) + 1)
+
+    def end_of(self, line: int) -> int:
+        """The last line before the next heading."""
+        starts = [heading.line for heading in self.headings] + [self.notes_lines.start]
+        return min((start - 1 for start in starts if start > line), default=len(self.lines))
+
     def heading(self, section: Section, part: str = "") -> Heading | None:
         return next((h for h in self.headings if (h.section, h.part) == (section, part)), None)
 

@@ -77,7 +77,7 @@ class Revision:
         if not heading:
             self._opened.setdefault((section, part), []).extend(lines)
             return
-        stop = self._start_of_next(heading.line)
+        stop = self.document.end_of(heading.line) + 1
         entries = [e.end for e in self.document.entries if heading.line < e.line < stop]
         blocks = [b for b in self.document.blocks if heading.line <= b.line < stop]
         last = [block for block in blocks if block.kind != "break"][-1]
@@ -89,18 +89,12 @@ class Revision:
     def add_notes(self, lines: Sequence[str]) -> None:
         self.insert(len(self.document.lines), ["", *lines] if self.document.lines else lines)
 
-    def _start_of_next(self, line: int) -> int:
-        starts = [h.line for h in self.document.headings] + [self.document.notes_lines.start]
-        return min(
-            (start for start in starts if start > line), default=len(self.document.lines) + 1
-        )
-
     def _with_opened(self) -> dict[int, list[str]]:
         document, inserted = self.document, defaultdict(list, self._inserted)
         for place in sorted(self._opened, key=_ORDER.index):
             earlier = [document.heading(*other) for other in _ORDER[: _ORDER.index(place)]]
             above = max((h.line for h in (*earlier, document.header) if h), default=0)
-            after = self._start_of_next(above) - 1
+            after = document.end_of(above)
             while after > above and not document.line(after).strip():
                 after -= 1
             opening = ["", f"## {place[1] or place[0]}", *self._opened[place]]

@@ -194,6 +194,10 @@ class Repo:
                 )
         return found
 
+    def commits_touching(self, path: str) -> list[str]:
+        """The commits, on any branch, that changed a file or a folder."""
+        return self.run("rev-list", "--all", "--", f":(literal){path}").decode().split()
+
     @cached_property
     def staged_renames(self) -> dict[str, str]:
         """New path to old, for what the index renames."""

@@ -1,5 +1,6 @@
 """The policy: every rule, and how the settings apply to what the rules find."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from memfile.detect.secrets import mask
@@ -9,7 +10,7 @@ from memfile.rules.base import Finding, Problem, Rule, Severity, Skipped
 from memfile.rules.page import Page, Past, Survey
 from memfile.settings import Settings
 
-__all__ = ["RULES", "Finding", "Page", "Past", "Rule", "Skipped", "Survey", "check", "in_group"]
+__all__ = ["RULES", "Finding", "Page", "Past", "Rule", "Skipped", "Survey"]
 
 RULES: dict[str, Rule] = {
     value.name: value
@@ -34,6 +35,34 @@ def check(page: Page, rules: Iterable[Rule] | None = None) -> list[Finding]:
             if rule.name not in page.settings.exceptions.get(finding.entry or "", ()):
                 findings.append(finding)
     return sorted(findings, key=lambda finding: (finding.line, finding.column))
+
+
+def identity(finding: Finding) -> tuple[object, ...]:
+    """What stays the same about a finding when the lines around it move."""
+    group = RULES[finding.rule].group
+    marked = finding.excerpt[finding.column - 1 : finding.end_column - 1]
+    subjects = {"Size": None, "Safety": (finding.entry, marked)}
+    subject = subjects.get(group, finding.entry or finding.excerpt)
+    return finding.path, finding.rule, finding.severity, subject
+
+
+def brought(before: Page, after: Page, rules: Iterable[Rule] | None = None) -> list[Finding]:
+    """The findings that a change to a file brings. Those it already had are not its doing."""
+    findings = [f for f in check(after, rules) if not RULES[f.rule].calendar]
+    known = inherited(before, after.overrun, {RULES[f.rule] for f in findings})
+    fresh = []
+    for finding in findings:
+        known[identity(finding)] -= 1
+        if known[identity(finding)] < 0:
+            fresh.append(finding)
+    return fresh
+
+
+def inherited(before: Page, overrun: int, rules: Iterable[Rule]) -> Counter[tuple[object, ...]]:
+    """The faults that a later version may keep. An overrun may stay, but it may not grow."""
+    findings = check(before, rules)
+    kept = (f for f in findings if f.rule != "over-budget" or overrun <= before.overrun)
+    return Counter(map(identity, kept))
 
 
 def _severity(rule: Rule, page: Page) -> Severity | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memfile import aging
 from memfile.detect import change
 from memfile.document import Document, Entry, Section, parse_bytes
-from memfile.document.fields import compose
+from memfile.document.fields import compose, squeeze
 from memfile.document.pairing import pair_up
 from memfile.rules.base import EXAMPLE_FIELDS, Problem, rule
 from memfile.rules.page import Page
@@ -98,17 +98,20 @@ def agent_edited_rules(page: Page) -> Iterator[Problem]:
     if not agent:
         return
     hint = "Undo this, and suggest it with `memfile propose`; a person can promote it."
-    rules = document.entries_in(Section.RULES)
-    parents = [_rules(parent) for parent in page.past.documents]
-    for entry in rules:
-        if not any(entry.standard() in parent for parent in parents):
-            yield Problem(entry.spot(), f"An agent ({agent}) added or changed this rule.", hint)
-    heading = document.heading(Section.RULES)
-    before = page.past.documents[0].entries_in(Section.RULES) if page.past.documents else []
-    for old, new in pair_up(before, rules):
+    parents = [_rule_lines(parent) for parent in page.past.documents]
+    now = _rule_lines(document)
+    for text, line in now.items():
+        is_template = not parents and not any(e.line == line for e in page.entries)
+        if not (is_template or any(text in parent for parent in parents)):
+            message = f"An agent ({agent}) added or changed this line of RULES."
+            yield Problem(document.whole_line(line), message, hint)
+    before = page.past.documents[0].entries_in(Section.RULES) if parents else []
+    for old, new in pair_up(before, document.entries_in(Section.RULES)):
         if old and not new and all(old.standard() in parent for parent in parents):
             message = f'An agent ({agent}) removed the rule "{shorten(old.text)}".'
-            yield Problem(document.whole_line(heading.line if heading else 1), message, hint)
+            yield Problem(
+                document.whole_line(document.span(Section.RULES).start or 1), message, hint
+            )
     headers = [parent.standard_header for parent in page.past.documents if parent.header]
     if headers and not page.is_store and document.standard_header not in headers:
         spot = document.whole_line(document.header.line if document.header else 1)
@@ -116,5 +119,10 @@ def agent_edited_rules(page: Page) -> Iterator[Problem]:
         yield Problem(spot, f"An agent ({agent}) changed the header.", hint)
 
 
-def _rules(document: Document) -> set[str]:
-    return {entry.standard() for entry in document.entries_in(Section.RULES)}
+def _rule_lines(document: Document) -> dict[str, int]:
+    """What the RULES section says, with line numbers. Prose there binds an agent too."""
+    found: dict[str, int] = {}
+    for number in document.span(Section.RULES)[1:]:
+        entry = document.entry_at(number)
+        found.setdefault(entry.standard() if entry else squeeze(document.line(number)), number)
+    return {text: number for text, number in found.items() if text.strip("-")}

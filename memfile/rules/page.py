@@ -126,6 +126,11 @@ class Page:
         self._count = self._count or tokens.count(self.document.text)
         return self._count
 
+    @property
+    def overrun(self) -> int:
+        """How many tokens the file is over its budget; negative if it is under."""
+        return self.count.tokens - self.document.budget if self.document.budget else 0
+
     def scan(self, find: Callable[[str], Iterator[Hit]]) -> dict[Spot, str]:
         """What a detector finds anywhere in the file, also across an entry's line breaks."""
         document, found = self.document, {}

@@ -1,0 +1,88 @@
+"""The entries that an operation can see: a memory file's, and one owner's in the store."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from memfile import lookup
+from memfile.document import Document, Entry, Revision, Section
+from memfile.errors import MemfileError
+from memfile.project import Project
+from memfile.store import layout
+
+if TYPE_CHECKING:
+    from memfile.store.index import Hit, Index
+
+LASTING = (Section.RULES, Section.FACTS, Section.PROPOSED)
+
+
+class Located(NamedTuple):
+    path: str
+    entry: Entry
+
+    @property
+    def id(self) -> str:
+        return self.entry.id
+
+    @property
+    def text(self) -> str:
+        return self.entry.text
+
+    def again(self, revision: Revision) -> Entry:
+        """The same entry, in the file as it has been read under the lock."""
+        for entry in revision.document.entries:
+            if (entry.section, entry.raw) == (self.entry.section, self.entry.raw):
+                return entry
+        raise MemfileError(f"The entry {self.id} changed just now; look at it and try again.")
+
+
+class Scope(NamedTuple):
+    """An owner sees only that owner's store. The project sees `memory` and its own store."""
+
+    project: Project
+    memory: str | None
+    owner: str | None = None
+
+    @property
+    def folder(self) -> str:
+        name = self.memory or ""
+        in_store = self.project.is_store(name)
+        return name.rpartition("/")[0] if in_store else layout.folder_of(self.project, self.owner)
+
+    def files(self) -> list[str]:
+        stored = sorted(
+            f"{self.folder}/{f.name}" for f in layout.listing(self.project, self.folder)
+        )
+        return list(dict.fromkeys([*self._own(), *stored]))
+
+    def covers(self, path: str) -> bool:
+        return path in self._own() or path.startswith(f"{self.folder}/")
+
+    def find(self, query: str, *sections: Section) -> Located:
+        """The one entry that `query` stands for."""
+        found = self._gather(lambda index: index.named(query))
+        wanted = [one for one in found if one.entry.section in (sections or LASTING)]
+        noun = {(Section.FACTS,): "fact", (Section.PROPOSED,): "proposal"}.get(sections, "entry")
+        return lookup.only(wanted, query, noun)
+
+    def near(self, text: str) -> list[Located]:
+        """Every entry that `text` might repeat, replace or contradict, among others."""
+        return self._gather(lambda index: index.near(text))
+
+    def _own(self) -> list[str]:
+        return [self.memory] if self.memory and self.owner is None else []
+
+    def _gather(self, ask: Callable[["Index"], Iterable["Hit"]]) -> list[Located]:
+        found = [one for name in self._own() for one in entries_of(self.project.load(name))]
+        if (self.project.root / self.folder).is_dir():
+            from memfile.store.index import consult
+
+            hits = {
+                (h.path, h.id) for h in consult(self.project, self.folder, lambda i: list(ask(i)))
+            }
+            for path in sorted({path for path, _ in hits} - {*self._own()}):
+                found += [e for e in entries_of(self.project.load(path)) if (path, e.id) in hits]
+        return found
+
+
+def entries_of(document: Document) -> list[Located]:
+    return [Located(document.name, entry) for entry in document.entries_in(*LASTING)]

@@ -1,0 +1,46 @@
+"""The run notes that are open: files of their own, or the end of the memory file."""
+
+from memfile import names
+from memfile.document import Document, Section
+from memfile.errors import MemfileError
+from memfile.project import NOTES_FOLDER, Project
+
+
+def open_notes(project: Project, memory: Document | None = None) -> list[Document]:
+    documents = [*map(project.load, project.notes()), *([memory] if memory else [])]
+    return [d for d in documents if d.notes_header and not _is_blank_form(d)]
+
+
+def _is_blank_form(document: Document) -> bool:
+    is_unnamed = bool(document.notes_header and document.notes_header.is_placeholder)
+    return is_unnamed and not document.entries_in(Section.NOTES)
+
+
+def task_of(document: Document) -> str:
+    return document.notes_header.text if document.notes_header else ""
+
+
+def file_for(task: str) -> str:
+    if not names.slug(task):
+        raise MemfileError(f"`{task}` cannot name a task: it has no letter or digit.")
+    return f"{NOTES_FOLDER}/{names.slug(task)}.md"
+
+
+def matching(documents: list[Document], task: str | None) -> list[Document]:
+    if task is None:
+        return documents
+    wanted = names.slug(task) or task
+    exact = [d for d in documents if names.slug(task_of(d)) == wanted]
+    return exact or [d for d in documents if wanted in names.slug(task_of(d))]
+
+
+def pick(documents: list[Document], task: str | None) -> Document:
+    """The notes of `task`, which may be left out while only one is open."""
+    found = matching(documents, task)
+    if len(found) > 1:
+        tasks = ", ".join(f'"{task_of(document)}"' for document in found)
+        raise MemfileError(f"Several tasks are open ({tasks}); pick one with --task.")
+    if not found:
+        which = f' for "{task}"' if task else ""
+        raise MemfileError(f"No run notes are open{which}; `memfile notes start TASK` opens some.")
+    return found[0]
