@@ -1,0 +1,120 @@
+"""`memfile eval init|run|report`"""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from memfile import template
+from memfile.cli import options
+from memfile.errors import MemfileError, RefusedError
+from memfile.terminal import plural, say, say_json, tell
+
+app = Typer(
+    no_args_is_help=True,
+    help="""Measure whether memory helps your agent, by running tasks with it off and on.
+
+    Example: memfile eval init""",
+)
+
+
+@app.command()
+def init(
+    path: Annotated[Path, Argument(help="Where to write it.")] = Path("tasks.toml"),
+    dry_run: options.DryRun = False,
+) -> None:
+    """Write a commented example of a task file.
+
+    Example: memfile eval init evals/tasks.toml
+    """
+    from memfile.files import swap
+
+    example = template.render("eval-tasks.toml").encode()
+    if os.path.lexists(path) or not (dry_run or swap(path, None, example)):
+        raise RefusedError(f"{path} exists already; name another file.")
+    say(f"{'Would write' if dry_run else 'Wrote'} {path}. Put your own tasks in it, then run:")
+    say((f"  memfile eval run {path} --agent 'COMMAND' --runs 3", "bold"))
+
+
+@app.command()
+def run(
+    task_file: Annotated[Path, Argument(metavar="TASKS", help="The task file.")],
+    agent: Annotated[
+        str, Option(metavar="COMMAND", help="A shell command that reads a prompt on stdin.")
+    ],
+    runs: Annotated[int, Option(min=1, max=1000, help="Runs of each task in each arm.")] = 3,
+    jobs: Annotated[int, Option(min=1, max=256, help="Runs to make at a time.")] = 1,
+    timeout: Annotated[
+        float, Option(min=0.1, metavar="SECONDS", help="The limit for each set-up, agent or check.")
+    ] = 1800,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The results file (default: in .memfile/eval, git-ignored)."),
+    ] = None,
+    dry_run: options.DryRun = False,
+    output: options.Format = "text",
+) -> None:
+    """Run each task with memory off and on, in throwaway copies of the project.
+
+    After an interrupt, the same command makes only the runs that are missing.
+
+    Example: memfile eval run tasks.toml --agent 'claude -p --output-format json' --runs 3
+    """
+    from memfile.evaluation import results, runner, tasks
+    from memfile.evaluation.progress import progress
+    from memfile.evaluation.snapshot import OUTPUT_FOLDER
+    from memfile.project import Project
+
+    trials = runner.schedule(tasks.load(task_file), runs)
+    project = Project.find()
+    path = out or Path(os.path.relpath(project.root / OUTPUT_FOLDER / f"{task_file.stem}.jsonl"))
+    with runner.prepare(project, task_file, agent, timeout, path, dry_run) as evaluation:
+        left = evaluation.remaining(trials)
+        done = len(trials) - len(left)
+        plan = f"{plural(len(left), 'run')} to make" + (f", {done:,} made before" if done else "")
+        if dry_run and output == "json":
+            return say_json({"version": 1, "remaining": len(left), "done": done, "out": str(path)})
+        (say if dry_run else tell)(f"{plan}. Results go to {path}.")
+        if dry_run:
+            return None
+        if not out:
+            project.private_folder(OUTPUT_FOLDER)
+        try:
+            with progress(done, len(trials)) as advance:
+                evaluation.run(left, jobs, advance)
+        except KeyboardInterrupt:
+            tell("Stopped. The finished runs are saved; the same command makes the rest.")
+            raise
+
+    saved = results.load(path)
+    errors = [result for result in saved if result.passed is None]
+    if len(errors) < len(saved):
+        tell()
+        report(path, output)
+    if errors:
+        first = errors[0]
+        raise MemfileError(
+            f"{plural(len(errors), 'run')} could not be made; for `{first.task}`, {first.error} "
+            f"(see {path.parent / (first.log or '')})."
+        )
+    return None
+
+
+@app.command()
+def report(
+    path: Annotated[Path, Argument(metavar="RESULTS", help="A JSON Lines file of results.")],
+    output: options.Format = "text",
+) -> None:
+    """Compare the arms: pass rates, 95% intervals, token cost and a verdict.
+
+    Example: memfile eval report .memfile/eval/tasks.jsonl
+    """
+    from memfile.evaluation import analysis, results
+    from memfile.evaluation.report import show, to_json
+
+    findings = analysis.analyse(results.load(path))
+    if output == "json":
+        say_json(to_json(findings))
+    else:
+        show(findings, path.parent)

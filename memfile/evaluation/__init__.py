@@ -1,0 +1,1 @@
+"""Measuring whether memory helps: the same tasks, run with it and without it."""

@@ -1,0 +1,80 @@
+"""95% intervals for a difference of pass rates, in percentage points."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from fractions import Fraction
+from math import sqrt
+from statistics import NormalDist, fmean, mean, variance
+from typing import NamedTuple
+
+_Z = NormalDist().inv_cdf(0.975)
+_T_FOR_FEW = {1: 12.7062, 2: 4.3027, 3: 3.1824, 4: 2.7764}
+_MOST_TASKS = 10**6
+
+
+class Rate(NamedTuple):
+    passed: int
+    runs: int
+
+    @property
+    def share(self) -> Fraction:
+        return Fraction(self.passed, self.runs)
+
+
+class Interval(NamedTuple):
+    difference: float
+    margin: float | None  # None where a single task leaves the spread unknown
+
+    @property
+    def low(self) -> float:
+        return -100 if self.margin is None else max(-100, self.difference - self.margin)
+
+    @property
+    def high(self) -> float:
+        return 100 if self.margin is None else min(100, self.difference + self.margin)
+
+    @property
+    def settled(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
+def wald(off: Rate, on: Rate) -> Interval:
+    """The plain interval, which takes every run to be independent of the others."""
+    spread = sum(rate.share * (1 - rate.share) / rate.runs for rate in (off, on))
+    return Interval(float(100 * (on.share - off.share)), 100 * _Z * sqrt(spread))
+
+
+class Paired:
+    """Student's t interval over the tasks' own differences, from their `(off, on)` rates."""
+
+    def __init__(self, tasks: Sequence[tuple[Rate, Rate]]) -> None:
+        differences = [on.share - off.share for off, on in tasks]
+        self.tasks = len(tasks)
+        self._variance = float(variance(differences)) if self.tasks > 1 else 0.0
+        # A few tasks often agree exactly by chance, which would claim a margin of zero. So the
+        # sum of their squared deviations counts as at least 1 / runs.
+        self._least_squares = fmean(1 / rate.runs for pair in tasks for rate in pair)
+        margin = self._margin(self.tasks) if self.tasks > 1 else None
+        self.interval = Interval(float(100 * mean(differences)), margin)
+
+    def tasks_for(self, margin: float) -> int:
+        """How many such tasks, in all, would bring the margin under `margin`."""
+        least = self.tasks + 1
+        return bisect_left(range(_MOST_TASKS), True, least, key=lambda n: self._margin(n) < margin)
+
+    def _margin(self, tasks: int) -> float:
+        spread = max(self._variance, self._least_squares / (tasks - 1))
+        return 100 * student(tasks - 1) * sqrt(spread / tasks)
+
+
+def student(freedom: int) -> float:
+    """The 97.5th percentile of Student's t, to three decimals (Cornish-Fisher expansion)."""
+    terms = (
+        _Z,
+        (_Z**3 + _Z) / 4,
+        (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96,
+        (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384,
+        (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
+    )
+    expansion: float = sum(term / freedom**power for power, term in enumerate(terms))
+    return _T_FOR_FEW.get(freedom, expansion)

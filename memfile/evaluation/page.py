@@ -1,0 +1,85 @@
+"""Text laid out for the terminal's width and character set."""
+
+import locale
+import shutil
+import sys
+import textwrap
+from collections.abc import Sequence
+
+from rich.cells import cell_len, set_cell_size
+
+from memfile.terminal import safe, say
+
+Cell = tuple[str, str]  # text and style
+
+_ASCII = {"±": "+/-", "−": "-", "–": "-", "…": "~", "─": "-", "━": "=", "●": "O", "│": "|"}
+_ASCII |= {"┴": "+", "┣": "[", "┫": "]", "◀": "<", "▶": ">"}
+_GAP = 2
+
+
+class Page:
+    def __init__(self) -> None:
+        self.width = max(24, min(shutil.get_terminal_size().columns, 100))
+        # Python writes UTF-8 even in the C locale, where the terminal may not read it.
+        encodings = [sys.stdout.encoding or "utf-8"]
+        encodings += [] if sys.platform == "win32" else [locale.getencoding()]
+        self._is_unicode = all(name.lower().startswith("utf") for name in encodings)
+
+    def fit(self, text: str, width: int) -> str:
+        """`text` cut or padded to `width` columns."""
+        text = self._spell(text)
+        if cell_len(text) > width:
+            return set_cell_size(text, width - 1) + self._spell("…")
+        return set_cell_size(text, width)
+
+    def measure(self, text: str) -> int:
+        return cell_len(self._spell(text))
+
+    def line(self, *cells: Cell) -> None:
+        say(*((self._spell(text), style) for text, style in cells))
+
+    def heading(self, text: str) -> None:
+        say()
+        self.paragraph(text, "bold")
+
+    def paragraph(self, text: str, style: str = "", indent: str = "") -> None:
+        hanging = " " * len(indent)
+        for line in textwrap.wrap(
+            self._spell(text),
+            self.width,
+            initial_indent=indent,
+            subsequent_indent=hanging,
+            break_long_words=False,
+            break_on_hyphens=False,
+        ):
+            say((line, style))
+
+    def table(self, titles: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+        """Names, then figures. Where they do not fit side by side, each row becomes a block."""
+        grid = [[(title, "dim") for title in titles], *rows]
+        first, *widths = (
+            max(self.measure(row[at][0]) for row in grid) for at in range(len(titles))
+        )
+        room = self.width - sum(widths) - _GAP * len(widths)
+        if room < min(first, 14):
+            self._blocks(titles, rows)
+            return
+        for (name, name_style), *cells in grid:
+            padded = (
+                (" " * (_GAP + width - self.measure(text)) + text, style)
+                for (text, style), width in zip(cells, widths, strict=True)
+            )
+            self.line((self.fit(name, min(first, room)), name_style), *padded)
+
+    def _blocks(self, titles: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+        width = max(map(len, titles[1:])) + _GAP
+        for (name, style), *cells in rows:
+            self.paragraph(name, style)
+            for title, (text, style) in zip(titles[1:], cells, strict=True):
+                self.line((f"  {title:<{width}}", "dim"), (" ".join(text.split()), style))
+
+    def _spell(self, text: str) -> str:
+        if self._is_unicode:
+            return safe(text)
+        plain = safe(text).translate(str.maketrans(_ASCII))
+        return plain.encode("ascii", "backslashreplace").decode()

@@ -1,0 +1,105 @@
+"""Runs the commands of one run, and leaves none of their processes behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+from typing import Self
+
+NOT_STARTED = (9009,) if sys.platform == "win32" else (126, 127)
+"""What the shell exits with when it cannot find or run a command."""
+
+_GRACE_SECONDS = 2
+_POLL_SECONDS = 0.1
+
+
+class StoppedError(Exception):
+    """The evaluation is ending, so this run does not count."""
+
+
+class Shell:
+    """What a command leaves running, such as a server, lives until the `with` block ends."""
+
+    def __init__(self, folder: Path, env: dict[str, str], timeout: float, stop: Event) -> None:
+        self._folder = folder
+        self._env = env
+        self._timeout = timeout
+        self._stop = stop
+        self._groups: list[subprocess.Popen[bytes]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for leader in self._groups:
+            _end_group(leader)
+
+    def run(self, script: str, output: Path, stdin: Path = Path(os.devnull)) -> int | None:
+        """The exit code, or None on a timeout. The script stops at its first failing line."""
+        with stdin.open("rb") as source, output.open("ab") as sink:
+            process = subprocess.Popen(
+                _command(script),
+                shell=sys.platform == "win32",
+                cwd=self._folder,
+                env=self._env,
+                stdin=source,
+                stdout=sink,
+                stderr=sink,
+                start_new_session=True,
+            )
+        deadline = time.monotonic() + self._timeout
+        while process.returncode is None and time.monotonic() < deadline:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
+            if self._stop.is_set():
+                _end_group(process)
+                raise StoppedError
+        if process.returncode is None:
+            _end_group(process)
+            return None
+        if _has_survivors(process):
+            self._groups.append(process)
+        return process.returncode
+
+
+if sys.platform == "win32":
+
+    def _command(script: str) -> str | list[str]:
+        return " && ".join(line for line in script.splitlines() if line.strip())
+
+    def _has_survivors(leader: subprocess.Popen[bytes]) -> bool:
+        return False  # Windows finds a process tree only through its living root
+
+    def _end_group(leader: subprocess.Popen[bytes]) -> None:
+        command = ["taskkill", "/T", "/F", "/PID", str(leader.pid)]
+        subprocess.run(command, capture_output=True, check=False)
+        leader.wait()
+
+else:
+
+    def _command(script: str) -> str | list[str]:
+        return ["sh", "-e", "-c", script]
+
+    def _has_survivors(leader: subprocess.Popen[bytes]) -> bool:
+        leader.poll()
+        return _signal(leader, 0)
+
+    def _end_group(leader: subprocess.Popen[bytes]) -> None:
+        # Asked first, an agent can end the tools that it started in groups of their own.
+        _signal(leader, signal.SIGTERM)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while _has_survivors(leader) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        _signal(leader, signal.SIGKILL)
+        leader.wait()
+
+    def _signal(leader: subprocess.Popen[bytes], number: int) -> bool:
+        try:
+            os.killpg(leader.pid, number)
+        except (ProcessLookupError, PermissionError):
+            return False
+        return True

@@ -1,0 +1,158 @@
+import json
+import signal
+import subprocess
+import time
+
+import pytest
+from filelock import FileLock
+
+from memfile.evaluation.trial import tokens_in
+
+
+def wait_for(path):
+    deadline = time.monotonic() + 60
+    while not (path.exists() and path.read_text().strip()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def is_running(pid_file):
+    command = ["ps", "-o", "stat=", "-p", pid_file.read_text().strip()]
+    return subprocess.run(command, capture_output=True, text=True).stdout.strip()[:1] not in "Z"
+
+
+def test_the_stand_in_is_helped_by_memory(lab):
+    lab.tasks(*({"id": f"task {number}"} for number in range(4)))
+    report = lab.run("--jobs", "3", "--format", "json").json
+    assert report["verdict"] == "helped"
+    assert report["total"]["off"] == {"passed": 0, "runs": 4, "rate": 0, "tokens": 800}
+    assert report["total"]["on"] == {"passed": 4, "runs": 4, "rate": 100, "tokens": 1100}
+
+
+def test_the_arms_take_turns(lab):
+    lab.tasks({"id": "a"}, {"id": "b"})
+    lab.run("--agent", "true", "--runs", "2")
+    order = " ".join(f"{row['task']}-{row['arm']}" for row in lab.results())
+    assert order == "a-off a-on b-on b-off a-on a-off b-off b-on"
+
+
+def test_the_prompt_is_data(lab):
+    prompt = f"'; touch {lab.outside}/hit; '\"$(touch {lab.outside}/hit)\" `id` %PATH% é\r\n"
+    lab.tasks({"prompt": prompt})
+    for arm in lab.arms():
+        assert arm["prompt"] == arm["prompt_file"] == prompt
+    assert not (lab.outside / "hit").exists()
+
+
+@pytest.mark.parametrize(
+    ("agent", "cause"),
+    [("x {prompt}", "standard input"), (" ", "needs a command"), ("no-such-agent", "not find")],
+)
+def test_an_agent_that_cannot_work_ends_the_evaluation(lab, agent, cause):
+    result = lab.run("--agent", agent)
+    assert result.code == 2
+    assert cause in result.err
+    assert not lab.out.exists()
+
+
+def test_a_broken_set_up_is_an_error_and_is_tried_again(lab):
+    lab.tasks({}, {"id": "broken", "setup": "false\ntrue"})
+    result = lab.run("--format", "json")
+    assert result.code == 2
+    assert "the set-up exited with 1" in result.err
+    assert (result.json["total"]["on"]["runs"], len(result.json["errors"])) == (1, 2)
+
+    lab.tasks({}, {"id": "broken", "setup": "true"})
+    result = lab.run("--format", "json")
+    assert (result.code, result.json["total"]["on"]["runs"], result.json["errors"]) == (0, 2, [])
+    assert len(list(lab.sightings.iterdir())) == 4
+
+
+def test_the_check_decides_even_when_the_agent_fails(lab):
+    result = lab.run("--agent", "echo 90 > answer.txt; exit 3")
+    assert [row["passed"] for row in lab.results()] == [True, True]
+    assert "In 2 runs that counted, the agent exited with 3" in result.out
+
+
+def test_a_timeout_ends_the_whole_group_and_fails_the_run(lab):
+    pid = lab.outside / "pid"
+    lab.tasks({"check": "true"})
+    stubborn = f"test -f MEMORY.md || exit 0; trap '' TERM; sleep 300 & echo $! > {pid}; wait"
+    lab.run("--agent", stubborn, "--timeout", "2")
+    off, on = lab.results()
+    assert (off["passed"], on["passed"], on["note"]) == (
+        True,
+        False,
+        "the agent timed out after 2 s",
+    )
+    assert not is_running(pid)
+
+
+def test_a_server_from_the_set_up_lives_until_the_run_ends(lab):
+    pid = lab.outside / "pid"
+    lab.tasks({"setup": f"sleep 300 & echo $! > {pid}", "check": f"kill -0 $(cat {pid})"})
+    lab.run("--agent", "true")
+    assert [row["passed"] for row in lab.results()] == [True, True]
+    assert not is_running(pid)
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_evaluation_resumes(lab, sent):
+    pid = lab.outside / "pid"
+    agent = f"if [ -f MEMORY.md -a ! -f {pid} ]; then echo $$ > {pid}; exec sleep 300; fi"
+    terminal = lab.project.terminal(*lab.command("--agent", agent))
+    wait_for(pid)
+    terminal.expect("1/2")
+    terminal.kill(sent)
+    assert "Stopped" in terminal.read()
+    assert terminal.wait() == 130
+    assert not is_running(pid)
+    assert [row["arm"] for row in lab.results()] == ["off"]
+
+    with lab.out.open("a") as file:
+        file.write('{"task": "cut sho')
+    assert "1 run to make, 1 made before" in lab.run("--agent", agent).err
+    assert [row["arm"] for row in lab.results()] == ["off", "on"]
+
+
+def test_runs_of_different_experiments_are_not_mixed(lab, remembered):
+    lab.run("--agent", "true")
+    assert "another with --out" in lab.run("--agent", "false").err
+    lab.project.write("MEMORY.md", remembered + "more")
+    assert lab.run("--agent", "true").code == 2
+    assert len(lab.results()) == 2
+
+
+def test_two_evaluations_cannot_share_a_results_file(lab):
+    with FileLock(lab.outside / "results-logs/.lock"):
+        assert "Another evaluation" in lab.run().err
+
+
+def test_each_run_has_a_log_without_secrets(lab):
+    secret = "ghp_" + "aB3dE6gH9jK2" * 3
+    lab.tasks({"id": "../A"}, {"id": "../a"})
+    lab.run("--agent", 'echo "using $KEY" >&2', KEY=secret)
+    logs = {lab.outside / row["log"] for row in lab.results()}
+    assert len({str(log).lower() for log in logs}) == 4
+    for log in logs:
+        assert log.parent == lab.outside / "results-logs"
+        assert "\nusing " in log.read_text()
+        assert secret not in log.read_text()
+
+
+def test_a_dry_run_runs_and_writes_nothing(lab):
+    assert lab.run("--dry-run", "--runs", "3", "--format", "json").json["remaining"] == 6
+    assert list(lab.outside.rglob("*")) == [lab.sightings]
+
+
+@pytest.mark.parametrize(
+    ("last", "tokens"),
+    [
+        ({"tokens": 12}, 12),
+        ({"usage": {"input_tokens": 1, "cache_read_input_tokens": 20, "output_tokens": 3}}, 24),
+        ({"usage": {"input_tokens": 30, "cached_input_tokens": 20, "output_tokens": 3}}, 33),
+        ({"usage": {"input_tokens": None}}, 5),
+    ],
+)
+def test_tokens_come_from_the_last_line_that_states_them(last, tokens):
+    assert tokens_in(f'{{"tokens": 5}}\n{json.dumps(last)}\r\n{{done\n') == tokens
