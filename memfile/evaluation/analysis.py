@@ -80,21 +80,24 @@ def analyse(results: Sequence[Result]) -> Report:
         raise MemfileError("There is nothing to compare: no task has a finished run in both arms.")
     rates = _task_rates(results)
     failures = [Failure(r, *rates[r.slice, r.task]) for r in results if r.passed is False]
+    slices = [_row(name, group) for name, group in _grouped(results, lambda r: r.slice).items()]
+    fallen = {row.name for row in slices if row.fall > TOLERANCE}
+
+    def telling_first(failure: Failure) -> tuple[bool, bool, float, str, int]:
+        run = failure.result
+        explains_a_fall = run.slice in fallen and failure.gain < 0
+        return run.arm == "off", not explains_a_fall, failure.gain, run.task, run.run or 0
+
     return Report(
         total,
-        [_row(name, group) for name, group in _grouped(results, lambda r: r.slice).items()],
-        sorted(failures, key=_telling_first),
+        slices,
+        sorted(failures, key=telling_first),
         errors=[result for result in results if result.passed is None],
         unpaired=[
             task for (_, task), (off, on) in rates.items() if bool(off.runs) != bool(on.runs)
         ],
         notes=[result.note for result in results if result.note],
     )
-
-
-def _telling_first(failure: Failure) -> tuple[bool, float, str, int]:
-    result = failure.result
-    return result.arm == "off", failure.gain, result.task, result.run or 0
 
 
 def _row(name: str, results: Sequence[Result]) -> Row:

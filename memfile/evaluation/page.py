@@ -55,28 +55,25 @@ class Page:
             say((line, style))
 
     def table(self, titles: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-        """Names, then figures. Where they do not fit side by side, each row becomes a block."""
+        """Names, then figures. Columns that do not fit go to a further table below."""
         grid = [[(title, "dim") for title in titles], *rows]
-        first, *widths = (
-            max(self.measure(row[at][0]) for row in grid) for at in range(len(titles))
-        )
-        room = self.width - sum(widths) - _GAP * len(widths)
-        if room < min(first, 14):
-            self._blocks(titles, rows)
-            return
-        for (name, name_style), *cells in grid:
-            padded = (
-                (" " * (_GAP + width - self.measure(text)) + text, style)
-                for (text, style), width in zip(cells, widths, strict=True)
-            )
-            self.line((self.fit(name, min(first, room)), name_style), *padded)
+        widths = [max(self.measure(row[at][0]) for row in grid) + _GAP for at in range(len(titles))]
+        spare = self.width - sum(widths[1:])
+        names = min(widths[0] - _GAP, max(spare, self.width * 2 // 5))
+        parts: list[list[int]] = [[]]
+        for column in range(1, len(titles)):
+            if parts[-1] and names + sum(widths[at] for at in (*parts[-1], column)) > self.width:
+                parts.append([])
+            parts[-1].append(column)
+        for part in parts:
+            if part is not parts[0]:
+                say()
+            for row in grid:
+                figures = (self._right(row[at], widths[at]) for at in part)
+                self.line((self.fit(row[0][0], names), row[0][1]), *figures)
 
-    def _blocks(self, titles: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-        width = max(map(len, titles[1:])) + _GAP
-        for (name, style), *cells in rows:
-            self.paragraph(name, style)
-            for title, (text, style) in zip(titles[1:], cells, strict=True):
-                self.line((f"  {title:<{width}}", "dim"), (" ".join(text.split()), style))
+    def _right(self, cell: Cell, width: int) -> Cell:
+        return " " * (width - self.measure(cell[0])) + cell[0], cell[1]
 
     def _spell(self, text: str) -> str:
         if self._is_unicode:

@@ -89,16 +89,14 @@ def _reason(report: Report) -> str:
         return f"Memory lowered the pass rate by {span}, and the loss is settled."
     if report.verdict == "hold":
         falls = " and ".join(f'"{row.name}" fell by {row.fall:.1f} points' for row in report.fallen)
-        return (
-            f"The total moved by {total.difference:+.1f} points, but {falls}. Find out why first."
-        )
+        return f"The total moved by {_points(total)} points, but {falls}."
     if report.verdict == "helped":
         return (
             f"Memory raised the pass rate by a settled {span}; no slice fell by over {TOLERANCE}."
         )
     if total.settled:
         return f'The total rose by {span}, but "{report.unmeasured[0].name}" was not measured.'
-    return f"The total moved by {total.difference:+.1f} points, which chance could explain."
+    return f"The total moved by {_points(total)} points, which chance could explain."
 
 
 def _pass_cells(row: Row) -> list[Cell]:
@@ -140,25 +138,26 @@ def _what_settles(row: Row) -> str:
 
 
 def _show_failures(page: Page, failures: list[Failure], folder: Path) -> None:
-    groups: dict[tuple[str, str, str], list[Failure]] = {}
+    tasks: dict[tuple[str, str], list[Failure]] = {}
     for failure in failures:
-        result = failure.result
-        groups.setdefault((result.slice, result.task, result.arm), []).append(failure)
-    shown = list(groups.values())[:_LISTED]
+        tasks.setdefault((failure.result.slice, failure.result.task), []).append(failure)
+    shown = list(tasks.values())[:_LISTED]
 
-    page.heading("Failing runs to read, those that memory did worst on first")
+    page.heading("Failing runs to read, where memory did worst first")
     for group in shown:
         result, off, on = group[0]
-        page.paragraph(
-            f"{result.task} ({result.slice}): {plural(len(group), 'run')} failed with memory "
-            f"{result.arm}; passed {off.passed}/{off.runs} off, {on.passed}/{on.runs} on",
-            indent="- ",
+        on_text, off_text = (f"{rate.runs - rate.passed} of {rate.runs}" for rate in (on, off))
+        summary = (
+            f"{result.task} ({result.slice}): {on_text} failed with memory, {off_text} without"
         )
+        page.paragraph(summary, indent="- ")
         for failure in group:
             if failure.result.log:
                 page.line((f"  {folder / failure.result.log}", "dim"))
     if rest := len(failures) - sum(map(len, shown)):
-        page.paragraph(f"and {rest:,} more, which --format json lists", "dim", indent="  ")
+        page.paragraph(
+            f"and {plural(rest, 'more run')}, which --format json lists", "dim", indent="  "
+        )
 
 
 def _caveats(report: Report, folder: Path) -> list[str]:

@@ -1,7 +1,6 @@
 """Results as JSON Lines: one run a line, written by memfile or by any other harness."""
 
 import json
-import math
 import re
 import unicodedata
 from pathlib import Path
@@ -13,6 +12,7 @@ from memfile.files import read_text
 Arm = Literal["off", "on"]
 ARMS: tuple[Arm, Arm] = ("off", "on")
 
+_MISSING = ("", "-", "n/a", "na", "nan", "none", "null")
 _TRUTH = {"true": True, "false": False, "1": True, "0": False, "1.0": True, "0.0": False}
 
 
@@ -111,7 +111,7 @@ def _name(row: dict[str, Any], key: str) -> str:
     value = row.get(key)
     if type(value) not in (str, int) or not str(value).strip():
         raise _unexpected(row, key, "a name")
-    return unicodedata.normalize("NFC", " ".join(str(value).split()))
+    return unicodedata.normalize("NFKC", " ".join(str(value).split()))
 
 
 def _text(row: dict[str, Any], key: str) -> str | None:
@@ -119,10 +119,10 @@ def _text(row: dict[str, Any], key: str) -> str | None:
 
 
 def _tokens(row: dict[str, Any]) -> float | None:
-    value = row.get("tokens")
+    value: Any = row.get("tokens")
     if isinstance(value, str) and value.strip().isdecimal():
         value = int(value)
-    if value in (None, "") or (isinstance(value, float) and math.isnan(value)):
+    if str(value).strip().lower() in _MISSING:
         return None
     if type(value) not in (int, float) or not 0 <= value < 1e15:
         raise _unexpected(row, "tokens", "a plain number, such as 1200")

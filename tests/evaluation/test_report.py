@@ -111,3 +111,10 @@ def test_names_stay_text(report):
     text = report(runs("[red]\x1b[2J", 2, 1, 1)).out
     assert "[red]<U+001B>[2J" in text
     assert "\x1b" not in text
+
+
+def test_failures_in_a_slice_that_fell_come_first(report):
+    rows = runs("steady", 20, 30, 30) + runs("fell", 2, 6, 5)
+    rows += [row | {"task": "worst"} for row in runs("steady", 1, 3, 0)]
+    failures = report(rows, "--format", "json").json["failures"]
+    assert [failure["task"] for failure in failures[:2]] == ["fell-1", "worst"]

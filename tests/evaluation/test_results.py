@@ -19,7 +19,7 @@ def test_other_spellings_are_read(folder, other):
     assert results.load(path) == [Result("7", "s", "on", False, 1200)] * 2
 
 
-@pytest.mark.parametrize("missing", ["null", "NaN", '""'])
+@pytest.mark.parametrize("missing", ["null", "NaN", '""', '"n/a"'])
 def test_tokens_may_be_missing(folder, missing):
     [result] = results.load(folder.write("r", LINE.replace("1200", missing)))
     assert result.tokens is None
