@@ -88,10 +88,10 @@ def fix(project: Project, name: str, dry_run: bool = False) -> tuple[Document, D
     """Apply every safe fix to a file. Returns it as it was and as it is."""
     from memfile.writing import rewrite
 
-    survey = Survey(project)
+    survey = Survey(project, dry_run)
 
     def apply(revision: Revision) -> tuple[Document, Document]:
-        for finding in rules.check(Page(survey, revision.document)):
+        for finding in rules.check(Page(survey, revision.document), silent=True):
             if finding.fix:
                 finding.fix(revision)
         return revision.document, revision.result()

@@ -24,13 +24,18 @@ def in_group(*groups: str) -> list[Rule]:
     return [rule for rule in RULES.values() if rule.group in groups]
 
 
-def check(page: Page, rules: Iterable[Rule] | None = None) -> list[Finding]:
-    """The findings of `rules`, by default all of them, in the order of the file."""
+def check(page: Page, rules: Iterable[Rule] | None = None, silent: bool = False) -> list[Finding]:
+    """The findings of `rules`, by default all of them, in the order of the file.
+
+    With `silent`, also those that exist only for their fix.
+    """
     _check_rule_names(page.settings)
     findings = []
     for rule in RULES.values() if rules is None else rules:
         severity = _severity(rule, page)
         for problem in rule.check(page) if severity else ():
+            if problem.silent and not silent:
+                continue
             finding = _finding(page, rule, problem, severity or rule.severity)
             if rule.name not in page.settings.exceptions.get(finding.entry or "", ()):
                 findings.append(finding)

@@ -23,6 +23,7 @@ class Problem(NamedTuple):
     fix: Fix | None = None
     unsure: bool = False
     details: tuple[str, ...] = ()
+    silent: bool = False  # upkeep for `--fix` to do, and nothing to report
 
 
 Check = Callable[["Page"], Iterator[Problem]]

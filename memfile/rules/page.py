@@ -24,8 +24,9 @@ _FREE_FORM_WORDS = 5  # shorter items repeat by design: "Status: done" under eac
 class Survey:
     """What all the files of one run share."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, dry_run: bool = False) -> None:
         self.project = project
+        self.dry_run = dry_run  # fixes must leave no trace, in git either
         self.today = today()
         self.skipped: dict[Skipped, None] = {}
 

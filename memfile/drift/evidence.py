@@ -1,0 +1,28 @@
+"""The verdict on what a fact cites."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class State(StrEnum):
+    UNCHANGED = "unchanged"
+    CHANGED = "changed"
+    MISSING = "missing"
+    UNKNOWN = "unknown"  # a file, but its version at confirmation cannot be had
+    UNCHECKED = "unchecked"  # a person or a command: nothing to compare
+
+
+class Evidence(NamedTuple):
+    state: State
+    message: str = ""  # one sentence: what changed, what is gone, or why that is unknown
+    diff: tuple[str, ...] = ()  # a few lines of before (`- `) and after (`+ `)
+    lost: tuple[str, ...] = ()  # values that the fact states and that have left the evidence
+    source: str = ""  # the source as it reads today, if its lines moved or its file was renamed
+
+
+_GRAVITY = [State.UNCHECKED, State.UNCHANGED, State.UNKNOWN, State.CHANGED, State.MISSING]
+
+
+def gravest(verdicts: list[Evidence]) -> Evidence:
+    """The verdict that speaks for a fact with several sources."""
+    return max(verdicts, key=lambda v: _GRAVITY.index(v.state), default=Evidence(State.UNCHECKED))

@@ -1,0 +1,158 @@
+"""The files of a project's tree, each read once, and what became of those that are absent."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from memfile.errors import MemfileError
+from memfile.git.paths import Paths
+from memfile.git.trees import WorkingTree, stays_inside
+from memfile.project import Project
+
+_EXTENSIONS = """
+    adoc astro bash bat bazel bzl c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cxx dart
+    env erl ex exs fs gemspec go gql gradle graphql groovy h hcl hpp hs htm html ini ipynb j2 java
+    jl jpg js json json5 jsonc jsonl jsx kt kts less lock lua md mdc mdx mjs mk ml mm mod mts nix
+    pdf php pl plist png prisma properties proto ps1 py pyi rake rb rs rst sass scala scss sh sln
+    sql svelte svg swift tex tf tfvars toml ts tsv tsx txt vue xml yaml yml zig zsh
+"""
+EXTENSIONS = frozenset(_EXTENSIONS.split())
+_BARE_NAMES = ("makefile", "dockerfile", "justfile", "gemfile", "rakefile", "procfile")
+_LIBRARIES = ("node", "next", "nuxt", "vue", "react", "express", "three", "d3", "chart", "nest")
+_MOVE_CANDIDATES = 200
+_RENAMES = 50
+
+
+def is_file_name(path: str) -> bool:
+    """Whether `path` ends as files do, and as names, versions and abbreviations do not."""
+    stem, dot, extension = posixpath.basename(path).rpartition(".")
+    if not dot:
+        return extension.lower() in _BARE_NAMES
+    if extension == "js" and "/" not in path and (stem.lower() in _LIBRARIES or stem.istitle()):
+        return False
+    return extension in EXTENSIONS
+
+
+def readings(path: str, document: str) -> list[str]:
+    """What `path` can mean in the file `document`: a path from its folder, or from the root."""
+    joined = (posixpath.join(base, path) for base in (posixpath.dirname(document), ""))
+    return [name for name in dict.fromkeys(map(posixpath.normpath, joined)) if stays_inside(name)]
+
+
+def with_folders(paths: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for path in paths:
+        while path and path not in found:
+            found.add(path)
+            path = path.rpartition("/")[0]
+    return found
+
+
+class Endings:
+    """Paths, looked up by how they end."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: dict[str, list[str]] = {}
+        for path in paths:
+            self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
+
+    def __getitem__(self, ending: str) -> list[str]:
+        named = self._by_name.get(ending.rpartition("/")[2], ())
+        return sorted(path for path in named if f"/{path}".endswith(f"/{ending}"))
+
+
+class Files:
+    def __init__(self, project: Project) -> None:
+        self.repo = project.repo
+        self.tree = project.tree
+        self.git = Paths(project.repo) if project.repo else None
+        self._disk = WorkingTree(project.root, project.repo)
+        self._data: dict[str, bytes | None] = {}
+        self._successors: dict[str, str | None] = {}
+
+    def read(self, path: str) -> bytes | None:
+        if path not in self._data:
+            try:
+                self._data[path] = self.tree.read(path)
+            except (OSError, MemfileError):  # `out_of_reach` names it
+                self._data[path] = None
+        return self._data[path]
+
+    @cached_property
+    def listed(self) -> frozenset[str]:
+        """The files that git has, or would take."""
+        return frozenset(self.tree.paths)
+
+    @cached_property
+    def present(self) -> set[str]:
+        return with_folders(self.listed)
+
+    @cached_property
+    def endings(self) -> Endings:
+        return Endings(self.present)
+
+    @cached_property
+    def once_tracked(self) -> set[str]:
+        return with_folders([*self.git.committed, *self.git.deleted]) if self.git else set()
+
+    def is_folder(self, path: str) -> bool:
+        on_disk = self.tree.follow(path) if isinstance(self.tree, WorkingTree) else None
+        if on_disk and os.path.isdir(self._disk.root / on_disk):  # noqa: PTH112
+            return True
+        return path in self.present and path not in self.listed
+
+    def out_of_reach(self, path: str) -> str | None:
+        """Why a file that cannot be read here may exist all the same."""
+        target = self._disk.follow(path)
+        if target is None or self.tree.follow(path) is None:
+            return "is a link that leaves the project"
+        if os.path.exists(self._disk.root / target):  # noqa: PTH110
+            if isinstance(self.tree, WorkingTree):
+                return "cannot be read"
+            if not (self.repo and self.repo.object(f":0:{target}")):
+                return "is not tracked by git"
+        if any(folder in self.listed for folder in with_folders([posixpath.dirname(path)])):
+            return "is in a submodule"
+        if self.git and self.git.is_ignored(path):
+            return "is ignored by git, and absent here"
+        if self.git and isinstance(self.tree, WorkingTree) and path in self.git.sparse:
+            return "is outside the sparse checkout"
+        return None
+
+    def successor(self, path: str) -> str | None:
+        """The present name of a file that was renamed: in commits, in the index, or on disk."""
+        if path not in self._successors:
+            names = self._later_names(path)
+            self._successors[path] = next((n for n in names if self.read(n) is not None), None)
+        return self._successors[path]
+
+    def _later_names(self, path: str) -> Iterator[str]:
+        if not (self.git and self.repo):
+            return
+        for _ in range(_RENAMES):
+            commit = None if path in self.git.committed else self.git.deleted.get(path)
+            if not commit or path not in self.git.renames(commit):
+                break
+            path = self.git.renames(commit)[path]
+            yield path
+        path = next((new for new, old in self.repo.staged_renames.items() if old == path), path)
+        yield path
+        last = self.repo.blob(f":0:{path}") or self.repo.blob(f"HEAD:{path}")
+        if last and (moved := self._most_like(path, last)):
+            yield moved
+
+    def _most_like(self, path: str, data: bytes) -> str | None:
+        """The one new file that shares most of its lines with `data`, as git would have it."""
+        assert self.git
+        name, lines = posixpath.basename(path), set(data.splitlines())
+        new = sorted(self.listed - self.git.committed, key=lambda p: (not p.endswith(name), p))
+        scores = []
+        for other in new[:_MOVE_CANDIDATES]:
+            theirs = set((self.read(other) or b"").splitlines())
+            shared = sum(map(len, lines & theirs))
+            if 2 * shared >= (size := max(sum(map(len, lines)), sum(map(len, theirs)), 1)):
+                scores.append((shared / size, posixpath.basename(other) == name, other))
+        scores.sort(reverse=True)
+        is_tie = len(scores) > 1 and scores[0][:2] == scores[1][:2]
+        return scores[0][2] if scores and not is_tie else None

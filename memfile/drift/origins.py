@@ -1,0 +1,64 @@
+"""The commit that confirmed a fact with no pin."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from memfile.document import Entry, fields
+from memfile.document.values import date_or_none
+from memfile.errors import MemfileError
+from memfile.files import decode
+from memfile.git.paths import Paths
+from memfile.git.trees import stays_inside
+from memfile.project import Project
+
+_BULLET = r"[ \t]*+(?:[-*+]|\d++[.)])[ \t]"
+_ITEM = rf"(?m)^{_BULLET}(.*+(?:\n(?!{_BULLET}|[ \t]*+(?:[#>\r\n]|---)).++)*+)"
+
+Key = tuple[str, date | None, str]
+
+
+class Origins:
+    """The first commit to hold each claim with its source and date, in any memory file.
+
+    So a fact keeps its origin when it is archived, restored, re-wrapped or postponed. No
+    version is parsed whole: only list items that no earlier version had are taken apart.
+    """
+
+    def __init__(self, project: Project, git: Paths) -> None:
+        self._project = project
+        self._git = git
+        self._read: set[str] = set()
+        self._commits: dict[Key, str] = {}
+
+    def commit_of(self, document: str, fact: Entry) -> str | None:
+        if document not in self._read and stays_inside(document):
+            self._index({document, *self._project.shared_files()} - self._read)
+        return self._commits.get((fact.id, fact.day("confirmed"), fact.get("source")))
+
+    def _index(self, names: set[str]) -> None:
+        repo, seen = self._project.require_repo("Drift"), set[str]()
+        self._read |= names
+        if uncommitted := [name for name in names if not repo.object(f"HEAD:{name}")]:
+            names = names | {repo.staged_renames.get(name, name) for name in uncommitted}
+        for version in self._git.history(names):
+            items = _items(repo.blob(version.blob) or b"") - seen
+            seen |= items
+            for key in _keys(items):
+                self._commits.setdefault(key, version.commit)
+
+
+def _items(data: bytes) -> set[str]:
+    try:
+        return set(re.findall(_ITEM, decode(data, "")[0]))
+    except MemfileError:  # a version that was mended later
+        return set()
+
+
+def _keys(items: set[str]) -> Iterator[Key]:
+    for item in items:
+        parts = fields.split("\n".join(map(str.strip, item.split("\n"))), fields.FACT)
+        source, confirmed = parts.fields.get("source"), parts.fields.get("confirmed")
+        if source:
+            day = date_or_none(confirmed.value) if confirmed else None
+            yield fields.identify(parts.text), day, source.value
