@@ -1,5 +1,6 @@
 """From a fact to the two versions of each file that it cites, and so to a verdict."""
 
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -136,7 +137,11 @@ class Drift:
             return self._comparer.compare(fact.text, place, path, old, data)
         lacking = baseline.lacking or f"Git no longer has the pinned version of {place.path}."
         is_pinned = bool(fact.get("pin"))
-        return self._comparer.inspect(fact.text, place, path, data, lacking, is_pinned), place
+        verdict = self._comparer.inspect(fact.text, place, path, data, lacking, is_pinned)
+        has_past = is_pinned or (self.project.repo and self.project.repo.shallow)
+        if verdict.state is State.MISSING and place.lines and has_past:  # they may have moved up
+            verdict = verdict._replace(state=State.CHANGED)
+        return verdict, place
 
     def _path_now(self, citation: Citation) -> str | None:
         if citation.data is not None:
@@ -197,9 +202,9 @@ class Drift:
 def _is_plainly_in(place: Place, data: bytes) -> bool:
     """A quick look, which spares a file that has not changed from being parsed."""
     if place.lines:
-        return 0 < min(place.lines) <= max(place.lines) <= data.count(b"\n")
-    words = (place.symbol or "").replace("::", ".").split(".")
-    return all(word.encode(errors="replace") in data for word in words)
+        return 0 < min(place.lines) <= max(place.lines) <= data.count(b"\n", 0, -1) + 1
+    words = re.findall(r"\w+", place.symbol or "")
+    return all(word.encode().lower() in data.lower() for word in words)
 
 
 def _rewrite(source: str, edits: list[tuple[Citation, str]]) -> str:

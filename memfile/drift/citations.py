@@ -79,6 +79,8 @@ def _cite(files: Files, document: str, written: str, pinned: bool) -> Citation |
     if not places or not _could_be_file(places[-1], pinned) or is_outside(bare):
         return None
     place = places[-1]
+    if any(_existing(files, document, written, Place(word)) for word in place.path.split()):
+        return None  # a command, and its script or argument
     names = readings(place.path, document)
     if any(map(files.is_folder, names)):
         return None
@@ -86,7 +88,7 @@ def _cite(files: Files, document: str, written: str, pinned: bool) -> Citation |
         outside = Citation(written, place, place.path, None, "is outside the project")
         return outside if _is_clearly_file(place) else None
     tracked = next((name for name in names if name in files.once_tracked), None)
-    if not (tracked or _is_clearly_file(place) or (pinned and " " not in place.path)):
+    if not (tracked or _is_clearly_file(place) or (pinned and _is_one_name(place.path))):
         return None
     excuse = next(filter(None, map(files.out_of_reach, names)), None)
     return Citation(written, place, tracked or names[-1], None, excuse)
@@ -96,7 +98,11 @@ def _could_be_file(place: Place, pinned: bool) -> bool:
     path = place.path
     if " -" in path or any(mark in path for mark in '*?<>|{}$=`"') or "@" in path.split("/")[0]:
         return False
-    return "/" in path or is_file_name(path) or (pinned and "." in path) or _is_clearly_file(place)
+    return pinned or bool(place.lines) or "/" in path or path[:1] == "." or is_file_name(path)
+
+
+def _is_one_name(path: str) -> bool:
+    return " " not in path and ("/" in path or "." in path)
 
 
 def _is_clearly_file(place: Place) -> bool:

@@ -11,6 +11,7 @@ from memfile.drift.text import Row, Text
 
 _DEPTH = 8
 _SMALL = 40_000  # pairs of items; difflib, which is quadratic, gets no more at once
+_SEARCH = 2_000_000  # tokens compared in looking for a moved stretch
 _OPERATORS = frozenset(".+*/|&?%")
 
 
@@ -99,7 +100,7 @@ class Diff:
         now = range(start, start + len(span))
         if start >= 0 and self.new[now] == self.old[span] and not self._is_extended(now):
             return now
-        copies = _copies(self.new, self.old, span)
+        copies = [c for c in _copies(self.new, self.old, span) if c.start != start]
         if len(copies) < max(len(_copies(self.old, self.old, span)), 1):
             return None
         return min(
@@ -150,7 +151,9 @@ def _starting_like(text: Text, origin: Text, span: range) -> list[Row]:
 def _copies(text: Text, origin: Text, span: range) -> list[range]:
     """The whole lines of `text` that equal `span` of `origin`."""
     tokens, numbers = origin[span], text.numbers
-    starts = (row.span.start for row in _starting_like(text, origin, span))
+    starts = [row.span.start for row in _starting_like(text, origin, span)]
+    if len(starts) * len(span) > _SEARCH:
+        return []
     return [
         range(start, stop)
         for start in starts

@@ -113,8 +113,8 @@ class Files:
             if not (self.repo and self.repo.object(f":0:{target}")):
                 return "is not tracked by git"
         if any(folder in self.listed for folder in with_folders([posixpath.dirname(path)])):
-            return "is in a submodule"
-        if self.git and self.git.is_ignored(path):
+            return "is in a submodule or a linked folder"
+        if self.git and self.git.is_ignored(path if is_file_name(path) else f"{path}/"):
             return "is ignored by git, and absent here"
         if self.git and isinstance(self.tree, WorkingTree) and path in self.git.sparse:
             return "is outside the sparse checkout"

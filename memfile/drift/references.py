@@ -21,7 +21,8 @@ _COMMAND = (
     r"|p?npm(?: +run(?:-script)?(?: +(?:-s|--silent))?|(?= test\b)))"
     r" +(?P<target>\w[\w:./-]*+)(?![=*<{$\[])(?=(?P<rest>[^`\n&|;]{0,200}))"
 )
-_OPENS_COMMAND = r"(?:^|[`;|(]|&&|\$|\bsudo|\w=\S*)\s*$"
+_OPENS_COMMAND = r"(?:^|[`,;|(]|&&|\$|\bsudo|\w=\S*)\s*$"
+_SENTENCE = r"(?: [a-z]+){3}"
 _INTRODUCES_COMMAND = r"(?i)\b(?:run|runs|with|via) $"
 _ELSEWHERE = r" (?:-[Cfw]\b|--(?:prefix|workspace|filter|if-present|directory|file|justfile))"
 _ENGLISH = """
@@ -163,5 +164,6 @@ def _is_command(found: re.Match[str], before: str, prose: str) -> bool:
     if found["target"] in _ENGLISH.split():
         return False
     if prose[found.start()] == "_":
-        return bool(re.search(_OPENS_COMMAND, before)) and "#" not in before.rpartition("`")[2]
+        is_remark = "#" in before.rpartition("`")[2] or re.match(_SENTENCE, found["rest"])
+        return bool(re.search(_OPENS_COMMAND, before)) and not is_remark
     return found["tool"] == "make" and bool(re.search(_INTRODUCES_COMMAND, before))

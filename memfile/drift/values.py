@@ -14,6 +14,7 @@ _IDENTIFIER = re.compile(r"[_./]\w\w|[a-z][A-Z]|[A-Z]{2}|\d")
 _PARTS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
 _NOT_UNITS = {"and", "or", "by", "in", "on", "at", "to", "of", "for", "is", "the", "with", "as"}
 _LONGEST_LINE = 2000
+_MOST_LINES = 100  # values that are on more lines than this single out nothing
 
 
 class Value(NamedTuple):
@@ -65,7 +66,7 @@ def lines_holding(claim: str, values: list[Value], text: Text) -> list[int]:
     for lines in filter(None, holders):
         best = max(score[n] for n in lines)
         chosen |= {n for n in lines if score[n] == best}
-    return sorted(chosen)
+    return sorted(chosen) if len(chosen) <= _MOST_LINES else []
 
 
 def _stems(text: str) -> set[str]:

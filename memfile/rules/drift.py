@@ -11,6 +11,7 @@ from memfile.rules.base import EXAMPLE_FIELDS, Problem, rule
 from memfile.rules.page import Page
 from memfile.terminal import shorten
 
+_NAMED = 50
 _FACT = f"- The refund window is 90 days · {EXAMPLE_FIELDS}"
 
 
@@ -55,9 +56,15 @@ def source_changed(page: Page) -> Iterator[Problem]:
         elif evidence.state is State.UNCHANGED and evidence.source:
             yield Problem(spot, "", "", partial(_follow, page, fact), silent=True)
     for reason, facts in unknown.items():
-        lines = f"{page.document.name}:{', '.join(str(fact.line) for fact in facts)}"
-        named = f'{lines}, "{shorten(facts[0].text, 40)}"' if len(facts) == 1 else lines
-        page.survey.skip("source-changed", f"{named}: {reason.removesuffix('.')}")
+        where = f"{page.document.name}:{_name(facts)}"
+        page.survey.skip("source-changed", f"{where}: {reason.removesuffix('.')}")
+
+
+def _name(facts: list[Entry]) -> str:
+    if len(facts) == 1:
+        return f'{facts[0].line}, "{shorten(facts[0].text, 40)}"'
+    lines = ", ".join(str(fact.line) for fact in facts[:_NAMED])
+    return lines + (f" and {len(facts) - _NAMED} more" if len(facts) > _NAMED else "")
 
 
 def _follow(page: Page, fact: Entry, revision: Revision) -> None:

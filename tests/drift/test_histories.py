@@ -255,6 +255,42 @@ def test_sources_that_are_missing(repo, source):
     assert rules(repo) == ["source-missing"]
 
 
+@pytest.mark.parametrize("name", ["VERSION", ".nvmrc", "bin/ship", "my notes.md"])
+def test_a_deleted_file_with_an_unusual_name(repo, name):
+    repo.write(name, "1\n")
+    repo.commit({"MEMORY.md": memory(line(repo, name))})
+    (repo.path / name).unlink()
+    assert rules(repo) == ["source-missing"]
+
+
+@pytest.mark.parametrize("source", ["dist/", "dist/app.js:3", ".env#PORT"])
+def test_an_ignored_file_is_not_missed_in_a_fresh_clone(repo, source):
+    repo.commit({".gitignore": "dist/\n.env\n", "MEMORY.md": memory(line(repo, source))})
+    assert rules(repo) == ["skipped"]
+
+
+@both
+def test_lines_that_may_only_have_moved_are_no_error_in_a_shallow_clone(repo, tmp_path, pinned):
+    start(repo, pinned)
+    repo.commit({PATH: "REFUND_DAYS = 90\n"})
+    assert rules(repo) == []
+    assert rules(repo.clone(tmp_path / "clone", "--depth=1")) == ["source-changed"]
+
+
+def test_facts_from_two_merged_branches_keep_their_own_baselines(repo):
+    first, second = (line(repo, pinned=False, text=t) for t in (CLAIM, "Refunds close in 30 days"))
+    others = [fact("Tax is rounded down"), fact("Invoices go out on Fridays")]
+    repo.commit({PATH: CODE, "MEMORY.md": memory(*others)})
+    repo.git("branch", "topic")
+    repo.commit({"MEMORY.md": memory(first, *others)})
+    repo.git("switch", "-q", "topic")
+    repo.commit({PATH: BROKEN, "MEMORY.md": memory(*others, second)})
+    repo.git("merge", "--no-commit", "main")
+    assert [finding["line"] for finding in lint(repo, "--staged")[0]] == [7]
+    repo.commit()
+    assert [finding["line"] for finding in lint(repo)[0]] == [7]
+
+
 def test_a_deleted_file_is_one_finding(repo):
     repo.write(PATH, CODE)
     repo.commit({"MEMORY.md": memory(line(repo, text=f"Refunds live in `{PATH}`"))})
