@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from memfile import agents
 from memfile.clock import today
-from memfile.document import fields
+from memfile.document import Entry, Section, fields, parse
+from memfile.document.model import CLAIMS
 from memfile.document.revision import Removal
 from memfile.project import LOCAL_FOLDER, Project
 
@@ -30,6 +31,13 @@ class Removed(NamedTuple):
     @property
     def id(self) -> str:
         return fields.identify(self.text)
+
+    def entries(self) -> list[Entry]:
+        """The lines, read again in their section. A run note removed by itself is a claim."""
+        headings = [f"## {self.section}"]
+        if self.section == Section.NOTES:
+            headings = [] if len(self.lines) > 1 else ["# RUN NOTES", f"## {CLAIMS}"]
+        return parse("\n".join(["# MEMORY: copy · budget: 1", *headings, *self.lines])).entries
 
 
 def keep(project: Project, name: str, removals: Iterable[Removal]) -> None:

@@ -48,7 +48,7 @@ def rewrite(
     with locked(project, dry_run):
         for _ in range(_ATTEMPTS):
             found = project.load(name) if blank is None else project.document(name)
-            revision = Revision(_unconflicted(found or parse(blank or "", name)))
+            revision = Revision(unconflicted(found or parse(blank or "", name)))
             answer = edit(revision)
             result = revision.result()
             data = result.data if result.lines else None
@@ -63,7 +63,7 @@ def rewrite(
     raise MemfileError(f"{name} keeps changing under memfile, so it was left alone; try again.")
 
 
-def _unconflicted(document: Document) -> Document:
+def unconflicted(document: Document) -> Document:
     if document.conflict_markers:
         place = f"{document.name}:{document.conflict_markers[0]}"
         raise MemfileError(f"{place} is a merge conflict marker; resolve the conflict first.")

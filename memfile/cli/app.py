@@ -10,9 +10,26 @@ from memfile import __version__
 # Help panel -> command -> `module:attribute` under memfile.cli: a function or a Typer group.
 COMMANDS = {
     "The main four": {
+        "init": "init:init",
         "lint": "lint:lint",
+        "review": "review:review",
+        "expire": "expire:expire",
     },
-    "Look at memory": {
+    "Write to memory": {
+        "add": "facts:add",
+        "confirm": "facts:confirm",
+        "forget": "removal:forget",
+        "restore": "expire:restore",
+        "archive": "removal:archive",
+        "propose": "facts:propose",
+        "promote": "facts:promote",
+        "notes": "notes:app",
+    },
+    "Read memory": {
+        "status": "reading:status",
+        "context": "reading:context",
+        "search": "reading:search",
+        "history": "history:history",
         "rules": "lint:rules",
     },
     "Set up and measure": {

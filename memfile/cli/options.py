@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 File = Annotated[
     Path | None,
@@ -11,3 +11,16 @@ File = Annotated[
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")]
 Format = Annotated[Literal["text", "json"], Option("--format", help="How to print the result.")]
+OnlyFile = Annotated[
+    Path | None,
+    Option("--file", help="This file alone (default: all of them).", show_default=False),
+]
+Owner = Annotated[
+    str | None,
+    Option("--owner", help="Whose store (default: the project's own).", show_default=False),
+]
+Task = Annotated[
+    str | None, Option("--task", help="Which run notes, if several are open.", show_default=False)
+]
+Force = Annotated[bool, Option("--force", help="Override warnings; errors still refuse.")]
+EntryId = Annotated[str, Argument(metavar="ID", help="An id, or a unique piece of the text.")]

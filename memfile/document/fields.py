@@ -86,6 +86,14 @@ def starts_with_field(line: str, names: tuple[str, ...]) -> bool:
     return bool(names and _label(names).match("\n" + line.lstrip(_SEPARATORS + " ")))
 
 
+def as_text(text: str, names: tuple[str, ...]) -> str:
+    """`text` with a comma for each separator that would start one of the fields `names`."""
+    while labels := _labels(text, names):
+        for _, label in reversed(labels):
+            text = f"{text[: label.start()].rstrip()}, {text[label.end(1) :].lstrip()}"
+    return text
+
+
 @lru_cache(maxsize=16384)
 def split(raw: str, names: tuple[str, ...]) -> Parts:
     """Take a line apart. In a wrapped entry, `raw` has a newline at each break."""

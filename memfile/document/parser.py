@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from memfile.document import entries, fields
 from memfile.document.blocks import MAX_NESTING, Block, TooDeepError, find_blocks
@@ -31,6 +32,15 @@ _PARTS = {part.split()[0].lower().rstrip(",s"): part for part in NOTE_PARTS}
 def parse_bytes(data: bytes, name: str) -> Document:
     text, encoding = decode(data, name)
     return parse(text, name, encoding)
+
+
+def parse_past(data: bytes, name: str) -> Document:
+    """A version from history, where a bad encoding can no longer be mended."""
+    with suppress(MemfileError):
+        return parse_bytes(data, name)
+    with suppress(MemfileError):
+        return parse(data.decode(errors="replace"), name)
+    return parse("", name)
 
 
 def parse(text: str, name: str = "MEMORY.md", encoding: Encoding | None = None) -> Document:

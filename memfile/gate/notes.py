@@ -41,7 +41,7 @@ def start(session: Session, task: str, goal: str | None = None) -> Answer:
         vet.vet(revision, page, waived=vet.any_warning)
         return Answer("noted", None, None, f"Started run notes in {name}.")
 
-    answer = _write(session, name, edit, blank="")
+    answer = write(session, name, edit, blank="")
     if goal and answer.ok:
         noted = _note(session, name, PARTS["goal"], goal, None, _blank(task))
         return answer if noted.ok else noted
@@ -96,7 +96,7 @@ def _note(
         message = f"Outside content is not a fact: kept as an unconfirmed claim in {name}."
         return Answer("claimed", entry.id, "untrusted-source", message)
 
-    return _write(session, name, edit, blank)
+    return write(session, name, edit, blank)
 
 
 def done(
@@ -115,7 +115,7 @@ def done(
         left = sum(other is not item and not is_done(other) for other in plan)
         return Answer("noted", entry.id, None, f"Ticked; {left} of {len(plan)} left to do.")
 
-    return _write(session, notes.pick(opened(session, memory), task).name, edit)
+    return write(session, notes.pick(opened(session, memory), task).name, edit)
 
 
 def is_done(item: Entry) -> bool:
@@ -138,17 +138,13 @@ def _vetted(session: Session, revision: Revision, line: str, text: str) -> Entry
     return entry
 
 
-def _write(
+def write(
     session: Session, name: str, edit: Callable[[Revision], Answer], blank: str | None = None
 ) -> Answer:
+    """Idle time is read from a notes file's date, so that is made to follow MEMFILE_TODAY."""
     answer = session.write(name, edit, blank)
-    if answer.ok and not session.dry_run:
-        touch(session, name)
-    return answer
-
-
-def touch(session: Session, name: str) -> None:
-    """Idle time is read from a notes file's date, so that must follow MEMFILE_TODAY."""
-    if session.project.is_notes(name) and today() != date.today():
+    written = answer.ok and not session.dry_run and session.project.is_notes(name)
+    if written and today() != date.today():
         noon = datetime.combine(today(), time(12)).timestamp()
         os.utime(session.project.root / name, (noon, noon))
+    return answer

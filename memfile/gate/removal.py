@@ -2,11 +2,13 @@
 
 import shutil
 from collections.abc import Iterator
-from itertools import groupby
+from functools import partial
 from typing import NamedTuple
 
-from memfile import agents, removed, writing
-from memfile.document import Entry, Revision, Section, parse, parse_bytes, sources
+from memfile import agents, lookup, removed, writing
+from memfile.detect.similarity import key_of
+from memfile.document import Entry, Revision, Section, sources
+from memfile.document.parser import parse_past
 from memfile.errors import MemfileError
 from memfile.gate import vet
 from memfile.gate.scope import Located, Scope
@@ -23,109 +25,124 @@ class Forgotten(NamedTuple):
     commits: tuple[str, ...] = ()  # those in git history that still hold what was purged
 
 
-def from_source(scope: Scope, source: str) -> list[Located]:
-    """Every fact and claim that came from `source`, or from any part of that file or site."""
-    names = [*scope.files(), *(scope.project.notes() if scope.owner is None else [])]
-    documents = map(scope.project.load, dict.fromkeys(names))
-    return [Located(d.name, e) for d in documents for e in d.entries if cites(e, source)]
+def forget(
+    session: Session,
+    scope: Scope,
+    query: str | None,
+    source: str | None = None,
+    purge: bool = False,
+) -> Forgotten:
+    """Remove the entry that `query` names, or else everything that came from `source`.
 
-
-def cites(entry: Entry, source: str) -> bool:
-    wanted = source.strip().casefold().rstrip("/")
-    whole = entry.get("source").casefold()
-    for part in (whole, whole.removeprefix("imported from "), *sources.split_sources(whole)):
-        cited = part.strip("` ")
-        if (
-            wanted
-            and cited.startswith(wanted)
-            and cited[len(wanted) :][:1] in ("", ":", "#", "/", "?")
-        ):
-            return True
-    return False
-
-
-def forget(session: Session, doomed: list[Located], purge: bool = False) -> None:
-    if any(one.entry.section is Section.RULES for one in doomed):
-        agents.require_person("forget a rule", session.agent)
+    A purge also reaches entries that are gone already and live on in the local copies.
+    """
     with writing.locked(session.project, session.dry_run):
-        for path, group in groupby(doomed, key=lambda one: one.path):
-            unwanted = {(one.entry.section, one.entry.raw) for one in group}
+        copies = [c for c in removed.copies(session.project) if purge and _in_reach(scope, c.path)]
+        gone = [Located(copy.path, entry) for copy in copies for entry in copy.entries()]
+        if query is None:
+            present = [one for one in _everything(scope) if _cites(one.entry, source or "")]
+            gone = [one for one in gone if _cites(one.entry, source or "")]
+        elif gone and not scope.matching(query):
+            present, gone = [], [lookup.only({one.id: one for one in gone}.values(), query)]
+        else:
+            present, gone = [scope.find(query)], []
+        if not present and not gone:
+            raise MemfileError(f"Nothing has the source `{source}`.")
+        if any(one.entry.section is Section.RULES for one in (*present, *gone)):
+            agents.require_person("forget a rule", session.agent)
+        _remove(session, present, keep_copies=not purge)
+        doomed = list({(one.path, one.id): one for one in (*gone, *present)}.values())
+        return _purge(session, scope, doomed, copies) if purge else Forgotten(doomed)
 
-            def edit(
-                revision: Revision, unwanted: set[tuple[Section | None, str]] = unwanted
-            ) -> None:
-                for entry in revision.document.entries:
-                    if (entry.section, entry.raw) in unwanted:
-                        revision.remove(entry, "forgotten")
 
-            writing.rewrite(
-                session.project, path, edit, dry_run=session.dry_run, keep_copies=not purge
-            )
+def _in_reach(scope: Scope, path: str) -> bool:
+    return scope.covers(path) or (scope.owner is None and scope.project.is_notes(path))
 
 
-def copies_in(scope: Scope) -> list[Located]:
-    """The entries in the scope's local copies."""
+def _everything(scope: Scope) -> list[Located]:
     project = scope.project
-    return [
-        Located(copy.path, entry)
-        for copy in removed.copies(project)
-        if scope.covers(copy.path) or (scope.owner is None and project.is_notes(copy.path))
-        for entry in _entries_in(copy)
-    ]
+    names = [*scope.files(), *(name for name in project.notes() if _in_reach(scope, name))]
+    return [Located(name, e) for name in dict.fromkeys(names) for e in project.load(name).entries]
 
 
-def _entries_in(copy: Removed) -> list[Entry]:
-    heading = [] if copy.section == Section.NOTES else [f"## {copy.section}"]
-    if copy.section == Section.NOTES and len(copy.lines) == 1:
-        heading = ["# RUN NOTES", "## Claims"]
-    return parse("\n".join(["# MEMORY: copy · budget: 1", *heading, *copy.lines])).entries
+def _cites(entry: Entry, source: str) -> bool:
+    """Whether the entry came from `source`, or from any part of that file, folder or site."""
+    wanted, whole = source.strip().casefold().rstrip("/"), entry.get("source").casefold()
+    parts = (whole, whole.removeprefix("imported from "), *sources.split_sources(whole))
+    return bool(wanted) and any(
+        cited.startswith(wanted) and cited[len(wanted) :][:1] in ("", ":", "#", "/", "?")
+        for cited in (part.strip("` ") for part in parts)
+    )
 
 
-def purge(session: Session, scope: Scope, doomed: list[Located]) -> Forgotten:
-    """Clear the local traces of entries, and find what git history still holds."""
+def _remove(session: Session, doomed: list[Located], keep_copies: bool = True) -> None:
+    def edit(unwanted: set[str], revision: Revision) -> None:
+        for entry in revision.document.entries:
+            if entry.raw in unwanted:
+                revision.remove(entry, "forgotten")
+
+    by_file: dict[str, set[str]] = {}
+    for one in doomed:
+        by_file.setdefault(one.path, set()).add(one.entry.raw)
+    for path, unwanted in by_file.items():
+        writing.rewrite(
+            session.project,
+            path,
+            partial(edit, unwanted),
+            dry_run=session.dry_run,
+            keep_copies=keep_copies,
+        )
+
+
+def _purge(
+    session: Session, scope: Scope, doomed: list[Located], copies: list[Removed]
+) -> Forgotten:
     project, ids = session.project, {one.id for one in doomed}
-
-    def holds_one(copy: Removed) -> bool:
-        is_ours = scope.covers(copy.path) or (scope.owner is None and project.is_notes(copy.path))
-        return is_ours and any(entry.id in ids for entry in _entries_in(copy))
-
-    count = sum(map(holds_one, removed.copies(project)))
+    # Earlier values of a `key: value` fact are the same piece of knowledge.
+    keys = {key_of(one.text) for one in doomed} - {None}
+    unwanted = [
+        copy
+        for copy in copies
+        if any(entry.id in ids or key_of(entry.text) in keys for entry in copy.entries())
+    ]
     if not session.dry_run:
-        with writing.locked(project):
-            removed.purge(project, holds_one)
-            index.discard(project, scope.folder)
-    paths = sorted({one.path for one in doomed})
-    return Forgotten(doomed, count, tuple(dict.fromkeys(_commits_holding(project, paths, ids))))
+        removed.purge(project, unwanted.__contains__)
+        index.discard(project, scope.folder)
+    ids |= {copy.id for copy in unwanted}
+    holding = _commits_holding(project, {one.path for one in doomed}, ids)
+    return Forgotten(doomed, len(unwanted), tuple(dict.fromkeys(holding)))
 
 
-def _commits_holding(project: Project, paths: list[str], ids: set[str]) -> Iterator[str]:
-    repo = project.repo
-    for path in (path for path in paths if repo and not project.is_outside(path)):
-        assert repo
-        for version in repo.versions(path, "--all"):
-            data = repo.blob(version.blob) if version.blob else None
-            if data and any(entry.id in ids for entry in parse_bytes(data, path).entries):
-                yield version.commit
+def _commits_holding(project: Project, paths: set[str], ids: set[str]) -> Iterator[str]:
+    if repo := project.repo:
+        for path in sorted(path for path in paths if not project.is_outside(path)):
+            for version in repo.versions(path, "--all"):
+                if any(
+                    entry.id in ids for entry in parse_past(repo.content(version), path).entries
+                ):
+                    yield version.commit
 
 
 def forget_owner(session: Session, scope: Scope, purge: bool) -> Forgotten:
-    """Remove all of one owner's facts; with `purge`, the index and local copies too."""
-    project, folder = session.project, scope.folder
+    """Remove all of one owner's facts; with `purge`, the files, index and local copies too."""
+    project, folder, repo = session.project, scope.folder, session.project.repo
     with writing.locked(project, session.dry_run):
-        doomed = [Located(name, e) for name in scope.files() for e in project.load(name).entries]
+        files = scope.files()
+        doomed = [
+            Located(n, e) for n in files for e in parse_past(project.read(n) or b"", n).entries
+        ]
         copies = sum(scope.covers(copy.path) for copy in removed.copies(project))
-        if not doomed and not (purge and (copies or scope.files())):
+        if not doomed and not (purge and (copies or files)):
             raise MemfileError(f"The store has nothing for the owner `{scope.owner}`.")
         if not purge:
-            forget(session, doomed)
+            _remove(session, doomed)
             return Forgotten(doomed)
         if not session.dry_run:
-            if scope.files():
+            if files:
                 shutil.rmtree(project.root / folder)
             index.discard(project, folder)
             removed.purge(project, lambda copy: scope.covers(copy.path))
-    in_git = project.repo and project.repo.head and not project.is_outside(folder)
-    commits = project.repo.commits_touching(folder) if project.repo and in_git else []
+    commits = repo.commits_touching(folder) if repo and not project.is_outside(folder) else []
     return Forgotten(doomed, copies, tuple(commits))
 
 
@@ -136,28 +153,22 @@ def archive(session: Session, found: Located, topic: str, owner: str | None) -> 
     if name == found.path:
         raise MemfileError(f"The fact is in {name} already.")
 
-    def store(revision: Revision) -> Answer:
+    def put(revision: Revision) -> Answer:
         if not any(fact.id == found.id for fact in revision.document.facts):
             revision.add(Section.FACTS, ["- " + found.entry.standard(_rebased(project, found))])
             draft = revision.result()
-            vet.vet(
-                revision,
-                Page(Survey(project), draft, focus=draft.facts[-1:]),
-                waived=vet.any_warning,
-            )
+            page = Page(Survey(project), draft, focus=draft.facts[-1:])
+            vet.vet(revision, page, waived=vet.any_warning)
         return Answer("archived", found.id, None, f"Moved to {name}; `memfile search` finds it.")
 
+    def take(revision: Revision) -> None:
+        revision.remove(found.again(revision), "archived")
+
     with writing.locked(project, session.dry_run):
-        writing.rewrite(project, found.path, found.again, dry_run=True)  # it must be removable
-        answer = session.write(name, store, layout.blank(name, owner))
+        writing.rewrite(project, found.path, take, dry_run=True)  # fails now, if it would fail
+        answer = session.write(name, put, layout.blank(name, owner))
         if answer.ok:
-            writing.rewrite(
-                project,
-                found.path,
-                lambda revision: revision.remove(found.again(revision), f"archived to {name}"),
-                dry_run=session.dry_run,
-                keep_copies=False,
-            )
+            writing.rewrite(project, found.path, take, dry_run=session.dry_run, keep_copies=False)
     return answer
 
 

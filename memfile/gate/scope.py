@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from memfile.store.index import Hit, Index
 
 LASTING = (Section.RULES, Section.FACTS, Section.PROPOSED)
+_NOUNS = {None: "entry", Section.FACTS: "fact", Section.PROPOSED: "proposal"}
 
 
 class Located(NamedTuple):
@@ -57,12 +58,13 @@ class Scope(NamedTuple):
     def covers(self, path: str) -> bool:
         return path in self._own() or path.startswith(f"{self.folder}/")
 
-    def find(self, query: str, *sections: Section) -> Located:
+    def find(self, query: str, section: Section | None = None) -> Located:
         """The one entry that `query` stands for."""
+        return lookup.only(self.matching(query, section), query, _NOUNS[section])
+
+    def matching(self, query: str, section: Section | None = None) -> list[Located]:
         found = self._gather(lambda index: index.named(query))
-        wanted = [one for one in found if one.entry.section in (sections or LASTING)]
-        noun = {(Section.FACTS,): "fact", (Section.PROPOSED,): "proposal"}.get(sections, "entry")
-        return lookup.only(wanted, query, noun)
+        return lookup.matches((e for e in found if section in (None, e.entry.section)), query)
 
     def near(self, text: str) -> list[Located]:
         """Every entry that `text` might repeat, replace or contradict, among others."""

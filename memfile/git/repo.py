@@ -180,6 +180,9 @@ class Repo:
             self._versions[path, until] = self._read_versions(path, until) if self.head else []
         return self._versions[path, until]
 
+    def content(self, version: Version) -> bytes:
+        return (self.blob(version.blob) if version.blob else None) or b""
+
     def _read_versions(self, path: str, until: str) -> list[Version]:
         options = ("--follow", "--raw", "-z", "--topo-order", "--format=%x01%H %as", *PLAIN_LOG)
         output = self.run("log", *options, until, "--", f":(literal){path}")

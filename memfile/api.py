@@ -1,0 +1,112 @@
+"""The Python API: the gate, lint and context that the command line uses."""
+
+from os import PathLike
+from pathlib import Path
+
+from memfile import context, lint, start
+from memfile.context import Context
+from memfile.document import Section
+from memfile.errors import MemfileError, RefusedError
+from memfile.gate import facts, proposals, removal
+from memfile.gate.scope import Scope
+from memfile.gate.vet import Answer, Candidate, Session
+from memfile.lint import LintReport
+from memfile.project import DEFAULT_NAME, Project
+from memfile.rules import Finding
+from memfile.store import search
+from memfile.store.search import Match
+
+__all__ = [
+    "Answer",
+    "Candidate",
+    "Context",
+    "Finding",
+    "LintReport",
+    "Match",
+    "MemfileError",
+    "Memory",
+    "RefusedError",
+]
+
+
+class Memory:
+    """A memory file, and the store of the project that it is in.
+
+    `path` is the file, or the folder of a MEMORY.md. Calls count as an agent's unless `person`
+    is true. With an `owner`, facts go to and come from that owner's store alone. Every call
+    reads the files afresh, and any number of threads and processes may write at once.
+    """
+
+    def __init__(
+        self, path: str | PathLike[str], *, owner: str | None = None, person: bool = False
+    ) -> None:
+        given = Path(path).absolute()
+        self.path = given if given.suffix == ".md" or given.is_file() else given / DEFAULT_NAME
+        self.owner = owner
+        self._agent = None if person else "the Python API"
+
+    @classmethod
+    def create(
+        cls,
+        path: str | PathLike[str],
+        *,
+        budget: int = start.DEFAULT_BUDGET,
+        maintainer: str | None = None,
+    ) -> "Memory":
+        """Write an empty memory file, whose header names `maintainer`. Never overwrites."""
+        memory = cls(path)
+        memory.path.parent.mkdir(parents=True, exist_ok=True)
+        project, name = memory._locate()
+        start.create(project, name, start.new_memory(project, name, budget, maintainer))
+        return memory
+
+    def add(
+        self,
+        text: str,
+        source: str,
+        *,
+        replace: str | None = None,
+        keep_both: bool = False,
+        force: bool = False,
+        topic: str | None = None,
+    ) -> Answer:
+        """Offer a fact to the gate. A refusal or a conflict is an answer, not an exception."""
+        return facts.add(
+            *self._open(), facts.Request(text, source, replace, keep_both, force, topic)
+        )
+
+    def confirm(self, entry: str, *, force: bool = False) -> Answer:
+        """Renew the fact with this id, or this piece of text."""
+        session, scope = self._open()
+        return facts.confirm(session, scope.find(entry, Section.FACTS), force)
+
+    def forget(self, entry: str, *, purge: bool = False) -> str:
+        """Remove an entry, and return its id."""
+        return removal.forget(*self._open(), entry, purge=purge).entries[0].id
+
+    def propose(self, text: str, observed_in: str) -> Answer:
+        """Suggest a rule, for a person to promote."""
+        return proposals.propose(self._open()[0], self._locate()[1], text, observed_in)
+
+    def lint(self) -> LintReport:
+        """Check the memory file, or the owner's files."""
+        scope = self._open()[1]
+        return lint.lint(
+            scope.project, [self._locate()[1]] if self.owner is None else scope.files()
+        )
+
+    def context(self, *, max_chars: int | None = None, max_tokens: int | None = None) -> Context:
+        """What an agent should load from the memory file."""
+        return context.render(*self._locate(), max_chars, max_tokens)
+
+    def search(self, query: str, *, limit: int = 10) -> list[Match]:
+        """The store's best matches."""
+        return search.search(self._locate()[0], query, self.owner, limit).matches
+
+    def _locate(self) -> tuple[Project, str]:
+        project = Project.find(self.path)
+        return project, project.name_of(self.path)
+
+    def _open(self) -> tuple[Session, Scope]:
+        project, name = self._locate()
+        return Session(project, self._agent), Scope(project, name, self.owner)

@@ -1,0 +1,78 @@
+"""`memfile context`, `search` and `status`"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from memfile.cli import options, quick
+from memfile.terminal import plural, say, say_json, tell
+
+
+def context(
+    max_chars: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Drop whole entries to fit.", show_default=False),
+    ] = None,
+    max_tokens: Annotated[
+        int | None, Option(min=1, metavar="N", help="The same, in tokens.", show_default=False)
+    ] = None,
+    file: options.File = None,
+    output: options.Format = "text",
+) -> None:
+    """Print what an agent should load: rules, live facts and open run notes.
+
+    Example: memfile context --max-tokens 1000
+    """
+    quick.context(file, max_chars, max_tokens, output)
+
+
+def search(
+    query: Annotated[list[str], Argument(help="Words to look for.")],
+    owner: options.Owner = None,
+    limit: Annotated[int, Option(min=1, metavar="N", help="The most results to show.")] = 10,
+    file: options.File = None,
+    output: options.Format = "text",
+) -> None:
+    """Find facts in the store, best first.
+
+    Example: memfile search refund window
+    """
+    from memfile.store.search import search
+
+    project = quick.project_for([file] if file else [])
+    if not (project.root / project.store_folder).is_dir():
+        project.require_files()
+    found = search(project, " ".join(query), owner, limit)
+    if output == "json":
+        results = [match._asdict() for match in found.matches]
+        say_json({"version": 1, "results": results, "withheld": found.withheld})
+        return
+    for match in found.matches:
+        doubt = f"  source {match.evidence}" if match.evidence in ("changed", "missing") else ""
+        say((match.id, "cyan"), f"  {match.text}", (doubt, "yellow"))
+        dates = f"confirmed {match.confirmed}, review by {match.review_by}"
+        say((f"          {match.topic}; source {match.source}; {dates}", "dim"))
+    if not found.matches:
+        tell("No fact in the store matches.")
+    for reason, count in found.withheld.items():
+        tell((f"Withheld {plural(count, f'{reason} fact')}.", "dim"))
+
+
+def status(
+    calls: Annotated[int, Option(min=1, metavar="N", help="Model calls in a typical run.")] = 50,
+    file: options.File = None,
+    output: options.Format = "text",
+) -> None:
+    """Show the budget, the cost, each entry's state, and what awaits review.
+
+    Example: memfile status --calls 80
+    """
+    from memfile.report.status import print_status
+    from memfile.status import status
+
+    project = quick.project_for([file] if file else [])
+    found = status(project, project.choose(file), calls)
+    if output == "json":
+        say_json({"version": 1, **found._asdict(), "entries": [r._asdict() for r in found.entries]})
+    else:
+        print_status(found)

@@ -1,0 +1,120 @@
+"""`memfile review`"""
+
+from typing import Annotated, Literal
+
+from typer import Exit, Option
+
+from memfile import agents, lookup
+from memfile.cli import options
+from memfile.document import Entry, Section
+from memfile.errors import MemfileError
+from memfile.git.commits import check_ready
+from memfile.project import Project
+from memfile.report import review as report
+from memfile.review import decide, judge
+from memfile.review.base import find_base
+from memfile.review.decide import Decision, Verdict
+from memfile.review.model import Change, Review
+from memfile.terminal import is_interactive, say, shorten, tell
+
+_DECIDE = "Decide (people only)"
+Ids = list[str] | None
+
+
+def _decision(flag: str, text: str) -> object:
+    return Option(flag, metavar="ID", help=text, rich_help_panel=_DECIDE, show_default=False)
+
+
+def review(
+    base: Annotated[
+        str | None, Option(metavar="REF", help="Compare with the merge base with this ref.")
+    ] = None,
+    output: Annotated[
+        Literal["text", "json", "markdown", "github"] | None,
+        Option("--format", help="Print a report, also at a terminal.", show_default=False),
+    ] = None,
+    fail_on: Annotated[
+        Literal["pending", "violation"] | None,
+        Option(help="What exits 1 (default: anything outstanding).", show_default=False),
+    ] = None,
+    approve: Annotated[Ids, _decision("--approve", "Accept a change, even a violation.")] = None,
+    approve_all: Annotated[
+        bool, Option("--approve-all", help="Accept every pending fact.", rich_help_panel=_DECIDE)
+    ] = False,
+    reject: Annotated[Ids, _decision("--reject", "Restore what the base had.")] = None,
+    demote: Annotated[Ids, _decision("--demote", "Move a changed rule to PROPOSED.")] = None,
+    dry_run: options.DryRun = False,
+) -> None:
+    """See what changed in memory and who changed it, and approve or reject each change.
+
+    At a terminal it asks; elsewhere it prints a report and exits 1 while anything is outstanding.
+
+    Example: memfile review --base main
+    """
+    project = Project.find()
+    repo, agent = project.require_repo("`review`"), agents.caller()
+    asked: dict[Verdict, Ids] = {"approve": approve, "reject": reject, "demote": demote}
+    has_orders = approve_all or any(asked.values())
+    if has_orders:
+        agents.require_person("decide a review", agent)
+    current = judge.review(project, find_base(project, repo, base))
+
+    decisions = _ordered(current, asked, approve_all) if has_orders else []
+    was_asked = not (has_orders or output or fail_on or agent) and is_interactive()
+    if was_asked:
+        from memfile.cli import review_session
+
+        was_asked = bool(current.outstanding or review_session.open_proposals(current))
+        if was_asked:
+            check_ready(repo)
+            decisions = review_session.decisions(current)
+    if decisions or has_orders:
+        current = _record(project, current, decisions, dry_run)
+
+    if was_asked:
+        say((report.verdict(current), "bold yellow" if current.outstanding else "bold green"))
+    else:
+        report.print_review(current, output or "text")
+    raise Exit(int(current.failed(fail_on or "pending")))
+
+
+def _ordered(current: Review, asked: dict[Verdict, Ids], approve_all: bool) -> list[Decision]:
+    chosen: dict[Change, Verdict] = {}
+    for verdict, queries in asked.items():
+        for change in (_named(current, query) for query in queries or ()):
+            if chosen.setdefault(change, verdict) != verdict:
+                raise MemfileError(f"The change {change.id} was given two different decisions.")
+            if verdict == "demote" and not decide.can_demote(change):
+                raise MemfileError(f"The change {change.id} leaves no rule to demote.")
+            if verdict == "reject" and not decide.can_reject(change):
+                raise MemfileError(
+                    "History holds that secret: rotate it and approve, or rewrite the branch."
+                )
+    for change in current.changes if approve_all else ():
+        if change.status == "pending" and change.section is Section.FACTS:
+            chosen.setdefault(change, "approve")
+    return [Decision(verdict, change) for change, verdict in chosen.items()]
+
+
+def _named(current: Review, query: str) -> Change:
+    """The change with this id, entry id or text. An outstanding one is meant, if there is one."""
+    changes = list({change.digest: change for change in reversed(current.changes)}.values())
+    for change in changes:
+        sides = (side.id for side in (change.after, change.before) if isinstance(side, Entry))
+        if query == change.digest or (query in sides and change.is_outstanding):
+            return change
+    outstanding = [change for change in changes if change.is_outstanding]
+    return lookup.only(
+        outstanding if lookup.matches(outstanding, query) else changes, query, "change"
+    )
+
+
+def _record(project: Project, current: Review, decisions: list[Decision], dry_run: bool) -> Review:
+    commit = None if dry_run else decide.record(project, current, decisions)
+    for verdict, change, _ in decisions:
+        verb = f"Would {verdict}" if dry_run else decide.PAST_TENSE[verdict]
+        tell(f"{verb} {change.id}: {shorten(change.text, 80)}")
+    if not commit:
+        return current
+    tell(f"Recorded in commit {commit[:7]}.")
+    return judge.review(Project.find(), current.base)

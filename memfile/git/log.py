@@ -1,0 +1,122 @@
+"""History: commits, their trailers and signatures, and the branches around them."""
+
+import tempfile
+from collections.abc import Iterable, Sequence
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from git import Git, GitCommandError
+
+from memfile.git.repo import PLAIN_LOG, GitError, Repo
+
+_FORMAT = "%x00".join(
+    ["%H", "%P", "%as", "%an", "%ae", "%cn", "%ce", "%(trailers:only,unfold)", "%B"]
+)
+_FIELDS = _FORMAT.count("%x00") + 1
+
+
+class Identity(NamedTuple):
+    name: str
+    email: str
+
+    def __str__(self) -> str:
+        return f"{self.name} <{self.email}>"
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    day: date
+    author: Identity
+    committer: Identity
+    trailer_block: str
+    message: str
+
+    def trailers(self, key: str) -> list[str]:
+        """The values of a trailer, where git itself reads it as one."""
+        pairs = (line.partition(":") for line in self.trailer_block.split("\n"))
+        return [value.strip() for name, _, value in pairs if name.lower() == key.lower()]
+
+
+def git(repo: Repo, *args: str, ok: tuple[int, ...] = (), **env: str) -> str:
+    """Git's output, through GitPython. An exit code in `ok` gives an empty string."""
+    try:
+        return str(Git(repo.root).execute(["git", *args], env={"LC_ALL": "C", **env}))
+    except GitCommandError as error:
+        if error.status in ok:
+            return ""
+        command = next(arg for arg in args if arg.replace("-", "").isalpha() and arg[0] != "-")
+        raise GitError(
+            command, error.stderr.strip().removeprefix("stderr: '").rstrip("'")
+        ) from None
+
+
+def commits(repo: Repo, *selection: str) -> list[Commit]:
+    """The commits that `git log` selects, children before their parents."""
+    output = git(repo, "log", "-z", "--date-order", f"--format={_FORMAT}", *PLAIN_LOG, *selection)
+    items = output.split("\0")
+    rows = (items[at : at + _FIELDS] for at in range(0, len(items) - _FIELDS + 1, _FIELDS))
+    return [
+        Commit(
+            id_, parents.split(), date.fromisoformat(day), Identity(an, ae), Identity(cn, ce), *rest
+        )
+        for id_, parents, day, an, ae, cn, ce, *rest in rows
+    ]
+
+
+def touched(
+    repo: Repo, span: str, globs: Iterable[str], paths: Iterable[str]
+) -> dict[str, set[str]]:
+    """For each commit in `span`, which of these files differ from any of its parents'."""
+    specs = [*(f":(glob){glob}" for glob in globs), *(f":(literal){path}" for path in paths)]
+    options = ("--full-history", "--diff-merges=separate", "--no-renames", "--no-follow")
+    output = git(
+        repo,
+        "log",
+        "-z",
+        "--name-only",
+        "--format=%x01%H",
+        *options,
+        *PLAIN_LOG,
+        span,
+        "--",
+        *specs,
+    )
+    found: dict[str, set[str]] = {}
+    for record in output.split("\x01")[1:]:
+        commit, _, listed = record.partition("\0")
+        found.setdefault(commit.strip(), set()).update(
+            filter(None, listed.lstrip("\n").split("\0"))
+        )
+    return found
+
+
+def merge_base(repo: Repo, *commit_ids: str) -> str | None:
+    return git(repo, "merge-base", "--octopus", *commit_ids, ok=(1,)) or None
+
+
+def symbolic_ref(repo: Repo, name: str) -> str | None:
+    """The full name of the ref that `name` points to; None for a detached HEAD."""
+    return git(repo, "symbolic-ref", "--quiet", name, ok=(1, 128)) or None
+
+
+def signed_by(repo: Repo, signers: bytes, commit_ids: Sequence[str]) -> set[str]:
+    """The commits with a good SSH signature from a key in the allowed-signers file `signers`."""
+    if not commit_ids:
+        return set()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "allowed_signers")
+        path.write_bytes(signers)
+        options = ("--no-walk", "--format=%H %G?", *PLAIN_LOG)
+        # An empty GnuPG home, so that no key from outside the list can vouch for a commit.
+        output = git(
+            repo,
+            "-c",
+            f"gpg.ssh.allowedSignersFile={path}",
+            "log",
+            *options,
+            *commit_ids,
+            GNUPGHOME=folder,
+        )
+    return {line.split()[0] for line in output.splitlines() if line.endswith(" G")}

@@ -1,0 +1,201 @@
+"""A review as text, JSON, Markdown and GitHub annotations."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from memfile.detect.secrets import mask
+from memfile.document import Entry
+from memfile.report import escape
+from memfile.report.diff import word_diff
+from memfile.report.findings import Line, describe, finding_json, shown_path
+from memfile.review.judge import token_cost
+from memfile.review.model import Change, Review
+from memfile.terminal import plural, say, say_json
+
+COLOURS = {"violation": "bold red", "pending": "bold yellow", "approved": "green", "ok": "dim"}
+_LEVELS = {"violation": "error", "pending": "notice"}
+_SUMMARY_ROWS = 500  # a step's summary may hold 1 MiB
+
+
+def print_review(review: Review, output: str) -> None:
+    if output == "json":
+        say_json(as_json(review))
+    elif output == "markdown":
+        print(as_markdown(review))
+    elif output == "github":
+        _print_github(review)
+    else:
+        _print_text(review)
+
+
+def as_json(review: Review) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "base": review.base.commit,
+        "changes": list(map(_change_json, review.changes)),
+        "doubts": list(map(finding_json, review.doubts)),
+        "skipped": [skipped._asdict() for skipped in review.skipped],
+    }
+
+
+def _change_json(change: Change) -> dict[str, Any]:
+    names = ("id", "path", "line", "section", "kind", "status", "old", "new")
+    return {
+        **{name: getattr(change, name) for name in (*names, "commit", "author", "agent")},
+        "subject": change.subject or None,
+        "reason": change.reason or None,
+        "old_fields": change.before.values if isinstance(change.before, Entry) else None,
+        "new_fields": change.after.values if isinstance(change.after, Entry) else None,
+        "findings": list(map(finding_json, change.findings)),
+    }
+
+
+def title(change: Change) -> str:
+    nouns = {"RULES": "rule", "FACTS": "fact", "PROPOSED": "proposal"}
+    if change.subject:
+        return f"policy: {change.subject}" if change.kind == "policy" else change.subject
+    return f"{nouns[change.section or '']} {change.kind}"
+
+
+def who(change: Change) -> str:
+    if not change.commit:
+        return "not committed" + (f", on top of {change.agent}'s edit" if change.agent else "")
+    mark = f"{change.agent} (agent), as " if change.agent else ""
+    return f"{mark}{change.author} in {change.commit[:7]}"
+
+
+def cost(change: Change) -> str:
+    count = token_cost(change)
+    return f"{'' if count.exact else '~'}{count.tokens:+} tokens a call"
+
+
+def difference(change: Change) -> Iterator[Line]:
+    """A word-level diff where one line became another; else the lines that left and came."""
+    old, new = (mask(side).splitlines() for side in change.written())
+    if len(old) == len(new) == 1:
+        yield [("~ ", "yellow"), *word_diff(old[0], new[0])]
+        return
+    yield from ([(f"- {line}", "red")] for line in old)
+    yield from ([(f"+ {line}", "green")] for line in new)
+
+
+def remarks(change: Change) -> Iterator[Line]:
+    if change.reason and not change.reason.startswith("It brings"):
+        yield [(change.reason, "red")]
+    for finding in change.findings:
+        colour = "red" if finding.severity == "error" else "yellow"
+        yield [(f"{finding.severity} {finding.rule}", colour), f": {finding.message}"]
+
+
+def verdict(review: Review) -> str:
+    counts = Counter[str](change.status for change in review.changes)
+    listed = [plural(counts["violation"], "violation")] if counts["violation"] else []
+    listed += [f"{counts[s]} {s}" for s in ("pending", "approved", "ok") if counts[s]]
+    detail = ", ".join(listed) or "no changes"
+    return f"{detail}." if review.outstanding else f"Nothing is outstanding ({detail})."
+
+
+def _print_text(review: Review) -> None:
+    say((f"Memory changes since {review.base.description}", "bold"))
+    say()
+    for change in review.changes:
+        if change.kind == "tidied":
+            continue
+        place = f"{shown_path(review.view.root, change.path)}:{change.line}"
+        say(
+            (f"{change.status:<10}", COLOURS[change.status]),
+            (change.id, "cyan"),
+            f"  {title(change)}  ",
+            (place, "dim"),
+        )
+        for line in (
+            (*difference(change), *remarks(change))
+            if change.status != "ok" or not change.subject
+            else ()
+        ):
+            say("    ", *line)
+        if change.is_outstanding:
+            say((f"    {who(change)}; {cost(change)}", "dim"))
+        say()
+    print_doubts(review)
+    say((verdict(review), "bold yellow" if review.outstanding else "bold green"))
+    if review.outstanding:
+        say(
+            "A person decides with `memfile review` at a terminal, or with --approve or --reject ID."
+        )
+
+
+def print_doubts(review: Review) -> None:
+    if review.doubts:
+        say((f"The code puts {plural(len(review.doubts), 'fact')} in doubt:", "bold"))
+    for finding in review.doubts:
+        for line in describe(finding, shown_path(review.view.root, finding.path)):
+            say(*line)
+        say()
+    for skipped in review.skipped:
+        say((f"skipped {skipped.rule}: {skipped.reason}", "dim"))
+
+
+def as_markdown(review: Review) -> str:
+    text = escape.markdown
+    lines = ["## Memory review", "", f"{verdict(review)} Since {text(review.base.description)}."]
+    shown = [change for change in review.changes if change.kind != "tidied"]
+    if shown:
+        headers = ["Status", "Change", "Text", "By", "Id"]
+        lines += ["", *escape.markdown_table(headers, list(map(_row, shown[:_SUMMARY_ROWS])))]
+    if len(shown) > _SUMMARY_ROWS:
+        lines += ["", f"`memfile review` lists {len(shown) - _SUMMARY_ROWS} more."]
+    if review.doubts:
+        lines += ["", "### Facts that the code puts in doubt", ""]
+        lines += [f"- {text(f'{f.path}:{f.line}')}: {text(f.message)}" for f in review.doubts]
+    lines += [
+        f"\nNot checked, {skipped.rule}: {text(skipped.reason)}" for skipped in review.skipped
+    ]
+    return "\n".join(lines)
+
+
+def _row(change: Change) -> list[str]:
+    text = escape.markdown
+    old, new = (mask(side)[:1500].splitlines() for side in change.written())
+    notes = [change.reason] if change.reason else []
+    notes += [f"{finding.rule}: {finding.message}" for finding in change.findings]
+    cell = [f"<del>{text(line)}</del>" for line in old] + [
+        f"<ins>{text(line)}</ins>" for line in new
+    ]
+    return [
+        f"**{change.status}**" if change.status == "violation" else change.status,
+        f"{title(change)}<br>{text(change.path)}:{change.line}",
+        "<br>".join(cell + [f"<em>{text(note)}</em>" for note in notes]),
+        text(who(change)),
+        f"`{change.id}`",
+    ]
+
+
+def _print_github(review: Review) -> None:
+    for change in review.outstanding:
+        old, new = (mask(side).splitlines() for side in change.written())
+        message = [
+            change.reason,
+            *(f"- {line}" for line in old),
+            *(f"+ {line}" for line in new),
+            who(change),
+        ]
+        label = f"{change.status}: {title(change)}"
+        print(
+            escape.annotation(
+                _LEVELS[change.status], message, file=change.path, line=change.line, title=label
+            )
+        )
+    for f in review.doubts:
+        print(
+            escape.annotation(
+                "warning", [f.message, f.hint], file=f.path, line=f.line, title=f.rule
+            )
+        )
+    say(verdict(review))
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with Path(summary).open("a", encoding="utf-8") as file:
+            file.write(as_markdown(review) + "\n")

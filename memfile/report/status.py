@@ -1,0 +1,80 @@
+"""`memfile status` for people."""
+
+import shutil
+import sys
+
+from memfile.status import Row, Status
+from memfile.terminal import Part, plural, say, shorten
+from memfile.tokens import Count
+
+_BAR = 30
+_KINDS = {"RULES": "rule", "FACTS": "fact", "PROPOSED": "proposal"}
+_COLOURS = {
+    "ok": "green",
+    "unchanged": "green",
+    "due soon": "yellow",
+    "changed": "yellow",
+    "unknown": "dim",
+    "overdue": "red",
+    "error": "red",
+    "missing": "red",
+}
+
+
+def print_status(status: Status) -> None:
+    def cost(number: int) -> str:
+        return f"{'' if status.exact else '~'}{number:,}"
+
+    say((status.path, "bold"), "  ", *_bar(status))
+    say(_label("Sections"), ", ".join(f"{name} {cost(n)}" for name, n in status.sections.items()))
+    calls = plural(status.calls, "model call")
+    say(_label("Per run"), f"{cost(status.cost_per_run)} tokens ({cost(status.tokens)} x {calls})")
+    if status.entries:
+        say()
+        say((f"{'id':<10}{'kind':<10}{'state':<10}{'days left':>9}  {'source':<11}text", "dim"))
+        for row in status.entries:
+            say(*_row(row))
+    say()
+    findings = f"{plural(status.errors, 'error')}, {plural(status.warnings, 'warning')}"
+    say(_label("Lint"), (findings, "red" if status.errors else ""))
+    if status.awaiting_review is None:
+        say(_label("Review"), (f"not checked. {status.review_skipped}", "dim"))
+    else:
+        waiting = plural(status.awaiting_review, "change awaits", "changes await")
+        say(_label("Review"), (f"{waiting} review", "yellow" if status.awaiting_review else ""))
+    if status.notes:
+        say(_label("Run notes"), ", ".join(status.notes))
+    if status.topics:
+        say(_label("Store"), plural(len(status.topics), "topic"))
+    say(_label("Installed"), ", ".join(status.installed) or "nothing; see `memfile install --help`")
+    unloaded = ("nothing loads this memory; `memfile install agents-md` is one way", "yellow")
+    say(_label("Loaded by"), ", ".join(status.loaded_by) or unloaded)
+
+
+def _label(text: str) -> Part:
+    return f"{text:<11}", "bold"
+
+
+def _bar(status: Status) -> list[Part]:
+    count = Count(status.tokens, status.exact)
+    if not status.budget:
+        return [f"{count} tokens, no budget"]
+    share = status.tokens / status.budget
+    full, empty = "█░" if "utf" in (sys.stdout.encoding or "utf-8").lower() else "#-"
+    filled = min(round(share * _BAR), _BAR)
+    colour = "red" if share > 1 else "yellow" if share > 0.8 else "green"
+    figures = f" {count} of {status.budget} tokens ({share:.0%})"
+    return [(full * filled, colour), (empty * (_BAR - filled), "dim"), figures]
+
+
+def _row(row: Row) -> list[Part]:
+    evidence = "" if row.evidence in (None, "unchecked") else str(row.evidence)
+    room = max(shutil.get_terminal_size((160, 0)).columns - 53, 20)
+    return [
+        (f"{row.id:<10}", "cyan"),
+        f"{_KINDS[row.section]:<10}",
+        (f"{row.state:<10}", _COLOURS[row.state]),
+        f"{'' if row.days_left is None else row.days_left:>9}  ",
+        (f"{evidence:<11}", _COLOURS.get(evidence, "")),
+        shorten(row.text, room),
+    ]

@@ -1,0 +1,78 @@
+"""Choosing the commit that a review compares with."""
+
+import os
+
+from memfile.errors import MemfileError
+from memfile.git import log
+from memfile.git.repo import Repo
+from memfile.project import Project
+from memfile.review.approvals import Trust, last_reviewed
+from memfile.review.model import Base
+
+_CI_TARGETS = (
+    "GITHUB_BASE_REF",
+    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+    "BITBUCKET_PR_DESTINATION_BRANCH",
+)
+_REMOTE, _LOCAL = "refs/remotes/origin/", "refs/heads/"
+_FETCH = "`git fetch --unshallow` fetches it (in GitHub Actions, check out with `fetch-depth: 0`)"
+
+
+def find_base(project: Project, repo: Repo, ref: str | None = None) -> Base:
+    if ref is not None:
+        if not repo.commit_id(ref):
+            advice = f"; this is a shallow clone, and {_FETCH}" if repo.shallow else ""
+            raise MemfileError(f"`{ref}` is not a commit or a branch in this repository{advice}.")
+        return _fork_point(repo, ref)
+    if not repo.head:
+        return trunk_base(project, repo)
+    if target := next(filter(None, map(os.environ.get, _CI_TARGETS)), None):
+        found = _existing(repo, _REMOTE + target, _LOCAL + target)
+        if not found:
+            raise MemfileError(f"The target branch `{target}` is not in this clone; {_FETCH}.")
+        return _fork_point(repo, found)
+
+    current = log.symbolic_ref(repo, "HEAD")
+    usual = (prefix + name for name in ("main", "master") for prefix in (_LOCAL, _REMOTE))
+    default = _existing(repo, log.symbolic_ref(repo, _REMOTE + "HEAD"), *usual) or current
+    if default and not _is_on(repo, current, default):
+        return _fork_point(repo, default)
+    upstream = default and _existing(repo, _REMOTE + _short(default))
+    if upstream and Trust(repo, repo.commit_id(upstream)).settings.upstream_reviewed:
+        return _fork_point(repo, upstream)
+    return trunk_base(project, repo)
+
+
+def trunk_base(project: Project, repo: Repo) -> Base:
+    """The base that the default branch has, or would have if HEAD were merged into it."""
+    if reviewed := repo.head and last_reviewed(project, repo):
+        return Base(reviewed, f"the last review, {reviewed[:7]}", is_trunk=True)
+    if repo.shallow:
+        raise MemfileError(f"This shallow clone lacks the history to compare with; {_FETCH}.")
+    return Base(None, "the start: no review is recorded yet", is_trunk=True)
+
+
+def _existing(repo: Repo, *refs: str | None) -> str | None:
+    return next((ref for ref in refs if ref and repo.commit_id(ref)), None)
+
+
+def _short(ref: str) -> str:
+    return ref.removeprefix(_REMOTE).removeprefix(_LOCAL)
+
+
+def _is_on(repo: Repo, current: str | None, default: str) -> bool:
+    if current:
+        return _short(current) == _short(default)
+    # CI checks the default branch out as a detached commit.
+    return bool(repo.head) and log.merge_base(repo, "HEAD", default) == repo.head
+
+
+def _fork_point(repo: Repo, ref: str) -> Base:
+    name = ref.removeprefix("refs/remotes/").removeprefix(_LOCAL)
+    commit = log.merge_base(repo, repo.head, repo.commit_id(ref) or "") if repo.head else None
+    if not commit:
+        advice = (
+            f"this is a shallow clone, and {_FETCH}" if repo.shallow else "pick another with --base"
+        )
+        raise MemfileError(f"HEAD and {name} have no merge base; {advice}.")
+    return Base(commit, f"{name} at {commit[:7]}")

@@ -1,0 +1,194 @@
+"""Carrying out a person's decisions: edit the working files, then make one commit."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from memfile import committing, files, removed, writing
+from memfile.clock import today
+from memfile.committing import FILE, Carry
+from memfile.document import Document, Entry, Revision, Section, units
+from memfile.document.fields import squeeze
+from memfile.document.revision import Removal, entry_line
+from memfile.errors import MemfileError
+from memfile.gate.proposals import draft_promotion
+from memfile.gate.scope import Located
+from memfile.git import commits
+from memfile.git.trees import GitTree, Tree
+from memfile.project import Project
+from memfile.review import policy
+from memfile.review.approvals import APPROVED, REVIEWED, fingerprint
+from memfile.review.base import find_base, trunk_base
+from memfile.review.changes import change_of
+from memfile.review.judge import review
+from memfile.review.model import Base, Change, Review, Slot
+from memfile.terminal import shorten
+
+Verdict = Literal["approve", "reject", "demote", "promote", "drop"]
+
+PAST_TENSE = {
+    "approve": "Approved",
+    "reject": "Rejected",
+    "demote": "Demoted",
+    "promote": "Promoted",
+    "drop": "Dropped",
+}
+
+
+class Decision(NamedTuple):
+    """A verdict on a change. To promote or drop a proposal, the change is that proposal."""
+
+    verdict: Verdict
+    change: Change
+    why: str = ""
+
+
+def can_demote(change: Change) -> bool:
+    return change.section is Section.RULES and isinstance(change.after, Entry)
+
+
+def can_reject(change: Change) -> bool:
+    return bool(change.keys)  # a secret in history is past rejecting
+
+
+def record(project: Project, current: Review, decisions: Sequence[Decision]) -> str | None:
+    """Carry the decisions out. Returns their commit; None if there was nothing to record."""
+    repo = project.require_repo("`review`")
+    commits.check_ready(repo)
+    with writing.locked(project):
+        by_file: dict[tuple[str, ...], list[Decision]] = {}
+        for decision in decisions:
+            by_file.setdefault(decision.change.slot.names, []).append(decision)
+        carries = [_edit(project, group) for names, group in by_file.items() if names]
+        settings = [d for d in decisions if policy.SETTINGS in d.change.keys]
+        for decision in settings:
+            if decision.verdict == "reject":
+                _restore_settings(project, current.base, decision.change.path)
+
+        def contents(tree: Tree) -> dict[str, bytes | None]:
+            names = (decision.change.path for decision in settings)
+            tables = {n: policy.with_settings(n, tree.read(n), project.read(n)) for n in names}
+            return committing.carried(tree, carries) | tables
+
+        tree = GitTree(repo, commits.write_tree(repo, contents(committing.head_tree(repo))))
+        approved = _approved(project.at(tree), current.base, decisions)
+        trailers = [f"{APPROVED}: {digest}" for digest in approved]
+        if _leaves_nothing(project, tree, current.base, approved):
+            trailers.append(f"{REVIEWED}: {fingerprint(project, tree)}")
+        if not decisions and not (trailers and current.changes):
+            return None
+        message = "\n\n".join(filter(None, [*_describe(decisions), "\n".join(trailers)])) + "\n"
+        return commits.commit(repo, tree.commit or "", message, contents(GitTree(repo)))
+
+
+def promote_and_record(project: Project, proposal: Located, why: str) -> str:
+    """Promote a proposal in a commit that approves the new rule."""
+    current = review(project, find_base(project, project.require_repo("`promote --commit`")))
+    slot = next((slot for slot in current.slots if slot.names[0] == proposal.path), None)
+    if not slot:
+        raise MemfileError(
+            f"{proposal.path} is ignored by git or not in `files`, so it has no review."
+        )
+    change = change_of(slot, "added", None, proposal.entry)
+    return record(project, current, [Decision("promote", change, squeeze(why))]) or ""
+
+
+def _edit(project: Project, decisions: list[Decision]) -> Carry:
+    """Apply one file's decisions to the working tree."""
+    slot = decisions[0].change.slot
+    name, keys = slot.names[0], {key for d in decisions for key in d.change.keys}
+    before = project.document(name)
+    if any(d.verdict == "reject" and FILE in d.change.keys for d in decisions):
+        name = _undo_file_change(project, slot)
+        keys |= {*units.state(slot.old)} if slot.old and not slot.new else set()
+    undone = [d for d in decisions if d.verdict != "approve" and FILE not in d.change.keys]
+
+    def edit(revision: Revision) -> None:
+        for decision in undone:
+            keys.update(_undo(revision, decision))
+
+    blank = units.skeleton(slot.old).text if slot.old else None
+    if undone and (blank or project.read(name) is not None):
+        writing.rewrite(project, name, edit, blank=blank)
+    return Carry(slot.names, frozenset(keys), before, project.document(name))
+
+
+def _undo(revision: Revision, decision: Decision) -> Iterator[units.Key]:
+    """Draft what a verdict does to the working file, and yield any further keys that it uses."""
+    change, entry = decision.change, decision.change.after
+    base = change.slot.old or Document(change.path, [], revision.document.encoding)
+    if decision.verdict == "reject":
+        units.mirror(revision, base, change.keys, "rejected")
+        return
+    assert isinstance(entry, Entry)
+    if decision.verdict == "demote":
+        units.mirror(revision, base, {k for k in change.keys if k[0] == Section.RULES}, "demoted")
+        if not any(e.id == entry.id for e in revision.document.entries_in(Section.PROPOSED)):
+            values = {"why": entry.get("why"), "observed in": "review", "date": str(today())}
+            revision.add(Section.PROPOSED, [entry_line(Section.PROPOSED, entry.text, values)])
+        yield Section.PROPOSED, entry.id
+        return
+    for proposal in revision.document.entries_in(Section.PROPOSED):
+        if proposal.id == entry.id and decision.verdict == "drop":
+            revision.remove(proposal, "dropped")
+        elif proposal.id == entry.id:
+            draft_promotion(revision, proposal, decision.why)
+            yield Section.RULES, entry.id
+
+
+def _undo_file_change(project: Project, slot: Slot) -> str:
+    """Delete a created file, restore a deleted one, or move a renamed one back."""
+    now = project.document(slot.new.name) if slot.new else None
+    if slot.old and not files.swap(project.root / slot.old.name, None, (now or slot.old).data):
+        raise MemfileError(f"{slot.old.name} is in the way; move it and try again.")
+    if now and not slot.old:
+        lines = [now.line(number + 1) for number in range(len(now.lines))]
+        removed.keep(project, now.name, [Removal(None, now.name, lines, "rejected")])
+    if now:
+        files.swap(project.root / now.name, now.data, None)
+    return slot.names[-1]
+
+
+def _restore_settings(project: Project, base: Base, name: str) -> None:
+    repo, now = project.require_repo("`review`"), project.read(name)
+    old = repo.blob(f"{base.commit}:{name}") if base.commit else None
+    lost = (policy.settings_text(name, now) or "").split("\n")
+    removed.keep(project, name, [Removal(None, name, lost, "rejected")])
+    files.swap(project.root / name, now, policy.with_settings(name, now, old))
+
+
+def _approved(decided: Project, base: Base, decisions: Sequence[Decision]) -> list[str]:
+    digests = [d.change.digest for d in decisions if d.verdict == "approve"]
+    promoted = {
+        (d.change.path, (Section.RULES, d.change.after.id))
+        for d in decisions
+        if d.verdict == "promote" and isinstance(d.change.after, Entry)
+    }
+    for change in review(decided, base).changes if promoted else ():
+        if any((change.path, key) in promoted for key in change.keys):
+            digests.append(change.digest)
+    return list(dict.fromkeys(digests))
+
+
+def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: list[str]) -> bool:
+    """Whether the commit may carry the reviewed mark.
+
+    The mark becomes the default branch's base once it is merged, so everything since the last
+    mark must be settled: in the commit itself, and in the working tree that the person saw.
+    """
+    repo = tree.repo
+    with suppress(MemfileError):  # a shallow clone, or no memory file left
+        since = base if base.is_trunk else trunk_base(project, repo)
+        reviews = (review(project.at(tree), since), review(Project(project.root, repo), base))
+        return all(change.digest in approved for each in reviews for change in each.outstanding)
+    return False
+
+
+def _describe(decisions: Sequence[Decision]) -> Iterator[str]:
+    groups = {v: [d.change for d in decisions if d.verdict == v] for v in PAST_TENSE}
+    counts = [f"{verdict} {len(changes)}" for verdict, changes in groups.items() if changes]
+    yield f"Review memory: {', '.join(counts) or 'nothing is outstanding'}"
+    for verdict, changes in groups.items():
+        if changes:
+            listed = "\n".join(f"{change.kind}: {shorten(change.text, 200)}" for change in changes)
+            yield f"{PAST_TENSE[verdict]}.\n{committing.quoted(listed)}"

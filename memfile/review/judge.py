@@ -1,0 +1,220 @@
+"""Putting a review together: each change with its author, its findings and its status."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from memfile import rules, tokens
+from memfile.detect import secrets
+from memfile.document import Document, Entry, Section, parse, units
+from memfile.document.units import FRAME, HEADER, NOTES
+from memfile.git.log import Commit
+from memfile.git.trees import EmptyTree, GitTree
+from memfile.project import Project
+from memfile.review import policy
+from memfile.review.approvals import Trust
+from memfile.review.authors import Span
+from memfile.review.changes import change_of, entry_changes, find_slots
+from memfile.review.model import Base, Change, Review, Slot, digest
+from memfile.rules import Finding, Page, Past, Survey
+from memfile.settings import Settings
+
+_DRIFT = rules.in_group("Drift")
+
+
+def review(project: Project, base: Base) -> Review:
+    """Compare `project`'s tree with the base, under the base's settings."""
+    repo = project.require_repo("`review`")
+    # With no base there is nothing to loosen, and HEAD's list of agents and signers can serve.
+    trust = Trust(repo, base.commit or repo.head)
+    settings = trust.settings if base.commit else _strictest(trust.settings)
+    own = project.settings
+    view = project.at(project.tree, settings._replace(files=(*settings.files, *own.files)))
+    past = project.at(GitTree(repo, base.commit) if base.commit else EmptyTree(), view.settings)
+    moved_store = project.shared_files() if own.store != settings.store else []
+    names = list(dict.fromkeys([*view.shared_files(), *moved_store]))
+    slots = find_slots(past, view, names)
+    if not slots:
+        raise project.no_memory()
+
+    span = Span(repo, view, base.commit, [name for slot in slots for name in slot.names])
+    approvals = trust.approvals(span.commits)
+    now, then = Survey(view), Survey(past)
+    changes = [*policy.settings_changes(past, view), *_lost_rules(span, slots, approvals)]
+    for change in changes:
+        _attribute(change, span, trust)
+    doubts = []
+    for slot in slots:
+        edited = slot.old is not slot.new
+        found = [*policy.file_changes(view, slot), *entry_changes(now, slot)] if edited else []
+        days = {change.after: _attribute(change, span, trust) for change in found}
+        doubts += _add_findings(
+            slot,
+            found,
+            then,
+            now,
+            Past([slot.old] if slot.old else [], base.commit or "HEAD", None, days.get),
+        )
+        changes += found
+    for change in changes:
+        _settle_status(change, span, approvals)
+    changes += _buried_secrets(span, slots, now, trust, approvals)
+    changes.sort(key=lambda change: (change.risk(), change.path, change.line))
+    return Review(base, view, slots, changes, doubts, list(now.skipped))
+
+
+def _strictest(settings: Settings) -> Settings:
+    kept = ("files", "store", "agents", "allowed_signers")
+    return Settings(**{name: getattr(settings, name) for name in kept})
+
+
+def _attribute(change: Change, span: Span, trust: Trust) -> date | None:
+    """Fill in who made the change, and return the day of it; None if it is not committed."""
+    commits = span.touches_of(change)
+    marked = [(commit, agent) for commit in commits if (agent := trust.agent_of(commit))]
+    is_committed = bool(commits) and span.holds(span.repo.head, change)
+    if marked and (is_committed or _builds_on_head(change, span)):
+        change.agent = marked[-1][1]
+    if not is_committed:
+        return None
+    commit = marked[-1][0] if marked else commits[-1]
+    change.commit, change.author = commit.id, str(commit.author)
+    return commits[-1].day
+
+
+def _builds_on_head(change: Change, span: Span) -> bool:
+    """Whether an uncommitted edit leaves a committed one standing, and only adds to it."""
+    if not isinstance(change.after, Entry):
+        return change.after is not None
+    return units.key_of(change.after) in span.state_at(span.repo.head, change.slot.names)
+
+
+def _add_findings(
+    slot: Slot, changes: list[Change], then: Survey, now: Survey, past: Past
+) -> list[Finding]:
+    """Give each change the findings that it brings. Returns those that the code brought."""
+    if not slot.new:
+        return []
+    old = slot.old or parse("")
+    before = Page(then, old if old.name == slot.new.name else parse(old.text, slot.new.name))
+    after = Page(now, slot.new, past)
+    by_key = {key: change for change in changes for key in change.keys}
+    by_line = {c.after.line: c for c in changes if isinstance(c.after, Entry)}
+    doubts = []
+    for finding in rules.brought(before, after, None if changes else _DRIFT):
+        entry = slot.new.entry_at(finding.line)
+        owner = entry and (by_line.get(entry.line) or by_key.get(units.key_of(entry)))
+        if rules.RULES[finding.rule] in _DRIFT and (not owner or owner.kind == "tidied"):
+            doubts.append(finding)
+        elif finding.rule == "over-budget":
+            for change in _over_budget(changes, after.overrun):
+                change.findings.append(finding)
+        elif owner := owner or _owner_of_line(slot.new, finding.line, by_key):
+            owner.findings.append(finding)
+        elif finding.severity == "error":
+            _likeliest_cause(changes, finding).findings.append(finding)
+    return doubts
+
+
+def _owner_of_line(document: Document, line: int, by_key: dict[units.Key, Change]) -> Change | None:
+    if line in document.notes_lines:
+        return by_key.get(NOTES)
+    if document.header and line == document.header.line:
+        return by_key.get(HEADER) or by_key.get(FRAME)
+    entry = document.entry_at(line)
+    return None if entry and entry.section else by_key.get(FRAME) or by_key.get(HEADER)
+
+
+def _likeliest_cause(changes: list[Change], finding: Finding) -> Change:
+    """For an error on an untouched entry: the change that repeats it, or else the first."""
+    twins = (c for c in changes if isinstance(c.after, Entry) and c.after.id == finding.entry)
+    return next(twins, changes[0])
+
+
+def _over_budget(changes: list[Change], overrun: int) -> Iterator[Change]:
+    """The last changes in the file that, between them, account for the overrun."""
+    yield from (change for change in changes if HEADER in change.keys and change.before)
+    for change in sorted(changes, key=lambda change: -change.line):
+        if overrun > 0 and (growth := token_cost(change).tokens) > 0:
+            overrun -= growth
+            yield change
+
+
+def token_cost(change: Change) -> tokens.Count:
+    """How many more tokens each model call pays after the change."""
+    old, new = tokens.count_each([f"- {side}\n" if side else "" for side in change.written()])
+    return new._replace(tokens=0 if policy.SETTINGS in change.keys else new.tokens - old.tokens)
+
+
+def _settle_status(change: Change, span: Span, approvals: dict[str, list[Commit]]) -> None:
+    errors = [finding for finding in change.findings if finding.severity == "error"]
+    if any(finding.rule in ("amended", "edited-in-place") for finding in errors) and change.before:
+        change.kind = "amended"
+    is_for_people = change.kind == "policy" or change.section is Section.RULES
+    if change.agent and is_for_people and change.status != "ok":
+        what = "policy" if change.kind == "policy" else "a rule"
+        change.status, change.reason = "violation", f"An agent changed {what}; only a person may."
+    elif errors:
+        change.status, change.reason = "violation", f"It brings a lint error ({errors[0].rule})."
+    if not change.is_outstanding:
+        return
+    for commit in approvals.get(change.digest, ()):
+        untouched_since = all(c.id in span.lineage(commit.id) for c in span.touches_of(change))
+        if untouched_since and span.holds(commit.id, change):
+            change.status = "approved"
+
+
+def _lost_rules(
+    span: Span, slots: list[Slot], approvals: dict[str, list[Commit]]
+) -> Iterator[Change]:
+    """Rules that a person approved after the base and that are gone again: no diff shows them."""
+    current = {slot.new.name: slot for slot in slots if slot.new}
+    seen = {
+        (n, e.id) for n, s in current.items() for d in s if d for e in d.entries_in(Section.RULES)
+    }
+    for _, document in span.versions() if approvals else ():
+        for rule in document.entries_in(Section.RULES) if document.name in current else ():
+            key = (document.name, rule.id)
+            if key not in seen and digest(document.name, Section.RULES, None, rule) in approvals:
+                seen.add(key)
+                yield change_of(Slot(document, current[document.name].new), "deleted", rule, None)
+
+
+def _buried_secrets(
+    span: Span, slots: list[Slot], survey: Survey, trust: Trust, approvals: dict[str, list[Commit]]
+) -> Iterator[Change]:
+    """Secrets that were committed and removed again, which history still holds."""
+    visible = "\n".join(document.text for slot in slots for document in slot if document)
+    seen = set(visible.splitlines(keepends=True))
+    reported: set[str] = set()
+    for commit, document in span.versions():
+        fresh = [line for line in document.lines if line not in seen]
+        seen.update(fresh)
+        if not any(secrets.find("".join(fresh))):
+            continue
+        for finding in rules.check(Page(survey, document), [rules.RULES["secret"]]):
+            secret = document.line(finding.line)[finding.column - 1 : finding.end_column - 1]
+            if secret in visible or secret in reported:
+                continue
+            reported.add(secret)
+            change = _buried(document, finding, commit, trust)
+            change.status = "approved" if change.digest in approvals else "violation"
+            yield change
+
+
+def _buried(document: Document, finding: Finding, commit: Commit, trust: Trust) -> Change:
+    entry = document.entry_at(finding.line)
+    return Change(
+        document.name,
+        line=1,
+        section=entry.section if entry else None,
+        kind="added",
+        before=None,
+        after=f"{finding.excerpt} (line {finding.line}, committed on {commit.day})",
+        keys=frozenset(),
+        slot=Slot(None, None),
+        subject="a secret in history",
+        reason="A secret was removed again, but history keeps it: rotate it.",
+        commit=commit.id,
+        author=str(commit.author),
+        agent=trust.agent_of(commit),
+    )
