@@ -51,6 +51,8 @@ class References:
 
     def dead(self, text: str, document: str, is_code: bool = False) -> Iterator[Dead]:
         """The dead references in `text`, which is markdown from the file `document`."""
+        if not re.search(f"{_HINT}|make |just |npm ", text):
+            return
         prose = "_" * len(text) if is_code else blank_code(text)
         for found in (*self._paths(text, prose, document), *self._commands(text, prose, document)):
             before, after = _around(text, found.start, found.end)
@@ -134,8 +136,6 @@ def _around(text: str, start: int, end: int) -> tuple[str, str]:
 
 def _path_words(text: str, prose: str) -> list[tuple[int, str, bool]]:
     """Each word that may be a path: its offset, and whether code or a link marks it as one."""
-    if not re.search(_HINT, text):
-        return []
     spaced = re.finditer(_SPACED, text) if "`" in text else ()
     words = [
         (found.start(), found[0].rstrip(".:"))

@@ -19,7 +19,8 @@ _BOMS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_BEFORE_WRAPPER = {"=", ">", ":", "return", "import", "if", "elif", "while", "in", "assert", "with"}
+_BEFORE_WRAPPER = {*"=>:", "return", "import", "if", "elif", "while", "for", "in", "assert", "with"}
+_OPERATORS = {*"+-*/%&|^<>=!?.([@", "and", "or", "not", "is", "if"}
 OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
 
 
@@ -115,6 +116,8 @@ def tokenize(line: str, syntax: Syntax) -> list[str]:
     if syntax.kind == "data":
         return _DATA.findall(line)
     tokens = _CODE.findall(line)
+    if "0x" in line:
+        tokens = [token.lower() if token.startswith("0x") else token for token in tokens]
     if "'" not in line and '\\"' not in line:
         return tokens
     return [_requote(token) if token[0] in "'\"" else token for token in tokens]
@@ -153,7 +156,7 @@ def _wrappers(tokens: list[str], numbers: list[int]) -> set[int]:
             if (
                 start
                 and tokens[start - 1] in _BEFORE_WRAPPER
-                and (is_last or tokens[after] in ":{)}")
+                and (is_last or tokens[after] not in _OPERATORS)
             ):
                 idle |= {start, at}
     return idle

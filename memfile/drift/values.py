@@ -27,7 +27,7 @@ class Value(NamedTuple):
             whole, dot, rest = self.text.replace(",", "").partition(".")
             digits = "[_,]?".join(whole) + re.escape(dot + rest)
             fraction = "" if dot else r"|\.0*+[1-9]\d*+(?!\.\d)"
-            return bool(re.search(rf"(?<!\d)(?<!\d[._]){digits}(?!_?\d{fraction})", text))
+            return bool(re.search(rf"(?<![\d_])(?<!\d\.){digits}(?!_?\d{fraction})", text))
         pieces = re.findall(r"\w+|[^\s'\"]", self.text.removesuffix("()"))
         start, end = (r"\b" * bool(re.match(r"\w", pieces[at])) for at in (0, -1))
         pattern = start + r"""[\s'"]*+""".join(map(re.escape, pieces)) + end

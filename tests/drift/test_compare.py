@@ -33,6 +33,7 @@ def compare(source, old, new, claim="It works this way"):
             'def f():\n    """New."""\n    g()\n',
             None,
         ),
+        ("a.py:1", "f(a=(1, 2), b=0xff)\n", "f(\n    a=(1, 2),\n    b=0xFF,\n)\n", "a.py:1-4"),
         ("a.js:1", "const a = 'x'\n", '/* one\ntwo */\nconst a = "x"; // y\n', "a.js:3"),
         ("a.json:2", '{\n "a": 1\n}\n', '{\n "a": 1,\n "b": 2\n}\n', "a.json:2"),
         ("a.json#a.b", '{"a":{"b":1,"c":2}}', '{\n "a": {\n  "b": 1,\n  "c": 3\n }\n}', None),
@@ -57,6 +58,7 @@ def test_no_drift(source, old, new, now):
         ("a.py:1", "X = 90\n", "X = (\n    90\n    * 2\n)\n"),
         ("a.py:1", "X = 90\n", "X = '90'\n"),
         ("a.py:1", "X = (a + b) * c\n", "X = a + b * c\n"),
+        ("a.py:1", "X = (a or b) and c\n", "X = a or b and c\n"),
         ("a.py:1", "X = 'a #b'\n", "X = 'a #c'\n"),
         ("a.py:1", "X = a // 2\n", "X = a // 3\n"),
         ("a.py:1", "X = ','\n", "X = ';'\n"),
@@ -169,3 +171,7 @@ def test_a_secret_in_the_evidence_is_masked():
     verdict, _ = compare("a.py:1", old, new)
     assert verdict.diff
     assert "aB3xaB3x" not in str(verdict)
+
+
+def test_a_number_in_a_name_is_not_the_value():
+    assert compare("a.py:1", "TIER_2 = 2\n", "TIER_2 = 5\n", "It has 2 seats")[0].lost == ("2",)
