@@ -117,7 +117,7 @@ def _dead_in(page: Page, entry: Entry) -> Iterator[tuple[Spot, Dead]]:
         rest = entry.raw[source.start : source.end]
         for citation in cited:
             rest = rest.replace(citation.written, " " * len(citation.written))
-        stretches.append((source.start, rest, True))
+        stretches += [(source.start, rest, True)] if rest.strip() else []
     for offset, text, is_code in stretches:
         for dead in drift.references.dead(text, name, is_code):
             if (key := dead.path or dead.message) not in told:
