@@ -2,7 +2,7 @@
 
 import re
 
-from memfile.detect import Hit, cjk
+from memfile.detect import Hit, cjk, transient
 from memfile.detect.outline import END, GAP, HYPOTHETICAL, NUMBER, START, Cue, Cues, locate, outline
 from memfile.detect.words import tokens, word_set
 
@@ -56,7 +56,12 @@ _DONE = (
     "dropped deleted rewrote rewritten swapped merged consolidated extracted relocated ported"
 )
 _NOT_A_VERB = r"(?![:,/)] |(?:by|at|on|when|if|daily|weekly|monthly|nightly|automatically) )"
-_NOT_A_NOUN_PHRASE = r"(?!(?:\w+ ){1,3}(?:is|are|must|should|can|go|stay|keep|need|remain)s? )"
+_PLAIN_VERBS = "is|are|must|should|can|go|stay|keep|need|remain|get|live|store|require|trigger"
+_NOT_A_NOUN_PHRASE = rf"(?!(?:\w+ ){{1,3}}(?:{_PLAIN_VERBS})s? )"
+_NOT_A_PARTICIPLE = (
+    rf"(?!(?:in|to|with|via|as|using|through|after|before|\w+-side) |{GAP}(?:→|->) [a-z])"
+)
+_OPENING = r"(?:^|(?<=[:✅] )|(?<=` [-—–] ))(?:successfully )?"
 
 _NARRATIONS = Cues(
     Cue(
@@ -69,6 +74,12 @@ _NARRATIONS = Cues(
         unless=HYPOTHETICAL,
     ),
     Cue(_OLD_VALUE, "formerly"),
+    Cue(
+        _OLD_VALUE,
+        "previous old earlier",
+        r"{} (?:approach|implementation|design|behaviou?r) (?:\S++ ){0,4}(?:was|failed|used) ",
+        unless=HYPOTHETICAL,
+    ),
     Cue(_OLD_VALUE, "previously", r"previously (?:used|called|named|known as|ran|had|lived) "),
     Cue(
         _OLD_VALUE,
@@ -89,7 +100,8 @@ _NARRATIONS = Cues(
         "now",
         r"(?:is|are|we|it's|they|can|must|should) now |(?<!^)now (?:\w+ly )?"
         r"(?:(?!is |as |this |its |plus |minus )[a-z]+(?:s|ed)|use|live|run|go|have|return) "
-        rf"|(?<=` )now |now {GAP}instead of |(?<=[(,;] )now (?:`|{NUMBER}) ",
+        rf"|(?<=` )now (?!{END})|(?<=\( )now \w+ing |now {GAP}instead of "
+        rf"|(?<=[(,;] )now (?:`|{NUMBER}) ",
         unless=rf"{HYPOTHETICAL}|(?:for|right|until|by|from|you) $",
     ),
     Cue(
@@ -130,7 +142,7 @@ _NARRATIONS = Cues(
         rf"{{}} {GAP}in favou?r of ",
         unless=HYPOTHETICAL,
     ),
-    # French, Spanish, Portuguese and German.
+    # French, Spanish, Portuguese, German and Russian.
     Cue(_CHANGE, "désormais auparavant anciennement anteriormente antigamente früher ehemals"),
     Cue(
         _CHANGE,
@@ -139,6 +151,7 @@ _NARRATIONS = Cues(
         rf"(?:{START}|(?<=été )|(?<=fue )|(?<=foi )){{}} ",
     ),
     Cue(_CHANGE, "wurde wurden", rf"{{}} {GAP}(?:ersetzt|umbenannt|umgestellt|migriert) "),
+    Cue(_CHANGE, "теперь раньше заменён заменен переименован исправлено добавлено"),
     Cue(_CHANGE, "supersedes", r"supersedes ", unless=HYPOTHETICAL),
     Cue(_CHANGE, "replaces", r"replaces (?:the )?(?:old|previous|former|earlier|legacy) "),
     Cue(
@@ -150,6 +163,36 @@ _NARRATIONS = Cues(
     Cue(_CHANGE, "actually", rf"(?<=[.;(—–] )actually , |no , actually {END}"),
 )
 
+# A line from a work log. These verbs are adjectives too: "fixed width", "updated files go…".
+_WORK_LOG = Cues(
+    Cue(
+        _CHANGE,
+        "added implemented updated modified adopted introduced",
+        rf"{_OPENING}{{}} (?:: (?!for )(?=\S++ \S++ \S)"
+        rf"|{_NOT_A_VERB}{_NOT_A_NOUN_PHRASE}{_NOT_A_PARTICIPLE}\S++ )",
+        unless=rf"{HYPOTHETICAL}|status : ",
+    ),
+    Cue(
+        _CHANGE,
+        "fixed resolved enhanced improved created completed integrated defined",
+        rf"{_OPENING}(?:{{}} (?:the |an? |` (?:to|with|for) )"
+        r"|created \d+ [a-z-]+ \w+ "
+        rf"|(?:created|completed) (?:initial|new|full|all|comprehensive) "
+        rf"|(?:enhanced|improved) (?:\S++ ){{1,3}}to (?:include|support|handle) "
+        rf"|(?:fixed|resolved) (?!: for )(?:: [a-z`]\S*+ "
+        rf"|{_NOT_A_NOUN_PHRASE}(?:\S++ ){{0,4}}"
+        r"(?:bugs?|issues?|errors?|crash|leak|typos?|warnings?|regression) ))",
+        unless=HYPOTHETICAL,
+    ),
+    Cue(
+        _CHANGE,
+        "implemented added fixed resolved",
+        r"(?:ha(?:s|ve) been|we|we've) (?:\w+ly )?{} ",
+        unless=rf"{HYPOTHETICAL}|(?:that|which|what|who|check|verify|sure|may|might|could) ",
+        company="been we we've",
+    ),
+)
+
 
 def marker(text: str) -> Hit | None:
     """A mark that can only mean that the entry was amended, such as `UPDATE:` or `~~old~~`."""
@@ -158,7 +201,10 @@ def marker(text: str) -> Hit | None:
 
 def narration(text: str) -> Hit | None:
     """A phrase that tells of a change or keeps the old claim beside the new one."""
-    return _NARRATIONS.find(text) or cjk.find(text, cjk.CHANGE, _CHANGE)
+    if hit := _NARRATIONS.find(text) or cjk.find(text, cjk.CHANGE, _CHANGE):
+        return hit
+    # "Added 5 tests, all passing" is a report on one run before it is history.
+    return hit if (hit := _WORK_LOG.find(text)) and not transient.find(text) else None
 
 
 def _shouted_label(text: str) -> Hit | None:

@@ -13,6 +13,7 @@ CHANGE = (
     rf"[にへ](?:変更|移行|改名|リネーム|置換|置き換え|切り替え){_DONE}|を廃止{_DONE}|以前は"
     r"|已(?:经|經)?(?:改为|改為|改用|迁移|遷移|替换|替換|重命名|更名|移除|废弃|棄用|弃用)"
     r"|[从從][^。，]{1,40}(?:改为|改為|改成|迁移到|遷移到|切换到|升级到)|不再(?:使用|支持)"
+    r"|已(?:修复|修復|新增|添加|删除)|(?:修复|新增|添加|更新|删除|移除)了"
     r"|(?:변경|교체|이전|전환)(?:했|됨|되었|함)"
 )
 TRANSIENT = (
@@ -20,12 +21,16 @@ TRANSIENT = (
     r"(?=[\])）】。:：*]|です|\s*+$)"
     r"|(?:現在の(?:タスク|作業|フォーカス)|次の(?:ステップ|タスク)|残タスク|進捗"
     r"|当前(?:任务|进度)|下一步|다음 단계|현재 작업)(?=\**+[:：])"
-    r"|(?:尚未|暂未)(?:实现|完成)"
+    r"|(?:尚未|暂未)(?:实现|完成)|已(?:全部)?完成(?=[！!✅*]|\s*+$)|测试.{0,12}(?:全部|%) ?通过"
+)
+ORDER = (
+    r"必ず|禁止|ください|(?:する|しない|使う|書く)こと(?=[。*]|\s*+$)"
+    r"|必须|必須(?![のでな])|务必|切勿|不要(?![なでにと。）)]|\s*+$)|不得|严禁|반드시|금지|하세요|마세요"
 )
 
 
 def find(text: str, pattern: str, what: str) -> Hit | None:
-    """The first match of `CHANGE` or `TRANSIENT` outside code spans and quotations."""
+    """The first match of a pattern outside code spans and quotations."""
     if text.isascii() or max(text) < _FIRST_CJK:
         return None
     prose = TOKEN.sub(_blank_if_quoted, straighten(text))

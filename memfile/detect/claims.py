@@ -151,6 +151,8 @@ def _values(
     """Each value that excludes others, with its subject."""
     words = outline(text)
     verb = next((at for at in range(1, len(words)) if words[at] in _VERBS), len(words))
+    if ":" in words[verb:] and key_of(text):  # "Test runs on: Linux"
+        verb = words.index(":")
     if verb < len(words) and (complement := _complement(text, parts, verb)):
         yield complement
     for at in range(1, len(words)):

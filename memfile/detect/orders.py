@@ -1,11 +1,12 @@
 """Tell an order ("Run the tests first") from a statement ("Tests run with pytest")."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from memfile.detect import Hit
+from memfile.detect import Hit, cjk
 from memfile.detect.outline import Cue, Cues, locate, outline
-from memfile.detect.words import word_set
+from memfile.detect.words import straighten, word_set
 
 _ORDER = "an order"
 
@@ -17,7 +18,8 @@ _VERBS = word_set(
     mention notify inform refer rely stick try wait think be examine identify maintain preserve
     prioritize prioritise favor favour minimize minimise validate summarize summarise regenerate
     rename replace reuse omit write bump wrap specify suggest propose configure organize adhere
-    pay look take send prevent begin execute generate understand analyze evaluate strive aim"""
+    pay look take send prevent begin execute generate understand analyze evaluate strive aim
+    distinguish compare normalize normalise escape sanitize declare isolate separate"""
 )
 # Words that open an order or a noun phrase: "Build the image", "Build takes 5 minutes".
 _VERBS_OR_NOUNS = word_set(
@@ -26,8 +28,8 @@ _VERBS_OR_NOUNS = word_set(
     delete edit change fix handle import export mark name place store save search sign skip split
     squash tag throw raise catch cache copy move report reply answer limit pin mock list show
     print load focus work plan link match quote record register request switch sort bundle
-    clean extract refactor reject require declare inspect address break group label note do go
-    make"""
+    clean extract refactor reject require inspect address break group label note do go
+    make guard track query control account restrict"""
 )
 _OBJECTS = word_set(
     """` the a an all any every each your our my this these those it them me us only everything
@@ -46,6 +48,11 @@ _LEAD_INS = word_set("always never please just only also then first instead don'
 _CONDITIONS = word_set("if when whenever before after for in on to from once unless while during")
 _BREAKS = word_set(". ; : ! — – -")
 _LONGEST_CLAUSE = 16
+
+_FORBIDDING = (
+    r"\b(?:never|don'?ts?|do not|not to|avoid|forbidden|prohibited|anti-?patterns?)\b|[❌🚫⛔]"
+)
+_ORDERING = r"^\W*(?:always|dos?|must)\W*$|\b(?:rules|guidelines|best practices|code style)\W*$"
 
 _MODALS = "must should shall mustn't shouldn't"
 _READERS = "you we agent agents assistant claude copilot codex gemini ai contributors everyone"
@@ -71,6 +78,9 @@ _OBLIGATIONS = Cues(
         r"|you (?:need to|have to|may not|may only|are required to|are not allowed to) ",
         unless=r"(?:if|when|unless|what|that|means) ",
     ),
+    Cue(_ORDER, "instead", r"(?:^|(?<=[.;] ))(?:what to )?do instead : ", company="do"),
+    # Spanish, Portuguese, French, German and Russian, where a sentence opens with "always".
+    Cue(_ORDER, "siempre sempre nunca toujours immer niemals всегда никогда", r"^{} \w+ "),
 )
 
 
@@ -80,7 +90,18 @@ def find(text: str) -> Hit | None:
     for start in _clause_starts(words):
         if _is_imperative(words[start : start + _LONGEST_CLAUSE], opening=start == 0):
             return locate(text, start, 2, _ORDER)
-    return _OBLIGATIONS.find(text)
+    return _OBLIGATIONS.find(text) or cjk.find(text, cjk.ORDER, _ORDER)
+
+
+def forbids(title: str) -> bool:
+    """Whether a heading turns what is under it into things not to do."""
+    return re.search(_FORBIDDING, straighten(title).casefold()) is not None
+
+
+def announces(title: str) -> bool:
+    """Whether a heading or a lead-in makes orders of what is under it: "Rules", "Don't:"."""
+    is_short = title.count(" ") < 5
+    return is_short and (forbids(title) or re.search(_ORDERING, title.casefold()) is not None)
 
 
 def _clause_starts(words: tuple[str, ...]) -> Iterator[int]:

@@ -81,7 +81,8 @@ class Cues:
 
 def _search(cue: Cue, line: str) -> re.Match[str] | None:
     for match in _compile(cue).finditer(line):
-        before = line[max(0, match.start() - _LOOK_BACK) : match.start()].rpartition(" . ")[2]
+        earlier = line[max(0, match.start() - _LOOK_BACK) : match.start()]
+        before = earlier.replace("e.g . ", "e.g ").rpartition(" . ")[2]
         if not (cue.unless and before and re.search(rf"(?<!\S)(?:{cue.unless})", before)):
             return match
     return None

@@ -1,5 +1,7 @@
 """Spot an entry that will not be true next week."""
 
+import re
+
 from memfile.detect import Hit, cjk
 from memfile.detect.outline import END, GAP, HYPOTHETICAL, NUMBER, START, Cue, Cues
 
@@ -15,6 +17,22 @@ _GENERAL = (
 )
 _SPEAKER = r"(?:^|(?<=we )|(?<=i )|(?<=we're )|(?<=i'm )|(?<=we are )|(?<=i am )|(?<=[.:;] ))"
 _ACTIVITY = "working investigating debugging implementing migrating refactoring fixing planning"
+# What makes an opening "-ing" word the subject of a lasting statement.
+_OWN_VERB = (
+    r"(?:is|are|can|will|must|should|may|never|always|only|[:?]|(?:require|need|take|mean|cause"
+    r"|break|happen|work|waste|help|make|cost|involve|give|bump|create|run|save|avoid)s) "
+)
+_HEADING = (
+    r"(?:(?:immediate|suggested|recommended|possible) )?next (?:steps?|tasks?|actions?|session)"
+    r"|(?:current|active|ongoing|pending|remaining|upcoming) (?:work )?"
+    r"(?:focus|tasks?|work|sprint|priorities|blockers|session)"
+    r"|recent(?:ly)? (?:changes|work|updates|activity|progress|completed(?: work)?)"
+    r"|(?:work )?in progress|to ?dos?|to do list|up next|what s (?:next|left to build)"
+    r"|next up|backlog|open questions|sprint goals|last completed task"
+    r"|session (?:log|notes|summary)|próximos pas+os|prochaines étapes|nächste schritte"
+    r"|следующие (?:шаги|действия)|текущие задачи|当前任务|下一步(?:计划)?|最近变更|다음 단계"
+    r"|次のステップ|現在の(?:タスク|作業|フォーカス)|最近の変更点?"
+)
 
 _CUES = Cues(
     Cue(
@@ -40,7 +58,18 @@ _CUES = Cues(
         rf"(?<=\( ){NUMBER} % coverage |coverage (?::|is|at|is at|is now) \d+\.\d+ % ",
         unless=rf"{_GENERAL}|(?:minimum|target|required?) ",
     ),
-    Cue(_RESULT, "changed", r"\d+ files? changed "),
+    Cue(
+        _RESULT,
+        "changed modified completed",
+        r"\d+ (?:files?|phases|tasks|steps) {} ",
+        unless=rf"{_GENERAL}|(?:than|over|max|most) ",
+    ),
+    Cue(
+        _RESULT,
+        "errors warnings failures",
+        rf"{START}(?:0|\d+ remaining) (?:\w+ ){{0,2}}{{}} {END}|^\w+ {{}} : \d+ {END}",
+        unless=rf"{_GENERAL}|(?:target|goal|expected|max|maximum) ",
+    ),
     Cue(
         _MOMENT,
         "today tonight tomorrow yesterday",
@@ -59,7 +88,8 @@ _CUES = Cues(
     Cue(
         _MOMENT,
         "now moment being",
-        rf"(?:right now|just now|for now|for the time being) |at the moment (?:{END}|the |we )",
+        rf"(?:just now|for now|for the time being) |right now (?!\( )"
+        rf"|at the moment (?:{END}|the |we )",
         unless=_GENERAL,
     ),
     Cue(_MOMENT, "late", r"running late ", unless=_GENERAL),
@@ -74,15 +104,54 @@ _CUES = Cues(
     Cue(
         _TASK,
         "next todo to-do remaining pending blocked blocker blockers wip",
-        r"(?:^|(?<=[.;] ))(?:[^\w ] )?{} (?:(?:steps?|up|work|tasks?|items?|actions?) )?: "
+        r"(?:^|(?<=[.;] ))(?:[^\w ] )?{} "
+        r"(?:(?:steps?|up|work|tasks?|items?|actions?|phase|session) )?: "
         r"|^(?:todo|wip) (?!comments? |markers? |items? |lists? |commits? )|^(?:the )?next step is "
         r"|^remaining (?!\w+ (?:is|are) )",
+    ),
+    Cue(_TASK, "later future", r"^{} (?:work )?: (?!\w+s )"),
+    Cue(_TASK, "need", r"^need for (?!\w+ (?:is|are) )"),
+    Cue(
+        _TASK,
+        "decided determined confirmed tuned implemented",
+        rf"(?:{START}|(?<=still )|(?<=yet )|(?<=remains ))to be {{}} ",
+        unless=_GENERAL,
+        company="be",
+    ),
+    Cue(
+        _PROGRESS,
+        "considering evaluating exploring implementing improving developing refining preparing "
+        "finalizing finalising finishing",
+        rf"^(?:(?:[\w-]+ ){{1,4}}: )?(?:currently )?{{}} (?!{GAP}{_OWN_VERB}|\S++ (?:\S++ )?$)",
+        unless=_GENERAL,
+    ),
+    Cue(
+        _PROGRESS,
+        "status",
+        r"^(?:[\w-]+ ){0,2}status : (?:[^\w `] )*(?:\w+ )?"
+        rf"(?:completed?|done|implemented|blocked|ready|archived) (?:{END}|& |for |[^\x00-\x7f])",
+        company=":",
+    ),
+    Cue(_PROGRESS, "partially", r"partially (?:complete|done|implemented) ", unless=_GENERAL),
+    Cue(
+        _PROGRESS,
+        "open unresolved untested",
+        rf"(?:remains?|still) {{}} {END}",
+        unless=rf"{_GENERAL}|(?:connection|\w*socket|file|stream|window|dialog|modal|port)s? ",
+        company="remain remains still",
+    ),
+    Cue(
+        _TASK,
+        "fix",
+        rf"^fix (?!:|{GAP}(?:{HYPOTHETICAL}|(?:not|with|by|using) ))"
+        rf"{GAP}(?:in \S+\.[a-z]+|\( [a-z]+-\d+|# \d+) ",
     ),
     Cue(_TASK, "[", r"^\[ (?:x )?\] "),
     Cue(
         _TASK,
         "need needs",
-        r"^need to |still needs? (?:to|\w+ing) |^needs (?:review|testing) ",
+        r"^need to (?!(?:balance|use|run|call|be|know) )"
+        r"|still needs? (?:to|\w+ing) |^needs (?:review|testing) ",
         unless=rf"{_GENERAL}|(?:you|may|might) ",
         company="to still review testing",
     ),
@@ -96,7 +165,7 @@ _CUES = Cues(
     Cue(
         _PROGRESS,
         "yet",
-        rf"(?:not|\w+n't) (?:been )?yet \S++ |(?:not|\w+n't) (?:been )?\w+ed yet {END}",
+        rf"(?:not|cannot|\w+n't) (?:been )?yet \S++ |(?:not|\w+n't) (?:been )?\w+ed yet {END}",
         unless=rf"{_GENERAL}|(?:that|which|may|might|for|means) ",
     ),
     Cue(
@@ -105,6 +174,7 @@ _CUES = Cues(
         r"(?:(?:is|are|still|currently|work) |status : |(?<=[(—–-] ))"
         rf"(?:in progress|underway|ongoing|pending|tbd) {END}|^in progress "
         r"|(?:^|(?<=is )|(?<=are )|(?<=currently ))blocked on "
+        rf"|(?:commit|push|merge|deploy|release|review|pr) pending {END}"
         r"|pending (?:review|approval|merge) (?:$|(?:from|by|\.) )",
         unless=_GENERAL,
     ),
@@ -130,6 +200,13 @@ _CUES = Cues(
         r"|(?:^|(?<=is ))investigating ",
         unless=_GENERAL,
     ),
+    Cue(
+        _PROGRESS,
+        "prioritizing prioritising focusing considering evaluating preparing finishing",
+        r"(?:we are|we're|i am|i'm) (?:currently |still |now )?{} ",
+        unless=_GENERAL,
+    ),
+    Cue(_PROGRESS, "started", r"^started (?:implement\w+|work|working|on|\w+ing the) "),
     Cue(_PROGRESS, "being", r"(?:currently|still) being \w+ ", unless=_GENERAL),
     Cue(
         _PROGRESS,
@@ -139,7 +216,7 @@ _CUES = Cues(
         unless=_GENERAL,
     ),
     Cue(_PROGRESS, "uncommitted unpushed", r"(?:has|have|are|is|still) {} ", unless=_GENERAL),
-    # French, Spanish, Portuguese and German.
+    # French, Spanish, Portuguese, German and Russian.
     Cue(
         _PROGRESS,
         "cours progreso andamento arbeit",
@@ -150,6 +227,9 @@ _CUES = Cues(
         "étape étapes paso pasos passo passos schritt schritte",
         r"^(?:prochaines?|próximos?|siguientes?|nächster?) {} : ",
     ),
+    Cue(
+        _PROGRESS, "завершено процессе шаг", rf"(?:завершено|в процессе|следующий шаг) (?:{END}|: )"
+    ),
     Cue(_PROGRESS, "just", rf"{_SPEAKER}just (?:finished|merged|pushed|deployed|fixed|started) "),
 )
 
@@ -157,3 +237,15 @@ _CUES = Cues(
 def find(text: str) -> Hit | None:
     """A phrase that ties the entry to today: a test count, a next step, "right now"."""
     return _CUES.find(text) or cjk.find(text, cjk.TRANSIENT, _PROGRESS)
+
+
+def is_heading(title: str) -> bool:
+    """Whether a heading opens a section on the work of the moment, such as "Next steps"."""
+    words = re.findall(r"[^\W\d_]+", re.split(r"[(\[:（]", title.casefold())[0])
+    return re.fullmatch(_HEADING, " ".join(words)) is not None
+
+
+def is_checklist(title: str) -> bool:
+    """Whether the boxes under a heading are ticked anew each time, and so are no tasks."""
+    lasting = r"check ?list|\b(?:before|after|when|pre-\w+|definition of done|criteria|review)\b"
+    return re.search(lasting, title.casefold()) is not None

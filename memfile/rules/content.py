@@ -87,14 +87,28 @@ def contradiction(page: Page) -> Iterator[Problem]:
 def transient(page: Page) -> Iterator[Problem]:
     """A fact will not be true next week.
 
-    Progress, counts and next steps belong to one task, and mislead every later one.
+    Progress, counts and next steps belong to one task, and mislead every later one. In an
+    ordinary file, a heading such as "Next steps" is reported too.
     """
+    hint = "It belongs in run notes: `memfile notes add`."
+    document = page.document
+    for block in document.blocks if page.is_free_form and page.focus is None else ():
+        if block.kind == "heading" and fleeting.is_heading(document.line(block.line)):
+            message = "This section will not stay true: it tracks work in progress."
+            yield Problem(document.whole_line(block.line), message, hint)
     for entry in page.statements:
         hit = fleeting.find(entry.text)
-        if hit and not (change.marker(entry.text) or change.narration(entry.text)):
+        is_history = hit and (change.marker(entry.text) or change.narration(entry.text))
+        if hit and not is_history and not _is_in_checklist(page, entry):
             message = f"This will not stay true: it holds {hit.what}."
-            hint = "It belongs in run notes: `memfile notes add`."
             yield Problem(entry.spot(hit.start, hit.end), message, hint)
+
+
+def _is_in_checklist(page: Page, entry: Entry) -> bool:
+    """Whether an entry is one of the boxes to tick on every change, as in "Before you merge"."""
+    if not (page.is_free_form and entry.text.startswith("[ ]")):
+        return False
+    return fleeting.is_checklist(page.document.line(page.layout.scopes[entry.line].heading))
 
 
 @rule(

@@ -12,13 +12,13 @@ from memfile.detect import Hit, personal, secrets, similarity
 from memfile.document import Document, Entry, Kind, Section, Spot
 from memfile.project import Project
 from memfile.rules.base import Skipped
+from memfile.rules.layout import Layout
 
 if TYPE_CHECKING:
     from memfile.detect.documented import Docs
     from memfile.drift import Drift
 
 _DOCS_BYTES = 2 * 2**20
-_FREE_FORM_WORDS = 5  # shorter items repeat by design: "Status: done" under each heading
 
 
 class Survey:
@@ -170,20 +170,33 @@ class Page:
         name, watched = self.document.name, set(self.entries)
         own = [entry for entry in self.document.entries if self._is_comparable(entry)]
         own.sort(key=lambda entry: (entry in watched, entry.section is not Section.RULES))
-        index, by_id, found = similarity.Index(), dict[str, Related](), {}
+        index, by_id, found = similarity.Index(), dict[object, Related](), {}
         filed: list[tuple[str, Entry]] = []
         for path, entry in (*self.neighbours, *((name, entry) for entry in own)):
-            if entry.id in by_id:
-                found[entry] = [by_id[entry.id]]
+            key = entry.id, self.layout.reach(entry) if self._is_laid_out(path) else None
+            if key in by_id:
+                found[entry] = [by_id[key]]
                 continue
-            if entry in watched and (matches := index.matches(entry.text)):
-                found[entry] = [Related(*filed[at], relation) for at, relation in matches]
-            by_id[entry.id] = Related(path, entry, None)
+            matches = index.matches(entry.text) if entry in watched else ()
+            others = (Related(*filed[at], relation) for at, relation in matches)
+            if bearing := [other for other in others if self._bears_on(entry, other)]:
+                found[entry] = bearing
+            by_id[key] = Related(path, entry, None)
             index.add(entry.text)
             filed.append((path, entry))
         return {entry: others for entry, others in found.items() if entry in watched}
 
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.document)
+
+    def _is_laid_out(self, path: str) -> bool:
+        return self.is_free_form and path == self.document.name
+
+    def _bears_on(self, entry: Entry, other: Related) -> bool:
+        return not self._is_laid_out(other.path) or self.layout.share_a_subject(entry, other.entry)
+
     def _is_comparable(self, entry: Entry) -> bool:
         if self.is_free_form:
-            return entry.text.count(" ") >= _FREE_FORM_WORDS - 1 and not entry.text.endswith(":")
+            return self.layout.is_comparable(entry)
         return entry.section is not Section.NOTES and bool(entry.text) and not entry.is_placeholder

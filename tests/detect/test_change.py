@@ -72,6 +72,11 @@ def test_no_marker(text):
         "キューを Redis から SQS に変更した",
         "队列已迁移到 SQS",
         "Le cache a été remplacé par Redis",
+        "Added a retry to the mailer",
+        "Mailer: fixed the double send",
+        "Fixed rounding bug on invoices",
+        "The export has been implemented",
+        "The old design of the cart was slow",
     ],
 )
 def test_narration(text):
@@ -94,6 +99,13 @@ def test_narration(text):
         "Orders go draft → paid → shipped",
         "Removed items stay in the bin for a week",
         "The list is sorted by updated date from newest to oldest",
+        "Added columns must be nullable",
+        "Modified files get reformatted on commit",
+        "Fixed error codes live in one module",
+        "Auth: implemented in the gateway",
+        "Added: for new features",
+        "Rows may have been added meanwhile",
+        "Added 5 tests, 31 tests passing",
     ],
 )
 def test_no_narration(text):

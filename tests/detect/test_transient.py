@@ -28,6 +28,14 @@ from memfile.detect import transient
         "Prochaine étape : les factures",
         "Need to rerun the backfill",
         "Investigate why the export is slow",
+        "Considering a move to a hosted queue",
+        "We are prioritizing the checkout work",
+        "Status: done",
+        "Retry limit: to be decided",
+        "0 type errors",
+        "Fix the import cycle in orders.py",
+        "Refunds are partially implemented",
+        "Перенос базы: в процессе",
     ],
 )
 def test_transient(text):
@@ -51,6 +59,12 @@ def test_transient(text):
         "Next.js renders the shop",
         "Temporary files live in the cache folder",
         "",
+        "Evaluating a coupon happens on the server",
+        "Implementing a carrier requires two classes",
+        "Status: done means merged",
+        "The websocket remains open",
+        "Fix type errors before merging",
+        "Split the work if it is large (e.g., 3 tests failing)",
     ],
 )
 def test_lasting(text):

@@ -1,0 +1,63 @@
+"""Where an ordinary file's entries stand, which decides what they can be compared with."""
+
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+from memfile.document import Document, Entry
+
+_STANDS_ALONE = 5  # words; a shorter item leans on its heading: "Port 8080"
+_COMPARABLE = 3  # words
+_RECORDS = 3  # how often a label appears before it counts as the field of a record
+_LONGEST_LABEL = 30
+_EMPHASIS = ("note", "important", "warning", "critical", "always", "never")
+
+
+class Scope(NamedTuple):
+    """The lines of the heading and of the parent bullet over an entry; 0 for none."""
+
+    heading: int
+    parent: int
+
+
+class Layout:
+    def __init__(self, document: Document) -> None:
+        self._entries = document.entries
+        self.scopes: dict[int, Scope] = {}
+        heading, parents = 0, dict[int, int]()
+        for block in document.blocks:
+            if block.kind == "heading":
+                heading = block.line
+            elif block.kind == "item":
+                parents[block.depth] = block.line
+            parent = parents.get(block.depth - (block.kind == "item"), 0)
+            self.scopes[block.line] = Scope(heading, parent)
+
+    def is_comparable(self, entry: Entry) -> bool:
+        """False for a fragment, a lead-in, and a field such as `Status:` in a log of records."""
+        return (
+            entry.text.count(" ") >= _COMPARABLE - 1
+            and not entry.text.rstrip("*").endswith(":")
+            and self._labels[_label(entry)] < _RECORDS
+        )
+
+    def reach(self, entry: Entry) -> Scope | None:
+        """The place outside which an entry means something else; None if it stands alone."""
+        scope = self.scopes[entry.line]
+        return scope if scope.parent or entry.text.count(" ") < _STANDS_ALONE - 1 else None
+
+    def share_a_subject(self, entry: Entry, other: Entry) -> bool:
+        """Whether the two can clash. `Runtime: X` under two headings is about two things."""
+        is_field = _label(entry) and _label(entry) == _label(other)
+        if is_field or (self.reach(entry) and self.reach(other)):
+            return self.scopes[entry.line] == self.scopes[other.line]
+        return True
+
+    @cached_property
+    def _labels(self) -> Counter[str]:
+        return Counter(filter(None, map(_label, self._entries)))
+
+
+def _label(entry: Entry) -> str:
+    label, colon, _ = entry.text.replace("*", "")[:_LONGEST_LABEL].partition(": ")
+    return label.casefold() if colon and label.casefold() not in _EMPHASIS else ""
