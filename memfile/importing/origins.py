@@ -1,0 +1,102 @@
+"""The files to import: what to call them, and when their lines were written."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+from memfile.document import Document, parse
+from memfile.document.values import date_or_none
+from memfile.errors import MemfileError
+from memfile.files import read_text
+from memfile.git.blame import line_dates
+from memfile.git.repo import Repo
+from memfile.project import Project
+
+_SUFFIXES = (".md", ".mdc", ".markdown")
+_LONE_TAG = re.compile(r"(?m)^[ \t]*</?[A-Za-z][\w-]*(?: [^<>\n]*)?>[ \t]*(?=\r?$)")
+_OUTER_FENCE = re.compile(r"\A\s*```(?:markdown|md)[ \t]*(?=\r?\n)")
+
+
+class Origin:
+    """One file to import."""
+
+    def __init__(self, project: Project, path: Path) -> None:
+        self.path = path.resolve()
+        self.name = _public_name(project.name_of(path))
+        self.document: Document = parse(_unwrapped(read_text(path)), self.name)
+        if self.document.header and self.document.header.fields:
+            raise MemfileError(f"{self.name} is a memory file already, and needs no import.")
+
+    @cached_property
+    def front_matter(self) -> range:
+        first_block = self.document.blocks[0].line if self.document.blocks else None
+        above = self.document.lines[: first_block - 1 if first_block else None]
+        ends = [number for number, line in enumerate(above, 1) if line.strip() in ("---", "+++")]
+        return range(1, ends[-1] + 1) if ends else range(0)
+
+    def meta(self, key: str) -> str:
+        """A front matter value, at any depth; a list is joined by commas."""
+        text = "\n".join(map(self.document.line, self.front_matter))
+        found = re.search(rf"(?m)^[ \t]*(?:{key})[ \t]*[:=](.*(?:\n[ \t]*- .*)*)", text)
+        values = (
+            value.strip("\"' \t") for value in re.split(r"\n\s*- ", found[1] if found else "")
+        )
+        return ", ".join(filter(None, values))
+
+    def written(self, lines: Iterable[int]) -> tuple[date, str]:
+        """When the newest of these lines was written, and how that is known."""
+        days = [self._line_dates.get(n) for n in lines if self.document.line(n).strip()]
+        if days and None not in days:
+            return max(filter(None, days)), "git"
+        if modified := date_or_none(self.meta("modified")):
+            return modified, "front matter"
+        return date.fromtimestamp(self.path.stat().st_mtime), "file"
+
+    @cached_property
+    def _line_dates(self) -> dict[int, date]:
+        repo = Repo.discover(self.path.parent)
+        return line_dates(repo, self.path.relative_to(repo.root).as_posix()) if repo else {}
+
+
+def find_origins(project: Project, paths: Sequence[Path], target: str) -> list[Origin]:
+    """The files that `paths` name or contain, each once."""
+    found = {project.name_of(f): f for path in paths for f in _files(project, path, target)}
+    if target in found:
+        raise MemfileError(
+            f"{target} cannot be imported into itself; rename it first, or pick another --file."
+        )
+    return [Origin(project, path) for path in found.values()]
+
+
+def _files(project: Project, path: Path, target: str) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    inside = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in _SUFFIXES
+        and file.is_file()
+        and file.resolve().is_relative_to(path.resolve())
+        and project.name_of(file) != target
+    ]
+    if not inside:
+        raise MemfileError(f"{path} holds no markdown file to import.")
+    yield from inside
+
+
+def _public_name(name: str) -> str:
+    """`name` without the folders that are one person's: auto memory's spell out their home."""
+    is_private = Path(name).is_absolute() or ".claude/projects/" in name
+    return f".../{Path(name).name}" if is_private else name
+
+
+def _unwrapped(text: str) -> str:
+    """`text` without the wrappers that would hide its markdown. Every line keeps its number."""
+    if fence := _OUTER_FENCE.match(text):
+        text = "\n" * fence[0].count("\n") + text[fence.end() :].rstrip()
+        if text.count("```") % 2:
+            text = text.removesuffix("```")
+    return _LONE_TAG.sub("", text)

@@ -1,0 +1,89 @@
+from pathlib import Path
+
+import pytest
+
+from memfile.document import Section, parse
+
+
+@pytest.fixture
+def imported(folder):
+    """The facts, the proposals, and the reasons for what was left out."""
+
+    def run(text):
+        folder.write("a.md", text)
+        items = folder.run("import", "a.md", "--format", "json").json["items"]
+        written = folder.read() if (folder.path / "MEMORY.md").exists() else ""
+        sections = (parse(written).entries_in(s) for s in (Section.FACTS, Section.PROPOSED))
+        left_out = [item["reason"] for item in items if item["outcome"] == "left-out"]
+        return *([entry.text for entry in entries] for entries in sections), left_out
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("- The queue\n  is **durable**", "The queue is durable"),
+        ("# Shop\n## Staging\n- The port is 81", "Staging — The port is 81"),
+        ("## Important notes\n- The port is 81", "The port is 81"),
+        ("## Staging\n- Staging is reset nightly", "Staging is reset nightly"),
+        ("- Regions\n  - Dublin\n  - Oslo", "Regions: Dublin; Oslo"),
+        ("The regions are:\n\n- Dublin\n- Oslo", "The regions are: Dublin; Oslo"),
+        ("## Stack\n- Django 5\n- Redis", "Stack — Django 5; Redis"),
+        ("| Job | Hour |\n|---|---|\n| backup | 3 |", "Job: backup; Hour: 3"),
+        ("The linter:\n```sh\n$ make lint  # quick\n```", "The linter: `make lint` (quick)"),
+        ("> The queue\n> is durable", "The queue is durable"),
+        ("<notes>\n- The queue is durable\n</notes>", "The queue is durable"),
+        ("```markdown\n- The queue is durable\n```", "The queue is durable"),
+        ("The ports are in @docs/ports.md", "The ports are in `@docs/ports.md`"),
+        ("Fixtures match tests/**/data/** alone", "Fixtures match tests/**/data/** alone"),
+        ("The queue is durable · source: Dana", "The queue is durable, source: Dana"),
+        ("The queue is durable <!-- checked -->", "The queue is durable"),
+    ],
+)
+def test_a_fact_stands_alone(imported, text, expected):
+    assert imported(text) == ([expected], [], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Never:\n- rebase main\n- squash", "Never: rebase main; squash"),
+        ("# Don't\n- Global state", "Don't — Global state"),
+        ("To ship:\n1. Tag the commit\n2. Push it", "To ship: (1) Tag the commit; (2) Push it"),
+        ("## 方針\n- 必ずテストを書く", "方針 — 必ずテストを書く"),
+    ],
+)
+def test_an_order_keeps_its_sense(imported, text, expected):
+    assert imported(text) == ([], [expected], [])
+
+
+def test_a_rule_file_keeps_its_scope(imported):
+    text = '---\npaths:\n  - "api/*.py"\n---\nUse snake case'
+    assert imported(text) == ([], ["In `api/*.py` — Use snake case"], ["front-matter"])
+
+
+def test_a_bad_child_does_not_take_its_siblings_along(imported):
+    text = "- Billing\n  - 14/14 tests pass\n  - amounts are in cents"
+    assert imported(text) == (["Billing: amounts are in cents"], [], ["transient"])
+
+
+def test_the_home_folder_is_not_named(imported):
+    facts, _, _ = imported(f"The dumps are in {Path.home()}{Path('/dumps')}")
+    assert facts == [f"The dumps are in ~{Path('/dumps')}"]
+
+
+@pytest.mark.parametrize(
+    ("text", "reasons"),
+    [
+        ("## Next steps\n### Billing\n- Add invoices\n- Ship it", ["transient"] * 2),
+        ("Like this:\n```python\nx = 1\n```", ["lead-in", "code-block"]),
+        ("<!-- generated -->", ["comment"]),
+        ("@docs/style.md", ["file-import"]),
+        ("This file provides guidance to agents.", ["preamble"]),
+        ("## Unfinished", ["empty"]),
+        ("The story " + "goes on " * 200, ["too-long"]),
+    ],
+)
+def test_what_is_left_out_has_a_reason(imported, text, reasons):
+    assert imported(text) == ([], [], reasons)
