@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Part = str | tuple[str, str]
+Line = Sequence[Part]
 
 _JOINERS = "\u200c\u200d"  # part of ordinary spelling in many scripts, and of emoji
 

@@ -4,6 +4,8 @@ import contextlib
 import io
 import json
 import os
+import random
+import string
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -27,6 +29,12 @@ RULE = "- Ask before running a migration Â· why: staging data was dropped once Â
 def needs(path):
     """Skip, visibly, a test that depends on a file from outside the repository."""
     return pytest.mark.skipif(not path.exists(), reason=f"{path.name} is not available")
+
+
+def fake_token(seed=1):
+    """Something that looks like a GitHub token, made here so that no file holds one."""
+    alphabet = string.ascii_letters + string.digits
+    return "ghp" + "_" + "".join(random.Random(seed).choices(alphabet, k=36))
 
 
 def fact(text, source="Dana", confirmed="2026-11-01", review_by="2027-01-30"):

@@ -39,6 +39,7 @@ COMMANDS = {
         "eval": "evaluation:app",
     },
     "Run by git and by agents": {
+        "hook": "hook:hook",
         "merge-driver": "merge:merge_driver",
     },
 }

@@ -10,8 +10,7 @@ from rich.table import Table
 from memfile.detect.secrets import mask
 from memfile.document import Document, Entry
 from memfile.drift import Drift, State
-from memfile.report.findings import Line
-from memfile.terminal import console, styled
+from memfile.terminal import Line, console, styled
 
 _SIDE_BY_SIDE = 110  # columns
 _SOURCE_LINES = 12

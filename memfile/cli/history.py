@@ -51,9 +51,10 @@ def _files(scope: Scope, query: str | None) -> list[str]:
     if query is None:
         return scope.files() if scope.owner is not None else list(filter(None, [scope.memory]))
     copies = [copy for copy in removed.copies(scope.project) if scope.covers(copy.path)]
-    holders = [*scope.matching(query), *lookup.matches(copies, query)]
+    now = [found.path for found in scope.matching(query)]
+    earlier = [copy.path for copy in lookup.matches(copies, query)]
     own = [scope.memory] if scope.memory and scope.owner is None else []
-    return list(dict.fromkeys([*own, *(holder.path for holder in holders)]))
+    return list(dict.fromkeys([*own, *now, *earlier]))
 
 
 def _json(version: Version) -> dict[str, object]:

@@ -63,7 +63,7 @@ def _fetch_vocabulary() -> None:
     try:
         vocabulary.fetch()
     except MemfileError as error:
-        tell((f"Token counts are estimates until `memfile tokenizer` works. {error}", "dim"))
+        tell((f"Token counts are estimates until `memfile tokenizer` works: {error}", "dim"))
 
 
 def _offer_installs(project: Project) -> None:

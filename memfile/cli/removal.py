@@ -65,9 +65,8 @@ def _report(result: Forgotten, purge: bool, dry_run: bool) -> None:
     if not purge:
         say(("`memfile restore ID` brings it back.", "dim"))
         return
-    say(
-        f"{'Would clear' if dry_run else 'Cleared'} {plural(result.purged, 'local copy', 'local copies')}."
-    )
+    copies = plural(result.purged, "local copy", "local copies")
+    say(f"{'Would clear' if dry_run else 'Cleared'} {copies}.")
     if result.commits:
         listed = " ".join(commit[:7] for commit in result.commits[:_LISTED])
         number = plural(len(result.commits), "commit")

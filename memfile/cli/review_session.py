@@ -10,12 +10,11 @@ from memfile.clock import today
 from memfile.document import Entry, Section
 from memfile.drift import Drift
 from memfile.report import review as report
-from memfile.report.findings import Line
 from memfile.review.changes import change_of
 from memfile.review.decide import Decision, Verdict, can_demote, can_reject
 from memfile.review.model import DATES_ONLY, Change, Review
 from memfile.rules import Page, Survey
-from memfile.terminal import plural, say
+from memfile.terminal import Line, plural, say
 from memfile.withheld import unsafe_lines
 
 

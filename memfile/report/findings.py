@@ -10,10 +10,8 @@ from typing import Any
 from memfile.lint import FileReport, LintReport
 from memfile.report.escape import annotation
 from memfile.rules import Finding
-from memfile.terminal import Part, plural, say, say_json, tell, visible
+from memfile.terminal import Line, plural, say, say_json, tell, visible
 from memfile.tokens import Count
-
-Line = list[Part]
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
 _DETAIL_COLOURS = {"- ": "red", "+ ": "green"}

@@ -10,10 +10,10 @@ from memfile.detect.secrets import mask
 from memfile.document import Entry
 from memfile.report import escape
 from memfile.report.diff import word_diff
-from memfile.report.findings import Line, describe, finding_json, shown_path
+from memfile.report.findings import describe, finding_json, shown_path
 from memfile.review.judge import token_cost
 from memfile.review.model import Change, Review
-from memfile.terminal import plural, say, say_json
+from memfile.terminal import Line, plural, say, say_json
 
 COLOURS = {"violation": "bold red", "pending": "bold yellow", "approved": "green", "ok": "dim"}
 _LEVELS = {"violation": "error", "pending": "notice"}
@@ -69,7 +69,7 @@ def who(change: Change) -> str:
 
 def cost(change: Change) -> str:
     count = token_cost(change)
-    return f"{'' if count.exact else '~'}{count.tokens:+} tokens a call"
+    return f"{'' if count.exact else 'about '}{count.tokens:+} tokens a call"
 
 
 def difference(change: Change) -> Iterator[Line]:
@@ -123,9 +123,7 @@ def _print_text(review: Review) -> None:
     print_doubts(review)
     say((verdict(review), "bold yellow" if review.outstanding else "bold green"))
     if review.outstanding:
-        say(
-            "A person decides with `memfile review` at a terminal, or with --approve or --reject ID."
-        )
+        say("A person decides: `memfile review` at a terminal, or --approve ID, --reject ID.")
 
 
 def print_doubts(review: Review) -> None:

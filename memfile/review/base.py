@@ -49,7 +49,7 @@ def trunk_base(project: Project, repo: Repo) -> Base:
         return Base(reviewed, f"the last review, {reviewed[:7]}", is_trunk=True)
     if repo.shallow:
         raise MemfileError(f"This shallow clone lacks the history to compare with; {_FETCH}.")
-    return Base(None, "the start: no review is recorded yet", is_trunk=True)
+    return Base(None, "the beginning (no review is recorded yet)", is_trunk=True)
 
 
 def _existing(repo: Repo, *refs: str | None) -> str | None:

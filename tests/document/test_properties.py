@@ -1,0 +1,102 @@
+"""Seeded property tests, on documents put together from lines that are known to be awkward."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memfile import rules
+from memfile.document import Revision, parse, parse_bytes, units
+from memfile.document.blocks import markdown_blocks, plain_blocks
+from memfile.errors import MemfileError
+from memfile.project import Project
+from memfile.rules import Page, Survey
+from support import HEADER, ROOT, RULE, fact, memory
+
+seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)
+
+FRAGMENTS = [
+    *("- ", "* ", "1. ", "  ", "    ", "# ", "## ", "> ", "```", "<!--", "-->", "---", "===", "\t"),
+    *(" · ", " | ", "; ", " - ", "source: ", "confirmed: ", "review by: ", "why: ", "added: "),
+    *("observed in: ", "pin: ", "2026-11-01", "1 Nov 2026", "03/04/2026", "not confirmed"),
+    *("RULES", "FACTS", "PROPOSED", "MEMORY: ", "RUN NOTES: ", "budget: 2k", "Claims", "[x]"),
+    *("word", "two words", "`", "**", "12 ", "é", "日本", "\u200b", "\x0b", "\u2028", "\x85"),
+]
+LINES = st.one_of(
+    st.sampled_from([HEADER, RULE, fact("One"), fact("Two"), "", "## FACTS", "## RULES"]),
+    st.sampled_from(["## PROPOSED", "# RUN NOTES: t · started: 2026-12-01", "## Claims", "---"]),
+    st.sampled_from(["<<<<<<< a", "=======", ">>>>>>> b", "> Guidance"]),
+    st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join),
+)
+TEXTS = st.builds(
+    lambda start, lines, newline: newline.join([*start, *lines]),
+    st.sampled_from([(), (HEADER, "## RULES", "## FACTS")]),
+    st.lists(LINES, max_size=14),
+    st.sampled_from(["\n", "\r\n"]),
+)
+
+
+def findings(document):
+    return rules.check(Page(Survey(Project(ROOT / "templates", None)), document))
+
+
+def fixed(document):
+    revision = Revision(document)
+    for finding in findings(document) if not document.conflict_markers else ():
+        if finding.fix:
+            finding.fix(revision)
+    return revision.result()
+
+
+@seeded
+@given(st.binary(max_size=200))
+def test_any_bytes_are_read_whole_or_refused(data):
+    try:
+        assert parse_bytes(data, "MEMORY.md").data == data
+    except MemfileError as error:
+        assert "MEMORY.md" in str(error)
+
+
+@seeded
+@given(TEXTS)
+def test_an_unedited_document_round_trips_and_findings_point_into_it(text):
+    document = parse(text)
+    assert document.text == text
+    for finding in findings(document):
+        assert 1 <= finding.line <= max(len(document.lines), 1)
+        assert 1 <= finding.column < finding.end_column
+
+
+@seeded
+@given(TEXTS)
+def test_fixing_twice_equals_fixing_once_and_keeps_every_claim(text):
+    document = parse(text)
+    once = fixed(document)
+    assert fixed(once).text == once.text
+    assert {(e.section, e.id) for e in once.entries} == {
+        (e.section, e.id) for e in document.entries
+    }
+
+
+@seeded
+@given(st.lists(LINES, max_size=10))
+def test_the_shortcut_for_plain_files_agrees_with_markdown_it(lines):
+    plain = [line for line in lines if plain_blocks([line]) is not None]
+    assert plain_blocks(plain) == markdown_blocks(plain)
+
+
+SOME_FACTS = st.lists(
+    st.sampled_from([fact(word) for word in "ABCDE"] + [fact("A", "Kim")]), max_size=6
+)
+
+
+@seeded
+@given(SOME_FACTS, SOME_FACTS, st.data())
+def test_mirroring_carries_the_chosen_keys_and_no_others(old, new, data):
+    target, source = parse(memory(*old)), parse(memory("> A remark", *new, rules=()))
+    before, wanted = units.state(target), units.state(source)
+    keys = data.draw(st.sets(st.sampled_from(sorted({*before, *wanted}))))
+    revision = Revision(target)
+    units.mirror(revision, source, keys, "test")
+    after = units.state(revision.result())
+    for key in {*before, *wanted}:
+        expected = (wanted if key in keys else before).get(key, "")
+        assert sorted(after.get(key, "").split("\n")) == sorted(expected.split("\n"))

@@ -1,0 +1,51 @@
+import pytest
+
+from support import Folder
+
+
+def test_it_lints_clean_and_is_small(repo):
+    repo.git("remote", "add", "origin", "git@example.com:acme/store.git")
+    result = Folder(repo.path / "src").run("init")
+    assert "@MEMORY.md" in result.out
+    assert repo.read().startswith(
+        "# MEMORY: store · budget: 2000 tokens · owner: dana@example.com\n"
+    )
+    report = repo.run("lint", "--strict", "--format", "json")
+    assert (report.code, report.json["findings"]) == (0, [])
+    assert report.json["files"][0]["tokens"] < 250
+
+
+def test_options_work_outside_git(folder):
+    assert (
+        folder.run("init", "--budget", "900", "--owner", "Kim Lee <kim.lee@example.com>").code == 0
+    )
+    assert "budget: 900 tokens · owner: Kim Lee <kim.lee@example.com>" in folder.read()
+    assert folder.run("lint", "--strict").code == 0
+
+
+def test_it_never_overwrites(repo):
+    repo.write("MEMORY.md", "mine")
+    result = repo.run("init")
+    assert (result.code, repo.read()) == (1, "mine")
+    assert "already exists" in result.err
+
+
+@pytest.mark.parametrize(
+    "options", [["--dry-run"], ["--budget", "10"], ["--owner", " "], ["--owner", "a · budget: 9"]]
+)
+def test_a_dry_run_or_a_bad_option_writes_nothing(repo, options):
+    assert repo.run("init", *options).code == (0 if "--dry-run" in options else 2)
+    assert not (repo.path / "MEMORY.md").exists()
+
+
+def test_at_a_terminal_it_offers_the_installs_that_fit(repo):
+    child = repo.terminal("init")
+    child.expect_exact("memfile install git`?")
+    child.send("y")
+    child.expect_exact("memfile install agents-md`?")
+    child.send("n")
+    child.expect_exact("Next:")
+    child.read()
+    assert child.wait() == 0
+    assert (repo.path / ".git/hooks/pre-commit").exists()
+    assert not (repo.path / "AGENTS.md").exists()
