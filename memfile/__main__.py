@@ -38,6 +38,11 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _dispatch(args: list[str]) -> int:
+    if args[:1] == ["hook"]:
+        from memfile.integrations import hooks
+
+        if hooks.run_quickly(args[1:]):
+            return 0
     from memfile.cli import quick
 
     if (code := quick.run(args)) is not None:

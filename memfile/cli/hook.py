@@ -1,0 +1,24 @@
+"""`memfile hook`. A well-formed call never gets here: `__main__` runs it without typer."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from memfile.errors import MemfileError
+from memfile.integrations import hooks
+
+
+def hook(
+    host: Annotated[str, Argument(help=f"One of: {', '.join(hooks.HOSTS)}.", show_default=False)],
+    event: Annotated[
+        str,
+        Argument(help="The event, for a host whose input does not name it.", show_default=False),
+    ] = "",
+) -> None:
+    """Answer an agent's hook, read as JSON from stdin. `memfile install HOST` sets this up.
+
+    Example: memfile hook claude < payload.json
+    """
+    if host not in hooks.HOSTS:
+        raise MemfileError(f"There is no host `{host}`; known: {', '.join(hooks.HOSTS)}.")
+    hooks.run(host, event)

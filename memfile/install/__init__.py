@@ -1,0 +1,124 @@
+"""Wiring memfile into git, CI and agents.
+
+A target works out a `Plan` and changes nothing itself, so a dry run and a real one cannot differ.
+"""
+
+import re
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from memfile.errors import MemfileError
+from memfile.project import Project
+
+if TYPE_CHECKING:
+    from memfile.install.plan import Plan
+
+
+class Target(NamedTuple):
+    module: str  # has `install(plan)`, `remove(plan)` and `is_installed(plan)`
+    signs: tuple[str, ...]  # any of these in a project shows that the target would be of use
+
+
+TARGETS = {
+    "git": Target("git", (".git",)),
+    "pre-commit": Target("pre_commit", (".pre-commit-config.yaml",)),
+    "github": Target("github", (".github",)),
+    "claude": Target("hosts", (".claude", "CLAUDE.md")),
+    "codex": Target("hosts", (".codex",)),
+    "cursor": Target("hosts", (".cursor", ".cursorrules")),
+    "gemini": Target("hosts", (".gemini", "GEMINI.md")),
+    "copilot": Target("hosts", (".github/copilot-instructions.md", ".github/instructions")),
+    "agents-md": Target("agents_md", ("AGENTS.md",)),
+}
+HOSTS = tuple(name for name, target in TARGETS.items() if target.module == "hosts")
+
+_INSTRUCTIONS = (
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    ".claude/CLAUDE.md",
+    "GEMINI.md",
+    ".github/copilot-instructions.md",
+    ".cursorrules",
+    ".aider.conf.yml",
+    "opencode.json",
+)
+_INSTRUCTION_FOLDERS = (".claude/rules", ".cursor/rules", ".github/instructions", ".clinerules")
+
+
+def plan(project: Project, target: str, remove: bool = False, source: str | None = None) -> "Plan":
+    """What installing or removing `target` would change. `source` is memfile's git URL."""
+    from memfile.install.plan import Plan
+
+    if target not in TARGETS:
+        raise MemfileError(f"There is no target `{target}`; known: {', '.join(TARGETS)}.")
+    module = import_module(f"memfile.install.{TARGETS[target].module}")
+    planned = Plan(project, target, source)
+    (module.remove if remove else module.install)(planned)
+    return planned
+
+
+def apply(project: Project, target: str) -> list[str]:
+    """Install `target`. Returns lines to print: what changed, then what is left to do."""
+    planned = plan(project, target)
+    planned.apply()
+    return [*planned.summary(), *planned.notes]
+
+
+def installed(project: Project) -> list[str]:
+    return [target for target in TARGETS if _is_installed(project, target)]
+
+
+def _is_installed(project: Project, target: str) -> bool:
+    from memfile.install.plan import Plan
+
+    module = import_module(f"memfile.install.{TARGETS[target].module}")
+    try:
+        return bool(module.is_installed(Plan(project, target)))
+    except (MemfileError, OSError):  # nothing runs from a file that cannot be read
+        return False
+
+
+def suggested(project: Project) -> list[str]:
+    """The targets that fit what is in the project, and are not installed yet."""
+    present = installed(project)
+    fitting = [
+        name
+        for name, target in TARGETS.items()
+        if any((project.root / sign).exists() for sign in target.signs)
+    ]
+    if not {*HOSTS, "agents-md"} & {*fitting, *present}:  # something has to load the memory
+        fitting.append("agents-md")
+    return [name for name in fitting if name not in present]
+
+
+def loaders(project: Project, name: str) -> list[str]:
+    """What makes an agent load the memory file `name`, each in a few words."""
+    folder, _, base = name.rpartition("/")
+    found = [f"the {host} hook" for host in HOSTS if _is_installed(project, host)]
+    found = found if project.is_loaded(name) else []
+    nearby = [f"{folder}/{file}" for file in _INSTRUCTIONS] if folder else []
+    rules = [
+        path.relative_to(project.root).as_posix()
+        for rules_folder in _INSTRUCTION_FOLDERS
+        for path in sorted((project.root / rules_folder).rglob("*"))
+    ]
+    for file in (*_INSTRUCTIONS, *rules, *nearby):
+        if project.tree.follow(file) == name:
+            found.append(f"{file}, which agents read by themselves")
+        elif how := _reference(project, file, base if file in nearby else name):
+            found.append(f"{how} in {file}")
+    return found
+
+
+def _reference(project: Project, file: str, name: str) -> str | None:
+    from memfile.detect.code import blank_code
+
+    text = (project.tree.read(file) or b"").replace(b"\0", b"").decode(errors="replace")
+    path = rf"(?:\.\.?/)*{re.escape(name)}(?![\w/-])"
+    if re.search(rf"(?<![\w/])@{path}", blank_code(text)):
+        return f"an @{name} import"
+    if "<!-- memfile: begin" in text:
+        return "the memfile block"
+    return "a mention" if re.search(rf"(?<![\w/.-]){path}|memfile context", text) else None

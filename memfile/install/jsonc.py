@@ -1,0 +1,130 @@
+"""Adding to and removing from JSON text, with every other character left as it is.
+
+Comments and trailing commas are accepted, as some agents' settings allow them.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from memfile.errors import MemfileError
+
+Address = Sequence[str | int]
+
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
+_FILLER = re.compile(r"[\s,:]*")
+
+
+class _Member(NamedTuple):
+    key: str | int
+    start: int
+    value: int
+    end: int
+
+
+def load(text: str, name: str) -> dict[str, Any]:
+    """The object in `text`, which may be blank."""
+    plain = _blank(_without_comments(text), r",(?=\s*+[\]}])")
+    try:
+        content = json.loads(plain) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        problem = error.msg.removesuffix(" at").lower()
+        raise MemfileError(f"{name} is not valid JSON on line {error.lineno}: {problem}.") from None
+    except (RecursionError, ValueError):
+        raise MemfileError(f"{name} holds a value that is too deep or too long to read.") from None
+    if not isinstance(content, dict):
+        raise MemfileError(f"{name} does not hold a JSON object.")
+    return content
+
+
+def append(text: str, address: Address, value: Any, key: str | None = None) -> str:
+    """`text` with one more item in the array at `address`, or one more `key` in that object."""
+    plain = _without_comments(text)
+    opening, members, closing = _container(plain, address)
+    unit = re.search(r'\n([ \t]+)"', plain)
+    is_one_line = "\n" not in text[opening:closing] and (members or (address and not unit))
+    item = json.dumps(value, indent=None if is_one_line else unit[1] if unit else "  ")
+    item = f"{json.dumps(key)}: {item}" if key else item
+
+    at = len(text[:closing].rstrip())  # past any comment on the last member
+    outer = _indent_at(text, opening)
+    if is_one_line:
+        item = f" {item}" if members else item
+    else:
+        starts_line = members and "\n" in text[opening : members[-1].start]
+        inner = outer + (unit[1] if unit else "  ")
+        inner = _indent_at(text, members[-1].start) if starts_line else inner
+        item = f"\n{item}".replace("\n", f"\n{inner}")
+    if not members:
+        ending = "" if is_one_line or "\n" in text[at:closing] else f"\n{outer}"
+        return text[:at] + item + ending + text[at:]
+    last = members[-1].end
+    if "," in plain[last:closing]:
+        return f"{text[:at]}{item},{text[at:]}"
+    return f"{text[:last]},{text[last:at]}{item}{text[at:]}"
+
+
+def delete(text: str, address: Address) -> str:
+    """`text` without the member at `address`, nor the containers that held nothing else."""
+    plain = _without_comments(text)
+    opening, members, closing = _container(plain, address[:-1])
+    member = _pick(members, address[-1])
+    if len(members) == 1 and len(address) > 1 and plain[opening:closing] == text[opening:closing]:
+        return delete(text, address[:-1])
+    start = len(text[: member.start].rstrip())
+    if "\n" in text[start : member.start] and not re.match(r",?[ \t\r]*\n", text[member.end :]):
+        start = member.start if plain[start - 1] != text[start - 1] else start  # ends a comment
+    if (comma := len(plain) - len(plain[member.end :].lstrip())) < closing:
+        return text[:start] + text[member.end : comma] + text[comma + 1 :]
+    if len(members) == 1:
+        return text[:start] + text[member.end :]
+    comma = plain.rindex(",", 0, member.start)
+    return text[:comma] + text[comma + 1 : start] + text[member.end :]
+
+
+def _without_comments(text: str) -> str:
+    return _blank(text, _COMMENT)
+
+
+def _blank(text: str, pattern: str) -> str:
+    """`text` at the same offsets, with spaces for what matches outside strings."""
+    return re.sub(
+        f"({_STRING})|{pattern}", lambda match: match[1] or re.sub(r"\S", " ", match[0]), text
+    )
+
+
+def _container(plain: str, address: Address) -> tuple[int, list[_Member], int]:
+    """The offset of the opening bracket at `address`, the members, and the closing one."""
+    opening = plain.index("{")
+    plain = _blank(plain, r",(?=\s*+[\]}])")
+    for step in address:
+        opening = _pick(_members(plain, opening)[0], step).value
+    return opening, *_members(plain, opening)
+
+
+def _members(plain: str, opening: int) -> tuple[list[_Member], int]:
+    decode = json.JSONDecoder().raw_decode
+    members: list[_Member] = []
+    at = _skip(plain, opening + 1)
+    while plain[at] not in "]}":
+        key, after_key = decode(plain, at) if plain[opening] == "{" else (len(members), at)
+        value = _skip(plain, after_key)
+        members.append(_Member(key, at, value, decode(plain, value)[1]))
+        at = _skip(plain, members[-1].end)
+    return members, at
+
+
+def _skip(plain: str, at: int) -> int:
+    filler = _FILLER.match(plain, at)
+    return filler.end() if filler else at
+
+
+def _pick(members: list[_Member], key: str | int) -> _Member:
+    return [member for member in members if member.key == key][-1]  # the last duplicate counts
+
+
+def _indent_at(text: str, at: int) -> str:
+    line = text[text.rfind("\n", 0, at) + 1 : at]
+    return line[: len(line) - len(line.lstrip())]

@@ -1,0 +1,1 @@
+"""memfile inside agents: hooks, the MCP server and the memory tool."""
