@@ -37,7 +37,7 @@ def install(
     """
     if source and target not in ("pre-commit", "github"):
         raise MemfileError("--from is only for `install pre-commit` and `install github`.")
-    plan = installing.plan(Project.find(), target, remove, source)
+    plan = installing.prepare(Project.find(), target, remove, source)
     if not dry_run:
         plan.apply()
     if output == "json":

@@ -47,7 +47,9 @@ _INSTRUCTIONS = (
 _INSTRUCTION_FOLDERS = (".claude/rules", ".cursor/rules", ".github/instructions", ".clinerules")
 
 
-def plan(project: Project, target: str, remove: bool = False, source: str | None = None) -> "Plan":
+def prepare(
+    project: Project, target: str, remove: bool = False, source: str | None = None
+) -> "Plan":
     """What installing or removing `target` would change. `source` is memfile's git URL."""
     from memfile.install.plan import Plan
 
@@ -61,7 +63,7 @@ def plan(project: Project, target: str, remove: bool = False, source: str | None
 
 def apply(project: Project, target: str) -> list[str]:
     """Install `target`. Returns lines to print: what changed, then what is left to do."""
-    planned = plan(project, target)
+    planned = prepare(project, target)
     planned.apply()
     return [*planned.summary(), *planned.notes]
 

@@ -74,8 +74,9 @@ def delete(text: str, address: Address) -> str:
     if len(members) == 1 and len(address) > 1 and plain[opening:closing] == text[opening:closing]:
         return delete(text, address[:-1])
     start = len(text[: member.start].rstrip())
-    if "\n" in text[start : member.start] and not re.match(r",?[ \t\r]*\n", text[member.end :]):
-        start = member.start if plain[start - 1] != text[start - 1] else start  # ends a comment
+    follows_comment = plain[start - 1] != text[start - 1]
+    if follows_comment and not re.match(r",?[ \t\r]*\n", text[member.end :]):
+        start = member.start  # the line break has to stay, or the comment would run on
     if (comma := len(plain) - len(plain[member.end :].lstrip())) < closing:
         return text[:start] + text[member.end : comma] + text[comma + 1 :]
     if len(members) == 1:

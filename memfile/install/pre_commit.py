@@ -37,7 +37,7 @@ def install(plan: Plan) -> None:
     entry: dict[str, Any] = {"repo": "local", "hooks": [_LOCAL_HOOK]}
     if origin:
         entry = {"repo": origin.url, "rev": origin.revision or "HEAD", "hooks": [{"id": HOOK_ID}]}
-    plan.edit(CONFIG, lambda text: text if entry in _repos(text) else _add(_drop(text), entry))
+    plan.edit(CONFIG, lambda text: _repin(text, entry) or _add(_drop(text), entry))
     if not origin:
         plan.notes.append(
             "This copy of memfile has no git URL that others could reach, so the hook runs the "
@@ -80,6 +80,17 @@ def _locate(text: str) -> tuple[Any, Any]:
     root = yaml.compose(text, yaml.SafeLoader)
     pairs = root.value if isinstance(root, yaml.MappingNode) else []
     return next(((key, value) for key, value in pairs if key.value == "repos"), (None, None))
+
+
+def _repin(text: str, entry: dict[str, Any]) -> str | None:
+    """`text` with a new revision, if it has memfile's hook from the same repository."""
+    for index, old in enumerate(_repos(text)):
+        if HOOK_ID in _hook_ids(old) and old.get("repo") == entry["repo"]:
+            for key, value in _locate(text)[1].value[index].value:
+                if key.value == "rev":
+                    revision = yaml.safe_dump(entry["rev"]).partition("\n")[0]
+                    return text[: value.start_mark.index] + revision + text[value.end_mark.index :]
+    return None
 
 
 def _add(text: str, entry: dict[str, Any]) -> str:
