@@ -78,6 +78,7 @@ _OBLIGATIONS = Cues(
         r"|you (?:need to|have to|may not|may only|are required to|are not allowed to) ",
         unless=r"(?:if|when|unless|what|that|means) ",
     ),
+    Cue(_ORDER, "rule", r"(?:^|(?<=— ))rule : "),
     Cue(_ORDER, "instead", r"(?:^|(?<=[.;] ))(?:what to )?do instead : ", company="do"),
     # Spanish, Portuguese, French, German and Russian, where a sentence opens with "always".
     Cue(_ORDER, "siempre sempre nunca toujours immer niemals всегда никогда", r"^{} \w+ "),
@@ -127,6 +128,8 @@ def _is_imperative(clause: tuple[str, ...], *, opening: bool) -> bool:
         return _is_imperative(clause[1:], opening=opening)
     if first not in _VERBS and first not in _VERBS_OR_NOUNS:
         return False
+    if first not in _VERBS and _names_a_command(clause):
+        return False
     if second in _OBJECTS:
         # "Commit `4f2a` added the cache" has a subject where an order has its object.
         third = "".join(clause[2:3])
@@ -140,6 +143,14 @@ def _is_imperative(clause: tuple[str, ...], *, opening: bool) -> bool:
     if first == "run" or second in _PREPOSITIONS:
         return opening or not _ADVICE.isdisjoint(clause)
     return opening and _gives_advice(clause)
+
+
+def _names_a_command(clause: tuple[str, ...]) -> bool:
+    """Whether the clause is a line from a list of commands: "Run one test: `make one`"."""
+    if ":" not in clause[:5]:
+        return False
+    at = clause.index(":")
+    return _ADVICE.isdisjoint(clause[:at]) and clause[at + 1 : at + 3] in (("`",), ("`", "("))
 
 
 def _gives_advice(clause: tuple[str, ...]) -> bool:

@@ -19,7 +19,7 @@ _SPEAKER = r"(?:^|(?<=we )|(?<=i )|(?<=we're )|(?<=i'm )|(?<=we are )|(?<=i am )
 _ACTIVITY = "working investigating debugging implementing migrating refactoring fixing planning"
 # What makes an opening "-ing" word the subject of a lasting statement.
 _OWN_VERB = (
-    r"(?:is|are|can|will|must|should|may|never|always|only|[:?]|(?:require|need|take|mean|cause"
+    r"(?:is|are|can|will|must|should|may|never|always|only|[:?—]|(?:require|need|take|mean|cause"
     r"|break|happen|work|waste|help|make|cost|involve|give|bump|create|run|save|avoid)s) "
 )
 _HEADING = (
@@ -196,7 +196,8 @@ _CUES = Cues(
     Cue(
         _PROGRESS,
         _ACTIVITY,
-        r"(?:currently|still|we are|we're|i am|i'm) {} |(?:^|(?<=is ))working on "
+        r"(?:currently|still|we are|we're|i am|i'm) {} "
+        r"|(?:^|(?<=is ))working on (?!(?:\S++ ){1,3}— )"
         r"|(?:^|(?<=is ))investigating ",
         unless=_GENERAL,
     ),

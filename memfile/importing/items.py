@@ -13,7 +13,8 @@ from memfile.importing.tree import Node, read_tree
 LONGEST = 1000  # characters in an entry
 _LONGEST_LIST = 500  # characters in a list that is kept as one entry
 _LONGEST_LEAD = 160  # characters of a parent that each of its children repeats
-_FRAGMENT_WORDS = 8
+_FRAGMENT_WORDS = 3
+_SHORT_HEADING = 3  # words; it may need the heading above it
 
 # A heading made of these alone says nothing about what is under it.
 _GENERIC = frozenset(
@@ -28,11 +29,12 @@ _GENERIC = frozenset(
     )
 )
 _PREAMBLE = re.compile(
-    r"This (?:file|document) (?:provides|outlines|contains|describes|gives)\b"
+    r"This (?:file|document) (?:provides|outlines|contains|describes|explains|gives)\b"
     r"(?:[^.]|\.\w|\. It )*\.?"
 )
 _POINTER = re.compile(r"\[[^\]]+\]\(([^)#]+)\)")
 _POINTS_AHEAD = re.compile(r"\b(?:following|follows|these|this|below|like|example)\b", re.I)
+_PROCEDURE = re.compile(r"^\w+ing \w|flow|\b(?:steps|process|how|setup|release|start)\b", re.I)
 _LABEL = re.compile(r"[^:.`]{1,30}: ")
 
 
@@ -123,11 +125,14 @@ class Cutter:
         ):
             return False
         size, children = len(_joined(node)), node.children
-        if all(child.kind == "step" for child in children) or _is_record(node):
+        if _is_procedure(node) or _is_record(node):
             return size <= LONGEST - _LONGEST_LEAD
-        if node.kind != "heading":
-            return size <= _LONGEST_LIST
-        return size <= _LONGEST_LIST and all(map(_is_fragment, children))
+        if node.kind == "heading":
+            is_a_set = all(map(_is_fragment, children)) and not _is_generic(node.text)
+        else:
+            readings = (prose.introduce(node.text, child.text) for child in children)
+            is_a_set = orders.forbids(node.text) or len(set(map(_is_order, readings))) == 1
+        return is_a_set and size <= _LONGEST_LIST
 
     def _is_flagged(self, node: Node) -> bool:
         return any(line in self.flagged for line in node.lines)
@@ -154,7 +159,7 @@ class Cutter:
         is_order = (
             self.is_feedback
             or any(orders.announces(node.text) for node in parents)
-            or any(map(orders.find, [*leads, *(part.text for part in parts)]))
+            or any(map(_is_order, [*leads, *(part.text for part in parts)]))
         )
         if not unfit:
             for lead in filter(None, reversed(leads)):
@@ -168,14 +173,16 @@ class Cutter:
     def _topics(self, headings: list[Node], text: str) -> list[str]:
         """What the text is about, where it does not say so itself."""
         said = _GENERIC.union(terms(text))
+        is_short = bool(headings) and headings[-1].text.count(" ") < _SHORT_HEADING
+        nearest = [node for node in headings[-2 if is_short else -1 :] if node is not self.title]
         telling = [
             heading.text
             for heading in headings
             if orders.forbids(heading.text)
-            or (heading is not self.title and not said.issuperset(terms(heading.text)))
+            or (heading in nearest and not said.issuperset(terms(heading.text)))
         ]
         scope = [f"In `{self.scope}`"] if self.scope.strip("*/[]") else []
-        return [*scope, *filter(orders.forbids, telling[:-2]), *telling[-2:]]
+        return scope + telling
 
 
 def _lead(node: Node) -> str:
@@ -207,6 +214,20 @@ def _is_fragment(node: Node) -> bool:
     is_short = node.text.count(" ") < _FRAGMENT_WORDS and not node.text.endswith((".", "。"))
     is_plain = node.kind == "item" and not node.children and not orders.find(node.text)
     return is_short and is_plain and {"is", "are"}.isdisjoint(node.text.split())
+
+
+def _is_order(text: str) -> bool:
+    return orders.find(text) is not None
+
+
+def _is_generic(heading: str) -> bool:
+    return _GENERIC.issuperset(terms(heading))
+
+
+def _is_procedure(node: Node) -> bool:
+    """Numbered steps. Under a bare heading, numbers often just count unrelated points."""
+    is_numbered = all(child.kind == "step" for child in node.children)
+    return is_numbered and (node.kind != "heading" or bool(_PROCEDURE.search(node.text)))
 
 
 def _is_record(node: Node) -> bool:

@@ -19,7 +19,7 @@ _BOLD_LINE = re.compile(r"\*\*[^*]{1,80}\*\*")
 _SEQUEL = re.compile(r"(?:why|how to apply|reason|rationale|example|for example)\b[:,]", re.I)
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     kind: Kind
     text: str
@@ -55,6 +55,8 @@ def _holds(parent: Node, node: Node) -> bool:
         return node.kind != "heading" or node.level > parent.level
     if node.kind == "heading":
         return False
+    if node.kind in ("commands", "code") and not parent.children:
+        return parent.kind == "paragraph" or _takes_code(parent, node)
     is_listed = node.kind in ("item", "step")
     if parent.kind in ("item", "step"):
         return node.level >= parent.level + is_listed
@@ -66,6 +68,11 @@ def _holds(parent: Node, node: Node) -> bool:
     if parent.children:
         return node.kind != "paragraph" and node.kind == parent.children[-1].kind
     return not (node.kind == "paragraph" and node.text.endswith(prose.COLONS))
+
+
+def _takes_code(parent: Node, code: Node) -> bool:
+    is_inside = code.level >= parent.level
+    return parent.kind in ("item", "step") and (is_inside or parent.text.endswith(prose.COLONS))
 
 
 def _continues(previous: Node, node: Node) -> bool:
@@ -122,7 +129,7 @@ def _text(lines: list[str], numbers: range, block: Block) -> Node:
     kind: Kind = "paragraph"
     if block.kind == "item" and (bullet := _BULLET.match(lines[0])):
         kind, lines = "step" if bullet[1] else "item", [lines[0][bullet.end() :], *lines[1:]]
-    text = prose.one_line(lines)
+    text = prose.one_line([line.lstrip().removeprefix("> ") for line in lines])
     if not text and "<!--" in lines[0]:
         return Node("comment", " ".join(lines).strip(), numbers, block.depth)
     is_title = _BOLD_LINE.fullmatch(" ".join(lines).strip()) and text[-1:].isalnum()

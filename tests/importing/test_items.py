@@ -32,6 +32,9 @@ def imported(folder):
         ("## Stack\n- Django 5\n- Redis", "Stack — Django 5; Redis"),
         ("| Job | Hour |\n|---|---|\n| backup | 3 |", "Job: backup; Hour: 3"),
         ("The linter:\n```sh\n$ make lint  # quick\n```", "The linter: `make lint` (quick)"),
+        ("The linter is strict.\n```\nmake lint\n```", "The linter is strict. `make lint`"),
+        ("- Run one test: `make one`", "Run one test: `make one`"),
+        ("## Working on the API\nIt is stateless.", "Working on the API — It is stateless."),
         ("> The queue\n> is durable", "The queue is durable"),
         ("<notes>\n- The queue is durable\n</notes>", "The queue is durable"),
         ("```markdown\n- The queue is durable\n```", "The queue is durable"),
@@ -51,11 +54,24 @@ def test_a_fact_stands_alone(imported, text, expected):
         ("Never:\n- rebase main\n- squash", "Never: rebase main; squash"),
         ("# Don't\n- Global state", "Don't — Global state"),
         ("To ship:\n1. Tag the commit\n2. Push it", "To ship: (1) Tag the commit; (2) Push it"),
+        ("**Rule:** no default exports", "Rule: no default exports"),
         ("## 方針\n- 必ずテストを書く", "方針 — 必ずテストを書く"),
     ],
 )
 def test_an_order_keeps_its_sense(imported, text, expected):
     assert imported(text) == ([], [expected], [])
+
+
+@pytest.mark.parametrize("marks", ["--", ("1.", "2.")])
+def test_unrelated_points_stay_apart(imported, marks):
+    text = "## Billing\n{} Amounts have two decimals\n{} Invoices go out monthly".format(*marks)
+    facts = ["Billing — Amounts have two decimals", "Billing — Invoices go out monthly"]
+    assert imported(text) == (facts, [], [])
+
+
+def test_facts_and_orders_under_one_parent_part_ways(imported):
+    text = "- Billing\n  - amounts are in cents\n  - never round twice"
+    assert imported(text) == (["Billing: amounts are in cents"], ["Billing: never round twice"], [])
 
 
 def test_a_rule_file_keeps_its_scope(imported):
