@@ -37,6 +37,8 @@ _READS_OWN_NAME = rb"(?i)basename|##\*/|(?:argv\[0\]|__file__)\)\.(?:name|stem)"
 def install(plan: Plan) -> None:
     project = plan.project
     _install_hook(plan)
+    if b"\0" in (project.tree.read(ATTRIBUTES) or b""):  # as Windows PowerShell's `>` writes it
+        raise MemfileError(f"{ATTRIBUTES} is UTF-16, which git cannot read; save it as UTF-8.")
     lines = "".join(f"{pattern} merge=memfile\n" for pattern in _patterns(project))
     plan.edit(ATTRIBUTES, lambda text: marked.put(text, ATTRIBUTES, lines))
     plan.configure("memfile.executable", _executable())

@@ -17,7 +17,7 @@ WORKFLOWS = ("memfile.yml", "memfile-expire.yml")
 _FOLDER = ".github/workflows"
 _SOURCE_LINE = r'(?m)^(\s*MEMFILE_SOURCE: )"(.*)"'
 _SETTING = "upstream_reviewed"
-_REMARK = "set by `memfile install github`"
+_SETTING_LINE = f"{_SETTING} = true  # set by `memfile install github`\n"
 
 
 def install(plan: Plan) -> None:
@@ -47,8 +47,10 @@ def remove(plan: Plan) -> None:
                 plan.edit(file, lambda _: "")
             else:
                 plan.notes.append(f"{file} has been edited, so it is left for you to delete.")
-    settings_file, _ = _settings(plan.project)
-    plan.edit(settings_file, partial(re.sub, rf"(?m)^.*{_SETTING} = true +# {_REMARK}\n", ""))
+    settings_file, table = _settings(plan.project)
+    plan.edit(settings_file, lambda text: text.replace(_SETTING_LINE, ""))
+    if table.get(_SETTING) and _SETTING_LINE not in plan.read(settings_file):
+        plan.notes.append(f"{settings_file} still sets {_SETTING}; delete that if nothing reviews.")
 
 
 def is_installed(plan: Plan) -> bool:
@@ -88,11 +90,11 @@ def _settings(project: Project) -> tuple[str, dict[str, Any]]:
 def _with_setting(name: str, text: str) -> str:
     document = tomlkit.parse(text)
     if "tool" not in document:
-        return f"{_SETTING} = true  # {_REMARK}\n{text}"
+        return _SETTING_LINE + text
     header = re.search(r"(?m)^[ \t]*\[tool\.memfile\].*\n", text)
     if header:
-        return f"{text[: header.end()]}{_SETTING} = true  # {_REMARK}\n{text[header.end() :]}"
-    tools: Any = document["tool"]  # an inline table or dotted keys, with no place for the remark
+        return text[: header.end()] + _SETTING_LINE + text[header.end() :]
+    tools: Any = document["tool"]  # no header line to put ours under
     if "memfile" not in tools:
         raise MemfileError(f"{name} has a `tool` table with no `memfile` in it.")
     tools["memfile"][_SETTING] = True

@@ -1,0 +1,123 @@
+"""Each host's contract, through the very command that `install` wrote."""
+
+import json
+import shutil
+import sys
+
+import pytest
+
+from memfile.install.hosts import HOSTS
+from support import RULE, fact, memory
+
+MEMORY = memory(fact("The refund window is 90 days"))
+LOOSE = RULE.replace("Ask before", "Feel free")
+
+
+def nested(event, **fields):
+    return {"hookSpecificOutput": {"hookEventName": event, **fields}}
+
+
+def tool_call(host, path):
+    if host == "codex":
+        patch = (
+            f"*** Begin Patch\n*** Update File: {path.name}\n@@\n-{RULE}\n+{LOOSE}\n*** End Patch"
+        )
+        return {"tool_name": "apply_patch", "tool_input": {"command": patch}}
+    if host == "copilot":
+        arguments = {"path": str(path), "old_str": RULE, "new_str": LOOSE}
+        return {"toolName": "edit", "toolArgs": json.dumps(arguments)}
+    if host == "cursor":
+        arguments = {"file_path": str(path), "content": MEMORY.replace(RULE, LOOSE)}
+        return {"tool_name": "Write", "tool_input": arguments}
+    arguments = {"file_path": str(path), "old_string": RULE, "new_string": LOOSE}
+    return {"tool_name": "replace" if host == "gemini" else "Edit", "tool_input": arguments}
+
+
+class Says(str):
+    """Equal to any text that contains it."""
+
+    def __eq__(self, other):
+        return str(self) in other
+
+
+LOADED, WHY = Says("The refund window is 90 days"), Says("memfile propose")
+DENIAL = {"permissionDecision": "deny", "permissionDecisionReason": WHY}
+CONTEXT, BLOCK = (
+    nested("SessionStart", additionalContext=LOADED),
+    {"decision": "block", "reason": WHY},
+)
+REPLIES = {
+    "claude": [CONTEXT, nested("PreToolUse", **DENIAL), BLOCK],
+    "codex": [CONTEXT, nested("PreToolUse", **DENIAL), BLOCK],
+    "cursor": [
+        {"additional_context": LOADED},
+        {"permission": "deny", "agent_message": WHY, "user_message": WHY},
+        {"followup_message": WHY},
+    ],
+    "gemini": [CONTEXT, {"decision": "deny", "reason": WHY}, {"decision": "deny", "reason": WHY}],
+    "copilot": [{"additionalContext": LOADED}, DENIAL, BLOCK],
+}
+
+
+def fire(repo, host, event, fields, **env):
+    (entry,) = json.loads(repo.read(HOSTS[host].file))["hooks"][event]
+    if tool := fields.get("tool_name", fields.get("toolName")):
+        assert tool in entry["matcher"].split("|")
+    handler = entry.get("hooks", [entry])[0]
+    common = {"session_id": "s", "cwd": str(repo.path), "hook_event_name": event}
+    if host == "copilot":
+        common = {"sessionId": "s", "cwd": str(repo.path), "timestamp": 1}
+    elif host == "cursor":
+        common = {"conversation_id": "s", "workspace_roots": [str(repo.path)]}
+        common |= {"hook_event_name": event, "cursor_version": "3.0"}
+    command = handler.get("command") or handler["bash"]
+    result = repo.process(
+        shutil.which("sh"), "-c", command, stdin=json.dumps(common | fields), **env
+    )
+    assert result.code == 0 and (env or not result.err), result.err
+    return json.loads(result.out) if result.out else None
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_session(repo, host):
+    repo.run("install", host)
+    repo.commit({"MEMORY.md": MEMORY, "notes.md": MEMORY})
+    start, prompt, tool, stop = HOSTS[host].events
+    context, denial, send_back = REPLIES[host]
+
+    assert fire(repo, host, start, {"source": "startup"}) == context
+    assert fire(repo, host, prompt, {"prompt": "Hello"}) is None
+    assert fire(repo, host, tool, tool_call(host, repo.path / "notes.md")) is None
+    assert fire(repo, host, tool, tool_call(host, repo.path / "MEMORY.md")) == denial
+    assert repo.git("status", "--short") == ""
+    repo.write("MEMORY.md", MEMORY.replace(RULE, LOOSE))
+    assert fire(repo, host, stop, {}) == send_back
+    assert fire(repo, host, stop, {}) is None
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_teammate_without_memfile_is_not_blocked(repo, host, folder):
+    repo.run("install", host)
+    call = tool_call(host, repo.write("MEMORY.md", MEMORY))
+    assert fire(repo, host, HOSTS[host].events[2], call, PATH=str(folder.path)) is None
+
+
+def test_cursor_hears_claudes_hook_once_and_in_its_own_dialect(repo):
+    repo.write("MEMORY.md", MEMORY)
+    repo.run("install", "claude")
+    fields = {"cursor_version": "3.0"}
+    assert fire(repo, "claude", "SessionStart", fields) == {"additional_context": LOADED}
+    repo.run("install", "cursor")
+    assert fire(repo, "claude", "SessionStart", fields) is None
+
+
+def test_an_unrelated_edit_imports_next_to_nothing(repo):
+    repo.write(".memfile.toml", 'files = ["docs/*.md"]  # not "README.md"\nstore = "kb"\n')
+    code = (
+        "import json, os, sys; before = set(sys.modules); from memfile.__main__ import main;"
+        "main(['hook', 'claude']); print(*{m.split('.')[0] for m in set(sys.modules) - before})"
+        "; assert 'memfile.project' not in sys.modules"
+    )
+    call = {"hook_event_name": "PreToolUse", **tool_call("claude", repo.path / "README.md")}
+    result = repo.process(sys.executable, "-c", code, stdin=json.dumps(call))
+    assert result.code == 0 and set(result.out.split()) <= {"memfile", "collections"}
