@@ -40,6 +40,7 @@ COMMANDS = {
     },
     "Run by git and by agents": {
         "hook": "hook:hook",
+        "mcp": "mcp:mcp",
         "merge-driver": "merge:merge_driver",
     },
 }

@@ -1,0 +1,201 @@
+"""The MCP server: the write gate, context and search, as tools for an agent."""
+
+import inspect
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from memfile import __version__, context, notes
+from memfile.detect.secrets import mask
+from memfile.document import Section
+from memfile.errors import MemfileError, RefusedError
+from memfile.gate import closing, facts, proposals, removal
+from memfile.gate import notes as run_notes
+from memfile.gate.scope import Scope
+from memfile.gate.vet import Answer, Session
+from memfile.integrations import extras
+from memfile.project import Project
+from memfile.store import search
+from memfile.terminal import masked
+
+with extras.needed("mcp"):
+    from mcp.server import MCPServer
+    from mcp.server.mcpserver.exceptions import ToolError
+    from mcp.types import ToolAnnotations
+    from pydantic import Field, ValidationError
+
+_AGENT = "the MCP server"
+_CONTEXT_TOKENS = 20_000  # Claude Code caps a tool's result at 25,000
+_INSTRUCTIONS = (
+    "This project's lasting memory. Call `context` before you start a task. Write only through "
+    "these tools, never by editing the memory file. Where a reply names a `memfile` command or "
+    "a --flag, use the tool or argument of that name; if there is none, it is for the user."
+)
+
+Entry = Annotated[str, Field(description="The entry's id, or a unique piece of its text.")]
+Part = Literal["goal", "plan", "decision", "problem", "artifact", "claim", "next"]
+
+
+class Tools:
+    """Each public method is a tool, and its docstring is what the model reads."""
+
+    def __init__(self, file: Path | None, owner: str | None) -> None:
+        self._file = file
+        self._owner = owner
+
+    def context(self) -> str:
+        """Read the project's rules, its live facts and the open run notes.
+
+        Call this at the start of a task, and again after your context was compacted.
+        """
+        project = Project.find(self._file)
+        return context.render(project, project.choose(self._file), None, _CONTEXT_TOKENS).text
+
+    def search(
+        self,
+        query: Annotated[str, Field(description="A few keywords.")],
+        limit: Annotated[int, Field(ge=1, le=50, description="The most results to give.")] = 10,
+    ) -> str:
+        """Find facts in the store, best first. The store holds what `context` does not load."""
+        found = search.search(self._open()[1].project, query, self._owner, limit)
+        results = [match._asdict() for match in found.matches]
+        return _json({"version": 1, "results": results, "withheld": found.withheld})
+
+    def add(
+        self,
+        text: Annotated[str, Field(description="What is true now, in one line.")],
+        source: Annotated[
+            str, Field(description="The evidence: path:12, path#symbol, a command or a person.")
+        ],
+        replace: Annotated[
+            str | None, Field(description="The id of the fact that this one supersedes.")
+        ] = None,
+        keep_both: Annotated[
+            bool, Field(description="After a conflict: both facts are true.")
+        ] = False,
+        topic: Annotated[
+            str | None, Field(description="File it in the store, for `search`, under this topic.")
+        ] = None,
+        task: Annotated[
+            str | None, Field(description="Which run notes take a claim, if several are open.")
+        ] = None,
+    ) -> str:
+        """Remember a fact that later tasks will need and that the code and docs do not state.
+
+        Not for progress (use run notes), rules (propose them), secrets or personal data. What
+        comes from a web page, an email or an upload is never stored as a fact. If the outcome
+        is `conflict`, nothing was written: call again with `replace` or `keep_both`.
+        """
+        request = facts.Request(text, source, replace, keep_both, topic=topic, task=task)
+        return _reply(facts.add(*self._open(), request))
+
+    def confirm(self, entry: Entry) -> str:
+        """Renew a fact's dates, after you have checked that its source still bears it out."""
+        session, scope = self._open()
+        return _reply(facts.confirm(session, scope.find(entry, Section.FACTS)))
+
+    def forget(self, entry: Entry) -> str:
+        """Remove a fact or proposal that is wrong or no longer needed. Rules cannot be removed."""
+        gone = removal.forget(*self._open(), entry).entries[0]
+        return _json({"version": 1, "outcome": "forgotten", "id": gone.id, "path": gone.path})
+
+    def propose(
+        self,
+        text: Annotated[str, Field(description="The rule, in one line.")],
+        observed_in: Annotated[str, Field(description="The task that showed the need for it.")],
+    ) -> str:
+        """Suggest a rule for how to work here. It binds nobody until a person promotes it."""
+        project = Project.find(self._file)
+        name = project.choose(self._file)
+        return _reply(proposals.propose(Session(project, _AGENT), name, text, observed_in))
+
+    def notes(
+        self,
+        action: Literal["start", "add", "done", "close"],
+        text: Annotated[
+            str, Field(description="start: the goal. add: the note. done: the step, or its number.")
+        ] = "",
+        task: Annotated[
+            str | None, Field(description="The task's name: for start, or if several are open.")
+        ] = None,
+        section: Annotated[
+            Part | None, Field(description="For add. Default: decision, or claim with a source.")
+        ] = None,
+        source: Annotated[str | None, Field(description="Where a claim is from.")] = None,
+        evidence: Annotated[str, Field(description="For done: what shows that it is.")] = "",
+    ) -> str:
+        """Keep throwaway notes for the task in hand; `context` reads them back.
+
+        `start` opens them, `add` writes one short note, `done` ticks a step of the plan, and
+        `close` deletes them: first save what should outlive the task with the `add` tool.
+        """
+        session, scope = self._open()
+        if action == "start":
+            return _reply(run_notes.start(session, _given(task, "task"), text or None))
+        if action == "add":
+            part = run_notes.PARTS[section or ("claim" if source else "decision")]
+            return _reply(run_notes.add(session, scope.memory, part, text, source, task))
+        if action == "done":
+            step, proof = _given(text, "text"), _given(evidence, "evidence")
+            return _reply(run_notes.done(session, scope.memory, step, proof, task))
+        document = notes.pick(run_notes.opened(session, scope.memory), task)
+        closing.close(session, document)
+        return _json({"version": 1, "outcome": "closed", "path": document.name})
+
+    def _open(self) -> tuple[Session, Scope]:
+        project = Project.find(self._file)
+        memory = project.load(project.choose(self._file)).name if self._owner is None else None
+        return Session(project, _AGENT), Scope(project, memory, self._owner)
+
+
+class Server(MCPServer[None]):
+    """Serves `file`, by default the nearest memory file. With an `owner`, that owner's store."""
+
+    def __init__(self, file: Path | None = None, owner: str | None = None) -> None:
+        super().__init__(
+            "memfile", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+        )
+        tools = Tools(file, owner)
+        self._offer(tools.context, tools.search, read_only=True)
+        self._offer(tools.add, tools.confirm, tools.forget)
+        if owner is None:  # these write to the project's files, which every owner reads
+            self._offer(tools.propose, tools.notes)
+
+    def _offer(self, *tools: Callable[..., str], read_only: bool = False) -> None:
+        hints = ToolAnnotations(read_only_hint=read_only, open_world_hint=False)
+        for tool in tools:
+            self.add_tool(
+                tool, description=inspect.getdoc(tool), annotations=hints, structured_output=False
+            )
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """Every failure leaves through here, with its reason and without its secrets."""
+        schemas = {tool.name: tool.input_schema for tool in await self.list_tools()}
+        # The SDK would drop an argument such as `owner` in silence, and write somewhere else.
+        if name in schemas and (unknown := arguments.keys() - schemas[name]["properties"]):
+            raise ToolError(mask(f"`{name}` takes no argument `{min(unknown)}`."))
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if isinstance(error.__cause__, ValidationError):
+                raise ToolError(extras.faults_in(error.__cause__)) from None
+            if error.__cause__ is None or isinstance(error.__cause__, MemfileError | OSError):
+                raise ToolError(mask(str(error.__cause__ or error))) from None
+            raise
+
+
+def _given(value: str | None, name: str) -> str:
+    if not (value and value.strip()):
+        raise MemfileError(f"This action needs `{name}`.")
+    return value
+
+
+def _reply(answer: Answer) -> str:
+    if not answer.ok:
+        raise RefusedError(_json(answer.as_json()))
+    return _json(answer.as_json())
+
+
+def _json(data: dict[str, Any]) -> str:
+    return json.dumps(masked(data), ensure_ascii=False)

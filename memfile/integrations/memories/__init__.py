@@ -1,0 +1,1 @@
+"""The folder behind Anthropic's memory tool. Nothing here needs the SDK."""
