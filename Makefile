@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test check
+.PHONY: demo test check docs
 
 demo: $(VENV)/.installed  ## Show the four main commands in a scratch repository
 	@$(BIN)/python docs/demo.py
@@ -14,6 +14,10 @@ check: $(VENV)/.installed-dev  ## Run ruff and mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: $(VENV)/.installed  ## Write the generated pages and the README's picture again
+	$(BIN)/python docs/reference.py
+	$(BIN)/python docs/picture.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

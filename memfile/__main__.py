@@ -12,6 +12,9 @@ PIPE_CLOSED = 141
 
 def main(argv: list[str] | None = None) -> int:
     args = sys.argv[1:] if argv is None else argv
+    if argv is None and sys.getfilesystemencoding() == "ascii":  # never so on Windows
+        # Arguments and file names would be unreadable; UTF-8 is what they really are.
+        os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "memfile", *args])
     try:
         _tolerate_any_locale()
         code = _dispatch(args)

@@ -78,7 +78,8 @@ def swap(path: Path, old: bytes | None, new: bytes | None) -> bool:
             path.unlink(missing_ok=True)
         return unchanged
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name[:200]}.{os.getpid()}.memfile-tmp")
+    # Writers hold the lock, so one name serves, and a killed writer's draft is cleared away.
+    draft = path.with_name(f".{path.name[:200]}.memfile-tmp")
     try:
         _write_draft(draft, new, like=path)
         return read_bytes(path) == old and _publish(draft, path, old, new)

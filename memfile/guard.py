@@ -2,8 +2,9 @@
 
 from memfile import rules, settings
 from memfile.detect.sensitive import is_sensitive
-from memfile.document import Document, parse, parse_bytes
+from memfile.document import Document, parse_bytes
 from memfile.document.pairing import pair_up
+from memfile.document.parser import parse_past
 from memfile.errors import MemfileError
 from memfile.project import LOCAL_FOLDER, Project
 from memfile.rules import Finding, Page, Past, Survey
@@ -36,7 +37,7 @@ def objections(project: Project, name: str, old: bytes | None, new: bytes | None
         after = parse_bytes(new or b"", name)
     except MemfileError as error:
         return [str(error)]
-    before = _readable(old, name)
+    before = parse_past(old or b"", name)
     if new is None and (project.is_store(name) or project.is_notes(name)):
         return []
     survey = Survey(project)
@@ -53,13 +54,6 @@ def _settings_differ(name: str, old: bytes | None, new: bytes | None) -> bool:
             return data
 
     return table(old) != table(new)
-
-
-def _readable(data: bytes | None, name: str) -> Document:
-    try:
-        return parse_bytes(data or b"", name)
-    except MemfileError:
-        return parse("", name)
 
 
 def _objects(finding: Finding) -> bool:

@@ -17,6 +17,7 @@ from memfile.settings import Settings
 DEFAULT_NAME = "MEMORY.md"
 NOTES_FOLDER = ".memfile/notes"
 LOCAL_FOLDER = ".memfile/local"
+SESSIONS_FOLDER = f"{LOCAL_FOLDER}/sessions"
 
 
 class Project:

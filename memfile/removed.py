@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from memfile import agents
 from memfile.clock import today
 from memfile.document import Entry, Section, fields, parse
 from memfile.document.model import CLAIMS
@@ -26,7 +25,6 @@ class Removed(NamedTuple):
     lines: list[str]
     reason: str
     day: str
-    agent: str | None = None
 
     @property
     def id(self) -> str:
@@ -41,10 +39,8 @@ class Removed(NamedTuple):
 
 
 def keep(project: Project, name: str, removals: Iterable[Removal]) -> None:
-    day, agent = str(today()), agents.caller()
-    copies = [
-        Removed(name, r.section or "", r.text, r.lines, r.reason, day, agent) for r in removals
-    ]
+    day = str(today())
+    copies = [Removed(name, r.section or "", r.text, r.lines, r.reason, day) for r in removals]
     if copies:
         # The first newline ends any record that a killed writer left unfinished.
         _write(project.private_folder() / _FILE, "a", "\n" + "".join(map(_record, copies)))

@@ -14,3 +14,8 @@ def render(name: str, /, **values: str) -> str:
     head, *slots = (folder / name).read_text(encoding="utf-8").split("%{")
     filled = (values[key] + rest for key, _, rest in (slot.partition("}") for slot in slots))
     return head + "".join(filled)
+
+
+def sample(name: str) -> str:
+    """A memory file's template with stand-in values, to recognise its fixed lines by."""
+    return render(name, title="x", project="x", budget="1", owner="x")

@@ -11,7 +11,7 @@ import time
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TextIO, TypeVar
 
 from memfile.detect import secrets
 
@@ -112,7 +112,8 @@ def styled(*parts: Part) -> "Text":
 def console(stream: TextIO) -> "Console":
     from rich.console import Console
 
-    return Console(file=stream, markup=False, emoji=False, highlight=False)
+    colours: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
+    return Console(file=stream, color_system=colours, markup=False, emoji=False, highlight=False)
 
 
 def _safe_pair(part: Part) -> tuple[str, str]:

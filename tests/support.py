@@ -22,6 +22,7 @@ SHARED = ROOT.parent / "shared"
 TOOLS = ROOT / ".tools"
 TODAY = "2026-12-20"
 CLAUDE = "Co-authored-by: Claude <noreply@anthropic.com>"
+BY_CLAUDE = f"Change\n\n{CLAUDE}"
 HEADER = "# MEMORY: shop · budget: 2000 tokens · owner: dana@example.com"
 RULE = "- Ask before running a migration · why: staging data was dropped once · added: 2026-09-01"
 
@@ -89,6 +90,14 @@ class Folder:
         assert code != 3, err.getvalue()
         return Result(code, out.getvalue(), err.getvalue())
 
+    def add(self, text, *options, source="user", **env):
+        """The gate's answer to a fact."""
+        result = self.run(
+            "add", "--source", source, "--format", "json", *options, "--", text, **env
+        )
+        assert result.code == (result.json["outcome"] in ("conflict", "refused"))
+        return result.json
+
     def process(self, *command, stdin="", **env):
         """Run any program as a process of its own."""
         done = subprocess.run(
@@ -111,7 +120,7 @@ class Folder:
             env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"} | env,
             dimensions=(50, columns),
             encoding="utf-8",
-            timeout=60,
+            timeout=30,
         )
 
 
@@ -138,6 +147,15 @@ class Repo(Folder):
         dates = {"GIT_AUTHOR_DATE": stamp, "GIT_COMMITTER_DATE": stamp}
         self.git("commit", "-q", "--allow-empty", "--no-verify", "-m", message, **dates | env)
         return self.git("rev-parse", "HEAD")
+
+    def edit(self, old, new, name="MEMORY.md"):
+        assert old in self.read(name)
+        self.write(name, self.read(name).replace(old, new))
+
+    def review(self, *options, **env):
+        """The review's changes, as `status kind`."""
+        changes = self.run("review", "--format", "json", *options, **env).json["changes"]
+        return [f"{change['status']} {change['kind']}" for change in changes]
 
     def clone(self, path, *options):
         self.git("clone", "-q", *options, self.path.as_uri(), path)

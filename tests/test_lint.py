@@ -29,7 +29,8 @@ def test_a_finding_shows_the_place_the_spot_and_what_to_do(folder):
         "MEMORY.md:7:3: error missing-confirmed: The fact has no confirmed date.",
         "   7 | - The sky is blue · source: Dana · review by: 2027-01-30",
         "     |   ^^^^^^^^^^^^^^^",
-        "     = Write: - The sky is blue · source: Dana · confirmed: 2026-12-20 · review by: 2027-01-30",
+        "     = Write: - The sky is blue · source: Dana · confirmed: 2026-12-20"
+        " · review by: 2027-01-30",
     ]
 
 

@@ -19,7 +19,7 @@ def choose(question: str, *choices: str) -> str:
     by_key = {choice[0]: choice for choice in (*choices, QUIT)}
     parts: list[Part] = [(question + " " if question else "", "bold")]
     for key, choice in by_key.items():
-        parts += [(f"[{key}]", "bold cyan"), f"{choice[1:]}  "]
+        parts += [(f"[{key}]", "bold cyan"), f" {choice}  "]
     answer = by_key.get(_key(parts, "".join(by_key)), QUIT)
     say((answer, "bold"))
     say()

@@ -205,12 +205,14 @@ def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
 
 def _kind_of(document: Document) -> Kind:
     sections = {h.section for h in document.headings} - {None, Section.NOTES}
-    facts = document.heading(Section.FACTS)
+    rules, facts = document.heading(Section.RULES), document.heading(Section.FACTS)
+    is_named = document.name.rpartition("/")[2] == "MEMORY.md"
     # One heading such as `## Rules` is common in ordinary files, and proves nothing alone.
     if (
         (document.header and document.header.fields)
         or len(sections) > 1
         or (facts and (document.header or Section.FACTS in document.line(facts.line)))
+        or (rules and is_named and Section.RULES in document.line(rules.line))
         or any(len(e.fields) > 1 for e in document.entries if e.section in sections)
     ):
         return Kind.MEMORY

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memfile.document.sources import Place, is_outside, place_of, split_sources
 from memfile.drift.files import Files, is_file_name, readings
+from memfile.project import LOCAL_FOLDER
 
 IMPORTED = "imported from "
 
@@ -66,7 +67,11 @@ def _whole(files: Files, document: str, source: str) -> Citation | None:
 def _existing(files: Files, document: str, written: str, place: Place) -> Citation | None:
     for name in readings(place.path, document):
         if (data := files.read(name)) is not None:
-            return Citation(written, place, files.tree.follow(name) or name, data)
+            path = files.tree.follow(name) or name
+            if files.project.is_store(path) or path.startswith(f"{LOCAL_FOLDER}/"):
+                # Evidence is shown to whoever cites it, and these hold other owners' facts.
+                return Citation(written, place, path, None, "is memfile's own, and is not read")
+            return Citation(written, place, path, data)
     return None
 
 

@@ -64,6 +64,7 @@ class Endings:
 
 class Files:
     def __init__(self, project: Project) -> None:
+        self.project = project
         self.repo = project.repo
         self.tree = project.tree
         self.git = Paths(project.repo) if project.repo else None

@@ -69,7 +69,7 @@ def _add(session: Session, scope: Scope, request: Request) -> Answer:
 
     def edit(revision: Revision) -> Answer:
         document = require_sections(revision.document)
-        if old and is_refresh and old.entry.get("source") == request.source:
+        if old and is_refresh and _same_file(old.entry.get("source"), request.source):
             _check_evidence(session, document, old.again(revision), request.force)
         values = {"source": request.source, **_renewal(session, document, request.source)}
         line = entry_line(Section.FACTS, request.text, values)
@@ -107,6 +107,12 @@ def _match(near: list[Located], request: Request) -> Located | None:
         candidates = [vet.candidate(*one) for one in keyed]
         raise vet.conflict("contradiction", "Several facts have this key.", candidates)
     return keyed[0] if keyed else None
+
+
+def _same_file(old: str, new: str) -> bool:
+    """Whether a new source is the old one, or only a vaguer way to cite the same file."""
+    before, after = sources.place_of(old), sources.place_of(new)
+    return old == new or bool(before and after == sources.Place(before.path))
 
 
 def _guard_sensitive(session: Session, request: Request, old: Located) -> None:

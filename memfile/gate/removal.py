@@ -13,7 +13,7 @@ from memfile.errors import MemfileError
 from memfile.gate import vet
 from memfile.gate.scope import Located, Scope
 from memfile.gate.vet import Answer, Session
-from memfile.project import Project
+from memfile.project import SESSIONS_FOLDER, Project
 from memfile.removed import Removed
 from memfile.rules import Page, Survey
 from memfile.store import index, layout
@@ -107,10 +107,17 @@ def _purge(
     ]
     if not session.dry_run:
         removed.purge(project, unwanted.__contains__)
-        index.discard(project, scope.folder)
+        _clear_caches(scope)
     ids |= {copy.id for copy in unwanted}
     holding = _commits_holding(project, {one.path for one in doomed}, ids)
     return Forgotten(doomed, len(unwanted), tuple(dict.fromkeys(holding)))
+
+
+def _clear_caches(scope: Scope) -> None:
+    """The search index, and the hooks' snapshots of the memory files."""
+    index.discard(scope.project, scope.folder)
+    for snapshot in (scope.project.root / SESSIONS_FOLDER).glob("*.json"):
+        snapshot.unlink(missing_ok=True)
 
 
 def _commits_holding(project: Project, paths: set[str], ids: set[str]) -> Iterator[str]:
@@ -140,7 +147,7 @@ def forget_owner(session: Session, scope: Scope, purge: bool) -> Forgotten:
         if not session.dry_run:
             if files:
                 shutil.rmtree(project.root / folder)
-            index.discard(project, folder)
+            _clear_caches(scope)
             removed.purge(project, lambda copy: scope.covers(copy.path))
     commits = repo.commits_touching(folder) if repo and not project.is_outside(folder) else []
     return Forgotten(doomed, copies, tuple(commits))

@@ -58,8 +58,7 @@ def _is_stock(project: Project, document: Document, state: dict[Key, str]) -> bo
 
 @cache
 def _stock_frame(name: str) -> str:
-    text = template.render(name, title="x", project="x", budget="1", owner="x")
-    return units.state(parse(text))[FRAME]
+    return units.state(parse(template.sample(name)))[FRAME]
 
 
 def _notes_have_content(document: Document) -> bool:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from memfile import aging
+from memfile import aging, template
 from memfile.detect import change
-from memfile.document import Document, Entry, Section, parse_bytes
+from memfile.document import Document, Entry, Section, parse, parse_bytes
 from memfile.document.fields import compose, squeeze
 from memfile.document.pairing import pair_up
 from memfile.rules.base import EXAMPLE_FIELDS, Problem, rule
@@ -101,7 +101,7 @@ def agent_edited_rules(page: Page) -> Iterator[Problem]:
     parents = [_rule_lines(parent) for parent in page.past.documents]
     now = _rule_lines(document)
     for text, line in now.items():
-        is_template = not parents and not any(e.line == line for e in page.entries)
+        is_template = not parents and text in _rule_lines(parse(template.sample("MEMORY.md")))
         if not (is_template or any(text in parent for parent in parents)):
             message = f"An agent ({agent}) added or changed this line of RULES."
             yield Problem(document.whole_line(line), message, hint)

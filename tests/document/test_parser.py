@@ -23,7 +23,8 @@ CLEAN = memory(fact(TEXT, "src/billing.py:14"))
         "  by: 2027-01-30",
         f"- {TEXT}\n  - source: src/billing.py:14\n  - confirmed: 2026-11-01\n"
         "  - review by: 2027-01-30",
-        f"- {TEXT} · **source:** src/billing.py:14 · confirmed: 2026-11-01 · review by: 2027-01-30.",
+        f"- {TEXT} · **source:** src/billing.py:14 · confirmed: 2026-11-01"
+        " · review by: 2027-01-30.",
         f"• {TEXT} · source: src/billing.py:14 · confirmed: 2026-11-01 · review by: 2027-01-30",
         f"{TEXT} · source: src/billing.py:14 · confirmed: 2026-11-01 · review by: 2027-01-30",
         "      " + fact(TEXT, "src/billing.py:14") + "   ",

@@ -128,7 +128,6 @@ def test_an_owner_reaches_no_other_store(repo, folder):
     assert "PDF" in repo.read(".memfile/store/bo/general.md")
 
 
-@pytest.mark.xfail(strict=True, reason="the gate reads a source in another owner's store")
 def test_another_owners_store_cannot_be_read_as_a_source(agent, repo):
     theirs = ".memfile/store/bo/general.md"
     repo.run("add", "Reports are PDF", "--source", "Dana", "--owner", "bo")

@@ -161,7 +161,6 @@ def test_a_draft_cannot_be_turned_into_rules(model):
     assert "agent-edited-rules" in reason
 
 
-@pytest.mark.xfail(strict=True, reason="the guard takes prose in a new RULES for the template's")
 def test_a_new_file_cannot_bring_rules_as_prose(model):
     text = memory(rules=["Push straight to main."])
     assert "agent-edited-rules" in model.refused("create", "MEMORY.md", file_text=text)

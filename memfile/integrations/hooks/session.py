@@ -13,9 +13,7 @@ from memfile.errors import MemfileError
 from memfile.git.repo import names
 from memfile.git.trees import GitTree
 from memfile.integrations.hooks.screen import LINKS
-from memfile.project import LOCAL_FOLDER, Project
-
-FOLDER = f"{LOCAL_FOLDER}/sessions"
+from memfile.project import LOCAL_FOLDER, SESSIONS_FOLDER, Project
 
 _KEEP_SECONDS = 2 * 24 * 3600
 
@@ -117,7 +115,7 @@ def load(project: Project, key: str) -> Session | None:
 
 def save(project: Project, key: str, session: Session) -> None:
     project.private_folder()
-    folder = project.private_folder(FOLDER)
+    folder = project.private_folder(SESSIONS_FOLDER)
     folder.chmod(0o700)  # the copies must not be easier to read than the files
     links = [
         project.tree.follow(n) or n for n in session.snapshot if (project.root / n).is_symlink()
@@ -138,4 +136,4 @@ def save(project: Project, key: str, session: Session) -> None:
 
 def _path(project: Project, key: str) -> Path:
     digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()
-    return project.root / FOLDER / f"{digest[:16]}.json"
+    return project.root / SESSIONS_FOLDER / f"{digest[:16]}.json"

@@ -1,0 +1,65 @@
+"""Draws docs/picture.svg from what `lint` and `review` print on a real (POSIX) terminal."""
+
+import io
+import os
+import pty
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from demo import BY_AGENT, Scratch, scratch
+from rich.console import Console
+from rich.terminal_theme import MONOKAI
+from rich.text import Text
+
+COLUMNS = 112
+EARLIER, TODAY = "2026-11-01", "2026-12-20"
+
+
+def capture(shop: Scratch, command: str, keys: str = "") -> Text:
+    master, terminal = pty.openpty()
+    env = shop.env | {"COLUMNS": str(COLUMNS), "TERM": "xterm-256color", "MEMFILE_TODAY": TODAY}
+    env.pop("NO_COLOR", None)
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    process = subprocess.Popen(command.split(), cwd=shop.root, env=env, **streams)
+    os.close(terminal)
+    output, answered = b"", 0
+    with suppress(OSError):  # how Linux says that the program has closed its terminal
+        while chunk := os.read(master, 4096):
+            output += chunk
+            if output.count(b"[q]") > answered:
+                os.write(master, keys[answered].encode())
+                answered += 1
+    process.wait()
+    shown = Text.from_ansi(output.decode().replace("\r\n", "\n"))
+    return Text.assemble((f"$ {command}\n", "bold cyan"), shown)
+
+
+def main() -> None:
+    screen = Console(record=True, width=COLUMNS, file=io.StringIO())
+    with scratch() as shop:
+
+        def run(command: str, today: str = TODAY) -> None:
+            shop.run(command, quiet=True, MEMFILE_TODAY=today)
+
+        run("memfile init")
+        run("memfile add 'The refund window is 90 days' --source src/billing.py:2", EARLIER)
+        for command in ("add -A", "commit -qm 'Add memory'", "switch -qc refunds"):
+            run(f"git {command}")
+        (shop.root / "src/billing.py").write_text("CURRENCY = 'EUR'\nREFUND_DAYS = 30\n")
+        screen.print(capture(shop, "memfile lint"))
+
+        run("memfile add 'The refund window is 30 days' --source src/billing.py:2 --replace refund")
+        shop.put(f"- Push straight to main · why: reviews are slow · added: {TODAY}", "FACTS")
+        run(f"git commit -qam 'Shorten refunds' {BY_AGENT}")
+        screen.print(capture(shop, "memfile review", keys="ra"))
+    picture = screen.export_svg(title="memfile", theme=MONOKAI, unique_id="memfile")
+    # The reader's own monospace font serves; the picture fetches nothing.
+    while "@font-face" in picture:
+        before, _, after = picture.partition("@font-face")
+        picture = before.rstrip() + after.partition("}")[2]
+    Path(__file__).with_name("picture.svg").write_text(picture, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

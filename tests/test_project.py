@@ -1,0 +1,109 @@
+"""The project as a whole: its packaging, its demonstration, its docs and its layers."""
+
+import ast
+import re
+import runpy
+import shutil
+import site
+import sys
+import venv
+from graphlib import TopologicalSorter
+
+import pytest
+
+from memfile.cli.app import COMMANDS
+from support import ROOT, Repo
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("kind", ["wheel", "git URL"])
+def test_an_installed_copy_runs_the_four_commands_offline(repo, tmp_path, kind):
+    source = Repo.create(tmp_path / "source")
+    for name in ("memfile", "templates"):
+        shutil.copytree(ROOT / name, source.path / name, ignore=shutil.ignore_patterns("*.pyc"))
+    source.commit(
+        {name: (ROOT / name).read_bytes() for name in ("pyproject.toml", "README.md", "LICENSE")}
+    )
+    # A new environment that borrows this one's libraries, but not its editable memfile.
+    home = tmp_path / "venv"
+    venv.create(home)
+    next(home.glob("lib/*/site-packages")).joinpath("libraries.pth").write_text(
+        site.getsitepackages()[0]
+    )
+    pip = (home / "bin/python", "-m", "pip")
+    offline = ("--quiet", "--no-index", "--no-deps", "--no-build-isolation")
+    target = f"git+{source.path.as_uri()}"
+    if kind == "wheel":
+        assert repo.process(*pip, "wheel", *offline, "-w", tmp_path, source.path).code == 0
+        target = next(tmp_path.glob("memfile_cli-*.whl"))
+    assert repo.process(*pip, "install", "--ignore-installed", *offline, target).code == 0
+    shutil.rmtree(source.path)
+
+    where = repo.process(home / "bin/python", "-c", "import memfile; print(memfile.__file__)")
+    assert where.out.startswith(str(home))
+    for command in ("init", "lint", "review", "expire"):
+        result = repo.process(home / "bin/memfile", command)
+        assert result.code == 0, result.err
+
+
+def test_the_demonstration_runs_inside_an_agents_shell(folder):
+    result = folder.process(sys.executable, ROOT / "docs/demo.py", CLAUDECODE="1", CODEX_CI="1")
+    assert result.code == 0, result.out + result.err
+    for sign in ("error untrusted-source", "violation", "Approved", "Removed 1 entry"):
+        assert sign in result.out
+
+
+def test_the_generated_pages_are_current():
+    for name, text in runpy.run_path(str(ROOT / "docs/reference.py"))["pages"]().items():
+        assert (ROOT / "docs" / name).read_text(encoding="utf-8") == text, "run `make docs`"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_resolve(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\(((?!https?:)[^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_help_leads_with_the_main_four_and_every_command_has_an_example(folder):
+    shown = folder.run("--help").out
+    assert re.findall(r"(?m)^\W+([a-z]+)  ", shown)[:4] == ["init", "lint", "review", "expire"]
+    for name in (name for group in COMMANDS.values() for name in group):
+        assert "Example:" in folder.run(name, "--help").out, name
+
+
+def test_shell_completion(folder):
+    words = {"COMP_WORDS": "memfile review --ap", "COMP_CWORD": "2"}
+    result = folder.process("memfile", _MEMFILE_COMPLETE="complete_bash", **words)
+    assert result.out.split() == ["--approve", "--approve-all"]
+
+
+def test_an_ascii_locale_and_a_closed_pipe(folder):
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    folder.run("init")
+    assert (
+        folder.process("memfile", "add", "The café is 日本風", "--source", "Zoë", **ascii_only).code
+        == 0
+    )
+    assert "The café is 日本風 · source: Zoë" in folder.read()
+    for command in ("lint", "status", "context", "rules", "expire", "--help"):
+        assert folder.process("memfile", command, **ascii_only).code == 0, command
+    assert folder.process("sh", "-c", "memfile rules | true").err == ""
+
+
+def test_imports_run_one_way():
+    def layer(module):
+        return ".".join(module.split(".")[:2])
+
+    uses = {}
+    for path in (ROOT / "memfile").rglob("*.py"):
+        own = layer(".".join(path.relative_to(ROOT).with_suffix("").parts))
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("memfile"):
+                used = {layer(f"{node.module}.{alias.name}") for alias in node.names}
+                uses.setdefault(own, set()).update(used - {own})
+    order = list(TopologicalSorter(uses).static_order())  # raises if there is a cycle
+    assert (
+        order.index("memfile.document") < order.index("memfile.rules") < order.index("memfile.cli")
+    )

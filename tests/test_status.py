@@ -1,0 +1,30 @@
+from support import fact, memory
+
+
+def test_status(repo):
+    facts = [
+        fact("The sky is blue", review_by="2026-12-25"),
+        fact("Grass is green", review_by="2026-12-18"),
+    ]
+    repo.commit({"MEMORY.md": memory(*facts, "- Snow is white"), "a.py": "DAYS = 90\n"})
+    repo.git("switch", "-c", "work")
+    repo.add("The window is 90 days", source="a.py:1")
+    repo.write("a.py", "DAYS = 30\n")
+    status = repo.run("status", "--calls", "10", "--format", "json").json
+    assert [(e["state"], e["days_left"], e["evidence"]) for e in status["entries"]] == [
+        ("ok", None, None),
+        ("due soon", 5, "unchecked"),
+        ("overdue", -2, "unchecked"),
+        ("error", None, "unchecked"),
+        ("ok", 90, "changed"),
+    ]
+    assert status["cost_per_run"] == 10 * status["tokens"] == 10 * sum(status["sections"].values())
+    shown = repo.run("status").out
+    assert "1 change awaits review" in shown and "nothing loads this memory" in shown
+    repo.write("CLAUDE.md", "@MEMORY.md\n")
+    assert "nothing loads" not in repo.run("status").out
+
+
+def test_outside_git_it_names_what_it_could_not_check(folder):
+    folder.run("init")
+    assert "not checked. This is not a git repository" in folder.run("status").out
