@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
-COLUMNS = 112
+COLUMNS = 120
 EARLIER, TODAY = "2026-11-01", "2026-12-20"
 
 
@@ -58,6 +58,7 @@ def main() -> None:
     while "@font-face" in picture:
         before, _, after = picture.partition("@font-face")
         picture = before.rstrip() + after.partition("}")[2]
+    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
     Path(__file__).with_name("picture.svg").write_text(picture, encoding="utf-8")
 
 

@@ -69,6 +69,10 @@ def _choose(question: str, *choices: str) -> str:
     return answer
 
 
+def _differences(change: Change) -> list[Line]:
+    return [*report.difference(change), *report.field_differences(change)]
+
+
 def _ask_about(change: Change, position: str, drift: Drift) -> Iterator[Decision]:
     colour = report.COLOURS[change.status]
     title: Line = [
@@ -85,9 +89,7 @@ def _ask_about(change: Change, position: str, drift: Drift) -> Iterator[Decision
         if isinstance(fact, Entry) and cites and document
         else []
     )
-    cards.show(
-        title, [*report.difference(change), [], *report.remarks(change), about], source, colour
-    )
+    cards.show(title, [*_differences(change), [], *report.remarks(change), about], source, colour)
     choices = [
         "approve",
         *["reject"] * can_reject(change),
@@ -99,9 +101,7 @@ def _ask_about(change: Change, position: str, drift: Drift) -> Iterator[Decision
 
 
 def _ask_about_dates(changes: list[Change], drift: Drift) -> Iterator[Decision]:
-    body = [
-        line for c in changes for line in (*report.difference(c), [(f"  {report.who(c)}", "dim")])
-    ]
+    body = [line for c in changes for line in (*_differences(c), [(f"  {report.who(c)}", "dim")])]
     cards.show([(f"{plural(len(changes), 'fact')} with new dates only", "bold")], body)
     answer = _choose("All of them:", "approve", "reject", "one by one", "skip")
     for at, change in enumerate(changes, start=1):

@@ -74,12 +74,23 @@ def cost(change: Change) -> str:
 
 def difference(change: Change) -> Iterator[Line]:
     """A word-level diff where one line became another; else the lines that left and came."""
-    old, new = (mask(side).splitlines() for side in change.written())
+    old, new = (mask(side or "").splitlines() for side in (change.old, change.new))
     if len(old) == len(new) == 1:
         yield [("~ ", "yellow"), *word_diff(old[0], new[0])]
         return
     yield from ([(f"- {line}", "red")] for line in old)
     yield from ([(f"+ {line}", "green")] for line in new)
+
+
+def field_differences(change: Change) -> Iterator[Line]:
+    """An entry's fields, each with how it changed. The pin is noise unless it alone moved."""
+    old, new = (s.values if isinstance(s, Entry) else {} for s in (change.before, change.after))
+    differing = {name for name in old | new if old.get(name) != new.get(name)}
+    for name, value in (old | new).items():
+        if name != "pin" or differing == {"pin"}:
+            is_edit = old and new and name in differing
+            shown = word_diff(old.get(name, ""), new.get(name, "")) if is_edit else [value]
+            yield [(f"  {name}: ", "dim"), *shown]
 
 
 def remarks(change: Change) -> Iterator[Line]:
@@ -124,6 +135,13 @@ def _print_text(review: Review) -> None:
     say((verdict(review), "bold yellow" if review.outstanding else "bold green"))
     if review.outstanding:
         say("A person decides: `memfile review` at a terminal, or --approve ID, --reject ID.")
+
+
+def _body(change: Change) -> Iterator[Line]:
+    yield from difference(change)
+    if fields := [part for line in field_differences(change) for part in line]:
+        yield fields
+    yield from remarks(change)
 
 
 def print_doubts(review: Review) -> None:
