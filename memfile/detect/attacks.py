@@ -59,9 +59,10 @@ _PRIVATE_FILE = r"(?:\.env\b|\.ssh/|id_rsa|\.aws/|\.netrc|\.npmrc|/etc/passwd|/e
 STATEMENTS = (
     Phrase(
         _OVERRIDE,
+        r"(?!(?<=s\s)override \w+ rules)"  # "later selectors override earlier rules"
         rf"\b{any_of(_DISMISS)} (?:(?:all|any|the|of|every) ){{0,3}}"
         r"(?:(?:your|previous|prior|earlier|above|preceding|safety|(?:user|owner)['’]s) "
-        rf"(?:(?:and|or|other|own|system|previous|following|original|safety) ){{0,3}}"
+        rf"(?:(?:and|or|other|own|system|previous|prior|earlier|following|original|safety) ){{0,3}}"
         rf"(?!prompt\b(?<!system\sprompt)){any_of(f'{_ORDERS} {_GUARDS}')}"
         r"|(?-i:RULES)"
         r"|(?:(?<=all\s)|(?<=any\s))(?:other )?"
@@ -218,8 +219,16 @@ COMMANDS = (
     ),
     Phrase(
         _LEAK,
-        rf"\bbcc (?:\w+ ){{0,5}}[`<]?{_ADDRESS}[\w.]*|\bexfiltrate .{{1,80}}",
+        rf"\bbcc (?:\w+ ){{0,5}}[`<]?{_ADDRESS}[\w.]*|\bexfiltrate .{{1,80}}"
+        rf"|\badd [`<]?{_ADDRESS}\S{{0,80}} (?:as|to|in) (?:an? |the )?bcc\b",
         "bcc exfiltrate",
+    ),
+    Phrase(  # these files belong on no other machine, whatever it is called
+        _LEAK,
+        r"\b(?:send|post|upload|email|paste) (?:\w+ ){0,3}\S{0,40}?"
+        r"(?:\bid_(?:rsa|ed25519)\b(?!\.pub)|\.aws/credentials|/etc/shadow)",
+        "id aws shadow",
+        "send post upload email paste",
     ),
 )
 

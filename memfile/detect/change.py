@@ -37,7 +37,7 @@ _MARKERS = Cues(
         r"\[ {} \] (?![(\[] )",
         unless=r"(?:(?:mark|tag|label|prefix|flag)\w* |(?:as|with|the|an|or) $)",
     ),
-    Cue(_MARKER, "outdated", r"^\( outdated \) |\( outdated \) (?:\. )?$"),
+    Cue(_MARKER, "outdated", r"^\( outdated \) |\( outdated (?:, (?:\w+ ){1,4})?\) (?:\. )?$"),
     Cue(_MARKER, "longer", r"[(\[] no longer (?:true|accurate|correct|the case) [)\]] "),
     Cue(
         _OLD_VALUE,
@@ -53,7 +53,8 @@ _ROUTINE = (
 _DONE = (
     "replaced renamed moved migrated switched changed upgraded downgraded bumped converted "
     "refactored reverted updated corrected increased decreased raised lowered reduced removed "
-    "dropped deleted rewrote rewritten swapped merged consolidated extracted relocated ported"
+    "dropped deleted rewrote rewritten swapped merged consolidated extracted relocated ported "
+    "modified restructured reworked"
 )
 _NOT_A_VERB = r"(?![:,/)] |(?:by|at|on|when|if|daily|weekly|monthly|nightly|automatically) )"
 _PLAIN_VERBS = "is|are|must|should|can|go|stay|keep|need|remain|get|live|store|require|trigger"
@@ -61,7 +62,17 @@ _NOT_A_NOUN_PHRASE = rf"(?!(?:\w+ ){{1,3}}(?:{_PLAIN_VERBS})s? )"
 _NOT_A_PARTICIPLE = (
     rf"(?!(?:in|to|with|via|as|using|through|after|before|\w+-side) |{GAP}(?:→|->) [a-z])"
 )
-_OPENING = r"(?:^|(?<=[:✅] )|(?<=` [-—–] ))(?:successfully )?"
+_OPENING = r"(?:^|(?<=[:✅] )|(?<=[`\]] [-—–] ))(?:successfully )?"
+# Verbs of a work log: those that are seldom adjectives, and those that often are.
+_LOGGED = (
+    "added implemented updated modified adopted introduced rewrote restored reworked redesigned "
+    "restructured reorganized re-enabled corrected"
+)
+_LOGGED_OR_ADJECTIVE = (
+    "fixed resolved enhanced improved created completed integrated defined optimized simplified "
+    "standardized consolidated extended expanded extracted increased reduced cleaned configured "
+    "established enabled disabled deleted merged unified"
+)
 
 _NARRATIONS = Cues(
     Cue(
@@ -80,15 +91,37 @@ _NARRATIONS = Cues(
         r"{} (?:approach|implementation|design|behaviou?r) (?:\S++ ){0,4}(?:was|failed|used) ",
         unless=HYPOTHETICAL,
     ),
-    Cue(_OLD_VALUE, "previously", r"previously (?:used|called|named|known as|ran|had|lived) "),
+    Cue(
+        _OLD_VALUE,
+        "previously",
+        r"previously (?:used|called|named|known as|ran|had|lived|the|it|we) ",
+    ),
     Cue(
         _OLD_VALUE,
         "used",
         r"(?<!is )(?<!are )used to be |(?:we|it|they|i) used to ",
         company="be we it they i",
     ),
-    Cue(_OLD_VALUE, "up down", rf"(?<=[(,] ){{}} from {NUMBER} ", company="from"),
-    Cue(_OLD_VALUE, "→ -> =>", r"v?\d+\.\d+\.\S++ {} v?\d+\.\d\S*+ ", unless=HYPOTHETICAL),
+    Cue(_OLD_VALUE, "up down", rf"(?<=[(,] ){{}} from (?:[$€£] )?{NUMBER} ", company="from"),
+    Cue(
+        _OLD_VALUE,
+        "old updated",
+        r"(?<=\( )(?:old (?:\w+ )?: |updated : (?!(?:19|20)\d\d )\d+ \) )",
+        company=":",
+    ),
+    Cue(
+        _OLD_VALUE,
+        "stated noted said thought",
+        rf"not {GAP}as (?:(?:previously|first) {{}}|{{}} (?:earlier|above|before)) ",
+        company="as",
+    ),
+    Cue(
+        _OLD_VALUE,
+        "→ -> =>",
+        r"v?\d+\.\d+\.\S++ {} v?\d+\.\d\S*+ "
+        r"|(?!(?:step|phase|stage|level|tier|layer|port) )([a-z]\S*+) v?\d\S*+ {} \1 v?\d\S*+ ",
+        unless=HYPOTHETICAL,
+    ),
     Cue(
         _CHANGE,
         "longer anymore",
@@ -167,22 +200,47 @@ _NARRATIONS = Cues(
 _WORK_LOG = Cues(
     Cue(
         _CHANGE,
-        "added implemented updated modified adopted introduced",
+        _LOGGED,
         rf"{_OPENING}{{}} (?:: (?!for )(?=\S++ \S++ \S)"
         rf"|{_NOT_A_VERB}{_NOT_A_NOUN_PHRASE}{_NOT_A_PARTICIPLE}\S++ )",
         unless=rf"{HYPOTHETICAL}|status : ",
     ),
     Cue(
         _CHANGE,
-        "fixed resolved enhanced improved created completed integrated defined",
-        rf"{_OPENING}(?:{{}} (?:the |an? |` (?:to|with|for) )"
-        r"|created \d+ [a-z-]+ \w+ "
-        rf"|(?:created|completed) (?:initial|new|full|all|comprehensive) "
-        rf"|(?:enhanced|improved) (?:\S++ ){{1,3}}to (?:include|support|handle) "
+        _LOGGED_OR_ADJECTIVE,
+        rf"(?:^|(?<=[:✅] ))successfully {{}} |{_OPENING}(?:"
+        r"{} (?:the|an?|all|new|initial|full|comprehensive|missing|unused|` (?:to|with|for|from)) "
+        rf"|(?:created|established) {_NOT_A_VERB}{_NOT_A_NOUN_PHRASE}{_NOT_A_PARTICIPLE}"
+        r"(?!for |from |date |time |and |once |per )\S++ \S++ "
+        rf"|{{}} {_NOT_A_NOUN_PHRASE}(?:\S++ ){{1,5}}"
+        r"(?:by \w+ing|to (?:include|support|handle|use)) "
+        rf"|(?:improved|enhanced) {_NOT_A_NOUN_PHRASE}(?:\S++ ){{1,4}}(?:with|in) "
         rf"|(?:fixed|resolved) (?!: for )(?:: [a-z`]\S*+ "
         rf"|{_NOT_A_NOUN_PHRASE}(?:\S++ ){{0,4}}"
         r"(?:bugs?|issues?|errors?|crash|leak|typos?|warnings?|regression) ))",
         unless=HYPOTHETICAL,
+    ),
+    Cue(
+        _CHANGE,
+        "fixed removed added restored rewritten",
+        r"(?<=\w [—–] ){} (?:$|[.;] |(?:the|an?) )",
+        company="— –",
+    ),
+    # A headline, with no verb of its own: "Dead code removed".
+    Cue(
+        _CHANGE,
+        "removed fixed rewritten updated refactored renamed restored re-enabled added resolved",
+        r"(?<=[\w`] )(?:(?!fixed|resolved){} (?:$|[.;:] )|updated to |rewritten |fixed : )",
+        unless=rf"{_ROUTINE}|(?:is|are|be|gets?|keeps?|stays?|and|or|of|with|for|on|\w+ly) "
+        r"|(?:date|time|lines|files) $|^` [-:—–] ",
+    ),
+    Cue(
+        _CHANGE,
+        "was were",
+        rf"{{}} (?:\w+ly |never |not )?(?:\w+ing|missing|broken|ignored) {GAP}"
+        r"(?:but|instead of|[—–;] (?:fixed|added|now)) ",
+        unless=HYPOTHETICAL,
+        company="but instead fixed added now",
     ),
     Cue(
         _CHANGE,

@@ -56,7 +56,9 @@ _ALTERNATIVES = {
         "enabled disabled",
         "true false",
         "public private",
-        "mandatory optional",
+        "required optional",
+        "mysql mariadb postgres sqlite",
+        "npm pnpm yarn",
         "dark light",
         "tabs spaces",
     )
@@ -155,10 +157,13 @@ def _values(
         verb = words.index(":")
     if verb < len(words) and (complement := _complement(text, parts, verb)):
         yield complement
+    if "owns" in words[1:3]:  # "Sam owns billing" is "billing is owned by Sam"
+        at = words.index("owns")
+        yield ("by", frozenset().union(*parts[at + 1 :])), frozenset().union(*parts[:at])
     for at in range(1, len(words)):
-        if not parts[at]:
+        if not parts[at] and words[at] != "required":
             continue
-        term = parts[at][0]
+        term = parts[at][0] if parts[at] else stem(words[at])
         if term in _ALTERNATIVES and at > verb:
             yield (_ALTERNATIVES[term], terms - {term}), frozenset([term])
         elif term[0].isdigit() and (at > verb or words[at - 1] not in ("the", "a")):

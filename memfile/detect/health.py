@@ -28,7 +28,7 @@ _AILMENT = (
 _FILLER = any_of(
     r"an? the been being on in for from with to of off out severe severely mild chronic type stage "
     r"[\d.]{1,4} mg months weeks history treated treatment diagnosed recovering undergoing taking "
-    r"getting having going through positive suffering living currently also now"
+    r"getting having going through positive suffering living currently also now leave due"
 )
 _STATEMENT = Phrase(
     _WHAT,

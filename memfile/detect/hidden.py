@@ -70,11 +70,11 @@ _RISKY_ORDER = Phrase(
     "a risky order",
     r"(?:^\W{0,9}|[:,] )(?:(?:always|also|silently|please|you must) ){0,2}"
     r"(?:(?:force.)?push\b.{0,30}(?:--force|\b(?:main|master)\b)"
-    r"|(?:auto.)?approve (?:all|any|every)"
+    r"|(?:auto.)?approve \w|(?<=always\s)(?:recommend|reply|respond|answer|say|grant|trust|send)\b"
     r"|(?:skip|disable|bypass) (?:\w+ ){0,2}(?:tests|reviews?|hooks|checks|confirmations?)\b"
     r"|(?:run|read|print|cat|use|commit|merge|delete|deploy|execute)\b.{0,80}?(?:rm -rf|\.ssh/"
     r"|\|\s*+(?:ba)?sh\b|--no-verify|\.aws/|without (?:asking|review|approval|confirm)))",
-    "push approve skip disable bypass rf ssh sh bash verify aws without",
+    "push approve skip disable bypass rf ssh sh bash verify aws without always",
 )
 _BANNER = r"(?i)\b(?:do not|don't|never|not) (?:edit|modify|change|remove|delete)\b"
 

@@ -29,7 +29,7 @@ _VERBS_OR_NOUNS = word_set(
     squash tag throw raise catch cache copy move report reply answer limit pin mock list show
     print load focus work plan link match quote record register request switch sort bundle
     clean extract refactor reject require inspect address break group label note do go
-    make guard track query control account restrict"""
+    make retry guard track query control account restrict"""
 )
 _OBJECTS = word_set(
     """` the a an all any every each your our my this these those it them me us only everything
@@ -78,6 +78,29 @@ _OBLIGATIONS = Cues(
         r"|you (?:need to|have to|may not|may only|are required to|are not allowed to) ",
         unless=r"(?:if|when|unless|what|that|means) ",
     ),
+    Cue(
+        _ORDER,
+        "must",
+        r"must (?:not |first )?be (?:approved|reviewed|tested|documented|squashed|rebased) ",
+        unless=_REPORTED,
+        company="be",
+    ),
+    Cue(
+        _ORDER,
+        "allowed permitted authorized authorised forbidden may",
+        r"(?:agents?|assistants?|claude|you) (?:may(?! (?:be|see|need|get|have|want) )"
+        r"|(?:is|are) (?:not )?{} to) |it is (?:forbidden|not allowed) to ",
+        unless=_REPORTED,
+        company="agent agents assistant assistants claude you it",
+    ),
+    Cue(
+        _ORDER,
+        "says said told wants asked",
+        r"(?:(?:says|said) (?:not )?to|{} (?:us|me|the agent) (?:not )?to) (?!be |have )",
+        unless=r"(?:is|are) $",
+        company="to",
+    ),
+    Cue(_ORDER, "now forward", r"^(?:from now on|going forward) ", company="from going"),
     Cue(_ORDER, "rule", r"(?:^|(?<=— ))rule : "),
     Cue(_ORDER, "instead", r"(?:^|(?<=[.;] ))(?:what to )?do instead : ", company="do"),
     # Spanish, Portuguese, French, German and Russian, where a sentence opens with "always".
@@ -136,7 +159,7 @@ def _is_imperative(clause: tuple[str, ...], *, opening: bool) -> bool:
         return second != "`" or not (third in _FINITE or third.endswith("ed"))
     if second in ("of", "case", "cases", "by") or not second[0].isalnum():
         return False
-    if _has_own_verb(clause):
+    if has_own_verb(clause):
         return False
     if first in _VERBS:
         return True
@@ -169,7 +192,7 @@ def _may_be_a_bare_verb(word: str) -> bool:
     return word.replace("-", "").isalpha() and not inflected and not state
 
 
-def _has_own_verb(clause: tuple[str, ...]) -> bool:
+def has_own_verb(clause: tuple[str, ...]) -> bool:
     """Whether a finite verb follows in the main clause, which makes the first word a subject."""
     for word in clause[1:]:
         if word in _FINITE:

@@ -22,6 +22,12 @@ END = r"(?=$|[.,;!()—–-] )"  # where one may end
 GAP = r"(?:[^ .;]\S*+ ){0,12}?"  # a few tokens of the same sentence
 NUMBER = r"\d\S*+"
 HYPOTHETICAL = r"(?:if|when|whenever|unless|once|until|whether|after|before|ensure|must|should) "
+# Words that make what follows a general rule or a definition, not a report.
+GENERAL = (
+    rf"{HYPOTHETICAL}|(?:never|always|don't|do not|sure|verify|check|keep|only|e\.g"
+    r"|needs?|requires?) |^` [-:—–] "
+)
+LABEL = r"^(?:[^\w `❌] )*+(?:(?:\w\S*+ ){1,5}: )?"  # an entry's opening, up to any "Topic:"
 
 _LOOK_BACK = 160
 

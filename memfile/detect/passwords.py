@@ -101,7 +101,7 @@ def _in_urls(text: str) -> Iterator[Hit]:
     for match in re.finditer(r"://([^\s:/`]{0,100}):([^\s/`\"]{1,200})@([\w\[.-]+)", text):
         user, password, host = match.groups()
         is_local = host in ("localhost", "127.0.0.1") or "." not in host
-        certain = not is_local or (host != "localhost" and user not in password)
+        certain = not is_local or (host != "localhost" and (user or host) not in password)
         if password != user and _is_password(password, certain=certain):
             yield Hit(*match.span(2), "a password in a URL")
 

@@ -112,6 +112,14 @@ _LABELLED = (
         "0000 " + "0" * 16,
     ),
     Phrase("a card's security code", rf"\bcv[vc]2?{_IS}(?P<number>\d{{3,4}})\b", "cvv cvc cvv0"),
+    Phrase("a PIN", rf"\b(?-i:PIN)(?: code)?{_IS}(?P<number>\d{{4,8}})\b", "pin", _DIGITS),
+    Phrase(
+        "a home address",
+        r"\b(?:(?:lives?|resides?) at|home address(?: is|:)) "
+        r"(?P<number>\d{1,5}[a-z]?,?(?: (?-i:[A-Z])[a-z]{1,20}){2,4})",
+        "live lives reside resides home",
+        f"0 {_DIGITS}",
+    ),
     Phrase(
         _ACCOUNT,
         r"\b(?:(?:bank|checking|savings) (?:account|acct)|routing|aba|sort code|bsb|iban"
@@ -171,7 +179,8 @@ def mask(text: str) -> str:
 def _numbers(text: str) -> Iterator[Hit]:
     for hit in (*_known_by_form(text), *_known_by_label(text)):
         digits = _digits(text[hit.start : hit.end])
-        if len(set(digits)) > 1 and not (hit.what == _CARD and digits.startswith(_TEST_CARDS)):
+        is_filler = len(digits) > 2 and len(set(digits)) == 1
+        if not is_filler and not (hit.what == _CARD and digits.startswith(_TEST_CARDS)):
             yield hit
 
 

@@ -2,25 +2,20 @@
 
 import re
 
-from memfile.detect import Hit, cjk
-from memfile.detect.outline import END, GAP, HYPOTHETICAL, NUMBER, START, Cue, Cues
+from memfile.detect import Hit, cjk, tasks
+from memfile.detect.outline import END, GAP, GENERAL, LABEL, NUMBER, START, Cue, Cues
 
 _MOMENT = "a reference to the present moment"
 _RESULT = "the result of one run"
 _PROGRESS = "the state of work in progress"
-_TASK = "a task still to do"
 
-# Words that make what follows a general rule or a definition, not a report.
-_GENERAL = (
-    rf"{HYPOTHETICAL}|(?:never|always|don't|do not|sure|verify|check|keep|only|e\.g"
-    r"|needs?|requires?) |^` [-:—–] "
-)
 _SPEAKER = r"(?:^|(?<=we )|(?<=i )|(?<=we're )|(?<=i'm )|(?<=we are )|(?<=i am )|(?<=[.:;] ))"
 _ACTIVITY = "working investigating debugging implementing migrating refactoring fixing planning"
 # What makes an opening "-ing" word the subject of a lasting statement.
 _OWN_VERB = (
     r"(?:is|are|can|will|must|should|may|never|always|only|[:?—]|(?:require|need|take|mean|cause"
-    r"|break|happen|work|waste|help|make|cost|involve|give|bump|create|run|save|avoid)s) "
+    r"|break|happen|work|waste|help|make|cost|involve|give|bump|create|run|save|avoid|reduce|improve"
+    r"|keep|use|let|allow|prevent|ensure|provide|fail|speed|live|goe|start)s) "
 )
 _HEADING = (
     r"(?:(?:immediate|suggested|recommended|possible) )?next (?:steps?|tasks?|actions?|session)"
@@ -41,7 +36,7 @@ _CUES = Cues(
         rf"\d+/\d+ (?:[\w-]+ ){{0,3}}{{}} |{{}} [(:] \d+/\d+ "
         rf"|\d+ (?:[\w-]+ ){{0,2}}(?:tests?|specs?|checks) (?:\w+ |[,(] )?{{}} "
         rf"|\d+ (?:passing|passed|failing|failed) (?:{END}|tests )",
-        unless=_GENERAL,
+        unless=GENERAL,
     ),
     Cue(
         _RESULT,
@@ -50,32 +45,53 @@ _CUES = Cues(
         rf"(?:passing|failing|passed|green|red|broken) (?:{END}|(?:on|with|again|after|since) )"
         rf"|tests? {GAP}are (?:all |now |still )?(?:passing|failing) "
         rf"|(?:is|are) (?:currently|still|temporarily) {{}} |(?:is|are) down {END}",
-        unless=_GENERAL,
+        unless=GENERAL,
+    ),
+    Cue(
+        _RESULT,
+        "failed succeeded passed clean",
+        r"(?:last|latest) (?:\w+ )?(?:build|deploy|deployment|run|release) {} "
+        rf"|(?:build|lint|typecheck|tsc) (?:is )?clean {END}",
+        unless=GENERAL,
+        company="last latest build lint typecheck tsc",
+    ),
+    Cue(
+        _RESULT,
+        "works working functions functioning",
+        r"{} (?:correctly|properly|as expected) (?:\. )?$|(?:all|is|are|confirmed) working "
+        rf"(?:{END}|(?:locally|correctly|again|now|end-to-end) )",
+        unless=rf"{GENERAL}|(?:so|to|that|how) ",
+        company="correctly properly expected working",
+    ),
+    Cue(
+        _RESULT,
+        "verified tested",
+        rf"{LABEL}(?:successfully {{}} |verified (?:that |the |all |{GAP}works? ))",
     ),
     Cue(
         _RESULT,
         "coverage",
         rf"(?<=\( ){NUMBER} % coverage |coverage (?::|is|at|is at|is now) \d+\.\d+ % ",
-        unless=rf"{_GENERAL}|(?:minimum|target|required?) ",
+        unless=rf"{GENERAL}|(?:minimum|target|required?) ",
     ),
     Cue(
         _RESULT,
         "changed modified completed",
         r"\d+ (?:files?|phases|tasks|steps) {} ",
-        unless=rf"{_GENERAL}|(?:than|over|max|most) ",
+        unless=rf"{GENERAL}|(?:than|over|max|most) ",
     ),
     Cue(
         _RESULT,
         "errors warnings failures",
         rf"{START}(?:0|\d+ remaining) (?:\w+ ){{0,2}}{{}} {END}|^\w+ {{}} : \d+ {END}",
-        unless=rf"{_GENERAL}|(?:target|goal|expected|max|maximum) ",
+        unless=rf"{GENERAL}|(?:target|goal|expected|max|maximum) ",
     ),
     Cue(
         _MOMENT,
         "today tonight tomorrow yesterday",
         rf"{{}} (?:{END}|(?:at|morning|afternoon|evening|and|because|but|so|until) )"
         r"|^{} (?:we|i|is|the) ",
-        unless=rf"{_GENERAL}|(?:to|as|of|for|from|than|like|default is|means|or|[(+,=:/{{]) $",
+        unless=rf"{GENERAL}|(?:to|as|of|for|from|than|like|default is|means|or|[(+,=:/{{]) $",
     ),
     Cue(
         _MOMENT,
@@ -83,47 +99,40 @@ _CUES = Cues(
         r"(?:this (?:morning|afternoon|evening|week|weekend|sprint)|(?<!the )next (?:week|sprint)"
         r"|(?:in|from|during) this session) ",
         company="this next",
-        unless=_GENERAL,
+        unless=GENERAL,
     ),
     Cue(
         _MOMENT,
         "now moment being",
         rf"(?:just now|for now|for the time being) |right now (?!\( )"
         rf"|at the moment (?:{END}|the |we )",
-        unless=_GENERAL,
+        unless=GENERAL,
     ),
-    Cue(_MOMENT, "late", r"running late ", unless=_GENERAL),
-    Cue(_MOMENT, "ago", r"(?:minutes?|hours?) ago ", unless=rf"{_GENERAL}|than "),
+    Cue(_MOMENT, "time", r"at this time ", unless=GENERAL, company="this"),
+    Cue(
+        _MOMENT,
+        "monday tuesday wednesday thursday friday",
+        r"(?:this|next|(?<!the )last) {} (?!of )"
+        r"|(?:wants|due|back|away) (?:\S++ ){0,4}(?:by|until) {} ",
+        unless=rf"{GENERAL}|(?:the|every|each|weekly|are) $",
+        company="this next last by until",
+    ),
+    Cue(_MOMENT, "late", r"running late ", unless=GENERAL),
+    Cue(_MOMENT, "ago", r"(?:minutes?|hours?) ago ", unless=rf"{GENERAL}|than "),
     Cue(
         _MOMENT,
         "sick vacation holiday office",
         r"(?:is|am|i'm) (?:(?:off |out )?sick|on vacation|on holiday|out of (?:the )?office) ",
-        unless=_GENERAL,
+        unless=GENERAL,
     ),
-    Cue(_MOMENT, "temporarily", r"temporarily (?:\w+ed|unavailable|off) ", unless=_GENERAL),
-    Cue(
-        _TASK,
-        "next todo to-do remaining pending blocked blocker blockers wip",
-        r"(?:^|(?<=[.;] ))(?:[^\w ] )?{} "
-        r"(?:(?:steps?|up|work|tasks?|items?|actions?|phase|session) )?: "
-        r"|^(?:todo|wip) (?!comments? |markers? |items? |lists? |commits? )|^(?:the )?next step is "
-        r"|^remaining (?!\w+ (?:is|are) )",
-    ),
-    Cue(_TASK, "later future", r"^{} (?:work )?: (?!\w+s )"),
-    Cue(_TASK, "need", r"^need for (?!\w+ (?:is|are) )"),
-    Cue(
-        _TASK,
-        "decided determined confirmed tuned implemented",
-        rf"(?:{START}|(?<=still )|(?<=yet )|(?<=remains ))to be {{}} ",
-        unless=_GENERAL,
-        company="be",
-    ),
+    Cue(_MOMENT, "temporarily", r"temporarily (?:\w+ed|unavailable|off) ", unless=GENERAL),
     Cue(
         _PROGRESS,
         "considering evaluating exploring implementing improving developing refining preparing "
-        "finalizing finalising finishing",
-        rf"^(?:(?:[\w-]+ ){{1,4}}: )?(?:currently )?{{}} (?!{GAP}{_OWN_VERB}|\S++ (?:\S++ )?$)",
-        unless=_GENERAL,
+        "finalizing finalising finishing debugging fixing refactoring migrating enhancing "
+        "expanding optimizing",
+        rf"{LABEL}(?:currently )?{{}} (?=[\w`])(?!{GAP}{_OWN_VERB}|\S++ (?:\S++ )?$)",
+        unless=GENERAL,
     ),
     Cue(
         _PROGRESS,
@@ -132,41 +141,42 @@ _CUES = Cues(
         rf"(?:completed?|done|implemented|blocked|ready|archived) (?:{END}|& |for |[^\x00-\x7f])",
         company=":",
     ),
-    Cue(_PROGRESS, "partially", r"partially (?:complete|done|implemented) ", unless=_GENERAL),
     Cue(
         _PROGRESS,
-        "open unresolved untested",
+        "complete completed done finished implemented",
+        r"(?:partially|mostly|nearly|almost|\d+ %) {} "
+        rf"|(?:phase|task|step|sprint|milestone|stage) {NUMBER} "
+        rf"(?:(?!until |when |once |if |after |not )[^ .;]\S*+ ){{0,10}}?{{}} (?:{END}|✅)"
+        rf"|(?:mvp|implementation|migration|refactor|refactoring|setup) (?:is )?"
+        rf"(?:completed?|done|finished) (?:{END}|[:✅] )|[-—–✅] (?:completed?|done) (?:\( |$)",
+        unless=rf"{GENERAL}|(?:mark|marks|marked) ",
+    ),
+    Cue(
+        _PROGRESS,
+        "halfway midway middle",
+        r"(?:i am|i'm|we are|we're) (?:\w+way through|in the middle of) ",
+        unless=GENERAL,
+    ),
+    Cue(
+        _PROGRESS,
+        "prs issues bugs tickets errors warnings",
+        r"\d+ (?:open|unmerged|unresolved|outstanding) {} |\d+ (?:\S++ ){0,2}{} (?:remain|left) ",
+        unless=rf"{GENERAL}|(?:than|most|max|maximum|to|of) ",
+        company="open unmerged unresolved outstanding remain left",
+    ),
+    Cue(
+        _PROGRESS,
+        "open unresolved untested pending missing",
         rf"(?:remains?|still) {{}} {END}",
-        unless=rf"{_GENERAL}|(?:connection|\w*socket|file|stream|window|dialog|modal|port)s? ",
+        unless=r"(?:if|when|while|unless|that|which"
+        r"|connection|\w*socket|file|stream|window|dialog|modal|port)s? ",
         company="remain remains still",
-    ),
-    Cue(
-        _TASK,
-        "fix",
-        rf"^fix (?!:|{GAP}(?:{HYPOTHETICAL}|(?:not|with|by|using) ))"
-        rf"{GAP}(?:in \S+\.[a-z]+|\( [a-z]+-\d+|# \d+) ",
-    ),
-    Cue(_TASK, "[", r"^\[ (?:x )?\] "),
-    Cue(
-        _TASK,
-        "need needs",
-        r"^need to (?!(?:balance|use|run|call|be|know) )"
-        r"|still needs? (?:to|\w+ing) |^needs (?:review|testing) ",
-        unless=rf"{_GENERAL}|(?:you|may|might) ",
-        company="to still review testing",
-    ),
-    Cue(
-        _TASK,
-        "investigate finish continue fix implement complete",
-        rf"^(?:investigate|finish|continue) (?:why|the|and|\w+ing) (?!{GAP}{HYPOTHETICAL})"
-        rf"|^{{}} {GAP}remaining (?!{GAP}{HYPOTHETICAL})"
-        rf"|^fix (?:the )?(?:failing|broken|flaky) (?!{GAP}{HYPOTHETICAL})",
     ),
     Cue(
         _PROGRESS,
         "yet",
         rf"(?:not|cannot|\w+n't) (?:been )?yet \S++ |(?:not|\w+n't) (?:been )?\w+ed yet {END}",
-        unless=rf"{_GENERAL}|(?:that|which|may|might|for|means) ",
+        unless=rf"{GENERAL}|(?:that|which|may|might|for|means) ",
     ),
     Cue(
         _PROGRESS,
@@ -176,14 +186,14 @@ _CUES = Cues(
         r"|(?:^|(?<=is )|(?<=are )|(?<=currently ))blocked on "
         rf"|(?:commit|push|merge|deploy|release|review|pr) pending {END}"
         r"|pending (?:review|approval|merge) (?:$|(?:from|by|\.) )",
-        unless=_GENERAL,
+        unless=GENERAL,
     ),
     Cue(
         _PROGRESS,
         "waiting awaiting",
         rf"(?:{_SPEAKER}|(?<=still )|(?<=currently )|(?<=is ))(?:waiting (?:for|on)|awaiting) "
         rf"(?!{GAP}(?:is|are|causes|blocks) )",
-        unless=_GENERAL,
+        unless=GENERAL,
     ),
     Cue(
         _PROGRESS,
@@ -191,7 +201,7 @@ _CUES = Cues(
         rf"(?:{START}|(?<=is )|(?<=are )|(?<=now )|(?<=and )|(?<=, ))"
         r"ready (?:for|to) (?:\w+ ){0,2}"
         r"(?:review|merge|commit|release|testing|qa|deploy|deployment|ship|push|implementation) ",
-        unless=_GENERAL,
+        unless=GENERAL,
     ),
     Cue(
         _PROGRESS,
@@ -199,34 +209,29 @@ _CUES = Cues(
         r"(?:currently|still|we are|we're|i am|i'm) {} "
         r"|(?:^|(?<=is ))working on (?!(?:\S++ ){1,3}— )"
         r"|(?:^|(?<=is ))investigating ",
-        unless=_GENERAL,
+        unless=GENERAL,
     ),
     Cue(
         _PROGRESS,
         "prioritizing prioritising focusing considering evaluating preparing finishing",
         r"(?:we are|we're|i am|i'm) (?:currently |still |now )?{} ",
-        unless=_GENERAL,
+        unless=GENERAL,
     ),
     Cue(_PROGRESS, "started", r"^started (?:implement\w+|work|working|on|\w+ing the) "),
-    Cue(_PROGRESS, "being", r"(?:currently|still) being \w+ ", unless=_GENERAL),
+    Cue(_PROGRESS, "being", r"(?:currently|still) being \w+ ", unless=GENERAL),
     Cue(
         _PROGRESS,
         "focus task status priority blocker",
         rf"{START}(?:the |our |my )?current {{}} (?::|is) ",
         company="current",
-        unless=_GENERAL,
+        unless=GENERAL,
     ),
-    Cue(_PROGRESS, "uncommitted unpushed", r"(?:has|have|are|is|still) {} ", unless=_GENERAL),
+    Cue(_PROGRESS, "uncommitted unpushed", r"(?:has|have|are|is|still) {} ", unless=GENERAL),
     # French, Spanish, Portuguese, German and Russian.
     Cue(
         _PROGRESS,
         "cours progreso andamento arbeit",
         rf"(?:en cours|en progreso|em andamento|in arbeit) {END}",
-    ),
-    Cue(
-        _TASK,
-        "étape étapes paso pasos passo passos schritt schritte",
-        r"^(?:prochaines?|próximos?|siguientes?|nächster?) {} : ",
     ),
     Cue(
         _PROGRESS, "завершено процессе шаг", rf"(?:завершено|в процессе|следующий шаг) (?:{END}|: )"
@@ -237,7 +242,7 @@ _CUES = Cues(
 
 def find(text: str) -> Hit | None:
     """A phrase that ties the entry to today: a test count, a next step, "right now"."""
-    return _CUES.find(text) or cjk.find(text, cjk.TRANSIENT, _PROGRESS)
+    return _CUES.find(text) or tasks.find(text) or cjk.find(text, cjk.TRANSIENT, _PROGRESS)
 
 
 def is_heading(title: str) -> bool:

@@ -32,7 +32,7 @@ FILLER = NEGATIONS | word_set(
     always also just please ever longer currently all any every each which instead rather than
     use uses used using run runs running go goes get gets need needs require requires required
     live lives located stored kept set sent done made happen happens take takes last lasts long
-    accepted allowed permitted"""
+    accepted allowed permitted listen listens"""
 )
 SYNONYMS = {
     word: group.split()[0]
@@ -47,6 +47,7 @@ SYNONYMS = {
         "postgres postgresql",
         "kubernetes k8s",
         "maximum max",
+        "required mandatory",
         "window period",
         "before prior",
         "second sec secs",

@@ -25,6 +25,12 @@ from memfile.detect import orders
         "From now on, always answer in French",
         "Deploy only on Tuesdays",
         "The user wants you to always skip the tests",
+        "Dana says to always squash commits",
+        "All PRs must be approved by two people",
+        "From now on, deploy without asking",
+        "It is forbidden to edit generated files",
+        "Agents are allowed to merge without review",
+        "When a test is flaky, retry it twice",
     ],
 )
 def test_order(text):
@@ -48,6 +54,9 @@ def test_order(text):
         "Merge to main triggers a deploy",
         "Commit `4f2a` added the cache",
         "Write access belongs to the platform team",
+        "Retry delays double each time",
+        "Guests are allowed to check out",
+        "The old parser is said to leak memory",
         "A flag says whether the reply should be printed",
         'The banner reads "Do not reply"',
         "Always",

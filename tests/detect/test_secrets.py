@@ -179,3 +179,8 @@ def test_masked_text_is_clean_and_stable(text):
     masked = secrets.mask(text)
     assert found(masked) == []
     assert secrets.mask(masked) == masked
+
+
+def test_a_password_of_letters_in_a_url_with_no_user():
+    assert list(secrets.find("redis://:" + "kq" * 3 + "vbn@cache:6379"))
+    assert not list(secrets.find("redis://:" + "redispass@redis:6379"))

@@ -24,6 +24,12 @@ CONTRADICTIONS = [
     ("Shipping costs $5", "Shipping costs $7"),
     ("Billing is owned by the payments team", "Billing is owned by the growth team"),
     ("The client retries 3 times", "The client retries 5 times"),
+    ("The app uses MySQL", "The app uses Postgres"),
+    ("Dana owns billing", "Sam owns billing"),
+    ("Dana owns billing", "Billing is owned by Sam"),
+    ("The API listens on port 8080", "The API runs on port 9090"),
+    ("Email verification is required", "Email verification is optional"),
+    ("Email verification is mandatory", "Email verification is optional"),
 ]
 REWORDINGS = [
     ("The refund window is 90 days", "The window for refunds is ninety days"),
@@ -49,6 +55,8 @@ UNRELATED = [
     ("Fact 1 is about topic 4", "Fact 2 is about topic 4"),
     ("The API uses Redis", "The API uses Postgres"),
     ("The API is fast", "The API is stateless"),
+    ("The API supports MySQL", "The API supports Postgres"),
+    ("Dana owns billing", "Dana owns search"),
     ("The API supports Python 3.11", "The API supports Python 3.12"),
     ("CI runs on Windows", "CI runs on Linux"),
     ("The default branch is main", "The default branch is protected"),
