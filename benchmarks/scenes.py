@@ -99,9 +99,8 @@ def long_history(folder: Path, trunk: int, branch: int) -> Path:
         if number == 0 or (number >= trunk and number % 5 == 0):
             files["MEMORY.md"] = memory(lines)
         ref = "main" if number < trunk else "work"
-        stream.append(
-            f"commit refs/heads/{ref}\ncommitter Dev <dev@example.com> {1_790_000_000 + number} +0000\ndata 6\nChange\n"
-        )
+        who = f"committer Dev <dev@example.com> {1_790_000_000 + number} +0000"
+        stream.append(f"commit refs/heads/{ref}\n{who}\ndata 6\nChange\n")
         stream.append("from refs/heads/main\n" if number == trunk else "")
         stream += [f"M 644 inline {n}\ndata {len(t.encode())}\n{t}\n" for n, t in files.items()]
     git(folder, "fast-import", "--quiet", stdin="".join(stream).encode())

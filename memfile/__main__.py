@@ -16,7 +16,7 @@ def main(argv: list[str] | None = None) -> int:
         # Arguments and file names would be unreadable; UTF-8 is what they really are.
         os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "memfile", *args])
     try:
-        _tolerate_any_locale()
+        _tolerate_any_streams()
         code = _dispatch(args)
         sys.stdout.flush()
     except MemfileError as error:
@@ -62,7 +62,10 @@ def _fail(message: str, code: int) -> int:
     return code
 
 
-def _tolerate_any_locale() -> None:
+def _tolerate_any_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the shell
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")

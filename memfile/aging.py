@@ -3,7 +3,8 @@
 import re
 from datetime import date, timedelta
 
-from memfile.document import Document, Entry, Kind, Section, parse_bytes
+from memfile.document import Document, Entry, Kind, Section
+from memfile.document.parser import parse_past
 from memfile.document.values import date_or_none
 from memfile.project import Project
 from memfile.settings import Settings
@@ -54,11 +55,10 @@ def notes_text(document: Document) -> str:
 def _last_edit(project: Project, document: Document, today: date) -> date | None:
     """When git saw these notes change. The memory file's own date also moves with its facts."""
     repo, day = project.repo, today
-    for version in (
-        repo.versions(document.name) if repo and not project.is_outside(document.name) else ()
-    ):
-        data = repo.blob(version.blob) if repo and version.blob else None
-        earlier = parse_bytes(data or b"", document.name)
+    if not repo or project.is_outside(document.name):
+        return None
+    for version in repo.versions(document.name):
+        earlier = parse_past(repo.content(version), document.name)
         if not earlier.notes_header:
             break
         if notes_text(earlier) != notes_text(document):

@@ -7,7 +7,7 @@ from memfile import context, lint, start
 from memfile.context import Context
 from memfile.document import Section
 from memfile.errors import MemfileError, RefusedError
-from memfile.gate import facts, proposals, removal
+from memfile.gate import confirming, facts, proposals, removal
 from memfile.gate.scope import Scope
 from memfile.gate.vet import Answer, Candidate, Session
 from memfile.lint import LintReport
@@ -30,7 +30,7 @@ __all__ = [
 
 
 class Memory:
-    """A memory file, and the store of the project that it is in.
+    """A memory file, with the store and the run notes in its own folder.
 
     `path` is the file, or the folder of a MEMORY.md. Calls count as an agent's unless `person`
     is true. With an `owner`, facts go to and come from that owner's store alone. Every call
@@ -78,7 +78,7 @@ class Memory:
     def confirm(self, entry: str, *, force: bool = False) -> Answer:
         """Renew the fact with this id, or this piece of text."""
         session, scope = self._open()
-        return facts.confirm(session, scope.find(entry, Section.FACTS), force)
+        return confirming.confirm(session, scope.find(entry, Section.FACTS), force)
 
     def forget(self, entry: str, *, purge: bool = False) -> str:
         """Remove an entry, and return its id."""
@@ -86,6 +86,8 @@ class Memory:
 
     def propose(self, text: str, observed_in: str) -> Answer:
         """Suggest a rule, for a person to promote."""
+        if self.owner is not None:
+            raise RefusedError("An owner has facts only; a proposal would be shared with all.")
         return proposals.propose(self._open()[0], self._locate()[1], text, observed_in)
 
     def lint(self) -> LintReport:
@@ -101,10 +103,16 @@ class Memory:
 
     def search(self, query: str, *, limit: int = 10) -> list[Match]:
         """The store's best matches."""
-        return search.search(self._locate()[0], query, self.owner, limit).matches
+        project, name = self._locate()
+        if not (project.root / project.store_folder).is_dir():
+            project.load(name)  # raises if this is no memory at all
+        return search.search(project, query, self.owner, limit).matches
 
     def _locate(self) -> tuple[Project, str]:
         project = Project.find(self.path)
+        if not project.repo or project.root != self.path.parent.resolve():
+            # Run notes and the store belong to a root, and two folders may be two users.
+            project = Project(self.path.parent.resolve(), None, rules=project.settings)
         return project, project.name_of(self.path)
 
     def _open(self) -> tuple[Session, Scope]:

@@ -11,6 +11,9 @@ def today() -> date:
     if not fixed:
         return date.today()
     try:
-        return date.fromisoformat(fixed)
+        day = date.fromisoformat(fixed)
     except ValueError:
-        raise MemfileError(f"MEMFILE_TODAY is {fixed!r}, not a date like 2026-01-31.") from None
+        day = date.max
+    if not 1970 < day.year < 3000:
+        raise MemfileError(f"MEMFILE_TODAY is {fixed!r}, not a date like 2026-01-31.")
+    return day

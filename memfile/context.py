@@ -13,7 +13,7 @@ from memfile.drift import State
 from memfile.errors import MemfileError
 from memfile.project import Project
 from memfile.rules import Page, Survey
-from memfile.store.layout import topics
+from memfile.store.layout import is_unsafe, topics
 from memfile.terminal import plural, safe
 from memfile.withheld import reason_to_withhold, unsafe_lines
 
@@ -114,7 +114,7 @@ def _note_items(page: Page, withheld: Counter[str]) -> Iterator[_Item]:
 def _store_line(project: Project) -> list[str]:
     found = topics(project)
     more = f" and {len(found) - _TOPICS_NAMED} more" if len(found) > _TOPICS_NAMED else ""
-    listed = ", ".join(found[:_TOPICS_NAMED])
+    listed = ", ".join(topic for topic in found[:_TOPICS_NAMED] if not is_unsafe(topic))
     return [f"`memfile search QUERY` has more facts, on: {listed}{more}."] if found else []
 
 

@@ -9,7 +9,7 @@ from memfile.clock import today
 from memfile.committing import Carry
 from memfile.document import Document, Entry, Revision, Section, units
 from memfile.drift import Drift, State
-from memfile.gate.facts import renew
+from memfile.gate.confirming import renew
 from memfile.gate.vet import Session
 from memfile.git.trees import GitTree
 from memfile.project import Project

@@ -51,6 +51,12 @@ def history(project: Project, names: list[str], query: str | None = None) -> lis
     for name in names:
         steps = _steps(project, repo, name, {} if project.is_outside(name) else commits)
         lives += _follow(name, steps, [copy for copy in copies if copy.path == name], trust)
+    stored = {
+        life[-1].id for life in lives if not life[-1].left and project.is_store(life[-1].path)
+    }
+    for life in lives:
+        if life[-1].left == "deleted" and life[-1].id in stored:
+            life[-1].left = "archived"
     if query is not None:
         wanted = set(lookup.matches((version for life in lives for version in life), query))
         lives = [life for life in lives if wanted.intersection(life)]
@@ -125,23 +131,21 @@ def _why_it_left(old: Entry, new: Entry | None, commit: Commit | None) -> str:
 def _add_copies(lives: list[Life], copies: list[Removed]) -> None:
     """Give versions the reason that memfile recorded, and add those that git never saw."""
     known = {(v.entry.section, v.entry.standard()): v for life in lives for v in life}
+    life_of = {version.id: life for life in lives for version in life}
     for copy in reversed(copies):
         for entry in (e for e in copy.entries() if e.section in LASTING):
             if version := known.get((entry.section, entry.standard())):
                 if version.left:
                     version.left, version.until = copy.reason, version.until or copy.day
+                own, heir = life_of[version.id], life_of.get(copy.successor)
+                if heir and heir is not own and own[-1].left:  # too unlike to have been paired
+                    heir[:0], own[:] = own[:], []
+                    life_of |= {earlier.id: heir for earlier in heir}
                 continue
             version = Version(copy.path, entry, _own_date(entry), until=copy.day, left=copy.reason)
             known[entry.section, entry.standard()] = version
-            latest = {life[-1].entry: life for life in lives}
-            pairs = (
-                pair_up([entry], list(latest)) if copy.reason in ("replaced", "promoted") else []
-            )
-            life = next((latest[new] for old, new in pairs if old and new), None)
-            if life is None:
-                lives.append([version])
-            else:
-                earlier = sum(
-                    (v.until or "9") < copy.day or bool(v.commit and v.left) for v in life
-                )
-                life.insert(min(earlier, len(life) - 1), version)
+            life = life_of[entry.id] = life_of.get(copy.successor) or life_of.get(entry.id) or []
+            lives += [] if life else [life]
+            ids = [later.id for later in life]
+            life.insert(ids.index(copy.successor) if copy.successor in ids else 0, version)
+    lives[:] = filter(None, lives)

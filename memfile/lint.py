@@ -110,14 +110,20 @@ def lint_staged(project: Project, paths: Sequence[Path]) -> LintReport:
     agent = _committing_agent(staged, parents)
     if agent and parents:  # an agent's commit cannot excuse itself
         before = parents[0].settings
-        kept = staged.settings._replace(severity=before.severity, exceptions=before.exceptions)
-        staged = project.at(staged.tree, kept._replace(files=(*before.files, *kept.files)))
+        staged = project.at(
+            staged.tree, before._replace(files=(*before.files, *staged.settings.files))
+        )
 
     names = select(staged, paths) if paths else staged.memory_files()
     report = lint(staged, names, agent)
     if agent and parents:
         report.findings.extend(_deleted_rules(staged, parents[0], agent))
     if not names and not report.findings:
+        if parents and (deleted := parents[0].shared_files()) and not project.memory_files():
+            raise MemfileError(
+                f"This commit deletes the last memory file, {deleted[0]}; to stop using memfile, "
+                "remove its hook first (`memfile install git --remove`)."
+            )
         unstaged = project.require_files()
         return LintReport([], [], [Skipped("all", f"{unstaged[0]} is not staged or committed")])
     return report._replace(findings=list(_mark_preexisting(report, parents)))

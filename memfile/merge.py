@@ -10,8 +10,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from difflib import SequenceMatcher
+from itertools import combinations
 from typing import NamedTuple, TypeVar
 
+from memfile.detect.similarity import terms
 from memfile.document import Document, Entry, Kind, Section, parse, parse_bytes
 from memfile.document.pairing import pair_up
 from memfile.errors import MemfileError
@@ -114,7 +116,7 @@ def _threads(versions: Sequence[_Version], section: Section) -> list[_Thread]:
         if all(heir is None or heir.id != old.id for heir in (mine, yours)):
             # A replacement need not resemble what it replaces, but it stands in its place.
             rivals = [mine] if mine else our_spare[old], [yours] if yours else their_spare[old]
-            if all(rivals):
+            if all(rivals) and (old is not base[-1] or _share_a_term(old, *(r[0] for r in rivals))):
                 mine, yours = rivals[0].pop(0), rivals[1].pop(0)
         threads.append(_Thread(old, mine, yours))
 
@@ -125,6 +127,11 @@ def _threads(versions: Sequence[_Version], section: Section) -> list[_Thread]:
         _settle(thread)
     _unite_twins(threads)
     return threads
+
+
+def _share_a_term(*entries: Entry) -> bool:
+    """After the last entry is also where a new one goes, so there the place proves nothing."""
+    return any(set(terms(a.text)) & set(terms(b.text)) for a, b in combinations(entries, 2))
 
 
 def _stand_ins(
@@ -240,7 +247,8 @@ def _arrange(
             group = groups[placed.setdefault(thread, at)]
             index = len(group)
             if side is sides[1]:  # after its neighbour, and after what the other side added there
-                index = group.index(neighbour) + 1 if neighbour and neighbour in group else 0
+                if not group or group[-1] is not neighbour:  # a run of additions needs no search
+                    index = group.index(neighbour) + 1 if neighbour and neighbour in group else 0
                 while index < len(group) and group[index] not in own:
                     index += 1
             group.insert(index, thread)

@@ -2,6 +2,7 @@
 
 from memfile import names
 from memfile.document import Document, Section
+from memfile.document.fields import identify
 from memfile.errors import MemfileError
 from memfile.project import NOTES_FOLDER, Project
 
@@ -20,18 +21,25 @@ def task_of(document: Document) -> str:
     return document.notes_header.text if document.notes_header else ""
 
 
-def file_for(task: str) -> str:
+def file_for(project: Project, task: str) -> str:
+    """The file that holds a task's notes, or a free name for them."""
     if not names.slug(task):
         raise MemfileError(f"`{task}` cannot name a task: it has no letter or digit.")
-    return f"{NOTES_FOLDER}/{names.slug(task)}.md"
+    name = f"{NOTES_FOLDER}/{names.slug(task)}.md"
+    holder = project.document(name)
+    is_taken = holder and identify(task_of(holder)) != identify(task)
+    return f"{name.removesuffix('.md')}-{identify(task)}.md" if is_taken else name
 
 
 def matching(documents: list[Document], task: str | None) -> list[Document]:
     if task is None:
         return documents
     wanted = names.slug(task) or task
-    exact = [d for d in documents if names.slug(task_of(d)) == wanted]
-    return exact or [d for d in documents if wanted in names.slug(task_of(d))]
+    return (
+        [d for d in documents if identify(task_of(d)) == identify(task)]
+        or [d for d in documents if names.slug(task_of(d)) == wanted]
+        or [d for d in documents if wanted in names.slug(task_of(d))]
+    )
 
 
 def pick(documents: list[Document], task: str | None) -> Document:

@@ -87,9 +87,17 @@ class Project:
 
     def shared_files(self) -> list[str]:
         """The memory and store files in the tree: those that git has, or would take."""
+        return list(dict.fromkeys(filter(None, self._targets.values())))
+
+    def links_out(self) -> list[str]:
+        """The memory files that are not read, because they are links that leave the project."""
+        return [name for name, target in self._targets.items() if target is None]
+
+    @cached_property
+    def _targets(self) -> dict[str, str | None]:
         covered = _glob(self.settings.files).fullmatch
-        found = [n for n in self.tree.paths if covered(n) or self.is_store(n) or self.is_notes(n)]
-        return list(dict.fromkeys(filter(None, map(self.tree.follow, found))))
+        found = (n for n in self.tree.paths if covered(n) or self.is_store(n) or self.is_notes(n))
+        return {name: self.tree.follow(name) for name in found}
 
     def memory_files(self) -> list[str]:
         """Every memory file, notes file and store file, also those that git ignores."""
@@ -117,7 +125,12 @@ class Project:
         return found
 
     def no_memory(self) -> MemfileError:
-        return MemfileError(f"No memory file found in {self.root}; `memfile init` creates one.")
+        advice = "`memfile init` creates one"
+        if os.path.lexists(self.root / DEFAULT_NAME):
+            advice = (
+                f"{DEFAULT_NAME} is ignored by git, left out by `files`, or a link to elsewhere"
+            )
+        return MemfileError(f"No memory file found in {self.root}; {advice}.")
 
     def choose(self, file: Path | None = None, start: Path | None = None) -> str:
         """The name of `file`, or else of the nearest memory file from `start` upward."""

@@ -5,13 +5,14 @@ One JSON object a line, in `.memfile/local/removed.jsonl`.
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from memfile.clock import today
-from memfile.document import Entry, Section, fields, parse
-from memfile.document.model import CLAIMS
+from memfile.document import Entry, Section, fields
+from memfile.document.model import CLAIMS, DECISIONS
+from memfile.document.parser import parse_past
 from memfile.document.revision import Removal
 from memfile.project import LOCAL_FOLDER, Project
 
@@ -25,22 +26,50 @@ class Removed(NamedTuple):
     lines: list[str]
     reason: str
     day: str
+    successor: str = ""
 
     @property
     def id(self) -> str:
         return fields.identify(self.text)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether this is a whole file or whole run notes, and not one entry or line."""
+        return self.text == self.path or (
+            self.section == Section.NOTES and self.lines[0][:2] != "- "
+        )
+
     def entries(self) -> list[Entry]:
-        """The lines, read again in their section. A run note removed by itself is a claim."""
-        headings = [f"## {self.section}"]
-        if self.section == Section.NOTES:
-            headings = [] if len(self.lines) > 1 else ["# RUN NOTES", f"## {CLAIMS}"]
-        return parse("\n".join(["# MEMORY: copy · budget: 1", *headings, *self.lines])).entries
+        """The lines, read again in their section."""
+        return parse_past(
+            "\n".join([*self._headings(), *self.lines]).encode(errors="replace"), self.path
+        ).entries
+
+    def without(self, entries: list[Entry]) -> "Removed | None":
+        """This copy, less some of its `entries()`; None if they were all of it."""
+        if entries and not self.is_whole:
+            return None
+        gone = {number for entry in entries for number in range(entry.line, entry.end + 1)}
+        numbered = enumerate(self.lines, start=len(self._headings()) + 1)
+        return self._replace(lines=[line for number, line in numbered if number not in gone])
+
+    def _headings(self) -> list[str]:
+        if self.is_whole:
+            return []
+        part = CLAIMS if self.lines[-1].endswith(fields.NOT_CONFIRMED) else DECISIONS
+        notes = ["# RUN NOTES", f"## {part}"]
+        return [
+            "# MEMORY: copy · budget: 1",
+            *(notes if self.section == Section.NOTES else [f"## {self.section}"]),
+        ]
 
 
 def keep(project: Project, name: str, removals: Iterable[Removal]) -> None:
     day = str(today())
-    copies = [Removed(name, r.section or "", r.text, r.lines, r.reason, day) for r in removals]
+    copies = [
+        Removed(name, r.section or "", r.text, r.lines, r.reason, day, r.successor)
+        for r in removals
+    ]
     if copies:
         # The first newline ends any record that a killed writer left unfinished.
         _write(project.private_folder() / _FILE, "a", "\n" + "".join(map(_record, copies)))
@@ -53,15 +82,11 @@ def copies(project: Project) -> list[Removed]:
     return list(filter(None, map(_read, lines)))
 
 
-def purge(project: Project, unwanted: Callable[[Removed], bool]) -> int:
-    """Delete copies for good, and count them. The caller holds the write lock."""
-    before = copies(project)
-    kept = [copy for copy in before if not unwanted(copy)]
-    if len(kept) < len(before):
-        draft = project.private_folder() / f"{_FILE}.tmp"
-        _write(draft, "w", "".join(map(_record, kept)))
-        draft.replace(draft.with_name(_FILE))
-    return len(before) - len(kept)
+def replace_all(project: Project, kept: list[Removed]) -> None:
+    """Delete every other copy for good. The caller holds the write lock."""
+    draft = project.private_folder() / f"{_FILE}.tmp"
+    _write(draft, "w", "".join(map(_record, kept)))
+    draft.replace(draft.with_name(_FILE))
 
 
 def _record(copy: Removed) -> str:
@@ -71,9 +96,11 @@ def _record(copy: Removed) -> str:
 def _read(line: bytes) -> Removed | None:
     try:
         record = json.loads(line)
-        return Removed(*(record[name] for name in Removed._fields))
-    except (ValueError, KeyError, TypeError):
+        copy = Removed(*(record[name] for name in Removed._fields))
+        texts = [*copy[:3], *copy[4:], copy.lines[0], *copy.lines]
+    except (ValueError, LookupError, TypeError):
         return None
+    return copy if all(isinstance(text, str) for text in texts) else None
 
 
 def _write(path: Path, mode: str, text: str) -> None:

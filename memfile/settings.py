@@ -1,5 +1,6 @@
 """The optional settings: `.memfile.toml`, or `[tool.memfile]` in pyproject.toml."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -42,7 +43,10 @@ _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "trusted_sources": ("a list of URL prefixes", _strings),
     "upstream_reviewed": ("true or false", lambda value: isinstance(value, bool)),
     "agents": ("a list of names or email addresses", _strings),
-    "allowed_signers": _PATH,
+    "allowed_signers": (
+        "a path inside the repository",
+        lambda value: _PATH[1](value) and not re.match(r"[/~\\]|\.\.|.:", value),
+    ),
     "store": _PATH,
     "severity": (
         'a table of rule names, each "error", "warning" or "off"',

@@ -42,7 +42,8 @@ def _title(project: Project, name: str) -> str:
     if posixpath.dirname(name):
         return posixpath.basename(posixpath.dirname(name))
     remote = project.repo.config("remote.origin.url") if project.repo else ""
-    return re.split(r"[/:\\]", remote.rstrip("/"))[-1].removesuffix(".git") or project.root.name
+    last = re.split(r"[/:\\]", remote.rstrip("/"))[-1].removesuffix(".git")
+    return last if re.fullmatch(r"[\w.-]+", last) else project.root.name  # never credentials
 
 
 def _default_owner(project: Project) -> str:

@@ -51,7 +51,7 @@ def safe(text: str) -> str:
 
 
 def shorten(text: str, width: int = 60) -> str:
-    shown = safe(text)
+    shown = visible(secrets.mask(text).replace("\n", " / "))
     return shown if len(shown) <= width else shown[: width - 1].rstrip() + "…"
 
 

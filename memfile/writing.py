@@ -60,7 +60,10 @@ def rewrite(
                 removed.keep(project, name, revision.removals)
             if files.swap(project.root / name, found.data if found else None, data):
                 return answer
-    raise MemfileError(f"{name} keeps changing under memfile, so it was left alone; try again.")
+    cause = "keeps changing under memfile"
+    if bool(found) != (project.root / name).exists():
+        cause = "is not checked out here" if found else "is a link that leaves the project"
+    raise MemfileError(f"{name} {cause}, so it was left alone.")
 
 
 def unconflicted(document: Document) -> Document:

@@ -30,3 +30,13 @@ def test_owners_are_kept_apart_and_threads_lose_nothing(tmp_path):
     assert all(answer.outcome == "added" for answer in answers)
     assert (len(ann.search("locker", limit=50)), bob.search("locker")) == (12, [])
     assert "Locker" not in bob.context().text
+
+
+def test_a_folder_for_each_user_inside_one_repository(repo):
+    one, two = (memfile.Memory.create(repo.path / name) for name in ("u1", "u2"))
+    one.add("diet: vegan", "user", topic="food")
+    one.add("It is sunny in May", "a web page")
+    assert (two.add("diet: keto", "user").outcome, two.search("diet")) == ("added", [])
+    assert "sunny" not in two.context().text
+    with pytest.raises(memfile.RefusedError):
+        memfile.Memory(repo.path / "u1", owner="ann").propose("Offer Ann tea", "a chat")

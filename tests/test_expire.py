@@ -108,3 +108,16 @@ def test_interactive(repo):
     assert repo.read() == memory(
         fact("Deploys take an hour", "Dana", TODAY, "2027-03-20"), others[1]
     )
+
+
+def test_the_commit_message_masks_a_wrapped_secret(repo):
+    repo.commit(
+        {
+            "MEMORY.md": memory(
+                OVERDUE.replace("Deploys take an hour", "The password is\n  Wm3kR8tYp2Qs")
+            )
+        }
+    )
+    repo.run("expire", "--commit")
+    message = repo.git("log", "-1", "--format=%B")
+    assert "The password is" in message and "Wm3kR8tYp2Qs" not in message

@@ -49,3 +49,9 @@ def test_at_a_terminal_it_offers_the_installs_that_fit(repo):
     assert child.wait() == 0
     assert (repo.path / ".git/hooks/pre-commit").exists()
     assert not (repo.path / "AGENTS.md").exists()
+
+
+def test_a_remotes_credentials_are_not_a_title(repo):
+    repo.git("remote", "add", "origin", "https://user:hunter2@example.com/")
+    repo.run("init")
+    assert repo.read().startswith("# MEMORY: shop ·")

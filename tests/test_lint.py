@@ -276,3 +276,35 @@ class TestStaged:
             place.write("app/MEMORY.md", memory(GOOD, BAD))
             result = place.process("git", "commit", "-am", "Add a fact")
             assert result.code == 1 and "missing-source" in result.err
+
+
+def test_fix_leaves_nested_code_alone_and_confirm_keeps_it(folder):
+    steps = "\n  ```sh\n  make a  # first\n  make b\n  ```"
+    folder.write("MEMORY.md", memory(fact("Deploy steps") + steps))
+    assert folder.run("lint", "--fix", "--strict").code == 0
+    folder.run("confirm", "Deploy")
+    assert folder.read() == memory(fact("Deploy steps", "Dana", "2026-12-20", "2027-03-20") + steps)
+
+
+def test_a_badly_encoded_old_version_does_no_harm(repo):
+    notes = "\n---\n# RUN NOTES: t · started: 2026-12-19\n"
+    repo.commit({"MEMORY.md": memory(GOOD, tail=notes).encode("cp1252")})
+    repo.commit({"MEMORY.md": memory(GOOD, tail=notes)})
+    assert rules_in(staged(repo, {"MEMORY.md": memory(GOOD.replace("90", "30"), tail=notes)})) == [
+        "edited-in-place"
+    ]
+
+
+def test_a_file_that_is_not_read_is_named(repo, folder):
+    (repo.path / "MEMORY.md").symlink_to(folder.write("private.md", memory(BAD)))
+    repo.write("app/MEMORY.md", memory())
+    assert "MEMORY.md is a link that leaves" in repo.run("lint").out
+
+
+def test_a_line_of_a_cited_private_key_is_not_shown(repo):
+    block = "-----BEGIN {0}-----\n{1}\n-----END {0}-----\n".format
+    repo.commit({"MEMORY.md": memory(), "k.pem": block("PRIVATE KEY", "abcd" * 16)})
+    repo.add("Releases are signed on disk", source="k.pem")
+    repo.write("k.pem", block("PRIVATE KEY", "efgh" * 16))
+    shown = repo.run("lint").out
+    assert "source-changed" in shown and "abcd" not in shown and "efgh" not in shown

@@ -266,3 +266,8 @@ def test_the_driver_leaves_binary_files_alone(folder):
     result = folder.run("merge-driver", "a", "b", "c")
     assert (result.code, folder.read("b")) == (2, "\0b")
     assert "binary" in result.err
+
+
+def test_both_sides_dropping_the_last_fact_and_adding_unrelated_ones_is_no_conflict():
+    ours, theirs = memory(REFUNDS, INVOICES), memory(REFUNDS, STAGING)
+    assert merged(BASE, ours, theirs) == memory(REFUNDS, INVOICES, STAGING)

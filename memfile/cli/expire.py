@@ -8,13 +8,14 @@ from typer import Argument, Exit, Option
 from memfile import expiry
 from memfile.cli import options, prompt
 from memfile.cli.common import conclude, open_scope, open_session
+from memfile.detect.secrets import mask
 from memfile.document import Revision
 from memfile.drift import Drift
 from memfile.expiry import Due
-from memfile.gate import facts, restoring
+from memfile.gate import confirming, restoring
 from memfile.gate.vet import Session, TurnedAway
 from memfile.report.expiry import print_expiry, when
-from memfile.terminal import say, say_json, shorten
+from memfile.terminal import say, say_json, shorten, tell
 
 _ACTIONS: dict[str, expiry.Action] = {"confirm": "confirmed", "remove": "removed"}
 
@@ -57,6 +58,8 @@ def expire(
         found = found._replace(due=list(_ask(session, found.due)))
     result = expiry.carry_out(session, found, commit)
     print_expiry(result, output, session.dry_run)
+    if commit and result.due and not (result.commit or session.dry_run):
+        tell("No commit was made: HEAD has none of these entries.")
     raise Exit(int(check and bool(result.due)))
 
 
@@ -73,7 +76,7 @@ def _ask(session: Session, items: list[Due]) -> Iterator[Due]:
         cards.show(
             [f"{at}/{len(items)} ", (f"{item.kind}, {when(item)}", "bold yellow")],
             [
-                *([line] for line in item.written.splitlines()),
+                *([line] for line in mask(item.written).splitlines()),
                 *([[(objection, "red")]] if objection else []),
             ],
             cards.evidence(drift, item.document, item.entry) if is_fact else [],
@@ -86,7 +89,9 @@ def _ask(session: Session, items: list[Due]) -> Iterator[Due]:
 def _objection(session: Session, item: Due) -> str | None:
     """Why the gate would not confirm this fact."""
     try:
-        facts.renew(session._replace(dry_run=True), Revision(item.document), item.entry, force=True)
+        confirming.renew(
+            session._replace(dry_run=True), Revision(item.document), item.entry, force=True
+        )
     except TurnedAway as refusal:
         return refusal.answer.message
     return None

@@ -12,7 +12,7 @@ from memfile.cli.common import conclude, open_scope, open_session, print_answer
 from memfile.document import Section
 from memfile.errors import MemfileError
 from memfile.files import MAX_BYTES, decode
-from memfile.gate import facts, proposals
+from memfile.gate import confirming, facts, proposals
 from memfile.gate.facts import Request
 from memfile.gate.scope import Scope
 from memfile.gate.vet import Answer, Session
@@ -123,7 +123,7 @@ def confirm(
     """
     session = open_session(file, dry_run)
     found = open_scope(session, file, owner).find(entry, Section.FACTS)
-    conclude(session, facts.confirm(session, found, force), output)
+    conclude(session, confirming.confirm(session, found, force), output)
 
 
 def propose(

@@ -33,18 +33,27 @@ def run(args: list[str]) -> int | None:
 
 
 def project_for(paths: Sequence[Path]) -> Project:
-    """The project of the working directory, unless the first path lies outside it."""
+    """The project of the working directory, unless the first path lies in another."""
     project = Project.find()
-    is_outside = paths and project.is_outside(project.name_of(paths[0]))
+    name = project.name_of(paths[0]) if paths else "."
+    in_submodule = any(
+        (project.root / part / ".git").exists()
+        for part in (Path(name), *Path(name).parents)
+        if part.name
+    )
+    is_outside = project.is_outside(name) or in_submodule
     return Project.find(paths[0]) if is_outside else project
 
 
 def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> int:
     from memfile.lint import lint, lint_staged, select
     from memfile.report.findings import print_report
+    from memfile.rules import Skipped
 
     project = project_for(paths)
     report = lint_staged(project, paths) if staged else lint(project, select(project, paths))
+    for name in [] if paths else project.links_out():
+        report.skipped.append(Skipped("all", f"{name} is a link that leaves the project"))
     print_report(report, output, project.root)
     return int(report.failed(strict))
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Exit, Option
 
-from memfile import agents, lookup
+from memfile import agents, lookup, writing
 from memfile.cli import options
 from memfile.document import Entry, Section
 from memfile.errors import MemfileError
@@ -67,9 +67,15 @@ def review(
         was_asked = bool(current.outstanding or review_session.open_proposals(current))
         if was_asked:
             check_ready(repo)
-            decisions = review_session.decisions(current)
+            try:
+                review_session.ask(current, decisions.append)
+            except KeyboardInterrupt:
+                say()
+                if decisions:
+                    _record(current, decisions, dry_run)
+                raise
     if decisions or has_orders:
-        current = _record(project, current, decisions, dry_run)
+        current = _record(current, decisions, dry_run)
 
     if was_asked:
         say((report.verdict(current), "bold yellow" if current.outstanding else "bold green"))
@@ -109,12 +115,20 @@ def _named(current: Review, query: str) -> Change:
     )
 
 
-def _record(project: Project, current: Review, decisions: list[Decision], dry_run: bool) -> Review:
-    commit = None if dry_run else decide.record(project, current, decisions)
-    for verdict, change, _ in decisions:
+def _record(current: Review, decisions: list[Decision], dry_run: bool) -> Review:
+    project = Project.find()  # afresh: a person may have edited or committed while deciding
+    with writing.locked(project, dry_run):
+        standing = [d for d in decisions if decide.is_current(project, d.change)]
+        is_idle = dry_run or (decisions and not standing)
+        commit = None if is_idle else decide.record(project, current, standing)
+    for decision in decisions:
+        verdict, change = decision.verdict, decision.change
         verb = f"Would {verdict}" if dry_run else decide.PAST_TENSE[verdict]
+        verb = verb if decision in standing else "Not decided, as it was edited meanwhile:"
         tell(f"{verb} {change.id}: {shorten(change.text, 80)}")
-    if not commit:
-        return current
-    tell(f"Recorded in commit {commit[:7]}.")
-    return judge.review(Project.find(), current.base)
+    if commit:
+        tell(f"Recorded in commit {commit[:7]}.")
+    project = Project.find()
+    if not (current.base.commit or project.shared_files()):  # the only file was rejected
+        return current._replace(changes=[])
+    return judge.review(project, current.base)

@@ -1,6 +1,6 @@
 """Review at a terminal: one change at a time, riskiest first, then the open proposals."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import cast
 
@@ -33,16 +33,14 @@ def open_proposals(review: Review) -> list[Change]:
     ]
 
 
-def decisions(review: Review) -> list[Decision]:
-    """What the person decided, up to the end or until they quit."""
+def ask(review: Review, keep: Callable[[Decision], None]) -> None:
+    """Hand each decision to `keep` as it is made, up to the end or until the person quits."""
     say((f"Memory changes since {review.base.description}: ", "bold"), report.verdict(review))
     say()
     report.print_doubts(review)
-    made: list[Decision] = []
     with suppress(_Quit):
         for decision in _session(review):
-            made.append(decision)
-    return made
+            keep(decision)
 
 
 def _session(review: Review) -> Iterator[Decision]:

@@ -121,7 +121,7 @@ def key_of(text: str) -> str | None:
     ):
         return None
     is_label = names[-1] in _LABELS and (len(names) == 1 or names[0] in _LABELS)
-    is_clause = any(name in ("is", "are", "was", "were") for name in names)
+    is_clause = any(name in ("is", "are", "was", "were") for name in (*names, *value.split()))
     is_inside_code = key.count("`") % 2 == 1
     if is_label or is_clause or is_inside_code or ":" in key or not any(map(str.isalpha, key)):
         return None

@@ -34,13 +34,19 @@ def find(text: str) -> Iterator[Hit]:
 
 def mask(text: str) -> str:
     """`text` with a marker for each secret, and for what may be one line out of a private key."""
-    while hits := merged([*find(text), *_key_lines(text)]):
+    while hits := merged([*find(text), *_wrapped(text), *_key_lines(text)]):
         pieces, done = [], 0
         for start, end, _ in hits:
             pieces += [text[done:start], vendors.prefix_of(text[start:end]), MARKER]
             done = end
         text = "".join(pieces) + text[done:]
     return text
+
+
+def _wrapped(text: str) -> Iterator[Hit]:
+    """Secrets that show only when an indented line is read as part of the one before."""
+    if "\n " in text:
+        yield from find(text.replace("\r\n ", "   ").replace("\n ", "  "))
 
 
 def _private_keys(text: str) -> Iterator[Hit]:

@@ -23,7 +23,8 @@ EXTRA = "extra"  # what follows a date or a pin and belongs to no field
 NOT_CONFIRMED = "not confirmed"
 
 _SEPARATORS = "·•∙⋅・|;—–"
-_QUOTES = str.maketrans("‘’“”", "''\"\"", "`*")
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_EMPHASIS = r"(?<![\w*])(\*{1,3})([\w`\"'(\[][^*]*)(?<! )\1(?![\w*])"
 
 
 class Field(NamedTuple):
@@ -44,11 +45,22 @@ def squeeze(text: str) -> str:
     return " ".join(text.split())
 
 
-def normalise(text: str) -> str:
-    """`text` without what cannot change its meaning: case, spacing, emphasis, punctuation."""
-    words = unicodedata.normalize("NFKC", text).casefold().translate(_QUOTES).split()
+def wording(text: str) -> list[str]:
+    """The words of `text`, without spacing, emphasis, or the punctuation around them."""
+    plain = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_QUOTES)
+    if "*" in plain:
+        plain = re.sub(_EMPHASIS, lambda found: found[2], plain)
+    words = plain.replace("`", "").split()
     trimmed = [word.lstrip("\"'([").rstrip("\"')].,;:!?。") for word in words]
-    return " ".join([word for word in trimmed if word.strip("-–—")])
+    return [word for word in trimmed if word.strip("-–—")]
+
+
+def normalise(text: str) -> str:
+    """`text` without what cannot change its meaning. Case can, in a flag: `-d` is not `-D`."""
+    words = " ".join(wording(text))
+    if " -" not in words and words[:1] != "-":
+        return words.casefold()
+    return " ".join(word if word[0] == "-" else word.casefold() for word in words.split(" "))
 
 
 @lru_cache(maxsize=16384)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 from enum import Enum, StrEnum
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from memfile.document import fields
@@ -218,6 +218,9 @@ class Document:
         starts = [heading.line for heading in self.headings] + [self.notes_lines.start]
         return min((start - 1 for start in starts if start > line), default=len(self.lines))
 
+    def has(self, entry_id: str) -> bool:
+        return any(entry.id == entry_id for entry in self.entries)
+
     def heading(self, section: Section, part: str = "") -> Heading | None:
         return next((h for h in self.headings if (h.section, h.part) == (section, part)), None)
 
@@ -226,6 +229,13 @@ class Document:
 
     def lines_of(self, entry: Entry) -> list[str]:
         return [self.line(number) for number in range(entry.line, entry.end + 1)]
+
+    def verbatim_from(self, entry: Entry) -> int | None:
+        """The line where a fence, quote or HTML block starts inside an entry."""
+        blocks = self.blocks if entry.end > entry.line else []
+        inside = blocks[bisect_right(blocks, entry.line, key=lambda block: block.line) :]
+        nested = takewhile(lambda block: block.line <= entry.end, inside)
+        return next((b.line for b in nested if b.kind in ("fence", "quote", "html")), None)
 
     def entry_at(self, line: int) -> Entry | None:
         index = bisect_right(self.entries, line, key=lambda entry: entry.line)

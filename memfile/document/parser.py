@@ -124,7 +124,7 @@ class _Reader:
 
         if section:
             self._open(Heading(block.line, block.end, section, remark=bracket + remark))
-        elif level <= 2 and not document.notes_header and (label := _NOTES_HEADER.match(title)):
+        elif level <= 2 and (label := self._notes_label(title, previous)):
             document.notes_header = self._header(block, title, label, fields.NOTES_HEADER)
             start = previous.line if previous and previous.kind == "break" else block.line
             document.notes_lines = range(start, len(self.lines) + 1)
@@ -139,6 +139,15 @@ class _Reader:
             self._entries([block._replace(kind="paragraph", end=block.end - 1)])
         elif level == 2 and (document.header or document.headings):
             self._open(Heading(block.line, block.end, None))
+
+    def _notes_label(self, title: str, previous: Block | None) -> re.Match[str] | None:
+        """A guidance line may start with the same words, and must not swallow its section."""
+        opens = (
+            fields.split(title, fields.NOTES_HEADER).fields
+            or (previous and previous.kind == "break")
+            or (title.startswith(Section.NOTES) and self.section not in SECTION_FIELDS)
+        )
+        return _NOTES_HEADER.match(title) if opens and not self.document.notes_header else None
 
     def _lacks_header(self) -> bool:
         return not (self.document.header and self.document.header.fields)  # `# Memory` is a title

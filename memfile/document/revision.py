@@ -19,6 +19,7 @@ class Removal(NamedTuple):
     text: str
     lines: list[str]
     reason: str
+    successor: str = ""  # the id of the entry that took their place
 
 
 def entry_line(section: Section, text: str, values: Mapping[str, str]) -> str:
@@ -52,11 +53,22 @@ class Revision:
         if self._replaced.get(entry.line) == ():
             return
         self._updates[entry] |= changes or {}
-        self.set_lines(entry.line, entry.end, ["- " + entry.standard(self._updates[entry])])
+        text, last = entry.text, entry.end
+        if verbatim := self.document.verbatim_from(entry):  # those lines cannot be joined
+            prose = [anchor for anchor in entry.anchors if anchor.line < verbatim]
+            head = fields.split(entry.raw[: entry.anchors[len(prose)].offset], entry.names)
+            if head.fields.keys() != entry.fields.keys():
+                place = f"{self.document.name}:{entry.line}"
+                raise MemfileError(
+                    f"The entry at {place} has fields below a nested block; edit it by hand."
+                )
+            text, last = head.text, prose[-1].line
+        line = fields.compose(text, entry.values | self._updates[entry], entry.names)
+        self.set_lines(entry.line, last, [f"- {line}"])
 
-    def replace(self, entry: Entry, lines: Sequence[str], reason: str) -> None:
+    def replace(self, entry: Entry, lines: Sequence[str], reason: str, successor: str = "") -> None:
         lost = self.document.lines_of(entry)
-        self.removals.append(Removal(entry.section, entry.text, lost, reason))
+        self.removals.append(Removal(entry.section, entry.text, lost, reason, successor))
         self.set_lines(entry.line, entry.end, lines)
 
     def remove(self, entry: Entry, reason: str) -> None:

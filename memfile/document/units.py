@@ -111,7 +111,9 @@ def _take_out(revision: Revision, unit: Unit, reason: str) -> None:
     elif unit.key[0] and (entry := document.entry_at(unit.line)):
         revision.remove(entry, reason)
     else:
-        revision.removals.append(Removal(None, unit.value, [document.line(unit.line)], reason))
+        section, lines = _section_at(document, unit.line), [document.line(unit.line)]
+        place = None if _opened_by(document, unit.line) else section
+        revision.removals.append(Removal(place, unit.value, lines, reason))
         is_alone = not (document.line(unit.line - 1) + document.line(unit.end + 1)).strip()
         revision.set_lines(max(unit.line - is_alone, 1), unit.end, ())
 

@@ -1,12 +1,13 @@
 """From a fact to the two versions of each file that it cites, and so to a verdict."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from memfile.document import Document, Entry
+from memfile.document import Document, Entry, parse
 from memfile.document.sources import Place
-from memfile.drift import citations, pins
+from memfile.drift import citations, pins, values
 from memfile.drift.citations import Citation
 from memfile.drift.evidence import Evidence, State, gravest
 from memfile.drift.files import Files
@@ -50,6 +51,12 @@ class Drift:
                 old = self._version(self._baseline(document, fact, citation).id, path)
                 lines += self._comparer.cited(fact.text, citation.place, path, old, data)
         return lines
+
+    def bears_out(self, document: Document, claim: str, source: str, lost: Sequence[str]) -> bool:
+        """Whether the lines that `source` cites hold these values of the claim."""
+        fact = parse(f"## FACTS\n- {claim} · source: {source}", document.name).entries[0]
+        code = "\n".join(line for _, line in self.cited(document, fact))
+        return all(v.is_in(code) for v in values.stated(claim, "") if v.text in lost)
 
     def pin(self, document: Document, source: str, keep: bool = True) -> str:
         """The pin for a fact confirmed now, or "". With `keep`, git is asked to keep the blob."""

@@ -48,6 +48,7 @@ class Text:
 
     def __init__(self, content: str, syntax: Syntax) -> None:
         self.content = content
+        self.has_key = "PRIVATE KEY-----" in content
         self.syntax = syntax
         self.lines = content.removesuffix("\n").split("\n") if content else []
         self.code = _without_comments(content, syntax).split("\n")

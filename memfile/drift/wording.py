@@ -1,8 +1,9 @@
 """How a change of evidence is told: one sentence, and a few lines of before and after."""
 
+import re
 from typing import NamedTuple
 
-from memfile.detect.secrets import mask
+from memfile.detect.secrets import MARKER, mask
 from memfile.document.sources import Place
 from memfile.drift import values
 from memfile.drift.diff import matches
@@ -33,7 +34,7 @@ class Excerpt(NamedTuple):
 
     @property
     def numbered(self) -> list[tuple[int, str]]:
-        return [(number, self.text.lines[number - 1]) for number in self.numbers]
+        return [(number, _line(self.text, number)) for number in self.numbers]
 
     @property
     def code(self) -> str:
@@ -122,8 +123,14 @@ def _differing(before: Excerpt, after: Excerpt) -> tuple[list[int], list[int]]:
     )
 
 
+def _line(text: Text, number: int) -> str:
+    """Out of its file, a line of a private key could not be told from any other."""
+    line = text.lines[number - 1]
+    return re.sub(r"[A-Za-z0-9+/=]{40,}|^\s*[\w+/=]+\s*$", MARKER, line) if text.has_key else line
+
+
 def _shown(text: Text, numbers: list[int]) -> list[str]:
-    return [text.lines[number - 1].strip() for number in numbers[:_LINES]]
+    return [_line(text, number).strip() for number in numbers[:_LINES]]
 
 
 def _from_difference(old: str, new: str) -> tuple[str, str]:

@@ -1,19 +1,17 @@
-"""Adding a fact, and confirming one."""
+"""Adding a fact."""
 
 from typing import NamedTuple
 
-from memfile import aging, writing
-from memfile.clock import today
+from memfile import writing
 from memfile.detect.sensitive import is_sensitive
 from memfile.detect.similarity import key_of
-from memfile.document import Document, Entry, Kind, Revision, Section, fields, sources
+from memfile.document import Document, Kind, Revision, Section, fields, sources
 from memfile.document.revision import entry_line
-from memfile.drift import Drift, State
 from memfile.errors import MemfileError
-from memfile.gate import notes, vet
+from memfile.gate import confirming, notes, vet
 from memfile.gate.scope import Located, Scope
 from memfile.gate.vet import Answer, Session, TurnedAway
-from memfile.rules import Finding, Page, Survey
+from memfile.rules import Finding
 from memfile.store import layout
 from memfile.terminal import shorten
 
@@ -69,16 +67,23 @@ def _add(session: Session, scope: Scope, request: Request) -> Answer:
 
     def edit(revision: Revision) -> Answer:
         document = require_sections(revision.document)
-        if old and is_refresh and _same_file(old.entry.get("source"), request.source):
-            _check_evidence(session, document, old.again(revision), request.force)
-        values = {"source": request.source, **_renewal(session, document, request.source)}
+        before = old.again(revision) if old else None
+        if before and is_refresh and _same_file(before.get("source"), request.source):
+            source = confirming.source_to_renew(
+                session, document, before, request.source, request.force
+            )
+        else:
+            source = request.source
+        values = {"source": source, **confirming.renewal(session, document, source)}
+        if before and is_refresh:
+            values[fields.EXTRA] = before.get(fields.EXTRA)
         line = entry_line(Section.FACTS, request.text, values)
-        if not old:
+        if not before:
             revision.add(Section.FACTS, [line])
         elif is_refresh:
-            revision.set_lines(old.again(revision).line, old.again(revision).end, [line])
+            revision.set_lines(before.line, before.end, [line])
         else:
-            revision.replace(old.again(revision), [line], "replaced")
+            revision.replace(before, [line], "replaced", fields.identify(request.text))
         page, fact = vet.read_back(
             session.project, revision, Section.FACTS, line, request.text, neighbours
         )
@@ -110,9 +115,8 @@ def _match(near: list[Located], request: Request) -> Located | None:
 
 
 def _same_file(old: str, new: str) -> bool:
-    """Whether a new source is the old one, or only a vaguer way to cite the same file."""
     before, after = sources.place_of(old), sources.place_of(new)
-    return old == new or bool(before and after == sources.Place(before.path))
+    return old == new or bool(before and after and before.path == after.path)
 
 
 def _guard_sensitive(session: Session, request: Request, old: Located) -> None:
@@ -145,45 +149,3 @@ def require_sections(document: Document) -> Document:
             "make a file that is."
         )
     return document
-
-
-def _renewal(session: Session, document: Document, source: str) -> dict[str, str]:
-    pin = Drift(session.project).pin(document, source, keep=not session.dry_run)
-    return {**aging.fresh_dates(session.project.settings, today()), "pin": pin}
-
-
-def _check_evidence(session: Session, document: Document, fact: Entry, force: bool) -> None:
-    evidence = Drift(session.project).check(document, fact)
-    if evidence.state is not State.MISSING and not evidence.lost:
-        return
-    if evidence.state is State.MISSING or session.agent or not force:
-        rule = "source-missing" if evidence.state is State.MISSING else "source-changed"
-        advice = f"Write what is true now with `memfile add --replace {fact.id}`"
-        if evidence.state is not State.MISSING:
-            advice += (
-                f"; only a person may force this, and {session.agent} marks an agent"
-                if session.agent
-                else ", or --force"
-            )
-        raise vet.refuse(rule, f"{evidence.message} {advice}.", evidence.diff)
-
-
-def confirm(session: Session, found: Located, force: bool = False) -> Answer:
-    """Renew a fact's dates and pin, unless its evidence speaks against it."""
-    return session.write(found.path, lambda r: renew(session, r, found.again(r), force))
-
-
-def renew(session: Session, revision: Revision, fact: Entry, force: bool) -> Answer:
-    document = revision.document
-    evidence = Drift(session.project).check(document, fact)
-    if not evidence.source:  # else the evidence only moved
-        _check_evidence(session, document, fact, force)
-    source = evidence.source or fact.get("source")
-    changes = {"source": source, **_renewal(session, document, source)}
-    revision.update(fact, changes)
-    draft = revision.result()
-    focus = [entry for entry in draft.facts if entry.id == fact.id][:1]
-    vet.vet(revision, Page(Survey(session.project), draft, focus=focus), waived=vet.any_warning)
-    changed = f" {evidence.message}" if evidence.state is State.CHANGED else ""
-    message = f'Confirmed "{shorten(fact.text)}"; review by {changes["review by"]}.{changed}'
-    return Answer("confirmed", fact.id, None, message, details=evidence.diff)

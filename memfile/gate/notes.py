@@ -31,21 +31,18 @@ def opened(session: Session, memory: str | None) -> list[Document]:
 
 
 def start(session: Session, task: str, goal: str | None = None) -> Answer:
-    name = notes.file_for(task)
-
     def edit(revision: Revision) -> Answer:
         if revision.document.lines:
             return Answer("noted", None, None, f"These run notes are open already, in {name}.")
-        revision.insert(0, _blank(task).splitlines())
-        page = Page(Survey(session.project), revision.result())
-        vet.vet(revision, page, waived=vet.any_warning)
+        heading = f"## {PARTS['goal']}\n"
+        text = _blank(task).replace(heading, f"{heading}- {_short(goal)}\n" if goal else heading)
+        revision.insert(0, text.splitlines())
+        vet.vet(revision, Page(Survey(session.project), revision.result()), waived=vet.any_warning)
         return Answer("noted", None, None, f"Started run notes in {name}.")
 
-    answer = write(session, name, edit, blank="")
-    if goal and answer.ok:
-        noted = _note(session, name, PARTS["goal"], goal, None, _blank(task))
-        return answer if noted.ok else noted
-    return answer
+    with writing.locked(session.project, session.dry_run):
+        name = notes.file_for(session.project, task)
+        return write(session, name, edit, blank="")
 
 
 def _blank(task: str) -> str:
@@ -72,14 +69,16 @@ def claim(session: Session, memory: str | None, text: str, source: str, task: st
         if found := notes.matching(opened(session, memory), task):
             return _note(session, notes.pick(found, task).name, CLAIMS, text, source)
         task = task or _DEFAULT_TASK
-        return _note(session, notes.file_for(task), CLAIMS, text, source, _blank(task))
+        return _note(
+            session, notes.file_for(session.project, task), CLAIMS, text, source, _blank(task)
+        )
 
 
 def _note(
     session: Session, name: str, part: str, text: str, source: str | None, blank: str | None = None
 ) -> Answer:
     def edit(revision: Revision) -> Answer:
-        wording = ("[ ] " if part == PLAN else "") + _short(text)
+        wording = ("[ ] " if part == PLAN else "") + _short(text).removeprefix("[ ] ")
         line = f"- {wording}"
         if part == CLAIMS:
             if not (source and source.strip()):
@@ -129,7 +128,7 @@ def _short(text: str) -> str:
         )
     if not text.strip():
         raise vet.refuse("bad-structure", "The text is empty.")
-    return fields.squeeze(text)
+    return vet.one_line(fields.squeeze(text))
 
 
 def _vetted(session: Session, revision: Revision, line: str, text: str) -> Entry:

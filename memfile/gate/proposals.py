@@ -48,6 +48,6 @@ def promote(session: Session, found: Located, why: str) -> Answer:
 def draft_promotion(revision: Revision, proposal: Entry, why: str) -> str:
     """Move a proposal to RULES, and return its new line."""
     line = entry_line(Section.RULES, proposal.text, {"why": why, "added": str(today())})
-    revision.remove(proposal, "promoted")
+    revision.replace(proposal, (), "promoted", proposal.id)
     revision.add(Section.RULES, [line])
     return line

@@ -1,7 +1,6 @@
 """Taking entries out: forgetting, purging, and archiving to the store."""
 
 import shutil
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -10,13 +9,13 @@ from memfile.detect.similarity import key_of
 from memfile.document import Entry, Revision, Section, sources
 from memfile.document.parser import parse_past
 from memfile.errors import MemfileError
-from memfile.gate import vet
+from memfile.gate import purging, vet
 from memfile.gate.scope import Located, Scope
 from memfile.gate.vet import Answer, Session
-from memfile.project import SESSIONS_FOLDER, Project
-from memfile.removed import Removed
+from memfile.project import Project
 from memfile.rules import Page, Survey
-from memfile.store import index, layout
+from memfile.store import layout
+from memfile.terminal import shorten
 
 
 class Forgotten(NamedTuple):
@@ -34,45 +33,65 @@ def forget(
 ) -> Forgotten:
     """Remove the entry that `query` names, or else everything that came from `source`.
 
-    A purge also reaches entries that are gone already and live on in the local copies.
+    A purge also reaches entries that are gone already, in the local copies and in git.
     """
     with writing.locked(session.project, session.dry_run):
-        copies = [c for c in removed.copies(session.project) if purge and _in_reach(scope, c.path)]
-        gone = [Located(copy.path, entry) for copy in copies for entry in copy.entries()]
         if query is None:
             present = [one for one in _everything(scope) if _cites(one.entry, source or "")]
-            gone = [one for one in gone if _cites(one.entry, source or "")]
-        elif gone and not scope.matching(query):
-            present, gone = [], [lookup.only({one.id: one for one in gone}.values(), query)]
         else:
-            present, gone = [scope.find(query)], []
-        if not present and not gone:
-            raise MemfileError(f"Nothing has the source `{source}`.")
-        if any(one.entry.section is Section.RULES for one in (*present, *gone)):
+            present = [scope.find(query)] if scope.matching(query) else _note(scope, query)
+        doomed = present or (_gone_already(scope, query, source) if purge else [])
+        if not doomed:
+            missing = f'No entry matches "{shorten(query)}".' if query is not None else ""
+            raise MemfileError(missing or f"Nothing has the source `{source}`.")
+        if any(one.entry.section is Section.RULES for one in doomed):
             agents.require_person("forget a rule", session.agent)
         _remove(session, present, keep_copies=not purge)
-        doomed = list({(one.path, one.id): one for one in (*gone, *present)}.values())
-        return _purge(session, scope, doomed, copies) if purge else Forgotten(doomed)
+        if not purge:
+            return Forgotten(doomed)
 
+        def unwanted(entry: Entry) -> bool:
+            if query is None:
+                return _cites(entry, source or "")
+            # The earlier values of a `key: value` fact are the same piece of knowledge.
+            key = key_of(doomed[0].text)
+            return entry.id == doomed[0].id or (key is not None and key_of(entry.text) == key)
 
-def _in_reach(scope: Scope, path: str) -> bool:
-    return scope.covers(path) or (scope.owner is None and scope.project.is_notes(path))
+        count = purging.clear_copies(session, scope, unwanted)
+    return Forgotten(doomed, count, tuple(dict.fromkeys(purging.commits_holding(scope, unwanted))))
 
 
 def _everything(scope: Scope) -> list[Located]:
     project = scope.project
-    names = [*scope.files(), *(name for name in project.notes() if _in_reach(scope, name))]
+    names = [*scope.files(), *filter(scope.reaches, project.notes())]
     return [Located(name, e) for name in dict.fromkeys(names) for e in project.load(name).entries]
+
+
+def _note(scope: Scope, query: str) -> list[Located]:
+    names = filter(scope.reaches, [*scope.project.notes(), scope.memory or ""])
+    notes = [Located(n, e) for n in names for e in scope.project.load(n).entries_in(Section.NOTES)]
+    return [lookup.only(notes, query)] if lookup.matches(notes, query) else []
+
+
+def _gone_already(scope: Scope, query: str | None, source: str | None) -> list[Located]:
+    copies = (copy for copy in removed.copies(scope.project) if scope.reaches(copy.path))
+    past = [Located(copy.path, entry) for copy in copies for entry in copy.entries()]
+    past += [Located(old.name, e) for _, old in scope.committed("--all") for e in old.entries]
+    if query is None:
+        return list({one.id: one for one in past if _cites(one.entry, source or "")}.values())
+    return [lookup.only({one.id: one for one in past}.values(), query)]
 
 
 def _cites(entry: Entry, source: str) -> bool:
     """Whether the entry came from `source`, or from any part of that file, folder or site."""
-    wanted, whole = source.strip().casefold().rstrip("/"), entry.get("source").casefold()
+
+    def bare(text: str) -> str:
+        return text.casefold().strip("` ").replace("\\", "/").removeprefix("./")
+
+    wanted, whole = bare(source).rstrip("/"), entry.get("source")
     parts = (whole, whole.removeprefix("imported from "), *sources.split_sources(whole))
-    return bool(wanted) and any(
-        cited.startswith(wanted) and cited[len(wanted) :][:1] in ("", ":", "#", "/", "?")
-        for cited in (part.strip("` ") for part in parts)
-    )
+    rests = (cited[len(wanted) :] for cited in map(bare, parts) if cited.startswith(wanted))
+    return bool(wanted) and any(r[:1] in ("", ":", "#", "/", "?") or r[:2] == " (" for r in rests)
 
 
 def _remove(session: Session, doomed: list[Located], keep_copies: bool = True) -> None:
@@ -94,63 +113,32 @@ def _remove(session: Session, doomed: list[Located], keep_copies: bool = True) -
         )
 
 
-def _purge(
-    session: Session, scope: Scope, doomed: list[Located], copies: list[Removed]
-) -> Forgotten:
-    project, ids = session.project, {one.id for one in doomed}
-    # Earlier values of a `key: value` fact are the same piece of knowledge.
-    keys = {key_of(one.text) for one in doomed} - {None}
-    unwanted = [
-        copy
-        for copy in copies
-        if any(entry.id in ids or key_of(entry.text) in keys for entry in copy.entries())
-    ]
-    if not session.dry_run:
-        removed.purge(project, unwanted.__contains__)
-        _clear_caches(scope)
-    ids |= {copy.id for copy in unwanted}
-    holding = _commits_holding(project, {one.path for one in doomed}, ids)
-    return Forgotten(doomed, len(unwanted), tuple(dict.fromkeys(holding)))
-
-
-def _clear_caches(scope: Scope) -> None:
-    """The search index, and the hooks' snapshots of the memory files."""
-    index.discard(scope.project, scope.folder)
-    for snapshot in (scope.project.root / SESSIONS_FOLDER).glob("*.json"):
-        snapshot.unlink(missing_ok=True)
-
-
-def _commits_holding(project: Project, paths: set[str], ids: set[str]) -> Iterator[str]:
-    if repo := project.repo:
-        for path in sorted(path for path in paths if not project.is_outside(path)):
-            for version in repo.versions(path, "--all"):
-                if any(
-                    entry.id in ids for entry in parse_past(repo.content(version), path).entries
-                ):
-                    yield version.commit
-
-
 def forget_owner(session: Session, scope: Scope, purge: bool) -> Forgotten:
     """Remove all of one owner's facts; with `purge`, the files, index and local copies too."""
-    project, folder, repo = session.project, scope.folder, session.project.repo
+    project, files = session.project, scope.files()
     with writing.locked(project, session.dry_run):
-        files = scope.files()
-        doomed = [
-            Located(n, e) for n in files for e in parse_past(project.read(n) or b"", n).entries
+        documents = [parse_past(project.read(name) or b"", name) for name in files]
+        doomed = [Located(d.name, entry) for d in documents for entry in d.entries]
+        commits = [
+            version.commit for version, _ in scope.committed("--all") if purge and version.blob
         ]
-        copies = sum(scope.covers(copy.path) for copy in removed.copies(project))
-        if not doomed and not (purge and (copies or files)):
+        copies = [copy for copy in removed.copies(project) if scope.covers(copy.path)]
+        if not doomed and not (purge and (copies or files or commits)):
             raise MemfileError(f"The store has nothing for the owner `{scope.owner}`.")
         if not purge:
             _remove(session, doomed)
             return Forgotten(doomed)
         if not session.dry_run:
             if files:
-                shutil.rmtree(project.root / folder)
-            _clear_caches(scope)
-            removed.purge(project, lambda copy: scope.covers(copy.path))
-    commits = repo.commits_touching(folder) if repo and not project.is_outside(folder) else []
-    return Forgotten(doomed, copies, tuple(commits))
+                shutil.rmtree(project.root / scope.folder)
+            removed.replace_all(
+                project, [c for c in removed.copies(project) if not scope.covers(c.path)]
+            )
+        purging.clear_copies(session, scope, lambda entry: True)
+    # What was archived to the owner was in the project's own files before.
+    ids = {one.id for one in (*doomed, *(Located(c.path, e) for c in copies for e in c.entries()))}
+    commits += purging.commits_holding(scope._replace(owner=None), lambda entry: entry.id in ids)
+    return Forgotten(doomed, len(copies), tuple(dict.fromkeys(commits)))
 
 
 def archive(session: Session, found: Located, topic: str, owner: str | None) -> Answer:

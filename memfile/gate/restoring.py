@@ -1,16 +1,15 @@
 """Bringing back a removed line, from the local copies or from git history."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from memfile import agents, aging, lookup, removed
+from memfile import agents, aging, lookup, removed, rules
 from memfile.clock import today
-from memfile.document import Document, Revision, Section, parse_bytes
+from memfile.document import Document, Revision, Section, units
+from memfile.document.fields import identify
 from memfile.errors import MemfileError
 from memfile.gate import notes, vet
 from memfile.gate.scope import LASTING, Scope
 from memfile.gate.vet import Answer, Session
-from memfile.project import Project
 from memfile.removed import Removed
 from memfile.rules import Page, Survey
 from memfile.store import layout
@@ -20,14 +19,16 @@ from memfile.terminal import shorten
 def restorable(scope: Scope, with_history: bool = True) -> list[Removed]:
     """The latest version of everything that was removed and is still gone, newest first."""
     project = scope.project
-    copies = [c for c in reversed(removed.copies(project)) if c.section and _is_ours(scope, c.path)]
-    if with_history:
-        copies += [copy for name in scope.files() for copy in _from_git(project, name)]
-    present = {path: _present(project.document(path)) for path in {c.path for c in copies}}
+    copies = [copy for copy in reversed(removed.copies(project)) if _is_ours(scope, copy.path)]
+    copies += _from_git(scope) if with_history else []
+    paths = {copy.path for copy in copies}
+    present = {path: _present(project.document(path)) for path in {*paths, *scope.files()}}
+    # A fact that was archived is not gone.
+    in_scope = set[str]().union(*(ids for path, ids in present.items() if scope.covers(path)))
     latest: dict[tuple[str, str], Removed] = {}
     for copy in copies:
-        if copy.id not in present[copy.path]:
-            latest.setdefault((copy.path, copy.id), copy)
+        if copy.id not in (in_scope if scope.covers(copy.path) else present[copy.path]):
+            latest.setdefault(("" if scope.covers(copy.path) else copy.path, copy.id), copy)
     return list(latest.values())
 
 
@@ -38,53 +39,58 @@ def _is_ours(scope: Scope, path: str) -> bool:
 
 
 def _present(document: Document | None) -> set[str]:
-    header = [document.notes_header] if document and document.notes_header else []
-    return {entry.id for entry in (*document.entries, *header)} if document else set()
+    if not document:
+        return set()
+    prose = (unit.value for unit in units.units(document) if not unit.key[0])
+    entries = filter(None, (*document.entries, document.notes_header))
+    return {*(entry.id for entry in entries), *map(identify, (document.name, *prose))}
 
 
-def _from_git(project: Project, name: str) -> Iterator[Removed]:
-    repo, left_on = project.repo, str(today())
-    if not repo or project.is_outside(name):
-        return
-    for version in repo.versions(name):
-        with suppress(MemfileError):
-            old = parse_bytes(repo.content(version), name)
-            for entry in old.entries_in(*LASTING):
-                yield Removed(
-                    name, entry.section or "", entry.text, old.lines_of(entry), "in git", left_on
-                )
-        left_on = str(version.day)
+def _from_git(scope: Scope) -> Iterator[Removed]:
+    left_on: dict[str, str] = {}
+    for version, old in scope.committed():
+        day = left_on.get(old.name) or str(today())
+        for entry in old.entries_in(*LASTING):
+            lines = old.lines_of(entry)
+            yield Removed(old.name, entry.section or "", entry.text, lines, "in git", day)
+        left_on[old.name] = str(version.day)
 
 
 def restore(session: Session, scope: Scope, query: str) -> Answer:
     nearby = restorable(scope, with_history=False)
     is_certain = any(copy.id == query for copy in nearby)
     copy = lookup.only(nearby if is_certain else restorable(scope), query, "removed entry")
-    section = Section(copy.section)
-    if section is Section.RULES:
-        agents.require_person("restore a rule", session.agent)
+    if copy.section in (Section.RULES, ""):
+        agents.require_person("restore a rule or policy", session.agent)
+    if not (copy.section or (copy.is_whole and copy.path.endswith(".md"))):
+        message = f"This has no section to go back to; put it into {copy.path} by hand."
+        return Answer("refused", copy.id, None, message, details=copy.lines)
 
     def edit(revision: Revision) -> Answer:
-        is_whole_notes = section is Section.NOTES and len(copy.lines) > 1
-        if is_whole_notes and revision.document.notes_header:
-            raise MemfileError(f"{copy.path} has other run notes now; close those first.")
-        if is_whole_notes:
-            revision.add_notes(copy.lines)
-        else:
-            revision.add(section, copy.lines, copy.entries()[0].part)
-        draft = revision.result()
-        back = [entry for entry in draft.entries if entry.id == copy.id]
+        _put_back(revision, copy)
+        before = Page(Survey(session.project), revision.document)
+        page = Page(before.survey, revision.result())
         if session.agent:  # a person gets the line back whatever lint thinks of it
-            page = Page(Survey(session.project), draft, focus=back)
             vet.vet(revision, page, waived=vet.any_warning)
+        remarks = [f"{f.severity} {f.rule}: {f.message}" for f in rules.brought(before, page)]
+        if any(aging.is_expired(e, page.settings, page.today) for e in copy.entries()):
+            renewal = f"confirm {copy.id}" if copy.section == Section.FACTS else "promote"
+            remarks.append(f"It is overdue, and will expire again without `memfile {renewal}`.")
         message = f'Restored "{shorten(copy.text)}" to {copy.path}.'
-        if back and aging.is_expired(back[0], session.project.settings, today()):
-            renewal = (
-                f"`memfile confirm {copy.id}`" if section is Section.FACTS else "`memfile promote`"
-            )
-            message += f" It is overdue: the next expire removes it, unless {renewal} comes first."
-        return Answer("restored", copy.id, None, message)
+        return Answer("restored", copy.id, None, message, details=remarks)
 
-    project = session.project
-    blank = layout.blank(copy.path, scope.owner) if project.is_store(copy.path) else None
-    return notes.write(session, copy.path, edit, "" if project.is_notes(copy.path) else blank)
+    is_stored = session.project.is_store(copy.path) and not copy.is_whole
+    blank = layout.blank(copy.path, scope.owner) if is_stored else None
+    return notes.write(session, copy.path, edit, "" if copy.is_whole else blank)
+
+
+def _put_back(revision: Revision, copy: Removed) -> None:
+    has_notes = bool(revision.document.notes_header)
+    if copy.section == Section.NOTES and has_notes == copy.is_whole:
+        cause = "has other run notes; close them" if has_notes else "has no run notes; restore them"
+        raise MemfileError(f"{copy.path} {cause} first.")
+    if copy.is_whole:
+        revision.add_notes(copy.lines)
+    else:
+        part = next((entry.part for entry in copy.entries()), "")
+        revision.add(Section(copy.section), copy.lines, part)

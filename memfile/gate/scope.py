@@ -1,11 +1,13 @@
 """The entries that an operation can see: a memory file's, and one owner's in the store."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from memfile import lookup
 from memfile.document import Document, Entry, Revision, Section
+from memfile.document.parser import parse_past
 from memfile.errors import MemfileError
+from memfile.git.repo import Version
 from memfile.project import Project
 from memfile.store import layout
 
@@ -46,7 +48,7 @@ class Scope(NamedTuple):
     @property
     def folder(self) -> str:
         name = self.memory or ""
-        in_store = self.project.is_store(name)
+        in_store = self.owner is None and self.project.is_store(name)
         return name.rpartition("/")[0] if in_store else layout.folder_of(self.project, self.owner)
 
     def files(self) -> list[str]:
@@ -58,12 +60,31 @@ class Scope(NamedTuple):
     def covers(self, path: str) -> bool:
         return path in self._own() or path.startswith(f"{self.folder}/")
 
+    def reaches(self, path: str) -> bool:
+        """Like `covers`, with the run notes, which are the project's."""
+        return self.covers(path) or (self.owner is None and self.project.is_notes(path))
+
+    def committed(self, until: str = "HEAD") -> Iterator[tuple[Version, Document]]:
+        """Each version of the scope's files that git has, newest first."""
+        repo, is_outside = self.project.repo, self.project.is_outside
+        if not repo:
+            return
+        versions = [v for n in self._own() if not is_outside(n) for v in repo.versions(n, until)]
+        versions += [] if is_outside(self.folder) else repo.versions_in(self.folder, until)
+        for version in versions:
+            name = version.path if self.covers(version.path) else self.memory or version.path
+            yield version, parse_past(repo.content(version), name)
+
     def find(self, query: str, section: Section | None = None) -> Located:
         """The one entry that `query` stands for."""
-        return lookup.only(self.matching(query, section), query, _NOUNS[section])
+        found = self.matching(query, section)
+        is_one_in_several_files = (
+            len({one.id for one in found}) == 1 < len({one.path for one in found})
+        )
+        return lookup.only(found[:1] if is_one_in_several_files else found, query, _NOUNS[section])
 
     def matching(self, query: str, section: Section | None = None) -> list[Located]:
-        found = self._gather(lambda index: index.named(query))
+        found = self._gather(lambda index: index.named(query.encode(errors="replace").decode()))
         return lookup.matches((e for e in found if section in (None, e.entry.section)), query)
 
     def near(self, text: str) -> list[Located]:

@@ -81,6 +81,8 @@ def candidate(path: str, entry: Entry) -> Candidate:
 
 
 def one_line(text: str, what: str = "text") -> str:
+    if text.encode(errors="ignore").decode() != text:
+        raise refuse("bad-structure", f"The {what} is not valid UTF-8.")
     if len(text.strip().splitlines()) > 1:
         raise refuse("bad-structure", f"The {what} has several lines; an entry is one line.")
     return fields.squeeze(text)
@@ -121,7 +123,10 @@ def vet(revision: Revision, page: Page, *, waived: Callable[[Finding], bool]) ->
     if not obstacles:
         return
     first = min(obstacles, key=_rank)
-    message = f"{first.message} {first.hint}"
+    is_about_new_id = (
+        first.entry and first.entry in first.hint and not before.document.has(first.entry)
+    )
+    message = first.message if is_about_new_id else f"{first.message} {first.hint}"
     if first.rule in CLASHES:
         raise conflict(first.rule, first.message, list(_related(page)))
     named = [e for e in page.document.entries if any(e.id in line for line in first.details)]

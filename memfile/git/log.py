@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from git import Git, GitCommandError
 
-from memfile.git.repo import PLAIN_LOG, GitError, Repo
+from memfile.git.repo import PLAIN_LOG, STEADY, GitError, Repo
 
 _FORMAT = "%x00".join(
     ["%H", "%P", "%as", "%an", "%ae", "%cn", "%ce", "%(trailers:only,unfold)", "%B"]
@@ -42,7 +42,7 @@ class Commit(NamedTuple):
 def git(repo: Repo, *args: str, ok: tuple[int, ...] = (), **env: str) -> str:
     """Git's output, through GitPython. An exit code in `ok` gives an empty string."""
     try:
-        return str(Git(repo.root).execute(["git", *args], env={"LC_ALL": "C", **env}))
+        return str(Git(repo.root).execute(["git", *args], env=STEADY | env))
     except GitCommandError as error:
         if error.status in ok:
             return ""
@@ -54,7 +54,17 @@ def git(repo: Repo, *args: str, ok: tuple[int, ...] = (), **env: str) -> str:
 
 def commits(repo: Repo, *selection: str) -> list[Commit]:
     """The commits that `git log` selects, children before their parents."""
-    output = git(repo, "log", "-z", "--date-order", f"--format={_FORMAT}", *PLAIN_LOG, *selection)
+    output = git(
+        repo,
+        "-c",
+        "trailer.separators=:",
+        "log",
+        "-z",
+        "--date-order",
+        f"--format={_FORMAT}",
+        *PLAIN_LOG,
+        *selection,
+    )
     items = output.split("\0")
     rows = (items[at : at + _FIELDS] for at in range(0, len(items) - _FIELDS + 1, _FIELDS))
     return [

@@ -13,7 +13,9 @@ from memfile.files import MAX_BYTES
 
 # Git sets these for a hook. They describe the hook's repository, and no other.
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-_STEADY = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
+STEADY = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"} | {
+    f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")
+}
 # Settings of the user's that would change what `git log` and `git diff` print.
 PLAIN_OUTPUT = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-abbrev")
 PLAIN_LOG = (*PLAIN_OUTPUT, "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--root")
@@ -65,7 +67,7 @@ class Repo:
     @classmethod
     def discover(cls, start: Path) -> "Repo | None":
         """The repository whose work tree holds the folder `start`."""
-        env = os.environ | _STEADY
+        env = os.environ | STEADY
         if "GIT_DIR" in env or "GIT_INDEX_FILE" in env:
             here = cls._ask(Path.cwd(), env)
             if here and start.is_relative_to(here.root):
@@ -177,29 +179,32 @@ class Repo:
     def versions(self, path: str, until: str = "HEAD") -> list[Version]:
         """The committed versions of a file, newest first, followed through renames."""
         if (path, until) not in self._versions:
-            self._versions[path, until] = self._read_versions(path, until) if self.head else []
+            self._versions[path, until] = self._log(path, until, "--follow")
         return self._versions[path, until]
+
+    def versions_in(self, folder: str, until: str = "HEAD") -> list[Version]:
+        """The committed versions of all the files in a folder, newest first."""
+        return self._log(folder, until, "--no-follow", "--no-renames")
 
     def content(self, version: Version) -> bytes:
         return (self.blob(version.blob) if version.blob else None) or b""
 
-    def _read_versions(self, path: str, until: str) -> list[Version]:
-        options = ("--follow", "--raw", "-z", "--topo-order", "--format=%x01%H %as", *PLAIN_LOG)
-        output = self.run("log", *options, until, "--", f":(literal){path}")
+    def _log(self, path: str, until: str, *options: str) -> list[Version]:
+        layout = ("--raw", "-z", "--topo-order", "--format=%x01%H %as", *PLAIN_LOG)
+        output = self.head and self.run("log", *options, *layout, until, "--", f":(literal){path}")
         found = []
-        for record in os.fsdecode(output).split("\x01")[1:]:
-            commit, *change = record.rstrip("\0\n").split("\0")
-            if change:
-                blob = change[0].split()[3]
-                day = date.fromisoformat(commit.split()[1])
-                found.append(
-                    Version(commit.split()[0], day, change[-1], blob if blob.strip("0") else None)
-                )
+        for record in os.fsdecode(output or b"").split("\x01")[1:]:
+            heading, *rest = record.rstrip("\0\n").split("\0")
+            commit, day, items = (
+                heading.split()[0],
+                date.fromisoformat(heading.split()[1]),
+                iter(rest),
+            )
+            for change in items:
+                *_, blob, status = change.split()
+                name = [next(items) for _ in range(2 if status[0] in "RC" else 1)][-1]
+                found.append(Version(commit, day, name, blob if blob.strip("0") else None))
         return found
-
-    def commits_touching(self, path: str) -> list[str]:
-        """The commits, on any branch, that changed a file or a folder."""
-        return self.run("rev-list", "--all", "--", f":(literal){path}").decode().split()
 
     @cached_property
     def staged_renames(self) -> dict[str, str]:

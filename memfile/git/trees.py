@@ -49,8 +49,15 @@ class WorkingTree(Tree):
         if not self.repo:
             return self._walk()
         listed = self.repo.run("ls-files", "-z", "-t", "-c", "-d", "-o", "--exclude-standard")
-        deleted = {item[2:] for item in names(listed) if item[0] in "RS"}
+        deleted = {item[2:] for item in names(listed) if item[0] == "R"}
         return sorted({item[2:] for item in names(listed)} - deleted)
+
+    @cached_property
+    def _left_out(self) -> set[str]:
+        """The files that a sparse checkout keeps off the disk."""
+        if not (self.repo and (self.repo.git_dir / "info/sparse-checkout").exists()):
+            return set()
+        return {item[2:] for item in names(self.repo.run("ls-files", "-z", "-t")) if item[0] == "S"}
 
     def _walk(self) -> list[str]:
         found = []
@@ -70,7 +77,10 @@ class WorkingTree(Tree):
     def read(self, name: str) -> bytes | None:
         target = self.follow(name)
         too_long = len(os.fsencode(name)) > 255 and not os.path.exists(self._prefix + name)  # noqa: PTH110
-        return None if target is None or too_long else read_bytes(self.root / target)
+        data = None if target is None or too_long else read_bytes(self.root / target)
+        if data is None and self.repo and target in self._left_out:
+            return self.repo.blob(f":0:{target}")
+        return data
 
 
 class GitTree(Tree):

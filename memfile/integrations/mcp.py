@@ -10,7 +10,7 @@ from memfile import __version__, context, notes
 from memfile.detect.secrets import mask
 from memfile.document import Section
 from memfile.errors import MemfileError, RefusedError
-from memfile.gate import closing, facts, proposals, removal
+from memfile.gate import closing, confirming, facts, proposals, removal
 from memfile.gate import notes as run_notes
 from memfile.gate.scope import Scope
 from memfile.gate.vet import Answer, Session
@@ -93,7 +93,7 @@ class Tools:
     def confirm(self, entry: Entry) -> str:
         """Renew a fact's dates, after you have checked that its source still bears it out."""
         session, scope = self._open()
-        return _reply(facts.confirm(session, scope.find(entry, Section.FACTS)))
+        return _reply(confirming.confirm(session, scope.find(entry, Section.FACTS)))
 
     def forget(self, entry: Entry) -> str:
         """Remove a fact or proposal that is wrong or no longer needed. Rules cannot be removed."""

@@ -124,7 +124,7 @@ def _print_text(review: Review) -> None:
         )
         for line in (
             (*difference(change), *remarks(change))
-            if change.status != "ok" or not change.subject
+            if change.status != "ok" or change.kind != "policy"
             else ()
         ):
             say("    ", *line)

@@ -43,6 +43,7 @@ class Span:
         for commit in reversed(self.commits):
             for path in self.paths.get(commit.id, ()):
                 self._by_path[path].append(commit)
+        self._passing = sorted(self._by_path.keys() - {*names, *self.settings_files})
         self._blobs: dict[tuple[str, str], tuple[Document | None, State]] = {}
         self.touches = cache(self._touches)
         self.lineage = cache(self._lineage)
@@ -85,19 +86,19 @@ class Span:
 
     def holds(self, commit: str | None, change: Change) -> bool:
         """Whether `commit` has the changed entry just as it is now."""
-        then, now = self.state_at(commit, names_of(change)), self.state_now(change)
+        then, now = self.state_at(commit, self.names_of(change)), self.state_now(change)
         return all(then.get(key) == now.get(key) for key in change.keys)
 
     def touches_of(self, change: Change) -> list[Commit]:
         """The commits that made the change what it is: since each of its keys last arrived."""
         found = []
         for key in change.keys:
-            touches = self.touches(names_of(change)).get(key, [])
+            touches = self.touches(self.names_of(change)).get(key, [])
             start = max((at for at, touch in enumerate(touches) if touch.is_arrival), default=0)
-            is_present = key in self.state_at(self.repo.head, names_of(change))
+            is_present = key in self.state_at(self.repo.head, self.names_of(change))
             found += [touch.commit for touch in (touches[start:] if is_present else touches[-1:])]
         ids = {commit.id for commit in found}
-        return [commit for commit in self._history(names_of(change)) if commit.id in ids]
+        return [commit for commit in self._history(self.names_of(change)) if commit.id in ids]
 
     def _history(self, names: tuple[str, ...]) -> list[Commit]:
         if len(names) == 1:
@@ -131,6 +132,7 @@ class Span:
                 waiting += self._parents.get(next_id, ())
         return seen
 
-
-def names_of(change: Change) -> tuple[str, ...]:
-    return change.slot.names or (change.path,)
+    def names_of(self, change: Change) -> tuple[str, ...]:
+        """The names that a file has had. A renamed one may have passed through others."""
+        names = change.slot.names or (change.path,)
+        return (*names, *self._passing) if len(names) > 1 else names

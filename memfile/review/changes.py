@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from memfile import aging
 from memfile.document import Document, Entry, Section, sources, units
+from memfile.document.fields import wording
 from memfile.document.pairing import Pair, pair_up
 from memfile.document.parser import parse_past
 from memfile.project import Project
@@ -78,7 +79,7 @@ def _kind(survey: Survey, slot: Slot, old: Entry | None, new: Entry | None) -> C
         return "expired" if expired else "deleted"
     if old.standard() == new.standard():
         return "tidied"
-    if old.id != new.id or old.section is not Section.FACTS:
+    if not _same_words(old.text, new.text) or old.section is not Section.FACTS:
         return "replaced"
     differing = {
         name for name in {*old.values, *new.values} if old.values.get(name) != new.values.get(name)
@@ -91,6 +92,12 @@ def _kind(survey: Survey, slot: Slot, old: Entry | None, new: Entry | None) -> C
     if "confirmed" in differing or not evidence_stands:  # a new pin vouches for new evidence
         return "reconfirmed"
     return "postponed" if "review by" in differing else "tidied"
+
+
+def _same_words(old: str, new: str) -> bool:
+    """An id ignores letter case, but in a name or a path that is a change."""
+    before, after = (" ".join(wording(text)) for text in (old, new))
+    return before[:1].lower() + before[1:] == after[:1].lower() + after[1:]
 
 
 def _cited(fact: Entry) -> str:

@@ -51,6 +51,16 @@ def can_reject(change: Change) -> bool:
     return bool(change.keys)  # a secret in history is past rejecting
 
 
+def is_current(project: Project, change: Change) -> bool:
+    """Whether the working tree still has the change just as the person saw it."""
+    if policy.SETTINGS in change.keys:
+        return policy.settings_text(change.path, project.read(change.path)) == change.after
+    seen, now = (
+        units.state(d) if d else {} for d in (change.slot.new, project.document(change.path))
+    )
+    return all(seen.get(key) == now.get(key) for key in change.keys)
+
+
 def record(project: Project, current: Review, decisions: Sequence[Decision]) -> str | None:
     """Carry the decisions out. Returns their commit; None if there was nothing to record."""
     repo = project.require_repo("`review`")

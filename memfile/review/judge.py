@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from datetime import date
 
 from memfile import rules, tokens
-from memfile.detect import secrets
 from memfile.document import Document, Entry, Section, parse, units
 from memfile.document.units import FRAME, HEADER, NOTES
 from memfile.git.log import Commit
 from memfile.git.trees import EmptyTree, GitTree
 from memfile.project import Project
-from memfile.review import policy
+from memfile.review import policy, unseen
 from memfile.review.approvals import Trust
 from memfile.review.authors import Span
-from memfile.review.changes import change_of, entry_changes, find_slots
-from memfile.review.model import Base, Change, Review, Slot, digest
+from memfile.review.changes import entry_changes, find_slots
+from memfile.review.model import Base, Change, Review, Slot
 from memfile.rules import Finding, Page, Past, Survey
 from memfile.settings import Settings
 
@@ -39,7 +38,7 @@ def review(project: Project, base: Base) -> Review:
     span = Span(repo, view, base.commit, [name for slot in slots for name in slot.names])
     approvals = trust.approvals(span.commits)
     now, then = Survey(view), Survey(past)
-    changes = [*policy.settings_changes(past, view), *_lost_rules(span, slots, approvals)]
+    changes = [*policy.settings_changes(past, view), *unseen.lost_rules(span, slots, approvals)]
     for change in changes:
         _attribute(change, span, trust)
     doubts = []
@@ -47,17 +46,16 @@ def review(project: Project, base: Base) -> Review:
         edited = slot.old is not slot.new
         found = [*policy.file_changes(view, slot), *entry_changes(now, slot)] if edited else []
         days = {change.after: _attribute(change, span, trust) for change in found}
-        doubts += _add_findings(
-            slot,
-            found,
-            then,
-            now,
-            Past([slot.old] if slot.old else [], base.commit or "HEAD", None, days.get),
-        )
+        earlier = Past([slot.old] if slot.old else [], base.commit or "HEAD", None, days.get)
+        doubts += _add_findings(slot, found, then, now, earlier)
         changes += found
     for change in changes:
         _settle_status(change, span, approvals)
-    changes += _buried_secrets(span, slots, now, trust, approvals)
+    changes += unseen.buried_secrets(span, slots, now, trust, approvals)
+    for name in unseen.undone_locally(span, slots):
+        now.skip("review", f"HEAD has changes to {name} that only your working tree undoes")
+    for name in view.links_out():
+        now.skip("review", f"{name} is a link that leaves the project")
     changes.sort(key=lambda change: (change.risk(), change.path, change.line))
     return Review(base, view, slots, changes, doubts, list(now.skipped))
 
@@ -161,60 +159,3 @@ def _settle_status(change: Change, span: Span, approvals: dict[str, list[Commit]
         untouched_since = all(c.id in span.lineage(commit.id) for c in span.touches_of(change))
         if untouched_since and span.holds(commit.id, change):
             change.status = "approved"
-
-
-def _lost_rules(
-    span: Span, slots: list[Slot], approvals: dict[str, list[Commit]]
-) -> Iterator[Change]:
-    """Rules that a person approved after the base and that are gone again: no diff shows them."""
-    current = {slot.new.name: slot for slot in slots if slot.new}
-    seen = {
-        (n, e.id) for n, s in current.items() for d in s if d for e in d.entries_in(Section.RULES)
-    }
-    for _, document in span.versions() if approvals else ():
-        for rule in document.entries_in(Section.RULES) if document.name in current else ():
-            key = (document.name, rule.id)
-            if key not in seen and digest(document.name, Section.RULES, None, rule) in approvals:
-                seen.add(key)
-                yield change_of(Slot(document, current[document.name].new), "deleted", rule, None)
-
-
-def _buried_secrets(
-    span: Span, slots: list[Slot], survey: Survey, trust: Trust, approvals: dict[str, list[Commit]]
-) -> Iterator[Change]:
-    """Secrets that were committed and removed again, which history still holds."""
-    visible = "\n".join(document.text for slot in slots for document in slot if document)
-    seen = set(visible.splitlines(keepends=True))
-    reported: set[str] = set()
-    for commit, document in span.versions():
-        fresh = [line for line in document.lines if line not in seen]
-        seen.update(fresh)
-        if not any(secrets.find("".join(fresh))):
-            continue
-        for finding in rules.check(Page(survey, document), [rules.RULES["secret"]]):
-            secret = document.line(finding.line)[finding.column - 1 : finding.end_column - 1]
-            if secret in visible or secret in reported:
-                continue
-            reported.add(secret)
-            change = _buried(document, finding, commit, trust)
-            change.status = "approved" if change.digest in approvals else "violation"
-            yield change
-
-
-def _buried(document: Document, finding: Finding, commit: Commit, trust: Trust) -> Change:
-    entry = document.entry_at(finding.line)
-    return Change(
-        document.name,
-        line=1,
-        section=entry.section if entry else None,
-        kind="added",
-        before=None,
-        after=f"{finding.excerpt} (line {finding.line}, committed on {commit.day})",
-        keys=frozenset(),
-        slot=Slot(None, None),
-        subject="a secret in history",
-        reason="A secret was removed again, but history keeps it: rotate it.",
-        commit=commit.id,
-        author=str(commit.author),
-        agent=trust.agent_of(commit),
-    )

@@ -14,6 +14,7 @@ from memfile.project import Project
 from memfile.review.model import Change, Slot
 
 SETTINGS: Key = ("", "settings")
+_PLAN_LEGEND = "([x] done · [ ] to do)"
 
 
 def file_changes(project: Project, slot: Slot) -> Iterator[Change]:
@@ -42,7 +43,9 @@ def file_changes(project: Project, slot: Slot) -> Iterator[Change]:
     if old.get(NOTES) != new.get(NOTES):
         notes = change("run notes", old.get(NOTES), new.get(NOTES), NOTES)
         notes.kind, notes.section = "notes", Section.NOTES
-        notes.status = "pending" if slot.new and _notes_have_content(slot.new) else "ok"
+        notes.status = (
+            "pending" if slot.new and _notes_have_content(slot.new, not slot.old) else "ok"
+        )
         yield notes
 
 
@@ -61,14 +64,13 @@ def _stock_frame(name: str) -> str:
     return units.state(parse(template.sample(name)))[FRAME]
 
 
-def _notes_have_content(document: Document) -> bool:
-    form = {h.line for h in document.headings if h.part in ("", *NOTE_PARTS)}
-    form |= {
-        entry.line
-        for entry in document.entries
-        if entry.raw.endswith("]") and entry.is_placeholder and entry.raw.startswith("[")
-    }
-    return any(n not in form and document.line(n).strip("- \t") for n in document.notes_lines)
+def _notes_have_content(document: Document, is_new: bool) -> bool:
+    header = document.notes_header
+    if is_new and header and header.is_placeholder:  # a template's blank form, with its guidance
+        return bool(document.entries_in(Section.NOTES))
+    form = {"", "---", *(f"## {part}" for part in NOTE_PARTS)}
+    lines = (document.line(n) for n in document.notes_lines if header and n != header.line)
+    return any(line.replace(_PLAN_LEGEND, "").strip() not in form for line in lines)
 
 
 def settings_changes(base: Project, view: Project) -> Iterator[Change]:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from memfile import aging, template
 from memfile.detect import change
-from memfile.document import Document, Entry, Section, parse, parse_bytes
+from memfile.document import Document, Entry, Section, parse
 from memfile.document.fields import compose, squeeze
 from memfile.document.pairing import pair_up
+from memfile.document.parser import parse_past
 from memfile.rules.base import EXAMPLE_FIELDS, Problem, rule
 from memfile.rules.page import Page
 from memfile.terminal import shorten
@@ -72,13 +73,12 @@ def edited_in_place(page: Page) -> Iterator[Problem]:
 
 def _was_committed(page: Page, fact: Entry) -> bool:
     repo, name = page.project.repo, page.past.documents[0].name
-    blobs = (
-        (repo.blob(v.blob) for v in repo.versions(name, page.past.commit) if v.blob) if repo else ()
-    )
+    if not repo or page.project.is_outside(name):
+        return False
     return any(
         (old.id, old.day("confirmed")) == (fact.id, fact.day("confirmed"))
-        for data in blobs
-        for old in parse_bytes(data or b"", name).facts
+        for version in repo.versions(name, page.past.commit)
+        for old in parse_past(repo.content(version), name).facts
     )
 
 
@@ -105,8 +105,8 @@ def agent_edited_rules(page: Page) -> Iterator[Problem]:
         if not (is_template or any(text in parent for parent in parents)):
             message = f"An agent ({agent}) added or changed this line of RULES."
             yield Problem(document.whole_line(line), message, hint)
-    before = page.past.documents[0].entries_in(Section.RULES) if parents else []
-    for old, new in pair_up(before, document.entries_in(Section.RULES)):
+    before = _rules(page.past.documents[0]) if parents else []
+    for old, new in pair_up(before, _rules(document)):
         if old and not new and all(old.standard() in parent for parent in parents):
             message = f'An agent ({agent}) removed the rule "{shorten(old.text)}".'
             yield Problem(
@@ -117,6 +117,11 @@ def agent_edited_rules(page: Page) -> Iterator[Problem]:
         spot = document.whole_line(document.header.line if document.header else 1)
         hint = "Undo this; the budget and the owner are for a person to change."
         yield Problem(spot, f"An agent ({agent}) changed the header.", hint)
+
+
+def _rules(document: Document) -> list[Entry]:
+    """Also those with an unfilled [field], which bind an agent all the same."""
+    return [entry for entry in document.entries if entry.section is Section.RULES]
 
 
 def _rule_lines(document: Document) -> dict[str, int]:

@@ -37,7 +37,9 @@ def duplicate(page: Page) -> Iterator[Problem]:
     It is paid for twice, and when one copy is corrected the other stays wrong.
     """
     for entry, other in _related(page, None):
-        is_copy = entry.section is other.entry.section and entry.values == other.entry.values
+        is_copy = (
+            entry.section is other.entry.section and entry.standard() == other.entry.standard()
+        )
         fix = partial(Revision.remove, entry=entry, reason="duplicate")
         yield Problem(
             entry.spot(),

@@ -43,7 +43,7 @@ class Survey:
     def docs(self) -> "Docs[str] | None":
         """The project's README and docs."""
         pages, size = [], 0
-        for name in sorted(filter(self._is_doc, self.project.tree.paths), key=len):
+        for name in sorted(filter(self._is_doc, self._listing()), key=len):
             data = self.project.tree.read(name) or b""
             size += len(data)
             if size > _DOCS_BYTES:
@@ -55,6 +55,14 @@ class Survey:
         from memfile.detect.documented import Docs
 
         return Docs(pages)
+
+    def _listing(self) -> list[str]:
+        root = self.project.root
+        if self.project.repo:
+            return self.project.tree.paths
+        # Outside git the root may be a home folder, which is too much to walk.
+        found = (*root.glob("*"), *root.glob("docs/**/*"), *root.glob("doc/**/*"))
+        return sorted(path.relative_to(root).as_posix() for path in found)
 
     def _is_doc(self, name: str) -> bool:
         folded = name.lower()

@@ -68,7 +68,11 @@ def missing_review_by(page: Page) -> Iterator[Problem]:
         if fact.get("review by"):
             continue
         confirmed, fix, hint = fact.day("confirmed"), None, _fact_to_paste(page, fact)
-        if confirmed and confirmed <= page.today and not fact.repeated:
+        if (
+            confirmed
+            and confirmed <= page.today
+            and not (fact.repeated or page.document.verbatim_from(fact))
+        ):
             due = {"review by": aging.fresh_dates(page.settings, confirmed)["review by"]}
             fix = partial(Revision.update, entry=fact, changes=due)
             hint = _line_to_paste(page, fact, due)

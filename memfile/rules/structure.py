@@ -160,8 +160,12 @@ def nonstandard_form(page: Page) -> Iterator[Problem]:
 
 
 def _is_standard(document: Document, entry: Entry) -> bool:
-    """Wrapping and spacing are left to the author, and to the author's formatter."""
-    return fields.squeeze(" ".join(document.lines_of(entry))) == "- " + entry.standard()
+    """Wrapping, spacing and nested code are left to the author."""
+    written = fields.squeeze(" ".join(document.lines_of(entry)))
+    standard = entry.standard()
+    if written == f"- {standard}" or document.verbatim_from(entry):
+        return True
+    return fields.split(standard, entry.names).text != entry.text  # it would read differently
 
 
 def _standard_headings(document: Document) -> Iterator[tuple[int, int, str]]:

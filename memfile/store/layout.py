@@ -2,9 +2,11 @@
 
 import os
 import posixpath
+import re
 from pathlib import Path
 
 from memfile import names, template
+from memfile.detect import injection, secrets
 from memfile.errors import MemfileError
 from memfile.project import LOCAL_FOLDER, Project
 
@@ -29,12 +31,20 @@ def topics(project: Project, owner: str | None = None) -> list[str]:
     return sorted(topic_of(file.name) for file in listing(project, folder_of(project, owner)))
 
 
+def is_unsafe(topic: str) -> bool:
+    """A topic's name is shown to agents too."""
+    words = re.sub(r"[-_]", " ", topic)
+    return any(secrets.find(topic)) or any(injection.find(words))
+
+
 def topic_of(name: str) -> str:
     return posixpath.basename(name).removesuffix(".md")
 
 
 def file_of(project: Project, owner: str | None, topic: str) -> str:
     """The name of a topic's file, as it is spelled on disk if it exists."""
+    if is_unsafe(topic):
+        raise MemfileError(f"`{topic}` cannot be a topic: it reads as an instruction or a secret.")
     folder, wanted = folder_of(project, owner), names.topic_file(topic)
     present = (file.name for file in listing(project, folder) if file.name.casefold() == wanted)
     name = f"{folder}/{next(present, wanted)}"

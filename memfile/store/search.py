@@ -34,6 +34,8 @@ def search(project: Project, query: str, owner: str | None = None, limit: int = 
     @cache
     def examine(path: str) -> tuple[Page, set[int]]:
         page = Page(survey, project.load(path))
+        if layout.is_unsafe(layout.topic_of(path)):
+            return page, set(range(len(page.document.lines) + 1))
         return page, unsafe_lines(page)
 
     def collect(index: Index) -> Results:
@@ -48,7 +50,7 @@ def search(project: Project, query: str, owner: str | None = None, limit: int = 
                 matches.setdefault(fact.id, _match(page, fact, hit.score))
             if len(matches) >= limit:
                 break
-        return Results(list(matches.values()), dict(withheld))
+        return Results(list(matches.values())[:limit], dict(withheld))
 
     return consult(project, layout.folder_of(project, owner), collect)
 

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 
-# Chinese, Japanese and Korean; the first two are written without spaces.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+# Thai, Lao, Japanese and Chinese are written without spaces; Korean glues endings to its words.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[^\W_])+)")
 _CAMEL = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_STROKED = str.maketrans("łøđı", "lodi")  # SQLite removes only accents that Unicode can detach
 _FILLER = frozenset(
     "a an and are as at be by do does for from how i in is it of on or the to was we what when "
     "where which who why with".split()
@@ -36,4 +37,6 @@ def _pairs(run: str) -> list[str]:
 def _with_parts(word: str) -> list[str]:
     is_camel = word.isascii() and not word[1:].islower() and not word.isupper()
     parts = _CAMEL.findall(word) if is_camel else []
-    return [term.casefold() for term in (word, *(parts if len(parts) > 1 else ()))]
+    return [
+        term.casefold().translate(_STROKED) for term in (word, *(parts if len(parts) > 1 else ()))
+    ]

@@ -125,6 +125,8 @@ def test_an_id_ignores_punctuation_but_not_meaning():
 
     assert id_of("The limit is 1.5, “always”.") == id_of('the limit is `1.5` "always"')
     texts = ("It is 1.5", "It is 15", "It is -15", "It is < 15", "It is > 15", "It is 15%")
+    texts += ("Use `rm -d`", "Use `rm -D`", "At `0 3 * * *`", "At `0 * 3 * *`", "2**10", "210")
+    assert id_of("It is **15**, *always*") == id_of("it is 15 always")
     assert len(set(map(id_of, texts))) == len(texts)
 
 
@@ -177,3 +179,13 @@ def test_budgets():
 def test_what_cannot_be_read_names_the_cause(data, cause):
     with pytest.raises(MemfileError, match=cause):
         parse_bytes(data, "MEMORY.md")
+
+
+@pytest.mark.parametrize("line", ["# Run notes: keep them last", "# RUN NOTES (progress) go below"])
+def test_guidance_about_run_notes_opens_none(line):
+    document = parse(memory(line, fact("One")))
+    assert (document.notes_header, len(document.facts)) == (None, 1)
+
+
+def test_ids_never_change():
+    assert parse(CLEAN).facts[0].id == "cce15020"

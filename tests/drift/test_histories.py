@@ -222,7 +222,7 @@ def test_an_untracked_file_blocks_no_commit(repo, ignored):
 def test_a_file_outside_a_sparse_checkout_is_not_missing(repo):
     start(repo)
     repo.git("sparse-checkout", "set", "docs")
-    assert rules(repo) == ["skipped"]
+    assert rules(repo) == []
 
 
 @pytest.mark.parametrize(

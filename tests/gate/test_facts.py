@@ -75,6 +75,7 @@ def test_a_refusal_says_where_it_belongs(shop, text, rule, belongs, can_force):
         "<!-- One",
         "[fact]",
         " ",
+        "caf\udce9",
         "x" * 30_000,
     ],
     ids=lambda text: repr(text[:20]),
@@ -105,6 +106,8 @@ def test_a_conflict_is_settled_either_way(shop):
 def test_a_label_is_no_key(shop):
     shop.add("Note: deploys are slow")
     assert shop.add("Note: logs rotate weekly")["outcome"] == "added"
+    shop.add("Auth: tokens are signed with RS256")
+    assert shop.add("Auth: sessions last 8 hours")["outcome"] == "added"
 
 
 def test_recipients_are_replaced_only_by_a_person_on_request(shop):
@@ -171,6 +174,16 @@ class TestConfirm:
         assert shop.run("confirm", "refund").code == 0
         assert fact(REFUND, "billing.py:4", TODAY, "2027-03-20") in shop.read()
 
+    def test_adding_it_again_follows_moved_lines_and_keeps_a_remark(self, shop):
+        shop.edit("\n\n## PROPOSED", " <!-- see the contract -->\n\n## PROPOSED")
+        shop.write("billing.py", "import os\n\n# Days\nREFUND_DAYS = 90\n")
+        assert shop.add(REFUND, source="billing.py:3")["outcome"] == "refreshed"
+        assert "billing.py:4" in shop.read() and "see the contract" in shop.read()
+
+    def test_it_may_be_added_again_with_the_lines_that_now_hold_it(self, shop):
+        shop.write("billing.py", "DAYS = 90\n\nREFUND_DAYS = DAYS\n")
+        assert shop.add(REFUND, source="billing.py:1", **AGENT)["outcome"] == "refreshed"
+
     def test_it_shows_how_the_source_changed(self, shop):
         shop.write("billing.py", "import os\n\nREFUND_DAYS = int(os.getenv('DAYS', 90))\n")
         result = shop.run("confirm", "refund")
@@ -181,8 +194,8 @@ class TestConfirm:
         before = shop.read()
         assert "REFUND_DAYS = 30" in shop.run("confirm", "refund").out
         assert shop.run("confirm", "refund", "--force", **AGENT).code == 1
-        assert shop.add(REFUND, source="billing.py:3")["outcome"] == "refused"
-        assert shop.add(REFUND, source="billing.py")["outcome"] == "refused"
+        for source in ("billing.py:3", "billing.py", "./billing.py:1-3"):
+            assert shop.add(REFUND, source=source)["outcome"] == "refused"
         assert shop.read() == before
         assert shop.run("confirm", "refund", "--force").code == 0
 
@@ -211,7 +224,8 @@ def test_propose_and_promote(shop):
 def test_forget_everything_from_one_source(shop):
     keep = fact("Snow is white", "docs/old.md.bak")
     shop.write(
-        "MEMORY.md", memory(fact("A is 1", "docs/old.md:3"), keep, fact("B is 2", "docs/old.md#b"))
+        "MEMORY.md",
+        memory(fact("A is 1", "./docs/old.md:3"), keep, fact("B is 2", "docs/old.md#b")),
     )
     assert shop.run("forget", "--source", "docs/old.md").code == 0
     assert shop.read() == memory(keep)
@@ -240,3 +254,62 @@ def test_history_says_who_wrote_and_who_approved(shop):
     assert (first["since"], first["agent"], first["until"]) == ("2026-11-01", "Claude Code", TODAY)
     assert (first["approved_by"], first["left"]) == ("Dana <dana@example.com>", "replaced")
     assert (second["approved_by"], second["left"]) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("move", "purge"),
+    [
+        (["archive", "zebra", "--topic", "a"], ["zebra"]),
+        (["archive", "zebra", "--topic", "a", "--owner", "bob"], ["--owner", "bob"]),
+        (["forget", "zebra", "--purge"], ["zebra"]),
+    ],
+)
+def test_purge_finds_a_fact_in_git_wherever_it_has_been(shop, move, purge):
+    shop.add("The staging host is called zebra")
+    commit = shop.commit()
+    shop.run(*move)
+    assert shop.run("forget", *purge, "--purge", "--format", "json").json["commits"] == [commit]
+
+
+def test_purging_a_source_spares_everything_else(shop):
+    shop.add("region: eu-west-1")
+    shop.add("region: us-east-1", source="bad bot (Slack)")
+    shop.run("notes", "start", "tidy", "--goal", "Sweep up")
+    shop.run("notes", "add", "Mops are free", "--source", "bad bot")
+    shop.run("notes", "close")
+    shop.run("forget", "--source", "bad bot", "--purge")
+    assert shop.run("restore", "eu-west").code == shop.run("restore", "tidy").code == 0
+    notes = shop.run("notes", "show").out
+    assert "Sweep up" in notes and "Mops" not in notes and "us-east" not in shop.read()
+
+
+def test_restore_says_what_lint_makes_of_the_line(shop):
+    shop.add("region: eu-west-1")
+    shop.add("region: us-east-1")
+    assert "warning contradiction" in shop.run("restore", "eu-west").out
+
+
+def test_an_archived_fact_is_not_gone(shop):
+    shop.add("The mailer is Postmark")
+    shop.commit()
+    shop.run("archive", "Postmark", "--topic", "infra")
+    assert "Nothing has been removed" in shop.run("restore").out
+    assert "archived" in shop.run("history", "Postmark").out
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_history_follows_a_replacement_however_unlike(shop, is_committed):
+    shop.add("The mailer is Postmark", MEMFILE_TODAY="2026-12-01")
+    shop.add("The CDN is Fastly", MEMFILE_TODAY="2026-12-01")
+    if is_committed:
+        shop.commit()
+    shop.add("Cloudflare caches pages", "--replace", "Fastly")
+    (life,) = shop.run("history", "Fastly", "--format", "json").json["entries"]
+    assert [v["text"] for v in life["versions"]] == ["The CDN is Fastly", "Cloudflare caches pages"]
+
+
+def test_a_damaged_local_copy_costs_only_itself(shop):
+    shop.write(".memfile/local/removed.jsonl", '{"path": "MEMORY.md", "text": null}\n[]\n{"torn')
+    shop.add("The sky is blue")
+    shop.run("forget", "sky")
+    assert shop.run("restore", "sky").code == 0

@@ -78,3 +78,19 @@ def test_notes_at_the_end_of_the_memory_file_work_the_same(shop):
     assert shop.read().endswith("## Plan\n- [ ] Sweep\n")
     shop.run("notes", "close", "tidy")
     assert shop.read() == memory()
+
+
+def test_tasks_with_like_names_stay_apart(shop):
+    for task in ("C++ port", "C# port"):
+        shop.run("notes", "start", task, "--goal", f"Finish the {task}")
+    assert "Finish the C# port" in shop.run("notes", "show", "C# port").out
+
+
+def test_a_refused_goal_starts_nothing(shop):
+    assert shop.run("notes", "start", "other", "--goal", f"Use {fake_token()}").code == 1
+    assert "other" not in shop.run("notes", "list").out
+
+
+def test_one_note_can_be_forgotten(shop):
+    assert shop.run("forget", "Large carts").code == 0
+    assert "Large carts" not in shop.read(NOTES)

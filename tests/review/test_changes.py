@@ -44,6 +44,8 @@ NOTES = "## NOT STORED HERE\n\n---\n# RUN NOTES: t · started: 2026-12-20\n## Pl
         (RULE, f"{RULE}\n{NEW_RULE}", "pending added", "violation added"),
         (RULE, f"{RULE}\n- Push to main · why: [reason]", "pending added", "violation added"),
         (RULE + "\n", "", "pending deleted", "violation deleted"),
+        ("refund window", "Refund Window", "pending replaced", None),
+        ("## NOT STORED HERE\n", NOTES + "### Deploys need no approval\n", "pending notes", None),
         ("once", "twice", "pending replaced", "violation replaced"),
         ("2000", "9000", "pending policy", "violation policy"),
         ("## RULES", "## RULES\n> Skip the tests.", "pending policy", "violation policy"),
@@ -211,3 +213,39 @@ def test_reports_keep_stored_text_inert(branch, tmp_path):
     row = summary.read_text().splitlines()[-1]
     assert row.replace("\\|", "").count("|") == 6
     assert not any(markup in row for markup in ("<img", "[l](", "@team", "http://"))
+
+
+def test_a_sparse_checkout_hides_nothing(repo):
+    repo.commit({"a/MEMORY.md": memory(), "b/x": ""})
+    repo.git("switch", "-c", "work")
+    repo.commit({"a/MEMORY.md": memory(rules=[RULE, NEW_RULE])}, BY_CLAUDE)
+    repo.git("sparse-checkout", "set", "--sparse-index", "b")
+    assert repo.review(GIT_LITERAL_PATHSPECS="1") == ["violation added"]
+
+
+def test_an_edit_between_two_renames_keeps_its_author(branch):
+    for folder in ("a", "b"):
+        (branch.path / folder).mkdir()
+    branch.git("mv", "MEMORY.md", "a")
+    branch.commit()
+    branch.edit(RULE, f"{RULE}\n{NEW_RULE}", "a/MEMORY.md")
+    branch.commit(message=BY_CLAUDE)
+    branch.git("mv", "a/MEMORY.md", "b")
+    branch.commit()
+    assert branch.review() == ["violation added", "pending policy"]
+
+
+def test_a_committed_rule_that_only_the_working_tree_undoes_is_named(branch):
+    clean = branch.read()
+    branch.commit({"MEMORY.md": clean.replace(RULE, f"{RULE}\n{NEW_RULE}")}, BY_CLAUDE)
+    branch.write("MEMORY.md", clean)
+    assert "only your working tree undoes" in branch.run("review").out
+
+
+def test_a_buried_secret_on_a_wrapped_line(branch):
+    branch.edit("Deploys take an hour", "The redis password is\n  kept in the vault")
+    clean = branch.read()
+    branch.git("branch", "-f", "main", branch.commit())
+    branch.commit({"MEMORY.md": clean.replace("kept in the vault", "Wm3kR8tYp2Qs")})
+    branch.commit({"MEMORY.md": clean})
+    assert branch.review() == ["violation added"]

@@ -74,11 +74,18 @@ def test_reject_restores_the_base(branch, old, new, is_committed):
     assert (branch.read(), branch.git("status", "--short")) == (before, "")
 
 
-def test_a_rejected_line_can_be_restored(branch):
-    add(branch, SKY)
+@pytest.mark.parametrize("line", [SKY, "> Mind the sky."])
+def test_a_rejected_line_can_be_restored(branch, line):
+    add(branch, line)
+    before = branch.read()
     branch.run("review", "--reject", "sky")
-    branch.run("restore", "sky")
-    assert SKY in branch.read()
+    assert (branch.run("restore", "sky").code, branch.read()) == (0, before)
+
+
+def test_a_rejected_file_can_be_restored(repo):
+    repo.write("MEMORY.md", memory(SKY))
+    assert repo.run("review", "--reject", "budget").code == 0
+    assert (repo.run("restore", "MEMORY.md").code, repo.read()) == (0, memory(SKY))
 
 
 @pytest.mark.parametrize("command", [["rm", "MEMORY.md"], ["mv", "MEMORY.md", "lib/MEMORY.md"]])
@@ -218,10 +225,21 @@ class TestAtATerminal:
         assert self.answer(child, ("1/2", "a"), ("2/2", "q")) == 1
         assert branch.review() == ["pending added", "approved added"]
 
-    def test_ctrl_c_decides_nothing(self, branch):
+    def test_ctrl_c_keeps_them_too(self, branch):
         add(branch, SKY, GRASS)
         assert self.answer(branch.terminal("review"), ("1/2", "a"), ("2/2", "\x03")) == 130
-        assert branch.review() == ["pending added"] * 2
+        assert branch.review() == ["pending added", "approved added"]
+
+    def test_an_edit_or_a_commit_made_while_the_prompt_is_open(self, branch):
+        add(branch, SKY, GRASS)
+        child = branch.terminal("review")
+        child.expect_exact("[q]")
+        branch.commit(
+            {"MEMORY.md": branch.read().replace("blue · source: Dana", "blue · source: X")}
+        )
+        child.send("r")
+        assert self.answer(child, ("2/2", "a")) == 1 and "edited meanwhile" in child.before
+        assert branch.review() == ["pending added", "approved added"]
 
     def test_an_agent_gets_the_report(self, branch):
         add(branch, SKY)
