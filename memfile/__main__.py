@@ -1,5 +1,6 @@
 """The entry point: picks the command, and turns failures into exit codes."""
 
+import gc
 import os
 import sys
 
@@ -15,6 +16,8 @@ def main(argv: list[str] | None = None) -> int:
     if argv is None and sys.getfilesystemencoding() == "ascii":  # never so on Windows
         # Arguments and file names would be unreadable; UTF-8 is what they really are.
         os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "memfile", *args])
+    if argv is None:
+        gc.set_threshold(50_000)  # the default spends a tenth of a run on objects that stay
     try:
         _tolerate_any_streams()
         code = _dispatch(args)

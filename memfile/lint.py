@@ -1,22 +1,27 @@
-"""Running the rules over a project's files, as they are on disk or as they are staged."""
+"""Running the rules over a project's files."""
 
-import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import gc
+import signal
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import groupby
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memfile import agents, rules, tokens
-from memfile.document import Document, Revision, parse, parse_bytes
+from memfile import rules, tokens
+from memfile.document import Document, Revision, parse_bytes
 from memfile.errors import MemfileError
+from memfile.files import decode
+from memfile.git.repo import Repo
 from memfile.git.trees import GitTree
 from memfile.project import Project
-from memfile.rules import Finding, Page, Past, Rule, Skipped, Survey
+from memfile.rules import Finding, Page, Past, Skipped, Survey
 from memfile.terminal import progress
+from memfile.tokens import Count
 
-_BATCH = 100  # files held in memory at once
+_BATCH = 25  # files
+_FEW_BATCHES = 4  # up to here, starting processes costs more than it saves
+_LABEL = "Checking files"
 
 
 class FileReport(NamedTuple):
@@ -56,18 +61,67 @@ def select(project: Project, paths: Sequence[Path]) -> list[str]:
     return list(dict.fromkeys(names)) if paths else project.require_files()
 
 
-def lint(project: Project, names: Sequence[str], agent: str | None = None) -> LintReport:
-    survey = Survey(project)
-    files, findings = [], []
-    for start in progress(range(0, len(names), _BATCH), "Checking files"):
-        documents = [project.load(name) for name in names[start : start + _BATCH]]
-        counts = tokens.count_each([document.text for document in documents])
-        for document, count in zip(documents, counts, strict=True):
-            page = Page(survey, document, past_of(project, document, agent), count=count)
-            kind = "store" if page.is_store else document.kind.value
-            files.append(FileReport(document.name, *count, document.budget, kind))
-            findings += rules.check(page)
+def lint(
+    project: Project, names: Sequence[str], agent: str | None = None, processes: int = 1
+) -> LintReport:
+    """Check the files. Many files on disk can be shared out among `processes` new processes."""
+    batches = [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
+    if processes > 1 and len(batches) > _FEW_BATCHES:
+        reports = _in_parallel(project, batches, processes)
+    else:
+        survey = Survey(project)
+        reports = [_check(survey, b, _count(project, b), agent) for b in progress(batches, _LABEL)]
+    return LintReport(
+        [file for report in reports for file in report.files],
+        [finding for report in reports for finding in report.findings],
+        list(dict.fromkeys(skipped for report in reports for skipped in report.skipped)),
+    )
+
+
+def _count(project: Project, names: Sequence[str]) -> list[Count]:
+    return tokens.count_each([decode(project.read(name) or b"", name)[0] for name in names])
+
+
+def _check(
+    survey: Survey, names: Sequence[str], counts: list[Count], agent: str | None
+) -> LintReport:
+    project, files, findings = survey.project, [], []
+    for name, count in zip(names, counts, strict=True):
+        document = project.load(name)
+        page = Page(survey, document, past_of(project, document, agent), count=count)
+        kind = "store" if page.is_store else document.kind.value
+        files.append(FileReport(name, *count, document.budget, kind))
+        findings += rules.check(page)
     return LintReport(files, findings, list(survey.skipped))
+
+
+def _in_parallel(
+    project: Project, batches: list[Sequence[str]], processes: int
+) -> list[LintReport]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker)
+    try:
+        # Tokens are counted here, so that only one process holds the whole vocabulary.
+        jobs = [pool.submit(_work, project.root, b, _count(project, b)) for b in batches]
+        return [job.result() for job in progress(jobs, _LABEL)]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
+    gc.set_threshold(50_000)  # as in the parent
+
+
+def _work(root: Path, names: Sequence[str], counts: list[Count]) -> LintReport:
+    return _check(_survey_of(root), names, counts, None)
+
+
+@cache
+def _survey_of(root: Path) -> Survey:
+    return Survey(Project(root, Repo.discover(root)))
 
 
 def past_of(project: Project, document: Document, agent: str | None = None) -> Past:
@@ -91,87 +145,11 @@ def fix(project: Project, name: str, dry_run: bool = False) -> tuple[Document, D
     survey = Survey(project, dry_run)
 
     def apply(revision: Revision) -> tuple[Document, Document]:
-        for finding in rules.check(Page(survey, revision.document), silent=True):
-            if finding.fix:
-                finding.fix(revision)
+        for edit in rules.fixes(Page(survey, revision.document)):
+            edit(revision)
         return revision.document, revision.result()
 
     document = project.load(name)
     if document.conflict_markers or apply(Revision(document))[1].text == document.text:
         return document, document
     return rewrite(project, name, apply, dry_run=dry_run)
-
-
-def lint_staged(project: Project, paths: Sequence[Path]) -> LintReport:
-    """Lint the index, and mark as preexisting whatever this commit did not bring."""
-    repo = project.require_repo("`lint --staged`")
-    staged = project.at(GitTree(repo))
-    parents = [project.at(GitTree(repo, parent)) for parent in repo.parents]
-    agent = _committing_agent(staged, parents)
-    if agent and parents:  # an agent's commit cannot excuse itself
-        before = parents[0].settings
-        staged = project.at(
-            staged.tree, before._replace(files=(*before.files, *staged.settings.files))
-        )
-
-    names = select(staged, paths) if paths else staged.memory_files()
-    report = lint(staged, names, agent)
-    if agent and parents:
-        report.findings.extend(_deleted_rules(staged, parents[0], agent))
-    if not names and not report.findings:
-        if parents and (deleted := parents[0].shared_files()) and not project.memory_files():
-            raise MemfileError(
-                f"This commit deletes the last memory file, {deleted[0]}; to stop using memfile, "
-                "remove its hook first (`memfile install git --remove`)."
-            )
-        unstaged = project.require_files()
-        return LintReport([], [], [Skipped("all", f"{unstaged[0]} is not staged or committed")])
-    return report._replace(findings=list(_mark_preexisting(report, parents)))
-
-
-def _committing_agent(staged: Project, parents: list[Project]) -> str | None:
-    name, email = (os.environ.get(f"GIT_AUTHOR_{part}", "") for part in ("NAME", "EMAIL"))
-    extra = [identity for view in (staged, *parents) for identity in _agents_of(view)]
-    return agents.caller() or agents.identify(name, email, extra)
-
-
-def _agents_of(view: Project) -> tuple[str, ...]:
-    try:
-        return view.settings.agents
-    except MemfileError:  # broken settings in a parent must not block the commit that mends them
-        return ()
-
-
-def _deleted_rules(staged: Project, head: Project, agent: str) -> Iterator[Finding]:
-    repo, remaining = staged.require_repo("`lint --staged`"), set(staged.shared_files())
-    for name in head.shared_files():
-        if (
-            name in remaining
-            or {n for n, old in repo.staged_renames.items() if old == name} & remaining
-        ):
-            continue
-        gone = parse("", name)
-        page = Page(Survey(staged), gone, past_of(staged, gone, agent))
-        yield from rules.check(page, [rules.RULES["agent-edited-rules"]])
-
-
-def _mark_preexisting(report: LintReport, parents: list[Project]) -> Iterator[Finding]:
-    surveys = [Survey(parent) for parent in parents]
-    files = {file.path: file for file in report.files}
-    for path, group in groupby(report.findings, key=lambda finding: finding.path):
-        findings, known = list(group), Counter[tuple[object, ...]]()
-        broken = {rules.RULES[finding.rule] for finding in findings}
-        for survey in surveys if path in files else ():
-            with suppress(MemfileError):  # the parent lacks the file, or could not read it
-                known |= _faults_in(survey, files[path], broken)
-        for finding in findings:
-            known[rules.identity(finding)] -= 1
-            is_old = known[rules.identity(finding)] >= 0 or rules.RULES[finding.rule].calendar
-            yield finding._replace(preexisting=is_old)
-
-
-def _faults_in(parent: Survey, file: FileReport, broken: set[Rule]) -> Counter[tuple[object, ...]]:
-    view, renames = parent.project, parent.project.require_repo("`lint --staged`").staged_renames
-    data = view.read(file.path) or view.load(renames.get(file.path, file.path)).data
-    before = Page(parent, parse_bytes(data, file.path))
-    return rules.inherited(before, file.tokens - (file.budget or file.tokens), broken)

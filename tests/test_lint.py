@@ -308,3 +308,22 @@ def test_a_line_of_a_cited_private_key_is_not_shown(repo):
     repo.write("k.pem", block("PRIVATE KEY", "efgh" * 16))
     shown = repo.run("lint").out
     assert "source-changed" in shown and "abcd" not in shown and "efgh" not in shown
+
+
+def test_many_files_are_shared_out_and_reported_in_order(repo):
+    repo.commit(
+        {
+            f"{n:03}/MEMORY.md": memory(GOOD.replace("- ", "* ") if n % 50 == 0 else GOOD)
+            for n in range(130)
+        }
+    )
+    repo.write("007/MEMORY.md", memory(GOOD.replace("90", "30")))
+    report = repo.process("memfile", "lint", "--format", "json").json
+    found = [(f["path"][:3], f["fixable"]) for f in report["findings"]]
+    assert (len(report["files"]), found) == (
+        130,
+        [("000", True), ("007", False), ("050", True), ("100", True)],
+    )
+    repo.write("120/MEMORY.md", "x" * 30_000)
+    result = repo.process("memfile", "lint")
+    assert (result.code, result.err.count("\n")) == (2, 1)

@@ -4,11 +4,13 @@ Loading typer takes longer than they do. Their usual spellings are recognised he
 else, `--help` and mistakes included, goes through typer to the same functions.
 """
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from memfile.project import Project
 
+_MOST_PROCESSES = 4
 _FORMATS = ("text", "json", "github", "sarif")
 
 
@@ -46,12 +48,19 @@ def project_for(paths: Sequence[Path]) -> Project:
 
 
 def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> int:
-    from memfile.lint import lint, lint_staged, select
+    from memfile.lint import lint, select
     from memfile.report.findings import print_report
     from memfile.rules import Skipped
+    from memfile.staged import lint_staged
 
     project = project_for(paths)
-    report = lint_staged(project, paths) if staged else lint(project, select(project, paths))
+    report = (
+        lint_staged(project, paths)
+        if staged
+        else lint(
+            project, select(project, paths), processes=min(os.cpu_count() or 1, _MOST_PROCESSES)
+        )
+    )
     for name in [] if paths else project.links_out():
         report.skipped.append(Skipped("all", f"{name} is a link that leaves the project"))
     print_report(report, output, project.root)

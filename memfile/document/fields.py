@@ -24,6 +24,11 @@ NOT_CONFIRMED = "not confirmed"
 
 _SEPARATORS = "·•∙⋅・|;—–"
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
+_WORDS = r"[^\s·]++(?: [^\s·]++)*+"
+_STANDARD_FACT = re.compile(
+    rf"({_WORDS}) · source: ({_WORDS}) · confirmed: ([\d-]+) · review by: ([\d-]+)"
+    r"(?: · pin: (\w+))?"
+)
 _EMPHASIS = r"(?<![\w*])(\*{1,3})([\w`\"'(\[][^*]*)(?<! )\1(?![\w*])"
 
 
@@ -109,6 +114,15 @@ def as_text(text: str, names: tuple[str, ...]) -> str:
 @lru_cache(maxsize=16384)
 def split(raw: str, names: tuple[str, ...]) -> Parts:
     """Take a line apart. In a wrapped entry, `raw` has a newline at each break."""
+    usual = names == FACT and _STANDARD_FACT.fullmatch(raw)
+    if not usual or "pin" in raw[: usual.end(2)].lower():
+        return split_any(raw, names)
+    spans = zip(FACT, usual.groups()[1:], usual.regs[2:], strict=True)
+    return Parts(usual[1], {name: Field(value, *span) for name, value, span in spans if value}, ())
+
+
+def split_any(raw: str, names: tuple[str, ...]) -> Parts:
+    """`split`, without its shortcut for a fact in standard form."""
     labels = _labels(raw, names) if names else []
     fields: dict[str, Field] = {}
     repeated = []

@@ -114,6 +114,8 @@ class Drift:
 
     def _check(self, document: Document, fact: Entry) -> Evidence:
         found = self.citations(document, fact)
+        if not found:
+            return Evidence(State.UNCHECKED)
         judged = [self._judge(document, fact, citation) for citation in found]
         is_intact = all(verdict.state is State.UNCHANGED for verdict, _ in judged)
         verdicts, edits = [], []

@@ -117,8 +117,6 @@ class Files:
             return "is in a submodule or a linked folder"
         if self.git and self.git.is_ignored(path if is_file_name(path) else f"{path}/"):
             return "is ignored by git, and absent here"
-        if self.git and isinstance(self.tree, WorkingTree) and path in self.git.sparse:
-            return "is outside the sparse checkout"
         return None
 
     def successor(self, path: str) -> str | None:

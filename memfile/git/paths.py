@@ -39,12 +39,6 @@ class Paths:
         """Every path that a commit deleted or renamed, with the latest such commit."""
         return {change.path: change.commit for change in self._log("--diff-filter=D")}
 
-    @cached_property
-    def sparse(self) -> frozenset[str]:
-        """The files that a sparse checkout leaves out."""
-        listed = names(self._repo.run("ls-files", "-z", "-t"))
-        return frozenset(item[2:] for item in listed if item[0] == "S")
-
     def is_ignored(self, path: str) -> bool:
         answer = self._ignore.ask(f"./{path}\0", end=b"\0", times=4)
         pattern = names(answer)[2] if answer else ""

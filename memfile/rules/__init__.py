@@ -1,12 +1,12 @@
 """The policy: every rule, and how the settings apply to what the rules find."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from memfile.detect.secrets import mask
 from memfile.errors import MemfileError
 from memfile.rules import change, content, drift, provenance, safety, size, structure
-from memfile.rules.base import Finding, Problem, Rule, Severity, Skipped
+from memfile.rules.base import Finding, Fix, Problem, Rule, Severity, Skipped
 from memfile.rules.page import Page, Past, Survey
 from memfile.settings import Settings
 
@@ -24,22 +24,26 @@ def in_group(*groups: str) -> list[Rule]:
     return [rule for rule in RULES.values() if rule.group in groups]
 
 
-def check(page: Page, rules: Iterable[Rule] | None = None, silent: bool = False) -> list[Finding]:
-    """The findings of `rules`, by default all of them, in the order of the file.
-
-    With `silent`, also those that exist only for their fix.
-    """
-    _check_rule_names(page.settings)
-    findings = []
-    for rule in RULES.values() if rules is None else rules:
-        severity = _severity(rule, page)
-        for problem in rule.check(page) if severity else ():
-            if problem.silent and not silent:
-                continue
-            finding = _finding(page, rule, problem, severity or rule.severity)
-            if rule.name not in page.settings.exceptions.get(finding.entry or "", ()):
-                findings.append(finding)
+def check(page: Page, rules: Iterable[Rule] | None = None) -> list[Finding]:
+    """The findings of `rules`, by default all of them, in the order of the file."""
+    problems = _problems(page, RULES.values() if rules is None else rules)
+    findings = [_finding(page, *found) for found in problems if not found[1].silent]
     return sorted(findings, key=lambda finding: (finding.line, finding.column))
+
+
+def fixes(page: Page) -> list[Fix]:
+    """The edits that are safe to make unasked."""
+    return [problem.fix for _, problem, _ in _problems(page, RULES.values()) if problem.fix]
+
+
+def _problems(page: Page, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Problem, Severity]]:
+    _check_rule_names(page.settings)
+    for rule in rules:
+        if severity := _severity(rule, page):
+            for problem in rule.check(page):
+                entry = page.document.entry_at(problem.spot.line)
+                if not (entry and rule.name in page.settings.exceptions.get(entry.id, ())):
+                    yield rule, problem, severity
 
 
 def identity(finding: Finding) -> tuple[object, ...]:
@@ -90,7 +94,7 @@ def _finding(page: Page, rule: Rule, problem: Problem, severity: Severity) -> Fi
         excerpt=page.excerpt(problem.spot.line),
         details=tuple(map(mask, problem.details)),
         entry=entry.id if entry else None,
-        fix=problem.fix,
+        fixable=bool(problem.fix),
     )
 
 

@@ -86,12 +86,8 @@ class Finding(NamedTuple):
     excerpt: str  # the whole line
     details: tuple[str, ...] = ()
     entry: str | None = None  # the entry's id
-    fix: Fix | None = None
+    fixable: bool = False
     preexisting: bool = False  # under --staged: not this commit's doing
-
-    @property
-    def fixable(self) -> bool:
-        return self.fix is not None
 
 
 class Skipped(NamedTuple):

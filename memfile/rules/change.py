@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memfile import aging, template
-from memfile.detect import change
+from memfile.detect import Hit, change
 from memfile.document import Document, Entry, Section, parse
 from memfile.document.fields import compose, squeeze
 from memfile.document.pairing import pair_up
@@ -28,12 +28,22 @@ def amended(page: Page) -> Iterator[Problem]:
     or struck-through text, is an error; a narrated change is a warning.
     """
     for entry in page.statements:
-        if hit := change.marker(entry.text) or change.marker(entry.raw):
+        if hit := change.marker(entry.text) or _marker_in_fields(entry):
             message = f"The entry was amended: it holds {hit.what}."
             yield Problem(entry.spot(hit.start, hit.end), message, _REWRITE)
         elif hit := change.narration(entry.text):
             message = f"The entry reads as history: it holds {hit.what}."
             yield Problem(entry.spot(hit.start, hit.end), message, _REWRITE, unsure=True)
+
+
+def _marker_in_fields(entry: Entry) -> Hit | None:
+    """An amendment is often tacked on to the end of the line."""
+    wordy = (field for field in entry.fields.values() if " " in field.value)
+    return (
+        change.marker(entry.raw)
+        if any(not f.value.replace(" ", "").isalpha() for f in wordy)
+        else None
+    )
 
 
 @rule(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from memfile.document import Document, Entry, Kind, Revision, Section, fields
+from memfile.document.model import SECTION_FIELDS
 from memfile.rules.base import EXAMPLE_FIELDS, Problem, rule
 from memfile.rules.page import Page
 
@@ -154,7 +155,11 @@ def nonstandard_form(page: Page) -> Iterator[Problem]:
             fix = partial(Revision.set_lines, first=first, last=last, lines=[standard])
             yield Problem(document.whole_line(first), message, hint, fix)
     for entry in page.entries:
-        if entry.names and entry.text and not entry.repeated and not _is_standard(document, entry):
+        if (
+            entry.section in SECTION_FIELDS
+            and entry.text
+            and not (entry.repeated or _is_standard(document, entry))
+        ):
             fix = partial(Revision.update, entry=entry)
             yield Problem(document.whole_line(entry.line), message, hint, fix)
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memfile import rules
-from memfile.document import Revision, parse, parse_bytes, units
+from memfile.document import Revision, fields, parse, parse_bytes, units
 from memfile.document.blocks import markdown_blocks, plain_blocks
 from memfile.errors import MemfileError
 from memfile.project import Project
@@ -34,15 +34,14 @@ TEXTS = st.builds(
 )
 
 
-def findings(document):
-    return rules.check(Page(Survey(Project(ROOT / "templates", None)), document))
+def page(document):
+    return Page(Survey(Project(ROOT / "templates", None)), document)
 
 
 def fixed(document):
     revision = Revision(document)
-    for finding in findings(document) if not document.conflict_markers else ():
-        if finding.fix:
-            finding.fix(revision)
+    for fix in rules.fixes(page(document)) if not document.conflict_markers else ():
+        fix(revision)
     return revision.result()
 
 
@@ -60,7 +59,7 @@ def test_any_bytes_are_read_whole_or_refused(data):
 def test_an_unedited_document_round_trips_and_findings_point_into_it(text):
     document = parse(text)
     assert document.text == text
-    for finding in findings(document):
+    for finding in rules.check(page(document)):
         assert 1 <= finding.line <= max(len(document.lines), 1)
         assert 1 <= finding.column < finding.end_column
 
@@ -81,6 +80,16 @@ def test_fixing_twice_equals_fixing_once_and_keeps_every_claim(text):
 def test_the_shortcut_for_plain_files_agrees_with_markdown_it(lines):
     plain = [line for line in lines if plain_blocks([line]) is not None]
     assert plain_blocks(plain) == markdown_blocks(plain)
+
+
+PIECES = st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=4).map("".join)
+
+
+@seeded
+@given(PIECES, PIECES, st.sampled_from(["", " · pin: 1a2b"]))
+def test_the_shortcut_for_standard_facts_agrees_with_the_tolerant_reading(text, source, pin):
+    raw = fact(text, source)[2:] + pin
+    assert fields.split(raw, fields.FACT) == fields.split_any(raw, fields.FACT)
 
 
 SOME_FACTS = st.lists(
