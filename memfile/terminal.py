@@ -10,7 +10,7 @@ import sys
 import time
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, Literal, TextIO, TypeVar
 
 from memfile.detect import secrets
@@ -24,6 +24,7 @@ Part = str | tuple[str, str]
 Line = Sequence[Part]
 
 _JOINERS = "\u200c\u200d"  # part of ordinary spelling in many scripts, and of emoji
+_mask = lru_cache(maxsize=1024)(secrets.mask)  # reports repeat their paths and labels
 
 
 def visible(text: str) -> str:
@@ -47,7 +48,7 @@ def _spell(text: str, at: int) -> str:
 
 def safe(text: str) -> str:
     """`text` fit to show. Call this before cutting stored text, which could split a secret."""
-    return visible(secrets.mask(text))
+    return visible(_mask(text))
 
 
 def shorten(text: str, width: int = 60) -> str:
@@ -76,7 +77,7 @@ def say_json(data: Any) -> None:
 def masked(data: Any) -> Any:
     """JSON-like `data` with the secrets in its strings masked."""
     if isinstance(data, str):
-        return secrets.mask(data)
+        return _mask(data)
     if isinstance(data, dict):
         return {key: masked(value) for key, value in data.items()}
     if isinstance(data, list | tuple):

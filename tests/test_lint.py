@@ -175,7 +175,7 @@ class TestAgainstHead:
         ("line", "expected"),
         [
             (GOOD.replace("90", "30"), ["edited-in-place"]),
-            (fact("Nobody reads the changelog"), ["edited-in-place"]),
+            (fact("The sky is blue"), []),
             (fact("The refund window is 30 days", confirmed="2026-12-20"), []),
             (GOOD.replace("days", "days.").replace(" · review", "\n  · review"), []),
         ],
@@ -184,6 +184,11 @@ class TestAgainstHead:
         repo.commit({"MEMORY.md": memory(GOOD)})
         repo.write("MEMORY.md", memory(line))
         assert rules_in(repo.run("lint", "--format", "json")) == expected
+
+    def test_a_claim_rewritten_whole_under_the_same_citation(self, repo):
+        repo.commit({"MEMORY.md": memory(fact("Refunds are slow", "a.py:1")), "a.py": "x = 1\n"})
+        rewritten = memory(fact("Nobody reads the changelog", "a.py:1"))
+        assert rules_in(staged(repo, {"MEMORY.md": rewritten})) == ["edited-in-place"]
 
     def test_a_fact_confirmed_today_may_be_corrected_today(self, repo):
         repo.commit({"MEMORY.md": memory(fact("The limit is 5", confirmed="2026-12-20"))})
@@ -327,3 +332,17 @@ def test_many_files_are_shared_out_and_reported_in_order(repo):
     repo.write("120/MEMORY.md", "x" * 30_000)
     result = repo.process("memfile", "lint")
     assert (result.code, result.err.count("\n")) == (2, 1)
+
+
+@pytest.mark.parametrize("command", ["lint", "context", "status", "review"])
+def test_git_processes_do_not_grow_with_the_facts(tmp_path, command):
+    def processes(count):
+        repo, trace = Repo.create(tmp_path / f"r{count}"), tmp_path / f"trace{count}"
+        code = {f"m{n}.py": f"LIMIT_{n} = {n}\n" for n in range(count)}
+        facts = [fact(f"Limit l{n} is {n}", f"m{n}.py:1") for n in range(count)]
+        repo.commit({**code, "MEMORY.md": memory(*facts)})
+        repo.commit({name: f"import os\n{text}" for name, text in code.items()})
+        repo.process("memfile", command, GIT_TRACE=str(trace))
+        return trace.read_text().count("built-in: git")
+
+    assert processes(30) == processes(3)

@@ -1,5 +1,6 @@
 """`memfile add`, `confirm`, `propose` and `promote`"""
 
+import io
 import json
 import sys
 from collections.abc import Iterator
@@ -66,7 +67,7 @@ def add(
 
 def _read_batch(defaults: Request, scope: Scope) -> Iterator[tuple[Request, Scope]]:
     text = decode(sys.stdin.buffer.read(MAX_BYTES + 1), "Standard input")[0]
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
         if not line.strip():
             continue
         try:

@@ -118,13 +118,13 @@ def _named(current: Review, query: str) -> Change:
 def _record(current: Review, decisions: list[Decision], dry_run: bool) -> Review:
     project = Project.find()  # afresh: a person may have edited or committed while deciding
     with writing.locked(project, dry_run):
-        standing = [d for d in decisions if decide.is_current(project, d.change)]
+        standing = decide.standing(project, decisions)
         is_idle = dry_run or (decisions and not standing)
         commit = None if is_idle else decide.record(project, current, standing)
-    for decision in decisions:
-        verdict, change = decision.verdict, decision.change
+    decided = {decision.change for decision in standing}
+    for verdict, change, _ in decisions:
         verb = f"Would {verdict}" if dry_run else decide.PAST_TENSE[verdict]
-        verb = verb if decision in standing else "Not decided, as it was edited meanwhile:"
+        verb = verb if change in decided else "Not decided, as it was edited meanwhile:"
         tell(f"{verb} {change.id}: {shorten(change.text, 80)}")
     if commit:
         tell(f"Recorded in commit {commit[:7]}.")

@@ -46,7 +46,7 @@ def ask(review: Review, keep: Callable[[Decision], None]) -> None:
 def _session(review: Review) -> Iterator[Decision]:
     drift = Drift(review.view)
     dates = [change for change in review.outstanding if _is_routine(change)]
-    singles = [change for change in review.outstanding if change not in dates]
+    singles = [change for change in review.outstanding if not _is_routine(change)]
     for at, change in enumerate(singles, start=1):
         yield from _ask_about(change, f"{at}/{len(singles)}", drift)
     if dates:

@@ -1,14 +1,15 @@
 """Which entry of one version became which entry of the next."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
-from memfile.document import fields
+from memfile.document import fields, sources
 from memfile.document.model import Entry
 
 Pair = tuple[Entry | None, Entry | None]
 
 _ALIKE = 0.6  # the share of words in common at which one entry counts as an edit of another
+_FILLER = frozenset("a an and are at by for in is of on the to with".split())
 _COMMON = 40  # a word in more entries than this says nothing about any of them
 
 
@@ -19,11 +20,26 @@ def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[Pair]:
     for key in (lambda e: e.raw, Entry.standard, lambda e: e.id):
         left, right = _match(left, right, key, pairs)
     left, right = _match_alike(left, right, pairs)
-    # A claim rewritten from end to end, under the very same source and dates.
-    left, right = _match(
-        left, right, lambda e: str(sorted(e.values.items())) if e.fields else e, pairs
-    )
+    if left and right:
+        shared = {
+            key for side in (old, new) for key, n in Counter(map(_citation, side)).items() if n > 1
+        }
+        left, right = _match(
+            left, right, lambda e: e if _citation(e) in shared else _citation(e), pairs
+        )
     return pairs + [(entry, None) for entry in left] + [(None, entry) for entry in right]
+
+
+def _citation(entry: Entry) -> Hashable:
+    """Equal for a claim rewritten from end to end, under the very same lines and dates."""
+    place = sources.place_of(entry.get("source"))
+    is_exact = place and (place.lines or place.symbol)
+    return tuple(sorted(entry.values.items())) if is_exact else entry
+
+
+def _words(entry: Entry) -> set[str]:
+    words = set(fields.normalise(entry.text).split())
+    return words - _FILLER or words
 
 
 def _match(
@@ -39,7 +55,7 @@ def _match(
 def _match_alike(
     old: list[Entry], new: list[Entry], pairs: list[Pair]
 ) -> tuple[list[Entry], list[Entry]]:
-    words = {entry: set(fields.normalise(entry.text).split()) for entry in (*old, *new)}
+    words = {entry: _words(entry) for entry in (*old, *new)}
     holders = defaultdict(list)
     for entry in old:
         for word in words[entry]:
@@ -63,7 +79,7 @@ def _match_alike(
 def _likeness(before: Entry, after: Entry, old_words: set[str], new_words: set[str]) -> float:
     shared = len(old_words & new_words)
     score = 2 * shared / (len(old_words) + len(new_words))
-    if shared == len(old_words) > 2:  # the old claim, with something added to it
+    if shared == len(old_words) > 1:  # the old claim, with something added to it
         score = max(score, _ALIKE)
     label = before.text.partition(": ")
     if label[1] and after.text.casefold().startswith(label[0].casefold() + ": "):

@@ -45,7 +45,8 @@ def parse_past(data: bytes, name: str) -> Document:
 
 def parse(text: str, name: str = "MEMORY.md", encoding: Encoding | None = None) -> Document:
     document = Document(name, io.StringIO(text, newline="").readlines(), encoding or Encoding())
-    lines = [line.rstrip("\r\n") for line in document.lines]
+    # Text pasted from a web page has no-break spaces, which markdown takes for letters.
+    lines = [line.rstrip("\r\n").replace("\u00a0", " ") for line in document.lines]
     if lines and len(longest := max(lines, key=len)) > MAX_LINE:
         number = lines.index(longest) + 1
         raise MemfileError(f"{name}:{number} is longer than the limit of {MAX_LINE:,} characters.")

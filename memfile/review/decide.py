@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Literal, NamedTuple
 
 from memfile import committing, files, removed, writing
@@ -51,14 +52,20 @@ def can_reject(change: Change) -> bool:
     return bool(change.keys)  # a secret in history is past rejecting
 
 
-def is_current(project: Project, change: Change) -> bool:
-    """Whether the working tree still has the change just as the person saw it."""
-    if policy.SETTINGS in change.keys:
-        return policy.settings_text(change.path, project.read(change.path)) == change.after
-    seen, now = (
-        units.state(d) if d else {} for d in (change.slot.new, project.document(change.path))
-    )
-    return all(seen.get(key) == now.get(key) for key in change.keys)
+def standing(project: Project, decisions: Sequence[Decision]) -> list[Decision]:
+    """The decisions on changes that the working tree still has just as the person saw them."""
+
+    @cache
+    def states(slot: Slot) -> list[dict[units.Key, str]]:
+        documents = slot.new, project.document(slot.names[0])
+        return [units.state(document) if document else {} for document in documents]
+
+    def is_current(change: Change) -> bool:
+        if policy.SETTINGS in change.keys:
+            return policy.settings_text(change.path, project.read(change.path)) == change.after
+        return all(len({side.get(key) for side in states(change.slot)}) == 1 for key in change.keys)
+
+    return [decision for decision in decisions if is_current(decision.change)]
 
 
 def record(project: Project, current: Review, decisions: Sequence[Decision]) -> str | None:
@@ -83,7 +90,7 @@ def record(project: Project, current: Review, decisions: Sequence[Decision]) -> 
         tree = GitTree(repo, commits.write_tree(repo, contents(committing.head_tree(repo))))
         approved = _approved(project.at(tree), current.base, decisions)
         trailers = [f"{APPROVED}: {digest}" for digest in approved]
-        if _leaves_nothing(project, tree, current.base, approved):
+        if _leaves_nothing(project, tree, current.base, set(approved)):
             trailers.append(f"{REVIEWED}: {fingerprint(project, tree)}")
         if not decisions and not (trailers and current.changes):
             return None
@@ -180,7 +187,7 @@ def _approved(decided: Project, base: Base, decisions: Sequence[Decision]) -> li
     return list(dict.fromkeys(digests))
 
 
-def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: list[str]) -> bool:
+def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: set[str]) -> bool:
     """Whether the commit may carry the reviewed mark.
 
     The mark becomes the default branch's base once it is merged, so everything since the last

@@ -1,6 +1,7 @@
 """Whether the file was changed in the ways that it may be: whole facts, and rules by people."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from memfile import aging, template
 from memfile.detect import Hit, change
@@ -60,20 +61,11 @@ def edited_in_place(page: Page) -> Iterator[Problem]:
     """
     if not page.project.repo and page.facts:
         page.survey.skip("edited-in-place", "this is not a git repository")
-    earlier = [document for document in page.past.documents if document is not page.document]
-    known = {(f.id, f.day("confirmed")) for d in page.past.documents for f in d.facts}
-    suspects = {f for f in page.facts if (f.id, f.day("confirmed")) not in known}
-    for old, new in pair_up(earlier[0].facts, page.document.facts) if earlier and suspects else ():
-        if not (old and new in suspects and new and old.id != new.id):
-            continue
-        day, changed_on = new.day("confirmed"), page.past.changed_on(new) or page.today
-        if (
-            day
-            and day == old.day("confirmed")
-            and day < changed_on
-            and not _was_committed(page, new)
-        ):
-            dates = aging.fresh_dates(page.settings, page.today)
+    edits = list(_edits_under_old_dates(page))
+    committed = _ever_committed(page) if edits else set()
+    dates = aging.fresh_dates(page.settings, page.today)
+    for old, new in edits:
+        if _claim(new) not in committed:
             yield Problem(
                 new.spot(),
                 f'The claim changed from "{shorten(old.text)}" but kept its confirmed date.',
@@ -81,15 +73,27 @@ def edited_in_place(page: Page) -> Iterator[Problem]:
             )
 
 
-def _was_committed(page: Page, fact: Entry) -> bool:
+def _claim(fact: Entry) -> tuple[str, date | None]:
+    return fact.id, fact.day("confirmed")
+
+
+def _edits_under_old_dates(page: Page) -> Iterator[tuple[Entry, Entry]]:
+    earlier = [document for document in page.past.documents if document is not page.document]
+    known = {_claim(fact) for document in page.past.documents if earlier for fact in document.facts}
+    suspects = {fact for fact in page.facts if earlier and _claim(fact) not in known}
+    for old, new in pair_up(earlier[0].facts, page.document.facts) if suspects else ():
+        if old and new and new in suspects and old.id != new.id:
+            day, changed_on = new.day("confirmed"), page.past.changed_on(new) or page.today
+            if day and day == old.day("confirmed") and day < changed_on:
+                yield old, new
+
+
+def _ever_committed(page: Page) -> set[tuple[str, date | None]]:
     repo, name = page.project.repo, page.past.documents[0].name
     if not repo or page.project.is_outside(name):
-        return False
-    return any(
-        (old.id, old.day("confirmed")) == (fact.id, fact.day("confirmed"))
-        for version in repo.versions(name, page.past.commit)
-        for old in parse_past(repo.content(version), name).facts
-    )
+        return set()
+    versions = repo.versions(name, page.past.commit)
+    return {_claim(fact) for v in versions for fact in parse_past(repo.content(v), name).facts}
 
 
 @rule(

@@ -45,6 +45,7 @@ def test_spellings_of_one_fact_read_the_same(line):
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
         CLEAN.rstrip().encode(),
+        CLEAN.replace(" ", "\u00a0").encode(),
         b"---\ntitle: Notes\n---\n" + CLEAN.encode(),
         b"# Team notes\n\nA few words.\n\n" + CLEAN.encode(),
         b"# Memory\n\n" + CLEAN.encode(),

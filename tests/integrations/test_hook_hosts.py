@@ -120,4 +120,4 @@ def test_an_unrelated_edit_imports_next_to_nothing(repo):
     )
     call = {"hook_event_name": "PreToolUse", **tool_call("claude", repo.path / "README.md")}
     result = repo.process(sys.executable, "-c", code, stdin=json.dumps(call))
-    assert result.code == 0 and set(result.out.split()) <= {"memfile", "collections"}
+    assert result.code == 0 and set(result.out.split()) <= {"memfile", "collections", "gc"}

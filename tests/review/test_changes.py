@@ -88,6 +88,11 @@ def test_moving_entries_about_is_no_change(branch):
     assert branch.review() == []
 
 
+def test_unrelated_facts_are_no_replacement(branch):
+    branch.edit(REFUND, fact("The sky is blue"))
+    assert branch.review() == ["pending added", "pending deleted"]
+
+
 def test_an_overdue_fact_may_leave(branch):
     branch.edit(REFUND + "\n", "")
     assert branch.review(MEMFILE_TODAY="2027-01-31") == ["ok expired"]
