@@ -35,15 +35,13 @@ class Removed(NamedTuple):
     @property
     def is_whole(self) -> bool:
         """Whether this is a whole file or whole run notes, and not one entry or line."""
-        return self.text == self.path or (
-            self.section == Section.NOTES and self.lines[0][:2] != "- "
-        )
+        is_notes = self.section == Section.NOTES and not self.lines[0].startswith("- ")
+        return is_notes or self.text == self.path
 
     def entries(self) -> list[Entry]:
         """The lines, read again in their section."""
-        return parse_past(
-            "\n".join([*self._headings(), *self.lines]).encode(errors="replace"), self.path
-        ).entries
+        text = "\n".join([*self._headings(), *self.lines])
+        return parse_past(text.encode(errors="replace"), self.path).entries
 
     def without(self, entries: list[Entry]) -> "Removed | None":
         """This copy, less some of its `entries()`; None if they were all of it."""
@@ -56,12 +54,10 @@ class Removed(NamedTuple):
     def _headings(self) -> list[str]:
         if self.is_whole:
             return []
-        part = CLAIMS if self.lines[-1].endswith(fields.NOT_CONFIRMED) else DECISIONS
-        notes = ["# RUN NOTES", f"## {part}"]
-        return [
-            "# MEMORY: copy · budget: 1",
-            *(notes if self.section == Section.NOTES else [f"## {self.section}"]),
-        ]
+        if self.section != Section.NOTES:
+            return ["# MEMORY: copy · budget: 1", f"## {self.section}"]
+        is_claim = self.lines[-1].endswith(fields.NOT_CONFIRMED)
+        return ["# RUN NOTES", f"## {CLAIMS if is_claim else DECISIONS}"]
 
 
 def keep(project: Project, name: str, removals: Iterable[Removal]) -> None:
@@ -97,10 +93,10 @@ def _read(line: bytes) -> Removed | None:
     try:
         record = json.loads(line)
         copy = Removed(*(record[name] for name in Removed._fields))
-        texts = [*copy[:3], *copy[4:], copy.lines[0], *copy.lines]
+        texts = [value for value in copy if value is not copy.lines] + copy.lines
     except (ValueError, LookupError, TypeError):
         return None
-    return copy if all(isinstance(text, str) for text in texts) else None
+    return copy if copy.lines and all(isinstance(text, str) for text in texts) else None
 
 
 def _write(path: Path, mode: str, text: str) -> None:

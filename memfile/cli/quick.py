@@ -37,14 +37,10 @@ def run(args: list[str]) -> int | None:
 def project_for(paths: Sequence[Path]) -> Project:
     """The project of the working directory, unless the first path lies in another."""
     project = Project.find()
-    name = project.name_of(paths[0]) if paths else "."
-    in_submodule = any(
-        (project.root / part / ".git").exists()
-        for part in (Path(name), *Path(name).parents)
-        if part.name
-    )
-    is_outside = project.is_outside(name) or in_submodule
-    return Project.find(paths[0]) if is_outside else project
+    name = Path(project.name_of(paths[0]) if paths else "")
+    folders = (project.root / part for part in (name, *name.parents) if part.name)
+    is_elsewhere = name.is_absolute() or any((folder / ".git").exists() for folder in folders)
+    return Project.find(paths[0]) if is_elsewhere else project
 
 
 def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> int:
@@ -54,13 +50,11 @@ def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> i
     from memfile.staged import lint_staged
 
     project = project_for(paths)
-    report = (
-        lint_staged(project, paths)
-        if staged
-        else lint(
-            project, select(project, paths), processes=min(os.cpu_count() or 1, _MOST_PROCESSES)
-        )
-    )
+    if staged:
+        report = lint_staged(project, paths)
+    else:
+        processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
+        report = lint(project, select(project, paths), processes=processes)
     for name in [] if paths else project.links_out():
         report.skipped.append(Skipped("all", f"{name} is a link that leaves the project"))
     print_report(report, output, project.root)

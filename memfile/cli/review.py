@@ -43,6 +43,7 @@ def review(
     ] = False,
     reject: Annotated[Ids, _decision("--reject", "Restore what the base had.")] = None,
     demote: Annotated[Ids, _decision("--demote", "Move a changed rule to PROPOSED.")] = None,
+    file: options.OnlyFile = None,
     dry_run: options.DryRun = False,
 ) -> None:
     """See what changed in memory and who changed it, and approve or reject each change.
@@ -57,31 +58,32 @@ def review(
     has_orders = approve_all or any(asked.values())
     if has_orders:
         agents.require_person("decide a review", agent)
-    current = judge.review(project, find_base(project, repo, base))
+    only = project.choose(file) if file else None
+    current = judge.review(project, find_base(project, repo, base)).narrowed(only)
 
-    decisions = _ordered(current, asked, approve_all) if has_orders else []
-    was_asked = not (has_orders or output or fail_on or agent) and is_interactive()
-    if was_asked:
-        from memfile.cli import review_session
-
-        was_asked = bool(current.outstanding or review_session.open_proposals(current))
-        if was_asked:
-            check_ready(repo)
-            try:
-                review_session.ask(current, decisions.append)
-            except KeyboardInterrupt:
-                say()
-                if decisions:
-                    _record(current, decisions, dry_run)
-                raise
-    if decisions or has_orders:
-        current = _record(current, decisions, dry_run)
-
-    if was_asked:
+    may_ask = is_interactive() and not (has_orders or output or fail_on or agent)
+    if may_ask and (current.outstanding or current.proposals()):
+        check_ready(repo)
+        current = _ask(current, dry_run).narrowed(only)
         say((report.verdict(current), "bold yellow" if current.outstanding else "bold green"))
     else:
+        if has_orders:
+            decisions = _ordered(current, asked, approve_all)
+            current = _record(current, decisions, dry_run).narrowed(only)
         report.print_review(current, output or "text")
     raise Exit(int(current.failed(fail_on or "pending")))
+
+
+def _ask(current: Review, dry_run: bool) -> Review:
+    from memfile.cli import review_session
+
+    decisions: list[Decision] = []
+    try:
+        review_session.ask(current, decisions.append)
+    finally:  # Ctrl-C keeps them too
+        if decisions:
+            current = _record(current, decisions, dry_run)
+    return current
 
 
 def _ordered(current: Review, asked: dict[Verdict, Ids], approve_all: bool) -> list[Decision]:

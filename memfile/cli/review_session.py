@@ -6,31 +6,19 @@ from typing import cast
 
 from memfile import aging
 from memfile.cli import cards, prompt
-from memfile.clock import today
 from memfile.document import Entry, Section
 from memfile.drift import Drift
 from memfile.report import review as report
 from memfile.review.changes import change_of
 from memfile.review.decide import Decision, Verdict, can_demote, can_reject
-from memfile.review.model import DATES_ONLY, Change, Review
+from memfile.review.model import DATES_ONLY, Change, Review, Slot
 from memfile.rules import Page, Survey
 from memfile.terminal import Line, plural, say
-from memfile.withheld import unsafe_lines
+from memfile.withheld import reason_to_withhold, unsafe_lines
 
 
 class _Quit(Exception):  # noqa: N818
-    pass
-
-
-def open_proposals(review: Review) -> list[Change]:
-    violations = {change.after for change in review.outstanding}
-    return [
-        change_of(slot, "added", None, proposal)
-        for slot in review.slots
-        if slot.new
-        for proposal in slot.new.entries_in(Section.PROPOSED)
-        if proposal not in violations
-    ]
+    """The person has had enough."""
 
 
 def ask(review: Review, keep: Callable[[Decision], None]) -> None:
@@ -51,8 +39,8 @@ def _session(review: Review) -> Iterator[Decision]:
         yield from _ask_about(change, f"{at}/{len(singles)}", drift)
     if dates:
         yield from _ask_about_dates(dates, drift)
-    for proposal in open_proposals(review):
-        yield from _ask_about_proposal(review, proposal)
+    for slot, proposal in review.proposals():
+        yield from _ask_about_proposal(review, slot, proposal)
 
 
 def _is_routine(change: Change) -> bool:
@@ -80,20 +68,12 @@ def _ask_about(change: Change, position: str, drift: Drift) -> Iterator[Decision
         (f"{change.path}:{change.line} {change.id}", "dim"),
     ]
     about: Line = [(f"{report.who(change)}; {report.cost(change)}", "dim")]
-    fact, document = change.after or change.before, change.slot.new
-    cites = isinstance(fact, Entry) and change.section is Section.FACTS
-    source = (
-        cards.evidence(drift, document, fact)
-        if isinstance(fact, Entry) and cites and document
-        else []
-    )
+    fact, source = change.after or change.before, []
+    if isinstance(fact, Entry) and fact.section is Section.FACTS and change.slot.new:
+        source = cards.evidence(drift, change.slot.new, fact)
     cards.show(title, [*_differences(change), [], *report.remarks(change), about], source, colour)
-    choices = [
-        "approve",
-        *["reject"] * can_reject(change),
-        *["demote"] * can_demote(change),
-        "skip",
-    ]
+    offered = {"approve": True, "reject": can_reject(change), "demote": can_demote(change)}
+    choices = [choice for choice, is_possible in offered.items() if is_possible] + ["skip"]
     if (answer := _choose("", *choices)) != "skip":
         yield Decision(cast(Verdict, answer), change)
 
@@ -109,22 +89,19 @@ def _ask_about_dates(changes: list[Change], drift: Drift) -> Iterator[Decision]:
             yield Decision(cast(Verdict, answer), change)
 
 
-def _ask_about_proposal(review: Review, change: Change) -> Iterator[Decision]:
-    entry, document = change.after, change.slot.new
-    assert isinstance(entry, Entry) and document
-    left = aging.days_left(entry, today())
+def _ask_about_proposal(review: Review, slot: Slot, entry: Entry) -> Iterator[Decision]:
+    assert slot.new
+    change = change_of(slot, "added", None, entry)
+    page = Page(Survey(review.view), slot.new)
     body: list[Line] = [[entry.standard()]]
-    body += (
-        [[(f"expires in {plural(left + 1, 'day')}", "dim")]]
-        if left is not None and left >= 0
-        else []
-    )
-    is_unsafe = not unsafe_lines(Page(Survey(review.view), document)).isdisjoint(
-        range(entry.line, entry.end + 1)
-    )
-    body += [[("It fails a safety rule; `memfile lint` says which.", "red")]] if is_unsafe else []
+    choices = ["promote", "drop", "skip"]
+    if (left := aging.days_left(entry, page.today)) is not None and left >= 0:
+        body.append([(f"expires in {plural(left + 1, 'day')}", "dim")])
+    if reason_to_withhold(page, entry, unsafe_lines(page)) == "unsafe":
+        body.append([("It fails a safety rule; `memfile lint` says which.", "red")])
+        choices.remove("promote")
     cards.show([("open proposal ", "bold"), (f"{change.path}:{change.line}", "dim")], body)
-    answer = _choose("", *["promote"] * (not is_unsafe), "drop", "skip")
+    answer = _choose("", *choices)
     if answer == "promote":
         usual = entry.get("why") or f"observed in {entry.get('observed in') or 'review'}"
         why = prompt.ask(f"Why is this a rule? [{usual}]").replace("·", "-")

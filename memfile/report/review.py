@@ -94,7 +94,7 @@ def field_differences(change: Change) -> Iterator[Line]:
 
 
 def remarks(change: Change) -> Iterator[Line]:
-    if change.reason and not change.reason.startswith("It brings"):
+    if change.reason:
         yield [(change.reason, "red")]
     for finding in change.findings:
         colour = "red" if finding.severity == "error" else "yellow"
@@ -122,11 +122,8 @@ def _print_text(review: Review) -> None:
             f"  {title(change)}  ",
             (place, "dim"),
         )
-        for line in (
-            (*difference(change), *remarks(change))
-            if change.status != "ok" or change.kind != "policy"
-            else ()
-        ):
+        is_stock_file = change.status == "ok" and change.kind == "policy"
+        for line in () if is_stock_file else _body(change):
             say("    ", *line)
         if change.is_outstanding:
             say((f"    {who(change)}; {cost(change)}", "dim"))
@@ -195,6 +192,7 @@ def _print_github(review: Review) -> None:
         old, new = (mask(side).splitlines() for side in change.written())
         message = [
             change.reason,
+            *(f"{finding.rule}: {finding.message}" for finding in change.findings),
             *(f"- {line}" for line in old),
             *(f"+ {line}" for line in new),
             who(change),

@@ -152,7 +152,7 @@ def _settle_status(change: Change, span: Span, approvals: dict[str, list[Commit]
         what = "policy" if change.kind == "policy" else "a rule"
         change.status, change.reason = "violation", f"An agent changed {what}; only a person may."
     elif errors:
-        change.status, change.reason = "violation", f"It brings a lint error ({errors[0].rule})."
+        change.status = "violation"
     if not change.is_outstanding:
         return
     for commit in approvals.get(change.digest, ()):

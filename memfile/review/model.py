@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from memfile.detect.sensitive import is_sensitive
 from memfile.document import Document, Entry, Section
 from memfile.document.units import Key
+from memfile.errors import MemfileError
 from memfile.project import Project
 from memfile.rules import Finding, Skipped
 
@@ -58,7 +59,7 @@ class Change:
     slot: Slot
     subject: str = ""  # for policy: "the header", "the settings"
     status: Status = "pending"
-    reason: str = ""  # why it is a violation
+    reason: str = ""  # why it is a violation, where its findings do not say
     findings: list[Finding] = field(default_factory=list)
     commit: str | None = None
     author: str | None = None
@@ -132,6 +133,23 @@ class Review(NamedTuple):
     @property
     def outstanding(self) -> list[Change]:
         return [change for change in self.changes if change.is_outstanding]
+
+    def proposals(self) -> list[tuple[Slot, Entry]]:
+        """The open proposals, but for those that are violations and are asked about as such."""
+        asked = {change.after for change in self.outstanding}
+        found = ((s, e) for s in self.slots if s.new for e in s.new.entries_in(Section.PROPOSED))
+        return [(slot, entry) for slot, entry in found if entry not in asked]
+
+    def narrowed(self, name: str | None) -> "Review":
+        """The part of the review that concerns one file; all of it for None."""
+        if name is None:
+            return self
+        slots = [slot for slot in self.slots if name in slot.names]
+        if not slots:
+            raise MemfileError(f"{name} is not one of the memory files that git would take.")
+        changes = [change for change in self.changes if change.path == name]
+        doubts = [finding for finding in self.doubts if finding.path == name]
+        return self._replace(slots=slots, changes=changes, doubts=doubts)
 
     def failed(self, fail_on: str = "pending") -> bool:
         return any(change.status in ("violation", fail_on) for change in self.changes)

@@ -254,3 +254,16 @@ def test_a_buried_secret_on_a_wrapped_line(branch):
     branch.commit({"MEMORY.md": clean.replace("kept in the vault", "Wm3kR8tYp2Qs")})
     branch.commit({"MEMORY.md": clean})
     assert branch.review() == ["violation added"]
+
+
+def test_the_text_report_shows_which_fields_changed(branch):
+    branch.run("confirm", "refund")
+    assert "source: Dana  confirmed: [-2026-11-01-]{+2026-12-20+}" in branch.run("review").out
+
+
+def test_file_narrows_the_review_and_its_decisions(branch):
+    branch.run("init", "--file", "app/MEMORY.md")
+    branch.add("The sky is blue", "--file", "app/MEMORY.md")
+    branch.add("Grass is green")
+    assert branch.run("review", "--file", "MEMORY.md", "--approve-all").code == 0
+    assert branch.review() == ["pending added", "approved added", "ok policy"]
