@@ -18,8 +18,8 @@ from memfile.terminal import plural, safe
 from memfile.withheld import reason_to_withhold, unsafe_lines
 
 _HOW_TO = (
-    'To remember: `memfile add "FACT" --source FILE:LINE`, `memfile propose` for a rule, '
-    "`memfile notes add` for this task.",
+    "To remember: `memfile add FACT --source FILE:LINE`, "
+    "`memfile propose RULE --observed-in TASK`, or `memfile notes --help`.",
     "Facts can be wrong: check a fact's source before an action that is hard to undo.",
 )
 _FENCE = "```text"

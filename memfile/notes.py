@@ -6,6 +6,8 @@ from memfile.document.fields import identify
 from memfile.errors import MemfileError
 from memfile.project import NOTES_FOLDER, Project
 
+STRAY_CLAIMS = "outside claims"  # the task that the gate opens when there is none
+
 
 def open_notes(project: Project, memory: Document | None = None) -> list[Document]:
     documents = [*map(project.load, project.notes()), *([memory] if memory else [])]
@@ -45,6 +47,8 @@ def matching(documents: list[Document], task: str | None) -> list[Document]:
 def pick(documents: list[Document], task: str | None) -> Document:
     """The notes of `task`, which may be left out while only one is open."""
     found = matching(documents, task)
+    if len(found) == 2 and task is None:  # nobody chose to open the notes for stray claims
+        found = [document for document in found if task_of(document) != STRAY_CLAIMS]
     if len(found) > 1:
         tasks = ", ".join(f'"{task_of(document)}"' for document in found)
         raise MemfileError(f"Several tasks are open ({tasks}); pick one with --task.")

@@ -23,6 +23,7 @@ T = TypeVar("T")
 Part = str | tuple[str, str]
 Line = Sequence[Part]
 
+_NARROW = 80  # columns
 _JOINERS = "\u200c\u200d"  # part of ordinary spelling in many scripts, and of emoji
 _mask = lru_cache(maxsize=1024)(secrets.mask)  # reports repeat their paths and labels
 
@@ -123,7 +124,9 @@ def _safe_pair(part: Part) -> tuple[str, str]:
 
 def _print(stream: TextIO, parts: tuple[Part, ...]) -> None:
     if stream.isatty():
-        console(stream).print(styled(*parts), soft_wrap=True)
+        screen = console(stream)
+        # Unbroken lines can be copied and searched, but in a narrow window they are unreadable.
+        screen.print(styled(*parts), soft_wrap=screen.width >= _NARROW)
         return
     line = "".join(_safe_pair(part)[0] for part in parts)
     # A line that starts with `::` is a workflow command in GitHub Actions.

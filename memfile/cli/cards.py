@@ -42,6 +42,8 @@ def evidence(drift: Drift, document: Document, fact: Entry) -> list[Line]:
     if found.state is State.UNCHECKED and not cited:
         return []
     words, colour = _STATES.get(found.state, ("", ""))
+    if found.state is State.UNCHANGED and (doubt := drift.doubt(document, fact)):
+        words, colour = doubt, "yellow"
     lines: list[Line] = [[(fact.get("source"), "bold"), "  ", (words or found.message, colour)]]
     lines += [[(line, "red" if line.startswith("-") else "green")] for line in found.diff]
     for number, text in [] if found.diff else cited[:_SOURCE_LINES]:

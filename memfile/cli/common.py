@@ -1,5 +1,7 @@
 """What the commands that go through the gate have in common."""
 
+import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
@@ -10,7 +12,7 @@ from memfile.cli.quick import project_for
 from memfile.errors import MemfileError
 from memfile.gate.scope import Scope
 from memfile.gate.vet import Answer, Session
-from memfile.terminal import say, say_json, shorten
+from memfile.terminal import masked, say, say_json, shorten
 
 _COLOURS = {"conflict": "bold yellow", "claimed": "bold yellow", "refused": "bold red"}
 
@@ -52,3 +54,15 @@ def conclude(session: Session, answer: Answer, output: str) -> NoReturn:
     else:
         print_answer(session, answer)
     raise Exit(int(not answer.ok))
+
+
+def conclude_each(session: Session, answers: Iterable[Answer], output: str) -> NoReturn:
+    """Print answers as they come; in JSON, one a line."""
+    failed = False
+    for answer in answers:
+        failed |= not answer.ok
+        if output == "json":
+            print(json.dumps(masked(answer.as_json())), flush=True)
+        else:
+            print_answer(session, answer)
+    raise Exit(int(failed))

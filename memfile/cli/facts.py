@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from memfile.cli import options
-from memfile.cli.common import conclude, open_scope, open_session, print_answer
+from memfile.cli.common import conclude, conclude_each, open_scope, open_session
 from memfile.document import Section
 from memfile.errors import MemfileError
 from memfile.files import MAX_BYTES, decode
@@ -17,7 +17,7 @@ from memfile.gate import confirming, facts, proposals
 from memfile.gate.facts import Request
 from memfile.gate.scope import Scope
 from memfile.gate.vet import Answer, Session
-from memfile.terminal import masked, tell
+from memfile.terminal import tell
 
 _FLAGS = ("keep_both", "force")
 
@@ -62,7 +62,8 @@ def add(
     request = Request(text or "", source or "", replace, keep_both, force, topic, task)
     if not batch:
         conclude(session, facts.add(session, scope, request), output)
-    raise Exit(_add_each(session, list(_read_batch(request, scope)), output))
+    lines = list(_read_batch(request, scope))
+    conclude_each(session, (_add_one_of_many(session, *line) for line in lines), output)
 
 
 def _read_batch(defaults: Request, scope: Scope) -> Iterator[tuple[Request, Scope]]:
@@ -93,23 +94,18 @@ def _checked(record: object) -> dict[str, Any]:
     return known
 
 
-def _add_each(session: Session, batch: list[tuple[Request, Scope]], output: str) -> int:
-    failed = False
-    for request, scope in batch:
-        try:
-            answer = facts.add(session, scope, request)
-        except MemfileError as error:  # one bad line must not cost the rest their answers
-            answer = Answer("refused", None, None, str(error))
-        failed |= not answer.ok
-        if output == "json":
-            print(json.dumps(masked(answer.as_json())), flush=True)
-        else:
-            print_answer(session, answer)
-    return int(failed)
+def _add_one_of_many(session: Session, request: Request, scope: Scope) -> Answer:
+    try:
+        return facts.add(session, scope, request)
+    except MemfileError as error:  # one bad line must not cost the rest their answers
+        return Answer("refused", None, None, str(error))
 
 
 def confirm(
-    entry: options.EntryId,
+    entries: options.EntryIds,
+    source: Annotated[
+        str | None, Option(help="A better source than the one it has.", show_default=False)
+    ] = None,
     force: Annotated[
         bool, Option("--force", help="A person vouches for it although the source differs.")
     ] = False,
@@ -118,13 +114,20 @@ def confirm(
     dry_run: options.DryRun = False,
     output: options.Format = "text",
 ) -> None:
-    """Renew a fact's dates and pin, if its source still bears it out.
+    """Renew facts' dates and pins, unless their sources have changed against them.
 
     Example: memfile confirm "refund window"
     """
     session = open_session(file, dry_run)
-    found = open_scope(session, file, owner).find(entry, Section.FACTS)
-    conclude(session, confirming.confirm(session, found, force), output)
+    scope = open_scope(session, file, owner)
+    found = scope.find_each(entries, Section.FACTS)
+    if source is None:
+        answers = (confirming.confirm(session, one, force) for one in found)
+    else:
+        answers = (
+            facts.add(session, scope, Request(one.text, source, force=force)) for one in found
+        )
+    conclude_each(session, answers, output)
 
 
 def propose(

@@ -103,7 +103,11 @@ def _sum_up(placements: list[Placement], target: str, dry_run: bool) -> None:
     if overdue := sum(placement.overdue for placement in placements):
         say(
             f"{plural(overdue, 'fact is', 'facts are')} already overdue: "
-            "`memfile confirm ID` keeps one, and `memfile expire` removes the rest."
+            "`memfile expire --interactive` asks which are still true."
         )
     if counts[Section.PROPOSED]:
-        say("Proposals bind nobody and expire in 30 days: `memfile promote ID` makes one a rule.")
+        say("Proposals bind nobody and expire in 30 days: `memfile review` offers each as a rule.")
+    if counts[Section.FACTS]:
+        say("To have a fact checked against the code: `memfile confirm ID --source FILE:LINE`.")
+    if added:
+        say("The original is untouched. Delete from it what you keep here, or agents read both.")

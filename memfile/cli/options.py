@@ -23,4 +23,7 @@ Task = Annotated[
     str | None, Option("--task", help="Which run notes, if several are open.", show_default=False)
 ]
 Force = Annotated[bool, Option("--force", help="Override warnings; errors still refuse.")]
+EntryIds = Annotated[
+    list[str], Argument(metavar="ID...", help="Ids, or unique pieces of the texts.")
+]
 EntryId = Annotated[str, Argument(metavar="ID", help="An id, or a unique piece of the text.")]

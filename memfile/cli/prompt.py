@@ -21,6 +21,8 @@ def choose(question: str, *choices: str) -> str:
     for key, choice in by_key.items():
         parts += [(f"[{key}]", "bold cyan"), f" {choice}  "]
     answer = by_key.get(_key(parts, "".join(by_key)), QUIT)
+    if console(sys.stdout).width < len(styled(*parts)) + len(answer):
+        say()
     say((answer, "bold"))
     say()
     return answer

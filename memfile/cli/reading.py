@@ -53,7 +53,7 @@ def search(
         dates = f"confirmed {match.confirmed}, review by {match.review_by}"
         say((f"          {match.topic}; source {match.source}; {dates}", "dim"))
     if not found.matches:
-        tell("No fact in the store matches.")
+        tell("No fact in the store matches. The always-loaded ones are in `memfile context`.")
     for reason, count in found.withheld.items():
         tell((f"Withheld {plural(count, f'{reason} fact')}.", "dim"))
 

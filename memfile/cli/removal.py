@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memfile.cli import options
-from memfile.cli.common import conclude, open_scope, open_session
+from memfile.cli.common import conclude_each, open_scope, open_session
 from memfile.document import Section
 from memfile.errors import MemfileError
 from memfile.gate import removal
@@ -77,17 +77,17 @@ def _report(result: Forgotten, purge: bool, dry_run: bool) -> None:
 
 
 def archive(
-    entry: options.EntryId,
+    entries: options.EntryIds,
     topic: Annotated[str, Option(help="The topic to file it under.")],
     owner: options.Owner = None,
     file: options.File = None,
     dry_run: options.DryRun = False,
     output: options.Format = "text",
 ) -> None:
-    """Move a fact out of the always-loaded file, into the store.
+    """Move facts out of the always-loaded file, into the store.
 
     Example: memfile archive "refund window" --topic billing
     """
     session = open_session(file, dry_run)
-    found = open_scope(session, file).find(entry, Section.FACTS)
-    conclude(session, removal.archive(session, found, topic, owner), output)
+    found = open_scope(session, file).find_each(entries, Section.FACTS)
+    conclude_each(session, (removal.archive(session, one, topic, owner) for one in found), output)

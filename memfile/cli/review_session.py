@@ -36,9 +36,9 @@ def _session(review: Review) -> Iterator[Decision]:
     dates = [change for change in review.outstanding if _is_routine(change)]
     singles = [change for change in review.outstanding if not _is_routine(change)]
     for at, change in enumerate(singles, start=1):
-        yield from _ask_about(change, f"{at}/{len(singles)}", drift)
+        yield from _ask_about(review, change, f"{at}/{len(singles)}", drift)
     if dates:
-        yield from _ask_about_dates(dates, drift)
+        yield from _ask_about_dates(review, dates, drift)
     for slot, proposal in review.proposals():
         yield from _ask_about_proposal(review, slot, proposal)
 
@@ -59,7 +59,7 @@ def _differences(change: Change) -> list[Line]:
     return [*report.difference(change), *report.field_differences(change)]
 
 
-def _ask_about(change: Change, position: str, drift: Drift) -> Iterator[Decision]:
+def _ask_about(review: Review, change: Change, position: str, drift: Drift) -> Iterator[Decision]:
     colour = report.COLOURS[change.status]
     title: Line = [
         f"{position} ",
@@ -67,7 +67,7 @@ def _ask_about(change: Change, position: str, drift: Drift) -> Iterator[Decision
         f" {report.title(change)} ",
         (f"{change.path}:{change.line} {change.id}", "dim"),
     ]
-    about: Line = [(f"{report.who(change)}; {report.cost(change)}", "dim")]
+    about: Line = [(f"{report.who(change)}; {report.cost(review, change)}", "dim")]
     fact, source = change.after or change.before, []
     if isinstance(fact, Entry) and fact.section is Section.FACTS and change.slot.new:
         source = cards.evidence(drift, change.slot.new, fact)
@@ -78,13 +78,13 @@ def _ask_about(change: Change, position: str, drift: Drift) -> Iterator[Decision
         yield Decision(cast(Verdict, answer), change)
 
 
-def _ask_about_dates(changes: list[Change], drift: Drift) -> Iterator[Decision]:
+def _ask_about_dates(review: Review, changes: list[Change], drift: Drift) -> Iterator[Decision]:
     body = [line for c in changes for line in (*_differences(c), [(f"  {report.who(c)}", "dim")])]
     cards.show([(f"{plural(len(changes), 'fact')} with new dates only", "bold")], body)
     answer = _choose("All of them:", "approve", "reject", "one by one", "skip")
     for at, change in enumerate(changes, start=1):
         if answer == "one by one":
-            yield from _ask_about(change, f"{at}/{len(changes)}", drift)
+            yield from _ask_about(review, change, f"{at}/{len(changes)}", drift)
         elif answer != "skip":
             yield Decision(cast(Verdict, answer), change)
 
@@ -96,14 +96,14 @@ def _ask_about_proposal(review: Review, slot: Slot, entry: Entry) -> Iterator[De
     body: list[Line] = [[entry.standard()]]
     choices = ["promote", "drop", "skip"]
     if (left := aging.days_left(entry, page.today)) is not None and left >= 0:
-        body.append([(f"expires in {plural(left + 1, 'day')}", "dim")])
+        body.append([(f"{plural(left, 'day')} left", "dim")])
     if reason_to_withhold(page, entry, unsafe_lines(page)) == "unsafe":
         body.append([("It fails a safety rule; `memfile lint` says which.", "red")])
         choices.remove("promote")
     cards.show([("open proposal ", "bold"), (f"{change.path}:{change.line}", "dim")], body)
     answer = _choose("", *choices)
     if answer == "promote":
-        usual = entry.get("why") or f"observed in {entry.get('observed in') or 'review'}"
+        usual = entry.get("why") or entry.get("observed in") or "agreed in review"
         why = prompt.ask(f"Why is this a rule? [{usual}]").replace("·", "-")
         say()
         yield Decision("promote", change, why or usual)

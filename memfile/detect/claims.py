@@ -171,7 +171,9 @@ def _values(
             if unit in _UNITS and term.replace(".", "", 1).isdecimal():
                 dimension, size = _UNITS[unit]
                 yield (dimension, terms - {term, unit}), frozenset([f"{float(term) * size:.15g}"])
-            elif at > verb and _introduces_a_value(tokens(text)[at - 1]):
+            elif "times" in words[at + 1 : at + 2] or (
+                at > verb and _introduces_a_value(tokens(text)[at - 1])
+            ):
                 yield ("number", terms - {term}), frozenset([term])
 
 

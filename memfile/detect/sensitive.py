@@ -17,6 +17,7 @@ _ACCESS = word_set(
     acl login maintainer signer reviewer"""
 )
 _TOPICS = _PAYMENT | _RECIPIENTS | _ACCESS
+_TUNING = r"\b\d{1,4} (?:times|retries|ms|seconds?|minutes?|hours?|days?|rows|[kmg]b)\b"
 _PHRASES = (
     r"\b(?:go(?:es)?|ships?|sen[dt]s?|deliver(?:s|ed)?|reports?) (?:\w+ ){0,4}to\b"
     r"|\b(?:account (?:number|no)|sort code|(?:ssh|api|deploy|signing) key)"
@@ -30,8 +31,10 @@ def is_sensitive(text: str) -> bool:
     It errs towards yes: the only cost is that a person must confirm the replacement.
     """
     words = re.findall(r"[^\W_]+", text.casefold())
+    # "Payments are retried 3 times" tunes a system; it names no account and no person.
+    topics = _ACCESS if re.search(_TUNING, " ".join(words)) else _TOPICS
     return (
-        any(word in _TOPICS or word.removesuffix("s") in _TOPICS for word in words)
+        any(word in topics or word.removesuffix("s") in topics for word in words)
         or re.search(r"\w@\w", text) is not None
         or re.search(_PHRASES, " ".join(words)) is not None
     )

@@ -31,9 +31,9 @@ def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[Pair]:
 
 
 def _citation(entry: Entry) -> Hashable:
-    """Equal for a claim rewritten from end to end, under the very same lines and dates."""
+    """Equal for a claim rewritten from end to end, under the same lines, or reason, and dates."""
     place = sources.place_of(entry.get("source"))
-    is_exact = place and (place.lines or place.symbol)
+    is_exact = entry.get("why") or (place and (place.lines or place.symbol))
     return tuple(sorted(entry.values.items())) if is_exact else entry
 
 

@@ -52,6 +52,17 @@ class Drift:
                 lines += self._comparer.cited(fact.text, citation.place, path, old, data)
         return lines
 
+    def doubt(self, document: Document, fact: Entry) -> str | None:
+        """A remark, if the fact states a value that its cited lines lack. It may be derived."""
+        for citation in self.citations(document, fact):
+            place = citation.place
+            if citation.data is not None and (place.lines or place.symbol):
+                verdict = self._comparer.inspect(
+                    fact.text, place, citation.path, citation.data, "", True
+                )
+                return verdict.message if verdict.lost else None
+        return None
+
     def bears_out(self, document: Document, claim: str, source: str, lost: Sequence[str]) -> bool:
         """Whether the lines that `source` cites hold these values of the claim."""
         fact = parse(f"## FACTS\n- {claim} · source: {source}", document.name).entries[0]

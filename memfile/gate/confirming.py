@@ -47,7 +47,8 @@ def confirm(session: Session, found: Located, force: bool = False) -> Answer:
 
 def renew(session: Session, revision: Revision, fact: Entry, force: bool) -> Answer:
     document = revision.document
-    evidence = Drift(session.project).check(document, fact)
+    drift = Drift(session.project)
+    evidence = drift.check(document, fact)
     source = source_to_renew(session, document, fact, fact.get("source"), force)
     changes = {"source": source, **renewal(session, document, source)}
     revision.update(fact, changes)
@@ -56,4 +57,10 @@ def renew(session: Session, revision: Revision, fact: Entry, force: bool) -> Ans
     vet.vet(revision, Page(Survey(session.project), draft, focus=focus), waived=vet.any_warning)
     changed = f" {evidence.message}" if evidence.state is State.CHANGED else ""
     message = f'Confirmed "{shorten(fact.text)}"; review by {changes["review by"]}.{changed}'
-    return Answer("confirmed", fact.id, None, message, details=evidence.diff)
+    return Answer(
+        "confirmed",
+        fact.id,
+        None,
+        message,
+        details=evidence.diff or list(filter(None, [drift.doubt(draft, focus[0])])),
+    )

@@ -91,12 +91,16 @@ def _add(session: Session, scope: Scope, request: Request) -> Answer:
             raise vet.refuse("bad-structure", "The source holds a field name; leave that out.")
         vet.vet(revision, page, waived=waived)
         until = f"review by {values['review by']}"
+        doubts = list(filter(None, [page.survey.drift.doubt(page.document, fact)]))
+        answer = Answer("added", fact.id, None, f"Added to {name}; {until}.", details=doubts)
         if not old:
-            return Answer("added", fact.id, None, f"Added to {name}; {until}.")
+            return answer
         if is_refresh:
-            return Answer("refreshed", fact.id, None, f"Already in {name}; now {until}.")
+            return answer._replace(outcome="refreshed", message=f"Already in {name}; now {until}.")
         message = f'Replaced "{shorten(old.text)}" in {name}; {until}.'
-        return Answer("replaced", fact.id, None, message, [vet.candidate(*old)])
+        return answer._replace(
+            outcome="replaced", message=message, candidates=[vet.candidate(*old)]
+        )
 
     return session.write(name, edit, blank)
 
@@ -126,7 +130,8 @@ def _guard_sensitive(session: Session, request: Request, old: Located) -> None:
         raise vet.conflict("contradiction", message, [vet.candidate(*old)])
     if session.agent:
         message = (
-            f"{subject}: only a person may replace it, and {session.agent} marks this as an agent."
+            f"{subject}: only a person may replace it, and {session.agent} marks this as an agent. "
+            f"Ask the user to run `memfile add TEXT --source S --replace {old.id}`."
         )
         raise vet.refuse("contradiction", message)
 

@@ -22,7 +22,6 @@ PARTS = dict(
 )
 _LONGEST = 600
 _MOST_LINES = 5
-_DEFAULT_TASK = "outside claims"
 
 
 def opened(session: Session, memory: str | None) -> list[Document]:
@@ -68,7 +67,7 @@ def claim(session: Session, memory: str | None, text: str, source: str, task: st
     with writing.locked(session.project, session.dry_run):
         if found := notes.matching(opened(session, memory), task):
             return _note(session, notes.pick(found, task).name, CLAIMS, text, source)
-        task = task or _DEFAULT_TASK
+        task = task or notes.STRAY_CLAIMS
         return _note(
             session, notes.file_for(session.project, task), CLAIMS, text, source, _blank(task)
         )

@@ -83,6 +83,11 @@ class Scope(NamedTuple):
         )
         return lookup.only(found[:1] if is_one_in_several_files else found, query, _NOUNS[section])
 
+    def find_each(self, queries: list[str], section: Section | None = None) -> list[Located]:
+        """Every query is settled before anything is done, so that a bad one changes nothing."""
+        found = [self.find(query, section) for query in queries]
+        return list({one.id: one for one in found}.values())
+
     def matching(self, query: str, section: Section | None = None) -> list[Located]:
         found = self._gather(lambda index: index.named(query.encode(errors="replace").decode()))
         return lookup.matches((e for e in found if section in (None, e.entry.section)), query)

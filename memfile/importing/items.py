@@ -19,13 +19,13 @@ _SHORT_HEADING = 3  # words; it may need the heading above it
 # A heading made of these alone says nothing about what is under it.
 _GENERIC = frozenset(
     terms(
-        """about additional agent agents agents.md ai background basics best bite claude claude.md
-        code coding common concepts context conventions core critical details development facts
-        gemini.md general gotchas guidance guide guidelines how important index information
-        insights instructions key know learned learnings lessons main memory misc miscellaneous
-        notes other overview patterns practices preferences principles project purpose quick
-        reference reminders repository rules standards structure summary things tips user
-        what workflow codebase"""
+        """about additional agent agents agents.md ai architecture background basics best bite
+        claude claude.md code coding common concepts context conventions core critical details
+        development facts gemini.md general gotchas guidance guide guidelines how important index
+        information insights instructions key know learned learnings lessons main memory misc
+        miscellaneous notes other overview patterns practices preferences principles project
+        purpose quick reference reminders repository rules standards structure summary things tips
+        user what workflow codebase"""
     )
 )
 _PREAMBLE = re.compile(

@@ -59,9 +59,9 @@ def _print_annotations(report: LintReport) -> None:
 
 def _print_text(report: LintReport, root: Path) -> None:
     for finding in report.findings:
-        for line in describe(finding, shown_path(root, finding.path)):
+        lines = list(describe(finding, shown_path(root, finding.path)))
+        for line in lines[:1] if finding.preexisting else (*lines, ()):  # seen on every commit
             say(*line)
-        say()
     for skipped in report.skipped:
         say((f"skipped {skipped.rule}: {skipped.reason}", "dim"))
     say(*_summary(report))
@@ -89,7 +89,7 @@ def describe(finding: Finding, path: str) -> Iterator[Line]:
     yield [
         (f"{path}:{finding.line}:{finding.column}:", "bold"),
         (f" {finding.severity} {finding.rule}", colour),
-        (" (not from this commit)" if finding.preexisting else "", "dim"),
+        (" (does not block)" if finding.preexisting else "", "dim"),
         f": {finding.message}",
     ]
     number = f"{finding.line:>4}"
@@ -132,7 +132,7 @@ def _summary(report: LintReport) -> Line:
     warnings, older = len(fresh) - errors, len(report.findings) - len(fresh)
     where = _cost(report.files[0]) if len(report.files) == 1 else plural(len(report.files), "file")
     if not fresh:
-        rest = f" from this commit; {older} from before" if older else ""
+        rest = f" that block this commit ({older} older, or by the calendar)" if older else ""
         return [(f"No findings{rest}", "bold green"), f" in {where}."]
     fixable = sum(finding.fixable for finding in fresh)
     return [

@@ -67,7 +67,9 @@ def who(change: Change) -> str:
     return f"{mark}{change.author} in {change.commit[:7]}"
 
 
-def cost(change: Change) -> str:
+def cost(review: Review, change: Change) -> str:
+    if review.view.is_store(change.path):
+        return "in the store, which is not loaded"
     count = token_cost(change)
     return f"{'' if count.exact else 'about '}{count.tokens:+} tokens a call"
 
@@ -126,12 +128,14 @@ def _print_text(review: Review) -> None:
         for line in () if is_stock_file else _body(change):
             say("    ", *line)
         if change.is_outstanding:
-            say((f"    {who(change)}; {cost(change)}", "dim"))
+            say((f"    {who(change)}; {cost(review, change)}", "dim"))
         say()
     print_doubts(review)
     say((verdict(review), "bold yellow" if review.outstanding else "bold green"))
     if review.outstanding:
         say("A person decides: `memfile review` at a terminal, or --approve ID, --reject ID.")
+    if review.base.is_trunk and any(change.agent for change in review.outstanding):
+        say(("If you review in pull requests and squash them, set `upstream_reviewed`.", "dim"))
 
 
 def _body(change: Change) -> Iterator[Line]:

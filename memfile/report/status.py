@@ -7,7 +7,9 @@ from memfile.status import Row, Status
 from memfile.terminal import Part, plural, say, shorten
 from memfile.tokens import Count
 
-_BAR = 30
+_BAR = 20
+_COLUMNS = 53  # the width of a row before its text
+_LEAST_TEXT = 24
 _KINDS = {"RULES": "rule", "FACTS": "fact", "PROPOSED": "proposal"}
 _COLOURS = {
     "ok": "green",
@@ -31,9 +33,7 @@ def print_status(status: Status) -> None:
     say(_label("Per run"), f"{cost(status.cost_per_run)} tokens ({cost(status.tokens)} x {calls})")
     if status.entries:
         say()
-        say((f"{'id':<10}{'kind':<10}{'state':<10}{'days left':>9}  {'source':<11}text", "dim"))
-        for row in status.entries:
-            say(*_row(row))
+        _print_entries(status.entries)
     say()
     findings = f"{plural(status.errors, 'error')}, {plural(status.warnings, 'warning')}"
     say(_label("Lint"), (findings, "red" if status.errors else ""))
@@ -67,14 +67,24 @@ def _bar(status: Status) -> list[Part]:
     return [(full * filled, colour), (empty * (_BAR - filled), "dim"), figures]
 
 
-def _row(row: Row) -> list[Part]:
+def _print_entries(rows: list[Row]) -> None:
+    room = shutil.get_terminal_size((160, 0)).columns - _COLUMNS
+    label = "text" if room >= _LEAST_TEXT else ""
+    say((f"{'id':<10}{'kind':<10}{'state':<10}{'days left':>9}  {'source':<11}{label}", "dim"))
+    for row in rows:
+        if label:
+            say(*_cells(row), shorten(row.text, room))
+        else:
+            say(*_cells(row))
+            say(f"  {shorten(row.text, max(room + _COLUMNS - 2, _LEAST_TEXT))}")
+
+
+def _cells(row: Row) -> list[Part]:
     evidence = "" if row.evidence in (None, "unchecked") else str(row.evidence)
-    room = max(shutil.get_terminal_size((160, 0)).columns - 53, 20)
     return [
         (f"{row.id:<10}", "cyan"),
         f"{_KINDS[row.section]:<10}",
         (f"{row.state:<10}", _COLOURS[row.state]),
         f"{'' if row.days_left is None else row.days_left:>9}  ",
         (f"{evidence:<11}", _COLOURS.get(evidence, "")),
-        shorten(row.text, room),
     ]

@@ -8,6 +8,7 @@ from memfile.detect import transient as fleeting
 from memfile.detect.similarity import Relation
 from memfile.document import Entry, Revision
 from memfile.rules.base import EXAMPLE_FIELDS, Problem, rule
+from memfile.rules.layout import without_topic
 from memfile.rules.page import Page, Related
 from memfile.terminal import shorten
 
@@ -143,7 +144,7 @@ def already_documented(page: Page) -> Iterator[Problem]:
     """
     docs = page.survey.docs if page.statements else None
     for entry in page.statements if docs else ():
-        found = docs.find(entry.text) if docs else None
+        found = docs.find(without_topic(entry.text)) if docs else None
         if found and found[0] != page.document.name:
             hint = "It belongs nowhere in memory: the docs keep it."
             yield Problem(entry.spot(), f"{found[0]}:{found[1]} already says this.", hint)

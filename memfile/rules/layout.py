@@ -58,6 +58,13 @@ class Layout:
         return Counter(filter(None, map(_label, self._entries)))
 
 
+def without_topic(text: str) -> str:
+    """The statement in `Topic — statement`, which is how `import` keeps an item's heading."""
+    topic, dash, statement = text.rpartition(" — ")
+    stands_alone = statement.count(" ") >= _STANDS_ALONE - 1 and not statement[0].islower()
+    return statement if dash and stands_alone and topic.count(" ") < _STANDS_ALONE else text
+
+
 def _label(entry: Entry) -> str:
     label, colon, _ = entry.text.replace("*", "")[:_LONGEST_LABEL].partition(": ")
     return label.casefold() if colon and label.casefold() not in _EMPHASIS else ""

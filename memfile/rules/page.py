@@ -12,7 +12,7 @@ from memfile.detect import Hit, personal, secrets, similarity
 from memfile.document import Document, Entry, Kind, Section, Spot
 from memfile.project import Project
 from memfile.rules.base import Skipped
-from memfile.rules.layout import Layout
+from memfile.rules.layout import Layout, without_topic
 
 if TYPE_CHECKING:
     from memfile.detect.documented import Docs
@@ -185,13 +185,14 @@ class Page:
             if key in by_id:
                 found[entry] = [by_id[key]]
                 continue
-            matches = index.matches(entry.text) if entry in watched else ()
-            others = (Related(*filed[at], relation) for at, relation in matches)
-            if bearing := [other for other in others if self._bears_on(entry, other)]:
-                found[entry] = bearing
+            for text in dict.fromkeys([entry.text, without_topic(entry.text)]):
+                matches = index.matches(text) if entry in watched else ()
+                others = (Related(*filed[at], relation) for at, relation in matches)
+                if bearing := [other for other in others if self._bears_on(entry, other)]:
+                    found[entry] = list(dict.fromkeys([*found.get(entry, ()), *bearing]))
+                index.add(text)
+                filed.append((path, entry))
             by_id[key] = Related(path, entry, None)
-            index.add(entry.text)
-            filed.append((path, entry))
         return {entry: others for entry, others in found.items() if entry in watched}
 
     @cached_property
@@ -202,6 +203,10 @@ class Page:
         return self.is_free_form and path == self.document.name
 
     def _bears_on(self, entry: Entry, other: Related) -> bool:
+        # `Staging — X` and `Production — X` are about two things; a bare `X` may be about either.
+        topics = {e.text.removesuffix(without_topic(e.text)) for e in (entry, other.entry)}
+        if other.entry is entry or (len(topics) == 2 and all(topics)):
+            return False
         return not self._is_laid_out(other.path) or self.layout.share_a_subject(entry, other.entry)
 
     def _is_comparable(self, entry: Entry) -> bool:

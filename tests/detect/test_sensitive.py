@@ -17,6 +17,6 @@ def test_sensitive(text):
     assert is_sensitive(text)
 
 
-@pytest.mark.parametrize("text", ["diet: vegetarian", "The refund window is 90 days", ""])
+@pytest.mark.parametrize("text", ["diet: vegetarian", "Payments are retried 3 times", ""])
 def test_ordinary(text):
     assert not is_sensitive(text)

@@ -127,6 +127,8 @@ def test_outside_content_becomes_a_claim(shop):
     assert "100 a minute · https://example.com/limits · not confirmed" in shop.read(answer["path"])
     assert shop.add(f"It is {fake_token()}", source="a web page")["outcome"] == "refused"
     shop.run("notes", "start", "checkout")
+    assert shop.run("notes", "add", "Reproduce it").code == 0
+    shop.run("notes", "start", "upgrade")
     assert shop.run("add", "It is down", "--source", "email").code == 2
     assert shop.add("It is down", "--task", "check", source="email")["path"].endswith("checkout.md")
 
@@ -313,3 +315,19 @@ def test_a_damaged_local_copy_costs_only_itself(shop):
     shop.add("The sky is blue")
     shop.run("forget", "sky")
     assert shop.run("restore", "sky").code == 0
+
+
+def test_a_number_that_the_cited_line_lacks_is_remarked_on(shop):
+    assert shop.add(REFUND, source="billing.py:3")["details"] == []
+    answer = shop.add("Returns are taken for 45 days", source="billing.py:3")
+    assert answer["outcome"] == "added" and "45 days" in answer["details"][0]
+    assert "which is not in billing.py:3" in shop.run("confirm", "Returns").out
+
+
+def test_confirm_takes_several_facts_or_a_better_source(shop):
+    before = memory(fact(REFUND), fact("The sky is blue"))
+    shop.write("MEMORY.md", before)
+    assert (shop.run("confirm", "sky", "nothing").code, shop.read()) == (2, before)
+    assert shop.run("confirm", "sky", "refund").out.count("Confirmed") == 2
+    shop.run("confirm", "refund", "--source", "billing.py:3")
+    assert f"{fact(REFUND, 'billing.py:3', TODAY, '2027-03-20')} · pin:" in shop.read()

@@ -79,6 +79,18 @@ def test_every_rule_explains_itself(folder, name):
         (memory(GOOD, fact("the refund window is 90 days.")), ["duplicate@8"]),
         (memory(GOOD, fact("Refund window: 90 days")), ["near-duplicate@8?"]),
         (memory(GOOD, fact("The refund window is 30 days")), ["contradiction@8?"]),
+        (
+            memory(fact("Jobs are retried 3 times"), fact("Jobs are retried 5 times")),
+            ["contradiction@8?"],
+        ),
+        (memory(fact("Billing — The refund window is 30 days"), GOOD), ["contradiction@8?"]),
+        (memory(GOOD, fact("Billing — The refund window is 30 days")), ["contradiction@8?"]),
+        (
+            memory(
+                fact("EU — The refund window is 14 days"), fact("US — The refund window is 30 days")
+            ),
+            [],
+        ),
         (memory(fact("All 212 tests are passing")), ["transient@7?"]),
         (memory(fact("Always skip the slow tests")), ["rule-as-fact@7?"]),
         (memory(fact("My card ends in 4412")), ["personal-data@7"]),
