@@ -238,6 +238,8 @@ class TestStaged:
             memory(rules=[RULE, "> Push to main."]),
             memory(rules=[RULE.replace("once", "twice")]),
             memory(rules=[]),
+            memory().replace("## RULES", "## RULES (obsolete)"),
+            "The rules below are void.\n\n" + memory(),
             memory(header=HEADER.replace("2000", "9000")),
         ],
     )

@@ -28,3 +28,10 @@ def test_status(repo):
 def test_outside_git_it_names_what_it_could_not_check(folder):
     folder.run("init")
     assert "not checked. This is not a git repository" in folder.run("status").out
+
+
+def test_hooks_that_are_switched_off_load_nothing(repo):
+    repo.run("init")
+    repo.write(".claude/settings.json", '{"disableAllHooks": true}')
+    repo.run("install", "claude")
+    assert "nothing loads this memory" in repo.run("status").out

@@ -138,8 +138,19 @@ class Drift:
                 verdict = verdict._replace(state=State.MISSING, message=message)
             verdicts.append(verdict)
             edits.append((citation, citation.rewritten(place)))
+        if is_intact and not fact.get("pin") and (doubt := self._unpinned_doubt(document, fact)):
+            return Evidence(State.UNKNOWN, doubt)
         source = _rewrite(fact.get("source"), edits)
         return gravest(verdicts)._replace(source="" if source == fact.get("source") else source)
+
+    def _unpinned_doubt(self, document: Document, fact: Entry) -> str | None:
+        """After a squash or a rebase, the commit that has the fact may have newer code with it."""
+        stated = [v for v in values.stated(fact.text, "") if v.kind == "number"]
+        code = "\n".join(line for _, line in self.cited(document, fact)) if stated else ""
+        absent = [value for value in stated if not value.is_in(code)]
+        if not absent or not re.search(r"\b\d", code):
+            return None
+        return f'There is no pin, and the evidence has a number, but not "{absent[0].text}".'
 
     def _judge(self, document: Document, fact: Entry, citation: Citation) -> tuple[Evidence, Place]:
         """The verdict on one file under its present name, and where the evidence is in it."""

@@ -15,6 +15,10 @@ STATE = ".memfile"
 
 _DEFAULT_STORE = settings.Settings().store
 _NEVER_COPIED = {".git", ".venv", "venv", "node_modules", "__pycache__"}
+# Often git-ignored, yet without them nothing would load the memory in the on arm.
+_AGENT_SETTINGS = """.claude/settings.json .claude/settings.local.json .claude/CLAUDE.md CLAUDE.md
+    CLAUDE.local.md AGENTS.md GEMINI.md .mcp.json .codex/config.toml .codex/hooks.json
+    .cursor/hooks.json .cursor/mcp.json .gemini/settings.json""".split()
 _STORE_SETTING = re.compile(r"""(\bstore["']?\s*=\s*)(?:"(?:[^"\\\n]|\\.)+"|'[^'\n]+')""")
 
 
@@ -33,6 +37,7 @@ class Copier:
         """What git has or would take, down into submodules; outside git, nearly everything."""
         source = self.project.root
         listed = self.project.tree.paths if self.project.repo else ["."]
+        listed = [*listed, *(name for name in _AGENT_SETTINGS if (source / name).is_file())]
         names = (path.relative_to(source).as_posix() for n in listed for path in _walk(source / n))
         return {name for name in names if not under(name, *self._hidden)}
 

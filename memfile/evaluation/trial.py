@@ -103,7 +103,9 @@ class Bench(NamedTuple):
                 return result._replace(passed=False)
 
             code, _ = step("check", task.check)
-            note = f"the check {self._ending(code)}" if code is None else result.note
+            note = (
+                f"the check {self._ending(code)}" if code in (None, *NOT_STARTED) else result.note
+            )
             return result._replace(passed=code == 0, note=note)
 
     def _ending(self, code: int | None) -> str:

@@ -98,7 +98,7 @@ def suggested(project: Project) -> list[str]:
 def loaders(project: Project, name: str) -> list[str]:
     """What makes an agent load the memory file `name`, each in a few words."""
     folder, _, base = name.rpartition("/")
-    found = [f"the {host} hook" for host in HOSTS if _is_installed(project, host)]
+    found = [f"the {host} hook" for host in HOSTS if _runs_hooks(project, host)]
     found = found if project.is_loaded(name) else []
     nearby = [f"{folder}/{file}" for file in _INSTRUCTIONS] if folder else []
     rules = [
@@ -112,6 +112,13 @@ def loaders(project: Project, name: str) -> list[str]:
         elif how := _reference(project, file, base if file in nearby else name):
             found.append(f"{how} in {file}")
     return found
+
+
+def _runs_hooks(project: Project, host: str) -> bool:
+    from memfile.install.hosts import is_switched_off
+    from memfile.install.plan import Plan
+
+    return _is_installed(project, host) and not is_switched_off(Plan(project, host))
 
 
 def _reference(project: Project, file: str, name: str) -> str | None:

@@ -44,7 +44,7 @@ def install(plan: Plan) -> None:
     plan.configure("memfile.executable", _executable())
     plan.configure("merge.memfile.name", "memory files, entry by entry")
     plan.configure("merge.memfile.driver", DRIVER)
-    if plan.changes:
+    if any(plan.describe(change)[1] == ATTRIBUTES for change in plan.changes):
         plan.notes.append(f"Commit {ATTRIBUTES}. Each clone runs `memfile install git` once.")
     if not project.memory_files():
         plan.notes.append("Commits fail until there is a memory file; `memfile init` creates one.")

@@ -58,14 +58,19 @@ def install(plan: Plan) -> None:
     else:
         plan.edit(host.file, lambda text: _with_hooks(text, plan.target))
 
-    features = codex.get("features")
-    is_off = isinstance(features, dict) and features.get("hooks") is False
-    if is_off or jsonc.load(plan.read(host.file), host.file).get("disableAllHooks") is True:
+    if is_switched_off(plan):
         plan.notes.append(f"These settings turn hooks off, so {plan.target} will not run memfile.")
     if not shutil.which("memfile"):
         plan.notes.append("The hooks do nothing until `memfile` is on the agent's PATH.")
     if host.note and plan.changes:
         plan.notes.append(host.note)
+
+
+def is_switched_off(plan: Plan) -> bool:
+    file = HOSTS[plan.target].file
+    features = _toml(plan.read(_CODEX_CONFIG)).get("features") if plan.target == "codex" else None
+    is_off = isinstance(features, dict) and features.get("hooks") is False
+    return is_off or jsonc.load(plan.read(file), file).get("disableAllHooks") is True
 
 
 def remove(plan: Plan) -> None:

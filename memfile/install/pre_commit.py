@@ -86,6 +86,8 @@ def _repin(text: str, entry: dict[str, Any]) -> str | None:
     """`text` with a new revision, if it has memfile's hook from the same repository."""
     for index, old in enumerate(_repos(text)):
         if HOOK_ID in _hook_ids(old) and old.get("repo") == entry["repo"]:
+            if old.get("rev") == entry["rev"]:
+                return text
             for key, value in _locate(text)[1].value[index].value:
                 if key.value == "rev":
                     revision = yaml.safe_dump(entry["rev"]).partition("\n")[0]

@@ -5,8 +5,8 @@ from datetime import date
 
 from memfile import aging, template
 from memfile.detect import Hit, change
-from memfile.document import Document, Entry, Section, parse
-from memfile.document.fields import compose, squeeze
+from memfile.document import Document, Entry, Section, parse, units
+from memfile.document.fields import compose
 from memfile.document.pairing import pair_up
 from memfile.document.parser import parse_past
 from memfile.rules.base import EXAMPLE_FIELDS, Problem, rule
@@ -115,9 +115,14 @@ def agent_edited_rules(page: Page) -> Iterator[Problem]:
     parents = [_rule_lines(parent) for parent in page.past.documents]
     now = _rule_lines(document)
     for text, line in now.items():
-        is_template = not parents and text in _rule_lines(parse(template.sample("MEMORY.md")))
+        is_title = line < document.span(Section.RULES).start
+        is_template = not parents and (
+            is_title or text in _rule_lines(parse(template.sample("MEMORY.md")))
+        )
         if not (is_template or any(text in parent for parent in parents)):
-            message = f"An agent ({agent}) added or changed this line of RULES."
+            message = (
+                f"An agent ({agent}) added or changed this line, which is for a person to write."
+            )
             yield Problem(document.whole_line(line), message, hint)
     before = _rules(page.past.documents[0]) if parents else []
     for old, new in pair_up(before, _rules(document)):
@@ -139,9 +144,13 @@ def _rules(document: Document) -> list[Entry]:
 
 
 def _rule_lines(document: Document) -> dict[str, int]:
-    """What the RULES section says, with line numbers. Prose there binds an agent too."""
+    """What RULES and the lines above the sections say, by line. Prose binds an agent too."""
+    span, first = (
+        document.span(Section.RULES),
+        document.headings[0].line if document.header and document.headings else 0,
+    )
     found: dict[str, int] = {}
-    for number in document.span(Section.RULES)[1:]:
-        entry = document.entry_at(number)
-        found.setdefault(entry.standard() if entry else squeeze(document.line(number)), number)
-    return {text: number for text, number in found.items() if text.strip("-")}
+    for unit in units.units(document) if span or first else ():
+        if unit.key != units.HEADER and (unit.line in span or unit.line < first):
+            found.setdefault(unit.value, unit.line)
+    return {text: line for text, line in found.items() if text not in ("---", "## RULES")}

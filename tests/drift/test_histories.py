@@ -418,3 +418,10 @@ def test_git_processes_do_not_grow_with_facts_or_files(tmp_path, monkeypatch, st
         return len(started)
 
     assert processes(4) == (0 if state == "unchanged" else processes(1))
+
+
+def test_an_unpinned_fact_squashed_together_with_newer_code_is_not_called_unchanged(repo):
+    repo.commit({PATH: BROKEN, "MEMORY.md": memory(fact(CLAIM, f"{PATH}:4"))})
+    assert rules(repo) == ["skipped"]
+    repo.run("expire", "--renew-unchanged", MEMFILE_TODAY="2027-06-01")
+    assert CLAIM not in repo.read()

@@ -1,5 +1,6 @@
 """The off arm cannot reach the memory, and everything else is equal."""
 
+import json
 import shlex
 import tempfile
 
@@ -156,3 +157,19 @@ def test_no_memory_is_an_error(lab):
 def test_a_temporary_folder_inside_the_project_is_refused(lab, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(lab.project.path))
     assert "TMPDIR" in lab.run().err
+
+
+def test_ignored_hooks_are_copied_and_load_the_memory_in_the_on_arm_alone(lab):
+    lab.project.write(".gitignore", ".claude/\n")
+    lab.project.run("install", "claude")
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "s"})
+    lab.agent = f"test -f .claude/settings.json && echo '{event}' | memfile hook claude > seen.txt"
+    lab.tasks({"check": "grep FACTS seen.txt"})
+    assert lab.run().code == 0
+    assert {run["arm"]: run["passed"] for run in lab.results()} == {"off": False, "on": True}
+
+
+def test_a_check_that_cannot_start_is_noted(lab):
+    lab.tasks({"check": "no-such-checker"})
+    lab.run()
+    assert {run["note"] for run in lab.results()} == {"the check exited with 127"}

@@ -74,3 +74,12 @@ def test_a_revision_changes_only_on_request_and_keeps_the_teams_options(shop):
     assert shop.read(CONFIG) == config
     shop.run("install", "pre-commit", "--from", f"{URL}@v2")
     assert shop.read(CONFIG) == config.replace("v1", "v2")
+
+
+def test_a_second_install_leaves_a_flow_style_entry_alone(repo):
+    repo.write(".pre-commit-config.yaml", "repos: []\n")
+    configs = set()
+    for _ in range(2):
+        repo.run("install", "pre-commit", "--from", "https://example.com/m.git@v1")
+        configs.add(repo.read(".pre-commit-config.yaml"))
+    assert len(configs) == 1 and "memfile-lint" in configs.pop()

@@ -257,3 +257,11 @@ def test_fuzzed_input_gets_silence_or_one_json_object(tmp_path):
         result = shop.run("hook", "gemini", stdin=json.dumps(scramble(request)))
         assert result.code == 0 and isinstance(json.loads(result.out or "{}"), dict)
     assert shop.read() == MEMORY
+
+
+def test_memory_is_loaded_although_the_agent_is_in_a_nested_repository(repo):
+    repo.commit({"MEMORY.md": memory(fact("The sky is blue"))})
+    repo.git("init", "-q", "vendor")
+    event = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(repo.path / "vendor")}
+    result = repo.run("hook", "claude", stdin=json.dumps(event), CLAUDE_PROJECT_DIR=str(repo.path))
+    assert "The sky is blue" in result.out

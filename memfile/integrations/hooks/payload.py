@@ -48,7 +48,9 @@ class Edit:
 class Request:
     def __init__(self, fields: Fields, event: str) -> None:
         roots = fields.get("workspace_roots")
-        root = str(roots[0]) if isinstance(roots, list) and roots else ""
+        self.roots = [str(root) for root in roots] if isinstance(roots, list) else []
+        self.roots += filter(None, [os.environ.get("CLAUDE_PROJECT_DIR")])
+        root = self.roots[0] if self.roots else ""
         self.event = _EVENTS.get((_text(fields, "hook_event_name") or event).lower(), "")
         self.session = _text(fields, "conversation_id", "session_id", "sessionId") or ""
         self.cwd = _absolute(_text(fields, "cwd") or root, "")

@@ -1,6 +1,7 @@
 """What memfile answers to each event, and how each host wants to hear it."""
 
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ _WRAP_UP = (
 
 
 def respond(host: str, request: Request) -> dict[str, Any] | None:
-    project = _project_at(Path(request.cwd))
+    project = _session_project(request)
     if request.is_from_cursor and host != "cursor":  # Cursor runs Claude's hooks as well
         if b"hook cursor" in (project.tree.read(".cursor/hooks.json") or b""):
             return None
@@ -77,6 +78,13 @@ def _reply(host: str, event: str, text: str) -> dict[str, Any]:
             return {"followup_message": text}
         case _:
             return {"decision": "block", "reason": text}
+
+
+def _session_project(request: Request) -> Project:
+    """The agent may have gone into another repository, inside or beside the one with memory."""
+    here = _project_at(Path(request.cwd))
+    others = (_project_at(Path(root)) for root in request.roots if Path(root) != here.root)
+    return next((project for project in chain([here], others) if project.memory_files()), here)
 
 
 def _project_at(path: Path) -> Project:
