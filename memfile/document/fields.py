@@ -68,7 +68,7 @@ def normalise(text: str) -> str:
     return " ".join(word if word[0] == "-" else word.casefold() for word in words.split(" "))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2048)
 def identify(text: str) -> str:
     """The id of the entry with this text."""
     meaning = normalise(text) or text
@@ -111,7 +111,7 @@ def as_text(text: str, names: tuple[str, ...]) -> str:
     return text
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2048)
 def split(raw: str, names: tuple[str, ...]) -> Parts:
     """Take a line apart. In a wrapped entry, `raw` has a newline at each break."""
     usual = names == FACT and _STANDARD_FACT.fullmatch(raw)

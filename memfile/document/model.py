@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from datetime import date
 from enum import Enum, StrEnum
 from functools import cached_property
-from itertools import accumulate, takewhile
+from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 from memfile.document import fields
@@ -232,9 +233,10 @@ class Document:
 
     def verbatim_from(self, entry: Entry) -> int | None:
         """The line where a fence, quote or HTML block starts inside an entry."""
-        blocks = self.blocks if entry.end > entry.line else []
-        inside = blocks[bisect_right(blocks, entry.line, key=lambda block: block.line) :]
-        nested = takewhile(lambda block: block.line <= entry.end, inside)
+        first, last = (
+            bisect_right(self.blocks, n, key=attrgetter("line")) for n in (entry.line, entry.end)
+        )
+        nested = self.blocks[first:last]
         return next((b.line for b in nested if b.kind in ("fence", "quote", "html")), None)
 
     def entry_at(self, line: int) -> Entry | None:
