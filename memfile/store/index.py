@@ -73,9 +73,9 @@ class Index:
 
     def named(self, query: str) -> list[Hit]:
         """The facts whose id or text holds `query`."""
-        holding = "SELECT file, id FROM facts WHERE instr(id, ?1) = 1 OR instr(plain, ?1) LIMIT 50"
+        holding = "SELECT file, id FROM facts WHERE instr(id, ?) = 1 OR instr(plain, ?) LIMIT 50"
         exact = self._hits("SELECT file, id FROM facts WHERE id IN (?, ?)", query, identify(query))
-        return exact or self._hits(holding, normalise(query))
+        return exact or self._hits(holding, *[normalise(query)] * 2)
 
     def _hits(self, sql: str, *values: object) -> list[Hit]:
         rows = self._database.execute(sql, values)
