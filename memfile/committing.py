@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from memfile.detect import personal
 from memfile.detect.secrets import mask
 from memfile.document import Document, Revision, parse_bytes, units
 from memfile.document.model import SECTION_FIELDS
@@ -73,4 +74,4 @@ def _earlier_wordings(target: Document, carry: Carry) -> set[Key]:
 
 def quoted(text: str) -> str:
     """Stored text for a commit message, where it must not pass for a trailer."""
-    return "\n".join(f"> {safe(line)}" for line in mask(text).split("\n"))
+    return "\n".join(f"> {safe(line)}" for line in personal.mask(mask(text)).split("\n"))

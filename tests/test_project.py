@@ -69,6 +69,7 @@ def test_links_between_pages_resolve(page):
 def test_help_leads_with_the_main_four_and_every_command_has_an_example(folder):
     shown = folder.run("--help").out
     assert re.findall(r"(?m)^\W ([a-z]+)  ", shown)[:4] == ["init", "lint", "review", "expire"]
+    assert "memfile review --base main" in shown
     for name in (name for group in COMMANDS.values() for name in group):
         assert "Example:" in folder.run(name, "--help").out, name
 

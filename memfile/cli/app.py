@@ -44,6 +44,15 @@ COMMANDS = {
         "merge-driver": "merge:merge_driver",
     },
 }
+_EXAMPLES = "\n\n".join(
+    [
+        "Examples (each command's --help has one too):",
+        "memfile init --budget 1500",
+        "memfile lint --staged",
+        "memfile review --base main",
+        "memfile expire --dry-run",
+    ]
+)
 
 
 def _show_version(wanted: bool) -> None:
@@ -66,6 +75,7 @@ def build(only: str | None = None) -> typer.Typer:
         name="memfile",
         callback=_root,
         no_args_is_help=True,
+        epilog=_EXAMPLES,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )

@@ -151,7 +151,3 @@ def _related(page: Page) -> Iterator[Candidate]:
 
 def any_warning(finding: Finding) -> bool:
     return True
-
-
-def no_warning(finding: Finding) -> bool:
-    return False

@@ -23,6 +23,7 @@ from memfile.review.base import find_base, trunk_base
 from memfile.review.changes import change_of
 from memfile.review.judge import review
 from memfile.review.model import Base, Change, Review, Slot
+from memfile.rules import RULES
 from memfile.terminal import shorten
 
 Verdict = Literal["approve", "reject", "demote", "promote", "drop"]
@@ -207,5 +208,11 @@ def _describe(decisions: Sequence[Decision]) -> Iterator[str]:
     yield f"Review memory: {', '.join(counts) or 'nothing is outstanding'}"
     for verdict, changes in groups.items():
         if changes:
-            listed = "\n".join(f"{change.kind}: {shorten(change.text, 200)}" for change in changes)
+            listed = "\n".join(f"{change.kind}: {_quotable(change)}" for change in changes)
             yield f"{PAST_TENSE[verdict]}.\n{committing.quoted(listed)}"
+
+
+def _quotable(change: Change) -> str:
+    """Rejecting an unsafe line must not be what puts it into git history."""
+    unsafe = next((f.rule for f in change.findings if RULES[f.rule].group == "Safety"), None)
+    return f"(not shown: {unsafe})" if unsafe else shorten(change.text, 200)

@@ -253,3 +253,13 @@ class TestAtATerminal:
         add(branch, SKY)
         child = branch.terminal("review")
         assert self.answer(child) == 2 and "A merge is in progress" in child.before
+
+
+@pytest.mark.parametrize(
+    "text", ["My card ends in 4412", "Customer jane.doe@gmail.com got a refund"]
+)
+def test_rejecting_personal_data_keeps_it_out_of_history(branch, text):
+    add(branch, fact(text))
+    assert branch.run("review", "--reject", text).code == 0
+    history = branch.git("log", "--patch", "--format=%B")
+    assert "(not shown: personal-data)" in history and text not in history
