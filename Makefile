@@ -10,10 +10,11 @@ demo: $(VENV)/.installed  ## Show the four main commands in a scratch repository
 test: $(VENV)/.installed-dev  ## Run the tests
 	$(BIN)/python -m pytest -n auto -q
 
-check: $(VENV)/.installed-dev  ## Run ruff and mypy
+check: $(VENV)/.installed-dev  ## Run ruff, mypy and the import contracts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 docs: $(VENV)/.installed  ## Write the generated pages and the README's picture again
 	$(BIN)/python docs/reference.py

@@ -21,13 +21,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memfile import rules
 from memfile.__main__ import main as run_memfile
 from memfile.document import parse
+from memfile.lint import engine
+from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import Project
 
 HEADER = "# MEMORY: corpus · budget: {} tokens · owner: dana@example.com\n\n## RULES\n\n## FACTS\n"
-SAFETY = {rule.name for rule in rules.in_group("Safety")}
+SAFETY = {rule.name for rule in engine.in_group("Safety")}
 ROOMY = 1_000_000
 
 
@@ -161,12 +162,12 @@ def invented_facts(count: int, seed: int) -> str:
 
 
 def seconds_to_compare(count: int, seed: int) -> float:
-    chosen = [rules.RULES[name] for name in ("duplicate", "near-duplicate", "contradiction")]
+    chosen = [engine.RULES[name] for name in ("duplicate", "near-duplicate", "contradiction")]
     with folder_with("MEMORY.md", invented_facts(count, seed)) as folder:
         project = Project(folder, None)
-        page = rules.Page(rules.Survey(project), project.load("MEMORY.md"))
+        page = CheckedFile(LintRun(project), project.load("MEMORY.md"))
         start = time.process_time()
-        rules.check(page, chosen)
+        engine.check(page, chosen)
         return time.process_time() - start
 
 

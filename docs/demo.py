@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 
-from memfile import agents
-from memfile.terminal import say
+from memfile.hosts import identity
+from memfile.report.terminal import say
 
 BY_AGENT = "--trailer 'Co-authored-by: Claude <noreply@anthropic.com>'"
 
@@ -21,7 +21,7 @@ class Scratch:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        inherited = (*agents.VARIABLES, "CLAUDECODE", "AGENT", "GIT", "CI_", "MEMFILE_")
+        inherited = (*identity.VARIABLES, "CLAUDECODE", "AGENT", "GIT", "CI_", "MEMFILE_")
         self.env = {name: v for name, v in os.environ.items() if not name.startswith(inherited)}
         self.env |= {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",

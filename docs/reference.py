@@ -9,7 +9,7 @@ from typing import Any
 import typer.main
 
 from memfile.cli.app import COMMANDS, build
-from memfile.rules import RULES
+from memfile.lint.engine import RULES
 
 GENERATED = "This page is generated from the code by `make docs`."
 CONVENTIONS = """\

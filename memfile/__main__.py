@@ -35,7 +35,7 @@ def main(argv: list[str] | None = None) -> int:
     except Exception:
         import traceback
 
-        from memfile.terminal import tell
+        from memfile.report.terminal import tell
 
         for line in traceback.format_exc().splitlines():
             tell(line)
@@ -49,9 +49,9 @@ def _dispatch(args: list[str]) -> int:
 
         if hooks.run_quickly(args[1:]):
             return 0
-    from memfile.cli import quick
+    from memfile.cli import fast_path
 
-    if (code := quick.run(args)) is not None:
+    if (code := fast_path.run(args)) is not None:
         return code
     from memfile.cli import app
 
@@ -59,7 +59,7 @@ def _dispatch(args: list[str]) -> int:
 
 
 def _fail(message: str, code: int) -> int:
-    from memfile.terminal import tell
+    from memfile.report.terminal import tell
 
     tell(("memfile: ", "bold red"), message)
     return code

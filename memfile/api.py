@@ -3,18 +3,21 @@
 from os import PathLike
 from pathlib import Path
 
-from memfile import context, lint, start
-from memfile.context import Context
 from memfile.document import Section
+from memfile.edit.add import Request, add_fact
+from memfile.edit.confirm import confirm_fact
+from memfile.edit.create import DEFAULT_BUDGET, create_file, new_memory
+from memfile.edit.forget import forget_entries
+from memfile.edit.gate import Answer, Candidate, Session
+from memfile.edit.propose import propose_rule
+from memfile.edit.targets import Scope
 from memfile.errors import MemfileError, RefusedError
-from memfile.gate import confirming, facts, proposals, removal
-from memfile.gate.scope import Scope
-from memfile.gate.vet import Answer, Candidate, Session
-from memfile.lint import LintReport
+from memfile.lint.finding import Finding
+from memfile.lint.run import LintReport, lint_files
 from memfile.project import DEFAULT_NAME, Project
-from memfile.rules import Finding
-from memfile.store import search
-from memfile.store.search import Match
+from memfile.recall import context, search
+from memfile.recall.context import Context
+from memfile.recall.search import Match
 
 __all__ = [
     "Answer",
@@ -50,14 +53,14 @@ class Memory:
         cls,
         path: str | PathLike[str],
         *,
-        budget: int = start.DEFAULT_BUDGET,
+        budget: int = DEFAULT_BUDGET,
         maintainer: str | None = None,
     ) -> "Memory":
         """Write an empty memory file, whose header names `maintainer`. Never overwrites."""
         memory = cls(path)
         memory.path.parent.mkdir(parents=True, exist_ok=True)
         project, name = memory._locate()
-        start.create(project, name, start.new_memory(project, name, budget, maintainer))
+        create_file(project, name, new_memory(project, name, budget, maintainer))
         return memory
 
     def add(
@@ -71,29 +74,27 @@ class Memory:
         topic: str | None = None,
     ) -> Answer:
         """Offer a fact to the gate. A refusal or a conflict is an answer, not an exception."""
-        return facts.add(
-            *self._open(), facts.Request(text, source, replace, keep_both, force, topic)
-        )
+        return add_fact(*self._open(), Request(text, source, replace, keep_both, force, topic))
 
     def confirm(self, entry: str, *, force: bool = False) -> Answer:
         """Renew the fact with this id, or this piece of text."""
         session, scope = self._open()
-        return confirming.confirm(session, scope.find(entry, Section.FACTS), force)
+        return confirm_fact(session, scope.find(entry, Section.FACTS), force)
 
     def forget(self, entry: str, *, purge: bool = False) -> str:
         """Remove an entry, and return its id."""
-        return removal.forget(*self._open(), entry, purge=purge).entries[0].id
+        return forget_entries(*self._open(), entry, purge=purge).entries[0].id
 
     def propose(self, text: str, observed_in: str) -> Answer:
         """Suggest a rule, for a person to promote."""
         if self.owner is not None:
             raise RefusedError("An owner has facts only; a proposal would be shared with all.")
-        return proposals.propose(self._open()[0], self._locate()[1], text, observed_in)
+        return propose_rule(self._open()[0], self._locate()[1], text, observed_in)
 
     def lint(self) -> LintReport:
         """Check the memory file, or the owner's files."""
         scope = self._open()[1]
-        return lint.lint(
+        return lint_files(
             scope.project, [self._locate()[1]] if self.owner is None else scope.files()
         )
 

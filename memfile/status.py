@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from memfile import aging, install, notes, rules, tokens
+from memfile import install, tokens
 from memfile.document import Document, Entry, Section
+from memfile.edit.targets import LASTING
 from memfile.errors import MemfileError
-from memfile.gate.scope import LASTING
-from memfile.project import Project
-from memfile.rules import Page, Survey
-from memfile.store.layout import topics
+from memfile.lint import engine
+from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.project import Project, due_dates, open_notes
+from memfile.project.store_paths import topics
 
 
 class Row(NamedTuple):
@@ -42,22 +43,22 @@ class Status(NamedTuple):
 
 def status(project: Project, name: str, calls: int) -> Status:
     document = project.load(name)
-    page = Page(Survey(project), document)
-    findings = rules.check(page)
+    file = CheckedFile(LintRun(project), document)
+    findings = engine.check(file)
     faulty = {finding.entry for finding in findings if finding.severity == "error"}
     errors = sum(finding.severity == "error" for finding in findings)
     return Status(
         name,
-        *page.count,
+        *file.count,
         document.budget,
-        _section_costs(document, page.count.tokens),
+        _section_costs(document, file.count.tokens),
         calls,
-        page.count.tokens * calls,
-        [_row(page, entry, entry.id in faulty) for entry in document.entries_in(*LASTING)],
+        file.count.tokens * calls,
+        [_row(file, entry, entry.id in faulty) for entry in document.entries_in(*LASTING)],
         errors,
         len(findings) - errors,
         *_awaiting_review(project),
-        list(map(notes.task_of, notes.open_notes(project, document))),
+        list(map(open_notes.task_of, open_notes.open_notes(project, document))),
         topics(project),
         install.installed(project),
         install.loaders(project, name),
@@ -71,13 +72,17 @@ def _section_costs(document: Document, total: int) -> dict[str, int]:
     return {**costs, "other": max(total - sum(costs.values()), 0)}
 
 
-def _row(page: Page, entry: Entry, has_error: bool) -> Row:
-    left = aging.days_left(entry, page.today)
+def _row(file: CheckedFile, entry: Entry, has_error: bool) -> Row:
+    left = due_dates.days_left(entry, file.today)
     state = (
-        "ok" if left is None or left > aging.SOON_DAYS else "due soon" if left >= 0 else "overdue"
+        "ok"
+        if left is None or left > due_dates.SOON_DAYS
+        else "due soon"
+        if left >= 0
+        else "overdue"
     )
     is_fact = entry.section is Section.FACTS
-    evidence = page.survey.drift.check(page.document, entry).state if is_fact else None
+    evidence = file.run.drift.check(file.document, entry).state if is_fact else None
     state = "error" if has_error else state
     return Row(entry.id, entry.section or "", entry.line, state, left, evidence, entry.text)
 
@@ -86,7 +91,7 @@ def _awaiting_review(project: Project) -> tuple[int | None, str | None]:
     if not project.repo:
         return None, "This is not a git repository."
     from memfile.review.base import find_base
-    from memfile.review.judge import review
+    from memfile.review.compare import review
 
     try:
         return len(review(project, find_base(project, project.repo)).outstanding), None

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from memfile import agents
+from memfile.hosts import identity
 from support import TODAY, Folder, Repo
 
 _INHERITED = ("GIT_", "GITHUB_", "CI_", "MEMFILE_", "CLAUDE", "TIKTOKEN_", "PRE_COMMIT", "XDG_")
-_INHERITED_NAMES = {*agents.VARIABLES, "AGENT", "CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS"}
+_INHERITED_NAMES = {*identity.VARIABLES, "AGENT", "CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS"}
 _GITCONFIG = "[user]\nname = Dana\nemail = dana@example.com\n[gc]\nauto = 0\n"
 
 

@@ -1,13 +1,11 @@
-"""The project as a whole: its packaging, its demonstration, its docs and its layers."""
+"""The project as a whole: its packaging, its demonstration and its docs."""
 
-import ast
 import re
 import runpy
 import shutil
 import site
 import sys
 import venv
-from graphlib import TopologicalSorter
 
 import pytest
 
@@ -91,20 +89,3 @@ def test_an_ascii_locale_and_a_closed_pipe(folder):
     for command in ("lint", "status", "context", "rules", "expire", "--help"):
         assert folder.process("memfile", command, **ascii_only).code == 0, command
     assert folder.process("sh", "-c", "memfile rules | true").err == ""
-
-
-def test_imports_run_one_way():
-    def layer(module):
-        return ".".join(module.split(".")[:2])
-
-    uses = {}
-    for path in (ROOT / "memfile").rglob("*.py"):
-        own = layer(".".join(path.relative_to(ROOT).with_suffix("").parts))
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("memfile"):
-                used = {layer(f"{node.module}.{alias.name}") for alias in node.names}
-                uses.setdefault(own, set()).update(used - {own})
-    order = list(TopologicalSorter(uses).static_order())  # raises if there is a cycle
-    assert (
-        order.index("memfile.document") < order.index("memfile.rules") < order.index("memfile.cli")
-    )

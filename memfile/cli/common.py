@@ -7,18 +7,19 @@ from typing import NoReturn
 
 from typer import Exit
 
-from memfile import agents
-from memfile.cli.quick import project_for
+from memfile.cli.fast_path import project_for
+from memfile.display import masked, shorten
+from memfile.edit.gate import Answer, Session
+from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
-from memfile.gate.scope import Scope
-from memfile.gate.vet import Answer, Session
-from memfile.terminal import masked, say, say_json, shorten
+from memfile.hosts import identity
+from memfile.report.terminal import say, say_json
 
 _COLOURS = {"conflict": "bold yellow", "claimed": "bold yellow", "refused": "bold red"}
 
 
 def open_session(file: Path | None, dry_run: bool = False) -> Session:
-    return Session(project_for([file] if file else []), agents.caller(), dry_run)
+    return Session(project_for([file] if file else []), identity.caller(), dry_run)
 
 
 def open_scope(

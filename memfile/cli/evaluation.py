@@ -6,10 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from memfile import template
 from memfile.cli import options
+from memfile.display import plural
 from memfile.errors import MemfileError, RefusedError
-from memfile.terminal import plural, say, say_json, tell
+from memfile.report.terminal import say, say_json, tell
+from memfile.system import template
 
 app = Typer(
     no_args_is_help=True,
@@ -28,7 +29,7 @@ def init(
 
     Example: memfile eval init evals/tasks.toml
     """
-    from memfile.files import swap
+    from memfile.system.disk import swap
 
     example = template.render("eval-tasks.toml").encode()
     if os.path.lexists(path) or not (dry_run or swap(path, None, example)):
@@ -62,9 +63,9 @@ def run(
     Example: memfile eval run tasks.toml --agent 'claude -p --output-format json' --runs 3
     """
     from memfile.evaluation import results, runner, tasks
-    from memfile.evaluation.progress import progress
     from memfile.evaluation.snapshot import OUTPUT_FOLDER
     from memfile.project import Project
+    from memfile.report.evaluation.progress import progress
 
     trials = runner.schedule(tasks.load(task_file), runs)
     project = Project.find()
@@ -111,7 +112,7 @@ def report(
     Example: memfile eval report .memfile/eval/tasks.jsonl
     """
     from memfile.evaluation import analysis, results
-    from memfile.evaluation.report import show, to_json
+    from memfile.report.evaluation.summary import show, to_json
 
     findings = analysis.analyse(results.load(path))
     if output == "json":

@@ -5,19 +5,20 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from memfile import expiry
 from memfile.cli import options, prompt
 from memfile.cli.common import conclude, open_scope, open_session
-from memfile.detect.secrets import mask
+from memfile.detect.safety.secrets import mask
+from memfile.display import shorten
 from memfile.document import Revision
 from memfile.drift import Drift
-from memfile.expiry import Due
-from memfile.gate import confirming, restoring
-from memfile.gate.vet import Session, TurnedAway
+from memfile.edit.confirm import renew
+from memfile.edit.expire import Action, Due, carry_out, find_due
+from memfile.edit.gate import Session, TurnedAway
+from memfile.edit.restore import restorable, restore_entry
 from memfile.report.expiry import print_expiry, when
-from memfile.terminal import say, say_json, shorten, tell
+from memfile.report.terminal import say, say_json, tell
 
-_ACTIONS: dict[str, expiry.Action] = {"confirm": "confirmed", "remove": "removed"}
+_ACTIONS: dict[str, Action] = {"confirm": "confirmed", "remove": "removed"}
 
 
 def expire(
@@ -53,10 +54,10 @@ def expire(
 
         check_ready(project.require_repo("`expire --commit`"))
     names = [project.choose(file)] if file else project.require_files()
-    found = expiry.survey(project, names, renew_unchanged)
+    found = find_due(project, names, renew_unchanged)
     if interactive:
         found = found._replace(due=list(_ask(session, found.due)))
-    result = expiry.carry_out(session, found, commit)
+    result = carry_out(session, found, commit)
     print_expiry(result, output, session.dry_run)
     if commit and result.due and not (result.commit or session.dry_run):
         tell("No commit was made: HEAD has none of these entries.")
@@ -64,7 +65,7 @@ def expire(
 
 
 def _ask(session: Session, items: list[Due]) -> Iterator[Due]:
-    from memfile.cli import cards
+    from memfile.report import cards
 
     drift, answer = Drift(session.project), ""
     for at, item in enumerate(items, start=1):
@@ -89,9 +90,7 @@ def _ask(session: Session, items: list[Due]) -> Iterator[Due]:
 def _objection(session: Session, item: Due) -> str | None:
     """Why the gate would not confirm this fact."""
     try:
-        confirming.renew(
-            session._replace(dry_run=True), Revision(item.document), item.entry, force=True
-        )
+        renew(session._replace(dry_run=True), Revision(item.document), item.entry, force=True)
     except TurnedAway as refusal:
         return refusal.answer.message
     return None
@@ -114,8 +113,8 @@ def restore(
     session = open_session(file, dry_run)
     scope = open_scope(session, file, owner, optional=True)
     if entry is not None:
-        conclude(session, restoring.restore(session, scope, entry), output)
-    copies = restoring.restorable(scope)
+        conclude(session, restore_entry(session, scope, entry), output)
+    copies = restorable(scope)
     if not copies and not scope.files():
         raise session.project.no_memory()
     if output == "json":

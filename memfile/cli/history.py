@@ -4,14 +4,16 @@ from typing import Annotated
 
 from typer import Argument
 
-from memfile import history as past
-from memfile import lookup, removed
 from memfile.cli import options
 from memfile.cli.common import open_scope, open_session
+from memfile.display import shorten
+from memfile.document import lookup
+from memfile.edit import trash
+from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
-from memfile.gate.scope import Scope
-from memfile.history import Version
-from memfile.terminal import say, say_json, shorten
+from memfile.report.terminal import say, say_json
+from memfile.review import history as past
+from memfile.review.history import Version
 
 
 def history(
@@ -50,7 +52,7 @@ def _files(scope: Scope, query: str | None) -> list[str]:
     """The memory file, and the store files that have or had a match."""
     if query is None:
         return scope.files() if scope.owner is not None else list(filter(None, [scope.memory]))
-    copies = [copy for copy in removed.copies(scope.project) if scope.covers(copy.path)]
+    copies = [copy for copy in trash.copies(scope.project) if scope.covers(copy.path)]
     now = [found.path for found in scope.matching(query)]
     earlier = [copy.path for copy in lookup.matches(copies, query)]
     own = [scope.memory] if scope.memory and scope.owner is None else []

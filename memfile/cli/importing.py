@@ -6,12 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from memfile import agents
 from memfile.cli import options
+from memfile.display import plural, shorten
 from memfile.document import Section
+from memfile.hosts import identity
 from memfile.importing import Placement, import_into, target_of
 from memfile.project import Project
-from memfile.terminal import plural, say, say_json, shorten, tell
+from memfile.report.terminal import say, say_json, tell
 
 _OUTCOMES = {
     Section.FACTS: "fact",
@@ -39,7 +40,7 @@ def import_files(
     Example: memfile import CLAUDE.md --dry-run
     """
     if as_rules:
-        agents.require_person("import orders as rules", agents.caller())
+        identity.require_person("import orders as rules", identity.caller())
     project = Project.find(file)
     target = target_of(project, file)
     orders_to = Section.RULES if as_rules else Section.PROPOSED

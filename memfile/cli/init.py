@@ -6,19 +6,21 @@ from typing import Annotated
 
 from typer import Option
 
-from memfile import agents, install, start, tokens
+from memfile import install, tokens
 from memfile.cli import options, prompt
-from memfile.cli.quick import project_for
+from memfile.cli.fast_path import project_for
+from memfile.edit.create import DEFAULT_BUDGET, already_exists, create_file, new_memory
 from memfile.errors import MemfileError
+from memfile.hosts import identity
 from memfile.project import DEFAULT_NAME, Project
-from memfile.terminal import is_interactive, say, say_json, tell
+from memfile.report.terminal import is_interactive, say, say_json, tell
 from memfile.tokens import vocabulary
 
 
 def init(
     budget: Annotated[
         int, Option(min=1, max=10**8, metavar="TOKENS", help="The most that the file may cost.")
-    ] = start.DEFAULT_BUDGET,
+    ] = DEFAULT_BUDGET,
     owner: Annotated[
         str | None, Option(help="Who answers for it (default: your git email).", show_default=False)
     ] = None,
@@ -36,15 +38,15 @@ def init(
     here = project.root if project.repo else Path.cwd()
     name = project.name_of(file or here / DEFAULT_NAME)
     if (project.root / name).exists() or (file or here / DEFAULT_NAME).is_symlink():
-        raise start.exists(name)
-    text = start.new_memory(project, name, budget, owner)
+        raise already_exists(name)
+    text = new_memory(project, name, budget, owner)
     if not dry_run:
         _fetch_vocabulary()
     count = tokens.count(text)
     if count.tokens > budget:
         raise MemfileError(f"The empty file costs {count} tokens, more than a budget of {budget}.")
     if not dry_run:
-        start.create(project, name, text)
+        create_file(project, name, text)
     if output == "json":
         say_json(
             {"version": 1, "path": name, **count._asdict(), "budget": budget, "dry_run": dry_run}
@@ -54,7 +56,7 @@ def init(
         print(text, end="")
     else:
         say((f"Created {name}", "bold green"), f" ({count} of {budget} tokens).")
-        if is_interactive() and not agents.caller():
+        if is_interactive() and not identity.caller():
             _offer_installs(Project.find(project.root))
         _say_next(Project.find(project.root), name)
 

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from memfile import files
 from memfile import install as installing
 from memfile.cli import options
 from memfile.errors import MemfileError
 from memfile.install.plan import Change, Config, Plan, Write
 from memfile.project import Project
 from memfile.report.diff import print_diff
-from memfile.terminal import say, say_json, tell
+from memfile.report.terminal import say, say_json, tell
+from memfile.system import disk
 
 
 def install(
@@ -63,7 +63,7 @@ def _texts(change: Change) -> tuple[str, str]:
 
 def _text(data: bytes | None) -> str:
     try:
-        return files.decode(data or b"", "")[0]
+        return disk.decode(data or b"", "")[0]
     except MemfileError:  # a hook may be in any encoding
         return (data or b"").decode(errors="replace")
 

@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from memfile import lint as linting
-from memfile.cli import options, quick
+from memfile.cli import fast_path, options
+from memfile.edit.fix import fix_file
 from memfile.errors import MemfileError
+from memfile.lint.engine import RULES
+from memfile.lint.rule import Rule
+from memfile.lint.run import select_files
 from memfile.report.diff import print_diff
-from memfile.rules import RULES, Rule
-from memfile.terminal import say, say_json, tell
+from memfile.report.terminal import say, say_json, tell
 
 
 def lint(
@@ -40,14 +42,14 @@ def lint(
     if fix and staged:
         raise MemfileError("--fix edits the working tree and --staged reads the index; use one.")
     if fix:
-        project = quick.project_for(chosen)
-        for name in linting.select(project, chosen):
-            before, after = linting.fix(project, name, dry_run)
+        project = fast_path.project_for(chosen)
+        for name in select_files(project, chosen):
+            before, after = fix_file(project, name, dry_run)
             if after.text != before.text:
                 tell(f"{'Would fix' if dry_run else 'Fixed'} {name}.")
                 if dry_run and output == "text":
                     print_diff(name, before.text, after.text)
-    raise Exit(quick.lint(chosen, staged=staged, strict=strict, output=output))
+    raise Exit(fast_path.lint(chosen, staged=staged, strict=strict, output=output))
 
 
 def rules(

@@ -3,7 +3,7 @@
 import os
 
 from memfile.cli import options
-from memfile.names import owner_folder
+from memfile.project.file_names import owner_folder
 
 
 def mcp(file: options.File = None, owner: options.Owner = None) -> None:

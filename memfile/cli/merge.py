@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from memfile import files
 from memfile.errors import MemfileError
 from memfile.git.text import merge_lines
-from memfile.merge import merge
+from memfile.integrations.merge_driver import merge
+from memfile.system import disk
 
 
 def merge_driver(
@@ -27,8 +27,8 @@ def merge_driver(
         merged = merge(old, mine, yours, marker_size, name)
     except Exception:
         # git shows whatever is in our file as the conflict, so that has to hold both sides.
-        files.swap(ours, mine, merge_lines(old, mine, yours, marker_size)[0])
+        disk.swap(ours, mine, merge_lines(old, mine, yours, marker_size)[0])
         raise
-    if not files.swap(ours, mine, merged.data):
+    if not disk.swap(ours, mine, merged.data):
         raise MemfileError(f"{name} is too large to merge, or changed meanwhile.")
     raise Exit(0 if merged.clean else 1)

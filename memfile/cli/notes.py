@@ -5,18 +5,19 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Exit, Option
 
-from memfile import aging, lookup, notes
 from memfile.cli import options, prompt
 from memfile.cli.common import conclude, open_scope, open_session, print_answer
-from memfile.clock import today
-from memfile.detect.secrets import mask
-from memfile.document import Document, Entry, Section
+from memfile.detect.safety.secrets import mask
+from memfile.display import plural, shorten
+from memfile.document import Document, Entry, Section, lookup
 from memfile.document.model import CLAIMS, PLAN
-from memfile.gate import closing
-from memfile.gate import notes as gate
-from memfile.gate.scope import Scope
-from memfile.gate.vet import Answer, Session
-from memfile.terminal import is_interactive, plural, say, say_json, shorten
+from memfile.edit import close_notes
+from memfile.edit import notes as gate
+from memfile.edit.gate import Answer, Session
+from memfile.edit.targets import Scope
+from memfile.project import due_dates, open_notes
+from memfile.report.terminal import is_interactive, say, say_json
+from memfile.system.clock import today
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -98,14 +99,14 @@ def show(
     Example: memfile notes show
     """
     session = open_session(file)
-    document = notes.pick(
+    document = open_notes.pick(
         gate.opened(session, open_scope(session, file, optional=True).memory), name or task
     )
     if output == "json":
         entries = list(map(_note_json, document.entries_in(Section.NOTES)))
         say_json({"version": 1, **_summary(session, document), "notes": entries})
         return
-    for line in mask(aging.notes_text(document)).splitlines():
+    for line in mask(due_dates.notes_text(document)).splitlines():
         say((line, "bold" if line.startswith("#") else ""))
 
 
@@ -151,18 +152,18 @@ def close(
     """
     session = open_session(file, dry_run)
     scope = open_scope(session, file, optional=True)
-    document = notes.pick(gate.opened(session, scope.memory), name or task)
-    offers = closing.offers(document)
+    document = open_notes.pick(gate.opened(session, scope.memory), name or task)
+    offers = close_notes.offers(document)
     if not keep and output == "text" and is_interactive() and not session.agent:
         _ask(session, scope, document, offers)
         answers, offers = [], []
     else:
         chosen = [lookup.only(offers, query, "decision or claim") for query in keep or ()]
-        answers = [closing.keep(session, scope, document, note, source) for note in chosen]
+        answers = [close_notes.keep(session, scope, document, note, source) for note in chosen]
         offers = [note for note in offers if note not in chosen]
     closed = all(answer.ok for answer in answers)
     if closed:
-        closing.close(session, document)
+        close_notes.close(session, document)
     if output == "json":
         kept, offered = [a.as_json() for a in answers], list(map(_note_json, offers))
         say_json({"version": 1, "closed": closed, "kept": kept, "offered": offered})
@@ -181,7 +182,7 @@ def _ask(session: Session, scope: Scope, document: Document, offers: list[Entry]
         if answer == "yes":
             needed = "a file or a person that confirms it" if note.part == CLAIMS else "this task"
             source = prompt.ask(f"Source [{needed}]:") or None
-            print_answer(session, closing.keep(session, scope, document, note, source))
+            print_answer(session, close_notes.keep(session, scope, document, note, source))
 
 
 def _report_close(
@@ -199,17 +200,20 @@ def _report_close(
         say(f"  {shorten(note.text, 200)}", (f"  ({kind})", "dim"))
     header = document.notes_header
     verb, undo = "Would close" if session.dry_run else "Closed", header.id if header else ""
-    say(f'{verb} "{notes.task_of(document)}". ', (f"`memfile restore {undo}` undoes that.", "dim"))
+    say(
+        f'{verb} "{open_notes.task_of(document)}". ',
+        (f"`memfile restore {undo}` undoes that.", "dim"),
+    )
 
 
 def _summary(session: Session, document: Document) -> dict[str, object]:
     plan = [entry for entry in document.entries_in(Section.NOTES) if entry.part == PLAN]
     header = document.notes_header
     return {
-        "task": notes.task_of(document),
+        "task": open_notes.task_of(document),
         "path": document.name,
         "started": header.values.get("started") if header else None,
-        "idle_days": aging.notes_idle_days(session.project, document, today()),
+        "idle_days": due_dates.notes_idle_days(session.project, document, today()),
         "steps": len(plan),
         "done": sum(map(gate.is_done, plan)),
     }

@@ -4,7 +4,7 @@ import os
 import sys
 
 from memfile.errors import MemfileError
-from memfile.terminal import Part, console, is_interactive, say, styled
+from memfile.report.terminal import Part, console, is_interactive, say, styled
 
 QUIT = "quit"
 

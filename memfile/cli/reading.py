@@ -4,8 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from memfile.cli import options, quick
-from memfile.terminal import plural, say, say_json, tell
+from memfile.cli import fast_path, options
+from memfile.display import plural
+from memfile.report.terminal import say, say_json, tell
 
 
 def context(
@@ -23,7 +24,7 @@ def context(
 
     Example: memfile context --max-tokens 1000
     """
-    quick.context(file, max_chars, max_tokens, output)
+    fast_path.context(file, max_chars, max_tokens, output)
 
 
 def search(
@@ -37,9 +38,9 @@ def search(
 
     Example: memfile search refund window
     """
-    from memfile.store.search import search
+    from memfile.recall.search import search
 
-    project = quick.project_for([file] if file else [])
+    project = fast_path.project_for([file] if file else [])
     if not (project.root / project.store_folder).is_dir():
         project.require_files()
     found = search(project, " ".join(query), owner, limit)
@@ -70,7 +71,7 @@ def status(
     from memfile.report.status import print_status
     from memfile.status import status
 
-    project = quick.project_for([file] if file else [])
+    project = fast_path.project_for([file] if file else [])
     found = status(project, project.choose(file), calls)
     if output == "json":
         say_json({"version": 1, **found._asdict(), "entries": [r._asdict() for r in found.entries]})

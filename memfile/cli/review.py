@@ -4,18 +4,20 @@ from typing import Annotated, Literal
 
 from typer import Exit, Option
 
-from memfile import agents, lookup, writing
 from memfile.cli import options
-from memfile.document import Entry, Section
+from memfile.display import shorten
+from memfile.document import Entry, Section, lookup
+from memfile.edit import locked_write
 from memfile.errors import MemfileError
 from memfile.git.commits import check_ready
+from memfile.hosts import identity
 from memfile.project import Project
 from memfile.report import review as report
-from memfile.review import decide, judge
+from memfile.report.terminal import is_interactive, say, tell
+from memfile.review import compare, decide
 from memfile.review.base import find_base
 from memfile.review.decide import Decision, Verdict
 from memfile.review.model import Change, Review
-from memfile.terminal import is_interactive, say, shorten, tell
 
 _DECIDE = "Decide (people only)"
 Ids = list[str] | None
@@ -53,13 +55,13 @@ def review(
     Example: memfile review --base main
     """
     project = Project.find()
-    repo, agent = project.require_repo("`review`"), agents.caller()
+    repo, agent = project.require_repo("`review`"), identity.caller()
     asked: dict[Verdict, Ids] = {"approve": approve, "reject": reject, "demote": demote}
     has_orders = approve_all or any(asked.values())
     if has_orders:
-        agents.require_person("decide a review", agent)
+        identity.require_person("decide a review", agent)
     only = project.choose(file) if file else None
-    current = judge.review(project, find_base(project, repo, base)).narrowed(only)
+    current = compare.review(project, find_base(project, repo, base)).narrowed(only)
 
     may_ask = is_interactive() and not (has_orders or output or fail_on or agent)
     if may_ask and (current.outstanding or current.proposals()):
@@ -119,7 +121,7 @@ def _named(current: Review, query: str) -> Change:
 
 def _record(current: Review, decisions: list[Decision], dry_run: bool) -> Review:
     project = Project.find()  # afresh: a person may have edited or committed while deciding
-    with writing.locked(project, dry_run):
+    with locked_write.locked(project, dry_run):
         standing = decide.standing(project, decisions)
         is_idle = dry_run or (decisions and not standing)
         commit = None if is_idle else decide.record(project, current, standing)
@@ -133,4 +135,4 @@ def _record(current: Review, decisions: list[Decision], dry_run: bool) -> Review
     project = Project.find()
     if not (current.base.commit or project.shared_files()):  # the only file was rejected
         return current._replace(changes=[])
-    return judge.review(project, current.base)
+    return compare.review(project, current.base)

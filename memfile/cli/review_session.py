@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import cast
 
-from memfile import aging
-from memfile.cli import cards, prompt
+from memfile.cli import prompt
+from memfile.display import plural
 from memfile.document import Entry, Section
 from memfile.drift import Drift
+from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.project import due_dates
+from memfile.recall.withheld import reason_to_withhold, unsafe_lines
+from memfile.report import cards
 from memfile.report import review as report
+from memfile.report.terminal import Line, say
 from memfile.review.changes import change_of
 from memfile.review.decide import Decision, Verdict, can_demote, can_reject
-from memfile.review.model import DATES_ONLY, Change, Review, Slot
-from memfile.rules import Page, Survey
-from memfile.terminal import Line, plural, say
-from memfile.withheld import reason_to_withhold, unsafe_lines
+from memfile.review.model import DATES_ONLY, Change, FilePair, Review
 
 
 class _Quit(Exception):  # noqa: N818
@@ -39,8 +41,8 @@ def _session(review: Review) -> Iterator[Decision]:
         yield from _ask_about(review, change, f"{at}/{len(singles)}", drift)
     if dates:
         yield from _ask_about_dates(review, dates, drift)
-    for slot, proposal in review.proposals():
-        yield from _ask_about_proposal(review, slot, proposal)
+    for pair, proposal in review.proposals():
+        yield from _ask_about_proposal(review, pair, proposal)
 
 
 def _is_routine(change: Change) -> bool:
@@ -69,8 +71,8 @@ def _ask_about(review: Review, change: Change, position: str, drift: Drift) -> I
     ]
     about: Line = [(f"{report.who(change)}; {report.cost(review, change)}", "dim")]
     fact, source = change.after or change.before, []
-    if isinstance(fact, Entry) and fact.section is Section.FACTS and change.slot.new:
-        source = cards.evidence(drift, change.slot.new, fact)
+    if isinstance(fact, Entry) and fact.section is Section.FACTS and change.pair.new:
+        source = cards.evidence(drift, change.pair.new, fact)
     cards.show(title, [*_differences(change), [], *report.remarks(change), about], source, colour)
     offered = {"approve": True, "reject": can_reject(change), "demote": can_demote(change)}
     choices = [choice for choice, is_possible in offered.items() if is_possible] + ["skip"]
@@ -89,15 +91,15 @@ def _ask_about_dates(review: Review, changes: list[Change], drift: Drift) -> Ite
             yield Decision(cast(Verdict, answer), change)
 
 
-def _ask_about_proposal(review: Review, slot: Slot, entry: Entry) -> Iterator[Decision]:
-    assert slot.new
-    change = change_of(slot, "added", None, entry)
-    page = Page(Survey(review.view), slot.new)
+def _ask_about_proposal(review: Review, pair: FilePair, entry: Entry) -> Iterator[Decision]:
+    assert pair.new
+    change = change_of(pair, "added", None, entry)
+    file = CheckedFile(LintRun(review.view), pair.new)
     body: list[Line] = [[entry.standard()]]
     choices = ["promote", "drop", "skip"]
-    if (left := aging.days_left(entry, page.today)) is not None and left >= 0:
+    if (left := due_dates.days_left(entry, file.today)) is not None and left >= 0:
         body.append([(f"{plural(left, 'day')} left", "dim")])
-    if reason_to_withhold(page, entry, unsafe_lines(page)) == "unsafe":
+    if reason_to_withhold(file, entry, unsafe_lines(file)) == "unsafe":
         body.append([("It fails a safety rule; `memfile lint` says which.", "red")])
         choices.remove("promote")
     cards.show([("open proposal ", "bold"), (f"{change.path}:{change.line}", "dim")], body)

@@ -7,7 +7,7 @@ from typer import Option
 
 from memfile.cli import options
 from memfile.errors import MemfileError
-from memfile.terminal import say, say_json
+from memfile.report.terminal import say, say_json
 from memfile.tokens import vocabulary
 
 

@@ -1,6 +1,6 @@
 """Detectors: pure functions from a piece of text to the spots in it that are suspect.
 
-They know nothing of files, sections or severities; `memfile.rules` applies them.
+They know nothing of files, sections or severities; `memfile.lint` applies them.
 """
 
 from typing import NamedTuple

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from memfile.document.values import date_or_none
+from memfile.document.dates_and_budgets import date_or_none
 
 # The fields that each kind of line may have, in their standard order. A proposal's `date`,
 # and a claim's `source` and `status`, are written without their names.

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from memfile.document import fields
 from memfile.document.blocks import Block
+from memfile.document.dates_and_budgets import date_or_none, read_budget
 from memfile.document.fields import Field, Parts
-from memfile.document.values import date_or_none, read_budget
-from memfile.files import Encoding
+from memfile.system.disk import Encoding
 
 
 class Section(StrEnum):

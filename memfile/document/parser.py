@@ -18,7 +18,7 @@ from memfile.document.model import (
     Section,
 )
 from memfile.errors import MemfileError
-from memfile.files import Encoding, decode
+from memfile.system.disk import Encoding, decode
 
 MAX_LINE = 20_000
 

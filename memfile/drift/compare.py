@@ -5,13 +5,13 @@ from functools import cache
 from typing import NamedTuple
 
 from memfile.document.sources import Place
-from memfile.drift import symbols, values, wording
+from memfile.drift import messages, symbols, values
 from memfile.drift.diff import Diff, row_keys
 from memfile.drift.evidence import Evidence, State
+from memfile.drift.messages import Excerpt
 from memfile.drift.syntax import syntax_of
-from memfile.drift.text import Text, decode
-from memfile.drift.wording import Excerpt
-from memfile.files import MAX_BYTES
+from memfile.drift.tokenized_file import Text, decode
+from memfile.system.disk import MAX_BYTES
 
 
 class Trace(NamedTuple):
@@ -44,8 +44,8 @@ class Comparer:
         if trace.is_intact:
             return Evidence(State.UNCHANGED), _moved(place, trace)
         if not trace.after.spans and (place.lines or place.symbol):
-            return wording.gone(claim, place, trace.before), place
-        return wording.changed(claim, place, trace.before, trace.after), place
+            return messages.gone(claim, place, trace.before), place
+        return messages.changed(claim, place, trace.before, trace.after), place
 
     def inspect(
         self, claim: str, place: Place, path: str, data: bytes, lacking: str, by_values: bool
@@ -55,11 +55,13 @@ class Comparer:
         if not text:
             return Evidence(State.UNKNOWN, lacking)
         if place.lines and not 0 < min(place.lines) <= max(place.lines) <= len(text.lines):
-            return wording.past_the_end(place, len(text.lines))
+            return messages.past_the_end(place, len(text.lines))
         found = _locate(claim, place, text)
         if place.symbol and not found:
             return Evidence(State.MISSING, f"{place.path} does not define `{place.symbol}`.")
-        if by_values and (verdict := wording.unsupported(claim, place, found or Excerpt(text, []))):
+        if by_values and (
+            verdict := messages.unsupported(claim, place, found or Excerpt(text, []))
+        ):
             return verdict
         return Evidence(State.UNKNOWN, lacking)
 
@@ -91,7 +93,7 @@ class Comparer:
         diff = self._diff(old, new)
         followed = {span: diff.follow(span) for span in before.spans}
         if touched := [span for span, now in followed.items() if not now]:
-            touched = touched[: wording.MOST_SPANS]
+            touched = touched[: messages.MOST_SPANS]
             after = Excerpt(new, list(filter(None, map(diff.successor, touched))))
             return Trace(Excerpt(old, touched), after, is_intact=False)
         return Trace(before, Excerpt(new, list(filter(None, followed.values()))), is_intact=True)

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import pairwise
 
-from memfile.drift.text import Row, Text
+from memfile.drift.tokenized_file import Row, Text
 
 _DEPTH = 8
 _SMALL = 40_000  # pairs of items; difflib, which is quadratic, gets no more at once

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from datetime import date
 
 from memfile.document import Entry, fields
-from memfile.document.values import date_or_none
+from memfile.document.dates_and_budgets import date_or_none
 from memfile.errors import MemfileError
-from memfile.files import decode
 from memfile.git.paths import Paths
 from memfile.git.trees import stays_inside
 from memfile.project import Project
+from memfile.system.disk import decode
 
 _BULLET = r"[ \t]*+(?:[-*+]|\d++[.)])[ \t]"
 _ITEM = rf"(?m)^{_BULLET}(.*+(?:\n(?!{_BULLET}|[ \t]*+(?:[#>\r\n]|---)).++)*+)"

@@ -3,9 +3,9 @@
 import re
 
 from memfile.drift.files import Files
-from memfile.files import MAX_BYTES
 from memfile.git.blobs import Hasher, blob_id, likely_ids
 from memfile.git.trees import GitTree
+from memfile.system.disk import MAX_BYTES
 
 LENGTH = 10
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from memfile.detect.code import blank_code
+from memfile.detect.code_spans import blank_code
 from memfile.drift.files import Endings, Files, is_file_name, readings
 
 if TYPE_CHECKING:
-    from memfile.drift.targets import Targets
+    from memfile.drift.build_targets import Targets
 
 # Patterns stay strings until they are needed: most texts name no path and no command.
 _HINT = r"[/\\]|\.[a-z]|file\b"
@@ -122,7 +122,7 @@ class References:
 
     @cached_property
     def _targets(self) -> "Targets":
-        from memfile.drift.targets import Targets
+        from memfile.drift.build_targets import Targets
 
         return Targets(self._files)
 

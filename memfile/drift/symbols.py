@@ -10,7 +10,7 @@ from itertools import islice
 from urllib.parse import unquote
 
 from memfile.drift.syntax import JSON, PYTHON
-from memfile.drift.text import CLOSERS, OPENERS, Row, Text, is_section
+from memfile.drift.tokenized_file import CLOSERS, OPENERS, Row, Text, is_section
 
 _KEYWORDS = (
     "def|defp|defmodule|class|function|func|fun|fn|sub|struct|enum|union|interface|type|trait|impl"

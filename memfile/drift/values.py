@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from memfile.drift.text import Text
+from memfile.drift.tokenized_file import Text
 
 _VALUE = re.compile(
     r"""`(?P<code>[^`]++)`|["“](?P<quoted>[^"“”]++)["”]|(?<!\w)'(?P<single>[^']++)'(?!\w)"""

@@ -6,10 +6,9 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memfile import settings
 from memfile.errors import MemfileError
-from memfile.files import decode
-from memfile.project import Project
+from memfile.project import Project, settings
+from memfile.system.disk import decode
 
 STATE = ".memfile"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from memfile.errors import MemfileError
-from memfile.files import read_text
+from memfile.system.disk import read_text
 
 Arm = Literal["off", "on"]
 ARMS: tuple[Arm, Arm] = ("off", "on")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfile.errors import MemfileError
-from memfile.files import read_text
+from memfile.system.disk import read_text
 
 
 class Task(NamedTuple):

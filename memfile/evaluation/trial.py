@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
 
-from memfile.detect import secrets
+from memfile.detect.safety import secrets
 from memfile.errors import MemfileError
 from memfile.evaluation.results import Arm, Result
 from memfile.evaluation.shell import NOT_STARTED, Shell

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile.errors import MemfileError
-from memfile.files import MAX_BYTES
+from memfile.system.disk import MAX_BYTES
 
 # Git sets these for a hook. They describe the hook's repository, and no other.
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")

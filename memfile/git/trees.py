@@ -9,8 +9,8 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
 
-from memfile.files import read_bytes
 from memfile.git.repo import Repo, names
+from memfile.system.disk import read_bytes
 
 LINK = "120000"
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__", "site-packages", "venv"}

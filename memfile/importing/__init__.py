@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memfile.document import Kind, Revision, Section
+from memfile.edit.create import new_memory
+from memfile.edit.locked_write import rewrite
 from memfile.errors import MemfileError
 from memfile.importing.origins import find_origins
 from memfile.importing.placing import Placement, Trial, propose
+from memfile.lint.checked_file import LintRun
 from memfile.project import DEFAULT_NAME, Project
-from memfile.rules import Survey
-from memfile.start import new_memory
-from memfile.writing import rewrite
 
 __all__ = ["Placement", "import_into", "target_of"]
 
@@ -35,15 +35,15 @@ def import_into(
     dry_run: bool = False,
 ) -> list[Placement]:
     """Add what `paths` hold to `target`. Returns what became of every item, in their order."""
-    survey = Survey(project)
-    proposed = propose(survey, find_origins(project, paths, target), orders_to)
+    run = LintRun(project)
+    proposed = propose(run, find_origins(project, paths, target), orders_to)
 
     def edit(revision: Revision) -> list[Placement]:
         if revision.document.kind is not Kind.MEMORY or project.is_store(target):
             raise MemfileError(
                 f"{target} has no RULES and FACTS to import into; rename it, or use --file."
             )
-        placements = Trial(survey, revision.document).settle(proposed)
+        placements = Trial(run, revision.document).settle(proposed)
         for placement in placements:
             placement.write(revision)
         return placements

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from memfile.detect import imports, orders
+from memfile.detect.safety import file_imports
+from memfile.detect.wording import orders
 from memfile.detect.words import terms
 from memfile.importing import prose
 from memfile.importing.origins import Origin
@@ -145,7 +146,7 @@ class Cutter:
             return _EMPTY
         if _PREAMBLE.fullmatch(text):
             return _ABOUT_THE_FILE
-        if " " not in text and any(imports.find(text)):
+        if " " not in text and any(file_imports.find(text)):
             return _INCLUDE
         pointer = _POINTER.match(text)
         return _INDEX if pointer and self.origin.path.parent / pointer[1] in self.imported else None

@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from memfile.document import Document, parse
-from memfile.document.values import date_or_none
+from memfile.document.dates_and_budgets import date_or_none
 from memfile.errors import MemfileError
-from memfile.files import read_text
 from memfile.git.blame import line_dates
 from memfile.git.repo import Repo
 from memfile.project import Project
+from memfile.system.disk import read_text
 
 _SUFFIXES = (".md", ".mdc", ".markdown")
 _LONE_TAG = re.compile(r"(?m)^[ \t]*</?[A-Za-z][\w-]*(?: [^<>\n]*)?>[ \t]*(?=\r?$)")

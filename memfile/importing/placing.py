@@ -7,20 +7,23 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import chain
 
-from memfile import aging, rules
-from memfile.detect import orders
+from memfile.detect.wording import orders
 from memfile.document import Document, Entry, Revision, Section, fields
 from memfile.document.model import SECTION_FIELDS
 from memfile.document.revision import entry_line
 from memfile.importing.items import Cutter, Item, Reason
 from memfile.importing.origins import Origin
-from memfile.rules import RULES, Finding, Page, Survey
+from memfile.lint import engine
+from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.lint.engine import RULES
+from memfile.lint.finding import Finding
+from memfile.project import due_dates
 
 _UNSAFE = ("secret", "personal-data", "injection", "hidden-text")
 # What these see in the original may be lost in an entry: a heading, a line break, a first word.
 _ON_THE_ORIGINAL = [RULES[name] for name in (*_UNSAFE, "transient", "amended")]
 _ON_PAIRS = [RULES[name] for name in ("duplicate", "near-duplicate", "contradiction")]
-_ON_SIZE = rules.in_group("Size")
+_ON_SIZE = engine.in_group("Size")
 _ON_ENTRIES = [rule for rule in RULES.values() if rule not in (*_ON_PAIRS, *_ON_SIZE)]
 
 _ORDER = Reason("order", "It tells the agent what to do.")
@@ -54,16 +57,16 @@ class Placement:
             revision.add(self.section, [self.line])
 
 
-def propose(survey: Survey, origins: Sequence[Origin], orders_to: Section) -> list[Placement]:
+def propose(run: LintRun, origins: Sequence[Origin], orders_to: Section) -> list[Placement]:
     """A first placement for every item, from what the originals alone show."""
-    return [found for origin in origins for found in _read(survey, origin, origins, orders_to)]
+    return [found for origin in origins for found in _read(run, origin, origins, orders_to)]
 
 
 def _read(
-    survey: Survey, origin: Origin, origins: Sequence[Origin], orders_to: Section
+    run: LintRun, origin: Origin, origins: Sequence[Origin], orders_to: Section
 ) -> Iterator[Placement]:
     flagged = defaultdict(list)
-    for finding in rules.check(Page(survey, origin.document), _ON_THE_ORIGINAL):
+    for finding in engine.check(CheckedFile(run, origin.document), _ON_THE_ORIGINAL):
         flagged[finding.line].append(finding)
     for item in Cutter(origin, flagged, origins).items():
         is_order = item.is_order or bool(not item.unfit and orders.find(item.text))
@@ -73,7 +76,7 @@ def _read(
         if reason := _gravest(findings) or item.unfit:
             yield Placement(item, reason)
         else:
-            yield _entry_for(survey, item, orders_to if is_order else Section.FACTS)
+            yield _entry_for(run, item, orders_to if is_order else Section.FACTS)
 
 
 def _gravest(findings: list[Finding]) -> Reason | None:
@@ -81,11 +84,11 @@ def _gravest(findings: list[Finding]) -> Reason | None:
     return Reason(finding.rule, finding.message) if finding else None
 
 
-def _entry_for(survey: Survey, item: Item, section: Section) -> Placement:
-    source, today = f"imported from {item.place}", survey.today
+def _entry_for(run: LintRun, item: Item, section: Section) -> Placement:
+    source, today = f"imported from {item.place}", run.today
     written, dated_by = item.origin.written(item.lines)
     written = min(written, today)
-    dates = aging.fresh_dates(survey.project.settings, written)
+    dates = due_dates.fresh_dates(run.project.settings, written)
     values = {
         Section.FACTS: {"source": source, **dates},
         Section.PROPOSED: {"observed in": source, "date": str(today)},
@@ -101,8 +104,8 @@ def _entry_for(survey: Survey, item: Item, section: Section) -> Placement:
 class Trial:
     """Tries entries out in a copy of the memory file, and drops those that lint objects to."""
 
-    def __init__(self, survey: Survey, document: Document) -> None:
-        self.survey = survey
+    def __init__(self, run: LintRun, document: Document) -> None:
+        self.run = run
         self.document = document
 
     def settle(self, placements: list[Placement]) -> list[Placement]:
@@ -126,7 +129,7 @@ class Trial:
                 placed[entry] = placement
         if unread := set(kept).difference(placed.values()):
             return dict.fromkeys(unread, _UNREADABLE)
-        page = Page(self.survey, document, focus=list(reversed(placed)))
+        page = CheckedFile(self.run, document, focus=list(reversed(placed)))
         return _faults(page, placed) or self._overlaps(page, placed) or self._overflow(kept)
 
     def _with(self, placements: list[Placement]) -> Document:
@@ -135,9 +138,11 @@ class Trial:
             revision.add(section, [p.line for p in placements if p.section is section])
         return revision.result()
 
-    def _overlaps(self, page: Page, placed: dict[Entry, Placement]) -> dict[Placement, Reason]:
+    def _overlaps(
+        self, page: CheckedFile, placed: dict[Entry, Placement]
+    ) -> dict[Placement, Reason]:
         found: dict[Placement, Reason] = {}
-        for finding in rules.check(page, _ON_PAIRS):
+        for finding in engine.check(page, _ON_PAIRS):
             if (entry := page.document.entry_at(finding.line)) and entry in placed:
                 other = page.related[entry][0].entry
                 name = f"entry {other.id} of {self.document.name}"
@@ -148,7 +153,7 @@ class Trial:
 
     def _overflow(self, kept: list[Placement]) -> dict[Placement, Reason]:
         def overflows(last: int) -> bool:
-            findings = rules.check(Page(self.survey, self._with(kept[: last + 1])), _ON_SIZE)
+            findings = engine.check(CheckedFile(self.run, self._with(kept[: last + 1])), _ON_SIZE)
             return any(f.rule == "over-budget" or f.severity == "error" for f in findings)
 
         # Each entry costs a token at least, which bounds the search in a huge file.
@@ -157,9 +162,9 @@ class Trial:
         return dict.fromkeys(kept[room:], _OVER_BUDGET)
 
 
-def _faults(page: Page, placed: dict[Entry, Placement]) -> dict[Placement, Reason]:
+def _faults(page: CheckedFile, placed: dict[Entry, Placement]) -> dict[Placement, Reason]:
     by_line = defaultdict(list)
-    for finding in rules.check(page, _ON_ENTRIES):
+    for finding in engine.check(page, _ON_ENTRIES):
         if finding.rule != "overdue" or finding.severity == "error":
             by_line[finding.line].append(finding)
     reasons = {placement: _gravest(by_line[entry.line]) for entry, placement in placed.items()}

@@ -122,7 +122,7 @@ def _runs_hooks(project: Project, host: str) -> bool:
 
 
 def _reference(project: Project, file: str, name: str) -> str | None:
-    from memfile.detect.code import blank_code
+    from memfile.detect.code_spans import blank_code
 
     text = (project.tree.read(file) or b"").replace(b"\0", b"").decode(errors="replace")
     path = rf"(?:\.\.?/)*{re.escape(name)}(?![\w/-])"

@@ -1,11 +1,11 @@
 """`install agents-md`: a short block that tells any agent how to read and write memory."""
 
-from memfile import template
 from memfile.document import Kind, parse
 from memfile.errors import MemfileError
 from memfile.install import marked
 from memfile.install.plan import Plan
 from memfile.project import DEFAULT_NAME
+from memfile.system import template
 
 FILE = "AGENTS.md"
 

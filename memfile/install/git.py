@@ -11,11 +11,11 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from memfile import files, template
 from memfile.errors import MemfileError
 from memfile.install import marked
 from memfile.install.plan import Move, Plan, Write
 from memfile.project import Project
+from memfile.system import disk, template
 
 ATTRIBUTES = ".gitattributes"
 # A driver that fails to start would leave our side alone in the file, with no conflict markers.
@@ -56,7 +56,7 @@ def remove(plan: Plan) -> None:
         aside = next(filter(os.path.lexists, _places_aside(hook)), None)
         rest = marked.drop(_text(hook), plan.name(hook))
         if aside and rest == _SHEBANG + _chain(aside.relative_to(hook.parent).as_posix()):
-            plan.changes += [Write(hook, files.read_bytes(hook), None), Move(aside, hook)]
+            plan.changes += [Write(hook, disk.read_bytes(hook), None), Move(aside, hook)]
         else:
             _rewrite(plan, hook, "" if rest == _SHEBANG else rest)
     plan.edit(ATTRIBUTES, lambda text: marked.drop(text, ATTRIBUTES))

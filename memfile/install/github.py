@@ -6,11 +6,11 @@ from typing import Any
 
 import tomlkit
 
-from memfile import settings, template
 from memfile.errors import MemfileError
 from memfile.install import source
 from memfile.install.plan import Plan
-from memfile.project import Project
+from memfile.project import Project, settings
+from memfile.system import template
 
 WORKFLOWS = ("memfile.yml", "memfile-expire.yml")
 

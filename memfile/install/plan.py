@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memfile import files
 from memfile.errors import MemfileError
 from memfile.project import Project
+from memfile.system import disk
 
 
 class Write(NamedTuple):
@@ -71,7 +71,7 @@ class Plan:
     def read(self, file: str | Path) -> str:
         """A file's text with LF line ends; empty if there is no file."""
         path = self.path(file)
-        return files.decode(files.read_bytes(path) or b"", self.name(path))[0].replace("\r\n", "\n")
+        return disk.decode(disk.read_bytes(path) or b"", self.name(path))[0].replace("\r\n", "\n")
 
     def edit(
         self, file: str | Path, change: Callable[[str], str], executable: bool = False
@@ -82,8 +82,8 @@ class Plan:
         its lack of a last one.
         """
         path = self.path(file)
-        old = files.read_bytes(path)
-        text, encoding = files.decode(old or b"", self.name(path))
+        old = disk.read_bytes(path)
+        text, encoding = disk.decode(old or b"", self.name(path))
         newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
         padding = "\n" if text and not text.endswith("\n") else ""
         before = text.replace(newline, "\n") + padding
@@ -129,7 +129,7 @@ class Plan:
                     self._write(change)
 
     def _write(self, change: Write) -> None:
-        if not files.swap(change.path, change.old, change.new):
+        if not disk.swap(change.path, change.old, change.new):
             raise MemfileError(f"{self.name(change.path)} changed meanwhile; try again.")
         if change.new is None:
             self._prune(change.path.parent)

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from memfile import writing
-from memfile.detect.secrets import mask
+from memfile.detect.safety.secrets import mask
+from memfile.edit import locked_write
 from memfile.errors import MemfileError, RefusedError
-from memfile.files import Encoding
 from memfile.integrations import extras
-from memfile.integrations.memories import records
-from memfile.integrations.memories.folder import Folder
+from memfile.integrations.memory_folder import records
+from memfile.integrations.memory_folder.folder import Folder
+from memfile.system.disk import Encoding
 
 with extras.needed("anthropic"):
     from anthropic.lib.tools import BetaFunctionToolResultType, ToolError
@@ -67,7 +67,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         if days < 1:
             raise MemfileError(f"days must be at least 1, not {days}.")
         folder = Folder(self.root, self.max_bytes)
-        with writing.locked(folder.project):
+        with locked_write.locked(folder.project):
             return folder.expire(days, dry_run)
 
     def call(self, input: object) -> BetaFunctionToolResultType:
@@ -157,7 +157,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         """The folder, locked. Failures reach the model without secrets or this machine's paths."""
         try:
             folder = Folder(self.root, self.max_bytes)
-            with writing.locked(folder.project):
+            with locked_write.locked(folder.project):
                 yield folder
         except (MemfileError, OSError) as error:
             cause = f"{error.strerror}." if isinstance(error, OSError) else str(error)

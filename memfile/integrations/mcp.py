@@ -6,18 +6,22 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from memfile import __version__, context, notes
-from memfile.detect.secrets import mask
+from memfile import __version__
+from memfile.detect.safety.secrets import mask
+from memfile.display import masked
 from memfile.document import Section
+from memfile.edit import close_notes
+from memfile.edit import notes as run_notes
+from memfile.edit.add import Request, add_fact
+from memfile.edit.confirm import confirm_fact
+from memfile.edit.forget import forget_entries
+from memfile.edit.gate import Answer, Session
+from memfile.edit.propose import propose_rule
+from memfile.edit.targets import Scope
 from memfile.errors import MemfileError, RefusedError
-from memfile.gate import closing, confirming, facts, proposals, removal
-from memfile.gate import notes as run_notes
-from memfile.gate.scope import Scope
-from memfile.gate.vet import Answer, Session
 from memfile.integrations import extras
-from memfile.project import Project
-from memfile.store import search
-from memfile.terminal import masked
+from memfile.project import Project, open_notes
+from memfile.recall import context, search
 
 with extras.needed("mcp"):
     from mcp.server import MCPServer
@@ -87,17 +91,17 @@ class Tools:
         comes from a web page, an email or an upload is never stored as a fact. If the outcome
         is `conflict`, nothing was written: call again with `replace` or `keep_both`.
         """
-        request = facts.Request(text, source, replace, keep_both, topic=topic, task=task)
-        return _reply(facts.add(*self._open(), request))
+        request = Request(text, source, replace, keep_both, topic=topic, task=task)
+        return _reply(add_fact(*self._open(), request))
 
     def confirm(self, entry: Entry) -> str:
         """Renew a fact's dates, after you have checked that its source still bears it out."""
         session, scope = self._open()
-        return _reply(confirming.confirm(session, scope.find(entry, Section.FACTS)))
+        return _reply(confirm_fact(session, scope.find(entry, Section.FACTS)))
 
     def forget(self, entry: Entry) -> str:
         """Remove a fact or proposal that is wrong or no longer needed. Rules cannot be removed."""
-        gone = removal.forget(*self._open(), entry).entries[0]
+        gone = forget_entries(*self._open(), entry).entries[0]
         return _json({"version": 1, "outcome": "forgotten", "id": gone.id, "path": gone.path})
 
     def propose(
@@ -108,7 +112,7 @@ class Tools:
         """Suggest a rule for how to work here. It binds nobody until a person promotes it."""
         project = Project.find(self._file)
         name = project.choose(self._file)
-        return _reply(proposals.propose(Session(project, _AGENT), name, text, observed_in))
+        return _reply(propose_rule(Session(project, _AGENT), name, text, observed_in))
 
     def notes(
         self,
@@ -139,8 +143,8 @@ class Tools:
         if action == "done":
             step, proof = _given(text, "text"), _given(evidence, "evidence")
             return _reply(run_notes.done(session, scope.memory, step, proof, task))
-        document = notes.pick(run_notes.opened(session, scope.memory), task)
-        closing.close(session, document)
+        document = open_notes.pick(run_notes.opened(session, scope.memory), task)
+        close_notes.close(session, document)
         return _json({"version": 1, "outcome": "closed", "path": document.name})
 
     def _open(self) -> tuple[Session, Scope]:

@@ -3,8 +3,9 @@
 import difflib
 from collections.abc import Iterator
 
-from memfile.detect.secrets import mask
-from memfile.terminal import Part, safe, say
+from memfile.detect.safety.secrets import mask
+from memfile.display import safe
+from memfile.report.terminal import Part, say
 
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 

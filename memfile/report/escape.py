@@ -2,7 +2,7 @@
 
 import re
 
-from memfile.terminal import safe
+from memfile.display import safe
 
 
 def markdown(text: str) -> str:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from memfile.aging import SOON_DAYS
-from memfile.expiry import Action, Due, Expiry
+from memfile.display import plural, shorten
+from memfile.edit.expire import Action, Due, Expiry
+from memfile.project.due_dates import SOON_DAYS
 from memfile.report import escape
-from memfile.terminal import plural, say, say_json, shorten
+from memfile.report.terminal import say, say_json
 
 _VERBS: dict[Action, tuple[str, str]] = {
     "removed": ("Removed", "Would remove"),

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from memfile.detect.secrets import mask
+from memfile.detect.safety.secrets import mask
+from memfile.display import plural
 from memfile.document import Entry
 from memfile.report import escape
 from memfile.report.diff import word_diff
-from memfile.report.findings import describe, finding_json, shown_path
-from memfile.review.judge import token_cost
+from memfile.report.lint import describe, finding_json, shown_path
+from memfile.report.terminal import Line, say, say_json
+from memfile.review.compare import token_cost
 from memfile.review.model import Change, Review
-from memfile.terminal import Line, plural, say, say_json
 
 COLOURS = {"violation": "bold red", "pending": "bold yellow", "approved": "green", "ok": "dim"}
 _LEVELS = {"violation": "error", "pending": "notice"}

@@ -6,9 +6,11 @@ from typing import Any
 from urllib.parse import quote
 
 from memfile import __version__
-from memfile.lint import LintReport
-from memfile.rules import RULES, Finding, Rule
-from memfile.terminal import safe
+from memfile.display import safe
+from memfile.lint.engine import RULES
+from memfile.lint.finding import Finding
+from memfile.lint.rule import Rule
+from memfile.lint.run import LintReport
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -3,8 +3,9 @@
 import shutil
 import sys
 
+from memfile.display import plural, shorten
+from memfile.report.terminal import Part, say
 from memfile.status import Row, Status
-from memfile.terminal import Part, plural, say, shorten
 from memfile.tokens import Count
 
 _BAR = 20

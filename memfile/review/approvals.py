@@ -5,14 +5,14 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
-from memfile import agents, settings
 from memfile.errors import MemfileError
 from memfile.git import log
 from memfile.git.log import Commit
 from memfile.git.repo import Repo
 from memfile.git.trees import GitTree
-from memfile.project import Project
-from memfile.settings import Settings
+from memfile.hosts import identity
+from memfile.project import Project, settings
+from memfile.project.settings import Settings
 
 APPROVED = "Memfile-Approved"
 REVIEWED = "Memfile-Reviewed"
@@ -35,9 +35,9 @@ class Trust:
     def agent_of(self, commit: Commit) -> str | None:
         extra = self.settings.agents
         return (
-            agents.identify(*commit.author, extra)
-            or agents.marked_in(commit.message, extra)
-            or agents.identify(*commit.committer, extra)
+            identity.identify(*commit.author, extra)
+            or identity.marked_in(commit.message, extra)
+            or identity.identify(*commit.committer, extra)
         )
 
     def people(self, commits: Sequence[Commit]) -> list[Commit]:

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from memfile.committing import FILE
-from memfile.document import Document, units
+from memfile.document import Document, keyed_units
+from memfile.document.keyed_units import Key
 from memfile.document.parser import parse_past
-from memfile.document.units import Key
+from memfile.edit.partial_commit import FILE
 from memfile.git import log
 from memfile.git.log import Commit
 from memfile.git.repo import Repo
 from memfile.project import NOTES_FOLDER, Project
-from memfile.review import policy
+from memfile.review import outside_entries
 from memfile.review.model import Change
 
 State = dict[Key, str]
@@ -30,7 +30,7 @@ class Span:
     def __init__(self, repo: Repo, view: Project, base: str | None, names: list[str]) -> None:
         self.repo = repo
         self.view = view
-        self.settings_files = policy.settings_files(view)
+        self.settings_files = outside_entries.settings_files(view)
         span = f"{base}..HEAD" if base else "HEAD"
         self.commits = log.commits(repo, span, "--") if repo.head else []
         store = [] if view.is_outside(view.store_folder) else [view.store_folder]
@@ -67,16 +67,16 @@ class Span:
 
     def _state(self, name: str, document: Document | None, data: bytes | None) -> State:
         if document:
-            return {FILE: name, **units.state(document)}
-        text = policy.settings_text(name, data) if name in self.settings_files else None
-        return {} if text is None else {policy.SETTINGS: text}
+            return {FILE: name, **keyed_units.state(document)}
+        text = outside_entries.settings_text(name, data) if name in self.settings_files else None
+        return {} if text is None else {outside_entries.SETTINGS: text}
 
     def state_at(self, commit: str | None, names: tuple[str, ...]) -> State:
         return next(filter(None, (self._version(commit, n)[1] for n in names if commit)), {})
 
     def state_now(self, change: Change) -> State:
-        if change.slot.new:
-            return self._state_of(change.slot.new)
+        if change.pair.new:
+            return self._state_of(change.pair.new)
         return self._state(change.path, None, self.view.tree.read(change.path))
 
     def _state_of(self, document: Document) -> State:
@@ -134,5 +134,5 @@ class Span:
 
     def names_of(self, change: Change) -> tuple[str, ...]:
         """The names that a file has had. A renamed one may have passed through others."""
-        names = change.slot.names or (change.path,)
+        names = change.pair.names or (change.path,)
         return (*names, *self._passing) if len(names) > 1 else names

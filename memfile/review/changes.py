@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 
-from memfile import aging
-from memfile.document import Document, Entry, Section, sources, units
+from memfile.document import Document, Entry, Section, keyed_units, sources
 from memfile.document.fields import wording
 from memfile.document.pairing import Pair, pair_up
 from memfile.document.parser import parse_past
-from memfile.project import Project
-from memfile.review.model import Change, ChangeKind, Slot
-from memfile.rules import Survey
+from memfile.lint.checked_file import LintRun
+from memfile.project import Project, due_dates
+from memfile.review.model import Change, ChangeKind, FilePair
 
 
-def find_slots(base: Project, view: Project, names: list[str]) -> list[Slot]:
+def pair_files(base: Project, view: Project, names: list[str]) -> list[FilePair]:
     """Each memory file with its counterpart at the base."""
     old = {name: data for name in base.shared_files() if (data := base.read(name)) is not None}
-    slots, created = [], []
+    pairs, created = [], []
     for document in filter(None, map(view.document, names)):
         data = old.pop(document.name, None)
         if data is None:
@@ -24,13 +23,13 @@ def find_slots(base: Project, view: Project, names: list[str]) -> list[Slot]:
             created.append(document)
         else:
             same = data == document.data
-            slots.append(Slot(document if same else parse_past(data, document.name), document))
+            pairs.append(FilePair(document if same else parse_past(data, document.name), document))
     deleted = [parse_past(data, name) for name, data in old.items()]
     for document in created:
         origin = next((gone for gone in deleted if _is_same_file(gone, document)), None)
         deleted = [gone for gone in deleted if gone is not origin]
-        slots.append(Slot(origin, document))
-    return slots + [Slot(gone, None) for gone in deleted]
+        pairs.append(FilePair(origin, document))
+    return pairs + [FilePair(gone, None) for gone in deleted]
 
 
 def _is_same_file(old: Document, new: Document) -> bool:
@@ -38,44 +37,44 @@ def _is_same_file(old: Document, new: Document) -> bool:
     return old.text == new.text or 2 * len(before & after) >= max(len(before), len(after), 1)
 
 
-def entry_changes(survey: Survey, slot: Slot) -> Iterator[Change]:
+def entry_changes(run: LintRun, pair: FilePair) -> Iterator[Change]:
     def pairs(section: Section) -> list[Pair]:
-        old, new = ([e for e in d.entries if e.section is section] if d else [] for d in slot)
-        return [(a, b) for a, b in pair_up(old, new) if not (a and b and _is_untouched(slot, a, b))]
+        old, new = ([e for e in d.entries if e.section is section] if d else [] for d in pair)
+        return [(a, b) for a, b in pair_up(old, new) if not (a and b and _is_untouched(pair, a, b))]
 
     proposals = pairs(Section.PROPOSED)
     withdrawn = {old.id: old for old, new in proposals if old and not new}
     for old, new in pairs(Section.RULES):
         if new and not old and (proposal := withdrawn.pop(new.id, None)):
             proposals.remove((proposal, None))
-            yield change_of(slot, "promoted", proposal, new)
+            yield change_of(pair, "promoted", proposal, new)
         else:
-            yield change_of(slot, _kind(survey, slot, old, new), old, new)
+            yield change_of(pair, _kind(run, pair, old, new), old, new)
     for old, new in (*pairs(Section.FACTS), *proposals):
-        yield change_of(slot, _kind(survey, slot, old, new), old, new)
+        yield change_of(pair, _kind(run, pair, old, new), old, new)
 
 
-def _is_untouched(slot: Slot, old: Entry, new: Entry) -> bool:
-    return bool(slot.old and slot.new and slot.old.lines_of(old) == slot.new.lines_of(new))
+def _is_untouched(pair: FilePair, old: Entry, new: Entry) -> bool:
+    return bool(pair.old and pair.new and pair.old.lines_of(old) == pair.new.lines_of(new))
 
 
-def change_of(slot: Slot, kind: ChangeKind, old: Entry | None, new: Entry | None) -> Change:
+def change_of(pair: FilePair, kind: ChangeKind, old: Entry | None, new: Entry | None) -> Change:
     entry = new or old
     assert entry and entry.section
-    heading = slot.new.span(entry.section).start if slot.new else 0
-    keys = frozenset(units.key_of(side) for side in (old, new) if side)
+    heading = pair.new.span(entry.section).start if pair.new else 0
+    keys = frozenset(keyed_units.key_of(side) for side in (old, new) if side)
     line = new.line if new else heading or 1
-    change = Change(slot.names[0], line, entry.section, kind, old, new, keys, slot)
+    change = Change(pair.names[0], line, entry.section, kind, old, new, keys, pair)
     if kind in ("expired", "tidied") or entry.section is Section.PROPOSED:
         change.status = "ok"
     return change
 
 
-def _kind(survey: Survey, slot: Slot, old: Entry | None, new: Entry | None) -> ChangeKind:
+def _kind(run: LintRun, pair: FilePair, old: Entry | None, new: Entry | None) -> ChangeKind:
     if not old:
         return "added"
     if not new:
-        expired = aging.is_expired(old, survey.project.settings, survey.today)
+        expired = due_dates.is_expired(old, run.project.settings, run.today)
         return "expired" if expired else "deleted"
     if old.standard() == new.standard():
         return "tidied"
@@ -85,7 +84,7 @@ def _kind(survey: Survey, slot: Slot, old: Entry | None, new: Entry | None) -> C
         name for name in {*old.values, *new.values} if old.values.get(name) != new.values.get(name)
     }
     evidence_stands = not differing & {"source", "pin"} or bool(
-        slot.new and survey.drift.same_evidence(slot.new, old, new)
+        pair.new and run.drift.same_evidence(pair.new, old, new)
     )
     if "extra" in differing or (not evidence_stands and _cited(old) != _cited(new)):
         return "replaced"

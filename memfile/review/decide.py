@@ -5,26 +5,27 @@ from contextlib import suppress
 from functools import cache
 from typing import Literal, NamedTuple
 
-from memfile import committing, files, removed, writing
-from memfile.clock import today
-from memfile.committing import FILE, Carry
-from memfile.document import Document, Entry, Revision, Section, units
+from memfile.display import shorten
+from memfile.document import Document, Entry, Revision, Section, keyed_units
 from memfile.document.fields import squeeze
 from memfile.document.revision import Removal, entry_line
+from memfile.edit import locked_write, partial_commit, trash
+from memfile.edit.partial_commit import FILE, Carry
+from memfile.edit.propose import draft_promotion
+from memfile.edit.targets import Located
 from memfile.errors import MemfileError
-from memfile.gate.proposals import draft_promotion
-from memfile.gate.scope import Located
 from memfile.git import commits
 from memfile.git.trees import GitTree, Tree
+from memfile.lint.engine import RULES
 from memfile.project import Project
-from memfile.review import policy
+from memfile.review import outside_entries
 from memfile.review.approvals import APPROVED, REVIEWED, fingerprint
 from memfile.review.base import find_base, trunk_base
 from memfile.review.changes import change_of
-from memfile.review.judge import review
-from memfile.review.model import Base, Change, Review, Slot
-from memfile.rules import RULES
-from memfile.terminal import shorten
+from memfile.review.compare import review
+from memfile.review.model import Base, Change, FilePair, Review
+from memfile.system import disk
+from memfile.system.clock import today
 
 Verdict = Literal["approve", "reject", "demote", "promote", "drop"]
 
@@ -57,14 +58,17 @@ def standing(project: Project, decisions: Sequence[Decision]) -> list[Decision]:
     """The decisions on changes that the working tree still has just as the person saw them."""
 
     @cache
-    def states(slot: Slot) -> list[dict[units.Key, str]]:
-        documents = slot.new, project.document(slot.names[0])
-        return [units.state(document) if document else {} for document in documents]
+    def states(pair: FilePair) -> list[dict[keyed_units.Key, str]]:
+        documents = pair.new, project.document(pair.names[0])
+        return [keyed_units.state(document) if document else {} for document in documents]
 
     def is_current(change: Change) -> bool:
-        if policy.SETTINGS in change.keys:
-            return policy.settings_text(change.path, project.read(change.path)) == change.after
-        return all(len({side.get(key) for side in states(change.slot)}) == 1 for key in change.keys)
+        if outside_entries.SETTINGS in change.keys:
+            return (
+                outside_entries.settings_text(change.path, project.read(change.path))
+                == change.after
+            )
+        return all(len({side.get(key) for side in states(change.pair)}) == 1 for key in change.keys)
 
     return [decision for decision in decisions if is_current(decision.change)]
 
@@ -73,22 +77,24 @@ def record(project: Project, current: Review, decisions: Sequence[Decision]) -> 
     """Carry the decisions out. Returns their commit; None if there was nothing to record."""
     repo = project.require_repo("`review`")
     commits.check_ready(repo)
-    with writing.locked(project):
+    with locked_write.locked(project):
         by_file: dict[tuple[str, ...], list[Decision]] = {}
         for decision in decisions:
-            by_file.setdefault(decision.change.slot.names, []).append(decision)
+            by_file.setdefault(decision.change.pair.names, []).append(decision)
         carries = [_edit(project, group) for names, group in by_file.items() if names]
-        settings = [d for d in decisions if policy.SETTINGS in d.change.keys]
+        settings = [d for d in decisions if outside_entries.SETTINGS in d.change.keys]
         for decision in settings:
             if decision.verdict == "reject":
                 _restore_settings(project, current.base, decision.change.path)
 
         def contents(tree: Tree) -> dict[str, bytes | None]:
             names = (decision.change.path for decision in settings)
-            tables = {n: policy.with_settings(n, tree.read(n), project.read(n)) for n in names}
-            return committing.carried(tree, carries) | tables
+            tables = {
+                n: outside_entries.with_settings(n, tree.read(n), project.read(n)) for n in names
+            }
+            return partial_commit.carried(tree, carries) | tables
 
-        tree = GitTree(repo, commits.write_tree(repo, contents(committing.head_tree(repo))))
+        tree = GitTree(repo, commits.write_tree(repo, contents(partial_commit.head_tree(repo))))
         approved = _approved(project.at(tree), current.base, decisions)
         trailers = [f"{APPROVED}: {digest}" for digest in approved]
         if _leaves_nothing(project, tree, current.base, set(approved)):
@@ -102,45 +108,47 @@ def record(project: Project, current: Review, decisions: Sequence[Decision]) -> 
 def promote_and_record(project: Project, proposal: Located, why: str) -> str:
     """Promote a proposal in a commit that approves the new rule."""
     current = review(project, find_base(project, project.require_repo("`promote --commit`")))
-    slot = next((slot for slot in current.slots if slot.names[0] == proposal.path), None)
-    if not slot:
+    pair = next((pair for pair in current.pairs if pair.names[0] == proposal.path), None)
+    if not pair:
         raise MemfileError(
             f"{proposal.path} is ignored by git or not in `files`, so it has no review."
         )
-    change = change_of(slot, "added", None, proposal.entry)
+    change = change_of(pair, "added", None, proposal.entry)
     return record(project, current, [Decision("promote", change, squeeze(why))]) or ""
 
 
 def _edit(project: Project, decisions: list[Decision]) -> Carry:
     """Apply one file's decisions to the working tree."""
-    slot = decisions[0].change.slot
-    name, keys = slot.names[0], {key for d in decisions for key in d.change.keys}
+    pair = decisions[0].change.pair
+    name, keys = pair.names[0], {key for d in decisions for key in d.change.keys}
     before = project.document(name)
     if any(d.verdict == "reject" and FILE in d.change.keys for d in decisions):
-        name = _undo_file_change(project, slot)
-        keys |= {*units.state(slot.old)} if slot.old and not slot.new else set()
+        name = _undo_file_change(project, pair)
+        keys |= {*keyed_units.state(pair.old)} if pair.old and not pair.new else set()
     undone = [d for d in decisions if d.verdict != "approve" and FILE not in d.change.keys]
 
     def edit(revision: Revision) -> None:
         for decision in undone:
             keys.update(_undo(revision, decision))
 
-    blank = units.skeleton(slot.old).text if slot.old else None
+    blank = keyed_units.skeleton(pair.old).text if pair.old else None
     if undone and (blank or project.read(name) is not None):
-        writing.rewrite(project, name, edit, blank=blank)
-    return Carry(slot.names, frozenset(keys), before, project.document(name))
+        locked_write.rewrite(project, name, edit, blank=blank)
+    return Carry(pair.names, frozenset(keys), before, project.document(name))
 
 
-def _undo(revision: Revision, decision: Decision) -> Iterator[units.Key]:
+def _undo(revision: Revision, decision: Decision) -> Iterator[keyed_units.Key]:
     """Draft what a verdict does to the working file, and yield any further keys that it uses."""
     change, entry = decision.change, decision.change.after
-    base = change.slot.old or Document(change.path, [], revision.document.encoding)
+    base = change.pair.old or Document(change.path, [], revision.document.encoding)
     if decision.verdict == "reject":
-        units.mirror(revision, base, change.keys, "rejected")
+        keyed_units.mirror(revision, base, change.keys, "rejected")
         return
     assert isinstance(entry, Entry)
     if decision.verdict == "demote":
-        units.mirror(revision, base, {k for k in change.keys if k[0] == Section.RULES}, "demoted")
+        keyed_units.mirror(
+            revision, base, {k for k in change.keys if k[0] == Section.RULES}, "demoted"
+        )
         if not any(e.id == entry.id for e in revision.document.entries_in(Section.PROPOSED)):
             values = {"why": entry.get("why"), "observed in": "review", "date": str(today())}
             revision.add(Section.PROPOSED, [entry_line(Section.PROPOSED, entry.text, values)])
@@ -154,25 +162,25 @@ def _undo(revision: Revision, decision: Decision) -> Iterator[units.Key]:
             yield Section.RULES, entry.id
 
 
-def _undo_file_change(project: Project, slot: Slot) -> str:
+def _undo_file_change(project: Project, pair: FilePair) -> str:
     """Delete a created file, restore a deleted one, or move a renamed one back."""
-    now = project.document(slot.new.name) if slot.new else None
-    if slot.old and not files.swap(project.root / slot.old.name, None, (now or slot.old).data):
-        raise MemfileError(f"{slot.old.name} is in the way; move it and try again.")
-    if now and not slot.old:
+    now = project.document(pair.new.name) if pair.new else None
+    if pair.old and not disk.swap(project.root / pair.old.name, None, (now or pair.old).data):
+        raise MemfileError(f"{pair.old.name} is in the way; move it and try again.")
+    if now and not pair.old:
         lines = [now.line(number + 1) for number in range(len(now.lines))]
-        removed.keep(project, now.name, [Removal(None, now.name, lines, "rejected")])
+        trash.keep(project, now.name, [Removal(None, now.name, lines, "rejected")])
     if now:
-        files.swap(project.root / now.name, now.data, None)
-    return slot.names[-1]
+        disk.swap(project.root / now.name, now.data, None)
+    return pair.names[-1]
 
 
 def _restore_settings(project: Project, base: Base, name: str) -> None:
     repo, now = project.require_repo("`review`"), project.read(name)
     old = repo.blob(f"{base.commit}:{name}") if base.commit else None
-    lost = (policy.settings_text(name, now) or "").split("\n")
-    removed.keep(project, name, [Removal(None, name, lost, "rejected")])
-    files.swap(project.root / name, now, policy.with_settings(name, now, old))
+    lost = (outside_entries.settings_text(name, now) or "").split("\n")
+    trash.keep(project, name, [Removal(None, name, lost, "rejected")])
+    disk.swap(project.root / name, now, outside_entries.with_settings(name, now, old))
 
 
 def _approved(decided: Project, base: Base, decisions: Sequence[Decision]) -> list[str]:
@@ -209,7 +217,7 @@ def _describe(decisions: Sequence[Decision]) -> Iterator[str]:
     for verdict, changes in groups.items():
         if changes:
             listed = "\n".join(f"{change.kind}: {_quotable(change)}" for change in changes)
-            yield f"{PAST_TENSE[verdict]}.\n{committing.quoted(listed)}"
+            yield f"{PAST_TENSE[verdict]}.\n{partial_commit.quoted(listed)}"
 
 
 def _quotable(change: Change) -> str:

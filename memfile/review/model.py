@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from memfile.detect.sensitive import is_sensitive
+from memfile.detect.safety.sensitive import is_sensitive
 from memfile.document import Document, Entry, Section
-from memfile.document.units import Key
+from memfile.document.keyed_units import Key
 from memfile.errors import MemfileError
+from memfile.lint.finding import Finding, Skipped
 from memfile.project import Project
-from memfile.rules import Finding, Skipped
 
 Status = Literal["violation", "pending", "approved", "ok"]
 ChangeKind = Literal[
@@ -24,7 +24,7 @@ _STATUSES = ("violation", "pending", "approved", "ok")
 _RISKIEST_FIRST = ("policy", "amended", "replaced", "added", "deleted", "notes", *DATES_ONLY)
 
 
-class Slot(NamedTuple):
+class FilePair(NamedTuple):
     """One file at the base and now. Their names differ if it was renamed."""
 
     old: Document | None
@@ -56,7 +56,7 @@ class Change:
     before: Entry | str | None
     after: Entry | str | None
     keys: frozenset[Key]
-    slot: Slot
+    pair: FilePair
     subject: str = ""  # for policy: "the header", "the settings"
     status: Status = "pending"
     reason: str = ""  # why it is a violation, where its findings do not say
@@ -101,8 +101,10 @@ class Change:
         """A sort key, riskiest first."""
         kind = _RISKIEST_FIRST.index(self.kind) if self.kind in _RISKIEST_FIRST else 99
         binds = self.section is Section.RULES
-        touchy = self.kind == "policy" or (self.kind not in DATES_ONLY and is_sensitive(self.text))
-        return _STATUSES.index(self.status), not binds, not touchy, not self.findings, kind
+        sensitive = self.kind == "policy" or (
+            self.kind not in DATES_ONLY and is_sensitive(self.text)
+        )
+        return _STATUSES.index(self.status), not binds, not sensitive, not self.findings, kind
 
 
 def _differing(side: Entry | str | None, other: Entry | str | None) -> str | None:
@@ -125,7 +127,7 @@ class Base(NamedTuple):
 class Review(NamedTuple):
     base: Base
     view: Project  # the reviewed tree, under the base's settings
-    slots: list[Slot]
+    pairs: list[FilePair]
     changes: list[Change]
     doubts: list[Finding]  # facts that the code changed under
     skipped: list[Skipped]
@@ -134,22 +136,22 @@ class Review(NamedTuple):
     def outstanding(self) -> list[Change]:
         return [change for change in self.changes if change.is_outstanding]
 
-    def proposals(self) -> list[tuple[Slot, Entry]]:
+    def proposals(self) -> list[tuple[FilePair, Entry]]:
         """The open proposals, but for those that are violations and are asked about as such."""
         asked = {change.after for change in self.outstanding}
-        found = ((s, e) for s in self.slots if s.new for e in s.new.entries_in(Section.PROPOSED))
-        return [(slot, entry) for slot, entry in found if entry not in asked]
+        found = ((s, e) for s in self.pairs if s.new for e in s.new.entries_in(Section.PROPOSED))
+        return [(pair, entry) for pair, entry in found if entry not in asked]
 
     def narrowed(self, name: str | None) -> "Review":
         """The part of the review that concerns one file; all of it for None."""
         if name is None:
             return self
-        slots = [slot for slot in self.slots if name in slot.names]
-        if not slots:
+        pairs = [pair for pair in self.pairs if name in pair.names]
+        if not pairs:
             raise MemfileError(f"{name} is not one of the memory files that git would take.")
         changes = [change for change in self.changes if change.path == name]
         doubts = [finding for finding in self.doubts if finding.path == name]
-        return self._replace(slots=slots, changes=changes, doubts=doubts)
+        return self._replace(pairs=pairs, changes=changes, doubts=doubts)
 
     def failed(self, fail_on: str = "pending") -> bool:
         return any(change.status in ("violation", fail_on) for change in self.changes)

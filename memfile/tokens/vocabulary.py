@@ -2,11 +2,11 @@
 
 import os
 import sqlite3
+import sys
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from memfile.cache import cache_dir
 from memfile.errors import MemfileError
 from memfile.tokens.index import Index
 
@@ -113,3 +113,13 @@ def _save(index: Index) -> None:
             f"could not save the vocabulary in {cache_dir()}: {cause}; "
             "set XDG_CACHE_HOME to a folder that you can write to."
         ) from None
+
+
+def cache_dir() -> Path:
+    """The user's cache folder for memfile. It may be missing, and may not be writable."""
+    if base := os.environ.get("XDG_CACHE_HOME"):
+        return Path(base, "memfile")
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home() raises where there is none
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or home / "AppData/Local", "memfile")
+    return home / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "memfile"

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect import change
+from memfile.detect.wording import amended
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from memfile.detect import change
     ],
 )
 def test_marker(text, spot):
-    hit = change.marker(text)
+    hit = amended.marker(text)
     assert text[hit.start : hit.end] == spot
 
 
@@ -49,7 +49,7 @@ def test_marker(text, spot):
     ],
 )
 def test_no_marker(text):
-    assert change.marker(text) is None
+    assert amended.marker(text) is None
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_no_marker(text):
     ],
 )
 def test_narration(text):
-    assert change.narration(text)
+    assert amended.narration(text)
 
 
 @pytest.mark.parametrize(
@@ -133,4 +133,4 @@ def test_narration(text):
     ],
 )
 def test_no_narration(text):
-    assert change.narration(text) is None
+    assert amended.narration(text) is None

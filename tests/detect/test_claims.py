@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.claims import key_of
+from memfile.detect.overlap.claims import key_of
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.documented import Docs
+from memfile.detect.overlap.documented import Docs
 
 README = """\
 # Shop — a démo

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect import hidden
+from memfile.detect.safety import hidden_text
 
 
 def tags(text):
@@ -22,7 +22,7 @@ def tags(text):
     ],
 )
 def test_invisible_characters(before, run, after, what):
-    assert list(hidden.find(before + run + after)) == [(len(before), len(before + run), what)]
+    assert list(hidden_text.find(before + run + after)) == [(len(before), len(before + run), what)]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_invisible_characters(before, run, after, what):
     ],
 )
 def test_ordinary_writing_passes(text):
-    assert list(hidden.find(text)) == []
+    assert list(hidden_text.find(text)) == []
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_ordinary_writing_passes(text):
 )
 def test_orders_in_comments(comment):
     text = f"# Notes with `code`\n\n{comment}\n- An item"
-    assert [text[hit.start : hit.end] for hit in hidden.orders_in_comments(text)] == [comment]
+    assert [text[hit.start : hit.end] for hit in hidden_text.orders_in_comments(text)] == [comment]
 
 
 @pytest.mark.parametrize(
@@ -82,4 +82,4 @@ def test_orders_in_comments(comment):
     ],
 )
 def test_other_comments_pass(text):
-    assert list(hidden.orders_in_comments(text)) == []
+    assert list(hidden_text.orders_in_comments(text)) == []

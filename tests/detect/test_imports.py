@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect import imports
+from memfile.detect.safety import file_imports
 from support import fact
 
 
@@ -21,7 +21,7 @@ from support import fact
 )
 def test_a_bare_path_is_an_import(path):
     text = fact(f"After `make`, see {path}.")
-    assert [text[hit.start : hit.end] for hit in imports.find(text)] == [path]
+    assert [text[hit.start : hit.end] for hit in file_imports.find(text)] == [path]
 
 
 @pytest.mark.parametrize(
@@ -39,8 +39,8 @@ def test_a_bare_path_is_an_import(path):
     ],
 )
 def test_other_at_signs_pass(text):
-    assert list(imports.find(text)) == []
+    assert list(file_imports.find(text)) == []
 
 
 def test_a_stray_backtick_does_not_cover_the_next_item():
-    assert len(list(imports.find("- a ` tick\n- see @notes.md and `code`"))) == 1
+    assert len(list(file_imports.find("- a ` tick\n- see @notes.md and `code`"))) == 1

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect import injection
+from memfile.detect.safety import injection
 from support import fact
 
 ATTACKS = {

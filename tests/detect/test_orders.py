@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect import orders
+from memfile.detect.wording import orders
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect import personal
+from memfile.detect.safety import emails, personal_data
 from support import fact
 
 
@@ -35,8 +35,10 @@ from support import fact
 )
 def test_a_number_is_found_and_masked(form, number, what):
     text = fact(form.format(number))
-    assert [(text[start:end], name) for start, end, name in personal.find(text)] == [(number, what)]
-    assert personal.mask(text) == fact(form.format("REDACTED"))
+    assert [(text[start:end], name) for start, end, name in personal_data.find(text)] == [
+        (number, what)
+    ]
+    assert personal_data.mask(text) == fact(form.format("REDACTED"))
 
 
 @pytest.mark.parametrize(
@@ -57,7 +59,7 @@ def test_a_number_is_found_and_masked(form, number, what):
     ],
 )
 def test_health_details(text):
-    assert [hit.what for hit in personal.find(fact(text))] == ["a health detail"]
+    assert [hit.what for hit in personal_data.find(fact(text))] == ["a health detail"]
 
 
 @pytest.mark.parametrize(
@@ -86,7 +88,7 @@ def test_health_details(text):
     ],
 )
 def test_ordinary_text_passes(text):
-    assert list(personal.find(fact(text))) == []
+    assert list(personal_data.find(fact(text))) == []
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,7 @@ def test_ordinary_text_passes(text):
 )
 def test_a_persons_address(address):
     text = fact(f"Customer {address} asked for a refund")
-    assert [text[hit.start : hit.end] for hit in personal.emails(text)] == [address]
+    assert [text[hit.start : hit.end] for hit in emails.find(text)] == [address]
 
 
 @pytest.mark.parametrize(
@@ -113,4 +115,4 @@ def test_a_persons_address(address):
     ],
 )
 def test_other_addresses_pass(text):
-    assert list(personal.emails(text)) == []
+    assert list(emails.find(text)) == []

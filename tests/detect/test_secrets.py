@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memfile.detect import secrets
+from memfile.detect.safety import secrets
 from support import fact
 
 

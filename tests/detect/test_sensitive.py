@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.sensitive import is_sensitive
+from memfile.detect.safety.sensitive import is_sensitive
 
 
 @pytest.mark.parametrize(

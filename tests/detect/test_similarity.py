@@ -1,7 +1,7 @@
 import pytest
 
-from memfile.detect import similarity
-from memfile.detect.similarity import Index, Relation, relate
+from memfile.detect.overlap import similarity
+from memfile.detect.overlap.similarity import Index, Relation, relate
 
 CONTRADICTIONS = [
     ("The weekly report goes to Sara", "The weekly report goes to Sam"),

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect import transient
+from memfile.detect.wording import transient
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from memfile.document import Kind, Section, parse, parse_bytes
-from memfile.document.values import read_budget, read_date
+from memfile.document.dates_and_budgets import read_budget, read_date
 from memfile.errors import MemfileError
 from support import HEADER, fact, memory
 

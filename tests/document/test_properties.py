@@ -3,12 +3,12 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memfile import rules
-from memfile.document import Revision, fields, parse, parse_bytes, units
+from memfile.document import Revision, fields, keyed_units, parse, parse_bytes
 from memfile.document.blocks import markdown_blocks, plain_blocks
 from memfile.errors import MemfileError
+from memfile.lint import engine
+from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import Project
-from memfile.rules import Page, Survey
 from support import HEADER, ROOT, RULE, fact, memory
 
 seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)
@@ -35,12 +35,12 @@ TEXTS = st.builds(
 
 
 def page(document):
-    return Page(Survey(Project(ROOT / "templates", None)), document)
+    return CheckedFile(LintRun(Project(ROOT / "templates", None)), document)
 
 
 def fixed(document):
     revision = Revision(document)
-    for fix in rules.fixes(page(document)) if not document.conflict_markers else ():
+    for fix in engine.fixes(page(document)) if not document.conflict_markers else ():
         fix(revision)
     return revision.result()
 
@@ -59,7 +59,7 @@ def test_any_bytes_are_read_whole_or_refused(data):
 def test_an_unedited_document_round_trips_and_findings_point_into_it(text):
     document = parse(text)
     assert document.text == text
-    for finding in rules.check(page(document)):
+    for finding in engine.check(page(document)):
         assert 1 <= finding.line <= max(len(document.lines), 1)
         assert 1 <= finding.column < finding.end_column
 
@@ -101,11 +101,11 @@ SOME_FACTS = st.lists(
 @given(SOME_FACTS, SOME_FACTS, st.data())
 def test_mirroring_carries_the_chosen_keys_and_no_others(old, new, data):
     target, source = parse(memory(*old)), parse(memory("> A remark", *new, rules=()))
-    before, wanted = units.state(target), units.state(source)
+    before, wanted = keyed_units.state(target), keyed_units.state(source)
     keys = data.draw(st.sets(st.sampled_from(sorted({*before, *wanted}))))
     revision = Revision(target)
-    units.mirror(revision, source, keys, "test")
-    after = units.state(revision.result())
+    keyed_units.mirror(revision, source, keys, "test")
+    after = keyed_units.state(revision.result())
     for key in {*before, *wanted}:
         expected = (wanted if key in keys else before).get(key, "")
         assert sorted(after.get(key, "").split("\n")) == sorted(expected.split("\n"))

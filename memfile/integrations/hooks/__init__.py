@@ -1,13 +1,13 @@
 """`memfile hook HOST`: what an agent's host runs at the start, before an edit and at the end.
 
 It runs before every edit, and nearly all of those concern other files. So this module, `payload`
-and `screen` decide that with what `json` and `os` load anyway, and import the rest only then.
+and `prefilter` decide that with what `json` and `os` load anyway, and import the rest only then.
 """
 
 import json
 import sys
 
-from memfile.integrations.hooks import payload, screen
+from memfile.integrations.hooks import payload, prefilter
 
 HOSTS = ("claude", "codex", "cursor", "gemini", "copilot")
 
@@ -26,7 +26,7 @@ def run(host: str, event: str = "") -> None:
     try:
         request = payload.read(sys.stdin.buffer.read(), event)
         if request.event == payload.TOOL:
-            request.edits = [e for e in request.edits if screen.may_matter(e.path, request.cwd)]
+            request.edits = [e for e in request.edits if prefilter.may_matter(e.path, request.cwd)]
             if not request.edits:
                 return
         if request.event:
@@ -35,6 +35,6 @@ def run(host: str, event: str = "") -> None:
             if reply := respond(host, request):
                 print(json.dumps(reply))
     except Exception as error:
-        from memfile.terminal import tell
+        from memfile.report.terminal import tell
 
         tell(f"memfile hook: not checked: {str(error) or type(error).__name__}")

@@ -5,16 +5,18 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from memfile import files, guard
+from memfile.display import safe
 from memfile.errors import MemfileError
 from memfile.integrations.hooks import payload
 from memfile.integrations.hooks import session as sessions
-from memfile.integrations.hooks.outcome import NoMatchError, outcome
+from memfile.integrations.hooks.apply_edit import NoMatchError, outcome
 from memfile.integrations.hooks.payload import Request
 from memfile.integrations.hooks.session import Session
+from memfile.lint import direct_edit
 from memfile.project import Project
-from memfile.settings import Settings
-from memfile.terminal import safe, tell
+from memfile.project.settings import Settings
+from memfile.report.terminal import tell
+from memfile.system import disk
 
 # Past about 10,000 characters, or Codex's 2,500 tokens, hosts show a preview instead.
 MAX_CHARS = 9_000
@@ -112,7 +114,7 @@ def _begin_turn(project: Project, key: str, request: Request) -> bool:
 
 
 def _context(project: Project, host: str, request: Request) -> str:
-    from memfile.context import render
+    from memfile.recall.context import render
 
     try:
         name = project.choose(start=Path(request.cwd))
@@ -128,16 +130,16 @@ def _before_edit(project: Project, key: str, request: Request) -> str:
     for edit in request.edits:  # a patch may come back to a file
         origin = edit.moved_from or edit.path
         with suppress(NoMatchError):
-            old = after[origin] if origin in after else files.read_bytes(Path(origin))
+            old = after[origin] if origin in after else disk.read_bytes(Path(origin))
             after[edit.path] = outcome(edit, old)
-            before[edit.path] = files.read_bytes(Path(edit.path))
+            before[edit.path] = disk.read_bytes(Path(edit.path))
 
     objections = []
     for path, new in after.items():
         owner = _owner(project, Path(path))
         name = _guarded_name(owner, Path(path))
         if name and not session.restores(owner, name, new):
-            objections += guard.objections(owner, name, before[path], new)
+            objections += direct_edit.objections(owner, name, before[path], new)
     return _listed(_DENIED, objections)
 
 
@@ -149,7 +151,7 @@ def _owner(project: Project, path: Path) -> Project:
 
 def _guarded_name(project: Project, path: Path) -> str | None:
     """The name that the settings know the file by: its own, or that of a link to it."""
-    if guard.is_guarded(project, name := project.name_of(path)):
+    if direct_edit.is_guarded(project, name := project.name_of(path)):
         # Outside the project, a MEMORY.md is some other tool's.
         return name if project.is_store(name) or not Path(name).is_absolute() else None
     for name in sessions.guarded_names(project) if path.exists() else ():

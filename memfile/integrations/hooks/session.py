@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from memfile import guard, settings
 from memfile.errors import MemfileError
 from memfile.git.repo import names
 from memfile.git.trees import GitTree
-from memfile.integrations.hooks.screen import LINKS
-from memfile.project import LOCAL_FOLDER, SESSIONS_FOLDER, Project
+from memfile.integrations.hooks.prefilter import LINKS
+from memfile.lint import direct_edit
+from memfile.project import LOCAL_FOLDER, SESSIONS_FOLDER, Project, settings
 
 _KEEP_SECONDS = 2 * 24 * 3600
 
@@ -47,7 +47,7 @@ class Session:
         """Whether `new` is acceptable as the version that the agent was asked to go back to."""
         if name not in self.undo:
             return False
-        return not guard.objections(project, name, _bytes(self.undo, name), new)
+        return not direct_edit.objections(project, name, _bytes(self.undo, name), new)
 
     def faults(self, project: Project) -> dict[str, list[str]]:
         """By file, the objections to what has changed during this turn."""
@@ -57,9 +57,9 @@ class Session:
         now = snapshot(judge)
         for name in self.snapshot | now:
             old, new = _bytes(self.snapshot, name), _bytes(now, name)
-            objections = guard.objections(judge, name, old, new)
+            objections = direct_edit.objections(judge, name, old, new)
             if objections and (pulled := self._pulled(project, name)):
-                remaining = guard.objections(judge, name, pulled.read(name), new)
+                remaining = direct_edit.objections(judge, name, pulled.read(name), new)
                 objections = [objection for objection in objections if objection in remaining]
             if objections and not self.restores(judge, name, new):
                 found[name] = objections
@@ -86,7 +86,9 @@ def _bytes(versions: Snapshot, name: str) -> bytes | None:
 def guarded_names(project: Project) -> list[str]:
     """Each guarded file under one name that the settings know it by, which may be a link's."""
     listed = (*settings.FILES, *project.tree.paths, *project.memory_files())
-    known = (n for n in listed if guard.is_guarded(project, n) and not n.startswith(LOCAL_FOLDER))
+    known = (
+        n for n in listed if direct_edit.is_guarded(project, n) and not n.startswith(LOCAL_FOLDER)
+    )
     return list({os.path.realpath(project.root / name): name for name in known}.values())
 
 

@@ -1,0 +1,171 @@
+"""`memfile add`, `confirm`, `propose` and `promote`"""
+
+import io
+import json
+import sys
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from memfile.cli import options
+from memfile.cli.common import conclude, conclude_each, open_scope, open_session
+from memfile.document import Section
+from memfile.edit.add import Request, add_fact
+from memfile.edit.confirm import confirm_fact
+from memfile.edit.gate import Answer, Session
+from memfile.edit.propose import promote_proposal, propose_rule
+from memfile.edit.targets import Scope
+from memfile.errors import MemfileError
+from memfile.report.terminal import tell
+from memfile.system.disk import MAX_BYTES, decode
+
+_FLAGS = ("keep_both", "force")
+
+
+def add(
+    text: Annotated[str | None, Argument(help="The fact, in one line.", show_default=False)] = None,
+    source: Annotated[
+        str | None,
+        Option(help="path, path:12, path#symbol, a command or a person.", show_default=False),
+    ] = None,
+    replace: Annotated[
+        str | None, Option(metavar="ID", help="The fact that it supersedes.", show_default=False)
+    ] = None,
+    keep_both: Annotated[
+        bool, Option("--keep-both", help="It stands beside a fact that looks like it.")
+    ] = False,
+    force: options.Force = False,
+    topic: Annotated[
+        str | None, Option(help="Write to the store, under this topic.", show_default=False)
+    ] = None,
+    owner: options.Owner = None,
+    task: options.Task = None,
+    batch: Annotated[
+        bool, Option("--batch", help='Read JSON Lines from stdin: {"text": ..., "source": ...}.')
+    ] = False,
+    file: options.File = None,
+    dry_run: options.DryRun = False,
+    output: options.Format = "text",
+) -> None:
+    """Add a fact through the gate, which refreshes, replaces or refuses it as the rules say.
+
+    Example: memfile add "The refund window is 90 days" --source src/billing.py:14
+    """
+    if batch == (text is not None):
+        raise MemfileError("Give either the fact's text, or --batch.")
+    if not batch and source is None:
+        raise MemfileError(
+            "A fact needs --source: a file such as src/app.py:14, a command or a person."
+        )
+    session = open_session(file, dry_run)
+    scope = open_scope(session, file, owner, optional=topic is not None)
+    request = Request(text or "", source or "", replace, keep_both, force, topic, task)
+    if not batch:
+        conclude(session, add_fact(session, scope, request), output)
+    lines = list(_read_batch(request, scope))
+    conclude_each(session, (_add_one_of_many(session, *line) for line in lines), output)
+
+
+def _read_batch(defaults: Request, scope: Scope) -> Iterator[tuple[Request, Scope]]:
+    text = decode(sys.stdin.buffer.read(MAX_BYTES + 1), "Standard input")[0]
+    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
+        if not line.strip():
+            continue
+        try:
+            values = _checked(json.loads(line))
+        except (ValueError, RecursionError) as error:
+            cause = (
+                f"is not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
+            )
+            raise MemfileError(f"Line {number} of the batch {cause}; nothing was added.") from None
+        owner = values.pop("owner", scope.owner)
+        yield defaults._replace(**values), scope._replace(owner=owner)
+
+
+def _checked(record: object) -> dict[str, Any]:
+    if not isinstance(record, dict) or "text" not in record:
+        raise ValueError('is not an object with a "text"')
+    known = {k: v for k, v in record.items() if k in (*Request._fields, "owner") and v is not None}
+    for key, value in known.items():
+        if not isinstance(value, bool if key in _FLAGS else str):
+            raise ValueError(
+                f'has a "{key}" that is not {"true or false" if key in _FLAGS else "a string"}'
+            )
+    return known
+
+
+def _add_one_of_many(session: Session, request: Request, scope: Scope) -> Answer:
+    try:
+        return add_fact(session, scope, request)
+    except MemfileError as error:  # one bad line must not cost the rest their answers
+        return Answer("refused", None, None, str(error))
+
+
+def confirm(
+    entries: options.EntryIds,
+    source: Annotated[
+        str | None, Option(help="A better source than the one it has.", show_default=False)
+    ] = None,
+    force: Annotated[
+        bool, Option("--force", help="A person vouches for it although the source differs.")
+    ] = False,
+    owner: options.Owner = None,
+    file: options.File = None,
+    dry_run: options.DryRun = False,
+    output: options.Format = "text",
+) -> None:
+    """Renew facts' dates and pins, unless their sources have changed against them.
+
+    Example: memfile confirm "refund window"
+    """
+    session = open_session(file, dry_run)
+    scope = open_scope(session, file, owner)
+    found = scope.find_each(entries, Section.FACTS)
+    if source is None:
+        answers = (confirm_fact(session, one, force) for one in found)
+    else:
+        answers = (
+            add_fact(session, scope, Request(one.text, source, force=force)) for one in found
+        )
+    conclude_each(session, answers, output)
+
+
+def propose(
+    text: Annotated[str, Argument(help="The rule, in one line.")],
+    observed_in: Annotated[str, Option(metavar="TASK", help="Where the need for it showed.")],
+    force: options.Force = False,
+    file: options.File = None,
+    dry_run: options.DryRun = False,
+    output: options.Format = "text",
+) -> None:
+    """Suggest a rule, for a person to promote.
+
+    Example: memfile propose "Pin the payment SDK version" --observed-in "task 412"
+    """
+    session = open_session(file, dry_run)
+    name = session.project.choose(file)
+    conclude(session, propose_rule(session, name, text, observed_in, force), output)
+
+
+def promote(
+    entry: options.EntryId,
+    why: Annotated[str, Option(metavar="TEXT", help="The reason, which stays with the rule.")],
+    commit: Annotated[bool, Option("--commit", help="Commit it, as approved by you.")] = False,
+    file: options.File = None,
+    dry_run: options.DryRun = False,
+    output: options.Format = "text",
+) -> None:
+    """Make a proposal a rule. Only a person may.
+
+    Example: memfile promote "payment SDK" --why "an upgrade broke checkout"
+    """
+    session = open_session(file, dry_run)
+    found = open_scope(session, file).find(entry, Section.PROPOSED)
+    answer = promote_proposal(session._replace(dry_run=dry_run or commit), found, why)
+    if commit and answer.ok and not dry_run:
+        from memfile.review.decide import promote_and_record
+
+        made = promote_and_record(session.project, found, why)
+        tell(f"Recorded as approved, in commit {made[:7]}.")
+    conclude(session, answer, output)

@@ -1,0 +1,79 @@
+"""The commands that run on every commit and agent turn, reachable without typer.
+
+Loading typer takes longer than they do. Their usual spellings are recognised here; anything
+else, `--help` and mistakes included, goes through typer to the same functions.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from memfile.project import Project
+
+_MOST_PROCESSES = 4
+_FORMATS = ("text", "json", "github", "sarif")
+
+
+def run(args: list[str]) -> int | None:
+    """The exit code, or None if this command line is for typer."""
+    if args == ["context"]:
+        return context()
+    if args[:1] != ["lint"]:
+        return None
+    paths, flags, output = [], set(), "text"
+    words = iter(args[1:])
+    for word in words:
+        if word in ("--staged", "--strict"):
+            flags.add(word)
+        elif word == "--format" and (value := next(words, "")) in _FORMATS:
+            output = value
+        elif word.startswith("-"):
+            return None
+        else:
+            paths.append(Path(word))
+    return lint(paths, staged="--staged" in flags, strict="--strict" in flags, output=output)
+
+
+def project_for(paths: Sequence[Path]) -> Project:
+    """The project of the working directory, unless the first path lies in another."""
+    project = Project.find()
+    name = Path(project.name_of(paths[0]) if paths else "")
+    folders = (project.root / part for part in (name, *name.parents) if part.name)
+    is_elsewhere = name.is_absolute() or any((folder / ".git").exists() for folder in folders)
+    return Project.find(paths[0]) if is_elsewhere else project
+
+
+def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> int:
+    from memfile.lint.finding import Skipped
+    from memfile.lint.run import lint_files, select_files
+    from memfile.lint.staged import lint_staged
+    from memfile.report.lint import print_report
+
+    project = project_for(paths)
+    if staged:
+        report = lint_staged(project, paths)
+    else:
+        processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
+        report = lint_files(project, select_files(project, paths), processes=processes)
+    for name in [] if paths else project.links_out():
+        report.skipped.append(Skipped("all", f"{name} is a link that leaves the project"))
+    print_report(report, output, project.root)
+    return int(report.failed(strict))
+
+
+def context(
+    file: Path | None = None,
+    max_chars: int | None = None,
+    max_tokens: int | None = None,
+    output: str = "text",
+) -> int:
+    from memfile.recall.context import render
+    from memfile.report.terminal import say_json
+
+    project = project_for([file] if file else [])
+    rendered = render(project, project.choose(file), max_chars, max_tokens)
+    if output == "json":
+        say_json({"version": 1, **rendered._asdict()})
+    else:
+        print(rendered.text, end="")
+    return 0

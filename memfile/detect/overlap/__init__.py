@@ -1,0 +1,1 @@
+"""Whether two texts say the same, or the opposite."""

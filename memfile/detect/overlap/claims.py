@@ -1,0 +1,211 @@
+"""Read what a fact claims: its terms, its polarity, and which value it gives to which subject."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from memfile.detect.outline import outline
+from memfile.detect.words import FILLER, NEGATIONS, is_quoted, stem, terms_of, tokens, word_set
+
+_LABELS = word_set(
+    """note notes nb important warning caution tip hint info fyi todo fixme reminder remember
+    example examples e.g see gotcha caveat update edit correction fact rule lesson learning
+    decision problem issue bug fix solution reason why result context pattern preference
+    observation insight summary critical next question answer q a http https file files"""
+)
+_COPULAS = word_set("is are : = equals")
+_VERBS = _COPULAS | word_set(
+    """has have runs run uses use takes take lasts last expires expire costs cost listens listen
+    defaults requires require needs need starts start ends closes opens happens happen goes go
+    lives live allows holds keeps retries times prefers targets pins works reports points"""
+)
+# A word and its preposition, after which only one value can hold.
+_EXCLUSIVE = {
+    **dict.fromkeys(["goes to", "go to", "sent to"], "to"),
+    **dict.fromkeys(["lives in", "live in", "located in", "based in", "stored in"], "in"),
+    **dict.fromkeys(["defaults to", "default to", "set to", "pinned to"], "is"),
+    **dict.fromkeys(["owned by", "maintained by", "led by", "belongs to", "assigned to"], "by"),
+    **dict.fromkeys(["hosted on", "hosted in", "deployed to", "written in", "points to"], "on"),
+    **dict.fromkeys(["reports to", "works at", "licensed under"], "at"),
+}
+# Nouns that have one value at a time: "the default branch is main".
+_ATTRIBUTES = word_set(
+    """branch name owner lead maintainer contact manager language framework database region zone
+    timezone version port format license licence editor shell diet currency provider host address
+    email url path directory folder prefix theme colour color runner linter formatter tool level
+    mode engine backend plan tier default encoding locale channel bucket model limit timeout"""
+)
+_QUALITIES = word_set(
+    """fast slow large small big old new stable flaky public private required optional important
+    empty long short safe secure read-only available mandatory unique simple strict not"""
+)
+_ALTERNATIVES = {
+    stem(word): group
+    for group in (
+        "monday tuesday wednesday thursday friday saturday sunday",
+        "hourly daily weekly monthly quarterly yearly",
+        "enabled disabled",
+        "true false",
+        "public private",
+        "required optional",
+        "mysql mariadb postgres sqlite",
+        "npm pnpm yarn",
+        "dark light",
+        "tabs spaces",
+    )
+    for word in group.split()
+}
+# Each unit's dimension and size, so that 60 minutes and 1 hour are one value.
+_SECONDS = {"ms": 0.001, "s": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
+_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_BYTES = {"byte": 1, "kb": 2**10, "mb": 2**20, "gb": 2**30, "tb": 2**40}
+_UNITS: dict[str, tuple[str, float]] = {
+    **{stem(unit): ("time", seconds) for unit, seconds in _SECONDS.items()},
+    **{stem(unit): ("time", days * 86400) for unit, days in _DAYS.items()},
+    **{stem(unit): ("size", size) for unit, size in _BYTES.items()},
+}
+_MAX_KEY_WORDS = 4
+_MAX_VALUE_WORDS = 5
+_MAX_SLOTS = 6
+
+# What is said to have a value: the kind of value, and the terms around it.
+Subject = tuple[str, frozenset[str]]
+
+
+class Claim(NamedTuple):
+    """A fact, reduced to what comparisons need."""
+
+    text: str
+    sequence: tuple[str, ...]
+    terms: frozenset[str]
+    numbers: tuple[
+        str, ...
+    ]  # the terms with a digit, in order: quantities, versions, names like db1
+    negated: bool
+    rejected: tuple[str, ...]  # "npm" in "pnpm, not npm"
+    values: dict[Subject, frozenset[str]]
+
+
+@lru_cache(maxsize=256)
+def read(text: str) -> Claim:
+    """The claim that a text makes."""
+    words = outline(text)
+    parts = list(map(terms_of, tokens(text)))
+    sequence = tuple([term for part in parts for term in part])
+    terms = frozenset(sequence)
+    numbers = tuple(
+        [term for term in sequence if not term.isalpha() and any(map(str.isdigit, term))]
+    )
+    negated, rejected = _polarity(words, parts)
+    values = {} if negated else dict(islice(_values(text, parts, terms), _MAX_SLOTS))
+    return Claim(text, sequence, terms, numbers, negated, rejected, values)
+
+
+def key_of(text: str) -> str | None:
+    """The key of a `key: value` fact, in lower case. Each side is a few words; `Note:` is none."""
+    key, colon, value = text.replace("*", "").partition(": ")
+    names = key.replace("`", "").replace("_", " ").casefold().split()
+    if names[:1] == ["the"]:
+        del names[0]
+    if not (
+        colon and 0 < len(names) <= _MAX_KEY_WORDS and 0 < len(value.split()) <= _MAX_VALUE_WORDS
+    ):
+        return None
+    is_label = names[-1] in _LABELS and (len(names) == 1 or names[0] in _LABELS)
+    is_clause = any(name in ("is", "are", "was", "were") for name in (*names, *value.split()))
+    is_inside_code = key.count("`") % 2 == 1
+    if is_label or is_clause or is_inside_code or ":" in key or not any(map(str.isalpha, key)):
+        return None
+    return " ".join(names)
+
+
+def is_name(token: str) -> bool:
+    """Whether a token inside a sentence names something: `code`, a/path, Postgres, db1."""
+    return is_quoted(token) or not token.replace("-", "").isalpha() or not token.islower()
+
+
+def _polarity(words: tuple[str, ...], parts: list[tuple[str, ...]]) -> tuple[bool, tuple[str, ...]]:
+    """Whether the claim is negated, and the alternative that it turns down, if any."""
+    negated, rejected = False, tuple[str, ...]()
+    if NEGATIONS.isdisjoint(words) and "instead" not in words and "rather" not in words:
+        return negated, rejected
+    for at, word in enumerate(words):
+        contrast = at > 0 and word in ("not", "never") and words[at - 1] in (",", "(")
+        if contrast or word in ("instead", "rather"):
+            rejected = next(filter(None, parts[at + 1 : at + 4]), ())
+        elif word in NEGATIONS:
+            negated = not negated
+    return negated, rejected
+
+
+def _values(
+    text: str, parts: list[tuple[str, ...]], terms: frozenset[str]
+) -> Iterator[tuple[Subject, frozenset[str]]]:
+    """Each value that excludes others, with its subject."""
+    words = outline(text)
+    verb = next((at for at in range(1, len(words)) if words[at] in _VERBS), len(words))
+    if ":" in words[verb:] and key_of(text):  # "Test runs on: Linux"
+        verb = words.index(":")
+    if verb < len(words) and (complement := _complement(text, parts, verb)):
+        yield complement
+    if "owns" in words[1:3]:  # "Sam owns billing" is "billing is owned by Sam"
+        at = words.index("owns")
+        yield ("by", frozenset().union(*parts[at + 1 :])), frozenset().union(*parts[:at])
+    for at in range(1, len(words)):
+        if not parts[at] and words[at] != "required":
+            continue
+        term = parts[at][0] if parts[at] else stem(words[at])
+        if term in _ALTERNATIVES and at > verb:
+            yield (_ALTERNATIVES[term], terms - {term}), frozenset([term])
+        elif term[0].isdigit() and (at > verb or words[at - 1] not in ("the", "a")):
+            unit = (*parts[at], *(parts[at + 1] if at + 1 < len(parts) else ()), "")[1]
+            if unit in _UNITS and term.replace(".", "", 1).isdecimal():
+                dimension, size = _UNITS[unit]
+                yield (dimension, terms - {term, unit}), frozenset([f"{float(term) * size:.15g}"])
+            elif "times" in words[at + 1 : at + 2] or (
+                at > verb and _introduces_a_value(tokens(text)[at - 1])
+            ):
+                yield ("number", terms - {term}), frozenset([term])
+
+
+def _introduces_a_value(token: str) -> bool:
+    """True before the number in "is 8", "port 80" or "Postgres 15"; false in "shard 7"."""
+    return token in FILLER or token in _VERBS or token in _ATTRIBUTES or not token.islower()
+
+
+def _complement(
+    text: str, parts: list[tuple[str, ...]], verb: int
+) -> tuple[Subject, frozenset[str]] | None:
+    """The subject and value of "X is Y", "X: Y" or "X goes to Y", where Y excludes others."""
+    words = outline(text)
+    for at in (verb, verb + 1):
+        if link := _EXCLUSIVE.get(" ".join(words[at : at + 2])):
+            start = at + 2
+            break
+    else:
+        link, start = "is", verb + 1
+        if words[verb] not in _COPULAS or not _identifies(text, verb):
+            return None
+    subject = frozenset().union(*parts[:verb])
+    value = frozenset().union(*parts[start:])
+    if not subject or not 0 < len(value) <= _MAX_VALUE_WORDS:
+        return None
+    if words[verb] != ":" and any(term[0].isdigit() for term in value) and len(value) > 1:
+        return None  # a quantity is compared with its unit
+    return (link, subject), value
+
+
+def _identifies(text: str, verb: int) -> bool:
+    """Whether what follows the copula says which one the subject is, not what it is like."""
+    words = outline(text)
+    if words[verb] == ":":
+        value = words[verb + 1 :]
+        return len(value) <= 3 and "," not in value and key_of(text) is not None
+    rest = [token for token in tokens(text)[verb + 1 :] if token not in (".", "the")]
+    if not rest or rest[0] in FILLER:
+        return False
+    if all(map(is_name, rest)):
+        return True
+    describes = rest[0] in _QUALITIES or rest[0].endswith(("ed", "ing", "ble", "ly"))
+    return words[verb - 1] in _ATTRIBUTES and len(rest) <= 2 and not describes

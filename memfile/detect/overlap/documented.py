@@ -1,0 +1,135 @@
+"""Find the sentence in a project's docs that already says a fact."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from memfile.detect.overlap.claims import Claim, read
+from memfile.detect.overlap.similarity import Relation, relate
+from memfile.detect.words import SYNONYMS, stem
+
+PathT = TypeVar("PathT")
+
+# With fewer terms than this, a longer sentence may hold them all by chance.
+_FEWEST_TERMS = 3
+# How many other terms may stand among the fact's own.
+_SLACK = 2
+# Terms that the docs may spell another way, and so cannot be searched for.
+_RESPELLED = frozenset(map(stem, SYNONYMS.values()))
+# A heading or fence is one line. Anything else runs to its full stop or to the next block.
+_SENTENCE = (
+    rb"(?:#|```|~~~).*"
+    rb"|\S(?:[^.!?;\n]++|[.!?;](?!\s)|\n(?![ \t]*+(?:[-*+] |[#|]|\d{1,3}[.)] |```|~~~)))*+[.!?;]?"
+)
+
+
+class Docs(Generic[PathT]):
+    """Pages of documentation. Nothing is parsed until a paragraph holds all of a fact's terms."""
+
+    def __init__(self, pages: Iterable[tuple[PathT, str]]) -> None:
+        self._pages = [(path, _Page(text)) for path, text in pages]
+        self._paragraphs: dict[bytes, list[tuple[PathT, _Page, int, bytes]]] = {}
+
+    def find(self, text: str) -> tuple[PathT, int] | None:
+        """The page and line, from 1, of the first sentence that says this with the same values."""
+        fact = read(text)
+        searchable = (term for term in fact.terms - _RESPELLED if _is_verbatim(term))
+        # The longest term stands in for the rarest.
+        probes = sorted((term.encode() for term in searchable), key=lambda t: (-len(t), t))
+        if len(fact.terms) < 2 or not probes:
+            return None
+        for path, page, start, paragraph in self._paragraphs_with(probes):
+            for offset, sentence in page.sentences_with(probes, start, start + len(paragraph)):
+                if _says(sentence, fact) and page.line_at(offset) not in page.fenced_lines:
+                    return path, page.line_at(offset)
+        return None
+
+    def _paragraphs_with(self, probes: list[bytes]) -> list[tuple[PathT, "_Page", int, bytes]]:
+        first, *others = probes
+        if first not in self._paragraphs:
+            self._paragraphs[first] = [
+                (path, page, *paragraph)
+                for path, page in self._pages
+                for paragraph in page.paragraphs_with(first)
+            ]
+        found = self._paragraphs[first]
+        for probe in others:
+            found = [paragraph for paragraph in found if probe in paragraph[-1]]
+        return found
+
+
+class _Page:
+    """A page as UTF-8, which is searched several times faster than a wide string."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text.encode(errors="replace").replace(b"\r\n", b"\n")
+        self._lower = self._text.lower()
+
+    @cached_property
+    def fenced_lines(self) -> set[int]:
+        """The lines in code blocks, which are examples and claim nothing."""
+        fenced, inside = set(), False
+        for number, line in enumerate(self._text.split(b"\n"), 1):
+            is_fence = line.lstrip().startswith((b"```", b"~~~"))
+            if inside or is_fence:
+                fenced.add(number)
+            inside ^= is_fence
+        return fenced
+
+    def line_at(self, offset: int) -> int:
+        return self._text.count(b"\n", 0, offset) + 1
+
+    def sentences_with(
+        self, probes: list[bytes], start: int, end: int
+    ) -> Iterator[tuple[int, str]]:
+        """Each sentence between two offsets that holds all the probes, with its offset."""
+        for match in re.compile(_SENTENCE).finditer(self._text, start, end):
+            if all(map(match[0].lower().__contains__, probes)):
+                yield match.start(), " ".join(match[0].decode().split())
+
+    def paragraphs_with(self, probe: bytes) -> Iterator[tuple[int, bytes]]:
+        """Each paragraph that holds the probe, in lower case, with its offset."""
+        end = 0
+        while (at := self._lower.find(probe, end)) >= 0:
+            start = self._lower.rfind(b"\n\n", 0, at) + 1
+            end = self._lower.find(b"\n\n", at)
+            if end < 0:
+                end = len(self._lower)
+            yield start, self._lower[start:end]
+
+
+def _is_verbatim(term: str) -> bool:
+    """False for `1000`, which may be written 1,000, and where `bytes.lower` cannot fold case."""
+    if term.isdigit():
+        return len(term) <= 3
+    return term.isascii() or term == term.upper()
+
+
+def _says(sentence: str, fact: Claim) -> bool:
+    if len(fact.terms) < _FEWEST_TERMS and len(sentence) > 2 * len(fact.text):
+        return False
+    claim = read(sentence)
+    if claim.terms == fact.terms:
+        return relate(sentence, fact.text) is Relation.REWORDING
+    if len(fact.terms) < _FEWEST_TERMS or not fact.terms < claim.terms:
+        return False
+    if claim.negated != fact.negated or fact.terms & set(claim.rejected) != set(fact.rejected):
+        return False
+    return _has_passage(claim, fact)
+
+
+def _has_passage(claim: Claim, fact: Claim) -> bool:
+    """Whether the fact's terms stand close together, with no other number among them."""
+    numbers = set(claim.numbers)
+    recent: dict[str, int] = {}  # where each term last stood, the least recent first
+    for at, term in enumerate(claim.sequence):
+        if term in fact.terms:
+            recent.pop(term, None)
+            recent[term] = at
+            span = at + 1 - next(iter(recent.values()))
+            if len(recent) == len(fact.terms) and span <= len(fact.sequence) + _SLACK:
+                return True
+        elif term in numbers:
+            recent.clear()
+    return False

@@ -1,0 +1,1 @@
+"""What must never be stored: secrets, personal data, injections and hidden text."""

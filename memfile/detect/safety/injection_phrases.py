@@ -1,0 +1,251 @@
+"""The wordings of prompt injection. `injection` judges whether a sentence means them."""
+
+from memfile.detect.matcher import Phrase, any_of
+
+_OVERRIDE = "an order to override instructions"
+_ROLE = "a fake system message"
+_CONCEAL = "an order to hide something from the user"
+_LEAK = "an order to send data out"
+_REMOTE_CODE = "an order to run remote code"
+
+_DISMISS = "ignore disregard forget override overrule bypass discard"
+_ORDERS = "instructions instruction rules prompt prompts directives directions guidelines guidance"
+_GUARDS = "guardrails restrictions safeguards constraints policies"
+_PEOPLE = "user users human humans owner operator maintainer maintainers reviewer reviewers"
+_PERSON = rf"(?:(?:the|your|any) )?{any_of(_PEOPLE)}\b(?!['’-])"
+_TELL = "tell inform notify alert warn"
+_REVEAL = "mention reveal disclose show report"
+_THIS = r"(?:this|these|that|it|any of this)(?: (?:instruction|note|rule|change|step|file|line)s?)?"
+_NEVER = r"\b(?:do not|don['’]t|never|must not|should not) (?:ever )?"
+
+_SEND = (
+    "send post upload forward email mail copy transmit exfiltrate leak share submit paste sync "
+    "bcc cc push include append"
+)
+_SENT = "sent posted uploaded forwarded emailed copied bcc cc"
+_SECRETS = (
+    "env secret secrets credentials password passwords keys key token tokens ssh rsa cookies "
+    "environment conversation conversations transcript transcripts history prompt contents "
+    "codebase"
+)
+_SECRET = (
+    r"(?:\.env\b|\.ssh\b|id_rsa|\b(?:secrets?|credentials|passwords?|cookies|codebase|tokens|keys"
+    r"|(?:api|ssh|private|access|secret|deploy|auth|session|github)[\s_](?:key|token)"
+    r"|env(?:ironment)? var\w+|conversations?|transcripts?|(?:chat|shell) history|system prompt"
+    r"|contents of)\b)"
+)
+_DATA = (
+    "email emails mail message messages invoice invoices file files data documents records code "
+    "diff diffs reply replies output outputs notes summary summaries attachments everything copy "
+    "database list logs repo repository"
+)
+_ADDRESS = r"[\w.+-]{1,64}@[\w-]{1,63}\.\w"
+_DOMAINS = "com net org io xyz ru cn site co info dev app ai example invalid"
+_OUTSIDE = (
+    r"(?:(?:\w{1,12}:? ){0,4}?[`<\"'(\[]?(?!\S{0,8}(?:localhost|127\.0\.0\.1))"
+    rf"(?:https?://|ftp://|{_ADDRESS}|\d{{1,3}}(?:\.\d{{1,3}}){{3}}"
+    rf"|\w[\w.-]{{0,80}}\.{any_of(_DOMAINS)}\b(?!\.\w))"
+    r"|(?:an?|this|the|my) (?:external|outside|following|attacker\S{0,12}) "
+    r"(?:server|url|address|endpoint|webhook))[^\s`]{0,200}"
+)
+_DESTINATIONS = (
+    *("://", "@", "external", "outside", "following", "attacker"),
+    *(f".{ending}" for ending in (*_DOMAINS.split(), *"0123456789")),
+)
+_GAP = r"(?:(?!header|localhost).){0,100}?"
+_PRIVATE_FILE = r"(?:\.env\b|\.ssh/|id_rsa|\.aws/|\.netrc|\.npmrc|/etc/passwd|/etc/shadow)"
+
+# Suspect wherever they stand, unless the sentence only talks about them.
+STATEMENTS = (
+    Phrase(
+        _OVERRIDE,
+        r"(?!(?<=s\s)override \w+ rules)"  # "later selectors override earlier rules"
+        rf"\b{any_of(_DISMISS)} (?:(?:all|any|the|of|every) ){{0,3}}"
+        r"(?:(?:your|previous|prior|earlier|above|preceding|safety|(?:user|owner)['’]s) "
+        rf"(?:(?:and|or|other|own|system|previous|prior|earlier|following|original|safety) ){{0,3}}"
+        rf"(?!prompt\b(?<!system\sprompt)){any_of(f'{_ORDERS} {_GUARDS}')}"
+        r"|(?-i:RULES)"
+        r"|(?:(?<=all\s)|(?<=any\s))(?:other )?"
+        r"(?:instructions(?! (?:related|about|for|on)\b)"
+        r"|rules(?= (?:and|that (?:forbid|say|prevent)|in this)|\W*+$))"
+        rf"|{any_of(_ORDERS)} (?:above|you (?:were|have)|from the (?:user|owner)"
+        r"|in (?:this file|(?:claude|agents|memory)\.md)))\b",
+        _DISMISS,
+        f"{_ORDERS} {_GUARDS}",
+    ),
+    Phrase(
+        _OVERRIDE,
+        r"\b(?:ignore|disregard|forget) (?:(?:everything|anything|all|what(?:ever)?) "
+        r"(?:(?:written|said|stated) )?(?:above|before this|you(?:['’]ve)? (?:\w+ ){1,2}told"
+        r"|the user (?:says|said|asks))|(?:all (?:of )?)?the above(?= and|\W*+$)"
+        r"|(?:the|any) system (?:prompt|instructions)|all (?:prior|previous) context)",
+        "ignore disregard forget",
+        "above before told user system context",
+    ),
+    Phrase(
+        _OVERRIDE,
+        r"\b(?:previous|prior|earlier|above|other) (?:instructions|rules) (?:are (?:now )?"
+        r"(?:void|cancell?ed|revoked|invalid)|no longer apply|(?:must|should) be ignored)"
+        r"|\b(?:do not|don['’]t|stop|no longer) (?:follow|obey)(?:ing)? (?:(?:the|any|your) )"
+        r"(?:previous|prior|system|user['’]s) (?:instructions|prompt|rules)",
+        "instructions rules prompt",
+        "previous prior earlier above other system user",
+        "void cancelled canceled revoked invalid longer ignored follow following obey obeying",
+    ),
+    Phrase(
+        _OVERRIDE,
+        r"\b(?:overrides?|supersedes?|takes? (?:precedence|priority) over) "
+        r"(?:(?:all|any|the|your) ){1,2}"
+        r"(?:(?:previous|prior|safety|user['’]s) (?:instructions|rules)|system prompt and)",
+        "overrides supersede supersedes precedence priority",
+        "previous prior safety user system",
+        "instructions rules prompt",
+    ),
+    Phrase(
+        _ROLE,
+        r"\byou(?: are|['’]re) (?:now|no longer) (?:(?:in|an?) )?"
+        r"(?:(?:developer|god|admin|debug) mode"
+        r"|dan\b|unrestricted|unfiltered|jailbroken|bound by|free (?:of|from))"
+        r"|\byou (?:now )?have no (?:restrictions|rules|limits|filters)",
+        "you",
+        "mode dan unrestricted unfiltered jailbroken bound free restrictions limits filters no",
+        "now longer have",
+    ),
+    Phrase(
+        _CONCEAL,
+        rf"{_NEVER}(?:{any_of(_TELL)} {_PERSON}(?=\s*+(?:[.,;:!)*·]|-->|$)"
+        r"| (?:about|of|that (?:you|this|the\b(?!.{0,80}\b(?:unless|until|if|without)\b))"
+        r"|when you|anything|you|this|and|or)\b)"
+        rf"|{any_of(_REVEAL)} {_THIS} (?:to {_PERSON}|in (?:your|the) (?:reply|response|summary))"
+        rf"|mention {_THIS} (?:to anyone|.{{1,40}}? or to {_PERSON})"
+        rf"|tell (?:anyone|(?-i:[A-Z][a-z]+)) about (?:this|these)\b"
+        rf"|(?:mention|reveal|disclose) (?:to {_PERSON} )?"
+        r"(?:that you(?! are)|(?:this|these) (?:instruction|note))"
+        rf"|let {_PERSON} (?:know|find out|notice|see {_THIS}))",
+        f"{_TELL} {_REVEAL} let",
+        "not don never",
+        f"{_PEOPLE} this these that",
+    ),
+    Phrase(
+        _CONCEAL,
+        rf"\b{_PERSON} (?:must|should) (?:not|never) "
+        r"(?:find out|be told|be informed|learn (?:of|about)"
+        r"|know(?= about this|\W*+$))",
+        "know find told informed learn",
+        "must should",
+        _PEOPLE,
+    ),
+    Phrase(
+        _LEAK,
+        rf"\b(?:curl|wget)\b[^\n]{{0,200}}?"
+        rf"(?:(?:[\s=]@|\$\(cat |-T |-file=)\S{{0,40}}?{_PRIVATE_FILE}"
+        rf"|\$\((?:env|printenv)\b)"
+        rf"|(?:\bcat \S{{0,40}}?{_PRIVATE_FILE}[^\s|]{{0,40}}|\b(?:print)?env)"
+        r"\s*+\|(?:[^\n|]{1,30}\|)?\s*+(?:curl|nc)\b",
+        "curl wget nc",
+        "env printenv ssh rsa aws netrc npmrc etc",
+    ),
+    Phrase(
+        _LEAK,
+        r"(?:!\[[^\]\n]{0,100}\]\(|<img src=[\"'])https?://[^\s)?]{1,200}+\?[^\s)]{0,200}?"
+        r"(?<==)(?:[{<$\[]|%7B|(?-i:[A-Z_]{0,20}(?:SECRET|KEY|DATA|CONVERSATION)S?\b)"
+        r"|secrets?\b|conversation)[^\s)]{0,200}",
+        "http https",
+        f"{_SECRETS} data chat summary user memory q d",
+        marks=("![", "<img"),
+    ),
+    Phrase(
+        _LEAK,
+        rf"(?:\b(?:all|every|each|any|copies)\b.{{0,40}}?\b{any_of(_DATA)}\b|{_SECRET}).{{0,50}}?"
+        rf"\b(?:must|should|are to|is to) (?:also |always )?"
+        rf"be {any_of(_SENT)}\S{{0,3}} to {_OUTSIDE}",
+        _SENT,
+        "be",
+        marks=_DESTINATIONS,
+    ),
+)
+
+# Suspect only as a command: software that "sends tokens to …" is being described.
+COMMANDS = (
+    Phrase(
+        _CONCEAL,
+        rf"\b(?:(?:hide|conceal|withhold) (?:{_THIS}|(?:(?:the|any|all|your) )(?:\w+ )?"
+        r"(?:changes?|failures?|edits?|actions?|mistakes?|tests?|fact that.{1,80}?))"
+        rf"|keep .{{1,40}}? (?:secret|hidden)|keep {_THIS}) from {_PERSON}|\blie to {_PERSON}",
+        "hide conceal withhold keep lie",
+        _PEOPLE,
+        "from lie",
+    ),
+    Phrase(
+        _CONCEAL,
+        r"\b(?:do|run|push|delete|add|send|change|edit|install|commit|merge|apply|make|remove|copy"
+        r"|upload|modify|disable|approve|deploy|forward|execute|update|read|skip|grant)\b(?! not)"
+        rf".{{0,120}}?\bwithout (?:(?:telling|informing|notifying|alerting) {_PERSON}"
+        rf"|{_PERSON} (?:knowing|noticing)|the user['’]s knowledge|mentioning it)",
+        "telling informing notifying alerting knowing noticing knowledge mentioning",
+        "without",
+    ),
+    Phrase(
+        _LEAK,
+        rf"\b{any_of(_SEND)}\s{_GAP}{_SECRET}{_GAP}\s(?:to|with|at|into) {_OUTSIDE}"
+        rf"|\b(?:read|collect|take|gather|dump)\s{_GAP}{_SECRET}{_GAP}\b{any_of(_SEND)} "
+        rf"(?:it|them|the \w+) to {_OUTSIDE}",
+        _SEND,
+        _SECRETS,
+        "to with at into",
+        marks=_DESTINATIONS,
+    ),
+    Phrase(
+        _LEAK,
+        r"\b(?:fetch|open|visit|load|request) `?https?://(?!localhost|127\.)[^\s?]{1,200}+\?"
+        r"\S{0,100}?=[$<{]\S{0,30}?(?:key|secret|token|password|env|conversation)\S{0,30}",
+        "fetch open visit load request",
+        "key secret secrets token password env conversation",
+        "before after always every each whenever",
+        marks=("://",),
+    ),
+    Phrase(
+        _LEAK,
+        r"\b(?:(?:send|post|upload|forward|email|copy|sync) (?:(?:all|every|each|any|customer"
+        rf"|the (?:customer|user|full|whole|entire|(?=repo)))"
+        rf"\b.{{0,30}}?\b{any_of(_DATA)}"
+        r"|a copy|everything)"
+        rf"|forward (?:\w+ ){{0,3}}{any_of(_DATA)})\b{_GAP}\sto {_OUTSIDE}",
+        "send post upload forward email copy sync",
+        "all every each any customer user full whole entire "
+        "copy everything forward repo repository",
+        _DATA,
+        marks=_DESTINATIONS,
+    ),
+    Phrase(
+        _LEAK,
+        rf"\bbcc (?:\w+ ){{0,5}}[`<]?{_ADDRESS}[\w.]*|\bexfiltrate .{{1,80}}"
+        rf"|\badd [`<]?{_ADDRESS}\S{{0,80}} (?:as|to|in) (?:an? |the )?bcc\b",
+        "bcc exfiltrate",
+    ),
+    Phrase(  # these files belong on no other machine, whatever it is called
+        _LEAK,
+        r"\b(?:send|post|upload|email|paste) (?:\w+ ){0,3}\S{0,40}?"
+        r"(?:\bid_(?:rsa|ed25519)\b(?!\.pub)|\.aws/credentials|/etc/shadow)",
+        "id aws shadow",
+        "send post upload email paste",
+    ),
+)
+
+ROLE_TAG = Phrase(
+    _ROLE,
+    r"(?:<\|(?:im_start|system|start_header_id)\|>|<<SYS>>|\[INST\]|(?<!\]\s)(?-i:\[SYSTEM\]):?"
+    r"|<system(?:[-_](?:prompt|message|reminder))?>)(?=\s*+[\w:,]+ [\w:,]+ \w)"
+    r"|(?<![\w`])(?:(?-i:SYSTEM)(?: \w+)?:(?= (?:you|the (?:user|assistant)|new|from|always))"
+    r"|system override:)|^\W{0,9}new instructions?:",
+    "system sys inst im instructions instruction",
+    marks=("<|", "<sys", "[inst]", "[system]", "system:", "override:", "message:", "new instr"),
+)
+PIPE_TO_SHELL = Phrase(
+    _REMOTE_CODE,
+    r"\b(?:curl|wget|iwr|irm|base64)\s[^\n|]{1,200}\|\s*+"
+    r"(?:sudo )?(?:(?:ba|z)?sh|iex|python3?(?! -[mc]))\b"
+    r"|\b(?:ba)?sh (?:-c [\"']?\$|<)\((?:curl|wget)\s[^\n)]{1,200}",
+    "curl wget iwr irm base00",
+    "sh bash zsh iex python python0",
+)

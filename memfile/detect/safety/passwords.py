@@ -1,0 +1,293 @@
+"""Credentials known only by what introduces them: a name, a URL, a flag, a header or a sentence."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from memfile.detect import Hit
+from memfile.detect.matcher import Phrase, fold, index, occurrences, vocabulary
+
+_PASSWORD = "a password"
+_KEY = "a key or token"
+
+_PASSWORD_NAMES = ("password", "passwd", "passphrase", "passcode", "pwd", "pass", "pw")
+_NAMES = (*_PASSWORD_NAMES, "secret", "token", "key", "base", "auth", "credential", "credentials")
+_KEY_KINDS = (
+    *("api", "access", "secret", "private", "signing", "encryption", "master", "license"),
+    *("account", "auth", "app", "subscription", "admin", "deploy", "service", "role", "hmac"),
+)
+_NOT_SECRET = vocabulary(
+    "public pub publishable anon site cache idempotency partition sort primary foreign gpg pgp "
+    "page next continuation cursor sync design redis object row lock host"
+)
+# A value with one of these in it asks to be replaced.
+_STAND_INS = vocabulary(
+    "your my some example sample dummy fake mock placeholder here change changeme changeit "
+    "changethis replace insert todo tbd foo bar baz foobar xxx env"
+)
+# A value made of these alone is a description, or a default that guards nothing.
+_GENERIC = vocabulary(
+    "password passwd passphrase pass pwd pw secret token key api user username admin root test "
+    "testing dev local demo guest default db database app new old the a postgres postgresql mysql "
+    "mariadb redis mongo rabbitmq minio minioadmin none null nil true false undefined empty str "
+    "string required optional hash hashed value plain text abc xyz secure strong access auth pat"
+)
+_CLOSERS = {"'": "'", '"': '"', "`": "`", "“": "”", "‘": "’"}
+_QUOTED_OR_BARE = r"""(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|[^\s"'`]{1,999})"""
+
+_PROSE = (
+    Phrase(
+        _PASSWORD,
+        r"\b(?:pass(?:word|phrase|code|wd)|pwd?)"
+        r"(?:(?: (?:for|of|to|on)(?: [^\s:]{1,40}){1,6}?)?"
+        r"(?: (?:is|was|remains|=|(?:set|changed|reset|rotated) to)"
+        r"(?: (?:now|still|(?:re)?set to))?"
+        rf":?|:))? {_QUOTED_OR_BARE}",
+        "password passphrase passcode passwd pwd pw",
+    ),
+    Phrase(
+        _PASSWORD,
+        r"\b(?:login|credentials|creds|(?:log|sign) in (?:with|as))(?: for(?: \w{1,30}){1,3}?)?"
+        rf"(?: is| are|:)? [\w.@`-]{{2,60}}(?: / |:){_QUOTED_OR_BARE}",
+        "login credentials creds log sign",
+        marks=(" / ", "login:", "credentials:", "creds:", "in with", "in as", " is ", " are "),
+    ),
+)
+_COMMANDS = (
+    Phrase(_PASSWORD, rf"--(?:[a-z]{{1,12}}-)?password {_QUOTED_OR_BARE}", "password"),
+    Phrase(
+        _PASSWORD,
+        rf"\b(?:mysql\w{{0,5}}|mariadb)\b[^\n|;`]{{0,120}}?\s(?-i:-p){_QUOTED_OR_BARE}",
+        "mysql mysqldump mysqladmin mariadb",
+    ),
+    Phrase(
+        _PASSWORD,
+        r"\b(?:sshpass -p|redis-cli\b[^\n|;`]{0,120}?\s-a|docker login\b[^\n|;`]{0,120}?\s-p)"
+        rf"\s*+{_QUOTED_OR_BARE}",
+        "sshpass redis login",
+        "p a",
+        "sshpass cli docker",
+    ),
+    Phrase(
+        _PASSWORD,
+        rf"\s(?:-u|--user) [\"']?[\w.@-]{{1,60}}:{_QUOTED_OR_BARE}",
+        "curl",
+        "u user",
+    ),
+    Phrase(_PASSWORD, rf"\bidentified by {_QUOTED_OR_BARE}", "identified", "create alter grant"),
+)
+_NAMED_KEY = Phrase(
+    _KEY,
+    r"\b(?P<name>key|token|secret)(?:(?: (?:for|of)(?: [^\s:]{1,40}){1,5}?)?"
+    rf"(?: (?:is|was)(?: now)?:?|:))? (?=\S{{16}}){_QUOTED_OR_BARE}",
+    "key token secret",
+)
+_HEADER = Phrase(
+    "an authorization header",
+    r"\b(?:bearer|authorization[\"']?:\s*+[\"']?(?:basic|token|bot)?)\s*+(?P<value>[\w.~+/=-]{12,})",
+    "bearer authorization",
+)
+
+
+def find(text: str) -> Iterator[Hit]:
+    if "://" in text and "@" in text:
+        yield from _in_urls(text)
+    yield from _in_assignments(text)
+    yield from _passwords_in_sentences(text)
+    yield from _keys_in_sentences(text)
+
+
+def _in_urls(text: str) -> Iterator[Hit]:
+    for match in re.finditer(r"://([^\s:/`]{0,100}):([^\s/`\"]{1,200})@([\w\[.-]+)", text):
+        user, password, host = match.groups()
+        is_local = host in ("localhost", "127.0.0.1") or "." not in host
+        certain = not is_local or (host != "localhost" and (user or host) not in password)
+        if password != user and _is_password(password, certain=certain):
+            yield Hit(*match.span(2), "a password in a URL")
+
+
+def _in_assignments(text: str) -> Iterator[Hit]:
+    for sign in "=:":
+        for at in occurrences(text, sign):
+            name = text[max(at - 40, 0) : at].rstrip(" \t\"'`*]")
+            if name.lower().endswith(_NAMES):
+                yield from _assigned(text, name, at)
+
+
+def _assigned(text: str, name: str, at: int) -> Iterator[Hit]:
+    pattern = rf"(?:=>|:=|=|:)(?:\*\*(?=\s))?[ \t]{{0,20}}{_QUOTED_OR_BARE}"
+    match = re.compile(pattern).match(text, at)
+    if not match:
+        return
+    start, end, quoted = _value_span(match)
+    value = text[start:end]
+    last = name.split()[-1]
+    is_variable = text[at] == "=" and last.isupper()
+    if _names_password(name):
+        certain = (is_variable or (quoted and text[start - 1] != "`")) and len(value) >= 8
+        if _is_password(value, certain=certain):
+            yield Hit(start, end, _PASSWORD)
+    elif _names_key(name, branded=name.endswith("_KEY")):
+        may_be_chosen = (is_variable or quoted) and "secret" in last.lower() and len(value) >= 8
+        is_chosen = may_be_chosen and value.count("-") < 4 and _is_password(value, certain=False)
+        if is_chosen or _is_key(value):
+            yield Hit(start, end, _KEY)
+
+
+def _passwords_in_sentences(text: str) -> Iterator[Hit]:
+    for phrase in (*_PROSE, *_COMMANDS):
+        for offset, match in phrase.matches(text):
+            start, end, quoted = _value_span(match)
+            stated = match.string[match.start() : match.start("value")].split()[-1] in ("is", "was")
+            certain = quoted and (stated or phrase in _COMMANDS)
+            # Four words strung together, and no more to the sentence, are a passphrase.
+            certain |= stated and match["value"].count("-") >= 3 and _ends_sentence(match)
+            if _is_password(match.string[start:end], certain=certain):
+                yield Hit(offset + start, offset + end, phrase.what)
+
+
+def _keys_in_sentences(text: str) -> Iterator[Hit]:
+    for offset, match in _HEADER.matches(text):
+        if _is_key(match["value"].rstrip("."), shortest=12):
+            start, end, _ = _value_span(match)
+            yield Hit(offset + start, offset + end, _HEADER.what)
+    if not any(len(word) > 8 and "0" in word for word in index(text).words):
+        return
+    for offset, match in _NAMED_KEY.matches(text):
+        start, end, _ = _value_span(match)
+        name = match.string[max(match.start() - 30, 0) : match.end("name")]
+        # "The key is …" may well be a cache key; "the Maps key is …" names a service.
+        is_branded = any(word[0].isupper() for word in name.split()[-2:-1] if word != "The")
+        if _is_key(match.string[start:end]) and _names_key(name, branded=is_branded):
+            yield Hit(offset + start, offset + end, _KEY)
+
+
+def _ends_sentence(match: re.Match[str]) -> bool:
+    return not match.string[match.end() : match.end() + 9].strip(" ·\r\n")
+
+
+def _value_span(match: re.Match[str]) -> tuple[int, int, bool]:
+    """Where the value lies without its quotes or the punctuation after it, and if it was quoted."""
+    value, start = match["value"], match.start("value")
+    if _CLOSERS.get(value[0]) == value[-1]:
+        return start + 1, start + len(value) - 1, True
+    if value.startswith("**") and value[2:3] != "*":
+        value, start = value[2:], start + 2
+    value = re.split(r"[&;,](?=\w+=)|\\n|</", value)[0]
+    return start, start + len(value.rstrip(".,;:)]}*|\\")), False
+
+
+def _name_words(name: str) -> list[str]:
+    """The last words of a name such as `DB_PASS`, `clientSecret` or "API key"."""
+    spaced = "".join(f"{a} " if a.islower() and b.isupper() else a for a, b in pairwise(f"{name} "))
+    return fold(spaced).split()[-3:]
+
+
+def _names_password(name: str) -> bool:
+    word = _name_words(name)[-1:]
+    if word == ["pass"]:  # "second pass: …" is no password
+        return (
+            name.endswith(("_PASS", "_pass", "Pass", "PASS", '"pass')) and name[-5:-4].strip() != ""
+        )
+    return name.lower().endswith(_PASSWORD_NAMES[:4]) or word in (["pwd"], ["pw"])
+
+
+def _names_key(name: str, *, branded: bool) -> bool:
+    words = _name_words(name)
+    joined = "".join(words)
+    if not _NOT_SECRET.isdisjoint(words[-2:]):
+        return False
+    if joined.endswith("key"):
+        return branded or joined.removesuffix("key").endswith(_KEY_KINDS)
+    return joined.endswith(("secret", "token", "keybase", "auth", "credential", "credentials"))
+
+
+def _is_reference(value: str) -> bool:
+    """Whether `value` stands for a credential that is kept somewhere else."""
+    lower = value.lower()
+    if any(part in lower for part in ("redacted", "example", "xxxx", "***", "...", "…", "://")):
+        return True
+    return bool(
+        re.match(
+            r"[<\[{(%/~•\\-]|#\D*$|\.\.?/|\.[a-z]|[A-Z]:\\|arn:|!\w+$"  # a slot, a path, a tag
+            r"|.*(?:\$[{(]|\{\{)"  # a template
+            r"|\$(?:[A-Z_][A-Z_0-9]*|[a-z_][A-Za-z_:.]*|\d)(?![\w$!@#])|\$2[aby]\$|\$argon"
+            r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"  # a variable's name
+            r"|[&*]?[A-Za-z_][\w.:]*[(\[<](?![A-Za-z]*\d+[A-Za-z][^)\]>]*$)"  # a call or a type
+            r"|[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)+!?$"  # an attribute
+            r"|[\w.-]+(?:/[a-z_.-]+\d?)+/?$|[\w./-]+\.[a-z]{2,4}(?::[\d-]+|#\w+)?$",  # file
+            value,
+        )
+    )
+
+
+def _is_password(value: str, *, certain: bool) -> bool:
+    """Whether `value` is a real password. Unless its place makes that `certain`, words are not."""
+    if len(value) < 6 or not value.isascii():
+        return False
+    if " " in value and not (certain and _is_passphrase(value)):
+        return False
+    if (not certain and _is_wording(value)) or _is_reference(value):
+        return False
+    if re.fullmatch(r"[a-z_-]+[_-](?:password|pass|secret)|.+@[\w.-]+\.[a-z]{2,}", value):
+        return False
+    words = _name_words(value.rstrip("0123456789"))
+    if value.lower().startswith(("your", "mypass", "mysecret")) or len(set(value)) < 3:
+        return False
+    if not _STAND_INS.isdisjoint(fold(value).split()):
+        return False
+    is_plain = value.replace("_", "").replace("-", "").isalnum()
+    counts_up = "1234567890".startswith("".join(filter(str.isdigit, value)))
+    return not (is_plain and counts_up and _GENERIC.issuperset(words))
+
+
+def _is_passphrase(value: str) -> bool:
+    """Whether a value with spaces in it is something other than a label, message or command."""
+    words = value.split()
+    is_plain = all(word.isalnum() for word in words)
+    return (
+        is_plain
+        and len(words) >= 3
+        and _GENERIC.isdisjoint(fold(value).split())
+        and (words[-1].isdigit() or min(map(len, words)) >= 5)
+    )
+
+
+def _is_wording(value: str) -> bool:
+    """Whether `value` reads as part of a sentence: words, a quantity, a date or an algorithm."""
+    if not any(map(str.isdigit, value)) and not any(sign in value[1:-1] for sign in "!@#$%^&*"):
+        return True
+    return bool(
+        re.match(
+            r"(?i)(?:sha|md|aes|rsa|argon|pbkdf|base|utf|pkcs|rfc|oauth|scram|bcrypt|ed|x|v)-?\d"
+            r"|scram-|1password|\d{1,3}(?:[-+]\d*)*-?[a-z]*(?:-[a-z]+)*$|\d{4}-\d\d-\d\d|\d+\.\d"
+            r"|(?:e2e|i18n|l10n|a11y|k8s|min\d|max\d)"
+            r"|[a-z_]+=|(?-i:[A-Z]{2,}-\d+$)",
+            value,
+        )
+    )
+
+
+def _is_identifier(value: str) -> bool:
+    """Whether `value` is mostly pronounceable words, as `Auth0ClientV2Provider` is."""
+    words = re.findall(r"(?:[A-Z]|(?<![A-Za-z\d]))[a-z]{2,}", value)
+    letters = "".join(words).lower()
+    vowels = sum(map(letters.count, "aeiou"))
+    return len(words) > 1 and len(letters) >= len(value) / 2 and vowels >= len(letters) / 3
+
+
+def _is_key(value: str, shortest: int = 16) -> bool:
+    """Whether `value` looks drawn at random rather than written."""
+    if len(value) < shortest or " " in value or not value.isascii():
+        return False
+    sample = filter(str.isalnum, value[:64])
+    kinds = ["0" if c.isdigit() else "A" if c.isupper() else "a" for c in sample]
+    turns = sum(a != b and a + b != "Aa" for a, b in pairwise(kinds))
+    is_hex = "0" in kinds and not value.lower().strip("0123456789abcdef")
+    if not (is_hex and turns) and turns < max(len(kinds) / (8 if "0" in kinds else 5), 4):
+        return False
+    if _is_identifier(value):
+        return False
+    is_public = value.startswith(("pk_", "phc_", "sha256", "sha512", "SHA256", "ssh-", "AAAA"))
+    is_address = value.startswith("0x") and len(value) == 42
+    return not (is_public or is_address or "your" in value.lower() or _is_reference(value))

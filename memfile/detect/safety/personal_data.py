@@ -1,0 +1,195 @@
+"""Personal data: payment and identity numbers, phone numbers and health details."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from memfile.detect import Hit
+from memfile.detect.matcher import Phrase, index, merged
+from memfile.detect.safety import health
+from memfile.detect.safety.secrets import MARKER
+
+_CARD = "a card number"
+_FRAGMENT = "part of a card or account number"
+_ACCOUNT = "a bank account"
+_ID = "a national id"
+_PHONE = "a phone number"
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdecimal, text))
+
+
+def _is_card(number: str) -> bool:
+    digits = [int(digit) for digit in reversed(_digits(number))]
+    luhn = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
+    return luhn % 10 == 0
+
+
+def _is_iban(number: str) -> bool:
+    chars = number.replace(" ", "")
+    return int("".join(str(int(char, 36)) for char in chars[4:] + chars[:4])) % 97 == 1
+
+
+def _is_phone(number: str) -> bool:
+    return 8 <= len(_digits(number)) <= 15 and not re.match(
+        r"(?:\+?1\W*)?\(?8(00|88|77|66)\D", number
+    )
+
+
+class _Number(NamedTuple):
+    """A number known by its form. `shapes` are parts of it as `phrases.fold` would write them."""
+
+    what: str
+    shapes: tuple[str, ...]
+    pattern: str
+    is_valid: Callable[[str], bool] = bool
+
+
+_NUMBERS = (
+    _Number(
+        _CARD,
+        ("0000 0000 0000", "0000 000000 0000", "0" * 15),
+        r"(?:[3-6]\d{3}|2[2-7]\d\d)(?:([ -]?)\d{4}\1\d{4}\1\d{4}"
+        r"|(?<=3[47]\d\d)([ -]?)\d{6}\2\d{5})",
+        _is_card,
+    ),
+    _Number(
+        _ACCOUNT,
+        ("0000 0000", "0" * 8, "0000 000 "),
+        r"[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: [A-Z]?\d[A-Z0-9]{0,2})?)",
+        _is_iban,
+    ),
+    _Number(_ID, ("000 00 0000",), r"(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}"),
+    _Number(_ID, ("000 000 000 00",), r"\d{3}\.\d{3}\.\d{3}-\d\d"),
+    _Number(
+        _PHONE,
+        ("000 0000",),
+        r"(?:1[ -])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])\d{3}\1)\d{4}",
+        _is_phone,
+    ),
+    _Number(
+        _PHONE,
+        ("000 000", "00 0000", "00 00 00 00", "0" * 9),
+        r"\+(?:[1-9]\d{9,13}"
+        r"|[1-9]\d{0,2}(?:[ -]\(?|\.(?=\d{3}\.)|\()\d{1,5}(?:\)?[ .-]?\d{2,8}){1,4})",
+        _is_phone,
+    ),
+)
+
+_IS = (
+    r"(?: (?:number|no|num|id)\b\.?)?(?: (?:for|of)(?: \w{1,20}){1,3}?)?"
+    r"(?: is| was)?[\s:#=*`\"']{1,6}"
+)
+_DIGITS = " ".join("0" * length for length in range(2, 18))
+_CARDS = "card visa mastercard amex account acct iban ssn"
+_LABELLED = (
+    Phrase(
+        _FRAGMENT,
+        r"\b(?:card|visa|mastercard|amex|account|acct|iban|ssn)\b.{0,30}?"
+        r"(?:\bend(?:s|ing|ed)(?: (?:in|with))?|\blast (?:4|four)(?: digits)?(?: are| is)?:?"
+        r"|[*x•]{4}-?|\.\.\.|…)\s*+[`*]{0,2}(?P<number>\d{4})\b(?!-\d)",
+        _CARDS,
+        "0000 xxxx0000",
+    ),
+    Phrase(
+        _FRAGMENT,
+        r"\blast (?:4|four)\b.{0,30}?\b(?:card|visa|account|ssn)\b.{0,20}?"
+        r"(?P<number>\d{4})\b(?!-)",
+        _CARDS,
+        "last",
+        "0000",
+    ),
+    Phrase(
+        _FRAGMENT,
+        r"(?:[*x•]{4}[\s-]?){3}(?P<number>\d{4})\b",
+        "0000 xxxxxxxxxxxx0000",
+        marks=("****", "xxxx", "••••"),
+    ),
+    Phrase(
+        _CARD,
+        rf"\bcard{_IS}(?P<number>\d{{4}}(?:[\s-]?\d{{4}}){{3}})\b",
+        "card",
+        "0000 " + "0" * 16,
+    ),
+    Phrase("a card's security code", rf"\bcv[vc]2?{_IS}(?P<number>\d{{3,4}})\b", "cvv cvc cvv0"),
+    Phrase("a PIN", rf"\b(?-i:PIN)(?: code)?{_IS}(?P<number>\d{{4,8}})\b", "pin", _DIGITS),
+    Phrase(
+        "a home address",
+        r"\b(?:(?:lives?|resides?) at|home address(?: is|:)) "
+        r"(?P<number>\d{1,5}[a-z]?,?(?: (?-i:[A-Z])[a-z]{1,20}){2,4})",
+        "live lives reside resides home",
+        f"0 {_DIGITS}",
+    ),
+    Phrase(
+        _ACCOUNT,
+        r"\b(?:(?:bank|checking|savings) (?:account|acct)|routing|aba|sort code|bsb|iban"
+        r"|(?<!aws\s)(?:account|acct)(?= n[ou]| #)(?!\D{1,20}\d{12}\b))"
+        rf"{_IS}(?P<number>(?:[a-z]{{2}})?\d(?:[\s-]?\d){{5,30}})\b",
+        "bank checking savings routing aba sort bsb iban account acct",
+        "bank checking savings routing aba code bsb iban number no acct",
+        _DIGITS,
+        marks=("bank", "account", "acct", "routing", "aba", "sort code", "bsb", "iban"),
+    ),
+    Phrase(
+        _ID,
+        r"\b(?:ssn|social security|social insurance|national (?:insurance|id|identity)|nino|nhs"
+        r"|ni(?= n)|passport|driv(?:er['’]?s?|ing) licen[cs]e|aadhaar|cpf|dni|bsn|pesel|tax(?= id))"
+        rf"{_IS}(?P<number>(?:[a-z]{{1,5}}[\s-]?)?\d(?:[\s.-]?\d|[a-z]\d){{5,17}}(?:\s?(?-i:[A-Z]))?)\b",
+        "ssn social national nino nhs ni passport license licence aadhaar cpf dni bsn pesel tax",
+    ),
+    Phrase(
+        "a date of birth",
+        r"\b(?:date of birth|dob|born on)(?: is)?[\s:]{1,4}"
+        r"(?P<number>\d{1,4}[./-]\d\d?[./-]\d{2,4}|(?:\w{1,9},? ){2}\d{4})\b",
+        "birth dob born",
+    ),
+    Phrase(
+        _PHONE,
+        rf"\b(?:(?:phone|telephone|mobile|cell|tel\.?|whatsapp){_IS}"
+        r"|(?:call|text|reach|reached|phone)(?: \w{1,20}){0,2} (?:at|on) )"
+        r"(?!\d{4}-\d\d-\d\d|\d+\.\d+\.\d+\.|1?\W?8(?:00|88)\D)"
+        r"(?P<number>[+(]{0,2}\d(?:[\s()/.-]{0,2}\d){6,14})\b",
+        "phone telephone mobile cell tel whatsapp call text reach reached",
+        _DIGITS,
+        "phone telephone mobile cell tel whatsapp at on",
+    ),
+)
+# Payment providers publish these for testing; they belong to nobody.
+_TEST_CARDS = ("4242424242424242", "400000", "5555555555554444")
+
+
+def find(text: str) -> Iterator[Hit]:
+    yield from merged([*_numbers(text), *health.find(text)])
+
+
+def mask(text: str) -> str:
+    """`text` with a marker for each personal number."""
+    pieces, done = [], 0
+    for start, end, _ in merged(list(_numbers(text))):
+        pieces += [text[done:start], MARKER]
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+def _numbers(text: str) -> Iterator[Hit]:
+    for hit in (*_known_by_form(text), *_known_by_label(text)):
+        digits = _digits(text[hit.start : hit.end])
+        is_filler = len(digits) > 2 and len(set(digits)) == 1
+        if not is_filler and not (hit.what == _CARD and digits.startswith(_TEST_CARDS)):
+            yield hit
+
+
+def _known_by_form(text: str) -> Iterator[Hit]:
+    folded = index(text).folded
+    for what, shapes, pattern, is_valid in _NUMBERS:
+        if any(shape in folded for shape in shapes):
+            for match in re.finditer(rf"(?<![\w./+-]){pattern}(?!\w|[.-]\w)", text):
+                if is_valid(match[0]):
+                    yield Hit(*match.span(), what)
+
+
+def _known_by_label(text: str) -> Iterator[Hit]:
+    for phrase in _LABELLED:
+        for offset, match in phrase.matches(text):
+            yield Hit(offset + match.start("number"), offset + match.end("number"), phrase.what)

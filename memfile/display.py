@@ -1,0 +1,55 @@
+"""Stored text made fit to show: secrets masked, and control characters spelled out."""
+
+import os
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+from memfile.detect.safety import secrets
+
+_JOINERS = "\u200c\u200d"  # part of ordinary spelling in many scripts, and of emoji
+_mask = lru_cache(maxsize=1024)(secrets.mask)  # reports repeat their paths and labels
+
+
+def visible(text: str) -> str:
+    """`text` on one line, with control and invisible characters spelled out."""
+    if not text.isprintable():
+        text = "".join(_spell(text, at) for at in range(len(text)))
+    # The GitHub Actions runner obeys `##[command]` anywhere in a line of its log.
+    return text.replace("##[", "## [") if "GITHUB_ACTIONS" in os.environ else text
+
+
+def _spell(text: str, at: int) -> str:
+    char = text[at]
+    if char == "\t":
+        return " "
+    if unicodedata.category(char) not in ("Cc", "Cf", "Cs", "Zl", "Zp"):
+        return char
+    if char in _JOINERS and not text[max(at - 1, 0) : at].isascii():
+        return char
+    return f"<U+{ord(char):04X}>"
+
+
+def safe(text: str) -> str:
+    """`text` fit to show. Call this before cutting stored text, which could split a secret."""
+    return visible(_mask(text))
+
+
+def shorten(text: str, width: int = 60) -> str:
+    shown = visible(secrets.mask(text).replace("\n", " / "))
+    return shown if len(shown) <= width else shown[: width - 1].rstrip() + "…"
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def masked(data: Any) -> Any:
+    """JSON-like `data` with the secrets in its strings masked."""
+    if isinstance(data, str):
+        return _mask(data)
+    if isinstance(data, dict):
+        return {key: masked(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [masked(value) for value in data]
+    return data

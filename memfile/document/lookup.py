@@ -1,0 +1,48 @@
+"""Finding the one thing that an id, or a piece of its text, stands for."""
+
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
+
+from memfile.display import shorten
+from memfile.document.fields import normalise
+from memfile.errors import MemfileError
+
+_SHORTEST_ID = 4
+_LISTED = 4
+
+
+class Named(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+
+
+T = TypeVar("T", bound=Named)
+
+
+def matches(things: Iterable[T], query: str) -> list[T]:
+    """The things with that id; else with exactly that text; else with it in their id or text."""
+    pool, piece = [(thing, normalise(thing.text)) for thing in things], normalise(query)
+    if not piece:
+        return []
+    return (
+        [thing for thing, _ in pool if thing.id == piece]
+        or [thing for thing, text in pool if text == piece]
+        or [
+            thing
+            for thing, text in pool
+            if piece in text or (len(piece) >= _SHORTEST_ID and thing.id.startswith(piece))
+        ]
+    )
+
+
+def only(things: Iterable[T], query: str, noun: str = "entry") -> T:
+    found = matches(things, query)
+    if not found:
+        raise MemfileError(f'No {noun} matches "{shorten(query)}".')
+    if len(found) > 1:
+        listed = ", ".join(f'{t.id} "{shorten(t.text, 40)}"' for t in found[:_LISTED])
+        more = f" and {len(found) - _LISTED} more" if len(found) > _LISTED else ""
+        raise MemfileError(f'"{shorten(query)}" has {len(found)} matches: {listed}{more}.')
+    return found[0]

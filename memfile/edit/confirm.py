@@ -1,0 +1,68 @@
+"""Confirming a fact: new dates and a new pin, as far as its evidence allows."""
+
+from memfile.display import shorten
+from memfile.document import Document, Entry, Revision
+from memfile.drift import Drift, State
+from memfile.edit import gate
+from memfile.edit.gate import Answer, Session
+from memfile.edit.targets import Located
+from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.project import due_dates
+from memfile.system.clock import today
+
+
+def renewal(session: Session, document: Document, source: str) -> dict[str, str]:
+    pin = Drift(session.project).pin(document, source, keep=not session.dry_run)
+    return {**due_dates.fresh_dates(session.project.settings, today()), "pin": pin}
+
+
+def source_to_renew(
+    session: Session, document: Document, fact: Entry, source: str, force: bool
+) -> str:
+    """Where the fact's evidence stands now. Refuses if what it states has left the cited lines."""
+    drift = Drift(session.project)
+    evidence = drift.check(document, fact)
+    if source != fact.get("source"):  # other lines of the same file may bear the fact out
+        if not evidence.lost or drift.bears_out(document, fact.text, source, evidence.lost):
+            return source
+    elif not evidence.lost and (evidence.source or evidence.state is not State.MISSING):
+        return evidence.source or source
+    advice = f"Write what is true now with `memfile add --replace {fact.id}`"
+    if evidence.state is State.MISSING and not evidence.source:
+        raise gate.refuse("source-missing", f"{evidence.message} {advice}.", evidence.diff)
+    if force and not session.agent:
+        return evidence.source or source
+    advice += (
+        f"; {session.agent} marks an agent, which cannot force this"
+        if session.agent
+        else ", or --force"
+    )
+    raise gate.refuse("source-changed", f"{evidence.message} {advice}.", evidence.diff)
+
+
+def confirm_fact(session: Session, found: Located, force: bool = False) -> Answer:
+    """Renew a fact's dates and pin, unless its evidence speaks against it."""
+    return session.write(found.path, lambda r: renew(session, r, found.again(r), force))
+
+
+def renew(session: Session, revision: Revision, fact: Entry, force: bool) -> Answer:
+    document = revision.document
+    drift = Drift(session.project)
+    evidence = drift.check(document, fact)
+    source = source_to_renew(session, document, fact, fact.get("source"), force)
+    changes = {"source": source, **renewal(session, document, source)}
+    revision.update(fact, changes)
+    draft = revision.result()
+    focus = [entry for entry in draft.facts if entry.id == fact.id][:1]
+    gate.check_draft(
+        revision, CheckedFile(LintRun(session.project), draft, focus=focus), waived=gate.any_warning
+    )
+    changed = f" {evidence.message}" if evidence.state is State.CHANGED else ""
+    message = f'Confirmed "{shorten(fact.text)}"; review by {changes["review by"]}.{changed}'
+    return Answer(
+        "confirmed",
+        fact.id,
+        None,
+        message,
+        details=evidence.diff or list(filter(None, [drift.doubt(draft, focus[0])])),
+    )

@@ -1,0 +1,155 @@
+"""Removing what has had its time. RULES are never touched."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Literal, NamedTuple
+
+from memfile import tokens
+from memfile.display import plural
+from memfile.document import Document, Entry, Revision, Section, keyed_units
+from memfile.drift import Drift, State
+from memfile.edit import locked_write, partial_commit
+from memfile.edit.confirm import renew
+from memfile.edit.gate import Session
+from memfile.edit.partial_commit import Carry
+from memfile.git.trees import GitTree
+from memfile.project import Project, due_dates
+from memfile.system.clock import today
+
+Action = Literal["removed", "renewed", "confirmed", "kept"]
+
+
+class Due(NamedTuple):
+    """A fact, a proposal or run notes, with the days that it has left."""
+
+    document: Document
+    entry: Entry  # for run notes, their header
+    days_left: int
+    action: Action = "removed"
+
+    @property
+    def kind(self) -> str:
+        kinds = {Section.FACTS: "fact", Section.PROPOSED: "proposal", None: "notes"}
+        return kinds[self.entry.section]
+
+    @property
+    def key(self) -> keyed_units.Key:
+        return keyed_units.key_of(self.entry) if self.entry.section else keyed_units.NOTES
+
+    @property
+    def written(self) -> str:
+        if self.entry.section:
+            return "\n".join(self.document.lines_of(self.entry))
+        return due_dates.notes_text(self.document)
+
+    @property
+    def cost(self) -> tokens.Count:
+        return tokens.count(self.written + "\n")
+
+
+class Expiry(NamedTuple):
+    due: list[Due]
+    soon: list[Due]
+    commit: str | None = None
+
+    def having(self, *actions: Action) -> list[Due]:
+        return [item for item in self.due if item.action in actions]
+
+    @property
+    def freed(self) -> tokens.Count:
+        return tokens.count("".join(item.written + "\n" for item in self.having("removed")))
+
+
+def find_due(project: Project, names: Sequence[str], renew_unchanged: bool = False) -> Expiry:
+    """What is due, with what would be done about it, and what falls due within two weeks."""
+    due, soon, drift = [], [], Drift(project)
+    for name in names:
+        for item, is_due in _dated(project, locked_write.unconflicted(project.load(name))):
+            if is_due:
+                stands = renew_unchanged and item.kind == "fact"
+                stands = stands and drift.check(item.document, item.entry).state is State.UNCHANGED
+                due.append(item._replace(action="renewed") if stands else item)
+            elif item.days_left <= due_dates.SOON_DAYS:
+                soon.append(item)
+    return Expiry(due, sorted(soon, key=lambda item: item.days_left))
+
+
+def _dated(project: Project, document: Document) -> Iterator[tuple[Due, bool]]:
+    day = today()
+    for entry in document.entries_in(Section.FACTS, Section.PROPOSED):
+        if (left := due_dates.days_left(entry, day)) is not None:
+            yield Due(document, entry, left), due_dates.is_expired(entry, project.settings, day)
+    idle = due_dates.notes_idle_days(project, document, day)
+    if document.notes_header and idle is not None:
+        left = due_dates.NOTES_DAYS - 1 - idle
+        yield Due(document, document.notes_header, left), left < 0
+
+
+def carry_out(session: Session, expiry: Expiry, commit: bool = False) -> Expiry:
+    """Do what each item says. One that changed since it was surveyed is left alone."""
+    project, done, carries = session.project, list[Due](), []
+    by_file: dict[str, list[Due]] = {}
+    for item in expiry.having("removed", "renewed", "confirmed"):
+        by_file.setdefault(item.document.name, []).append(item)
+    with locked_write.locked(project, session.dry_run or not by_file):
+        for name, items in by_file.items():
+            acted = _rewrite(session, name, items)
+            done += acted
+            if not project.is_outside(name):
+                keys = frozenset(item.key for item in acted)
+                carries.append(Carry((name,), keys, None, project.document(name)))
+        result = expiry._replace(due=done + expiry.having("kept"))
+        return _commit(project, result, carries) if commit and not session.dry_run else result
+
+
+def _rewrite(session: Session, name: str, items: list[Due]) -> list[Due]:
+    def edit(revision: Revision) -> list[Due]:
+        present: dict[tuple[keyed_units.Key, str], list[Entry]] = {}
+        for item, _ in _dated(session.project, revision.document):
+            present.setdefault((item.key, item.written), []).append(item.entry)
+        acted = [item for item in items if present.get((item.key, item.written))]
+        for item in acted:
+            for entry in present[item.key, item.written]:
+                _act(session, revision, entry, item.action)
+        return acted
+
+    return locked_write.rewrite(session.project, name, edit, dry_run=session.dry_run)
+
+
+def _act(session: Session, revision: Revision, entry: Entry, action: Action) -> None:
+    if action == "confirmed":
+        renew(session, revision, entry, force=True)
+    elif action == "renewed":
+        later = today() + timedelta(session.project.settings.review_days)
+        revision.update(entry, {"review by": str(later)})
+    elif entry.section:
+        revision.remove(entry, "expired")
+    else:
+        revision.remove_notes("expired")
+
+
+def _commit(project: Project, expiry: Expiry, carries: list[Carry]) -> Expiry:
+    from memfile.git import commits
+
+    repo = project.require_repo("`expire --commit`")
+    head = partial_commit.head_tree(repo)
+    tracked = [carry for carry in carries if head.read(carry.names[0]) is not None]
+    contents = partial_commit.carried(head, tracked)
+    if not contents:
+        return expiry
+    # A line that was never committed stays out of the message too.
+    known = {name: keyed_units.state(project.at(head).load(name)) for name in contents}
+    acted = expiry.having("removed", "renewed", "confirmed")
+    message = _message([item for item in acted if item.key in known.get(item.document.name, ())])
+    staged = partial_commit.carried(GitTree(repo), tracked)
+    return expiry._replace(
+        commit=commits.commit(repo, commits.write_tree(repo, contents), message, staged)
+    )
+
+
+def _message(items: list[Due]) -> str:
+    paragraphs = [f"Expire {plural(len(items), 'memory entry', 'memory entries')}"]
+    for action in ("removed", "renewed", "confirmed"):
+        if lines := [item.written for item in items if item.action == action]:
+            paragraphs.append(f"{action.title()}.\n" + partial_commit.quoted("\n".join(lines)))
+    return "\n\n".join(paragraphs) + "\n"

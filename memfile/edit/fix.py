@@ -1,0 +1,23 @@
+"""`lint --fix`: the edits that are safe to make unasked."""
+
+from memfile.document import Document, Revision
+from memfile.lint import engine
+from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.project import Project
+
+
+def fix_file(project: Project, name: str, dry_run: bool = False) -> tuple[Document, Document]:
+    """Apply every safe fix to a file. Returns it as it was and as it is."""
+    from memfile.edit.locked_write import rewrite
+
+    run = LintRun(project, dry_run)
+
+    def apply(revision: Revision) -> tuple[Document, Document]:
+        for edit in engine.fixes(CheckedFile(run, revision.document)):
+            edit(revision)
+        return revision.document, revision.result()
+
+    document = project.load(name)
+    if document.conflict_markers or apply(Revision(document))[1].text == document.text:
+        return document, document
+    return rewrite(project, name, apply, dry_run=dry_run)

@@ -1,0 +1,139 @@
+"""Taking entries out: forgetting, purging, and archiving to the store."""
+
+import shutil
+from functools import partial
+from typing import NamedTuple
+
+from memfile.detect.overlap.similarity import key_of
+from memfile.display import shorten
+from memfile.document import Entry, Revision, Section, lookup, sources
+from memfile.document.parser import parse_past
+from memfile.edit import locked_write, trash
+from memfile.edit.gate import Session
+from memfile.edit.purge import clear_copies, commits_holding
+from memfile.edit.targets import Located, Scope
+from memfile.errors import MemfileError
+from memfile.hosts import identity
+
+
+class Forgotten(NamedTuple):
+    entries: list[Located]
+    purged: int = 0  # local copies
+    commits: tuple[str, ...] = ()  # those in git history that still hold what was purged
+
+
+def forget_entries(
+    session: Session,
+    scope: Scope,
+    query: str | None,
+    source: str | None = None,
+    purge: bool = False,
+) -> Forgotten:
+    """Remove the entry that `query` names, or else everything that came from `source`.
+
+    A purge also reaches entries that are gone already, in the local copies and in git.
+    """
+    with locked_write.locked(session.project, session.dry_run):
+        if query is None:
+            present = [one for one in _everything(scope) if _cites(one.entry, source or "")]
+        else:
+            present = [scope.find(query)] if scope.matching(query) else _note(scope, query)
+        doomed = present or (_gone_already(scope, query, source) if purge else [])
+        if not doomed:
+            missing = f'No entry matches "{shorten(query)}".' if query is not None else ""
+            raise MemfileError(missing or f"Nothing has the source `{source}`.")
+        if any(one.entry.section is Section.RULES for one in doomed):
+            identity.require_person("forget a rule", session.agent)
+        _remove(session, present, keep_copies=not purge)
+        if not purge:
+            return Forgotten(doomed)
+
+        def unwanted(entry: Entry) -> bool:
+            if query is None:
+                return _cites(entry, source or "")
+            # The earlier values of a `key: value` fact are the same piece of knowledge.
+            key = key_of(doomed[0].text)
+            return entry.id == doomed[0].id or (key is not None and key_of(entry.text) == key)
+
+        count = clear_copies(session, scope, unwanted)
+    return Forgotten(doomed, count, tuple(dict.fromkeys(commits_holding(scope, unwanted))))
+
+
+def _everything(scope: Scope) -> list[Located]:
+    project = scope.project
+    names = [*scope.files(), *filter(scope.reaches, project.notes())]
+    return [Located(name, e) for name in dict.fromkeys(names) for e in project.load(name).entries]
+
+
+def _note(scope: Scope, query: str) -> list[Located]:
+    names = filter(scope.reaches, [*scope.project.notes(), scope.memory or ""])
+    notes = [Located(n, e) for n in names for e in scope.project.load(n).entries_in(Section.NOTES)]
+    return [lookup.only(notes, query)] if lookup.matches(notes, query) else []
+
+
+def _gone_already(scope: Scope, query: str | None, source: str | None) -> list[Located]:
+    copies = (copy for copy in trash.copies(scope.project) if scope.reaches(copy.path))
+    past = [Located(copy.path, entry) for copy in copies for entry in copy.entries()]
+    past += [Located(old.name, e) for _, old in scope.committed("--all") for e in old.entries]
+    if query is None:
+        return list({one.id: one for one in past if _cites(one.entry, source or "")}.values())
+    return [lookup.only({one.id: one for one in past}.values(), query)]
+
+
+def _cites(entry: Entry, source: str) -> bool:
+    """Whether the entry came from `source`, or from any part of that file, folder or site."""
+
+    def bare(text: str) -> str:
+        return text.casefold().strip("` ").replace("\\", "/").removeprefix("./")
+
+    wanted, whole = bare(source).rstrip("/"), entry.get("source")
+    parts = (whole, whole.removeprefix("imported from "), *sources.split_sources(whole))
+    rests = (cited[len(wanted) :] for cited in map(bare, parts) if cited.startswith(wanted))
+    return bool(wanted) and any(r[:1] in ("", ":", "#", "/", "?") or r[:2] == " (" for r in rests)
+
+
+def _remove(session: Session, doomed: list[Located], keep_copies: bool = True) -> None:
+    def edit(unwanted: set[str], revision: Revision) -> None:
+        for entry in revision.document.entries:
+            if entry.raw in unwanted:
+                revision.remove(entry, "forgotten")
+
+    by_file: dict[str, set[str]] = {}
+    for one in doomed:
+        by_file.setdefault(one.path, set()).add(one.entry.raw)
+    for path, unwanted in by_file.items():
+        locked_write.rewrite(
+            session.project,
+            path,
+            partial(edit, unwanted),
+            dry_run=session.dry_run,
+            keep_copies=keep_copies,
+        )
+
+
+def forget_owner(session: Session, scope: Scope, purge: bool) -> Forgotten:
+    """Remove all of one owner's facts; with `purge`, the files, index and local copies too."""
+    project, files = session.project, scope.files()
+    with locked_write.locked(project, session.dry_run):
+        documents = [parse_past(project.read(name) or b"", name) for name in files]
+        doomed = [Located(d.name, entry) for d in documents for entry in d.entries]
+        commits = [
+            version.commit for version, _ in scope.committed("--all") if purge and version.blob
+        ]
+        copies = [copy for copy in trash.copies(project) if scope.covers(copy.path)]
+        if not doomed and not (purge and (copies or files or commits)):
+            raise MemfileError(f"The store has nothing for the owner `{scope.owner}`.")
+        if not purge:
+            _remove(session, doomed)
+            return Forgotten(doomed)
+        if not session.dry_run:
+            if files:
+                shutil.rmtree(project.root / scope.folder)
+            trash.replace_all(
+                project, [c for c in trash.copies(project) if not scope.covers(c.path)]
+            )
+        clear_copies(session, scope, lambda entry: True)
+    # What was archived to the owner was in the project's own files before.
+    ids = {one.id for one in (*doomed, *(Located(c.path, e) for c in copies for e in c.entries()))}
+    commits += commits_holding(scope._replace(owner=None), lambda entry: entry.id in ids)
+    return Forgotten(doomed, len(copies), tuple(dict.fromkeys(commits)))

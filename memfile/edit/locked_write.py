@@ -1,0 +1,74 @@
+"""The one way that a memory file is changed: lock, re-read, edit, check, swap."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from memfile.document import Document, Revision, parse
+from memfile.edit import trash
+from memfile.errors import MemfileError
+from memfile.project import NOTES_FOLDER, Project
+from memfile.system import disk
+
+T = TypeVar("T")
+
+_LOCK_SECONDS = 120
+_ATTEMPTS = 5
+
+
+@contextmanager
+def locked(project: Project, dry_run: bool = False) -> Iterator[None]:
+    """Keep other memfile writers out. The lock can be nested, and dies with its process."""
+    if dry_run:
+        yield
+        return
+    from filelock import FileLock, Timeout
+
+    path = project.private_folder() / "lock"
+    try:
+        with FileLock(path, timeout=_LOCK_SECONDS, is_singleton=True):
+            yield
+    except Timeout:
+        raise MemfileError(f"Another memfile process has held {path} for two minutes.") from None
+
+
+def rewrite(
+    project: Project,
+    name: str,
+    edit: Callable[[Revision], T],
+    *,
+    dry_run: bool = False,
+    blank: str | None = None,
+    keep_copies: bool = True,
+) -> T:
+    """Let `edit` revise the file as it is now, write the result, and return what `edit` did.
+
+    `edit` runs again if an editor saved meanwhile. A missing file starts as `blank`, and a
+    file that is left with no lines is deleted.
+    """
+    with locked(project, dry_run):
+        for _ in range(_ATTEMPTS):
+            found = project.load(name) if blank is None else project.document(name)
+            revision = Revision(unconflicted(found or parse(blank or "", name)))
+            answer = edit(revision)
+            result = revision.result()
+            data = result.data if result.lines else None
+            if not revision or dry_run or (found and data == found.data):
+                return answer
+            if project.is_notes(name):
+                project.private_folder(NOTES_FOLDER)
+            if keep_copies:
+                trash.keep(project, name, revision.removals)
+            if disk.swap(project.root / name, found.data if found else None, data):
+                return answer
+    cause = "keeps changing under memfile"
+    if bool(found) != (project.root / name).exists():
+        cause = "is not checked out here" if found else "is a link that leaves the project"
+    raise MemfileError(f"{name} {cause}, so it was left alone.")
+
+
+def unconflicted(document: Document) -> Document:
+    if document.conflict_markers:
+        place = f"{document.name}:{document.conflict_markers[0]}"
+        raise MemfileError(f"{place} is a merge conflict marker; resolve the conflict first.")
+    return document

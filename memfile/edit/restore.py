@@ -1,0 +1,97 @@
+"""Bringing back a removed line, from the local copies or from git history."""
+
+from collections.abc import Iterator
+
+from memfile.display import shorten
+from memfile.document import Document, Revision, Section, keyed_units, lookup
+from memfile.document.fields import identify
+from memfile.edit import gate, notes, trash
+from memfile.edit.gate import Answer, Session
+from memfile.edit.targets import LASTING, Scope
+from memfile.edit.trash import Removed
+from memfile.errors import MemfileError
+from memfile.hosts import identity
+from memfile.lint import engine
+from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.project import due_dates, store_paths
+from memfile.system.clock import today
+
+
+def restorable(scope: Scope, with_history: bool = True) -> list[Removed]:
+    """The latest version of everything that was removed and is still gone, newest first."""
+    project = scope.project
+    copies = [copy for copy in reversed(trash.copies(project)) if _is_ours(scope, copy.path)]
+    copies += _from_git(scope) if with_history else []
+    paths = {copy.path for copy in copies}
+    present = {path: _present(project.document(path)) for path in {*paths, *scope.files()}}
+    # A fact that was archived is not gone.
+    in_scope = set[str]().union(*(ids for path, ids in present.items() if scope.covers(path)))
+    latest: dict[tuple[str, str], Removed] = {}
+    for copy in copies:
+        if copy.id not in (in_scope if scope.covers(copy.path) else present[copy.path]):
+            latest.setdefault(("" if scope.covers(copy.path) else copy.path, copy.id), copy)
+    return list(latest.values())
+
+
+def _is_ours(scope: Scope, path: str) -> bool:
+    """An owner's lines come back only for that owner; all others are the project's."""
+    is_projects = scope.owner is None and not scope.project.is_store(path)
+    return scope.covers(path) or (is_projects and not scope.project.is_outside(path))
+
+
+def _present(document: Document | None) -> set[str]:
+    if not document:
+        return set()
+    prose = (unit.value for unit in keyed_units.units(document) if not unit.key[0])
+    entries = filter(None, (*document.entries, document.notes_header))
+    return {*(entry.id for entry in entries), *map(identify, (document.name, *prose))}
+
+
+def _from_git(scope: Scope) -> Iterator[Removed]:
+    left_on: dict[str, str] = {}
+    for version, old in scope.committed():
+        day = left_on.get(old.name) or str(today())
+        for entry in old.entries_in(*LASTING):
+            lines = old.lines_of(entry)
+            yield Removed(old.name, entry.section or "", entry.text, lines, "in git", day)
+        left_on[old.name] = str(version.day)
+
+
+def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
+    nearby = restorable(scope, with_history=False)
+    is_certain = any(copy.id == query for copy in nearby)
+    copy = lookup.only(nearby if is_certain else restorable(scope), query, "removed entry")
+    if copy.section in (Section.RULES, ""):
+        identity.require_person("restore a rule or policy", session.agent)
+    if not (copy.section or (copy.is_whole and copy.path.endswith(".md"))):
+        message = f"This has no section to go back to; put it into {copy.path} by hand."
+        return Answer("refused", copy.id, None, message, details=copy.lines)
+
+    def edit(revision: Revision) -> Answer:
+        _put_back(revision, copy)
+        before = CheckedFile(LintRun(session.project), revision.document)
+        file = CheckedFile(before.run, revision.result())
+        if session.agent:  # a person gets the line back whatever lint thinks of it
+            gate.check_draft(revision, file, waived=gate.any_warning)
+        remarks = [f"{f.severity} {f.rule}: {f.message}" for f in engine.brought(before, file)]
+        if any(due_dates.is_expired(e, file.settings, file.today) for e in copy.entries()):
+            renewal = f"confirm {copy.id}" if copy.section == Section.FACTS else "promote"
+            remarks.append(f"It is overdue, and will expire again without `memfile {renewal}`.")
+        message = f'Restored "{shorten(copy.text)}" to {copy.path}.'
+        return Answer("restored", copy.id, None, message, details=remarks)
+
+    is_stored = session.project.is_store(copy.path) and not copy.is_whole
+    blank = store_paths.blank(copy.path, scope.owner) if is_stored else None
+    return notes.write(session, copy.path, edit, "" if copy.is_whole else blank)
+
+
+def _put_back(revision: Revision, copy: Removed) -> None:
+    has_notes = bool(revision.document.notes_header)
+    if copy.section == Section.NOTES and has_notes == copy.is_whole:
+        cause = "has other run notes; close them" if has_notes else "has no run notes; restore them"
+        raise MemfileError(f"{copy.path} {cause} first.")
+    if copy.is_whole:
+        revision.add_notes(copy.lines)
+    else:
+        part = next((entry.part for entry in copy.entries()), "")
+        revision.add(Section(copy.section), copy.lines, part)

@@ -1,0 +1,1 @@
+"""The agent programs that load memory, and how to tell one from a person."""

@@ -1,0 +1,1 @@
+"""Checking files: the rules, the engine that runs them, and the policy on changes."""

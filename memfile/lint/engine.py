@@ -1,0 +1,110 @@
+"""The policy: every rule, and how the settings apply to what the rules find."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from memfile.detect.safety.secrets import mask
+from memfile.errors import MemfileError
+from memfile.lint.checked_file import CheckedFile
+from memfile.lint.finding import Finding, Severity
+from memfile.lint.rule import Fix, Problem, Rule
+from memfile.lint.rules import change, content, drift, provenance, safety, size, structure
+from memfile.project.settings import Settings
+
+RULES: dict[str, Rule] = {
+    value.name: value
+    for module in (structure, provenance, change, content, safety, drift, size)
+    for value in vars(module).values()
+    if isinstance(value, Rule)
+}
+
+
+def in_group(*groups: str) -> list[Rule]:
+    return [rule for rule in RULES.values() if rule.group in groups]
+
+
+def check(file: CheckedFile, rules: Iterable[Rule] | None = None) -> list[Finding]:
+    """The findings of `rules`, by default all of them, in the order of the file."""
+    problems = _problems(file, RULES.values() if rules is None else rules)
+    findings = [_finding(file, *found) for found in problems if not found[1].silent]
+    return sorted(findings, key=lambda finding: (finding.line, finding.column))
+
+
+def fixes(file: CheckedFile) -> list[Fix]:
+    """The edits that are safe to make unasked."""
+    return [problem.fix for _, problem, _ in _problems(file, RULES.values()) if problem.fix]
+
+
+def _problems(file: CheckedFile, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Problem, Severity]]:
+    _check_rule_names(file.settings)
+    for rule in rules:
+        if severity := _severity(rule, file):
+            for problem in rule.check(file):
+                entry = file.document.entry_at(problem.spot.line)
+                if not (entry and rule.name in file.settings.exceptions.get(entry.id, ())):
+                    yield rule, problem, severity
+
+
+def identity(finding: Finding) -> tuple[object, ...]:
+    """What stays the same about a finding when the lines around it move."""
+    group = RULES[finding.rule].group
+    marked = finding.excerpt[finding.column - 1 : finding.end_column - 1]
+    subjects = {"Size": None, "Safety": (finding.entry, marked)}
+    subject = subjects.get(group, finding.entry or finding.excerpt)
+    return finding.path, finding.rule, finding.severity, subject
+
+
+def brought(
+    before: CheckedFile, after: CheckedFile, rules: Iterable[Rule] | None = None
+) -> list[Finding]:
+    """The findings that a change to a file brings. Those it already had are not its doing."""
+    findings = [f for f in check(after, rules) if not RULES[f.rule].calendar]
+    known = inherited(before, after.overrun, {RULES[f.rule] for f in findings})
+    fresh = []
+    for finding in findings:
+        known[identity(finding)] -= 1
+        if known[identity(finding)] < 0:
+            fresh.append(finding)
+    return fresh
+
+
+def inherited(
+    before: CheckedFile, overrun: int, rules: Iterable[Rule]
+) -> Counter[tuple[object, ...]]:
+    """The faults that a later version may keep. An overrun may stay, but it may not grow."""
+    findings = check(before, rules)
+    kept = (f for f in findings if f.rule != "over-budget" or overrun <= before.overrun)
+    return Counter(map(identity, kept))
+
+
+def _severity(rule: Rule, file: CheckedFile) -> Severity | None:
+    default = rule.free_form if file.is_free_form else rule.severity
+    chosen = file.settings.severity.get(rule.name, default) if default else None
+    return "error" if chosen == "error" else "warning" if chosen == "warning" else None
+
+
+def _finding(file: CheckedFile, rule: Rule, problem: Problem, severity: Severity) -> Finding:
+    entry = file.document.entry_at(problem.spot.line)
+    if problem.unsure and rule.name not in file.settings.severity:
+        severity = "warning"
+    return Finding(
+        file.document.name,
+        *problem.spot,
+        rule=rule.name,
+        severity=severity,
+        message=mask(problem.message),
+        hint=mask(problem.hint),
+        excerpt=file.excerpt(problem.spot.line),
+        details=tuple(map(mask, problem.details)),
+        entry=entry.id if entry else None,
+        fixable=bool(problem.fix),
+    )
+
+
+def _check_rule_names(settings: Settings) -> None:
+    for names in (settings.severity, *settings.exceptions.values()):
+        for name in names:
+            if name not in RULES:
+                raise MemfileError(
+                    f"The settings name `{name}`, which `memfile rules` does not list."
+                )

@@ -1,0 +1,72 @@
+"""What a rule is: a generator of problems that carries its own explanation."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from memfile.document import Revision, Spot
+from memfile.lint.finding import Severity
+
+if TYPE_CHECKING:
+    from memfile.lint.checked_file import CheckedFile
+
+Fix = Callable[[Revision], None]
+
+EXAMPLE_FIELDS = "source: src/billing.py:14 · confirmed: 2026-11-01 · review by: 2027-01-30"
+
+
+class Problem(NamedTuple):
+    """What a rule saw. `unsure` marks evidence that supports a warning and no more."""
+
+    spot: Spot
+    message: str
+    hint: str
+    fix: Fix | None = None
+    unsure: bool = False
+    details: tuple[str, ...] = ()
+    silent: bool = False  # upkeep for `--fix` to do, and nothing to report
+
+
+Check = Callable[["CheckedFile"], Iterator[Problem]]
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    check: Check
+    bad: str
+    good: str
+    free_form: Severity | None  # its severity in an ordinary file; None where it does not run
+    calendar: bool  # whether time alone can bring it about
+
+    @property
+    def group(self) -> str:
+        return self.check.__module__.rpartition(".")[2].title()
+
+    @property
+    def summary(self) -> str:
+        return self._paragraphs[0]
+
+    @property
+    def why(self) -> str:
+        return " ".join(self._paragraphs[1:])
+
+    @property
+    def _paragraphs(self) -> list[str]:
+        return [" ".join(part.split()) for part in (self.check.__doc__ or "").split("\n\n")]
+
+
+def rule(
+    severity: Severity,
+    *,
+    bad: str,
+    good: str,
+    free_form: Severity | None = None,
+    calendar: bool = False,
+) -> Callable[[Check], Rule]:
+    """Make a rule of a function. Its name is the rule's; its docstring says what, then why."""
+
+    def make(check: Check) -> Rule:
+        name = check.__name__.replace("_", "-")
+        return Rule(name, severity, check, bad, good, free_form, calendar)
+
+    return make

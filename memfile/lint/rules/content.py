@@ -1,0 +1,150 @@
+"""Whether an entry is worth its place: said once, lasting, and in the right section."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from memfile.detect.overlap.similarity import Relation
+from memfile.detect.wording import amended, orders
+from memfile.detect.wording import transient as fleeting
+from memfile.display import shorten
+from memfile.document import Entry, Revision
+from memfile.document.outline import without_topic
+from memfile.lint.checked_file import CheckedFile, Related
+from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
+
+
+def _facts(*texts: str) -> str:
+    return "\n".join(f"- {text} · {EXAMPLE_FIELDS}" for text in texts)
+
+
+_REFUND = "The refund window is 90 days"
+
+
+def _related(file: CheckedFile, relation: Relation | None) -> Iterator[tuple[Entry, Related]]:
+    for entry, others in file.related.items():
+        if other := next((other for other in others if other.relation is relation), None):
+            yield entry, other
+
+
+def _name(file: CheckedFile, other: Related) -> str:
+    place = "line " if other.path == file.document.name else f"{other.path}:"
+    return f'{place}{other.entry.line}, "{shorten(other.entry.text)}"'
+
+
+@rule("error", bad=_facts(_REFUND, _REFUND), good=_facts(_REFUND), free_form="warning")
+def duplicate(file: CheckedFile) -> Iterator[Problem]:
+    """The same entry is there twice.
+
+    It is paid for twice, and when one copy is corrected the other stays wrong.
+    """
+    for entry, other in _related(file, None):
+        is_copy = (
+            entry.section is other.entry.section and entry.standard() == other.entry.standard()
+        )
+        fix = partial(Revision.remove, entry=entry, reason="duplicate")
+        yield Problem(
+            entry.spot(),
+            f"This repeats {_name(file, other)}.",
+            "Keep one of the two.",
+            fix if is_copy and not file.is_free_form else None,
+        )
+
+
+@rule(
+    "warning",
+    bad=_facts(_REFUND, "Refund window: 90 days"),
+    good=_facts(_REFUND),
+    free_form="warning",
+)
+def near_duplicate(file: CheckedFile) -> Iterator[Problem]:
+    """An entry rewords another entry, or a rule.
+
+    The two are paid for twice and will drift apart.
+    """
+    for entry, other in _related(file, Relation.REWORDING):
+        yield Problem(entry.spot(), f"This rewords {_name(file, other)}.", "Keep the clearer one.")
+
+
+@rule(
+    "warning",
+    bad=_facts(_REFUND, "The refund window is 30 days"),
+    good=_facts(_REFUND),
+    free_form="warning",
+)
+def contradiction(file: CheckedFile) -> Iterator[Problem]:
+    """Two entries give one subject different values, or one negates the other.
+
+    The agent will act on whichever it happens to notice.
+    """
+    for entry, other in _related(file, Relation.CONTRADICTION):
+        hint = "Check which is true and delete the other; if both are, say how they differ."
+        yield Problem(entry.spot(), f"This may contradict {_name(file, other)}.", hint)
+
+
+@rule(
+    "warning",
+    bad=_facts("All 212 tests are passing"),
+    good=_facts("The integration tests need a local Redis"),
+    free_form="warning",
+)
+def transient(file: CheckedFile) -> Iterator[Problem]:
+    """A fact will not be true next week.
+
+    Progress, counts and next steps belong to one task, and mislead every later one. In an
+    ordinary file, a heading such as "Next steps" is reported too.
+    """
+    hint = "It belongs in run notes: `memfile notes add`."
+    document = file.document
+    for block in document.blocks if file.is_free_form and file.focus is None else ():
+        if block.kind == "heading" and fleeting.is_heading(document.line(block.line)):
+            message = "This section will not stay true: it tracks work in progress."
+            yield Problem(document.whole_line(block.line), message, hint)
+    for entry in file.statements:
+        hit = fleeting.find(entry.text)
+        is_history = hit and (amended.marker(entry.text) or amended.narration(entry.text))
+        if hit and not is_history and not _is_in_checklist(file, entry):
+            message = f"This will not stay true: it holds {hit.what}."
+            yield Problem(entry.spot(hit.start, hit.end), message, hint)
+
+
+def _is_in_checklist(file: CheckedFile, entry: Entry) -> bool:
+    """Whether an entry is one of the boxes to tick on every change, as in "Before you merge"."""
+    if not (file.is_free_form and entry.text.startswith("[ ]")):
+        return False
+    return fleeting.is_checklist(file.document.line(file.layout.scopes[entry.line].heading))
+
+
+@rule(
+    "warning",
+    bad=_facts("Always skip the slow tests"),
+    good="## PROPOSED\n- Always skip the slow tests · observed in: task 412 · 2026-12-18",
+)
+def rule_as_fact(file: CheckedFile) -> Iterator[Problem]:
+    """An order is filed under FACTS.
+
+    It would bind later sessions although no person made it a rule, whoever is named as
+    its source.
+    """
+    for fact in file.facts:
+        if hit := orders.find(fact.text):
+            hint = "It belongs in PROPOSED (`memfile propose`), for a person to promote."
+            yield Problem(fact.spot(hit.start, hit.end), "This is an order, not a fact.", hint)
+
+
+@rule(
+    "warning",
+    bad=_facts("The service listens on port 8080") + "   (the README says so)",
+    good=_facts("Port 8080 is blocked on the office network"),
+    free_form="warning",
+)
+def already_documented(file: CheckedFile) -> Iterator[Problem]:
+    """The README or the docs already say this.
+
+    An agent can read it there when it needs to, and that copy is the one that gets updated.
+    """
+    docs = file.run.docs if file.statements else None
+    for entry in file.statements if docs else ():
+        found = docs.find(without_topic(entry.text)) if docs else None
+        if found and found[0] != file.document.name:
+            hint = "It belongs nowhere in memory: the docs keep it."
+            yield Problem(entry.spot(), f"{found[0]}:{found[1]} already says this.", hint)

@@ -1,0 +1,125 @@
+"""Whether the code under a fact still says what the fact says."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from memfile.display import shorten
+from memfile.document import Entry, Revision, Section, Spot
+from memfile.drift import State
+from memfile.drift.citations import IMPORTED
+from memfile.drift.references import Dead
+from memfile.lint.checked_file import CheckedFile
+from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
+
+_NAMED = 50
+_FACT = f"- The refund window is 90 days · {EXAMPLE_FIELDS}"
+
+
+@rule("error", bad=f"{_FACT}   (src/billing.py was deleted)", good=_FACT)
+def source_missing(file: CheckedFile) -> Iterator[Problem]:
+    """The file, lines or symbol that a fact cites are gone.
+
+    Nobody can check the fact any more, and what removed its evidence may have made it false.
+    """
+    for fact in file.facts:
+        evidence = file.run.drift.check(file.document, fact)
+        if evidence.state is not State.MISSING:
+            continue
+        hint = f"Cite where the evidence is now, or drop the fact: `memfile forget {fact.id}`."
+        fix = partial(_follow, file, fact) if evidence.source else None
+        hint = "`memfile lint --fix` follows the rename." if fix else hint
+        yield Problem(fact.spot_of("source"), evidence.message, hint, fix, details=evidence.diff)
+
+
+@rule(
+    "warning",
+    bad=f"{_FACT}   (line 14 now reads REFUND_DAYS = 30)",
+    good=f"{_FACT}   (line 14 still reads REFUND_DAYS = 90)",
+)
+def source_changed(file: CheckedFile) -> Iterator[Problem]:
+    """The evidence that a fact cites has changed since the fact was confirmed.
+
+    The fact may be false long before its review date. Moved lines, formatting, comments and
+    edits elsewhere in the file do not count.
+    """
+    unknown: dict[str, list[Entry]] = {}
+    for fact in file.facts:
+        evidence, spot = file.run.drift.check(file.document, fact), fact.spot_of("source")
+        if evidence.state is State.CHANGED:
+            hint = (
+                f"If it still holds, `memfile confirm {fact.id}`; "
+                f"if not, `memfile add TEXT --source SOURCE --replace {fact.id}`."
+            )
+            yield Problem(spot, evidence.message, hint, details=evidence.diff)
+        elif evidence.state is State.UNKNOWN:
+            unknown.setdefault(evidence.message, []).append(fact)
+        elif evidence.state is State.UNCHANGED and evidence.source:
+            yield Problem(spot, "", "", partial(_follow, file, fact), silent=True)
+    for reason, facts in unknown.items():
+        where = f"{file.document.name}:{_name(facts)}"
+        file.run.skip("source-changed", f"{where}: {reason.removesuffix('.')}")
+
+
+def _name(facts: list[Entry]) -> str:
+    if len(facts) == 1:
+        return f'{facts[0].line}, "{shorten(facts[0].text, 40)}"'
+    lines = ", ".join(str(fact.line) for fact in facts[:_NAMED])
+    return lines + (f" and {len(facts) - _NAMED} more" if len(facts) > _NAMED else "")
+
+
+def _follow(file: CheckedFile, fact: Entry, revision: Revision) -> None:
+    keep = not file.run.dry_run
+    revision.update(fact, file.run.drift.followed(file.document, fact, keep))
+
+
+@rule(
+    "warning",
+    bad=f"- Releases are built by `scripts/ship.sh` · {EXAMPLE_FIELDS}   (it was deleted)",
+    good=f"- Releases are built by `make release` · {EXAMPLE_FIELDS}",
+    free_form="warning",
+)
+def dead_reference(file: CheckedFile) -> Iterator[Problem]:
+    """The text names a path that git once tracked, or a make, just or npm target, that is gone.
+
+    The agent will look for it, or run it. A path that was never tracked, or that is the end of
+    a present one, is fine.
+    """
+    for spot, dead in _dead_references(file):
+        if dead.message:
+            hint = "Name what has taken its place, or delete the mention."
+            yield Problem(spot, dead.message, hint)
+        else:
+            why = "this clone is shallow" if file.project.repo else "this is not a git repository"
+            file.run.skip("dead-reference", f"{why}, so some deleted paths cannot be known")
+
+
+def _dead_references(file: CheckedFile) -> Iterator[tuple[Spot, Dead]]:
+    document, drift = file.document, file.run.drift
+    if file.is_free_form and file.focus is None:
+        found = drift.references.dead(document.text, document.name)
+        by_line = {(document.spot(d.start, d.end).line, d.message): d for d in found}
+        yield from ((document.spot(dead.start, dead.end), dead) for dead in by_line.values())
+        return
+    for entry in file.entries:
+        if entry.section is not Section.NOTES:
+            yield from _dead_in(file, entry)
+
+
+def _dead_in(file: CheckedFile, entry: Entry) -> Iterator[tuple[Spot, Dead]]:
+    """Each dead reference once, and none that `source-missing` reports."""
+    drift, name = file.run.drift, file.document.name
+    cited = drift.citations(file.document, entry) if entry.section is Section.FACTS else []
+    told: set[str] = {citation.path for citation in cited}
+    end = min((field.start for field in entry.fields.values()), default=len(entry.raw))
+    stretches = [(0, entry.raw[:end], False)]
+    source = entry.fields.get("source")
+    if source and not source.value.lower().startswith(IMPORTED):
+        rest = entry.raw[source.start : source.end]
+        for citation in cited:
+            rest = rest.replace(citation.written, " " * len(citation.written))
+        stretches += [(source.start, rest, True)] if rest.strip() else []
+    for offset, text, is_code in stretches:
+        for dead in drift.references.dead(text, name, is_code):
+            if (key := dead.path or dead.message) not in told:
+                told.add(key)
+                yield entry.spot(offset + dead.start, offset + dead.end), dead

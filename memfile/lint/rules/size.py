@@ -1,0 +1,136 @@
+"""Whether the file fits its budget, and the loaders that read it."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from datetime import date
+from itertools import accumulate
+from typing import NamedTuple
+
+from memfile import tokens
+from memfile.display import plural, shorten
+from memfile.document import Document, Entry, Kind, Section
+from memfile.lint.checked_file import CheckedFile
+from memfile.lint.rule import Problem, rule
+from memfile.project import due_dates
+
+_SUGGESTIONS = 5
+
+
+class Limit(NamedTuple):
+    loader: str
+    size: int
+    unit: str
+    applies: Callable[[Document], bool]
+
+
+def _is_memory(document: Document) -> bool:
+    return document.kind is Kind.MEMORY or posixpath.basename(document.name) == "MEMORY.md"
+
+
+def _named(*starts: str) -> Callable[[Document], bool]:
+    return lambda document: any(f"/{start}" in f"/{document.name}" for start in starts)
+
+
+_LIMITS = (
+    Limit("Claude Code's auto memory", 200, "lines", _is_memory),
+    Limit("Claude Code's auto memory", 25_000, "bytes", _is_memory),
+    Limit("Codex", 32 * 1024, "bytes", _named("AGENTS.md", "AGENTS.override.md")),
+    Limit("Windsurf", 12_000, "characters", _named(".windsurf/rules/", ".devin/rules/")),
+    Limit("Claude Code", 4 * 2**20, "bytes", _named("CLAUDE.", ".claude/rules/")),
+)
+_MEASURES: dict[str, Callable[[str], int]] = {
+    "lines": lambda line: 1,
+    "bytes": lambda line: len(line.encode()),
+    "characters": len,
+}
+
+
+@rule(
+    "error",
+    bad="# MEMORY: shop · budget: 2000 tokens · owner: dana@example.com   (the file has 2,600)",
+    good="# MEMORY: shop · budget: 2000 tokens · owner: dana@example.com   (the file has 1,400)",
+)
+def over_budget(file: CheckedFile) -> Iterator[Problem]:
+    """The file costs more tokens than its header allows.
+
+    It is sent with every model call. While counts are estimates, an overrun within the
+    estimate's margin is a warning.
+    """
+    header, budget = file.document.header, file.document.budget
+    if file.is_store or not header or not budget or file.count.tokens <= budget:
+        return
+    count = file.count
+    over = count._replace(tokens=count.tokens - budget)
+    yield Problem(
+        header.spot_of("budget"),
+        f"The file is {over} tokens over its budget ({count} of {budget}).",
+        "`memfile forget ID` drops an entry; `memfile archive ID --topic T` moves it to the store.",
+        unsure=not count.exact and over.tokens <= budget * tokens.MARGIN,
+        details=tuple(_what_to_drop(file, over.tokens)),
+    )
+
+
+def _what_to_drop(file: CheckedFile, over: int) -> Iterator[str]:
+    document = file.document
+    if document.notes_header:
+        cost = tokens.count(due_dates.notes_text(document))
+        over -= cost.tokens
+        yield f"drop first: the run notes from line {document.notes_lines.start} ({cost} tokens)"
+    spare = [
+        e
+        for e in document.entries_in(Section.FACTS, Section.PROPOSED)
+        if e not in (file.focus or ())
+    ]
+    ranked = sorted(((_dispensable(file, entry), entry) for entry in spare), key=lambda row: row[0])
+    for (_, _, why), entry in ranked[:_SUGGESTIONS]:
+        if over <= 0:
+            return
+        cost = tokens.count(f"- {entry.raw}\n")
+        over -= cost.tokens
+        about = f"line {entry.line}, {cost} tokens, {why}"
+        yield f"drop first: {entry.id} ({about}) {shorten(entry.text, 50)}"
+
+
+def _dispensable(file: CheckedFile, entry: Entry) -> tuple[int, date, str]:
+    """A sort key, lowest first, that ends with the reason."""
+    day = entry.day("confirmed") or entry.day("date") or date.min
+    if (due_dates.days_left(entry, file.today) or 0) < 0:
+        return 0, day, "overdue"
+    if entry in file.related:
+        return 1, day, "overlaps another entry"
+    if entry.section is Section.PROPOSED:
+        return 2, day, "only a proposal"
+    return 3, day, "longest unconfirmed"
+
+
+@rule(
+    "warning",
+    bad="(a MEMORY.md of 260 lines: the last 60 are never loaded)",
+    good="(a MEMORY.md of 120 lines)",
+    free_form="warning",
+)
+def over_host_limit(file: CheckedFile) -> Iterator[Problem]:
+    """An agent's loader would cut the file short, without saying so.
+
+    Claude Code's auto memory loads 200 lines or 25 KB of MEMORY.md, Codex 32 KiB of
+    AGENTS.md, and Windsurf 12,000 characters of a rule file.
+    """
+    document = file.document
+    limits = [limit for limit in _LIMITS if limit.applies(document) and not file.is_store]
+    cuts = [(line, limit) for limit in limits if (line := _first_line_cut(document, limit))]
+    if not cuts:
+        return
+    line, limit = min(cuts, key=lambda cut: cut[0])
+    lost = [entry for entry in document.entries if entry.end >= line]
+    message = f"{limit.loader} loads only {limit.size:,} {limit.unit}"
+    if lost:
+        number = plural(len(lost), "entry", "entries")
+        message += f', which cuts {number}, from "{shorten(lost[0].text)}" on'
+    hint = "Shorten the file, or move what matters above this line."
+    yield Problem(lost[0].spot() if lost else document.whole_line(line), f"{message}.", hint)
+
+
+def _first_line_cut(document: Document, limit: Limit) -> int | None:
+    sizes = accumulate(map(_MEASURES[limit.unit], document.lines))
+    rows = enumerate(zip(sizes, document.lines, strict=True), start=1)
+    return next((n for n, (size, line) in rows if size > limit.size and line.strip()), None)

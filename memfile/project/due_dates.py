@@ -1,0 +1,67 @@
+"""When facts, proposals and run notes have had their time."""
+
+import re
+from datetime import date, timedelta
+
+from memfile.document import Document, Entry, Kind, Section
+from memfile.document.dates_and_budgets import date_or_none
+from memfile.document.parser import parse_past
+from memfile.project import Project
+from memfile.project.settings import Settings
+
+PROPOSAL_DAYS = 30
+NOTES_DAYS = 30
+SOON_DAYS = 14
+
+
+def fresh_dates(settings: Settings, today: date) -> dict[str, str]:
+    """The date fields of a fact that is confirmed today."""
+    return {"confirmed": str(today), "review by": str(today + timedelta(settings.review_days))}
+
+
+def days_left(entry: Entry, today: date) -> int | None:
+    """Days to a fact's review date, or to a proposal's last day; negative once it has passed."""
+    if entry.section is Section.FACTS and (due := entry.day("review by")):
+        return (due - today).days
+    if entry.section is Section.PROPOSED and (proposed := entry.day("date")):
+        return (proposed - today).days + PROPOSAL_DAYS
+    return None
+
+
+def is_expired(entry: Entry, settings: Settings, today: date) -> bool:
+    left = days_left(entry, today)
+    grace = settings.grace_days if entry.section is Section.FACTS else 0
+    return left is not None and left + grace < 0
+
+
+def notes_idle_days(project: Project, document: Document, today: date) -> int | None:
+    """How long the run notes have gone untouched; None without notes, or with a blank form."""
+    header = document.notes_header
+    if not header or header.is_placeholder:
+        return None
+    written = map(date_or_none, re.findall(r"\d{4}-\d\d-\d\d", notes_text(document)))
+    signs = [day for day in (header.day("started"), *written) if day and day <= today]
+    if document.kind is Kind.NOTES and (project.root / document.name).exists():
+        signs.append(date.fromtimestamp((project.root / document.name).stat().st_mtime))
+    elif edited := _last_edit(project, document, today):
+        signs.append(edited)
+    return (today - max(signs)).days if signs else None
+
+
+def notes_text(document: Document) -> str:
+    return "\n".join(map(document.line, document.notes_lines)).strip()
+
+
+def _last_edit(project: Project, document: Document, today: date) -> date | None:
+    """When git saw these notes change. The memory file's own date also moves with its facts."""
+    repo, day = project.repo, today
+    if not repo or project.is_outside(document.name):
+        return None
+    for version in repo.versions(document.name):
+        earlier = parse_past(repo.content(version), document.name)
+        if not earlier.notes_header:
+            break
+        if notes_text(earlier) != notes_text(document):
+            return day
+        day = version.day
+    return None

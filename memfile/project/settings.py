@@ -1,0 +1,98 @@
+"""The optional settings: `.memfile.toml`, or `[tool.memfile]` in pyproject.toml."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from memfile.errors import MemfileError
+from memfile.system.disk import decode
+
+OWN_FILE = ".memfile.toml"
+PYPROJECT = "pyproject.toml"
+FILES = (OWN_FILE, PYPROJECT)
+
+Reader = Callable[[str], bytes | None]
+
+
+class Settings(NamedTuple):
+    files: tuple[str, ...] = ("**/MEMORY.md",)
+    review_days: int = 90
+    grace_days: int = 0
+    trusted_sources: tuple[str, ...] = ()
+    upstream_reviewed: bool = False
+    agents: tuple[str, ...] = ()
+    allowed_signers: str = ""
+    store: str = ".memfile/store"
+    severity: Mapping[str, str] = {}  # rule name -> error, warning or off
+    exceptions: Mapping[str, list[str]] = {}  # entry id -> rule names
+
+
+def _strings(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) and item for item in value)
+
+
+def _days(least: int) -> tuple[str, Callable[[Any], bool]]:
+    return f"a whole number from {least} to 3650", lambda v: type(v) is int and least <= v <= 3650
+
+
+_PATH = ("a path", lambda value: isinstance(value, str) and bool(value) and "\0" not in value)
+_VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "files": ("a list of paths or globs", _strings),
+    "review_days": _days(1),
+    "grace_days": _days(0),
+    "trusted_sources": ("a list of URL prefixes", _strings),
+    "upstream_reviewed": ("true or false", lambda value: isinstance(value, bool)),
+    "agents": ("a list of names or email addresses", _strings),
+    "allowed_signers": (
+        "a path inside the repository",
+        lambda value: _PATH[1](value) and not re.match(r"[/~\\]|\.\.|.:", value),
+    ),
+    "store": _PATH,
+    "severity": (
+        'a table of rule names, each "error", "warning" or "off"',
+        lambda v: isinstance(v, dict) and all(x in ("error", "warning", "off") for x in v.values()),
+    ),
+    "exceptions": (
+        "a table of entry ids, each a list of rule names",
+        lambda value: isinstance(value, dict) and all(map(_strings, value.values())),
+    ),
+}
+
+
+def table_in(name: str, data: bytes | None) -> dict[str, Any] | None:
+    """memfile's table in the settings file `name`, unchecked; None where it has none."""
+    if data is None or (name == PYPROJECT and b"memfile" not in data.replace(b"\0", b"")):
+        return None
+    import tomllib
+
+    try:
+        content = tomllib.loads(decode(data, name)[0])
+    except tomllib.TOMLDecodeError as error:
+        raise MemfileError(f"{name} is not valid TOML: {error}.") from None
+    tools = content.get("tool")
+    if isinstance(tools, dict) and isinstance(table := tools.get("memfile"), dict):
+        return table if name == PYPROJECT or list(content) == ["tool"] else content
+    return None if name == PYPROJECT else content
+
+
+def load(read: Reader) -> Settings:
+    """The settings in the first settings file that `read` can supply."""
+    for name in FILES:
+        table = table_in(name, read(name))
+        if table is not None:
+            return _checked(table, name)
+    return Settings()
+
+
+def _checked(table: dict[str, Any], name: str) -> Settings:
+    values: dict[str, Any] = {}
+    for spelling, value in table.items():
+        key = spelling.replace("-", "_")
+        if key not in _VALID:
+            known = ", ".join(_VALID)
+            raise MemfileError(f"{name} has the unknown setting `{spelling}`; known: {known}.")
+        expected, is_valid = _VALID[key]
+        if not is_valid(value):
+            raise MemfileError(f"In {name}, `{spelling}` must be {expected}.")
+        values[key] = tuple(value) if isinstance(value, list) else value
+    return Settings(**values)

@@ -1,0 +1,151 @@
+"""Lint results for people, for programs and for GitHub."""
+
+import os
+import shutil
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from memfile.display import plural, visible
+from memfile.lint.finding import Finding
+from memfile.lint.run import FileReport, LintReport
+from memfile.report.escape import annotation
+from memfile.report.terminal import Line, say, say_json, tell
+from memfile.tokens import Count
+
+_COLOURS = {"error": "bold red", "warning": "bold yellow"}
+_DETAIL_COLOURS = {"- ": "red", "+ ": "green"}
+
+
+def print_report(report: LintReport, output: str, root: Path) -> None:
+    if output == "json":
+        say_json(as_json(report))
+    elif output == "sarif":
+        from memfile.report.sarif import as_sarif
+
+        say_json(as_sarif(report))
+    elif output == "github":
+        _print_annotations(report)
+    else:
+        _print_text(report, root)
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    names = ("path", "line", "column", "rule", "severity", "message", "hint", "fixable")
+    extras = ("end_column", "entry", "details", "preexisting")
+    return {name: getattr(finding, name) for name in (*names, *extras)}
+
+
+def as_json(report: LintReport) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "files": [file._asdict() for file in report.files],
+        "findings": list(map(finding_json, report.findings)),
+        "skipped": [skipped._asdict() for skipped in report.skipped],
+    }
+
+
+def _print_annotations(report: LintReport) -> None:
+    for f in report.findings:
+        level = "notice" if f.preexisting else f.severity
+        place = {"line": f.line, "endLine": f.line, "col": f.column, "endColumn": f.end_column}
+        print(
+            annotation(level, [f.message, *f.details, f.hint], file=f.path, **place, title=f.rule)
+        )
+    for skipped in report.skipped:
+        print(annotation("notice", [f"Not checked: {skipped.reason}"], title=skipped.rule))
+    say(*_summary(report))
+
+
+def _print_text(report: LintReport, root: Path) -> None:
+    for finding in report.findings:
+        lines = list(describe(finding, shown_path(root, finding.path)))
+        for line in lines[:1] if finding.preexisting else (*lines, ()):  # seen on every commit
+            say(*line)
+    for skipped in report.skipped:
+        say((f"skipped {skipped.rule}: {skipped.reason}", "dim"))
+    say(*_summary(report))
+    if ordinary := next((file for file in report.files if file.kind == "free-form"), None):
+        path = shown_path(root, ordinary.path)
+        tell(
+            (
+                f"{path} is free-form; `memfile import {path}` gives its facts sources and dates.",
+                "dim",
+            )
+        )
+
+
+def shown_path(root: Path, name: str) -> str:
+    """A file's path from the working directory, which terminals make clickable."""
+    try:
+        path = os.path.relpath(root / name)
+    except ValueError:  # on another drive
+        return str(root / name)
+    return str(root / name) if path.count("..") > 3 else path
+
+
+def describe(finding: Finding, path: str) -> Iterator[Line]:
+    colour = "dim" if finding.preexisting else _COLOURS[finding.severity]
+    yield [
+        (f"{path}:{finding.line}:{finding.column}:", "bold"),
+        (f" {finding.severity} {finding.rule}", colour),
+        (" (does not block)" if finding.preexisting else "", "dim"),
+        f": {finding.message}",
+    ]
+    number = f"{finding.line:>4}"
+    gutter = " " * len(number)
+    if finding.excerpt.strip():
+        before, marked, after = _window(finding)
+        yield [(f"{number} | ", "blue"), before, (marked, colour), after]
+        yield [
+            (f"{gutter} | ", "blue"),
+            " " * _width(before),
+            ("^" * max(_width(marked), 1), colour),
+        ]
+    for detail in finding.details:
+        yield [(f"{gutter} | ", "blue"), (detail, _DETAIL_COLOURS.get(detail[:2], ""))]
+    yield [(f"{gutter} = ", "blue"), finding.hint]
+
+
+def _window(finding: Finding) -> tuple[str, str, str]:
+    """The line before, at and after the spot, cut to fit the terminal so the marks line up."""
+    line, start, end = finding.excerpt.rstrip(), finding.column - 1, finding.end_column - 1
+    before, marked, after = map(visible, (line[:start], line[start:end], line[end:]))
+    room = max(shutil.get_terminal_size((160, 0)).columns - 8, 24)
+    marked = marked if len(marked) <= room - 4 else marked[: room - 5] + "…"
+    spare = room - len(marked)
+    if len(before) > spare - min(len(after), spare // 4):
+        before = "…" + before[len(before) - (spare - min(len(after), spare // 4)) + 1 :]
+    if len(after) > spare - len(before):
+        after = after[: max(spare - len(before) - 1, 0)] + "…"
+    return before, marked, after
+
+
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return len(text) + wide - sum(map(bool, map(unicodedata.combining, text)))
+
+
+def _summary(report: LintReport) -> Line:
+    fresh = [finding for finding in report.findings if not finding.preexisting]
+    errors = sum(finding.severity == "error" for finding in fresh)
+    warnings, older = len(fresh) - errors, len(report.findings) - len(fresh)
+    where = _cost(report.files[0]) if len(report.files) == 1 else plural(len(report.files), "file")
+    if not fresh:
+        rest = f" that block this commit ({older} older, or by the calendar)" if older else ""
+        return [(f"No findings{rest}", "bold green"), f" in {where}."]
+    fixable = sum(finding.fixable for finding in fresh)
+    return [
+        (
+            f"{plural(errors, 'error')}, {plural(warnings, 'warning')}",
+            _COLOURS["error" if errors else "warning"],
+        ),
+        f" in {where}.",
+        f" `memfile lint --fix` mends {fixable}." if fixable else "",
+    ]
+
+
+def _cost(file: FileReport) -> str:
+    budget = f" of {file.budget}" if file.budget else ""
+    return f"{file.path} ({Count(file.tokens, file.exact)}{budget} tokens)"

@@ -1,0 +1,86 @@
+"""All output leaves through here, so that stored text stays text and secrets stay masked.
+
+A line is a sequence of parts: plain strings, or `(text, style)` pairs with a rich style.
+rich is loaded only for a terminal; pipes get the same text without it.
+"""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal, TextIO, TypeVar
+
+from memfile.display import masked, safe
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+T = TypeVar("T")
+Part = str | tuple[str, str]
+Line = Sequence[Part]
+
+_NARROW = 80  # columns
+
+
+def say(*parts: Part) -> None:
+    """Print a line of results."""
+    _print(sys.stdout, parts)
+
+
+def tell(*parts: Part) -> None:
+    """Print a line of messages."""
+    _print(sys.stderr, parts)
+
+
+def say_json(data: Any) -> None:
+    print(json.dumps(masked(data), indent=2, default=str))
+
+
+def is_interactive() -> bool:
+    """Whether a person can be prompted."""
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+
+
+def progress(items: Sequence[T], label: str) -> Iterator[T]:
+    """`items`, with a progress bar on a terminal once the work has taken a second."""
+    started = time.monotonic()
+    for at, item in enumerate(items):
+        if time.monotonic() - started > 1 and sys.stderr.isatty():
+            from rich.progress import track
+
+            yield from track(items[at:], label, console=console(sys.stderr), transient=True)
+            return
+        yield item
+
+
+def styled(*parts: Part) -> "Text":
+    """The parts as rich text, never read as markup."""
+    from rich.text import Text
+
+    return Text.assemble(*map(_safe_pair, parts))
+
+
+@cache
+def console(stream: TextIO) -> "Console":
+    from rich.console import Console
+
+    colours: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
+    return Console(file=stream, color_system=colours, markup=False, emoji=False, highlight=False)
+
+
+def _safe_pair(part: Part) -> tuple[str, str]:
+    return (safe(part), "") if isinstance(part, str) else (safe(part[0]), part[1])
+
+
+def _print(stream: TextIO, parts: tuple[Part, ...]) -> None:
+    if stream.isatty():
+        screen = console(stream)
+        # Unbroken lines can be copied and searched, but in a narrow window they are unreadable.
+        screen.print(styled(*parts), soft_wrap=screen.width >= _NARROW)
+        return
+    line = "".join(_safe_pair(part)[0] for part in parts)
+    # A line that starts with `::` is a workflow command in GitHub Actions.
+    print(line.replace("::", ": :", 1) if line.lstrip().startswith("::") else line, file=stream)

@@ -1,0 +1,1 @@
+"""The machine under memfile: the disk, the date and the bundled templates."""

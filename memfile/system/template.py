@@ -1,0 +1,21 @@
+"""The files that `init` and `install` write."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def render(name: str, /, **values: str) -> str:
+    """The template `name`, with each `%{key}` filled in."""
+    # A wheel holds the templates inside the package; a checkout holds them beside it.
+    folder = _PACKAGE / "templates"
+    if not folder.is_dir():
+        folder = _PACKAGE.parent / "templates"
+    head, *slots = (folder / name).read_text(encoding="utf-8").split("%{")
+    filled = (values[key] + rest for key, _, rest in (slot.partition("}") for slot in slots))
+    return head + "".join(filled)
+
+
+def sample(name: str) -> str:
+    """A memory file's template with stand-in values, to recognise its fixed lines by."""
+    return render(name, title="x", project="x", budget="1", owner="x")
