@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 class State(StrEnum):
     UNCHANGED = "unchanged"
+    TOUCHED = "touched"  # it was edited, and everything that the fact names is still there
     CHANGED = "changed"
     MISSING = "missing"
     UNKNOWN = "unknown"  # a file, but its version at confirmation cannot be had
@@ -20,7 +21,14 @@ class Evidence(NamedTuple):
     source: str = ""  # the source as it reads today, if its lines moved or its file was renamed
 
 
-_GRAVITY = [State.UNCHECKED, State.UNCHANGED, State.UNKNOWN, State.CHANGED, State.MISSING]
+_GRAVITY = [
+    State.UNCHECKED,
+    State.UNCHANGED,
+    State.TOUCHED,
+    State.UNKNOWN,
+    State.CHANGED,
+    State.MISSING,
+]
 
 
 def gravest(verdicts: list[Evidence]) -> Evidence:
