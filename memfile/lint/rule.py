@@ -37,10 +37,7 @@ class Rule(NamedTuple):
     good: str
     free_form: Severity | None  # its severity in an ordinary file; None where it does not run
     calendar: bool  # whether time alone can bring it about
-
-    @property
-    def group(self) -> str:
-        return self.check.__module__.rpartition(".")[2].title()
+    group: str
 
     @property
     def summary(self) -> str:
@@ -62,11 +59,16 @@ def rule(
     good: str,
     free_form: Severity | None = None,
     calendar: bool = False,
+    group: str | None = None,
 ) -> Callable[[Check], Rule]:
-    """Make a rule of a function. Its name is the rule's; its docstring says what, then why."""
+    """Make a rule of a function. Its name is the rule's; its docstring says what, then why.
+
+    Its group is named after its module, unless `group` says otherwise.
+    """
 
     def make(check: Check) -> Rule:
         name = check.__name__.replace("_", "-")
-        return Rule(name, severity, check, bad, good, free_form, calendar)
+        module = check.__module__.rpartition(".")[2]
+        return Rule(name, severity, check, bad, good, free_form, calendar, group or module.title())
 
     return make
