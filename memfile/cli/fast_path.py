@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memfile.project import Project
+from memfile.report.terminal import progress
 
 _MOST_PROCESSES = 4
 _FORMATS = ("text", "json", "github", "sarif")
@@ -40,7 +41,10 @@ def project_for(paths: Sequence[Path]) -> Project:
     name = Path(project.name_of(paths[0]) if paths else "")
     folders = (project.root / part for part in (name, *name.parents) if part.name)
     is_elsewhere = name.is_absolute() or any((folder / ".git").exists() for folder in folders)
-    return Project.find(paths[0]) if is_elsewhere else project
+    if is_elsewhere:
+        project = Project.find(paths[0])
+    project.track = progress
+    return project
 
 
 def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> int:

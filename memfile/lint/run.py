@@ -17,7 +17,6 @@ from memfile.lint import engine
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding, Skipped
 from memfile.project import Project
-from memfile.report.terminal import progress
 from memfile.system.disk import decode
 from memfile.tokens import Count
 
@@ -72,7 +71,8 @@ def lint_files(
         reports = _in_parallel(project, batches, processes)
     else:
         run = LintRun(project)
-        reports = [_check(run, b, _count(project, b), agent) for b in progress(batches, _LABEL)]
+        tracked = project.track(batches, _LABEL)
+        reports = [_check(run, batch, _count(project, batch), agent) for batch in tracked]
     return LintReport(
         [file for report in reports for file in report.files],
         [finding for report in reports for finding in report.findings],
@@ -107,7 +107,7 @@ def _in_parallel(
     try:
         # Tokens are counted here, so that only one process holds the whole vocabulary.
         jobs = [pool.submit(_work, project.root, b, _count(project, b)) for b in batches]
-        return [job.result() for job in progress(jobs, _LABEL)]
+        return [job.result() for job in project.track(jobs, _LABEL)]
     finally:
         pool.shutdown(cancel_futures=True)
 

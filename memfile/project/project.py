@@ -13,6 +13,7 @@ from memfile.git.trees import GitTree, Tree, WorkingTree
 from memfile.project import settings
 from memfile.project.settings import Settings
 from memfile.system.disk import read_bytes
+from memfile.system.progress import Tracker, untracked
 
 DEFAULT_NAME = "MEMORY.md"
 NOTES_FOLDER = ".memfile/notes"
@@ -33,6 +34,7 @@ class Project:
         self.repo = repo
         self.tree = tree or WorkingTree(root, repo)
         self._settings = rules
+        self.track: Tracker = untracked  # the command line puts a progress bar here
 
     @classmethod
     def find(cls, start: Path | None = None) -> "Project":
@@ -51,7 +53,9 @@ class Project:
 
     def at(self, tree: Tree, rules: Settings | None = None) -> "Project":
         """The same project, seen through another tree and by default that tree's settings."""
-        return Project(self.root, self.repo, tree, rules)
+        view = Project(self.root, self.repo, tree, rules)
+        view.track = self.track
+        return view
 
     @property
     def settings(self) -> Settings:

@@ -13,7 +13,6 @@ from memfile.detect.overlap.similarity import key_of
 from memfile.document.fields import identify, normalise
 from memfile.errors import MemfileError
 from memfile.project import Project, store_paths, store_terms
-from memfile.report.terminal import progress
 
 T = TypeVar("T")
 
@@ -140,7 +139,7 @@ def _refresh(database: sqlite3.Connection, project: Project, folder: str) -> Non
         return
     stale = sorted(name for name in {*known, *stamps} if known.get(name) != stamps.get(name))
     database.execute("BEGIN IMMEDIATE")
-    for name in progress(stale, "Indexing the store"):
+    for name in project.track(stale, "Indexing the store"):
         rows = "SELECT rowid FROM facts WHERE file = ?"
         database.execute(f"DELETE FROM words WHERE rowid IN ({rows})", (name,))
         database.execute("DELETE FROM facts WHERE file = ?", (name,))
