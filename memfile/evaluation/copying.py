@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memfile.errors import MemfileError
+from memfile.hosts import table
 from memfile.project import Project, settings
 from memfile.system.disk import decode
 
@@ -14,10 +15,6 @@ STATE = ".memfile"
 
 _DEFAULT_STORE = settings.Settings().store
 _NEVER_COPIED = {".git", ".venv", "venv", "node_modules", "__pycache__"}
-# Often git-ignored, yet without them nothing would load the memory in the on arm.
-_AGENT_SETTINGS = """.claude/settings.json .claude/settings.local.json .claude/CLAUDE.md CLAUDE.md
-    CLAUDE.local.md AGENTS.md GEMINI.md .mcp.json .codex/config.toml .codex/hooks.json
-    .cursor/hooks.json .cursor/mcp.json .gemini/settings.json""".split()
 _STORE_SETTING = re.compile(r"""(\bstore["']?\s*=\s*)(?:"(?:[^"\\\n]|\\.)+"|'[^'\n]+')""")
 
 
@@ -36,7 +33,7 @@ class Copier:
         """What git has or would take, down into submodules; outside git, nearly everything."""
         source = self.project.root
         listed = self.project.tree.paths if self.project.repo else ["."]
-        listed = [*listed, *(name for name in _AGENT_SETTINGS if (source / name).is_file())]
+        listed = [*listed, *(name for name in _agent_settings() if (source / name).is_file())]
         names = (path.relative_to(source).as_posix() for n in listed for path in _walk(source / n))
         return {name for name in names if not under(name, *self._hidden)}
 
@@ -93,6 +90,16 @@ class Copier:
                     (self.root / name).write_bytes(new)
                     return
         raise MemfileError('Write the `store` setting as store = "PATH", so that eval can move it.')
+
+
+def _agent_settings() -> Iterator[str]:
+    """Files that git often ignores, yet without which nothing would load the on arm's memory."""
+    yield from table.INSTRUCTION_FILES
+    for host in table.HOSTS.values():
+        yield from host.settings_files
+        yield from host.file_lists
+    for hooks in table.HOOKS.values():
+        yield from filter(None, [hooks.file, hooks.toml_file])
 
 
 def under(name: str, *folders: str) -> bool:

@@ -19,6 +19,7 @@ from memfile.evaluation.shell import NOT_STARTED, Shell
 from memfile.evaluation.snapshot import Snapshot
 from memfile.evaluation.tasks import Task
 from memfile.git.scratch import REDIRECTS
+from memfile.hosts.table import HOSTS
 
 _USAGE = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -124,7 +125,8 @@ def _environment(checkout: Path, copy: Path) -> dict[str, str]:
     for name, value in env.items():
         if Path(value).is_absolute() and Path(os.path.realpath(value)) == checkout:
             env[name] = str(copy)
-    return env | dict.fromkeys(("PWD", "OLDPWD", "CLAUDE_PROJECT_DIR"), str(copy))
+    roots = [host.root_variable for host in HOSTS.values() if host.root_variable]
+    return env | dict.fromkeys(("PWD", "OLDPWD", *roots), str(copy))
 
 
 def tokens_in(output: str) -> int | None:

@@ -9,47 +9,11 @@ import sys
 from collections.abc import Iterable
 
 from memfile.errors import RefusedError
+from memfile.hosts.table import HOSTS
 
-VARIABLES = (
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_SESSION_ID",
-    "AI_AGENT",
-    "COPILOT_CLI",
-    "COPILOT_AGENT",
-    "CODEX_THREAD_ID",
-    "CODEX_SANDBOX",
-    "CODEX_CI",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "OPENCODE",
-    "CLINE_ACTIVE",
-)
-_DEVIN_FILE = "/opt/.devin"
+# AI_AGENT is a convention that several agents follow.
+VARIABLES = (*(name for host in HOSTS.values() for name in host.variables), "AI_AGENT")
 
-_ADDRESSES = {
-    "noreply@anthropic.com": "Claude Code",
-    "noreply@openai.com": "Codex",
-    "codex@openai.com": "Codex",
-    "cursoragent@cursor.com": "Cursor",
-    "aider@aider.chat": "Aider",
-    "noreply@aider.dev": "Aider",
-    "openhands@all-hands.dev": "OpenHands",
-    "amp@ampcode.com": "Amp",
-}
-_GITHUB_LOGINS = {
-    "claude[bot]": "Claude Code",
-    "copilot": "Copilot",
-    "copilot-swe-agent[bot]": "Copilot",
-    "chatgpt-codex-connector[bot]": "Codex",
-    "cursor[bot]": "Cursor",
-    "devin-ai-integration[bot]": "Devin",
-    "google-labs-jules[bot]": "Jules",
-    "gemini-code-assist[bot]": "Gemini",
-    "gemini-cli[bot]": "Gemini",
-    "opencode-agent[bot]": "OpenCode",
-    "cline[bot]": "Cline",
-}
-_TRAILERS = {"claude-session": "Claude Code", "agent-logs-url": "Copilot", "amp-thread-id": "Amp"}
 _NAMING_TRAILERS = ("made-with", "assisted-by", "generated-by")
 
 
@@ -58,12 +22,16 @@ def caller() -> str | None:
     for name in VARIABLES:
         if os.environ.get(name, "").lower() not in ("", "0", "false"):
             return name
-    if os.environ.get("AGENT", "").lower() == "amp":
+    agent = os.environ.get("AGENT", "").lower()
+    if agent and any(agent == host.agent_value for host in HOSTS.values()):
         return "AGENT"
-    # Editor extensions set CLAUDECODE in people's terminals too.
-    if os.environ.get("CLAUDECODE") and not _at_terminal():
-        return "CLAUDECODE"
-    return _DEVIN_FILE if os.path.exists(_DEVIN_FILE) else None  # noqa: PTH110
+    for host in HOSTS.values():
+        for name in host.shared_variables:
+            if os.environ.get(name) and not _at_terminal():
+                return name
+        if host.marker_file and os.path.exists(host.marker_file):  # noqa: PTH110
+            return host.marker_file
+    return None
 
 
 def require_person(action: str, agent: str | None) -> None:
@@ -79,29 +47,34 @@ def _at_terminal() -> bool:
 
 def identify(name: str, email: str, extra: Iterable[str] = ()) -> str | None:
     """The agent behind a git identity. `extra` holds a team's own names and addresses."""
-    folded_name, folded_email = name.strip().casefold(), email.strip().casefold()
+    name = name.strip().casefold()
+    email = email.strip().casefold()
     for identity in extra:
-        if identity.casefold() in (folded_name, folded_email):
+        if identity.casefold() in (name, email):
             return identity
-    if folded_name.endswith("(aider)"):
-        return "Aider"
-    account, _, host = folded_email.partition("@")
-    login = account.rpartition("+")[2] if host == "users.noreply.github.com" else ""
-    return (
-        _ADDRESSES.get(folded_email) or _GITHUB_LOGINS.get(login) or _GITHUB_LOGINS.get(folded_name)
-    )
+    account, _, domain = email.partition("@")
+    login = account.rpartition("+")[2] if domain == "users.noreply.github.com" else ""
+    for host in HOSTS.values():
+        marks = host.marks
+        if email in marks.addresses or login in marks.github_logins or name in marks.github_logins:
+            return host.title
+        if marks.name_suffix and name.endswith(marks.name_suffix):
+            return host.title
+    return None
 
 
 def marked_in(message: str, extra: Iterable[str] = ()) -> str | None:
     """The agent that a commit message credits, anywhere: a squash buries trailers in prose."""
     for key, value in re.findall(r"(?m)^[ \t*]{0,8}([A-Za-z-]+):[ \t]*(\S.*)$", message):
-        key, value = key.lower(), value.strip()
-        if key == "co-authored-by":
-            name, _, email = value.partition("<")
-            if agent := identify(name, email.partition(">")[0] or name, extra):
-                return agent
-        elif key in _TRAILERS:
-            return _TRAILERS[key]
-        elif key in _NAMING_TRAILERS:
-            return str(value)
+        if agent := _named_by_trailer(key.lower(), value.strip(), extra):
+            return agent
     return None
+
+
+def _named_by_trailer(key: str, value: str, extra: Iterable[str]) -> str | None:
+    if key == "co-authored-by":
+        name, _, email = value.partition("<")
+        return identify(name, email.partition(">")[0] or name, extra)
+    if key in _NAMING_TRAILERS:
+        return value
+    return next((host.title for host in HOSTS.values() if key in host.marks.trailers), None)

@@ -11,6 +11,7 @@ from memfile.document.dates_and_budgets import date_or_none
 from memfile.errors import MemfileError
 from memfile.git.blame import line_dates
 from memfile.git.repo import Repo
+from memfile.hosts import own_memory
 from memfile.project import Project
 from memfile.system.disk import read_text
 
@@ -89,7 +90,7 @@ def _files(project: Project, path: Path, target: str) -> Iterator[Path]:
 
 def _public_name(name: str) -> str:
     """`name` without the folders that are one person's: auto memory's spell out their home."""
-    is_private = Path(name).is_absolute() or ".claude/projects/" in name
+    is_private = Path(name).is_absolute() or own_memory.is_spelled_like(name)
     return f".../{Path(name).name}" if is_private else name
 
 

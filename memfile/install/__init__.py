@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from memfile.errors import MemfileError
+from memfile.hosts import table
 from memfile.project import Project
 
 if TYPE_CHECKING:
@@ -23,28 +24,15 @@ TARGETS = {
     "git": Target("git", (".git",)),
     "pre-commit": Target("pre_commit", (".pre-commit-config.yaml",)),
     "github": Target("github", (".github",)),
-    "claude": Target("hosts", (".claude", "CLAUDE.md")),
-    "codex": Target("hosts", (".codex",)),
-    "cursor": Target("hosts", (".cursor", ".cursorrules")),
-    "gemini": Target("hosts", (".gemini", "GEMINI.md")),
-    "copilot": Target("hosts", (".github/copilot-instructions.md", ".github/instructions")),
+    **{name: Target("hosts", table.HOSTS[name].signs) for name in table.HOOKS},
     "agents-md": Target("agents_md", ("AGENTS.md",)),
 }
-HOSTS = tuple(name for name, target in TARGETS.items() if target.module == "hosts")
+HOSTS = tuple(table.HOOKS)
 
 _INSTRUCTIONS = (
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    ".claude/CLAUDE.md",
-    "GEMINI.md",
-    ".github/copilot-instructions.md",
-    ".cursorrules",
-    ".aider.conf.yml",
-    "opencode.json",
+    *table.INSTRUCTION_FILES,
+    *(name for host in table.HOSTS.values() for name in host.file_lists),
 )
-_INSTRUCTION_FOLDERS = (".claude/rules", ".cursor/rules", ".github/instructions", ".clinerules")
 
 
 def prepare(
@@ -103,8 +91,8 @@ def loaders(project: Project, name: str) -> list[str]:
     nearby = [f"{folder}/{file}" for file in _INSTRUCTIONS] if folder else []
     rules = [
         path.relative_to(project.root).as_posix()
-        for rules_folder in _INSTRUCTION_FOLDERS
-        for path in sorted((project.root / rules_folder).rglob("*"))
+        for rules_folder in table.RULE_FOLDERS
+        for path in sorted((project.root / rules_folder.path).rglob("*"))
     ]
     for file in (*_INSTRUCTIONS, *rules, *nearby):
         if project.tree.follow(file) == name:

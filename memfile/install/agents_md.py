@@ -2,6 +2,7 @@
 
 from memfile.document import Kind, parse
 from memfile.errors import MemfileError
+from memfile.hosts import table
 from memfile.install import marked
 from memfile.install.plan import Plan
 from memfile.project import DEFAULT_NAME
@@ -10,7 +11,7 @@ from memfile.system import template
 FILE = "AGENTS.md"
 
 # Some agents read one of these only as long as there is no AGENTS.md.
-_FALLBACKS = ("CLAUDE.md", "GEMINI.md")
+_FALLBACKS = {host.files[0]: host for host in (table.CLAUDE, table.GEMINI)}
 
 
 def install(plan: Plan) -> None:
@@ -36,7 +37,7 @@ def install(plan: Plan) -> None:
         plan.notes.append(f"Codex reads AGENTS.override.md here, and not {FILE}.")
     for name in others:
         if FILE.encode() not in (project.tree.read(name) or b""):
-            host = name.removesuffix(".md").lower()
+            host = _FALLBACKS[name].name
             plan.notes.append(f"{name} is read in place of {FILE}; run `memfile install {host}`.")
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from memfile.install.hosts import HOSTS
+from memfile.hosts.table import HOOKS as HOSTS
 from support import RULE, fact, memory
 
 MEMORY = memory(fact("The refund window is 90 days"))
@@ -82,7 +82,7 @@ def fire(repo, host, event, fields, **env):
 def test_a_session(repo, host):
     repo.run("install", host)
     repo.commit({"MEMORY.md": MEMORY, "notes.md": MEMORY})
-    start, prompt, tool, stop = HOSTS[host].events
+    start, prompt, tool, stop = (event.name for event in HOSTS[host].events.values())
     context, denial, send_back = REPLIES[host]
 
     assert fire(repo, host, start, {"source": "startup"}) == context
@@ -99,7 +99,10 @@ def test_a_session(repo, host):
 def test_a_teammate_without_memfile_is_not_blocked(repo, host, folder):
     repo.run("install", host)
     call = tool_call(host, repo.write("MEMORY.md", MEMORY))
-    assert fire(repo, host, HOSTS[host].events[2], call, PATH=str(folder.path)) is None
+    assert (
+        fire(repo, host, HOSTS[host].events["before tool"].name, call, PATH=str(folder.path))
+        is None
+    )
 
 
 def test_cursor_hears_claudes_hook_once_and_in_its_own_dialect(repo):
@@ -120,4 +123,9 @@ def test_an_unrelated_edit_imports_next_to_nothing(repo):
     )
     call = {"hook_event_name": "PreToolUse", **tool_call("claude", repo.path / "README.md")}
     result = repo.process(sys.executable, "-c", code, stdin=json.dumps(call))
-    assert result.code == 0 and set(result.out.split()) <= {"memfile", "collections", "gc"}
+    assert result.code == 0 and set(result.out.split()) <= {
+        "memfile",
+        "collections",
+        "gc",
+        "__future__",
+    }

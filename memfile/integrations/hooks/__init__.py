@@ -7,9 +7,11 @@ and `prefilter` decide that with what `json` and `os` load anyway, and import th
 import json
 import sys
 
+from memfile.hosts import table
+from memfile.hosts.record import BEFORE_TOOL
 from memfile.integrations.hooks import payload, prefilter
 
-HOSTS = ("claude", "codex", "cursor", "gemini", "copilot")
+HOSTS = tuple(table.HOOKS)
 
 
 def run_quickly(args: list[str]) -> bool:
@@ -25,7 +27,7 @@ def run(host: str, event: str = "") -> None:
     """Answer the request on stdin. Nothing that goes wrong here may block the agent's work."""
     try:
         request = payload.read(sys.stdin.buffer.read(), event)
-        if request.event == payload.TOOL:
+        if request.event == BEFORE_TOOL:
             request.edits = [e for e in request.edits if prefilter.may_matter(e.path, request.cwd)]
             if not request.edits:
                 return

@@ -7,19 +7,13 @@ import json
 import os
 import re
 
-START, PROMPT, TOOL, STOP = "start", "prompt", "tool", "stop"
+from memfile.hosts import table
+from memfile.hosts.record import BEFORE_TOOL
 
 _EVENTS = {
-    "sessionstart": START,
-    "userpromptsubmit": PROMPT,
-    "userpromptsubmitted": PROMPT,
-    "beforesubmitprompt": PROMPT,
-    "beforeagent": PROMPT,
-    "pretooluse": TOOL,
-    "beforetool": TOOL,
-    "stop": STOP,
-    "agentstop": STOP,
-    "afteragent": STOP,
+    event.name.lower(): moment
+    for hooks in table.HOOKS.values()
+    for moment, event in hooks.events.items()
 }
 _PATCH_FILE = r"(?m)^[ \t]*\*\*\* (Add File|Update File|Delete File|End Patch):? *(.*?)\r?$"
 
@@ -49,7 +43,7 @@ class Request:
     def __init__(self, fields: Fields, event: str) -> None:
         roots = fields.get("workspace_roots")
         self.roots = [str(root) for root in roots] if isinstance(roots, list) else []
-        self.roots += filter(None, [os.environ.get("CLAUDE_PROJECT_DIR")])
+        self.roots += filter(None, [os.environ.get(table.CLAUDE.root_variable)])
         root = self.roots[0] if self.roots else ""
         self.event = _EVENTS.get((_text(fields, "hook_event_name") or event).lower(), "")
         self.session = _text(fields, "conversation_id", "session_id", "sessionId") or ""
@@ -58,7 +52,7 @@ class Request:
         self.after_compaction = fields.get("source") == "compact"
         self.was_sent_back = fields.get("stop_hook_active") is True
         self.was_cut_short = fields.get("status") in ("aborted", "error")
-        self.edits = _edits(fields, self.cwd) if self.event == TOOL else []
+        self.edits = _edits(fields, self.cwd) if self.event == BEFORE_TOOL else []
 
 
 def read(data: bytes, event: str = "") -> Request:

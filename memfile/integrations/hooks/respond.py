@@ -7,7 +7,8 @@ from typing import Any
 
 from memfile.display import safe
 from memfile.errors import MemfileError
-from memfile.integrations.hooks import payload
+from memfile.hosts.record import BEFORE_TOOL, START, STOP, Hooks
+from memfile.hosts.table import HOOKS
 from memfile.integrations.hooks import session as sessions
 from memfile.integrations.hooks.apply_edit import NoMatchError, outcome
 from memfile.integrations.hooks.payload import Request
@@ -18,9 +19,6 @@ from memfile.project.settings import Settings
 from memfile.report.terminal import tell
 from memfile.system import disk
 
-# Past about 10,000 characters, or Codex's 2,500 tokens, hosts show a preview instead.
-MAX_CHARS = 9_000
-_MAX_TOKENS = {"codex": 2_300}
 _MOST_OBJECTIONS = 10
 
 _DENIED = "memfile stopped this edit."
@@ -43,43 +41,15 @@ def respond(host: str, request: Request) -> dict[str, Any] | None:
             return None
         host = "cursor"
     key = f"{host} {request.session}"
-    if request.event == payload.TOOL:
+    if request.event == BEFORE_TOOL:
         text = _before_edit(project, key, request)
-    elif request.event == payload.STOP:
+    elif request.event == STOP:
         text = _at_stop(project, key, request)
     else:
         has_memory = _begin_turn(project, key, request)
-        text = (
-            _context(project, host, request)
-            if has_memory and request.event == payload.START
-            else ""
-        )
-    return _reply(host, request.event, text) if text else None
-
-
-def _reply(host: str, event: str, text: str) -> dict[str, Any]:
-    denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
-    match event, host:
-        case payload.START, "cursor":
-            return {"additional_context": text}
-        case payload.START, "copilot":
-            return {"additionalContext": text}
-        case payload.START, _:
-            return {
-                "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}
-            }
-        case _, "gemini":
-            return {"decision": "deny", "reason": text}
-        case payload.TOOL, "cursor":
-            return {"permission": "deny", "agent_message": text, "user_message": text}
-        case payload.TOOL, "copilot":
-            return denial
-        case payload.TOOL, _:
-            return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
-        case _, "cursor":
-            return {"followup_message": text}
-        case _:
-            return {"decision": "block", "reason": text}
+        text = _context(project, host, request) if has_memory and request.event == START else ""
+    reply = HOOKS[host].events[request.event].reply
+    return reply(text) if text and reply else None
 
 
 def _session_project(request: Request) -> Project:
@@ -118,7 +88,7 @@ def _context(project: Project, host: str, request: Request) -> str:
 
     try:
         name = project.choose(start=Path(request.cwd))
-        return render(project, name, MAX_CHARS, _MAX_TOKENS.get(host)).text
+        return render(project, name, HOOKS[host].max_characters, HOOKS[host].max_tokens).text
     except MemfileError as error:
         return safe(f"`memfile context` could not load the project's memory: {error}")
 
@@ -187,4 +157,4 @@ def _listed(lead: str, objections: list[str]) -> str:
     lines = [f"- {safe(objection)}" for objection in objections[:_MOST_OBJECTIONS]]
     if more := objections[_MOST_OBJECTIONS:]:
         lines.append(f"- and {len(more)} more")
-    return "\n".join([lead, *lines])[:MAX_CHARS] if lines else ""
+    return "\n".join([lead, *lines])[: Hooks.max_characters] if lines else ""

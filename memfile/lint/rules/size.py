@@ -1,43 +1,19 @@
 """Whether the file fits its budget, and the loaders that read it."""
 
-import posixpath
 from collections.abc import Callable, Iterator
 from datetime import date
 from itertools import accumulate
-from typing import NamedTuple
 
 from memfile import tokens
 from memfile.display import plural, shorten
 from memfile.document import Document, Entry, Kind, Section
+from memfile.hosts.record import Limit
+from memfile.hosts.table import HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.project import due_dates
 
 _SUGGESTIONS = 5
-
-
-class Limit(NamedTuple):
-    loader: str
-    size: int
-    unit: str
-    applies: Callable[[Document], bool]
-
-
-def _is_memory(document: Document) -> bool:
-    return document.kind is Kind.MEMORY or posixpath.basename(document.name) == "MEMORY.md"
-
-
-def _named(*starts: str) -> Callable[[Document], bool]:
-    return lambda document: any(f"/{start}" in f"/{document.name}" for start in starts)
-
-
-_LIMITS = (
-    Limit("Claude Code's auto memory", 200, "lines", _is_memory),
-    Limit("Claude Code's auto memory", 25_000, "bytes", _is_memory),
-    Limit("Codex", 32 * 1024, "bytes", _named("AGENTS.md", "AGENTS.override.md")),
-    Limit("Windsurf", 12_000, "characters", _named(".windsurf/rules/", ".devin/rules/")),
-    Limit("Claude Code", 4 * 2**20, "bytes", _named("CLAUDE.", ".claude/rules/")),
-)
 _MEASURES: dict[str, Callable[[str], int]] = {
     "lines": lambda line: 1,
     "bytes": lambda line: len(line.encode()),
@@ -116,18 +92,34 @@ def over_host_limit(file: CheckedFile) -> Iterator[Problem]:
     AGENTS.md, and Windsurf 12,000 characters of a rule file.
     """
     document = file.document
-    limits = [limit for limit in _LIMITS if limit.applies(document) and not file.is_store]
-    cuts = [(line, limit) for limit in limits if (line := _first_line_cut(document, limit))]
+    if file.is_store:
+        return
+    cuts = []
+    for loader, limit in _limits_on(document):
+        if line := _first_line_cut(document, limit):
+            cuts.append((line, loader, limit))
     if not cuts:
         return
-    line, limit = min(cuts, key=lambda cut: cut[0])
+    line, loader, limit = min(cuts, key=lambda cut: cut[0])
     lost = [entry for entry in document.entries if entry.end >= line]
-    message = f"{limit.loader} loads only {limit.size:,} {limit.unit}"
+    message = f"{loader} loads only {limit.size:,} {limit.unit}"
     if lost:
         number = plural(len(lost), "entry", "entries")
         message += f', which cuts {number}, from "{shorten(lost[0].text)}" on'
     hint = "Shorten the file, or move what matters above this line."
     yield Problem(lost[0].spot() if lost else document.whole_line(line), f"{message}.", hint)
+
+
+def _limits_on(document: Document) -> Iterator[tuple[str, Limit]]:
+    """Each limit that applies to the file, with the name of its loader."""
+    for host in HOSTS.values():
+        for limit in host.limits:
+            if limit.covers(document.name):
+                yield host.title, limit
+        if memory := host.own_memory:
+            for limit in memory.limits:
+                if document.kind is Kind.MEMORY or limit.covers(document.name):
+                    yield memory.title, limit
 
 
 def _first_line_cut(document: Document, limit: Limit) -> int | None:

@@ -1,0 +1,41 @@
+"""Recognising the files that a host keeps for the user, and loads into later sessions."""
+
+# The edit hook calls this on every edit, and pathlib takes as long to import as the rest of it.
+
+import os
+
+from memfile.hosts.record import Host
+from memfile.hosts.table import HOSTS
+
+
+def host_of(path: str) -> Host | None:
+    """The host whose own memory, or whose instructions for every project, `path` is part of."""
+    real = os.path.realpath(path)
+    for host in HOSTS.values():
+        if not host.user_folder:
+            continue
+        folder = os.path.realpath(host.user_path()) + os.sep
+        if not real.startswith(folder):
+            continue
+        name = real.removeprefix(folder).replace(os.sep, "/")
+        if name in host.user_files:
+            return host
+        if host.own_memory and _is_inside(name, host.own_memory.folder):
+            return host
+    return None
+
+
+def is_spelled_like(name: str) -> bool:
+    """Whether `name` leads through a host's own memory folder, or through a copy of one."""
+    for host in HOSTS.values():
+        if host.own_memory:
+            projects = host.own_memory.folder.partition("*")[0]
+            if f"{host.user_folder}/{projects}" in name:
+                return True
+    return False
+
+
+def _is_inside(name: str, folder: str) -> bool:
+    before, _, after = folder.partition("*")
+    below_project = name.removeprefix(before).partition("/")[2]
+    return name.startswith(before) and f"/{below_project}".startswith(f"{after}/")

@@ -1,0 +1,127 @@
+"""What memfile knows about an agent program. `table` has the values."""
+
+# The edit hook reads the table on every tool call, so this module imports neither `typing`,
+# `dataclasses` nor `pathlib`: each would add a tenth or more to the hook's time.
+# ruff: noqa: PTH111, PTH118
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import dataclass_transform
+
+    @dataclass_transform(kw_only_default=True, frozen_default=True)
+    class Record: ...
+
+else:
+    from types import SimpleNamespace as Record
+
+# The moments at which a host runs memfile's hook.
+START = "start"
+PROMPT = "prompt"
+BEFORE_TOOL = "before tool"
+STOP = "stop"
+
+
+class RuleFolder(Record):
+    """A folder whose files, at any depth, are instructions."""
+
+    path: str
+    suffixes: tuple[str, ...] = (".md",)
+    globs_key: str = ""  # the front matter key that limits a rule to some paths
+
+
+class Limit(Record):
+    """How much a host loads. The rest is dropped in silence."""
+
+    size: int
+    unit: str  # "lines", "bytes" or "characters"
+    paths: tuple[str, ...]  # file names, and folders with a final slash
+    is_for_chain: bool = False  # whether it bounds all the files together, and not each one
+
+    def covers(self, path: str) -> bool:
+        for covered in self.paths:
+            if covered.endswith("/") and f"/{covered}" in f"/{path}":
+                return True
+            if f"/{path}".endswith(f"/{covered}"):
+                return True
+        return False
+
+
+class OwnMemory(Record):
+    """The memory that a host writes for itself, outside the repository."""
+
+    title: str
+    folder: str  # inside the user's folder; `*` stands for the project
+    index: str = "MEMORY.md"  # the file that is loaded at the start
+    limits: tuple[Limit, ...] = ()
+
+
+class Event(Record):
+    name: str  # as the host spells it
+    tools: str = ""  # a pattern for the tools that it is wanted for
+    reply: Callable[[str], dict[str, object]] | None = None  # how the host wants to hear a text
+
+
+class Hooks(Record):
+    file: str  # the project's settings
+    events: dict[str, Event]  # by moment
+    entry: Callable[[str], dict[str, object]]  # the settings that run a command
+    is_versioned: bool = False  # whether the file needs `"version": 1`
+    names_event: bool = True  # whether the input says which event it is for
+    toml_file: str = ""  # settings in TOML that may hold the hooks instead
+    max_characters: int = 9_000  # past about 10,000, hosts show the model a preview instead
+    max_tokens: int | None = None
+    note: str = ""  # what is left to do after installing
+
+
+class CommitMarks(Record):
+    """How an agent signs commits, all in lower case."""
+
+    addresses: tuple[str, ...] = ()
+    github_logins: tuple[str, ...] = ()
+    trailers: tuple[str, ...] = ()
+    name_suffix: str = ""
+
+
+class Host(Record):
+    name: str  # as commands spell it
+    title: str
+
+    # What it loads from a project. Paths are relative to each folder that it looks in.
+    files: tuple[str, ...] = ()
+    fallback_files: tuple[str, ...] = ()  # loaded only where none of `files` exists
+    rule_folders: tuple[RuleFolder, ...] = ()
+    loads_nested: bool = False  # whether it also looks in folders below the root
+    import_depth: int = 0  # how many hops of `@path` it follows
+    file_lists: tuple[str, ...] = ()  # settings that name further files to load
+    limits: tuple[Limit, ...] = ()
+
+    # What it keeps for the user.
+    user_folder: str = ""  # inside the home folder
+    user_folder_variable: str = ""  # names another place for `user_folder`
+    home_variable: str = ""  # names another home folder
+    user_files: tuple[str, ...] = ()  # instructions for every project, in `user_folder`
+    own_memory: OwnMemory | None = None
+
+    # How it is set up.
+    signs: tuple[str, ...] = ()  # any of these in a project shows that it is used there
+    settings_files: tuple[str, ...] = ()  # beside those of `hooks`
+    hooks: Hooks | None = None
+    root_variable: str = ""  # tells its hooks and servers where the project is
+
+    # How it shows itself.
+    variables: tuple[str, ...] = ()  # set in the shells that it starts
+    shared_variables: tuple[str, ...] = ()  # its editor extension sets these for people too
+    agent_value: str = ""  # what it sets AGENT to
+    marker_file: str = ""
+    marks: CommitMarks = CommitMarks()
+
+    def user_path(self, name: str = "") -> str:
+        """Where `name` is in the user's own folder for this host."""
+        home = os.environ.get(self.home_variable) or os.path.expanduser("~")
+        folder = os.environ.get(self.user_folder_variable) or os.path.join(home, self.user_folder)
+        return os.path.normpath(os.path.join(folder, name))

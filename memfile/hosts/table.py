@@ -1,0 +1,301 @@
+"""One record for each agent program. To support another, add its record to `HOSTS`."""
+
+from memfile.hosts import shapes
+from memfile.hosts.record import (
+    BEFORE_TOOL,
+    PROMPT,
+    START,
+    STOP,
+    CommitMarks,
+    Event,
+    Hooks,
+    Host,
+    Limit,
+    OwnMemory,
+    RuleFolder,
+)
+from memfile.hosts.shapes import nested_reply, reply
+
+
+def _context_event(name: str, tools: str = "") -> Event:
+    return Event(name=name, tools=tools, reply=nested_reply(name, "additionalContext"))
+
+
+def _claude_events(edit_tools: str) -> dict[str, Event]:
+    denial = nested_reply("PreToolUse", "permissionDecisionReason", permissionDecision="deny")
+    return {
+        START: _context_event("SessionStart"),
+        PROMPT: Event(name="UserPromptSubmit"),
+        BEFORE_TOOL: Event(name="PreToolUse", tools=edit_tools, reply=denial),
+        STOP: Event(name="Stop", reply=reply("reason", decision="block")),
+    }
+
+
+CLAUDE = Host(
+    name="claude",
+    title="Claude Code",
+    files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+    fallback_files=("AGENTS.md",),
+    rule_folders=(RuleFolder(path=".claude/rules", globs_key="paths"),),
+    loads_nested=True,
+    import_depth=4,
+    limits=(
+        Limit(
+            size=4 * 2**20,
+            unit="bytes",
+            paths=("CLAUDE.md", "CLAUDE.local.md", ".claude/rules/"),
+        ),
+    ),
+    user_folder=".claude",
+    user_folder_variable="CLAUDE_CONFIG_DIR",
+    user_files=("CLAUDE.md",),
+    own_memory=OwnMemory(
+        title="Claude Code's auto memory",
+        folder="projects/*/memory",
+        limits=(
+            Limit(size=200, unit="lines", paths=("MEMORY.md",)),
+            Limit(size=25_000, unit="bytes", paths=("MEMORY.md",)),
+        ),
+    ),
+    signs=(".claude", "CLAUDE.md"),
+    settings_files=(".claude/settings.local.json", ".mcp.json"),
+    hooks=Hooks(
+        file=".claude/settings.json",
+        events=_claude_events("Edit|Write|MultiEdit"),
+        entry=shapes.grouped_entry,
+    ),
+    root_variable="CLAUDE_PROJECT_DIR",
+    variables=("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"),
+    shared_variables=("CLAUDECODE",),
+    marks=CommitMarks(
+        addresses=("noreply@anthropic.com",),
+        github_logins=("claude[bot]",),
+        trailers=("claude-session",),
+    ),
+)
+
+CODEX = Host(
+    name="codex",
+    title="Codex",
+    files=("AGENTS.override.md",),
+    fallback_files=("AGENTS.md",),
+    loads_nested=True,
+    limits=(
+        Limit(
+            size=32 * 1024,
+            unit="bytes",
+            paths=("AGENTS.md", "AGENTS.override.md"),
+            is_for_chain=True,
+        ),
+    ),
+    user_folder=".codex",
+    user_folder_variable="CODEX_HOME",
+    user_files=("AGENTS.md", "AGENTS.override.md"),
+    signs=(".codex",),
+    hooks=Hooks(
+        file=".codex/hooks.json",
+        events=_claude_events("apply_patch"),
+        entry=shapes.grouped_entry,
+        toml_file=".codex/config.toml",
+        max_tokens=2_300,  # it shows a preview past about 2,500
+        note="Codex skips new hooks until you trust them in /hooks.",
+    ),
+    variables=("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_CI"),
+    marks=CommitMarks(
+        addresses=("noreply@openai.com", "codex@openai.com"),
+        github_logins=("chatgpt-codex-connector[bot]",),
+    ),
+)
+
+CURSOR = Host(
+    name="cursor",
+    title="Cursor",
+    files=("AGENTS.md", ".cursorrules"),
+    rule_folders=(RuleFolder(path=".cursor/rules", suffixes=(".mdc",), globs_key="globs"),),
+    loads_nested=True,
+    user_folder=".cursor",
+    signs=(".cursor", ".cursorrules"),
+    settings_files=(".cursor/mcp.json",),
+    hooks=Hooks(
+        file=".cursor/hooks.json",
+        events={
+            START: Event(name="sessionStart", reply=reply("additional_context")),
+            PROMPT: Event(name="beforeSubmitPrompt"),
+            BEFORE_TOOL: Event(
+                name="preToolUse",
+                tools="Write|Delete",
+                reply=reply("agent_message", "user_message", permission="deny"),
+            ),
+            STOP: Event(name="stop", reply=reply("followup_message")),
+        },
+        entry=shapes.plain_entry,
+        is_versioned=True,
+    ),
+    variables=("CURSOR_AGENT",),
+    marks=CommitMarks(addresses=("cursoragent@cursor.com",), github_logins=("cursor[bot]",)),
+)
+
+GEMINI = Host(
+    name="gemini",
+    title="Gemini",
+    files=("GEMINI.md",),
+    loads_nested=True,
+    import_depth=5,
+    user_folder=".gemini",
+    home_variable="GEMINI_CLI_HOME",
+    user_files=("GEMINI.md",),
+    own_memory=OwnMemory(title="Gemini's project memory", folder="tmp/*/memory"),
+    signs=(".gemini", "GEMINI.md"),
+    hooks=Hooks(
+        file=".gemini/settings.json",
+        events={
+            START: _context_event("SessionStart"),
+            PROMPT: Event(name="BeforeAgent"),
+            BEFORE_TOOL: Event(
+                name="BeforeTool",
+                tools="write_file|replace",
+                reply=reply("reason", decision="deny"),
+            ),
+            STOP: Event(name="AfterAgent", reply=reply("reason", decision="deny")),
+        },
+        entry=shapes.grouped_entry_in_milliseconds,
+    ),
+    variables=("GEMINI_CLI",),
+    marks=CommitMarks(github_logins=("gemini-code-assist[bot]", "gemini-cli[bot]")),
+)
+
+COPILOT = Host(
+    name="copilot",
+    title="Copilot",
+    files=(".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"),
+    rule_folders=(
+        RuleFolder(
+            path=".github/instructions", suffixes=(".instructions.md",), globs_key="applyTo"
+        ),
+    ),
+    loads_nested=True,
+    import_depth=1,  # it may follow more; one hop is what has been seen
+    user_folder=".copilot",
+    user_folder_variable="COPILOT_HOME",
+    user_files=("copilot-instructions.md",),
+    signs=(".github/copilot-instructions.md", ".github/instructions"),
+    settings_files=(".mcp.json",),
+    hooks=Hooks(
+        file=".github/hooks/memfile.json",
+        events={
+            START: Event(name="sessionStart", reply=reply("additionalContext")),
+            PROMPT: Event(name="userPromptSubmitted"),
+            BEFORE_TOOL: Event(
+                name="preToolUse",
+                tools="create|edit|str_replace_editor|apply_patch",
+                reply=reply("permissionDecisionReason", permissionDecision="deny"),
+            ),
+            STOP: Event(name="agentStop", reply=reply("reason", decision="block")),
+        },
+        entry=shapes.entry_for_each_shell,
+        is_versioned=True,
+        names_event=False,
+        note="Copilot's cloud agent needs memfile installed by copilot-setup-steps.yml.",
+    ),
+    variables=("COPILOT_CLI", "COPILOT_AGENT"),
+    marks=CommitMarks(
+        github_logins=("copilot", "copilot-swe-agent[bot]"), trailers=("agent-logs-url",)
+    ),
+)
+
+_WITHOUT_HOOKS = (
+    Host(
+        name="windsurf",
+        title="Windsurf",
+        files=("AGENTS.md", ".windsurfrules"),
+        rule_folders=(
+            RuleFolder(path=".windsurf/rules", globs_key="globs"),
+            RuleFolder(path=".devin/rules", globs_key="globs"),
+        ),
+        loads_nested=True,
+        limits=(
+            Limit(size=12_000, unit="characters", paths=(".windsurf/rules/", ".devin/rules/")),
+        ),
+        signs=(".windsurf", ".devin", ".windsurfrules"),
+    ),
+    Host(
+        name="cline",
+        title="Cline",
+        files=("AGENTS.md", ".clinerules"),
+        rule_folders=(RuleFolder(path=".clinerules", globs_key="paths"),),
+        signs=(".clinerules",),
+        variables=("CLINE_ACTIVE",),
+        marks=CommitMarks(github_logins=("cline[bot]",)),
+    ),
+    Host(
+        name="opencode",
+        title="OpenCode",
+        files=("AGENTS.md",),
+        file_lists=("opencode.json",),
+        signs=("opencode.json", ".opencode"),
+        variables=("OPENCODE",),
+        marks=CommitMarks(github_logins=("opencode-agent[bot]",)),
+    ),
+    Host(
+        name="aider",
+        title="Aider",
+        file_lists=(".aider.conf.yml",),
+        signs=(".aider.conf.yml",),
+        marks=CommitMarks(
+            addresses=("aider@aider.chat", "noreply@aider.dev"), name_suffix="(aider)"
+        ),
+    ),
+    Host(
+        name="amp",
+        title="Amp",
+        agent_value="amp",
+        marks=CommitMarks(addresses=("amp@ampcode.com",), trailers=("amp-thread-id",)),
+    ),
+    Host(
+        name="devin",
+        title="Devin",
+        marker_file="/opt/.devin",
+        marks=CommitMarks(github_logins=("devin-ai-integration[bot]",)),
+    ),
+    Host(name="jules", title="Jules", marks=CommitMarks(github_logins=("google-labs-jules[bot]",))),
+    Host(
+        name="openhands",
+        title="OpenHands",
+        marks=CommitMarks(addresses=("openhands@all-hands.dev",)),
+    ),
+)
+
+HOSTS = {host.name: host for host in (CLAUDE, CODEX, CURSOR, GEMINI, COPILOT, *_WITHOUT_HOOKS)}
+HOOKS = {host.name: host.hooks for host in HOSTS.values() if host.hooks}
+
+# Memory tools keep these, and tell whichever agent runs them to read the files.
+MEMORY_TOOL_FOLDERS = (
+    RuleFolder(path="memory-bank"),
+    RuleFolder(path=".serena/memories"),
+    RuleFolder(path=".claude/memory"),
+)
+
+INSTRUCTION_FILES = tuple(
+    dict.fromkeys(name for host in HOSTS.values() for name in (*host.files, *host.fallback_files))
+)
+RULE_FOLDERS = tuple(folder for host in HOSTS.values() for folder in host.rule_folders)
+INSTRUCTION_FOLDERS = (*RULE_FOLDERS, *MEMORY_TOOL_FOLDERS)
+
+# Relative to the root, where `**/` is any number of folders, or none.
+INSTRUCTION_GLOBS = (
+    *(f"**/{name}" for name in INSTRUCTION_FILES),
+    *(f"**/{folder.path}/**/*{end}" for folder in INSTRUCTION_FOLDERS for end in folder.suffixes),
+)
+
+_FILE_ENDINGS = tuple(f"/{name}" for name in INSTRUCTION_FILES)
+
+
+def is_instruction_name(path: str) -> bool:
+    """Whether `path`, with forward slashes, matches one of `INSTRUCTION_GLOBS`."""
+    path = f"/{path}"
+    if path.endswith(_FILE_ENDINGS):
+        return True
+    return any(
+        path.endswith(folder.suffixes) and f"/{folder.path}/" in path
+        for folder in INSTRUCTION_FOLDERS
+    )
