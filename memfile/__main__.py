@@ -33,12 +33,9 @@ def main(argv: list[str] | None = None) -> int:
         subject = f"{error.filename}: " if error.filename else ""
         return _fail(f"{subject}{error.strerror or error}.", MemfileError.exit_code)
     except Exception:
-        import traceback
+        from memfile.report.terminal import tell_traceback
 
-        from memfile.report.terminal import tell
-
-        for line in traceback.format_exc().splitlines():
-            tell(line)
+        tell_traceback()
         return _fail("this is a bug in memfile; please report it with the lines above.", BUG)
     return code
 
@@ -59,9 +56,9 @@ def _dispatch(args: list[str]) -> int:
 
 
 def _fail(message: str, code: int) -> int:
-    from memfile.report.terminal import tell
+    from memfile.report.terminal import tell_error
 
-    tell(("memfile: ", "bold red"), message)
+    tell_error(message)
     return code
 
 

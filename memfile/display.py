@@ -8,7 +8,12 @@ from typing import Any
 from memfile.detect.safety import secrets
 
 _JOINERS = "\u200c\u200d"  # part of ordinary spelling in many scripts, and of emoji
-_mask = lru_cache(maxsize=1024)(secrets.mask)  # reports repeat their paths and labels
+
+
+@lru_cache(maxsize=1024)  # reports repeat their paths and labels
+def mask(text: str) -> str:
+    """`text` without its secrets. Every output passes through here."""
+    return secrets.mask(text)
 
 
 def visible(text: str) -> str:
@@ -32,11 +37,11 @@ def _spell(text: str, at: int) -> str:
 
 def safe(text: str) -> str:
     """`text` fit to show. Call this before cutting stored text, which could split a secret."""
-    return visible(_mask(text))
+    return visible(mask(text))
 
 
 def shorten(text: str, width: int = 60) -> str:
-    shown = visible(secrets.mask(text).replace("\n", " / "))
+    shown = visible(mask(text).replace("\n", " / "))
     return shown if len(shown) <= width else shown[: width - 1].rstrip() + "…"
 
 
@@ -47,9 +52,14 @@ def plural(count: int, noun: str, many: str = "") -> str:
 def masked(data: Any) -> Any:
     """JSON-like `data` with the secrets in its strings masked."""
     if isinstance(data, str):
-        return _mask(data)
+        return mask(data)
     if isinstance(data, dict):
         return {key: masked(value) for key, value in data.items()}
     if isinstance(data, list | tuple):
         return [masked(value) for value in data]
     return data
+
+
+def versioned(fields: dict[str, Any]) -> dict[str, Any]:
+    """A JSON result, with the version of the output format. Stored formats have their own."""
+    return {"version": 1, **fields}

@@ -17,7 +17,7 @@ from memfile.edit.gate import Answer, Session
 from memfile.edit.propose import promote_proposal, propose_rule
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
-from memfile.report.terminal import tell
+from memfile.report.answers import tell_approved
 from memfile.system.disk import MAX_BYTES, decode
 
 _FLAGS = ("keep_both", "force")
@@ -166,6 +166,5 @@ def promote(
     if commit and answer.ok and not dry_run:
         from memfile.review.decide import promote_and_record
 
-        made = promote_and_record(session.project, found, why)
-        tell(f"Recorded as approved, in commit {made[:7]}.")
+        tell_approved(promote_and_record(session.project, found, why))
     conclude(session, answer, output)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from memfile import __version__
+from memfile.report.terminal import say
 
 # Help panel -> command -> `module:attribute` under memfile.cli: a function or a Typer group.
 COMMANDS = {
@@ -57,7 +58,7 @@ _EXAMPLES = "\n\n".join(
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"memfile {__version__}")
+        say(f"memfile {__version__}")
         raise typer.Exit
 
 

@@ -9,7 +9,8 @@ from typer import Argument, Option, Typer
 from memfile.cli import options
 from memfile.display import plural
 from memfile.errors import MemfileError, RefusedError
-from memfile.report.terminal import say, say_json, tell
+from memfile.report.evaluation.plan import RunPlanView, print_example_written
+from memfile.report.output import emit
 from memfile.system import template
 
 app = Typer(
@@ -34,8 +35,7 @@ def init(
     example = template.render("eval-tasks.toml").encode()
     if os.path.lexists(path) or not (dry_run or swap(path, None, example)):
         raise RefusedError(f"{path} exists already; name another file.")
-    say(f"{'Would write' if dry_run else 'Wrote'} {path}. Put your own tasks in it, then run:")
-    say((f"  memfile eval run {path} --agent 'COMMAND' --runs 3", "bold"))
+    print_example_written(path, dry_run)
 
 
 @app.command()
@@ -73,25 +73,19 @@ def run(
     with runner.prepare(project, task_file, agent, timeout, path, dry_run) as evaluation:
         left = evaluation.remaining(trials)
         done = len(trials) - len(left)
-        plan = f"{plural(len(left), 'run')} to make" + (f", {done:,} made before" if done else "")
-        if dry_run and output == "json":
-            return say_json({"version": 1, "remaining": len(left), "done": done, "out": str(path)})
-        (say if dry_run else tell)(f"{plan}. Results go to {path}.")
+        plan = RunPlanView(len(left), done, path)
         if dry_run:
-            return None
+            emit(plan, output)
+            return
+        plan.announce()
         if not out:
             project.private_folder(OUTPUT_FOLDER)
-        try:
-            with progress(done, len(trials)) as advance:
-                evaluation.run(left, jobs, advance)
-        except KeyboardInterrupt:
-            tell("Stopped. The finished runs are saved; the same command makes the rest.")
-            raise
+        with progress(done, len(trials)) as advance:
+            evaluation.run(left, jobs, advance)
 
     saved = results.load(path)
     errors = [result for result in saved if result.passed is None]
     if len(errors) < len(saved):
-        tell()
         report(path, output)
     if errors:
         first = errors[0]
@@ -99,7 +93,6 @@ def run(
             f"{plural(len(errors), 'run')} could not be made; for `{first.task}`, {first.error} "
             f"(see {path.parent / (first.log or '')})."
         )
-    return None
 
 
 @app.command()
@@ -112,10 +105,7 @@ def report(
     Example: memfile eval report .memfile/eval/tasks.jsonl
     """
     from memfile.evaluation import analysis, results
-    from memfile.report.evaluation.summary import show, to_json
+    from memfile.report.evaluation.summary import EvaluationView
 
     findings = analysis.analyse(results.load(path))
-    if output == "json":
-        say_json(to_json(findings))
-    else:
-        show(findings, path.parent)
+    emit(EvaluationView(findings, path.parent), output)

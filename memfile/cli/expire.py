@@ -7,16 +7,15 @@ from typer import Argument, Exit, Option
 
 from memfile.cli import options, prompt
 from memfile.cli.common import conclude, open_scope, open_session
-from memfile.detect.safety.secrets import mask
-from memfile.display import shorten
 from memfile.document import Revision
 from memfile.drift import Drift
 from memfile.edit.confirm import renew
 from memfile.edit.expire import Action, Due, carry_out, find_due
 from memfile.edit.gate import Session, TurnedAway
 from memfile.edit.restore import restorable, restore_entry
-from memfile.report.expiry import print_expiry, when
-from memfile.report.terminal import say, say_json, tell
+from memfile.report.answers import RestorableView
+from memfile.report.expiry import ExpiryView, show_due, tell_not_committed
+from memfile.report.output import emit
 
 _ACTIONS: dict[str, Action] = {"confirm": "confirmed", "remove": "removed"}
 
@@ -58,33 +57,35 @@ def expire(
     if interactive:
         found = found._replace(due=list(_ask(session, found.due)))
     result = carry_out(session, found, commit)
-    print_expiry(result, output, session.dry_run)
+    emit(ExpiryView(result, session.dry_run), output)
     if commit and result.due and not (result.commit or session.dry_run):
-        tell("No commit was made: HEAD has none of these entries.")
+        tell_not_committed()
     raise Exit(int(check and bool(result.due)))
 
 
 def _ask(session: Session, items: list[Due]) -> Iterator[Due]:
-    from memfile.report import cards
-
-    drift, answer = Drift(session.project), ""
+    drift = Drift(session.project)
+    has_quit = False
     for at, item in enumerate(items, start=1):
-        if item.action == "renewed" or answer == prompt.QUIT:
-            yield item if item.action == "renewed" else item._replace(action="kept")
-            continue
-        is_fact = item.kind == "fact"
-        objection = _objection(session, item) if is_fact else None
-        cards.show(
-            [f"{at}/{len(items)} ", (f"{item.kind}, {when(item)}", "bold yellow")],
-            [
-                *([line] for line in mask(item.written).splitlines()),
-                *([[(objection, "red")]] if objection else []),
-            ],
-            cards.evidence(drift, item.document, item.entry) if is_fact else [],
-        )
-        choices = ["confirm"] * (is_fact and not objection)
-        answer = prompt.choose("Still true?" if is_fact else "", *choices, "remove", "skip")
-        yield item._replace(action=_ACTIONS.get(answer, "kept"))
+        if item.action == "renewed":
+            yield item
+        elif has_quit:
+            yield item._replace(action="kept")
+        else:
+            answer = _ask_about(session, item, f"{at}/{len(items)}", drift)
+            has_quit = answer == prompt.QUIT
+            yield item._replace(action=_ACTIONS.get(answer, "kept"))
+
+
+def _ask_about(session: Session, item: Due, position: str, drift: Drift) -> str:
+    if item.kind != "fact":
+        show_due(item, position, drift)
+        return prompt.choose("", "remove", "skip")
+    objection = _objection(session, item)
+    show_due(item, position, drift, objection)
+    if objection:
+        return prompt.choose("Still true?", "remove", "skip")
+    return prompt.choose("Still true?", "confirm", "remove", "skip")
 
 
 def _objection(session: Session, item: Due) -> str | None:
@@ -117,11 +118,4 @@ def restore(
     copies = restorable(scope)
     if not copies and not scope.files():
         raise session.project.no_memory()
-    if output == "json":
-        names = ("id", "path", "section", "text", "reason", "day")
-        say_json({"version": 1, "removed": [{n: getattr(c, n) for n in names} for c in copies]})
-        return
-    for copy in copies:
-        about = f"  ({copy.reason}, {copy.day}, {copy.path})"
-        say((copy.id, "cyan"), f"  {shorten(copy.text, 100)}", (about, "dim"))
-    say("`memfile restore ID` brings one back." if copies else "Nothing has been removed.")
+    emit(RestorableView(copies), output)

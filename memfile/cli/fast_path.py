@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memfile.project import Project
+from memfile.report.output import emit
 from memfile.report.terminal import progress
 
 _MOST_PROCESSES = 4
@@ -51,7 +52,7 @@ def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> i
     from memfile.lint.finding import Skipped
     from memfile.lint.run import lint_files, select_files
     from memfile.lint.staged import lint_staged
-    from memfile.report.lint import print_report
+    from memfile.report.lint import LintView
 
     project = project_for(paths)
     if staged:
@@ -61,7 +62,7 @@ def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> i
         report = lint_files(project, select_files(project, paths), processes=processes)
     for name in [] if paths else project.links_out():
         report.skipped.append(Skipped("all", f"{name} is a link that leaves the project"))
-    print_report(report, output, project.root)
+    emit(LintView(report, project.root), output)
     return int(report.failed(strict))
 
 
@@ -72,12 +73,9 @@ def context(
     output: str = "text",
 ) -> int:
     from memfile.recall.context import render
-    from memfile.report.terminal import say_json
+    from memfile.report.recall import ContextView
 
     project = project_for([file] if file else [])
     rendered = render(project, project.choose(file), max_chars, max_tokens)
-    if output == "json":
-        say_json({"version": 1, **rendered._asdict()})
-    else:
-        print(rendered.text, end="")
+    emit(ContextView(rendered), output)
     return 0

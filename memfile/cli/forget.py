@@ -6,14 +6,12 @@ from typer import Argument, Option
 
 from memfile.cli import options
 from memfile.cli.common import conclude_each, open_scope, open_session
-from memfile.display import plural, shorten
 from memfile.document import Section
 from memfile.edit.archive import archive_fact
-from memfile.edit.forget import Forgotten, forget_entries, forget_owner
+from memfile.edit.forget import forget_entries, forget_owner
 from memfile.errors import MemfileError
-from memfile.report.terminal import say, say_json
-
-_LISTED = 5
+from memfile.report.answers import ForgottenView
+from memfile.report.output import emit
 
 
 def forget(
@@ -46,35 +44,7 @@ def forget(
         result = forget_owner(session, scope, purge)
     else:
         result = forget_entries(session, scope, entry, source, purge)
-    if output == "json":
-        gone = [{"id": one.id, "path": one.path, "text": one.text} for one in result.entries]
-        purged = {"purged_copies": result.purged, "commits": result.commits} if purge else {}
-        say_json({"version": 1, "dry_run": dry_run, "forgotten": gone, **purged})
-    else:
-        _report(result, purge, dry_run)
-
-
-def _report(result: Forgotten, purge: bool, dry_run: bool) -> None:
-    for one in result.entries:
-        text = "" if purge else f"  {shorten(one.text, 100)}"
-        say(
-            "Would forget " if dry_run else "Forgot ",
-            (one.id, "cyan"),
-            text,
-            (f"  ({one.path})", "dim"),
-        )
-    if not purge:
-        say(("`memfile restore ID` brings it back.", "dim"))
-        return
-    copies = plural(result.purged, "local copy", "local copies")
-    say(f"{'Would clear' if dry_run else 'Cleared'} {copies}.")
-    if result.commits:
-        listed = " ".join(commit[:7] for commit in result.commits[:_LISTED])
-        number = plural(len(result.commits), "commit")
-        say((f"Git history still holds it, in {number}: {listed}.", "yellow"))
-        say("Only rewriting history (git filter-repo) removes it there, and from no other clone.")
-    else:
-        say("Git history holds no copy.")
+    emit(ForgottenView(result, purge, dry_run), output)
 
 
 def archive(

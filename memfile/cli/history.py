@@ -11,9 +11,9 @@ from memfile.document import lookup
 from memfile.edit import trash
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
-from memfile.report.terminal import say, say_json
+from memfile.report.history import HistoryView
+from memfile.report.output import emit
 from memfile.review import history as past
-from memfile.review.history import Version
 
 
 def history(
@@ -34,18 +34,10 @@ def history(
     session = open_session(file)
     session.project.require_repo("`history`")
     scope = open_scope(session, file, owner)
-    lives = past.history(session.project, _files(scope, entry), entry)
-    if entry is not None and not lives:
+    entries = past.history(session.project, _files(scope, entry), entry)
+    if entry is not None and not entries:
         raise MemfileError(f'No entry, now or earlier, matches "{shorten(entry)}".')
-    if output == "json":
-        say_json(
-            {"version": 1, "entries": [{"versions": list(map(_json, life))} for life in lives]}
-        )
-        return
-    for life in lives:
-        for version in life:
-            _print(version)
-        say()
+    emit(HistoryView(entries), output)
 
 
 def _files(scope: Scope, query: str | None) -> list[str]:
@@ -57,34 +49,3 @@ def _files(scope: Scope, query: str | None) -> list[str]:
     earlier = [copy.path for copy in lookup.matches(copies, query)]
     own = [scope.memory] if scope.memory and scope.owner is None else []
     return list(dict.fromkeys([*own, *now, *earlier]))
-
-
-def _json(version: Version) -> dict[str, object]:
-    names = (
-        "id",
-        "path",
-        "text",
-        "since",
-        "commit",
-        "author",
-        "agent",
-        "approved_by",
-        "until",
-        "left",
-    )
-    about = {"section": version.entry.section, "fields": version.entry.values}
-    return {name: getattr(version, name) for name in names} | about
-
-
-def _print(version: Version) -> None:
-    style = "dim" if version.left else "bold"
-    say(f"{version.since or '?':<12}", (version.id, "cyan"), (f"  {version.text}", style))
-    who = f"{version.author} in {version.commit[:7]}" if version.commit else "not committed"
-    facts = [
-        str(version.entry.section),
-        *(f"source {source}" for source in [version.entry.get("source")] if source),
-        f"{version.agent} (agent), as {who}" if version.agent else who,
-        *([f"approved by {version.approved_by}"] if version.approved_by else []),
-    ]
-    end = f"{version.left} {version.until or '(not committed)'}" if version.left else "current"
-    say(" " * 22, (f"{'; '.join(facts)}; ", "dim"), (end, "yellow" if version.left else "green"))

@@ -1,6 +1,5 @@
 """`memfile init`"""
 
-import posixpath
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,9 @@ from memfile.edit.create import DEFAULT_BUDGET, already_exists, create_file, new
 from memfile.errors import MemfileError
 from memfile.hosts import identity
 from memfile.project import DEFAULT_NAME, Project
-from memfile.report.terminal import is_interactive, say, say_json, tell
+from memfile.report import init as report
+from memfile.report.output import emit
+from memfile.report.terminal import is_interactive, warn
 from memfile.tokens import vocabulary
 
 
@@ -47,25 +48,18 @@ def init(
         raise MemfileError(f"The empty file costs {count} tokens, more than a budget of {budget}.")
     if not dry_run:
         create_file(project, name, text)
-    if output == "json":
-        say_json(
-            {"version": 1, "path": name, **count._asdict(), "budget": budget, "dry_run": dry_run}
-        )
-    elif dry_run:
-        tell(f"Would create {name}:")
-        print(text, end="")
-    else:
-        say((f"Created {name}", "bold green"), f" ({count} of {budget} tokens).")
+    emit(report.CreatedView(name, text, count, budget, dry_run), output)
+    if output == "text" and not dry_run:
         if is_interactive() and not identity.caller():
             _offer_installs(Project.find(project.root))
-        _say_next(Project.find(project.root), name)
+        report.print_next_steps(Project.find(project.root), name)
 
 
 def _fetch_vocabulary() -> None:
     try:
         vocabulary.fetch()
     except MemfileError as error:
-        tell((f"Token counts are estimates until `memfile tokenizer` works: {error}", "dim"))
+        report.tell_estimates(str(error))
 
 
 def _offer_installs(project: Project) -> None:
@@ -73,31 +67,8 @@ def _offer_installs(project: Project) -> None:
         answer = prompt.choose(f"Run `memfile install {target}`?", "yes", "no")
         if answer == prompt.QUIT:
             return
-        try:
-            for line in install.apply(project, target) if answer == "yes" else ():
-                say(line)
-        except MemfileError as error:
-            tell((str(error), "yellow"))
-
-
-def _say_next(project: Project, name: str) -> None:
-    steps = []
-    if not project.is_loaded(name):
-        steps.append(("Let memfile find it: in .memfile.toml, set", f'files = ["{name}"]'))
-    if not install.loaders(project, name):
-        steps.append(("Make your agent load it: add to CLAUDE.md", f"@{name}"))
-        steps.append(("  or to AGENTS.md", f"Read {name} before you start."))
-    if project.repo and not {"git", "pre-commit"} & {*install.installed(project)}:
-        steps.append(("Lint it on every commit", "memfile install git"))
-    steps.append(("Add a fact", 'memfile add "FACT" --source FILE:LINE'))
-    folder = posixpath.dirname(name)
-    known = [n for n in ("CLAUDE.md", "AGENTS.md") if project.read(posixpath.join(folder, n))]
-    if known:
-        steps.append(
-            ("Bring in what you have", f"memfile import {posixpath.join(folder, known[0])}")
-        )
-    steps += [("Before merging", "memfile review"), ("On a schedule", "memfile expire")]
-    say()
-    say(("Next:", "bold"))
-    for what, how in steps:
-        say(f"  {what:<44}", (how, "cyan"))
+        if answer == "yes":
+            try:
+                report.print_installed(install.apply(project, target))
+            except MemfileError as error:
+                warn(str(error))

@@ -9,10 +9,11 @@ from memfile.cli import fast_path, options
 from memfile.edit.fix import fix_file
 from memfile.errors import MemfileError
 from memfile.lint.engine import RULES
-from memfile.lint.rule import Rule
 from memfile.lint.run import select_files
 from memfile.report.diff import print_diff
-from memfile.report.terminal import say, say_json, tell
+from memfile.report.lint import tell_fixed
+from memfile.report.output import emit
+from memfile.report.rules import RulesView
 
 
 def lint(
@@ -46,7 +47,7 @@ def lint(
         for name in select_files(project, chosen):
             before, after = fix_file(project, name, dry_run)
             if after.text != before.text:
-                tell(f"{'Would fix' if dry_run else 'Fixed'} {name}.")
+                tell_fixed(name, dry_run)
                 if dry_run and output == "text":
                     print_diff(name, before.text, after.text)
     raise Exit(fast_path.lint(chosen, staged=staged, strict=strict, output=output))
@@ -63,34 +64,4 @@ def rules(
     if name and name not in RULES:
         raise MemfileError(f"There is no rule `{name}`; `memfile rules` lists them.")
     chosen = [RULES[name]] if name else list(RULES.values())
-    if output == "json":
-        keys = ("name", "group", "severity", "summary", "why", "bad", "good")
-        say_json({"version": 1, "rules": [{k: getattr(r, k) for k in keys} for r in chosen]})
-    elif name:
-        _explain(RULES[name])
-    else:
-        _list(chosen)
-
-
-def _severity(rule: Rule) -> tuple[str, str]:
-    return f"{rule.severity:<8}", "red" if rule.severity == "error" else "yellow"
-
-
-def _list(chosen: list[Rule]) -> None:
-    for group in dict.fromkeys(rule.group for rule in chosen):
-        say((group, "bold"))
-        for rule in (rule for rule in chosen if rule.group == group):
-            say((f"  {rule.name:<20}", "cyan"), _severity(rule), rule.summary)
-    say()
-    say(("`memfile rules NAME` explains one.", "dim"))
-
-
-def _explain(rule: Rule) -> None:
-    say((rule.name, "bold"), f" ({rule.group}, {rule.severity}): {rule.summary}")
-    say()
-    say(rule.why)
-    for label, example, colour in (("Bad", rule.bad, "red"), ("Good", rule.good, "green")):
-        say()
-        say((f"{label}:", f"bold {colour}"))
-        for line in example.splitlines():
-            say(f"  {line}")
+    emit(RulesView(chosen, explained=bool(name)), output)

@@ -6,18 +6,18 @@ import typer
 from typer import Argument, Exit, Option
 
 from memfile.cli import options, prompt
-from memfile.cli.common import conclude, open_scope, open_session, print_answer
-from memfile.detect.safety.secrets import mask
-from memfile.display import plural, shorten
-from memfile.document import Document, Entry, Section, lookup
-from memfile.document.model import CLAIMS, PLAN
+from memfile.cli.common import conclude, open_scope, open_session
+from memfile.document import Document, Entry, lookup
+from memfile.document.model import CLAIMS
 from memfile.edit import close_notes
 from memfile.edit import notes as gate
-from memfile.edit.gate import Answer, Session
+from memfile.edit.gate import Session
 from memfile.edit.targets import Scope
-from memfile.project import due_dates, open_notes
-from memfile.report.terminal import is_interactive, say, say_json
-from memfile.system.clock import today
+from memfile.project import open_notes
+from memfile.report.answers import AnswerView
+from memfile.report.notes import ClosingView, NotesView, TasksView, show_offer
+from memfile.report.output import emit
+from memfile.report.terminal import is_interactive
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -102,12 +102,7 @@ def show(
     document = open_notes.pick(
         gate.opened(session, open_scope(session, file, optional=True).memory), name or task
     )
-    if output == "json":
-        entries = list(map(_note_json, document.entries_in(Section.NOTES)))
-        say_json({"version": 1, **_summary(session, document), "notes": entries})
-        return
-    for line in mask(due_dates.notes_text(document)).splitlines():
-        say((line, "bold" if line.startswith("#") else ""))
+    emit(NotesView(session.project, document), output)
 
 
 @app.command("list")
@@ -118,15 +113,7 @@ def list_notes(file: options.File = None, output: options.Format = "text") -> No
     """
     session = open_session(file)
     opened = gate.opened(session, open_scope(session, file, optional=True).memory)
-    rows = [_summary(session, document) for document in opened]
-    if output == "json":
-        say_json({"version": 1, "tasks": rows})
-        return
-    for row in rows:
-        about = f"  {row['done']} of {row['steps']} steps done, started {row['started']}"
-        say((str(row["task"]), "bold"), about, (f"  {row['path']}", "dim"))
-    if not rows:
-        say("No run notes are open.")
+    emit(TasksView(session.project, opened), output)
 
 
 @app.command()
@@ -154,75 +141,31 @@ def close(
     scope = open_scope(session, file, optional=True)
     document = open_notes.pick(gate.opened(session, scope.memory), name or task)
     offers = close_notes.offers(document)
+    answers, has_quit = [], False
     if not keep and output == "text" and is_interactive() and not session.agent:
-        _ask(session, scope, document, offers)
-        answers, offers = [], []
+        has_quit = not _ask(session, scope, document, offers)
+        offers = []
     else:
         chosen = [lookup.only(offers, query, "decision or claim") for query in keep or ()]
         answers = [close_notes.keep(session, scope, document, note, source) for note in chosen]
         offers = [note for note in offers if note not in chosen]
-    closed = all(answer.ok for answer in answers)
+    closed = not has_quit and all(answer.ok for answer in answers)
     if closed:
         close_notes.close(session, document)
-    if output == "json":
-        kept, offered = [a.as_json() for a in answers], list(map(_note_json, offers))
-        say_json({"version": 1, "closed": closed, "kept": kept, "offered": offered})
-    else:
-        _report_close(session, document, answers, offers, closed)
+    emit(ClosingView(document, answers, offers, closed, dry_run), output)
     raise Exit(int(not closed))
 
 
-def _ask(session: Session, scope: Scope, document: Document, offers: list[Entry]) -> None:
+def _ask(session: Session, scope: Scope, document: Document, offers: list[Entry]) -> bool:
+    """Offer each note as a fact. False if the person quit."""
     for note in offers:
-        say((f"{'Claim' if note.part == CLAIMS else 'Decision'}: ", "bold"), note.raw)
-        answer = prompt.choose("Keep it as a fact?", "yes", "no")
-        if answer == prompt.QUIT:
-            say("The notes stay open.")
-            raise Exit(1)
-        if answer == "yes":
+        show_offer(note)
+        choice = prompt.choose("Keep it as a fact?", "yes", "no")
+        if choice == prompt.QUIT:
+            return False
+        if choice == "yes":
             needed = "a file or a person that confirms it" if note.part == CLAIMS else "this task"
             source = prompt.ask(f"Source [{needed}]:") or None
-            print_answer(session, close_notes.keep(session, scope, document, note, source))
-
-
-def _report_close(
-    session: Session, document: Document, answers: list[Answer], offers: list[Entry], closed: bool
-) -> None:
-    for answer in answers:
-        print_answer(session, answer)
-    if not closed:
-        say("The notes stay open.")
-        return
-    if offers:
-        say(f"Not kept: {plural(len(offers), 'note')}. To keep one, `memfile add TEXT --source S`.")
-    for note in offers:
-        kind = "claim, needs a trusted source" if note.part == CLAIMS else "decision"
-        say(f"  {shorten(note.text, 200)}", (f"  ({kind})", "dim"))
-    header = document.notes_header
-    verb, undo = "Would close" if session.dry_run else "Closed", header.id if header else ""
-    say(
-        f'{verb} "{open_notes.task_of(document)}". ',
-        (f"`memfile restore {undo}` undoes that.", "dim"),
-    )
-
-
-def _summary(session: Session, document: Document) -> dict[str, object]:
-    plan = [entry for entry in document.entries_in(Section.NOTES) if entry.part == PLAN]
-    header = document.notes_header
-    return {
-        "task": open_notes.task_of(document),
-        "path": document.name,
-        "started": header.values.get("started") if header else None,
-        "idle_days": due_dates.notes_idle_days(session.project, document, today()),
-        "steps": len(plan),
-        "done": sum(map(gate.is_done, plan)),
-    }
-
-
-def _note_json(note: Entry) -> dict[str, object]:
-    return {
-        "id": note.id,
-        "section": note.part,
-        "text": note.text,
-        "source": note.get("source") or None,
-    }
+            answer = close_notes.keep(session, scope, document, note, source)
+            emit(AnswerView(answer, session.dry_run), "text")
+    return True

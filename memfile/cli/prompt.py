@@ -4,7 +4,7 @@ import os
 import sys
 
 from memfile.errors import MemfileError
-from memfile.report.terminal import Part, console, is_interactive, say, styled
+from memfile.report.terminal import Part, end_answer, is_interactive, show_answer, show_question
 
 QUIT = "quit"
 
@@ -21,23 +21,22 @@ def choose(question: str, *choices: str) -> str:
     for key, choice in by_key.items():
         parts += [(f"[{key}]", "bold cyan"), f" {choice}  "]
     answer = by_key.get(_key(parts, "".join(by_key)), QUIT)
-    if console(sys.stdout).width < len(styled(*parts)) + len(answer):
-        say()
-    say((answer, "bold"))
-    say()
+    show_answer(parts, answer)
     return answer
 
 
 def ask(question: str) -> str:
-    console(sys.stdout).print(styled((f"{question} ", "bold")), end="")
-    return sys.stdin.readline().strip()
+    show_question((f"{question} ", "bold"))
+    answer = sys.stdin.readline().strip()
+    end_answer()
+    return answer
 
 
 if sys.platform == "win32":
     import msvcrt
 
     def _key(prompt: list[Part], keys: str) -> str:
-        console(sys.stdout).print(styled(*prompt), end="")
+        show_question(*prompt)
         while (key := msvcrt.getwch()) not in keys + "\x1a":
             if key == "\x03":
                 raise KeyboardInterrupt
@@ -55,7 +54,7 @@ else:
         saved = termios.tcgetattr(terminal)
         try:
             tty.setcbreak(terminal, termios.TCSANOW)
-            console(sys.stdout).print(styled(*prompt), end="")
+            show_question(*prompt)
             while (key := os.read(terminal, 1).decode("latin-1")) not in keys + "\x04":
                 if key == "\x1b":  # the rest of an arrow key's sequence is no answer
                     termios.tcflush(terminal, termios.TCIFLUSH)

@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memfile.cli import fast_path, options
-from memfile.display import plural
-from memfile.report.terminal import say, say_json, tell
+from memfile.report.output import emit
+from memfile.report.recall import SearchView
 
 
 def context(
@@ -44,19 +44,7 @@ def search(
     if not (project.root / project.store_folder).is_dir():
         project.require_files()
     found = search(project, " ".join(query), owner, limit)
-    if output == "json":
-        results = [match._asdict() for match in found.matches]
-        say_json({"version": 1, "results": results, "withheld": found.withheld})
-        return
-    for match in found.matches:
-        doubt = f"  source {match.evidence}" if match.evidence in ("changed", "missing") else ""
-        say((match.id, "cyan"), f"  {match.text}", (doubt, "yellow"))
-        dates = f"confirmed {match.confirmed}, review by {match.review_by}"
-        say((f"          {match.topic}; source {match.source}; {dates}", "dim"))
-    if not found.matches:
-        tell("No fact in the store matches. The always-loaded ones are in `memfile context`.")
-    for reason, count in found.withheld.items():
-        tell((f"Withheld {plural(count, f'{reason} fact')}.", "dim"))
+    emit(SearchView(found), output)
 
 
 def status(
@@ -68,12 +56,9 @@ def status(
 
     Example: memfile status --calls 80
     """
-    from memfile.report.status import print_status
+    from memfile.report.status import StatusView
     from memfile.status import status
 
     project = fast_path.project_for([file] if file else [])
     found = status(project, project.choose(file), calls)
-    if output == "json":
-        say_json({"version": 1, **found._asdict(), "entries": [r._asdict() for r in found.entries]})
-    else:
-        print_status(found)
+    emit(StatusView(found), output)

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from typer import Exit, Option
 
 from memfile.cli import options
-from memfile.display import shorten
 from memfile.document import Entry, Section, lookup
 from memfile.edit import locked_write
 from memfile.errors import MemfileError
@@ -13,7 +12,8 @@ from memfile.git.commits import check_ready
 from memfile.hosts import identity
 from memfile.project import Project
 from memfile.report import review as report
-from memfile.report.terminal import is_interactive, say, tell
+from memfile.report.output import emit
+from memfile.report.terminal import is_interactive
 from memfile.review import compare, decide
 from memfile.review.base import find_base
 from memfile.review.decide import Decision, Verdict
@@ -67,12 +67,12 @@ def review(
     if may_ask and (current.outstanding or current.proposals()):
         check_ready(repo)
         current = _ask(current, dry_run).narrowed(only)
-        say((report.verdict(current), "bold yellow" if current.outstanding else "bold green"))
+        report.print_verdict(current)
     else:
         if has_orders:
             decisions = _ordered(current, asked, approve_all)
             current = _record(current, decisions, dry_run).narrowed(only)
-        report.print_review(current, output or "text")
+        emit(report.ReviewView(current), output or "text")
     raise Exit(int(current.failed(fail_on or "pending")))
 
 
@@ -125,13 +125,7 @@ def _record(current: Review, decisions: list[Decision], dry_run: bool) -> Review
         standing = decide.standing(project, decisions)
         is_idle = dry_run or (decisions and not standing)
         commit = None if is_idle else decide.record(project, current, standing)
-    decided = {decision.change for decision in standing}
-    for verdict, change, _ in decisions:
-        verb = f"Would {verdict}" if dry_run else decide.PAST_TENSE[verdict]
-        verb = verb if change in decided else "Not decided, as it was edited meanwhile:"
-        tell(f"{verb} {change.id}: {shorten(change.text, 80)}")
-    if commit:
-        tell(f"Recorded in commit {commit[:7]}.")
+    report.tell_decisions(decisions, standing, commit, dry_run)
     project = Project.find()
     if not (current.base.commit or project.shared_files()):  # the only file was rejected
         return current._replace(changes=[])

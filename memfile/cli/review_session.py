@@ -5,15 +5,12 @@ from contextlib import suppress
 from typing import cast
 
 from memfile.cli import prompt
-from memfile.display import plural
-from memfile.document import Entry, Section
+from memfile.document import Entry
 from memfile.drift import Drift
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import due_dates
 from memfile.recall.withheld import reason_to_withhold, unsafe_lines
-from memfile.report import cards
-from memfile.report import review as report
-from memfile.report.terminal import Line, say
+from memfile.report import review_cards
 from memfile.review.changes import change_of
 from memfile.review.decide import Decision, Verdict, can_demote, can_reject
 from memfile.review.model import DATES_ONLY, Change, FilePair, Review
@@ -25,9 +22,7 @@ class _Quit(Exception):  # noqa: N818
 
 def ask(review: Review, keep: Callable[[Decision], None]) -> None:
     """Hand each decision to `keep` as it is made, up to the end or until the person quits."""
-    say((f"Memory changes since {review.base.description}: ", "bold"), report.verdict(review))
-    say()
-    report.print_doubts(review)
+    review_cards.show_opening(review)
     with suppress(_Quit):
         for decision in _session(review):
             keep(decision)
@@ -57,23 +52,8 @@ def _choose(question: str, *choices: str) -> str:
     return answer
 
 
-def _differences(change: Change) -> list[Line]:
-    return [*report.difference(change), *report.field_differences(change)]
-
-
 def _ask_about(review: Review, change: Change, position: str, drift: Drift) -> Iterator[Decision]:
-    colour = report.COLOURS[change.status]
-    title: Line = [
-        f"{position} ",
-        (change.status, colour),
-        f" {report.title(change)} ",
-        (f"{change.path}:{change.line} {change.id}", "dim"),
-    ]
-    about: Line = [(f"{report.who(change)}; {report.cost(review, change)}", "dim")]
-    fact, source = change.after or change.before, []
-    if isinstance(fact, Entry) and fact.section is Section.FACTS and change.pair.new:
-        source = cards.evidence(drift, change.pair.new, fact)
-    cards.show(title, [*_differences(change), [], *report.remarks(change), about], source, colour)
+    review_cards.show_change(review, change, position, drift)
     offered = {"approve": True, "reject": can_reject(change), "demote": can_demote(change)}
     choices = [choice for choice, is_possible in offered.items() if is_possible] + ["skip"]
     if (answer := _choose("", *choices)) != "skip":
@@ -81,8 +61,7 @@ def _ask_about(review: Review, change: Change, position: str, drift: Drift) -> I
 
 
 def _ask_about_dates(review: Review, changes: list[Change], drift: Drift) -> Iterator[Decision]:
-    body = [line for c in changes for line in (*_differences(c), [(f"  {report.who(c)}", "dim")])]
-    cards.show([(f"{plural(len(changes), 'fact')} with new dates only", "bold")], body)
+    review_cards.show_new_dates(changes)
     answer = _choose("All of them:", "approve", "reject", "one by one", "skip")
     for at, change in enumerate(changes, start=1):
         if answer == "one by one":
@@ -95,19 +74,13 @@ def _ask_about_proposal(review: Review, pair: FilePair, entry: Entry) -> Iterato
     assert pair.new
     change = change_of(pair, "added", None, entry)
     file = CheckedFile(LintRun(review.view), pair.new)
-    body: list[Line] = [[entry.standard()]]
-    choices = ["promote", "drop", "skip"]
-    if (left := due_dates.days_left(entry, file.today)) is not None and left >= 0:
-        body.append([(f"{plural(left, 'day')} left", "dim")])
-    if reason_to_withhold(file, entry, unsafe_lines(file)) == "unsafe":
-        body.append([("It fails a safety rule; `memfile lint` says which.", "red")])
-        choices.remove("promote")
-    cards.show([("open proposal ", "bold"), (f"{change.path}:{change.line}", "dim")], body)
+    is_unsafe = reason_to_withhold(file, entry, unsafe_lines(file)) == "unsafe"
+    review_cards.show_proposal(change, entry, due_dates.days_left(entry, file.today), is_unsafe)
+    choices = ["drop", "skip"] if is_unsafe else ["promote", "drop", "skip"]
     answer = _choose("", *choices)
     if answer == "promote":
         usual = entry.get("why") or entry.get("observed in") or "agreed in review"
         why = prompt.ask(f"Why is this a rule? [{usual}]").replace("·", "-")
-        say()
         yield Decision("promote", change, why or usual)
     elif answer == "drop":
         yield Decision("drop", change)

@@ -7,7 +7,8 @@ from typer import Option
 
 from memfile.cli import options
 from memfile.errors import MemfileError
-from memfile.report.terminal import say, say_json
+from memfile.report.install import VocabularyView
+from memfile.report.output import emit
 from memfile.tokens import vocabulary
 
 
@@ -36,8 +37,4 @@ def tokenizer(
         except MemfileError as error:
             remedy = "counts stay estimates until this works or you pass --from FILE"
             raise MemfileError(f"{str(error).removesuffix('.')}; {remedy}.") from None
-    if output == "json":
-        say_json({"version": 1, "name": vocabulary.NAME, "exact": True, "changed": not was_ready})
-    else:
-        state = "is already installed" if was_ready else "is installed"
-        say(f"The {vocabulary.NAME} vocabulary {state}: ", ("token counts are exact.", "green"))
+    emit(VocabularyView(vocabulary.NAME, changed=not was_ready), output)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+from memfile.display import versioned
 from memfile.document import Entry, Revision, Section, fields
 from memfile.edit import locked_write
 from memfile.errors import MemfileError
@@ -46,7 +47,7 @@ class Answer(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         candidates = [candidate._asdict() for candidate in self.candidates]
-        return {"version": 1, **self._asdict(), "candidates": candidates}
+        return versioned({**self._asdict(), "candidates": candidates})
 
 
 class Session(NamedTuple):

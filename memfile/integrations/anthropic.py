@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from memfile.detect.safety.secrets import mask
+from memfile.display import mask
 from memfile.edit import locked_write
 from memfile.errors import MemfileError, RefusedError
 from memfile.integrations import extras

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from memfile import __version__
-from memfile.detect.safety.secrets import mask
-from memfile.display import masked
+from memfile.display import mask, masked, versioned
 from memfile.document import Section
 from memfile.edit import close_notes
 from memfile.edit import notes as run_notes
@@ -64,7 +63,7 @@ class Tools:
         """Find facts in the store, best first. The store holds what `context` does not load."""
         found = search.search(self._open()[1].project, query, self._owner, limit)
         results = [match._asdict() for match in found.matches]
-        return _json({"version": 1, "results": results, "withheld": found.withheld})
+        return _json({"results": results, "withheld": found.withheld})
 
     def add(
         self,
@@ -102,7 +101,7 @@ class Tools:
     def forget(self, entry: Entry) -> str:
         """Remove a fact or proposal that is wrong or no longer needed. Rules cannot be removed."""
         gone = forget_entries(*self._open(), entry).entries[0]
-        return _json({"version": 1, "outcome": "forgotten", "id": gone.id, "path": gone.path})
+        return _json({"outcome": "forgotten", "id": gone.id, "path": gone.path})
 
     def propose(
         self,
@@ -145,7 +144,7 @@ class Tools:
             return _reply(run_notes.done(session, scope.memory, step, proof, task))
         document = open_notes.pick(run_notes.opened(session, scope.memory), task)
         close_notes.close(session, document)
-        return _json({"version": 1, "outcome": "closed", "path": document.name})
+        return _json({"outcome": "closed", "path": document.name})
 
     def _open(self) -> tuple[Session, Scope]:
         project = Project.find(self._file)
@@ -202,4 +201,4 @@ def _reply(answer: Answer) -> str:
 
 
 def _json(data: dict[str, Any]) -> str:
-    return json.dumps(masked(data), ensure_ascii=False)
+    return json.dumps(masked(versioned(data)), ensure_ascii=False)

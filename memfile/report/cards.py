@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.panel import Panel
 from rich.table import Table
 
-from memfile.detect.safety.secrets import mask
+from memfile.display import mask
 from memfile.document import Document, Entry
 from memfile.drift import Drift, State
 from memfile.report.terminal import Line, console, styled

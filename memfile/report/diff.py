@@ -3,8 +3,7 @@
 import difflib
 from collections.abc import Iterator
 
-from memfile.detect.safety.secrets import mask
-from memfile.display import safe
+from memfile.display import mask, safe
 from memfile.report.terminal import Part, say
 
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}

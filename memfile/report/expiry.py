@@ -1,12 +1,13 @@
 """What `expire` did, or would do."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from memfile.display import plural, shorten
+from memfile.display import mask, plural, shorten
+from memfile.drift import Drift
 from memfile.edit.expire import Action, Due, Expiry
 from memfile.project.due_dates import SOON_DAYS
 from memfile.report import escape
-from memfile.report.terminal import say, say_json
+from memfile.report.terminal import Line, say, tell, write
 
 _VERBS: dict[Action, tuple[str, str]] = {
     "removed": ("Removed", "Would remove"),
@@ -17,13 +18,42 @@ _VERBS: dict[Action, tuple[str, str]] = {
 _ENTRY = ("entry", "entries")
 
 
-def print_expiry(expiry: Expiry, output: str, dry_run: bool) -> None:
-    if output == "json":
-        say_json(_as_json(expiry, dry_run))
-    elif output == "markdown":
-        print(_as_markdown(expiry, dry_run))
-    else:
-        _print_text(expiry, dry_run)
+class ExpiryView(NamedTuple):
+    expiry: Expiry
+    dry_run: bool
+
+    def as_json(self) -> dict[str, Any]:
+        expiry = self.expiry
+        return {
+            "dry_run": self.dry_run,
+            **{action: list(map(_due_json, expiry.having(action))) for action in _VERBS},
+            "due_soon": list(map(_due_json, expiry.soon)),
+            "tokens_freed": expiry.freed.tokens,
+            "exact": expiry.freed.exact,
+            "commit": expiry.commit,
+        }
+
+    def print_text(self) -> None:
+        _print_text(self.expiry, self.dry_run)
+
+    def print_markdown(self) -> None:
+        write(_as_markdown(self.expiry, self.dry_run) + "\n")
+
+
+def tell_not_committed() -> None:
+    tell("No commit was made: HEAD has none of these entries.")
+
+
+def show_due(item: Due, position: str, drift: Drift, objection: str | None = None) -> None:
+    """The card for an entry that a person is asked about."""
+    from memfile.report import cards
+
+    title: Line = [f"{position} ", (f"{item.kind}, {when(item)}", "bold yellow")]
+    body: list[Line] = [[line] for line in mask(item.written).splitlines()]
+    if objection:
+        body.append([(objection, "red")])
+    source = cards.evidence(drift, item.document, item.entry) if item.kind == "fact" else []
+    cards.show(title, body, source)
 
 
 def when(item: Due) -> str:
@@ -32,21 +62,15 @@ def when(item: Due) -> str:
     return f"due in {plural(item.days_left, 'day')}" if item.days_left else "due today"
 
 
-def _as_json(expiry: Expiry, dry_run: bool) -> dict[str, Any]:
-    def record(item: Due) -> dict[str, Any]:
-        entry = item.entry
-        place = {"id": entry.id, "path": item.document.name, "line": entry.line}
-        about = {"kind": item.kind, "text": entry.text, "days_left": item.days_left}
-        return {**place, **about, "tokens": item.cost.tokens}
-
+def _due_json(item: Due) -> dict[str, Any]:
     return {
-        "version": 1,
-        "dry_run": dry_run,
-        **{action: list(map(record, expiry.having(action))) for action in _VERBS},
-        "due_soon": list(map(record, expiry.soon)),
-        "tokens_freed": expiry.freed.tokens,
-        "exact": expiry.freed.exact,
-        "commit": expiry.commit,
+        "id": item.entry.id,
+        "path": item.document.name,
+        "line": item.entry.line,
+        "kind": item.kind,
+        "text": item.entry.text,
+        "days_left": item.days_left,
+        "tokens": item.cost.tokens,
     }
 
 

@@ -5,12 +5,13 @@ import shutil
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memfile.display import plural, visible
 from memfile.lint.finding import Finding
 from memfile.lint.run import FileReport, LintReport
 from memfile.report.escape import annotation
+from memfile.report.output import fields_of
 from memfile.report.terminal import Line, say, say_json, tell
 from memfile.tokens import Count
 
@@ -18,31 +19,37 @@ _COLOURS = {"error": "bold red", "warning": "bold yellow"}
 _DETAIL_COLOURS = {"- ": "red", "+ ": "green"}
 
 
-def print_report(report: LintReport, output: str, root: Path) -> None:
-    if output == "json":
-        say_json(as_json(report))
-    elif output == "sarif":
+class LintView(NamedTuple):
+    report: LintReport
+    root: Path
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "files": [file._asdict() for file in self.report.files],
+            "findings": list(map(finding_json, self.report.findings)),
+            "skipped": [skipped._asdict() for skipped in self.report.skipped],
+        }
+
+    def print_text(self) -> None:
+        _print_text(self.report, self.root)
+
+    def print_github(self) -> None:
+        _print_annotations(self.report)
+
+    def print_sarif(self) -> None:
         from memfile.report.sarif import as_sarif
 
-        say_json(as_sarif(report))
-    elif output == "github":
-        _print_annotations(report)
-    else:
-        _print_text(report, root)
+        say_json(as_sarif(self.report))
+
+
+def tell_fixed(name: str, dry_run: bool) -> None:
+    tell(f"{'Would fix' if dry_run else 'Fixed'} {name}.")
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
-    names = ("path", "line", "column", "rule", "severity", "message", "hint", "fixable")
-    extras = ("end_column", "entry", "details", "preexisting")
-    return {name: getattr(finding, name) for name in (*names, *extras)}
-
-
-def as_json(report: LintReport) -> dict[str, Any]:
     return {
-        "version": 1,
-        "files": [file._asdict() for file in report.files],
-        "findings": list(map(finding_json, report.findings)),
-        "skipped": [skipped._asdict() for skipped in report.skipped],
+        **fields_of(finding, "path", "line", "column", "rule", "severity", "message", "hint"),
+        **fields_of(finding, "fixable", "end_column", "entry", "details", "preexisting"),
     }
 
 

@@ -4,16 +4,16 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from memfile.detect.safety.secrets import mask
-from memfile.display import plural
+from memfile.display import mask, plural, shorten
 from memfile.document import Entry
 from memfile.report import escape
 from memfile.report.diff import word_diff
 from memfile.report.lint import describe, finding_json, shown_path
-from memfile.report.terminal import Line, say, say_json
+from memfile.report.terminal import Line, say, tell, write
 from memfile.review.compare import token_cost
+from memfile.review.decide import PAST_TENSE, Decision
 from memfile.review.model import Change, Review
 
 COLOURS = {"violation": "bold red", "pending": "bold yellow", "approved": "green", "ok": "dim"}
@@ -21,25 +21,47 @@ _LEVELS = {"violation": "error", "pending": "notice"}
 _SUMMARY_ROWS = 500  # a step's summary may hold 1 MiB
 
 
-def print_review(review: Review, output: str) -> None:
-    if output == "json":
-        say_json(as_json(review))
-    elif output == "markdown":
-        print(as_markdown(review))
-    elif output == "github":
-        _print_github(review)
-    else:
-        _print_text(review)
+class ReviewView(NamedTuple):
+    review: Review
+
+    def as_json(self) -> dict[str, Any]:
+        review = self.review
+        return {
+            "base": review.base.commit,
+            "changes": list(map(_change_json, review.changes)),
+            "doubts": list(map(finding_json, review.doubts)),
+            "skipped": [skipped._asdict() for skipped in review.skipped],
+        }
+
+    def print_text(self) -> None:
+        _print_text(self.review)
+
+    def print_markdown(self) -> None:
+        write(as_markdown(self.review) + "\n")
+
+    def print_github(self) -> None:
+        _print_github(self.review)
 
 
-def as_json(review: Review) -> dict[str, Any]:
-    return {
-        "version": 1,
-        "base": review.base.commit,
-        "changes": list(map(_change_json, review.changes)),
-        "doubts": list(map(finding_json, review.doubts)),
-        "skipped": [skipped._asdict() for skipped in review.skipped],
-    }
+def print_verdict(review: Review) -> None:
+    say((verdict(review), "bold yellow" if review.outstanding else "bold green"))
+
+
+def tell_decisions(
+    decisions: list[Decision], standing: list[Decision], commit: str | None, dry_run: bool
+) -> None:
+    decided = {decision.change for decision in standing}
+    for decision in decisions:
+        change = decision.change
+        if change not in decided:
+            verb = "Not decided, as it was edited meanwhile:"
+        elif dry_run:
+            verb = f"Would {decision.verdict}"
+        else:
+            verb = PAST_TENSE[decision.verdict]
+        tell(f"{verb} {change.id}: {shorten(change.text, 80)}")
+    if commit:
+        tell(f"Recorded in commit {commit[:7]}.")
 
 
 def _change_json(change: Change) -> dict[str, Any]:
@@ -132,7 +154,7 @@ def _print_text(review: Review) -> None:
             say((f"    {who(change)}; {cost(review, change)}", "dim"))
         say()
     print_doubts(review)
-    say((verdict(review), "bold yellow" if review.outstanding else "bold green"))
+    print_verdict(review)
     if review.outstanding:
         say("A person decides: `memfile review` at a terminal, or --approve ID, --reject ID.")
     if review.base.is_trunk and any(change.agent for change in review.outstanding):

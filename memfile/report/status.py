@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from typing import Any, NamedTuple
 
 from memfile.display import plural, shorten
 from memfile.report.terminal import Part, say
@@ -24,7 +25,18 @@ _COLOURS = {
 }
 
 
-def print_status(status: Status) -> None:
+class StatusView(NamedTuple):
+    status: Status
+
+    def as_json(self) -> dict[str, Any]:
+        entries = [row._asdict() for row in self.status.entries]
+        return {**self.status._asdict(), "entries": entries}
+
+    def print_text(self) -> None:
+        _print_status(self.status)
+
+
+def _print_status(status: Status) -> None:
     def cost(number: int) -> str:
         return f"{'' if status.exact else '~'}{number:,}"
 

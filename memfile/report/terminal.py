@@ -35,8 +35,46 @@ def tell(*parts: Part) -> None:
     _print(sys.stderr, parts)
 
 
-def say_json(data: Any) -> None:
-    print(json.dumps(masked(data), indent=2, default=str))
+def warn(message: str) -> None:
+    tell((message, "yellow"))
+
+
+def write(text: str) -> None:
+    """Print text that is already fit for its reader: a file, Markdown or a workflow command."""
+    sys.stdout.write(text)
+
+
+def say_json(data: Any, one_line: bool = False) -> None:
+    print(json.dumps(masked(data), indent=None if one_line else 2, default=str), flush=True)
+
+
+def show_question(*parts: Part) -> None:
+    """Print the start of a line that a person's answer will finish."""
+    console(sys.stdout).print(styled(*parts), end="")
+
+
+def show_answer(question: Line, answer: str) -> None:
+    """Finish the line with the choice that a key stood for."""
+    if console(sys.stdout).width < len(styled(*question)) + len(answer):
+        say()
+    say((answer, "bold"))
+    say()
+
+
+def end_answer() -> None:
+    """Leave a gap after an answer that the terminal has echoed."""
+    say()
+
+
+def tell_error(message: str) -> None:
+    tell(("memfile: ", "bold red"), message)
+
+
+def tell_traceback() -> None:
+    import traceback
+
+    for line in traceback.format_exc().splitlines():
+        tell(line)
 
 
 def is_interactive() -> bool:

@@ -7,9 +7,11 @@ import textwrap
 from collections.abc import Sequence
 
 from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.table import Table
 
 from memfile.display import safe
-from memfile.report.terminal import say
+from memfile.report.terminal import say, styled
 
 Cell = tuple[str, str]  # text and style
 
@@ -21,6 +23,8 @@ _GAP = 2
 class Page:
     def __init__(self) -> None:
         self.width = max(24, min(shutil.get_terminal_size().columns, 100))
+        self._console = Console(width=self.width)
+        self._unbounded = self._console.options.update_width(10_000)
         # Python writes UTF-8 even in the C locale, where the terminal may not read it.
         encodings = [sys.stdout.encoding or "utf-8"]
         encodings += [] if sys.platform == "win32" else [locale.getencoding()]
@@ -56,25 +60,30 @@ class Page:
             say((line, style))
 
     def table(self, titles: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-        """Names, then figures. Columns that do not fit go to a further table below."""
-        grid = [[(title, "dim") for title in titles], *rows]
-        widths = [max(self.measure(row[at][0]) for row in grid) + _GAP for at in range(len(titles))]
-        spare = self.width - sum(widths[1:])
-        names = min(widths[0] - _GAP, max(spare, self.width * 2 // 5))
-        parts: list[list[int]] = [[]]
-        for column in range(1, len(titles)):
-            if parts[-1] and names + sum(widths[at] for at in (*parts[-1], column)) > self.width:
-                parts.append([])
-            parts[-1].append(column)
-        for part in parts:
-            if part is not parts[0]:
-                say()
-            for row in grid:
-                figures = (self._right(row[at], widths[at]) for at in part)
-                self.line((self.fit(row[0][0], names), row[0][1]), *figures)
+        """Names, then figures. On a narrow page, each row becomes a list of its figures."""
+        wide = self._grid([[(title, "dim") for title in titles], *rows])
+        if self._console.measure(wide, options=self._unbounded).maximum <= self.width:
+            self._print(wide)
+            return
+        for name, *figures in rows:
+            self.paragraph(*name)
+            labels = [(f"  {title}", "dim") for title in titles[1:]]
+            self._print(self._grid(list(zip(labels, figures, strict=True))))
 
-    def _right(self, cell: Cell, width: int) -> Cell:
-        return " " * (width - self.measure(cell[0])) + cell[0], cell[1]
+    def _grid(self, rows: Sequence[Sequence[Cell]]) -> Table:
+        table = Table.grid(padding=(0, _GAP))
+        table.add_column(no_wrap=True, overflow="crop")
+        for _ in rows[0][1:]:
+            table.add_column(justify="right", no_wrap=True)
+        for (name, style), *figures in rows:
+            name = self.fit(name, min(self.measure(name), self.width // 2))
+            cells = [(self._spell(text), colour) for text, colour in figures]
+            table.add_row(*map(styled, [(name, style), *cells]))
+        return table
+
+    def _print(self, table: Table) -> None:
+        for line in self._console.render_lines(table, pad=False):
+            say(*((segment.text, str(segment.style or "")) for segment in line))
 
     def _spell(self, text: str) -> str:
         if self._is_unicode:

@@ -45,6 +45,10 @@ def progress(done: int, total: int) -> Iterator[Callable[[Result], None]]:
         bar.start()
     try:
         yield advance
+    except KeyboardInterrupt:
+        tell("Stopped. The finished runs are saved; the same command makes the rest.")
+        raise
     finally:
         if at_terminal:
             bar.stop()
+    tell()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memfile.display import plural
 from memfile.evaluation.analysis import TOLERANCE, Failure, Report, Row, Side
@@ -15,9 +15,19 @@ _LISTED = 5
 _COLOURS = {"hurt": "red", "hold": "yellow", "helped": "green", "inconclusive": "blue"}
 
 
-def to_json(report: Report) -> dict[str, Any]:
+class EvaluationView(NamedTuple):
+    report: Report
+    folder: Path  # holds the results file, which names its logs from there
+
+    def as_json(self) -> dict[str, Any]:
+        return _report_json(self.report)
+
+    def print_text(self) -> None:
+        _show(self.report, self.folder)
+
+
+def _report_json(report: Report) -> dict[str, Any]:
     return {
-        "version": 1,
         "verdict": report.verdict,
         "reason": _reason(report),
         "total": _row_json(report.total),
@@ -50,8 +60,7 @@ def _rounded(**figures: float | None) -> dict[str, Any]:
     return {key: None if value is None else round(value, 3) for key, value in figures.items()}
 
 
-def show(report: Report, folder: Path) -> None:
-    """Print the report. `folder` holds the results file, which names its logs from there."""
+def _show(report: Report, folder: Path) -> None:
     page, rows = Page(), [*report.slices, report.total]
     page.line((f"Verdict: {report.verdict}", f"bold {_COLOURS[report.verdict]}"))
     page.paragraph(_reason(report))
