@@ -1,5 +1,6 @@
 """Whether the file fits its budget, and the loaders that read it."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from datetime import date
 from itertools import accumulate
@@ -7,13 +8,16 @@ from itertools import accumulate
 from memfile import tokens
 from memfile.display import plural, shorten
 from memfile.document import Document, Entry, Kind, Section
-from memfile.hosts.record import Limit
-from memfile.hosts.table import HOSTS
+from memfile.hosts.installed import hooked_hosts
+from memfile.hosts.record import Hooks, Limit
+from memfile.hosts.table import HOOKS, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.project import due_dates
 
 _SUGGESTIONS = 5
+_ALWAYS_FITS = 2_000  # bytes; no token is shorter than one
+_AROUND_RULES = "# MEMORY\n## RULES\nDropped 10 entries to fit; `memfile context` has all.\n"
 _MEASURES: dict[str, Callable[[str], int]] = {
     "lines": lambda line: 1,
     "bytes": lambda line: len(line.encode()),
@@ -89,11 +93,13 @@ def over_host_limit(file: CheckedFile) -> Iterator[Problem]:
     """An agent's loader would cut the file short, without saying so.
 
     Claude Code's auto memory loads 200 lines or 25 KB of MEMORY.md, Codex 32 KiB of
-    AGENTS.md, and Windsurf 12,000 characters of a rule file.
+    AGENTS.md, and Windsurf 12,000 characters of a rule file. memfile's own hook can pass on
+    about 9,000 characters, so RULES that are longer do not all reach the agent.
     """
     document = file.document
     if file.is_store:
         return
+    yield from _rules_cut_by_a_hook(file)
     cuts = []
     for loader, limit in _limits_on(document):
         if line := _first_line_cut(document, limit):
@@ -108,6 +114,40 @@ def over_host_limit(file: CheckedFile) -> Iterator[Problem]:
         message += f', which cuts {number}, from "{shorten(lost[0].text)}" on'
     hint = "Shorten the file, or move what matters above this line."
     yield Problem(lost[0].spot() if lost else document.whole_line(line), f"{message}.", hint)
+
+
+def rule_line(entry: Entry) -> str:
+    """A rule as an agent is given it."""
+    why = f" (why: {entry.get('why')})" if entry.get("why") else ""
+    return f"- {entry.text}{why}"
+
+
+def _rules_cut_by_a_hook(file: CheckedFile) -> Iterator[Problem]:
+    rules = list(file.document.entries_in(Section.RULES))
+    lines = [f"{rule_line(entry)}\n" for entry in rules]
+    if len("".join(lines).encode()) < _ALWAYS_FITS:
+        return
+    hosts = hooked_hosts(file.run.project.tree.read)
+    if not hosts:
+        return
+    kept, host = min((_lines_that_fit(lines, HOOKS[host]), host) for host in hosts)
+    if lost := rules[kept:]:
+        yield Problem(
+            lost[0].spot(),
+            f"The hook for {HOSTS[host].title} has no room for {plural(len(lost), 'rule')}, "
+            f'from "{shorten(lost[0].text)}" on.',
+            "Shorten RULES, or move some to an instruction file, which the agent loads itself.",
+        )
+
+
+def _lines_that_fit(lines: list[str], hooks: Hooks) -> int:
+    def is_too_long(count: int) -> bool:
+        text = _AROUND_RULES + "".join(lines[: count + 1])
+        if len(text) > hooks.max_characters:
+            return True
+        return hooks.max_tokens is not None and tokens.count(text).tokens > hooks.max_tokens
+
+    return bisect_left(range(len(lines)), True, key=is_too_long)
 
 
 def _limits_on(document: Document) -> Iterator[tuple[str, Limit]]:
