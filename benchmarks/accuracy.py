@@ -110,7 +110,7 @@ def examine(file: Path, budget: int = ROOMY) -> Outcome:
         findings,
         items,
         unaccounted(text, items),
-        sum(item["outcome"] != "left-out" for item in items) - len(result.entries),
+        sum(item["outcome"] != "left-out" for item in items) - len(result.statements),
         [finding for finding in after if finding["severity"] == "error"],
         [item for item in again if item["outcome"] != "left-out"],
     )

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 32
 
-BlockKind = Literal["heading", "item", "paragraph", "quote", "fence", "html", "break"]
+BlockKind = Literal["heading", "item", "paragraph", "quote", "fence", "html", "tag", "break"]
 
 _LEAVES: dict[str, BlockKind] = {
     "heading_open": "heading",
@@ -23,6 +23,12 @@ _LEAVES: dict[str, BlockKind] = {
 }
 _PLAIN_ITEM = re.compile(r"- (?:[^\W\d_]|`[^`]|\*\*\w|\d+ )")
 _PLAIN_HEADING = re.compile(r"#{1,6} ")
+TAG = r"\s*<(?P<closes>/?)(?P<name>[^\W\d][\w.:-]*)(?:\s[^<>]*)?(?<!/)>\s*"
+# These lay a page out. Any other tag names a block, as a heading does.
+_HTML_TAGS = (
+    "a center code dd details div dl figure h1 h2 h3 h4 h5 h6 li ol p picture pre script span "
+    "style sub sup table tbody td th thead tr ul"
+)
 
 
 class Block(NamedTuple):
@@ -41,8 +47,44 @@ class TooDeepError(ValueError):
 
 def find_blocks(lines: list[str]) -> list[Block]:
     """The blocks in `lines`, which have no line endings."""
-    blocks = plain_blocks(lines)
-    return markdown_blocks(lines) if blocks is None else blocks
+    if (blocks := plain_blocks(lines)) is not None:
+        return blocks
+    # Markdown takes everything from a tag to the next blank line for HTML; an agent does not.
+    tags = _paired_tags(lines)
+    blocks = markdown_blocks(["" if n in tags else line for n, line in enumerate(lines, start=1)])
+    if not tags:
+        return blocks
+    in_code = {number for block in blocks for number in range(block.line, block.end + 1)}
+    for opening, closing in tags.items():
+        if opening not in in_code and closing not in in_code:
+            blocks.append(Block("tag", opening, opening))
+    return sorted(blocks, key=lambda block: block.line)
+
+
+def _paired_tags(lines: list[str]) -> dict[int, int]:
+    """For each line that only opens or closes an XML-style block, the line of the other end."""
+    pairs: dict[int, int] = {}
+    opened: dict[str, list[int]] = {}
+    for number, line in enumerate(lines, start=1):
+        tag = re.fullmatch(TAG, line) if line.lstrip().startswith("<") else None
+        if not tag or tag["name"] in _HTML_TAGS.split():
+            continue
+        waiting = opened.setdefault(tag["name"], [])
+        if tag["closes"] and waiting:
+            opening = waiting.pop()
+            pairs |= {opening: number, number: opening}
+        elif not tag["closes"] and (line.startswith("<") or any(opened.values())):
+            waiting.append(number)  # an indented tag by itself is part of a list item
+    return pairs
+
+
+def heading_of(block: Block, lines: list[str]) -> tuple[int, str]:
+    """A heading's level and title."""
+    first = lines[block.line - 1].strip()
+    if block.line == block.end:
+        return len(first) - len(first.lstrip("#")), re.sub(r"\s#+$", "", first).lstrip("#").strip()
+    *title, underline = (line.strip() for line in lines[block.line - 1 : block.end])
+    return 1 if "=" in underline else 2, " ".join(title)
 
 
 def plain_blocks(lines: list[str]) -> list[Block] | None:

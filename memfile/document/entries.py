@@ -1,4 +1,4 @@
-"""From a list item's lines to entries: joining wrapped lines and nested bullets."""
+"""From a block's lines to entries: joining wrapped lines and nested bullets."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memfile.document import fields
 from memfile.document.blocks import Block
 from memfile.document.fields import Field, Parts
-from memfile.document.model import Anchor, Entry, Section
+from memfile.document.model import Anchor, Entry, EntryKind, Section
 
 _BULLET = re.compile(r"\s*(?:(?:[-*+–—]|\d{1,9}[.)])(?:\s+|$)|[•◦▪‣]\s*)?")
 
@@ -78,6 +78,27 @@ def build(
             texts.append(text)
             offset += len(text) + 1
     return Entry(" ".join(texts), parts, anchors, names, section, part)
+
+
+def prose(lines: list[str], kind: EntryKind, first: int, last: int) -> Entry:
+    """An item or a paragraph with no fields."""
+    wrapped = [row(lines, number, bulleted=False) for number in range(first + 1, last + 1)]
+    entry = build([[row(lines, first), *wrapped]], ())
+    entry.kind = kind
+    return entry
+
+
+def verbatim(lines: list[str], kind: EntryKind, first: int, last: int) -> Entry:
+    """An entry whose text is its lines."""
+    anchors, offset = [], 0
+    written = [line.rstrip() for line in lines[first - 1 : last]]
+    for number, line in enumerate(written, start=first):
+        anchors.append(Anchor(offset, number, 1))
+        offset += len(line) + 1
+    text = "\n".join(written)
+    entry = Entry(text, Parts(text, {}, ()), anchors, ())
+    entry.kind = kind
+    return entry
 
 
 def _with_detail(parent: Parts, detail: Parts, offset: int) -> Parts:

@@ -7,7 +7,7 @@ from enum import Enum, StrEnum
 from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from memfile.document import fields
 from memfile.document.blocks import Block
@@ -49,6 +49,20 @@ NOTE_PARTS = (
 )
 
 
+EntryKind = Literal[
+    "item",
+    "paragraph",
+    "row",  # of a table
+    "fence",
+    "quote",
+    "html",  # comments too
+    "heading",
+    "tag",  # opens or closes an XML-style block
+    "header",  # of a memory file
+    "markup",  # front matter, a horizontal rule, a conflict marker, an empty bullet
+]
+
+
 class Spot(NamedTuple):
     """A stretch of one line; `end` is the column after it."""
 
@@ -66,20 +80,30 @@ class Anchor(NamedTuple):
 
 
 class Entry:
-    """A list item, or a header line: a text and its fields. It spans `line` to `end`."""
+    """One block of a file, from `line` to `end`. Every line that is not blank is in one.
+
+    A rule, fact, proposal or run note has a `section`, and may have fields. The text of an item
+    or a paragraph is one line without its bullet; that of any other kind is as it was written.
+    """
 
     __slots__ = (
         "anchors",
+        "depth",
         "end",
         "fields",
+        "heading",
         "id",
+        "kind",
+        "level",
         "line",
         "names",
+        "parent",
         "part",
         "raw",
         "repeated",
         "section",
         "text",
+        "title",
     )
 
     def __init__(
@@ -102,9 +126,25 @@ class Entry:
         self.names = names
         self.section = section
         self.part = part  # the heading that a run note is under
+        self.kind: EntryKind = "item"
+        self.depth = 0  # how many lists it is in
+        self.title = ""  # of a heading, or of a tag that opens a block
+        self.level = 0  # of a heading
+        self.parent: Entry | None = None  # the heading or opening tag that it is under
+        self.heading: tuple[str, ...] = ()  # the titles of all those, outermost first
 
     def __repr__(self) -> str:
         return f"<Entry {self.id} at line {self.line}: {self.text!r}>"
+
+    @property
+    def group(self) -> tuple[str, ...]:
+        """The headings between a rule, fact or proposal and its section's."""
+        return self.heading[1:]
+
+    @property
+    def is_boundary(self) -> bool:
+        """Whether the entries after this one have another heading path."""
+        return self.kind in ("heading", "tag")
 
     def get(self, name: str) -> str:
         field = self.fields.get(name)
@@ -116,17 +156,20 @@ class Entry:
     @property
     def values(self) -> dict[str, str]:
         """The fields that have a value, with dates in their standard spelling."""
-        return {
-            name: str(name in fields.DATES and date_or_none(field.value) or field.value)  # noqa: RUF021
-            for name, field in self.fields.items()
-            if field.value
-        }
+        values = {}
+        for name, field in self.fields.items():
+            if name in fields.DATES and (day := date_or_none(field.value)):
+                values[name] = str(day)
+            elif field.value:
+                values[name] = field.value
+        return values
 
     @property
     def is_placeholder(self) -> bool:
         if "[" not in self.raw:
             return False
-        text = self.text[3:].lstrip() if self.part == PLAN and self.text[2:3] == "]" else self.text
+        has_checkbox = self.part == PLAN and self.text[2:3] == "]"
+        text = self.text[3:].lstrip() if has_checkbox else self.text
         return any(map(fields.is_placeholder, [text, *self.values.values()]))
 
     def standard(self, changes: Mapping[str, str] | None = None) -> str:
@@ -169,8 +212,10 @@ class Document:
         self.header: Entry | None = None
         self.notes_header: Entry | None = None
         self.notes_lines = range(0)
-        self.headings: list[Heading] = []
+        self.headings: list[Heading] = []  # those of a memory file that end a section
         self.entries: list[Entry] = []
+        # What an agent is told: the entries with a section, or an ordinary file's prose.
+        self.statements: list[Entry] = []
         self.blocks: list[Block] = []
         self.stray: list[Block] = []  # neither entries nor guidance
         self.conflict_markers: list[int] = []
@@ -205,13 +250,15 @@ class Document:
 
     def entries_in(self, *sections: Section) -> list[Entry]:
         """The sections' entries, without a template's unfilled lines."""
-        return [e for e in self.entries if e.section in sections and not e.is_placeholder]
+        return [e for e in self.statements if e.section in sections and not e.is_placeholder]
 
     def span(self, section: Section) -> range:
         """The lines of a section, its heading included."""
+        if section is Section.NOTES:
+            return self.notes_lines
         heading = self.heading(section)
-        if section is Section.NOTES or not heading:
-            return self.notes_lines if section is Section.NOTES else range(0)
+        if not heading:
+            return range(0)
         return range(heading.line, self.end_of(heading.line) + 1)
 
     def end_of(self, line: int) -> int:
@@ -220,7 +267,7 @@ class Document:
         return min((start - 1 for start in starts if start > line), default=len(self.lines))
 
     def has(self, entry_id: str) -> bool:
-        return any(entry.id == entry_id for entry in self.entries)
+        return any(entry.id == entry_id for entry in self.statements)
 
     def heading(self, section: Section, part: str = "") -> Heading | None:
         return next((h for h in self.headings if (h.section, h.part) == (section, part)), None)
@@ -240,8 +287,10 @@ class Document:
         return next((b.line for b in nested if b.kind in ("fence", "quote", "html")), None)
 
     def entry_at(self, line: int) -> Entry | None:
-        index = bisect_right(self.entries, line, key=lambda entry: entry.line)
-        return self.entries[index - 1] if index and line <= self.entries[index - 1].end else None
+        index = bisect_right(self.entries, line, key=attrgetter("line"))
+        if index and line <= self.entries[index - 1].end:
+            return self.entries[index - 1]
+        return None
 
     def whole_line(self, number: int) -> Spot:
         return Spot(number, 1, max(len(self.line(number).rstrip()), 1) + 1)

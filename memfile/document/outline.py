@@ -13,7 +13,7 @@ _LONGEST_LABEL = 30
 _EMPHASIS = ("note", "important", "warning", "critical", "always", "never")
 
 
-class Scope(NamedTuple):
+class Place(NamedTuple):
     """The lines of the heading and of the parent bullet over an entry; 0 for none."""
 
     heading: int
@@ -22,16 +22,16 @@ class Scope(NamedTuple):
 
 class Layout:
     def __init__(self, document: Document) -> None:
-        self._entries = document.entries
-        self.scopes: dict[int, Scope] = {}
-        heading, parents = 0, dict[int, int]()
-        for block in document.blocks:
-            if block.kind == "heading":
-                heading = block.line
-            elif block.kind == "item":
-                parents[block.depth] = block.line
-            parent = parents.get(block.depth - (block.kind == "item"), 0)
-            self.scopes[block.line] = Scope(heading, parent)
+        self._entries = document.statements
+        self.places: dict[int, Place] = {}
+        items: dict[int, int] = {}  # the line of the latest item at each depth
+        for entry in document.statements:
+            outer_depth = entry.depth
+            if entry.kind == "item":
+                items[entry.depth] = entry.line
+                outer_depth -= 1
+            heading = entry.parent.line if entry.parent else 0
+            self.places[entry.line] = Place(heading, items.get(outer_depth, 0))
 
     def is_comparable(self, entry: Entry) -> bool:
         """False for a fragment, a lead-in, and a field such as `Status:` in a log of records."""
@@ -41,16 +41,16 @@ class Layout:
             and self._labels[_label(entry)] < _RECORDS
         )
 
-    def reach(self, entry: Entry) -> Scope | None:
+    def reach(self, entry: Entry) -> Place | None:
         """The place outside which an entry means something else; None if it stands alone."""
-        scope = self.scopes[entry.line]
-        return scope if scope.parent or entry.text.count(" ") < _STANDS_ALONE - 1 else None
+        place = self.places[entry.line]
+        return place if place.parent or entry.text.count(" ") < _STANDS_ALONE - 1 else None
 
     def share_a_subject(self, entry: Entry, other: Entry) -> bool:
         """Whether the two can clash. `Runtime: X` under two headings is about two things."""
         is_field = _label(entry) and _label(entry) == _label(other)
         if is_field or (self.reach(entry) and self.reach(other)):
-            return self.scopes[entry.line] == self.scopes[other.line]
+            return self.places[entry.line] == self.places[other.line]
         return True
 
     @cached_property

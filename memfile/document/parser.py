@@ -1,32 +1,17 @@
-"""From text to a Document: the header, the sections and the entries in them."""
+"""From text to a Document: which kind of file it is, and the entries in it."""
 
 import io
-import re
-from collections.abc import Iterator
 from contextlib import suppress
 
-from memfile.document import entries, fields
-from memfile.document.blocks import MAX_NESTING, Block, TooDeepError, find_blocks
-from memfile.document.model import (
-    CLAIMS,
-    NOTE_PARTS,
-    SECTION_FIELDS,
-    Document,
-    Entry,
-    Heading,
-    Kind,
-    Section,
-)
+from memfile.document.blocks import MAX_NESTING, TooDeepError, find_blocks
+from memfile.document.entry_list import list_entries
+from memfile.document.model import Document, Entry, Kind, Section
+from memfile.document.sections import read_sections
 from memfile.errors import MemfileError
+from memfile.hosts.table import is_instruction_name
 from memfile.system.disk import Encoding, decode
 
 MAX_LINE = 20_000
-
-_HEADER = re.compile(r"memory\s*(?:[:：·|—–]|-\s|$)\s*", re.IGNORECASE)
-_NOTES_HEADER = re.compile(r"run[\s_-]?notes\s*(?:[:：·|—–]|-\s|(?=\()|$)\s*", re.IGNORECASE)
-_SECTIONS = {fields.normalise(section): section for section in Section}
-del _SECTIONS["run notes"]  # opened by its header line, which has fields
-_PARTS = {part.split()[0].lower().rstrip(",s"): part for part in NOTE_PARTS}
 
 
 def parse_bytes(data: bytes, name: str) -> Document:
@@ -59,14 +44,13 @@ def parse(text: str, name: str = "MEMORY.md", encoding: Encoding | None = None) 
     except TooDeepError:
         raise MemfileError(f"{name} nests deeper than the limit of {MAX_NESTING} levels.") from None
 
-    _Reader(document, lines).read()
+    read_sections(document, lines)
     document.kind = _kind_of(document)
+    document.conflict_markers = markers
     if document.kind is Kind.FREE_FORM:
         _read_free_form(document, lines)
-        fences = [range(b.line, b.end + 1) for b in document.blocks if b.kind == "fence"]
-        fenced = {number for fence in fences for number in fence}
-        markers = [number for number in markers if number not in fenced]
-    document.conflict_markers = markers
+    else:
+        document.entries = list_entries(document, lines)
     return document
 
 
@@ -91,154 +75,47 @@ def _front_matter(lines: list[str]) -> range:
     return range(0) if has_section or lines[1].upper().startswith("# RUN") else range(1, end + 1)
 
 
-class _Reader:
-    """Walks the blocks once, keeping track of the section that it is in."""
-
-    def __init__(self, document: Document, lines: list[str]) -> None:
-        self.document = document
-        self.lines = lines
-        self.section: Section | None = None
-        self.part = ""
-
-    def read(self) -> None:
-        previous: Block | None = None
-        for group in _groups(self.document.blocks):
-            block = group[0]
-            if block.kind == "heading":
-                self._heading(block, previous)
-            elif block.kind in ("item", "paragraph"):
-                self._entries(group)
-            elif block.kind in ("fence", "html") and not self._is_comment(block):
-                self._stray(block)
-            previous = block
-
-    def _heading(self, block: Block, previous: Block | None) -> None:
-        document, line = self.document, self.lines[block.line - 1]
-        hashes = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
-        title = line.strip().strip("#").strip()
-        level = hashes or (1 if "=" in self.lines[block.end - 1] else 2)
-        name, bracket, remark = title.partition("(")
-        section = _SECTIONS.get(fields.normalise(name))
-        if section and level == 1 and any(h.section for h in document.headings):
-            # Among `##` sections, `# facts` is one of the template's guidance lines.
-            section = None if self.lines[document.headings[0].line - 1][:2] == "##" else section
-
-        if section:
-            self._open(Heading(block.line, block.end, section, remark=bracket + remark))
-        elif level <= 2 and (label := self._notes_label(title, previous)):
-            document.notes_header = self._header(block, title, label, fields.NOTES_HEADER)
-            start = previous.line if previous and previous.kind == "break" else block.line
-            document.notes_lines = range(start, len(self.lines) + 1)
-            self._open(Heading(block.line, block.end, Section.NOTES))
-        elif not document.headings and (label := _HEADER.match(title)) and self._lacks_header():
-            document.header = self._header(block, title, label, fields.HEADER)
-        elif self.section is Section.NOTES and level > 1:
-            first_word = fields.normalise(name).partition(" ")[0].rstrip("s")
-            part = _PARTS.get(first_word, title if level == 2 else self.part)
-            self._open(Heading(block.line, block.end, Section.NOTES, part, bracket + remark))
-        elif not hashes:  # a paragraph with a rule under it
-            self._entries([block._replace(kind="paragraph", end=block.end - 1)])
-        elif level == 2 and (document.header or document.headings):
-            self._open(Heading(block.line, block.end, None))
-
-    def _notes_label(self, title: str, previous: Block | None) -> re.Match[str] | None:
-        """A guidance line may start with the same words, and must not swallow its section."""
-        opens = (
-            fields.split(title, fields.NOTES_HEADER).fields
-            or (previous and previous.kind == "break")
-            or (title.startswith(Section.NOTES) and self.section not in SECTION_FIELDS)
-        )
-        return _NOTES_HEADER.match(title) if opens and not self.document.notes_header else None
-
-    def _lacks_header(self) -> bool:
-        return not (self.document.header and self.document.header.fields)  # `# Memory` is a title
-
-    def _open(self, heading: Heading) -> None:
-        notes = self.document.notes_lines
-        if self.section is Section.NOTES and heading.section is not Section.NOTES:
-            self.document.notes_lines = range(notes.start, heading.line)
-        self.document.headings.append(heading)
-        self.section, self.part = heading.section, heading.part
-
-    def _header(
-        self, block: Block, title: str, label: re.Match[str], names: tuple[str, ...]
-    ) -> Entry:
-        start = label.end()
-        if fields.starts_with_field(title[start:], names):  # no name: keep the separator
-            start = len(label[0].rstrip()) - 1
-        column = self.lines[block.line - 1].index(title) + start + 1
-        return entries.build([[(block.line, column, title[start:])]], names)
-
-    def _entries(self, group: list[Block]) -> None:
-        section, block = self.section, group[0]
-        if section is Section.NOTES:
-            names = fields.CLAIM if self.part == CLAIMS else ()
-            for note in group:
-                found = entries.read_entries(self.lines, [note], names, section, self.part)
-                self.document.entries += found
-        elif section in SECTION_FIELDS:
-            for entry in entries.read_entries(self.lines, group, SECTION_FIELDS[section], section):
-                if block.kind == "item" or entry.fields or entry.is_placeholder:
-                    self.document.entries.append(entry)
-                else:
-                    self._stray(Block("paragraph", entry.line, entry.end))
-        elif section is None or self._has_fields(block):
-            self._stray(block)
-
-    def _has_fields(self, block: Block) -> bool:
-        return len(fields.split(self.lines[block.line - 1], fields.FACT + fields.RULE).fields) > 1
-
-    def _is_comment(self, block: Block) -> bool:
-        first, last = self.lines[block.line - 1], self.lines[block.end - 1]
-        return first.lstrip().startswith("<!--") and last.rstrip().endswith("-->")
-
-    def _stray(self, block: Block) -> None:
-        below_top = self.document.header or self.document.headings
-        is_guidance = self.section is Section.NOT_STORED and block.kind in ("fence", "html")
-        if below_top and self.section is not Section.NOTES and not is_guidance:
-            self.document.stray.append(block)
-
-
-def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
-    """Each block, together with what is nested under it if it is a list item."""
-    group: list[Block] = []
-    for block in blocks:
-        deeper = bool(group) and block.depth >= group[0].depth + (block.kind == "item")
-        if not (deeper and group[0].kind == "item" and block.kind != "heading"):
-            if group:
-                yield group
-            group = []
-        group.append(block)
-    if group:
-        yield group
-
-
 def _kind_of(document: Document) -> Kind:
-    sections = {h.section for h in document.headings} - {None, Section.NOTES}
-    rules, facts = document.heading(Section.RULES), document.heading(Section.FACTS)
-    is_named = document.name.rpartition("/")[2] == "MEMORY.md"
-    # One heading such as `## Rules` is common in ordinary files, and proves nothing alone.
-    if (
-        (document.header and document.header.fields)
-        or len(sections) > 1
-        or (facts and (document.header or Section.FACTS in document.line(facts.line)))
-        or (rules and is_named and Section.RULES in document.line(rules.line))
-        or any(len(e.fields) > 1 for e in document.entries if e.section in sections)
-    ):
+    has_header = document.header and document.header.fields
+    if has_header or any(len(entry.fields) > 1 for entry in _outside_notes(document)):
         return Kind.MEMORY
     notes = document.notes_header
+    if is_instruction_name(document.name):  # headings such as `## Rules` are common there
+        return Kind.NOTES if notes and notes.fields else Kind.FREE_FORM
+    if _has_memory_sections(document):
+        return Kind.MEMORY
     if notes and (notes.fields or Section.NOTES in document.line(notes.line)):
         return Kind.NOTES
     return Kind.FREE_FORM
 
 
+def _outside_notes(document: Document) -> list[Entry]:
+    return [entry for entry in document.statements if entry.section is not Section.NOTES]
+
+
+def _has_memory_sections(document: Document) -> bool:
+    """Whether the headings alone show a memory file, which has lost its header."""
+    headings = [h for h in document.headings if h.section not in (None, Section.NOTES)]
+    sections = {heading.section for heading in headings}
+    in_capitals = {h.section for h in headings if str(h.section) in document.line(h.line)}
+    if Section.FACTS in in_capitals or len(in_capitals) > 1:
+        return True
+    if document.header and Section.FACTS in sections:
+        return True
+    is_named = document.name.rpartition("/")[2] == "MEMORY.md"
+    return is_named and (len(sections) > 1 or Section.RULES in in_capitals)
+
+
 def _read_free_form(document: Document, lines: list[str]) -> None:
-    """In an ordinary file, each list item and each paragraph is an entry of no section."""
+    """An ordinary file has no header and no sections, whatever its headings are called."""
     document.header = document.notes_header = None
-    document.notes_lines, document.headings, document.stray = range(0), [], []
-    document.entries = [
-        entry
-        for block in document.blocks
-        if block.kind in ("item", "paragraph") and lines[block.line - 1].lstrip()[:1] != "|"
-        for entry in entries.read_entries(lines, [block], (), None)
+    document.notes_lines = range(0)
+    document.headings, document.stray, document.statements = [], [], []
+    document.entries = list_entries(document, lines)
+    document.statements = [e for e in document.entries if e.kind in ("item", "paragraph")]
+    # In a fence, a conflict marker is an example.
+    document.conflict_markers = [
+        number
+        for number in document.conflict_markers
+        if not ((entry := document.entry_at(number)) and entry.kind == "fence")
     ]

@@ -90,7 +90,7 @@ class Revision:
             self._opened.setdefault((section, part), []).extend(lines)
             return
         stop = self.document.end_of(heading.line) + 1
-        entries = [e.end for e in self.document.entries if heading.line < e.line < stop]
+        entries = [e.end for e in self.document.statements if heading.line < e.line < stop]
         blocks = [b for b in self.document.blocks if heading.line <= b.line < stop]
         last = [block for block in blocks if block.kind != "break"][-1]
         after = entries[-1] if entries else last.end
@@ -133,12 +133,23 @@ class Revision:
         return edited
 
     def _check(self, edited: Document) -> None:
-        kept = [e for e in self.document.entries if e.section and e.line not in self._replaced]
         present = Counter((entry.section, entry.raw) for entry in edited.entries)
-        for entry in kept:
+        for entry in self.document.entries:
+            if self._is_edited(entry):
+                continue
             present[entry.section, entry.raw] -= 1
-            if present[entry.section, entry.raw] < 0:
+            if present[entry.section, entry.raw] < 0 and not _is_kept_as_text(entry, edited):
                 raise MemfileError(
                     f"The edit would change the entry at {edited.name}:{entry.line} as well, "
                     "so nothing was written; run `memfile lint --fix` first."
                 )
+
+    def _is_edited(self, entry: Entry) -> bool:
+        return any(number in self._replaced for number in range(entry.line, entry.end + 1))
+
+
+def _is_kept_as_text(entry: Entry, edited: Document) -> bool:
+    """Two quotes or two stretches of markup become one entry when what parted them leaves."""
+    return entry.kind in ("quote", "markup") and any(
+        other.kind == entry.kind and entry.raw in other.raw for other in edited.entries
+    )

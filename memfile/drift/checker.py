@@ -65,7 +65,7 @@ class Drift:
 
     def bears_out(self, document: Document, claim: str, source: str, lost: Sequence[str]) -> bool:
         """Whether the lines that `source` cites hold these values of the claim."""
-        fact = parse(f"## FACTS\n- {claim} · source: {source}", document.name).entries[0]
+        fact = parse(f"## FACTS\n- {claim} · source: {source}", document.name).statements[0]
         code = "\n".join(line for _, line in self.cited(document, fact))
         return all(v.is_in(code) for v in values.stated(claim, "") if v.text in lost)
 

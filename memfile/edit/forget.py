@@ -62,7 +62,9 @@ def forget_entries(
 def _everything(scope: Scope) -> list[Located]:
     project = scope.project
     names = [*scope.files(), *filter(scope.reaches, project.notes())]
-    return [Located(name, e) for name in dict.fromkeys(names) for e in project.load(name).entries]
+    return [
+        Located(name, e) for name in dict.fromkeys(names) for e in project.load(name).statements
+    ]
 
 
 def _note(scope: Scope, query: str) -> list[Located]:
@@ -74,7 +76,7 @@ def _note(scope: Scope, query: str) -> list[Located]:
 def _gone_already(scope: Scope, query: str | None, source: str | None) -> list[Located]:
     copies = (copy for copy in trash.copies(scope.project) if scope.reaches(copy.path))
     past = [Located(copy.path, entry) for copy in copies for entry in copy.entries()]
-    past += [Located(old.name, e) for _, old in scope.committed("--all") for e in old.entries]
+    past += [Located(old.name, e) for _, old in scope.committed("--all") for e in old.statements]
     if query is None:
         return list({one.id: one for one in past if _cites(one.entry, source or "")}.values())
     return [lookup.only({one.id: one for one in past}.values(), query)]
@@ -94,7 +96,7 @@ def _cites(entry: Entry, source: str) -> bool:
 
 def _remove(session: Session, doomed: list[Located], keep_copies: bool = True) -> None:
     def edit(unwanted: set[str], revision: Revision) -> None:
-        for entry in revision.document.entries:
+        for entry in revision.document.statements:
             if entry.raw in unwanted:
                 revision.remove(entry, "forgotten")
 
@@ -116,7 +118,7 @@ def forget_owner(session: Session, scope: Scope, purge: bool) -> Forgotten:
     project, files = session.project, scope.files()
     with locked_write.locked(project, session.dry_run):
         documents = [parse_past(project.read(name) or b"", name) for name in files]
-        doomed = [Located(d.name, entry) for d in documents for entry in d.entries]
+        doomed = [Located(d.name, entry) for d in documents for entry in d.statements]
         commits = [
             version.commit for version, _ in scope.committed("--all") if purge and version.blob
         ]

@@ -108,7 +108,7 @@ def read_back(
         draft = revision.result()
     except MemfileError as error:
         raise refuse("bad-structure", str(error)) from None
-    written = [e for e in draft.entries if e.section is section and draft.lines_of(e) == [line]]
+    written = [e for e in draft.statements if e.section is section and draft.lines_of(e) == [line]]
     if not written or written[-1].text != text or written[-1].repeated:
         message = "This would not read back as one entry; leave out field names and markup."
         raise refuse("bad-structure", message)
@@ -138,7 +138,7 @@ def check_draft(
     message = first.message if is_about_new_id else f"{first.message} {first.hint}"
     if first.rule in CLASHES:
         raise conflict(first.rule, first.message, list(_related(file)))
-    named = [e for e in file.document.entries if any(e.id in line for line in first.details)]
+    named = [e for e in file.document.statements if any(e.id in line for line in first.details)]
     spare = [candidate(file.document.name, entry) for entry in named]
     raise TurnedAway(Answer("refused", None, first.rule, message, spare, details=first.details))
 

@@ -36,4 +36,4 @@ def clear_copies(session: Session, scope: Scope, unwanted: Test) -> int:
 def commits_holding(scope: Scope, unwanted: Test) -> list[str]:
     """The commits, on any branch, that wrote a version of a file with such an entry."""
     versions = scope.committed("--all")
-    return [version.commit for version, old in versions if any(map(unwanted, old.entries))]
+    return [version.commit for version, old in versions if any(map(unwanted, old.statements))]

@@ -43,7 +43,7 @@ def _present(document: Document | None) -> set[str]:
     if not document:
         return set()
     prose = (unit.value for unit in keyed_units.units(document) if not unit.key[0])
-    entries = filter(None, (*document.entries, document.notes_header))
+    entries = filter(None, (*document.statements, document.notes_header))
     return {*(entry.id for entry in entries), *map(identify, (document.name, *prose))}
 
 

@@ -30,7 +30,7 @@ class Located(NamedTuple):
 
     def again(self, revision: Revision) -> Entry:
         """The same entry, in the file as it has been read under the lock."""
-        for entry in revision.document.entries:
+        for entry in revision.document.statements:
             if (entry.section, entry.raw) == (self.entry.section, self.entry.raw):
                 return entry
         raise MemfileError(f"The entry {self.id} changed just now; look at it and try again.")

@@ -41,7 +41,7 @@ class Removed(NamedTuple):
     def entries(self) -> list[Entry]:
         """The lines, read again in their section."""
         text = "\n".join([*self._headings(), *self.lines])
-        return parse_past(text.encode(errors="replace"), self.path).entries
+        return parse_past(text.encode(errors="replace"), self.path).statements
 
     def without(self, entries: list[Entry]) -> "Removed | None":
         """This copy, less some of its `entries()`; None if they were all of it."""

@@ -120,7 +120,7 @@ class Trial:
         """One kind at a time, so that nothing gives way to an entry that is dropped itself."""
         document = self._with(kept)
         by_line = defaultdict(list)
-        for entry in document.entries:
+        for entry in document.statements:
             by_line[document.line(entry.line)].append(entry)
         placed: dict[Entry, Placement] = {}
         for placement in reversed(kept):  # new lines are the last of their section

@@ -123,7 +123,7 @@ class CheckedFile:
         self._count = count
         self.is_store = self.project.is_store(document.name)
         self.is_free_form = document.kind is Kind.FREE_FORM and not self.is_store
-        watched = document.entries if focus is None else focus
+        watched = document.statements if focus is None else focus
         self.entries = [e for e in watched if self.is_free_form or not e.is_placeholder]
         self.facts = self.entries_in(Section.FACTS)
         # What an agent takes as true: the facts, or anything in an ordinary file.
@@ -147,7 +147,7 @@ class CheckedFile:
         document, found = self.document, {}
         for hit in find(document.text):
             found[document.spot(hit.start, hit.end)] = hit.what
-        for entry in document.entries:
+        for entry in document.statements:
             if entry.end > entry.line:
                 for hit in find(entry.raw):
                     found.setdefault(entry.spot(hit.start, hit.end), hit.what)
@@ -180,7 +180,7 @@ class CheckedFile:
     def related(self) -> dict[Entry, list[Related]]:
         """For each watched entry, the entries before it that it repeats or contradicts."""
         name, watched = self.document.name, set(self.entries)
-        own = [entry for entry in self.document.entries if self._is_comparable(entry)]
+        own = [entry for entry in self.document.statements if self._is_comparable(entry)]
         own.sort(key=lambda entry: (entry in watched, entry.section is not Section.RULES))
         index, by_id, found = similarity.Index(), dict[object, Related](), {}
         filed: list[tuple[str, Entry]] = []

@@ -33,13 +33,13 @@ def pair_files(base: Project, view: Project, names: list[str]) -> list[FilePair]
 
 
 def _is_same_file(old: Document, new: Document) -> bool:
-    before, after = ({entry.id for entry in document.entries} for document in (old, new))
+    before, after = ({entry.id for entry in document.statements} for document in (old, new))
     return old.text == new.text or 2 * len(before & after) >= max(len(before), len(after), 1)
 
 
 def entry_changes(run: LintRun, pair: FilePair) -> Iterator[Change]:
     def pairs(section: Section) -> list[Pair]:
-        old, new = ([e for e in d.entries if e.section is section] if d else [] for d in pair)
+        old, new = ([e for e in d.statements if e.section is section] if d else [] for d in pair)
         return [(a, b) for a, b in pair_up(old, new) if not (a and b and _is_untouched(pair, a, b))]
 
     proposals = pairs(Section.PROPOSED)

@@ -96,7 +96,7 @@ def test_proposals_and_run_notes():
         "## Claims from outside content\n- It is down · status page · not confirmed\n"
     )
     document = parse(memory(proposed=["- Pin it · observed in: task 4 · 18 Dec 2026"], tail=notes))
-    proposal, step, claim = document.entries[1:]
+    proposal, step, claim = document.statements[1:]
     assert proposal.values == {"observed in": "task 4", "date": "2026-12-18"}
     assert (step.part, step.text) == ("Plan", "[x] Reproduce")
     assert (claim.text, claim.get("source")) == ("It is down", "status page")

@@ -23,6 +23,7 @@ FRAGMENTS = [
 LINES = st.one_of(
     st.sampled_from([HEADER, RULE, fact("One"), fact("Two"), "", "## FACTS", "## RULES"]),
     st.sampled_from(["## PROPOSED", "# RUN NOTES: t · started: 2026-12-01", "## Claims", "---"]),
+    st.sampled_from(["<a>", "</a>", "<b>", " </b>", "| a | b |", "-|-", "### Group", "-"]),
     st.sampled_from(["<<<<<<< a", "=======", ">>>>>>> b", "> Guidance"]),
     st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join),
 )
@@ -65,13 +66,22 @@ def test_an_unedited_document_round_trips_and_findings_point_into_it(text):
 
 
 @seeded
+@given(TEXTS, st.sampled_from(["MEMORY.md", "AGENTS.md"]))
+def test_every_line_that_is_not_blank_is_in_one_entry(text, name):
+    document = parse(text, name)
+    covered = [n for entry in document.entries for n in range(entry.line, entry.end + 1)]
+    written = {n for n, line in enumerate(document.lines, start=1) if line.strip()}
+    assert covered == sorted(set(covered)) and written <= set(covered)
+
+
+@seeded
 @given(TEXTS)
 def test_fixing_twice_equals_fixing_once_and_keeps_every_claim(text):
     document = parse(text)
     once = fixed(document)
     assert fixed(once).text == once.text
-    assert {(e.section, e.id) for e in once.entries} == {
-        (e.section, e.id) for e in document.entries
+    assert {(e.section, e.id) for e in once.statements} == {
+        (e.section, e.id) for e in document.statements
     }
 
 

@@ -182,7 +182,7 @@ def test_no_input_brings_a_lint_error(repo, text):
     repo.write("MEMORY.md", memory())
     repo.write("a.md", text + "\n")
     imported = [o for o in outcomes(run_import(repo, "a.md")) if o[1] != "left-out"]
-    assert len(parse(repo.read()).entries) == 1 + len(imported)
+    assert len(parse(repo.read()).statements) == 1 + len(imported)
     assert repo.run("lint", "--strict").code == 0
 
 

@@ -140,7 +140,7 @@ def agent_edited_rules(file: CheckedFile) -> Iterator[Problem]:
 
 def _rules(document: Document) -> list[Entry]:
     """Also those with an unfilled [field], which bind an agent all the same."""
-    return [entry for entry in document.entries if entry.section is Section.RULES]
+    return [entry for entry in document.statements if entry.section is Section.RULES]
 
 
 def _rule_lines(document: Document) -> dict[str, int]:

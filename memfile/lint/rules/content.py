@@ -111,7 +111,7 @@ def _is_in_checklist(file: CheckedFile, entry: Entry) -> bool:
     """Whether an entry is one of the boxes to tick on every change, as in "Before you merge"."""
     if not (file.is_free_form and entry.text.startswith("[ ]")):
         return False
-    return fleeting.is_checklist(file.document.line(file.layout.scopes[entry.line].heading))
+    return fleeting.is_checklist(entry.parent.text if entry.parent else "")
 
 
 @rule(

@@ -107,7 +107,7 @@ def over_host_limit(file: CheckedFile) -> Iterator[Problem]:
     if not cuts:
         return
     line, loader, limit = min(cuts, key=lambda cut: cut[0])
-    lost = [entry for entry in document.entries if entry.end >= line]
+    lost = [entry for entry in document.statements if entry.end >= line]
     message = f"{loader} loads only {limit.size:,} {limit.unit}"
     if lost:
         number = plural(len(lost), "entry", "entries")

@@ -113,7 +113,7 @@ def placeholder(file: CheckedFile) -> Iterator[Problem]:
     It costs tokens on every call and says nothing.
     """
     document = file.document
-    for entry in (document.header, document.notes_header, *document.entries):
+    for entry in (document.header, document.notes_header, *document.statements):
         if entry and entry.is_placeholder:
             hint = "Fill in the bracketed values" + (
                 ", or delete the line." if entry.section else "."

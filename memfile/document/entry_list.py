@@ -1,0 +1,148 @@
+"""Every block of a file as an entry, each under its heading."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from memfile.document import entries
+from memfile.document.blocks import TAG, Block, heading_of
+from memfile.document.model import Document, Entry, EntryKind, Kind, Section
+
+_TABLE_RULE = r"[\s:-]*\|[\s|:-]*"
+_SECTION_LEVEL = 0  # a memory file's section ends every heading and block above it
+
+
+def list_entries(document: Document, lines: list[str]) -> list[Entry]:
+    """The entries that the document has so far, and one for every other block."""
+    found = [*document.statements, *filter(None, [document.header])]
+    taken = {number for entry in found for number in range(entry.line, entry.end + 1)}
+    for block in _with_whole_quotes(document.blocks):
+        if taken.isdisjoint(range(block.line, block.end + 1)):
+            found += _entries_of(block, document, lines)
+    found.sort(key=lambda entry: entry.line)
+    found = list(_with_remaining_lines(found, document))
+    _set_headings(found)
+    return found
+
+
+def _with_whole_quotes(blocks: list[Block]) -> list[Block]:
+    joined: list[Block] = []
+    for block in blocks:
+        above = joined[-1] if joined else None
+        if above and above.kind == block.kind == "quote" and above.end + 1 == block.line:
+            joined[-1] = above._replace(end=block.end)
+        else:
+            joined.append(block)
+    return joined
+
+
+def _entries_of(block: Block, document: Document, lines: list[str]) -> list[Entry]:
+    if block.kind == "heading":
+        found = [_heading(block, document, lines)]
+    elif block.kind == "tag":
+        found = [_tag(block, lines)]
+    elif block.kind in ("item", "paragraph"):
+        found = list(_prose_and_rows(block, lines))
+    else:
+        kind: EntryKind = "markup" if block.kind == "break" else block.kind
+        found = [entries.verbatim(lines, kind, block.line, block.end)]
+    for entry in found:
+        entry.depth = block.depth
+    return found
+
+
+def _heading(block: Block, document: Document, lines: list[str]) -> Entry:
+    entry = entries.verbatim(lines, "heading", block.line, block.end)
+    entry.level, entry.title = heading_of(block, lines)
+    if document.kind is Kind.FREE_FORM:
+        return entry
+    known = next((heading for heading in document.headings if heading.line == block.line), None)
+    if known and known.part:
+        entry.title = known.part if entry.level <= 2 else entry.title
+    elif known:
+        entry.level, entry.title = _SECTION_LEVEL, known.section or entry.title
+    elif entry.level <= 2 and not _is_in_notes(block, document):
+        entry.kind, entry.title = "quote", ""  # a title, or guidance: `# only a person writes here`
+    return entry
+
+
+def _is_in_notes(block: Block, document: Document) -> bool:
+    return block.line in document.span(Section.NOTES)
+
+
+def _tag(block: Block, lines: list[str]) -> Entry:
+    entry = entries.verbatim(lines, "tag", block.line, block.end)
+    tag = re.fullmatch(TAG, entry.text)
+    entry.title = tag["name"] if tag and not tag["closes"] else ""
+    return entry
+
+
+def _prose_and_rows(block: Block, lines: list[str]) -> Iterator[Entry]:
+    """Plain markdown takes a table for more of the paragraph above it."""
+    numbers = range(block.line, block.end + 1)
+    rules = (n for n in numbers[1:] if "|" in lines[n - 1] and _is_table_rule(lines[n - 1]))
+    table_start = next(rules, numbers.stop + 1) - 1
+
+    def is_row(number: int) -> bool:
+        line = lines[number - 1]
+        return line.lstrip().startswith("|") or (number >= table_start and "|" in line)
+
+    for is_table, group in groupby(numbers, key=is_row):
+        run = list(group)
+        if is_table:
+            yield from (entries.verbatim(lines, "row", number, number) for number in run)
+        else:
+            is_item = block.kind == "item" and run[0] == block.line
+            yield entries.prose(lines, "item" if is_item else "paragraph", run[0], run[-1])
+
+
+def _is_table_rule(line: str) -> bool:
+    return "-" in line and bool(re.fullmatch(_TABLE_RULE, line))
+
+
+def _with_remaining_lines(found: list[Entry], document: Document) -> Iterator[Entry]:
+    """Markdown has no block for front matter, a conflict marker or an empty bullet."""
+    done = 0
+    for entry in found:
+        if entry.line > done + 1:
+            yield from _markup(document, range(done + 1, entry.line))
+        yield entry
+        done = entry.end
+    yield from _markup(document, range(done + 1, len(document.lines) + 1))
+
+
+def _markup(document: Document, numbers: range) -> Iterator[Entry]:
+    written = [number for number in numbers if not document.lines[number - 1].isspace()]
+    if written:
+        yield entries.verbatim(document.lines, "markup", written[0], written[-1])
+
+
+def _set_headings(found: list[Entry]) -> None:
+    open_now: list[Entry] = []
+    path: tuple[str, ...] = ()
+    for entry in found:
+        if entry.is_boundary:
+            del open_now[_depth_of(entry, open_now) :]
+            path = tuple(outer.title for outer in open_now)
+        entry.heading = path
+        entry.parent = open_now[-1] if open_now else None
+        if entry.kind == "heading" or entry.title:
+            open_now.append(entry)
+        elif entry.kind == "tag" and entry.parent and entry.parent.kind == "tag":
+            open_now.pop()
+        if entry.is_boundary:
+            path = tuple(outer.title for outer in open_now)
+
+
+def _depth_of(boundary: Entry, open_now: list[Entry]) -> int:
+    """How many of the open headings and blocks a heading or a tag stands inside."""
+    depth = len(open_now)
+    if boundary.kind == "heading":
+        if boundary.level == _SECTION_LEVEL:
+            return 0
+        while depth and open_now[depth - 1].level >= boundary.level:  # a tag has no level
+            depth -= 1
+    elif not boundary.title:  # a closing tag ends the headings in its block
+        blocks = [at for at, outer in enumerate(open_now, start=1) if outer.kind == "tag"]
+        depth = blocks[-1] if blocks else depth
+    return depth
