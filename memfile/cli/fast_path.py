@@ -60,8 +60,8 @@ def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> i
     else:
         processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
         report = lint_files(project, select_files(project, paths), processes=processes)
-    for name in [] if paths else project.links_out():
-        report.skipped.append(Skipped("all", f"{name} is a link that leaves the project"))
+    if not paths:
+        report.skipped.extend(Skipped("all", reason) for reason in project.out_of_reach())
     emit(LintView(report, project.root), output)
     return int(report.failed(strict))
 

@@ -202,8 +202,8 @@ class Drift:
             return Baseline(lacking="There is no pin, and the fact is not committed yet.")
         if commit in repo.shallow:
             return Baseline(lacking="There is no pin, and this clone's history is cut short.")
-        if found := repo.object(f"{commit}:{citation.path}"):
-            return Baseline(found.id)
+        if found := repo.file_id(commit, citation.path):
+            return Baseline(found)
         return Baseline(lacking=f"There is no pin, and {name} was not committed with the fact.")
 
     def _version(self, pin: str, path: str) -> bytes | None:

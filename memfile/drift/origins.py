@@ -39,10 +39,10 @@ class Origins:
     def _index(self, names: set[str]) -> None:
         repo, seen = self._project.require_repo("Drift"), set[str]()
         self._read |= names
-        if uncommitted := [name for name in names if not repo.object(f"HEAD:{name}")]:
+        if uncommitted := [name for name in names if not repo.file_id("HEAD", name)]:
             names = names | {repo.staged_renames.get(name, name) for name in uncommitted}
         for version in self._git.history(names):
-            items = _items(repo.blob(version.blob) or b"") - seen
+            items = _items(repo.listed_file(version.blob, version.path, version.commit)) - seen
             seen |= items
             for key in _keys(items):
                 self._commits.setdefault(key, version.commit)

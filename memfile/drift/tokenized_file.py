@@ -1,24 +1,18 @@
 """A cited file as tokens: what is left of it without comments and formatting."""
 
-import codecs
 import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
 from memfile.drift.syntax import PROSE, PYTHON, STRING, Syntax
+from memfile.system.disk import encoding_of
 
 _WORD = r"\w++(?:\.\d++)*+"
 _CODE = re.compile(rf"{STRING}|{_WORD}|\\\S|[^\s,;\\]")
 _DATA = re.compile(rf"""{_WORD}|(?<=["'])[,;](?=["'])|[^\s,;"'\\]""")
 _PROSE = re.compile(r"[^\W_]++(?:\.\d++)*+|-(?=\d)|[<>=%$€£+]")
 _MARKS = re.compile(r"^[ \t]*+(?:>[ \t]*+)*+(?:\+ )?")
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _BEFORE_WRAPPER = {*"=>:", "return", "import", "if", "elif", "while", "for", "in", "assert", "with"}
 _OPERATORS = {*"+-*/%&|^<>=!?.([@", "and", "or", "not", "is", "if"}
 OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
@@ -26,9 +20,9 @@ OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
 
 def decode(data: bytes) -> str | None:
     """The text of a cited file, in whatever encoding; None if it is binary."""
-    codec = next((codec for bom, codec in _BOMS.items() if data.startswith(bom)), "utf-8-sig")
+    codec, bom = encoding_of(data)
     try:
-        text = data.decode(codec)
+        text = data[len(bom) :].decode(codec)
     except UnicodeDecodeError:
         text = data.decode("latin-1")
     return None if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memfile import tokens
 from memfile.display import plural
@@ -15,6 +15,9 @@ from memfile.edit.partial_commit import Carry
 from memfile.git.trees import GitTree
 from memfile.project import Project, due_dates
 from memfile.system.clock import today
+
+if TYPE_CHECKING:
+    from memfile.edit.transaction import Transaction
 
 Action = Literal["removed", "renewed", "confirmed", "kept"]
 
@@ -87,19 +90,29 @@ def _dated(project: Project, document: Document) -> Iterator[tuple[Due, bool]]:
 
 def carry_out(session: Session, expiry: Expiry, commit: bool = False) -> Expiry:
     """Do what each item says. One that changed since it was surveyed is left alone."""
+    project = session.project
+    has_work = bool(expiry.having("removed", "renewed", "confirmed")) and not session.dry_run
+    if not (commit and has_work):
+        with locked_write.locked(project, dry_run=not has_work):
+            return _edit_files(session, expiry)[0]
+    from memfile.edit.transaction import transaction
+
+    with transaction(project, "`expire --commit`") as edits:
+        return _commit(project, edits, *_edit_files(session, expiry))
+
+
+def _edit_files(session: Session, expiry: Expiry) -> tuple[Expiry, list[Carry]]:
     project, done, carries = session.project, list[Due](), []
     by_file: dict[str, list[Due]] = {}
     for item in expiry.having("removed", "renewed", "confirmed"):
         by_file.setdefault(item.document.name, []).append(item)
-    with locked_write.locked(project, session.dry_run or not by_file):
-        for name, items in by_file.items():
-            acted = _rewrite(session, name, items)
-            done += acted
-            if not project.is_outside(name):
-                keys = frozenset(item.key for item in acted)
-                carries.append(Carry((name,), keys, None, project.document(name)))
-        result = expiry._replace(due=done + expiry.having("kept"))
-        return _commit(project, result, carries) if commit and not session.dry_run else result
+    for name, items in by_file.items():
+        acted = _rewrite(session, name, items)
+        done += acted
+        if not project.is_outside(name):
+            keys = frozenset(item.key for item in acted)
+            carries.append(Carry((name,), keys, None, project.document(name)))
+    return expiry._replace(due=done + expiry.having("kept")), carries
 
 
 def _rewrite(session: Session, name: str, items: list[Due]) -> list[Due]:
@@ -128,7 +141,7 @@ def _act(session: Session, revision: Revision, entry: Entry, action: Action) -> 
         revision.remove_notes("expired")
 
 
-def _commit(project: Project, expiry: Expiry, carries: list[Carry]) -> Expiry:
+def _commit(project: Project, edits: "Transaction", expiry: Expiry, carries: list[Carry]) -> Expiry:
     from memfile.git import commits
 
     repo = project.require_repo("`expire --commit`")
@@ -142,9 +155,8 @@ def _commit(project: Project, expiry: Expiry, carries: list[Carry]) -> Expiry:
     acted = expiry.having("removed", "renewed", "confirmed")
     message = _message([item for item in acted if item.key in known.get(item.document.name, ())])
     staged = partial_commit.carried(GitTree(repo), tracked)
-    return expiry._replace(
-        commit=commits.commit(repo, commits.write_tree(repo, contents), message, staged)
-    )
+    tree = commits.write_tree(repo, contents)
+    return expiry._replace(commit=edits.commit(tree, message, staged))
 
 
 def _message(items: list[Due]) -> str:

@@ -12,7 +12,6 @@ from memfile.system import disk
 
 T = TypeVar("T")
 
-_LOCK_SECONDS = 120
 _ATTEMPTS = 5
 
 
@@ -22,14 +21,10 @@ def locked(project: Project, dry_run: bool = False) -> Iterator[None]:
     if dry_run:
         yield
         return
-    from filelock import FileLock, Timeout
+    from memfile.project import write_lock
 
-    path = project.private_folder() / "lock"
-    try:
-        with FileLock(path, timeout=_LOCK_SECONDS, is_singleton=True):
-            yield
-    except Timeout:
-        raise MemfileError(f"Another memfile process has held {path} for two minutes.") from None
+    with write_lock.hold(project):
+        yield
 
 
 def rewrite(

@@ -4,9 +4,7 @@ One JSON object a line, in `.memfile/local/removed.jsonl`.
 """
 
 import json
-import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from memfile.document import Entry, Section, fields
@@ -14,6 +12,7 @@ from memfile.document.model import CLAIMS, DECISIONS
 from memfile.document.parser import parse_past
 from memfile.document.revision import Removal
 from memfile.project import LOCAL_FOLDER, Project
+from memfile.system import disk
 from memfile.system.clock import today
 
 _FILE = "removed.jsonl"
@@ -68,7 +67,7 @@ def keep(project: Project, name: str, removals: Iterable[Removal]) -> None:
     ]
     if copies:
         # The first newline ends any record that a killed writer left unfinished.
-        _write(project.private_folder() / _FILE, "a", "\n" + "".join(map(_record, copies)))
+        disk.append(project.private_folder() / _FILE, b"\n" + _records(copies))
 
 
 def copies(project: Project) -> list[Removed]:
@@ -80,13 +79,11 @@ def copies(project: Project) -> list[Removed]:
 
 def replace_all(project: Project, kept: list[Removed]) -> None:
     """Delete every other copy for good. The caller holds the write lock."""
-    draft = project.private_folder() / f"{_FILE}.tmp"
-    _write(draft, "w", "".join(map(_record, kept)))
-    draft.replace(draft.with_name(_FILE))
+    disk.write(project.private_folder() / _FILE, _records(kept), disk.PRIVATE)
 
 
-def _record(copy: Removed) -> str:
-    return json.dumps({"version": 1, **copy._asdict()}) + "\n"
+def _records(copies: list[Removed]) -> bytes:
+    return "".join(json.dumps({"version": 1, **copy._asdict()}) + "\n" for copy in copies).encode()
 
 
 def _read(line: bytes) -> Removed | None:
@@ -97,13 +94,3 @@ def _read(line: bytes) -> Removed | None:
     except (ValueError, LookupError, TypeError):
         return None
     return copy if copy.lines and all(isinstance(text, str) for text in texts) else None
-
-
-def _write(path: Path, mode: str, text: str) -> None:
-    def private(name: str, flags: int) -> int:
-        return os.open(name, flags | getattr(os, "O_NOFOLLOW", 0), 0o600)
-
-    with open(path, mode, encoding="ascii", newline="", opener=private) as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())

@@ -11,7 +11,7 @@ def line_dates(repo: Repo, path: str) -> dict[int, date]:
 
     Uncommitted lines are absent, and so are those that a shallow clone cannot trace.
     """
-    if not repo.head or not (repo.object(f"HEAD:{path}") or path in repo.staged_renames):
+    if not repo.head or not (repo.file_id(repo.head, path) or path in repo.staged_renames):
         return {}
     options = ("--incremental", "-w", "-M", "--no-textconv", "--no-ignore-revs-file")
     spans, days = [], {}

@@ -1,25 +1,29 @@
 """Making a commit of chosen file contents, without hooks and beside the user's staged work."""
 
+import os
 import tempfile
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
 from memfile.errors import MemfileError
+from memfile.git import index
+from memfile.git.index import Entries, IndexEntry
 from memfile.git.log import git
-from memfile.git.repo import GitError, Repo
+from memfile.git.repo import LOCK_SECONDS, NO_HOOKS, GitError, Repo
 from memfile.git.trees import GitTree
 
 Contents = Mapping[str, bytes | None]  # None deletes the file
-
-_NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
 
 
 def check_ready(repo: Repo) -> None:
     """Raise now if a commit could not be made, before anyone is asked anything."""
     if repo.operation:
         raise MemfileError(f"A {repo.operation} is in progress; finish or abort it first.")
-    if (repo.git_dir / "index.lock").exists():
-        raise MemfileError(f"{repo.git_dir / 'index.lock'} exists: another git process is at work.")
+    for folder in (repo.git_dir, repo.common_dir / "objects"):
+        if not os.access(folder, os.W_OK):
+            raise MemfileError(f"{folder} is read-only, so no commit can be made.")
+    _wait_for(repo.git_dir / "index.lock")
     try:
         git(repo, "var", "GIT_AUTHOR_IDENT")
         git(repo, "var", "GIT_COMMITTER_IDENT")
@@ -27,58 +31,70 @@ def check_ready(repo: Repo) -> None:
         raise MemfileError("Git does not know who you are; set user.name and user.email.") from None
 
 
+def _wait_for(lock: Path) -> None:
+    deadline = time.monotonic() + LOCK_SECONDS
+    while lock.exists():
+        if time.monotonic() > deadline:
+            raise MemfileError(f"{lock} exists: another git process is at work.")
+        time.sleep(0.05)
+
+
 def write_tree(repo: Repo, contents: Contents) -> str:
     """The id of a tree that is HEAD's with `contents` in it, built in a temporary index."""
     with tempfile.TemporaryDirectory() as folder:
-        index = str(Path(folder, "index"))
-        git(repo, *_NO_HOOKS, "read-tree", repo.head or "--empty", GIT_INDEX_FILE=index)
-        modes = GitTree(repo, repo.head).files if repo.head else {}
-        _update_index(repo, contents, modes, GIT_INDEX_FILE=index)
-        return git(repo, *_NO_HOOKS, "write-tree", GIT_INDEX_FILE=index)
+        scratch = repo.with_index(Path(folder, "index"))
+        scratch.write_index("read-tree", repo.head or "--empty")
+        index.write(scratch, store(repo, contents, index.read(scratch, contents)))
+        tree = scratch.write_index("write-tree").decode().strip()
+    for name, data in contents.items():
+        if data is not None and repo.filters.apply_to(name):
+            _check_filtered(GitTree(repo, tree), name, data)
+    return tree
 
 
-def commit(repo: Repo, tree: str, message: str, staged: Contents) -> str:
-    """Commit `tree` on HEAD, and put `staged` in the index so that it does not undo it."""
-    parents = ["-p", repo.head] if repo.head else []
-    signing = ["-S"] if repo.config("commit.gpgSign", "--type=bool") == "true" else []
+def _check_filtered(tree: GitTree, name: str, data: bytes) -> None:
+    checked_out = tree.read(name) or b""
+    if checked_out.splitlines() != data.splitlines():
+        raise MemfileError(
+            f"{name} has a git filter, and a checkout would not give back what was committed. "
+            "Commit its .gitattributes, or take the filter off this file."
+        )
+
+
+def store(repo: Repo, contents: Contents, replaced: Entries) -> dict[str, IndexEntry | None]:
+    """Store the contents as blobs, and return the index entries that stand for them."""
+    entries: dict[str, IndexEntry | None] = {}
+    for name, data in contents.items():
+        if data is None:
+            entries[name] = None
+            continue
+        old = replaced[name]
+        # What was read from git unconverted goes back as it is, line ends included.
+        is_unconverted = old and not repo.filters.apply_to(name)
+        conversion = "--no-filters" if is_unconverted else f"--path={name}"
+        blob = repo.run("hash-object", "-w", "--stdin", conversion, stdin=data).decode().strip()
+        entries[name] = old._replace(blob=blob) if old else IndexEntry("100644", blob)
+    return entries
+
+
+def create(repo: Repo, tree: str, message: str) -> str:
+    """A commit of `tree` on top of HEAD, signed if the user signs. HEAD does not move."""
+    options = ["-p", repo.head] if repo.head else []
+    if repo.config("commit.gpgSign", "--type=bool") == "true":
+        options.append("-S")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "message")
         path.write_bytes(message.encode(errors="replace"))
-        made = git(
-            repo,
-            "-c",
-            "i18n.commitEncoding=UTF-8",
-            "commit-tree",
-            *parents,
-            *signing,
-            "-F",
-            str(path),
-            tree,
-        )
-    reason = f"memfile: {message.splitlines()[0]}"
-    git(repo, *_NO_HOOKS, "update-ref", "-m", reason, "HEAD", made, repo.head or "")
-    _update_index(repo, staged, GitTree(repo).files)
-    return made
+        encoding = ("-c", "i18n.commitEncoding=UTF-8")
+        return git(repo, *encoding, "commit-tree", *options, "-F", str(path), tree)
 
 
-def _update_index(
-    repo: Repo, contents: Contents, known: Mapping[str, tuple[str, str]], **env: str
-) -> None:
-    for name, data in contents.items():
-        if data is None:
-            git(repo, *_NO_HOOKS, "update-index", "--force-remove", "--", name, ok=(), **env)
-            continue
-        # What came out of git goes back as it is; a new file gets git's line-end filters.
-        filters = "--no-filters" if name in known else f"--path={name}"
-        blob = repo.run("hash-object", "-w", "--stdin", filters, stdin=data).decode().strip()
-        mode = known[name][0] if name in known else "100644"
-        git(
-            repo,
-            *_NO_HOOKS,
-            "update-index",
-            "--add",
-            "--cacheinfo",
-            f"{mode},{blob},{name}",
-            ok=(),
-            **env,
-        )
+def advance_head(repo: Repo, commit: str, subject: str) -> None:
+    """Move HEAD to `commit`, unless someone else has moved it since it was read."""
+    milliseconds = LOCK_SECONDS * 1000
+    patience = (
+        *("-c", f"core.filesRefLockTimeout={milliseconds}"),
+        *("-c", f"reftable.lockTimeout={milliseconds}"),
+    )
+    update = ("update-ref", "-m", f"memfile: {subject}", "HEAD", commit, repo.head or "")
+    git(repo, *NO_HOOKS, *patience, *update)

@@ -1,14 +1,18 @@
 """History: commits, their trailers and signatures, and the branches around them."""
 
+import os
 import tempfile
 from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from git import Git, GitCommandError
+from memfile.git.repo import PLAIN_LOG, GitError, Repo
 
-from memfile.git.repo import PLAIN_LOG, STEADY, GitError, Repo
+try:
+    from git import Git, GitCommandError
+except ImportError as error:  # GitPython runs git as it is imported
+    raise GitError("version", str(error)) from None
 
 _FORMAT = "%x00".join(
     ["%H", "%P", "%as", "%an", "%ae", "%cn", "%ce", "%(trailers:only,unfold)", "%B"]
@@ -41,8 +45,11 @@ class Commit(NamedTuple):
 
 def git(repo: Repo, *args: str, ok: tuple[int, ...] = (), **env: str) -> str:
     """Git's output, through GitPython. An exit code in `ok` gives an empty string."""
+    # GitPython passes on this process's variables, and cannot unset one. So those that point at
+    # another repository are pointed at this one.
+    inherited = {name: path for name, path in repo.locations.items() if name in os.environ}
     try:
-        return str(Git(repo.root).execute(["git", *args], env=STEADY | env))
+        return str(Git(repo.root).execute(["git", *args], env=repo.env | inherited | env))
     except GitCommandError as error:
         if error.status in ok:
             return ""

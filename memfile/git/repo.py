@@ -1,39 +1,74 @@
 """A repository, and the quick reads that lint needs from it."""
 
 import os
+import re
 import subprocess
-import weakref
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memfile.errors import MemfileError
+from memfile.git.pipe import Pipe
 from memfile.system.disk import MAX_BYTES
 
+if TYPE_CHECKING:
+    from memfile.git.filters import Filters
+
 # Git sets these for a hook. They describe the hook's repository, and no other.
-LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+LOCATION_VARIABLES = (*_PATH_VARIABLES, "GIT_PREFIX")
 STEADY = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"} | {
     f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")
 }
+NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
+LOCK_SECONDS = 3  # an editor's `git status` holds the index for less
 # Settings of the user's that would change what `git log` and `git diff` print.
 PLAIN_OUTPUT = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-abbrev")
 PLAIN_LOG = (*PLAIN_OUTPUT, "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--root")
 
-_OPERATIONS = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
+_OPERATION_FILES = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+_SUBMODULE = b"160000"
 
 
 class GitError(MemfileError):
-    def __init__(self, command: str, stderr: str) -> None:
-        lines = stderr.strip().splitlines() or ["it gave no reason"]
-        cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[0])
-        super().__init__(f"git {command} failed: {cause.split(': ', 1)[-1].rstrip('.')}.")
+    """Git could not answer. That is never the same as an empty answer."""
+
+    def __init__(self, command: str, stderr: str | bytes) -> None:
+        lines = os.fsdecode(stderr).strip().splitlines() or ["it gave no reason"]
+        failed_fetches = [line for line in lines if "from promisor remote" in line]
+        errors = [line for line in lines if line.startswith(("fatal:", "error:"))]
+        cause = (failed_fetches or errors or lines)[0]
+        self.cause = cause.split(": ", 1)[-1].rstrip(".")
+        super().__init__(f"git {command} failed: {self.cause}.")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Lint's worker processes send their errors back pickled."""
+        return MemfileError, self.args
+
+
+class UnreadableError(GitError):
+    """Git lists a file, and cannot give its content."""
+
+    def __init__(self, path: str, commit: str | None, cause: str = "") -> None:
+        self.cause = cause or "this clone lacks it, and git could not fetch it"
+        version = f"{path} as of {commit[:10]}" if commit else f"Git's copy of {path}"
+        MemfileError.__init__(self, f"{version} cannot be read: {self.cause}.")
+
+
+@contextmanager
+def ignoring_bad_content() -> Iterator[None]:
+    """Like `suppress(MemfileError)`, but git's failure to give the content is still raised."""
+    try:
+        yield
+    except GitError:
+        raise
+    except MemfileError:
+        pass
 
 
 class GitObject(NamedTuple):
@@ -71,7 +106,7 @@ class Repo:
         if "GIT_DIR" in env or "GIT_INDEX_FILE" in env:
             here = cls._ask(Path.cwd(), env)
             if here and start.is_relative_to(here.root):
-                return here
+                return here._anchored()
             env = {name: value for name, value in env.items() if name not in LOCATION_VARIABLES}
         return cls._ask(start, env)
 
@@ -83,17 +118,41 @@ class Repo:
         except FileNotFoundError:  # git is not installed
             return None
         if done.returncode == 0:
-            root, git_dir, common = (
-                (folder / os.fsdecode(p)).resolve() for p in done.stdout.splitlines()
-            )
-            return cls(root, git_dir, common, env)
+            paths = [(folder / os.fsdecode(line)).resolve() for line in done.stdout.splitlines()]
+            root, git_dir, common_dir = paths
+            return cls(root, git_dir, common_dir, env)
         if b"not a git repository" in done.stderr or b"in a work tree" in done.stderr:
             return None
-        raise GitError("rev-parse", os.fsdecode(done.stderr))
+        raise GitError("rev-parse", done.stderr)
 
-    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-        """Git's output. An exit code outside `ok` raises GitError."""
-        done = subprocess.run(
+    def _anchored(self) -> "Repo":
+        """The same with absolute paths in its environment, as its commands run at the root."""
+        given = {name: path for name, path in self.locations.items() if name in self.env}
+        return Repo(self.root, self.git_dir, self.common_dir, self.env | given)
+
+    @property
+    def locations(self) -> dict[str, str]:
+        """The values that git's location variables have, or would have, for this repository."""
+        index = self.root / self.env.get("GIT_INDEX_FILE", self.git_dir / "index")
+        paths = (self.git_dir, self.root, index, self.common_dir)
+        return dict(zip(_PATH_VARIABLES, map(str, paths), strict=True))
+
+    def reopened(self) -> "Repo":
+        """The same repository, with nothing remembered about it."""
+        return Repo(self.root, self.git_dir, self.common_dir, self.env)
+
+    def with_index(self, path: Path) -> "Repo":
+        env = self.env | {"GIT_INDEX_FILE": str(path)}
+        return Repo(self.root, self.git_dir, self.common_dir, env)
+
+    @property
+    def journal_path(self) -> Path:
+        """The file that exists while a transaction is under way, or after it was interrupted."""
+        return self.git_dir / "memfile-journal.json"
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """Run git, for a caller that needs its exit code or its warnings."""
+        return subprocess.run(
             ["git", *args],
             cwd=self.root,
             env=self.env,
@@ -101,51 +160,108 @@ class Repo:
             capture_output=True,
             check=False,
         )
+
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        """Git's output. An exit code outside `ok` raises GitError."""
+        done = self.attempt(*args, stdin=stdin)
         if done.returncode not in ok:
-            raise GitError(args[0], os.fsdecode(done.stderr))
+            raise GitError(args[0], done.stderr)
         return done.stdout
+
+    def write_index(self, *args: str, stdin: bytes = b"") -> bytes:
+        """Run a command that locks the index, without hooks. Waits briefly for another's lock."""
+        deadline = time.monotonic() + LOCK_SECONDS
+        while True:
+            done = self.attempt(*NO_HOOKS, *args, stdin=stdin)
+            if done.returncode == 0:
+                return done.stdout
+            if b".lock': File exists" not in done.stderr or time.monotonic() > deadline:
+                raise GitError(args[0], done.stderr)
+            time.sleep(0.1)
 
     def config(self, key: str, *options: str) -> str:
         return os.fsdecode(self.run("config", *options, "--get", key, ok=(0, 1))).strip()
 
     @cached_property
-    def _reader(self) -> subprocess.Popen[bytes]:
-        """One process serves every read of an object, however many there are."""
-        process = subprocess.Popen(
-            ["git", "cat-file", "--batch"],
-            cwd=self.root,
-            env=self.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-        weakref.finalize(self, _stop, process)
-        return process
+    def filters(self) -> "Filters":
+        from memfile.git.filters import Filters
+
+        return Filters(self)
+
+    @cached_property
+    def null_id(self) -> str:
+        """The id that stands for no object; its length depends on the repository's hash."""
+        return "0" * len(self.head or self.run("hash-object", "--stdin").strip())
+
+    @cached_property
+    def _objects(self) -> Pipe:
+        return Pipe(self, "cat-file", "--batch")
 
     def object(self, spec: str) -> GitObject | None:
-        """The object that `spec` names, such as `HEAD:MEMORY.md`, to one byte past the limit."""
+        """The object that `spec` names, such as `HEAD:MEMORY.md`, to one byte past the limit.
+
+        A file that a commit has, and whose blob cannot be had, raises UnreadableError.
+        """
+        found = self._read_object(spec)
+        commit, _, path = spec.partition(":")
+        if not found and commit and path and self.file_id(commit, path):
+            raise UnreadableError(path, commit)
+        return found
+
+    def _read_object(self, spec: str) -> GitObject | None:
         if "\n" in spec or "\0" in spec:
             return None
-        requests, answers = self._reader.stdin, self._reader.stdout
-        assert requests and answers
-        requests.write(os.fsencode(spec) + b"\n")
-        requests.flush()
-        header = answers.readline().split()
-        if not header:  # git gives up on some specs, such as `@{upstream}` where there is none
-            del self._reader
+        header = self._objects.ask_line(f"{spec}\n") or self._objects.ask_line(f"{spec}\n")
+        if not header:
+            # Git gives up on a blob that it cannot fetch, and on `@{upstream}` where there is
+            # none. If it cannot answer an empty question either, the fault is not in the spec.
+            if not self._objects.ask_line("\n"):
+                raise GitError("cat-file", self.attempt("cat-file", "--batch").stderr)
             return None
-        if not header[-1].isdigit():
+        if not header.split()[-1].isdigit():
             return None
-        size = int(header[2])
-        data = answers.read(min(size, MAX_BYTES + 1))
-        left = size - len(data) + 1
-        while left and (skipped := answers.read(min(left, 2**20))):
-            left -= len(skipped)
-        return GitObject(header[0].decode(), header[1].decode(), data)
+        object_id, kind, size = header.decode().split()
+        data = self._objects.read(int(size) + 1, keep=min(int(size), MAX_BYTES + 1))
+        if data is None:
+            raise GitError("cat-file", f"it stopped in the middle of {spec}")
+        return GitObject(object_id, kind, data)
+
+    def file_id(self, commit: str, path: str) -> str | None:
+        """The id of a file or folder in a commit. Its blob is not read, and so not fetched."""
+        folder, _, name = path.rpartition("/")
+        tree = self.object(f"{commit}:{folder}") if folder else self._root_tree(commit)
+        if not tree or tree.kind != "tree" or os.fsencode(f" {name}\0") not in tree.data:
+            return None
+        row = rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(tree.id) // 2)
+        for mode, listed, object_id in re.findall(row, tree.data):
+            if listed == os.fsencode(name) and mode != _SUBMODULE:
+                return bytes(object_id).hex()
+        return None
+
+    def _root_tree(self, commit: str) -> GitObject | None:
+        tree = self._read_object(f"{commit}^{{tree}}")
+        if not tree and self.commit_id(commit):
+            raise UnreadableError("The list of files", commit)
+        return tree
 
     def blob(self, spec: str) -> bytes | None:
+        """A blob as git stores it. `file` undoes LFS and other filters."""
         found = self.object(spec)
         return found.data if found and found.kind == "blob" else None
+
+    def file(self, commit: str, path: str) -> bytes | None:
+        """A file's content in a commit; None if the commit has no such file."""
+        found = self.object(f"{commit}:{path}")
+        if not found or found.kind != "blob":
+            return None
+        return self.filters.content(found, path, commit)
+
+    def listed_file(self, blob: str, path: str, commit: str | None = None) -> bytes:
+        """The content of `blob`, which `commit` or else the index lists as `path`."""
+        found = self.object(blob)
+        if not found:
+            raise UnreadableError(path, commit)
+        return self.filters.content(found, path, commit)
 
     def commit_id(self, ref: str) -> str | None:
         found = self.object(f"{ref}^{{commit}}")
@@ -166,9 +282,14 @@ class Repo:
     @property
     def operation(self) -> str | None:
         """The merge, rebase or the like that is under way."""
-        return next(
-            (op for file, op in _OPERATIONS.items() if (self.git_dir / file).exists()), None
-        )
+        for name, operation in (_OPERATION_FILES | _OPERATION_REFS).items():
+            if (self.git_dir / name).exists():
+                return operation
+        if (self.common_dir / "reftable").is_dir():  # then refs are not files
+            for name, operation in _OPERATION_REFS.items():
+                if self.commit_id(name):
+                    return operation
+        return None
 
     @cached_property
     def shallow(self) -> frozenset[str]:
@@ -187,24 +308,17 @@ class Repo:
         return self._log(folder, until, "--no-follow", "--no-renames")
 
     def content(self, version: Version) -> bytes:
-        return (self.blob(version.blob) if version.blob else None) or b""
+        if not version.blob:
+            return b""
+        return self.listed_file(version.blob, version.path, version.commit)
 
     def _log(self, path: str, until: str, *options: str) -> list[Version]:
         layout = ("--raw", "-z", "--topo-order", "--format=%x01%H %as", *PLAIN_LOG)
-        output = self.head and self.run("log", *options, *layout, until, "--", f":(literal){path}")
-        found = []
-        for record in os.fsdecode(output or b"").split("\x01")[1:]:
-            heading, *rest = record.rstrip("\0\n").split("\0")
-            commit, day, items = (
-                heading.split()[0],
-                date.fromisoformat(heading.split()[1]),
-                iter(rest),
-            )
-            for change in items:
-                *_, blob, status = change.split()
-                name = [next(items) for _ in range(2 if status[0] in "RC" else 1)][-1]
-                found.append(Version(commit, day, name, blob if blob.strip("0") else None))
-        return found
+        if not self.head:
+            return []
+        output = self.run("log", *options, *layout, until, "--", f":(literal){path}")
+        records = os.fsdecode(output).split("\x01")[1:]
+        return [version for record in records for version in _versions_in(record)]
 
     @cached_property
     def staged_renames(self) -> dict[str, str]:
@@ -214,6 +328,15 @@ class Repo:
         return dict(zip(items[2::3], items[1::3], strict=True))
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    process.communicate()
+def _versions_in(record: str) -> Iterator[Version]:
+    """The files in one commit's part of `git log --raw -z`."""
+    heading, *rest = record.rstrip("\0\n").split("\0")
+    commit, day = heading.split()
+    items = iter(rest)
+    for change in items:
+        *_, blob, status = change.split()
+        path = next(items)
+        if status[0] in "RC":  # that was the old name
+            path = next(items)
+        is_deleted = not blob.strip("0")
+        yield Version(commit, date.fromisoformat(day), path, None if is_deleted else blob)

@@ -10,7 +10,9 @@ from memfile.git.repo import GitError
 _MOST_CONFLICTS = 127  # git's exit code counts them; a higher one is a failure
 
 
-def merge_lines(base: bytes, ours: bytes, theirs: bytes, marker_size: int) -> tuple[bytes, bool]:
+def merge_lines(
+    base: bytes, ours: bytes, theirs: bytes, marker_size: int = 7
+) -> tuple[bytes, bool]:
     """The merged content, and whether it is free of conflicts."""
     versions = {"ours": ours, "base": base, "theirs": theirs}
     labels = [word for label in versions for word in ("-L", label)]

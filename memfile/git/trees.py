@@ -5,14 +5,17 @@ Names are relative to the root, with forward slashes.
 
 import os
 import posixpath
+import re
 from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
 
-from memfile.git.repo import Repo, names
+from memfile.git.repo import GitError, Repo, UnreadableError, names
 from memfile.system.disk import read_bytes
 
 LINK = "120000"
+_SUBMODULE = "160000"
+_UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*?)/?': ")
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__", "site-packages", "venv"}
 
 
@@ -44,13 +47,36 @@ class WorkingTree(Tree):
         self.repo = repo
         self._prefix = os.path.join(root, "")  # noqa: PTH118
 
-    @cached_property
+    @property
     def paths(self) -> list[str]:
+        return self._listing[0]
+
+    @property
+    def unreadable_folders(self) -> list[str]:
+        """The folders that could not be searched for files that git does not track."""
+        return self._listing[1]
+
+    @cached_property
+    def _listing(self) -> tuple[list[str], list[str]]:
         if not self.repo:
             return self._walk()
-        listed = self.repo.run("ls-files", "-z", "-t", "-c", "-d", "-o", "--exclude-standard")
-        deleted = {item[2:] for item in names(listed) if item[0] == "R"}
-        return sorted({item[2:] for item in names(listed)} - deleted)
+        done = self.repo.attempt("ls-files", "-z", "-t", "-c", "-d", "-o", "--exclude-standard")
+        if done.returncode:
+            raise GitError("ls-files", done.stderr)
+        tagged = [(item[0], item[2:]) for item in names(done.stdout)]
+        # Git also calls a file removed when it may not look into the folder.
+        removed = {name for tag, name in tagged if tag == "R" and self._is_gone(name)}
+        files = {name for _, name in tagged} - removed
+        return sorted(files), _UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr))
+
+    def _is_gone(self, name: str) -> bool:
+        try:
+            os.lstat(self._prefix + name)
+        except PermissionError:
+            return False
+        except OSError:
+            pass
+        return True
 
     @cached_property
     def _left_out(self) -> set[str]:
@@ -59,13 +85,15 @@ class WorkingTree(Tree):
             return set()
         return {item[2:] for item in names(self.repo.run("ls-files", "-z", "-t")) if item[0] == "S"}
 
-    def _walk(self) -> list[str]:
-        found = []
-        for folder, folders, files in os.walk(self.root):
+    def _walk(self) -> tuple[list[str], list[str]]:
+        found: list[str] = []
+        errors: list[OSError] = []
+        for folder, folders, files in os.walk(self.root, onerror=errors.append):
             folders[:] = [f for f in folders if f not in _SKIPPED_FOLDERS and f[0] != "."]
             prefix = Path(folder).relative_to(self.root).as_posix()
             found += [file if prefix == "." else f"{prefix}/{file}" for file in files]
-        return sorted(found)
+        unreadable = [Path(error.filename).relative_to(self.root).as_posix() for error in errors]
+        return sorted(found), sorted(unreadable)
 
     def follow(self, name: str) -> str | None:
         if not stays_inside(name):
@@ -78,8 +106,8 @@ class WorkingTree(Tree):
         target = self.follow(name)
         too_long = len(os.fsencode(name)) > 255 and not os.path.exists(self._prefix + name)  # noqa: PTH110
         data = None if target is None or too_long else read_bytes(self.root / target)
-        if data is None and self.repo and target in self._left_out:
-            return self.repo.blob(f":0:{target}")
+        if data is None and self.repo and target and target in self._left_out:
+            return self.repo.listed_file(f":0:{target}", target)
         return data
 
 
@@ -97,8 +125,13 @@ class GitTree(Tree):
             rows = names(self.repo.run("ls-tree", "-r", "-z", "--full-tree", self.commit))
         else:
             rows = names(self.repo.run("ls-files", "--stage", "-z"))
-        columns = ((name, info.split()) for info, _, name in (r.partition("\t") for r in rows))
-        return {name: (info[0], info[2 if self.commit else 1]) for name, info in columns}
+        id_column = 2 if self.commit else 1
+        files = {}
+        for row in rows:
+            details, _, name = row.partition("\t")
+            columns = details.split()
+            files[name] = columns[0], columns[id_column]
+        return files
 
     @cached_property
     def paths(self) -> list[str]:
@@ -112,12 +145,18 @@ class GitTree(Tree):
             mode, blob = self.files.get(name, ("", ""))
             if mode != LINK:
                 return name
-            name = posixpath.join(posixpath.dirname(name), os.fsdecode(self.repo.blob(blob) or b""))
+            target = self.repo.blob(blob)
+            if target is None:
+                raise UnreadableError(name, self.commit)
+            name = posixpath.join(posixpath.dirname(name), os.fsdecode(target))
         return None
 
     def read(self, name: str) -> bytes | None:
-        found = self.files.get(self.follow(name) or "")
-        return self.repo.blob(found[1]) if found else None
+        target = self.follow(name)
+        if target not in self.files:
+            return None
+        mode, blob = self.files[target]
+        return None if mode == _SUBMODULE else self.repo.listed_file(blob, target, self.commit)
 
 
 class EmptyTree(Tree):

@@ -131,9 +131,9 @@ def baseline_of(project: Project, document: Document, agent: str | None = None) 
     repo, name, found = project.repo, document.name, []
     for parent in repo.parents if repo else ():
         assert repo
-        if isinstance(project.tree, GitTree) and not repo.object(f"{parent}:{name}"):
+        if isinstance(project.tree, GitTree) and not repo.file_id(parent, name):
             name = repo.staged_renames.get(name, name)
-        data = repo.blob(f"{parent}:{name}")
+        data = repo.file(parent, name)
         with suppress(MemfileError):  # a version that cannot be read is one being mended
             if data is not None:
                 found.append(document if data == document.data else parse_bytes(data, name))

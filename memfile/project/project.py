@@ -44,7 +44,12 @@ class Project:
             path = start.parent.resolve() / start.name if start.is_symlink() else start.resolve()
             folder = next(place for place in (path, *path.parents) if place.is_dir())
         if repo := Repo.discover(folder):
-            return cls(repo.root, repo)
+            project = cls(repo.root, repo)
+            if repo.journal_path.exists():
+                from memfile.project import write_lock
+
+                write_lock.recover(project)
+            return project
         for markers in ((settings.OWN_FILE, ".memfile"), (DEFAULT_NAME, settings.PYPROJECT)):
             for place in (folder, *folder.parents):
                 if any((place / marker).exists() for marker in markers):
@@ -97,6 +102,13 @@ class Project:
         """The memory files that are not read, because they are links that leave the project."""
         return [name for name, target in self._targets.items() if target is None]
 
+    def out_of_reach(self) -> list[str]:
+        """A sentence for each place that may hold memory, and is not read."""
+        reasons = [f"{name} is a link that leaves the project" for name in self.links_out()]
+        if isinstance(self.tree, WorkingTree):
+            reasons += [f"the folder {n} cannot be read" for n in self.tree.unreadable_folders]
+        return reasons
+
     @cached_property
     def _targets(self) -> dict[str, str | None]:
         covered = _glob(self.settings.files).fullmatch
@@ -119,6 +131,9 @@ class Project:
         base = self.root / folder
         if isinstance(self.tree, GitTree) or self.name_of(base) != folder:
             return []
+        for searched in (base, *base.glob("*/")):
+            if searched.is_dir():
+                os.scandir(searched).close()  # glob would take one that it cannot read for empty
         found = (f"{folder}/{path.relative_to(base).as_posix()}" for path in base.glob(pattern))
         return sorted(name for name in found if self.name_of(self.root / name) == name)
 

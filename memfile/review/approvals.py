@@ -3,12 +3,10 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 
-from memfile.errors import MemfileError
 from memfile.git import log
 from memfile.git.log import Commit
-from memfile.git.repo import Repo
+from memfile.git.repo import Repo, ignoring_bad_content
 from memfile.git.trees import GitTree
 from memfile.hosts import identity
 from memfile.project import Project, settings
@@ -23,11 +21,11 @@ class Trust:
 
     def __init__(self, repo: Repo, commit: str | None) -> None:
         def read(name: str) -> bytes | None:
-            return repo.blob(f"{commit}:{name}") if commit else None
+            return repo.file(commit, name) if commit else None
 
         self.repo = repo
         self.settings = Settings()
-        with suppress(MemfileError):  # broken settings in history cannot be mended any more
+        with ignoring_bad_content():  # broken settings in history cannot be mended any more
             self.settings = settings.load(read)
         signers = self.settings.allowed_signers
         self.signers = (read(signers.removeprefix("./")) or b"") if signers else None
@@ -87,7 +85,7 @@ def last_reviewed(project: Project, repo: Repo) -> str | None:
         if (own.signers, own.settings.agents) != (trust.signers, trust.settings.agents):
             trust, accepted = own, own.people(marks)
     for mark in reversed(valid):
-        with suppress(MemfileError):
+        with ignoring_bad_content():
             if fingerprint(project, GitTree(repo, mark.id)) in mark.trailers(REVIEWED):
                 return mark.id
     return None

@@ -61,8 +61,9 @@ class Span:
         if not found or found.kind != "blob":
             return None, {}
         if (found.id, name) not in self._blobs:
-            document = None if name in self.settings_files else parse_past(found.data, name)
-            self._blobs[found.id, name] = document, self._state(name, document, found.data)
+            data = self.repo.filters.content(found, name, commit)
+            document = None if name in self.settings_files else parse_past(data, name)
+            self._blobs[found.id, name] = document, self._state(name, document, data)
         return self._blobs[found.id, name]
 
     def _state(self, name: str, document: Document | None, data: bytes | None) -> State:

@@ -61,8 +61,8 @@ def review(project: Project, base: Base) -> Review:
     changes += hidden_by_diff.buried_secrets(span, pairs, now, trust, approvals)
     for name in hidden_by_diff.undone_locally(span, pairs):
         now.skip("review", f"HEAD has changes to {name} that only your working tree undoes")
-    for name in view.links_out():
-        now.skip("review", f"{name} is a link that leaves the project")
+    for reason in view.out_of_reach():
+        now.skip("review", reason)
     changes.sort(key=lambda change: (change.risk(), change.path, change.line))
     return Review(base, view, pairs, changes, doubts, list(now.skipped))
 

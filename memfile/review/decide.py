@@ -1,7 +1,6 @@
 """Carrying out a person's decisions: edit the working files, then make one commit."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -13,8 +12,10 @@ from memfile.edit import locked_write, partial_commit, trash
 from memfile.edit.partial_commit import FILE, Carry
 from memfile.edit.propose import draft_promotion
 from memfile.edit.targets import Located
+from memfile.edit.transaction import transaction
 from memfile.errors import MemfileError
 from memfile.git import commits
+from memfile.git.repo import ignoring_bad_content
 from memfile.git.trees import GitTree, Tree
 from memfile.lint.engine import RULES
 from memfile.project import Project
@@ -76,8 +77,7 @@ def standing(project: Project, decisions: Sequence[Decision]) -> list[Decision]:
 def record(project: Project, current: Review, decisions: Sequence[Decision]) -> str | None:
     """Carry the decisions out. Returns their commit; None if there was nothing to record."""
     repo = project.require_repo("`review`")
-    commits.check_ready(repo)
-    with locked_write.locked(project):
+    with transaction(project, "`review`") as edits:
         by_file: dict[tuple[str, ...], list[Decision]] = {}
         for decision in decisions:
             by_file.setdefault(decision.change.pair.names, []).append(decision)
@@ -102,7 +102,7 @@ def record(project: Project, current: Review, decisions: Sequence[Decision]) -> 
         if not decisions and not (trailers and current.changes):
             return None
         message = "\n\n".join(filter(None, [*_describe(decisions), "\n".join(trailers)])) + "\n"
-        return commits.commit(repo, tree.commit or "", message, contents(GitTree(repo)))
+        return edits.commit(tree.commit or "", message, contents(GitTree(repo)))
 
 
 def promote_and_record(project: Project, proposal: Located, why: str) -> str:
@@ -177,7 +177,7 @@ def _undo_file_change(project: Project, pair: FilePair) -> str:
 
 def _restore_settings(project: Project, base: Base, name: str) -> None:
     repo, now = project.require_repo("`review`"), project.read(name)
-    old = repo.blob(f"{base.commit}:{name}") if base.commit else None
+    old = repo.file(base.commit, name) if base.commit else None
     lost = (outside_entries.settings_text(name, now) or "").split("\n")
     trash.keep(project, name, [Removal(None, name, lost, "rejected")])
     disk.swap(project.root / name, now, outside_entries.with_settings(name, now, old))
@@ -203,7 +203,7 @@ def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: set[s
     mark must be settled: in the commit itself, and in the working tree that the person saw.
     """
     repo = tree.repo
-    with suppress(MemfileError):  # a shallow clone, or no memory file left
+    with ignoring_bad_content():  # a shallow clone, or no memory file left
         since = base if base.is_trunk else trunk_base(project, repo)
         reviews = (review(project.at(tree), since), review(Project(project.root, repo), base))
         return all(change.digest in approved for each in reviews for change in each.outstanding)

@@ -1,16 +1,22 @@
 """Bytes on disk: decoding them, and replacing a file without ever losing one."""
 
 import codecs
+import errno
 import os
-import shutil
+import stat
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from memfile.errors import MemfileError
 
 MAX_BYTES = 8 * 2**20
+PRIVATE = 0o600
 
+_NO_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 _BOMS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -31,11 +37,39 @@ class Encoding(NamedTuple):
             raise MemfileError("The text holds bytes that are not valid Unicode.") from None
 
 
+class Watcher(Protocol):
+    """Is told of each `swap` and `append` just before it happens."""
+
+    def before_write(self, path: Path, old: bytes | None, new: bytes | None) -> None: ...
+
+    def before_append(self, path: Path, offset: int, data: bytes) -> None: ...
+
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def encoding_of(data: bytes) -> Encoding:
+    """UTF-8, unless a byte order mark says otherwise."""
+    for bom, codec in _BOMS.items():
+        if data.startswith(bom):
+            return Encoding(codec, bom)
+    return Encoding()
+
+
 def decode(data: bytes, name: str) -> tuple[str, Encoding]:
     """The text in `data`: UTF-8, unless a byte order mark says otherwise."""
     if len(data) > MAX_BYTES:
         raise MemfileError(f"{name} is larger than the limit of {MAX_BYTES // 2**20} MiB.")
-    encoding = next((Encoding(_BOMS[b], b) for b in _BOMS if data.startswith(b)), Encoding())
+    encoding = encoding_of(data)
     if encoding.codec == "utf-8" and b"\0" in data:
         raise MemfileError(
             f"{name} is binary, or UTF-16 with no byte order mark; save it as UTF-8."
@@ -52,7 +86,13 @@ def decode(data: bytes, name: str) -> tuple[str, Encoding]:
 
 def read_bytes(path: Path) -> bytes | None:
     """The file's content, to one byte past the size limit; None where there is no file."""
-    if not path.is_file():  # also keeps clear of pipes and devices, which would block
+    try:
+        status = path.stat()
+    except OSError as error:
+        if error.errno in _NO_FILE:
+            return None
+        raise  # a folder that cannot be read may well hold the file
+    if not stat.S_ISREG(status.st_mode):  # also keeps clear of pipes, which would block
         return None
     with path.open("rb") as file:
         return file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1)
@@ -65,7 +105,16 @@ def read_text(path: Path) -> str:
     return decode(data, str(path))[0]
 
 
-def swap(path: Path, old: bytes | None, new: bytes | None) -> bool:
+def write(path: Path, data: bytes, mode: int | None = None, *, locked: bool = True) -> None:
+    """Put `data` at `path` in one step, whatever is there. For memfile's own files.
+
+    `locked` says that no other process can be writing the same file.
+    """
+    with _draft(path, data, mode, tag="" if locked else f"-{os.getpid()}") as draft:
+        draft.replace(path)
+
+
+def swap(path: Path, old: bytes | None, new: bytes | None, mode: int | None = None) -> bool:
     """Put `new` at `path` in one step, provided that it still holds `old`; None means no file.
 
     Returns False, having changed nothing, when someone else wrote in the meantime.
@@ -73,32 +122,67 @@ def swap(path: Path, old: bytes | None, new: bytes | None) -> bool:
     path = path.resolve()
     if old is not None and path.exists() and not os.access(path, os.W_OK):
         raise MemfileError(f"{path} is read-only.")
+    if read_bytes(path) != old:
+        return False
+    if watcher := _watcher.get():
+        watcher.before_write(path, old, new)
     if new is None:
-        if unchanged := read_bytes(path) == old:
+        is_unchanged = read_bytes(path) == old
+        if is_unchanged:
             path.unlink(missing_ok=True)
-        return unchanged
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # Writers hold the lock, so one name serves, and a killed writer's draft is cleared away.
-    draft = path.with_name(f".{path.name[:200]}.memfile-tmp")
+        return is_unchanged
     try:
-        _write_draft(draft, new, like=path)
-        return read_bytes(path) == old and _publish(draft, path, old, new)
+        with _draft(path, new, mode) as draft:
+            return read_bytes(path) == old and _publish(draft, path, old, new)
     except OSError as error:
         raise MemfileError(f"Could not write {path}: {error.strerror}.") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
-def _write_draft(draft: Path, data: bytes, like: Path) -> None:
-    draft.unlink(missing_ok=True)
-    with draft.open("xb") as file:
-        if like.exists():
-            shutil.copymode(like, draft)
-            if sys.platform != "win32" and os.geteuid() == 0:
-                os.fchown(file.fileno(), like.stat().st_uid, like.stat().st_gid)
+def append(path: Path, data: bytes) -> None:
+    """Add `data` to a private file, which must not be a link."""
+
+    def private(name: str, flags: int) -> int:
+        return os.open(name, flags | getattr(os, "O_NOFOLLOW", 0), PRIVATE)
+
+    if watcher := _watcher.get():
+        watcher.before_append(path, path.stat().st_size if path.exists() else 0, data)
+    with open(path, "ab", opener=private) as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
+
+
+def discard_draft(path: Path) -> None:
+    """Clear away what a killed writer of `path` left beside it."""
+    _draft_path(path).unlink(missing_ok=True)
+
+
+def _draft_path(path: Path, tag: str = "") -> Path:
+    # Writers that hold the lock share one name, so a killed writer's draft is cleared away.
+    return path.with_name(f".{path.name[:200]}.memfile-tmp{tag}")
+
+
+@contextmanager
+def _draft(path: Path, data: bytes, mode: int | None, tag: str = "") -> Iterator[Path]:
+    """A file beside `path` that holds `data`, with its owner and by default its mode."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = _draft_path(path, tag)
+    draft.unlink(missing_ok=True)
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                status = path.stat()
+                mode = mode or stat.S_IMODE(status.st_mode)
+                if sys.platform != "win32" and os.geteuid() == 0:
+                    os.fchown(file.fileno(), status.st_uid, status.st_gid)
+            if mode:
+                draft.chmod(mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _publish(draft: Path, path: Path, old: bytes | None, new: bytes) -> bool:

@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
+from memfile.system import disk
+
 Ranks = dict[bytes, int]
 
 _HEADER_SIZE = 100
@@ -45,14 +47,13 @@ class Index:
         """Write the index to `path` in one step, so that no reader sees half of it."""
         import tempfile
 
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            with closing(sqlite3.connect(draft)) as copy:
+        with tempfile.TemporaryDirectory() as folder:
+            scratch = Path(folder, path.name)
+            with closing(sqlite3.connect(scratch)) as copy:
                 self._database.execute("VACUUM")
                 self._database.backup(copy)
-                copy.execute(f"PRAGMA user_version = {_checksum(draft.read_bytes())}")
-            draft.replace(path)
+                copy.execute(f"PRAGMA user_version = {_checksum(scratch.read_bytes())}")
+            disk.write(path, scratch.read_bytes(), locked=False)
 
     def everything(self) -> Ranks:
         return dict(self._database.execute("SELECT token, rank FROM ranks"))

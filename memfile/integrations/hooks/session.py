@@ -14,6 +14,7 @@ from memfile.git.trees import GitTree
 from memfile.integrations.hooks.prefilter import LINKS
 from memfile.lint import direct_edit
 from memfile.project import LOCAL_FOLDER, SESSIONS_FOLDER, Project, settings
+from memfile.system import disk
 
 _KEEP_SECONDS = 2 * 24 * 3600
 
@@ -127,9 +128,7 @@ def save(project: Project, key: str, session: Session) -> None:
         project.root / LINKS: "\n".join(links),
     }
     for path, text in contents.items():
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(os.fsencode(text))
-        draft.replace(path)
+        disk.write(path, os.fsencode(text), locked=False)
     for path in folder.glob("*.json"):
         with suppress(FileNotFoundError):  # another session's hook was quicker
             if path.stat().st_mtime < time.time() - _KEEP_SECONDS:
