@@ -1,19 +1,19 @@
-"""Stored text made fit to show: secrets masked, and control characters spelled out."""
+"""Stored text made fit to show: secrets and private numbers masked, controls spelled out."""
 
 import os
 import unicodedata
 from functools import lru_cache
 from typing import Any
 
-from memfile.detect.safety import secrets
+from memfile.detect.safety import personal_data, secrets
 
 _JOINERS = "\u200c\u200d"  # part of ordinary spelling in many scripts, and of emoji
 
 
 @lru_cache(maxsize=1024)  # reports repeat their paths and labels
 def mask(text: str) -> str:
-    """`text` without its secrets. Every output passes through here."""
-    return secrets.mask(text)
+    """`text` without its secrets and private numbers. Every output passes through here."""
+    return personal_data.mask(secrets.mask(text))
 
 
 def visible(text: str) -> str:
@@ -41,8 +41,12 @@ def safe(text: str) -> str:
 
 
 def shorten(text: str, width: int = 60) -> str:
+    """`text` fit to show, and cut to `width` at the end of a word where there is one."""
     shown = visible(mask(text).replace("\n", " / "))
-    return shown if len(shown) <= width else shown[: width - 1].rstrip() + "…"
+    if len(shown) <= width:
+        return shown
+    whole_words = shown[:width].rpartition(" ")[0].rstrip()
+    return (whole_words or shown[: width - 1]) + "…"
 
 
 def plural(count: int, noun: str, many: str = "") -> str:
@@ -50,7 +54,7 @@ def plural(count: int, noun: str, many: str = "") -> str:
 
 
 def masked(data: Any) -> Any:
-    """JSON-like `data` with the secrets in its strings masked."""
+    """JSON-like `data` with each of its strings masked."""
     if isinstance(data, str):
         return mask(data)
     if isinstance(data, dict):

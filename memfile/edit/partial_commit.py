@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memfile.detect.safety import personal_data
-from memfile.detect.safety.secrets import mask
-from memfile.display import safe
+from memfile.display import mask, safe
 from memfile.document import Document, Revision, keyed_units, parse_bytes
 from memfile.document.keyed_units import Key
 from memfile.document.model import SECTION_FIELDS
@@ -76,4 +74,4 @@ def _earlier_wordings(target: Document, carry: Carry) -> set[Key]:
 
 def quoted(text: str) -> str:
     """Stored text for a commit message, where it must not pass for a trailer."""
-    return "\n".join(f"> {safe(line)}" for line in personal_data.mask(mask(text)).split("\n"))
+    return "\n".join(f"> {safe(line)}" for line in mask(text).split("\n"))

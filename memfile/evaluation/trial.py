@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
 
-from memfile.detect.safety import secrets
+from memfile.display import mask
 from memfile.errors import MemfileError
 from memfile.evaluation.results import Arm, Result
 from memfile.evaluation.shell import NOT_STARTED, Shell
@@ -67,7 +67,7 @@ class Bench(NamedTuple):
     def _attempt(self, trial: Trial, folder: Path, log: Path, result: Result) -> Result:
         task, prompt = trial.task, folder / "prompt.txt"
         prompt.write_bytes(task.prompt.encode())
-        log.write_text(secrets.mask(f"== prompt\n{task.prompt}\n"), encoding="utf-8")
+        log.write_text(mask(f"== prompt\n{task.prompt}\n"), encoding="utf-8")
         copy = self.snapshot.copy_into(folder / "work")
         env = _environment(self.snapshot.checkout, copy) | {
             "MEMFILE_TASK": task.id,
@@ -86,7 +86,7 @@ class Bench(NamedTuple):
                 output.unlink()  # the set-up saw the memory, and may have printed it
                 entry = f"\n== {name}: {script}\n{text.rstrip()}\n== the {name} {ending}\n"
                 with log.open("a", encoding="utf-8", errors="replace") as file:
-                    file.write(secrets.mask(entry))
+                    file.write(mask(entry))
             return code, text
 
         with Shell(copy, env, self.timeout, self.stop) as shell:

@@ -1,5 +1,6 @@
 """`install github`: a workflow that checks pull requests, and a weekly one that expires facts."""
 
+import hashlib
 import re
 from functools import partial
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import tomlkit
 
 from memfile.errors import MemfileError
-from memfile.install import source
+from memfile.install import code_owners, source
 from memfile.install.plan import Plan
 from memfile.project import Project, settings
 from memfile.system import template
@@ -16,6 +17,11 @@ WORKFLOWS = ("memfile.yml", "memfile-expire.yml")
 
 _FOLDER = ".github/workflows"
 _SOURCE_LINE = r'(?m)^(\s*MEMFILE_SOURCE: )"(.*)"'
+# The SHA-256 of each workflow that a release wrote, with an empty MEMFILE_SOURCE.
+_RELEASED = (
+    "72aaf33e0743c748ddc12b57dde5fd80e50fb405abfeb1186981bf3a508de037",
+    "db2523754994aa24613311a1b9b79562a7f7d94a61ab7e16dc6a4bc25e2cff41",
+)
 _SETTING = "upstream_reviewed"
 _SETTING_LINE = f"{_SETTING} = true  # set by `memfile install github`\n"
 
@@ -23,17 +29,18 @@ _SETTING_LINE = f"{_SETTING} = true  # set by `memfile install github`\n"
 def install(plan: Plan) -> None:
     plan.project.require_repo("`install github`")
     given = source.parse(plan.source) if plan.source else None
-    requirement = given.requirement if given else _present_requirement(plan) or _own_requirement()
+    requirement = given.requirement if given else _default_requirement(plan)
     for name in WORKFLOWS:
-        plan.edit(f"{_FOLDER}/{name}", partial(_workflow, name, requirement))
+        _install_workflow(plan, name, requirement)
     settings_file, table = _settings(plan.project)
     if not {_SETTING, _SETTING.replace("_", "-")} & table.keys():
         plan.edit(settings_file, partial(_with_setting, settings_file))
     if given and not given.is_remote:
         plan.notes.append(f"GitHub's own runners cannot reach {given.url}.")
     plan.notes += [
-        "To make a person approve memory changes, require code-owner review and put in CODEOWNERS:",
-        *(f"  {line}" for line in _code_owners(plan.project, settings_file)),
+        "To make a person approve memory changes, require code-owner review, "
+        "and end CODEOWNERS with:",
+        *(f"  {line}" for line in code_owners.lines(plan.project, settings_file)),
         "For the weekly pull request, let Actions create pull requests in the repository settings.",
     ]
 
@@ -42,11 +49,10 @@ def remove(plan: Plan) -> None:
     for name in WORKFLOWS:
         file = f"{_FOLDER}/{name}"
         text = plan.read(file)
-        if line := re.search(_SOURCE_LINE, text):
-            if text == template.render(f"install/{name}", source=line[2]):
-                plan.edit(file, lambda _: "")
-            else:
-                plan.notes.append(f"{file} has been edited, so it is left for you to delete.")
+        if _is_current(name, text) or _is_released(text):
+            plan.edit(file, lambda _: "")
+        elif re.search(_SOURCE_LINE, text):
+            plan.notes.append(f"{file} has been edited, so it is left for you to delete.")
     settings_file, table = _settings(plan.project)
     plan.edit(settings_file, lambda text: text.replace(_SETTING_LINE, ""))
     if table.get(_SETTING) and _SETTING_LINE not in plan.read(settings_file):
@@ -62,7 +68,9 @@ def _present_requirement(plan: Plan) -> str | None:
     return line[2] if line else None
 
 
-def _own_requirement() -> str:
+def _default_requirement(plan: Plan) -> str:
+    if present := _present_requirement(plan):
+        return present
     if origin := source.of_this_copy():
         return origin.requirement
     raise MemfileError(
@@ -70,13 +78,33 @@ def _own_requirement() -> str:
     )
 
 
-def _workflow(name: str, requirement: str, text: str) -> str:
-    """A new workflow, or the team's present one with nothing changed but memfile's source."""
-    if not text:
-        return template.render(f"install/{name}", source=requirement)
-    if not re.search(_SOURCE_LINE, text):
-        raise MemfileError(f"{_FOLDER}/{name} exists and is not memfile's; rename it first.")
+def _install_workflow(plan: Plan, name: str, requirement: str) -> None:
+    """Write the workflow. In one that the team has edited, only memfile's source changes."""
+    file = f"{_FOLDER}/{name}"
+    text = plan.read(file)
+    if text and not re.search(_SOURCE_LINE, text):
+        raise MemfileError(f"{file} exists and is not memfile's; rename it first.")
+    # A newer workflow may need a newer memfile, so it comes only with a source to match.
+    if not text or (plan.source and _is_released(text)):
+        plan.edit(file, lambda _: template.render(f"install/{name}", source=requirement))
+        return
+    plan.edit(file, partial(_with_source, requirement))
+    if _is_released(text):
+        plan.notes.append(f"{file} is from an earlier release; --from URL brings it up to date.")
+    elif "pull_request" in text and "merge_group" not in text:
+        plan.notes.append(f"{file} does not run on `merge_group`, which a merge queue needs.")
+
+
+def _with_source(requirement: str, text: str) -> str:
     return re.sub(_SOURCE_LINE, lambda line: f'{line[1]}"{requirement}"', text)
+
+
+def _is_current(name: str, text: str) -> bool:
+    return _with_source("", text) == template.render(f"install/{name}", source="")
+
+
+def _is_released(text: str) -> bool:
+    return hashlib.sha256(_with_source("", text).encode()).hexdigest() in _RELEASED
 
 
 def _settings(project: Project) -> tuple[str, dict[str, Any]]:
@@ -99,14 +127,3 @@ def _with_setting(name: str, text: str) -> str:
         raise MemfileError(f"{name} has a `tool` table with no `memfile` in it.")
     tools["memfile"][_SETTING] = True
     return tomlkit.dumps(document)
-
-
-def _code_owners(project: Project, settings_file: str) -> list[str]:
-    names = [name for name in project.shared_files() if not project.is_store(name)]
-    header = project.load(names[0]).header if names else None
-    named = re.search(r"[\w.+-]*@[\w./-]+", header.get("owner")) if header else None
-    paths = [*names, settings_file, f"{_FOLDER}/memfile*.yml"]
-    if any(map(project.is_store, project.shared_files())):
-        paths.append(f"{project.store_folder}/")
-    escaped = (path.replace(" ", "\\ ") for path in paths)
-    return [f"/{path} {named[0] if named else '@OWNER'}" for path in escaped]

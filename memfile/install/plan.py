@@ -84,7 +84,8 @@ class Plan:
         path = self.path(file)
         old = disk.read_bytes(path)
         text, encoding = disk.decode(old or b"", self.name(path))
-        newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
+        is_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
+        newline = "\r\n" if is_crlf else "\n"
         padding = "\n" if text and not text.endswith("\n") else ""
         before = text.replace(newline, "\n") + padding
         after = change(before)
@@ -106,8 +107,9 @@ class Plan:
             case Move(path, to):
                 return "move", f"{self.name(path)} to {self.name(to)}"
             case Write(path, old, new):
-                verb = "create" if old is None else "delete" if new is None else "update"
-                return verb, self.name(path)
+                if old is None:
+                    return "create", self.name(path)
+                return "delete" if new is None else "update", self.name(path)
 
     def summary(self, dry_run: bool = False) -> list[str]:
         """One line for each change."""

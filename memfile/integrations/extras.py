@@ -24,9 +24,12 @@ def needed(extra: str) -> Iterator[None]:
     except ImportError as error:
         if (error.name or "").partition(".")[0] != extra:
             raise
+        requirement = f'"{REQUIREMENTS[extra]}"'
         raise MissingExtraError(
-            f'This needs the {extra} SDK: run `pip install "{REQUIREMENTS[extra]}"` in the '
-            f"environment that holds memfile, or install `.[{extra}]` from memfile's checkout."
+            f"This needs the {extra} SDK. Add it in the way that you installed memfile: "
+            f"`pipx inject memfile-cli {requirement}`, "
+            f"your `uv tool install` command again with `--with {requirement}`, "
+            f"or `pip install {requirement}`."
         ) from None
 
 

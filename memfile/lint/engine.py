@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from memfile.detect.safety.secrets import mask
+from memfile.display import mask
 from memfile.errors import MemfileError
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.finding import Finding, Severity

@@ -92,5 +92,5 @@ class RestorableView(NamedTuple):
             return
         for copy in self.copies:
             about = f"  ({copy.reason}, {copy.day}, {copy.path})"
-            say((copy.id, "cyan"), f"  {shorten(copy.text, 100)}", (about, "dim"))
+            say((copy.id, "cyan"), f"  {shorten(copy.text, 100)}", (about, "dim"), indent=10)
         say("`memfile restore ID` brings one back.")

@@ -1,4 +1,7 @@
-"""Differences between texts, for a terminal."""
+"""Differences between texts, for a terminal.
+
+A `+` is always a part of its own: joined to a long number, it would be masked as a phone number.
+"""
 
 import difflib
 from collections.abc import Iterator
@@ -12,19 +15,23 @@ _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 def print_diff(name: str, old: str, new: str) -> None:
     before, after = mask(old).splitlines(), mask(new).splitlines()
     for line in difflib.unified_diff(before, after, name, name, n=1, lineterm=""):
-        say((line, _COLOURS.get(line[:1], "")))
+        colour = _COLOURS.get(line[:1], "")
+        say((line[:1], colour), (line[1:], colour))
 
 
 def word_diff(old: str, new: str) -> Iterator[Part]:
     """One line with [-removed-] and {+added+} words, which reads without colour too."""
     before, after = safe(old).split(), safe(new).split()
-    matcher = difflib.SequenceMatcher(None, before, after)
-    for at, (tag, i, j, k, m) in enumerate(matcher.get_opcodes()):
-        yield " " if at else ""
+    opcodes = difflib.SequenceMatcher(None, before, after).get_opcodes()
+    for at, (tag, old_start, old_end, new_start, new_end) in enumerate(opcodes):
+        removed = " ".join(before[old_start:old_end])
+        added = " ".join(after[new_start:new_end])
+        if at:
+            yield " "
         if tag == "equal":
-            yield " ".join(before[i:j])
+            yield removed
             continue
-        if i < j:
-            yield f"[-{' '.join(before[i:j])}-]", "red"
-        if k < m:
-            yield f"{{+{' '.join(after[k:m])}+}}", "bold green"
+        if removed:
+            yield from ((piece, "red") for piece in ("[-", removed, "-]"))
+        if added:
+            yield from ((piece, "bold green") for piece in ("{+", added, "+}"))

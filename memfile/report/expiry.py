@@ -6,7 +6,7 @@ from memfile.display import mask, plural, shorten
 from memfile.drift import Drift
 from memfile.edit.expire import Action, Due, Expiry
 from memfile.project.due_dates import SOON_DAYS
-from memfile.report import escape
+from memfile.report import github, markdown
 from memfile.report.terminal import Line, say, tell, write
 
 _VERBS: dict[Action, tuple[str, str]] = {
@@ -93,6 +93,7 @@ def _print_text(expiry: Expiry, dry_run: bool) -> None:
                 (f"  {item.entry.id}", "cyan"),
                 f"  {shorten(item.entry.text, 100)}",
                 (f"  ({about})", "dim"),
+                indent=12,
             )
     if expiry.commit:
         say(f"Committed as {expiry.commit[:7]}.")
@@ -101,26 +102,21 @@ def _print_text(expiry: Expiry, dry_run: bool) -> None:
 
 
 def _as_markdown(expiry: Expiry, dry_run: bool) -> str:
-    lines = ["## Memory expiry"]
+    """The body of the weekly pull request."""
+    page = markdown.Writer(github.MAX_BODY)
+    page.add("## Memory expiry")
     for heading, items in _groups(expiry, dry_run):
-        lines += ["", f"**{escape.markdown(heading)}**"]
+        page.add("", f"**{markdown.text(heading)}**")
         if items:
-            headers = ["Id", "Entry", "Source", "File", "Due", "Tokens"]
-            lines += ["", *escape.markdown_table(headers, list(map(_row, items)))]
+            page.add("", *markdown.table_head("Id", "Entry", "Source", "File", "Due", "Tokens"))
+            page.add_each(items, _row, "`memfile expire --dry-run` lists them all")
     if expiry.having("removed"):
-        lines += [
-            "",
-            "To keep a fact that still holds: `memfile restore ID`, then `memfile confirm ID`.",
-        ]
-    return "\n".join(lines)
+        advice = "To keep a fact that still holds: `memfile restore ID`, then `memfile confirm ID`."
+        page.add("", advice)
+    return str(page)
 
 
 def _row(item: Due) -> list[str]:
-    cells = (
-        item.entry.text,
-        item.entry.get("source"),
-        item.document.name,
-        when(item),
-        str(item.cost),
-    )
-    return [f"`{item.entry.id}`", *map(escape.markdown, cells)]
+    entry = item.entry
+    cells = (entry.text, entry.get("source"), item.document.name, when(item), str(item.cost))
+    return [markdown.table_row(markdown.code(entry.id), *map(markdown.text, cells))]

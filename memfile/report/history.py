@@ -32,7 +32,9 @@ def _version_json(version: Version) -> dict[str, Any]:
 
 def _print_version(version: Version) -> None:
     style = "dim" if version.left else "bold"
-    say(f"{version.since or '?':<12}", (version.id, "cyan"), (f"  {version.text}", style))
+    say(
+        f"{version.since or '?':<12}", (version.id, "cyan"), (f"  {version.text}", style), indent=22
+    )
     end = ("current", "green")
     if version.left:
         end = (f"{version.left} {version.until or '(not committed)'}", "yellow")

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfile.display import plural, visible
-from memfile.lint.finding import Finding
+from memfile.lint.finding import Finding, Skipped
 from memfile.lint.run import FileReport, LintReport
-from memfile.report.escape import annotation
+from memfile.report import github, markdown
 from memfile.report.output import fields_of
-from memfile.report.terminal import Line, say, say_json, tell
+from memfile.report.terminal import Line, plain, say, say_json, tell
 from memfile.tokens import Count
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
@@ -34,7 +34,7 @@ class LintView(NamedTuple):
         _print_text(self.report, self.root)
 
     def print_github(self) -> None:
-        _print_annotations(self.report)
+        _print_github(self.report)
 
     def print_sarif(self) -> None:
         from memfile.report.sarif import as_sarif
@@ -53,23 +53,53 @@ def finding_json(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _print_annotations(report: LintReport) -> None:
-    for f in report.findings:
-        level = "notice" if f.preexisting else f.severity
-        place = {"line": f.line, "endLine": f.line, "col": f.column, "endColumn": f.end_column}
-        print(
-            annotation(level, [f.message, *f.details, f.hint], file=f.path, **place, title=f.rule)
+def _print_github(report: LintReport) -> None:
+    for finding in report.findings:
+        github.annotate(
+            "notice" if finding.preexisting else finding.severity,
+            [finding.message, *finding.details, finding.hint],
+            finding.path,
+            finding.line,
+            endLine=finding.line,
+            col=finding.column,
+            endColumn=finding.end_column,
+            title=finding.rule,
         )
-    for skipped in report.skipped:
-        print(annotation("notice", [f"Not checked: {skipped.reason}"], title=skipped.rule))
+    github.annotate_skipped(report.skipped)
     say(*_summary(report))
+    github.add_to_summary(_as_markdown(report))
+
+
+def _as_markdown(report: LintReport) -> str:
+    page = markdown.Writer(github.MAX_SUMMARY)
+    page.add("## Memory lint", "", markdown.text(plain(_summary(report))))
+    if report.findings:
+        errors_first = sorted(report.findings, key=lambda finding: finding.severity != "error")
+        page.add("", *markdown.table_head("Place", "Rule", "Finding"))
+        page.add_each(errors_first, _finding_row, "the log has them all")
+    page.add_each(report.skipped, skipped_markdown, "the log has them all")
+    return str(page)
+
+
+def _finding_row(finding: Finding) -> list[str]:
+    place = markdown.code(f"{finding.path}:{finding.line}")
+    rule = f"{finding.severity} {markdown.code(finding.rule)}"
+    return [markdown.table_row(place, rule, markdown.text(f"{finding.message} {finding.hint}"))]
+
+
+def skipped_markdown(skipped: Skipped) -> list[str]:
+    return ["", f"Not checked, {markdown.text(f'{skipped.rule}: {skipped.reason}')}"]
 
 
 def _print_text(report: LintReport, root: Path) -> None:
     for finding in report.findings:
         lines = list(describe(finding, shown_path(root, finding.path)))
-        for line in lines[:1] if finding.preexisting else (*lines, ()):  # seen on every commit
+        if finding.preexisting:  # seen on every commit, so kept short
+            say(*lines[0])
+            continue
+        for line in lines:
             say(*line)
+        say()
     for skipped in report.skipped:
         say((f"skipped {skipped.rule}: {skipped.reason}", "dim"))
     say(*_summary(report))
@@ -120,13 +150,21 @@ def _window(finding: Finding) -> tuple[str, str, str]:
     line, start, end = finding.excerpt.rstrip(), finding.column - 1, finding.end_column - 1
     before, marked, after = map(visible, (line[:start], line[start:end], line[end:]))
     room = max(shutil.get_terminal_size((160, 0)).columns - 8, 24)
-    marked = marked if len(marked) <= room - 4 else marked[: room - 5] + "…"
+    marked = _keep_start(marked, room - 4)
     spare = room - len(marked)
-    if len(before) > spare - min(len(after), spare // 4):
-        before = "…" + before[len(before) - (spare - min(len(after), spare // 4)) + 1 :]
-    if len(after) > spare - len(before):
-        after = after[: max(spare - len(before) - 1, 0)] + "…"
-    return before, marked, after
+    before = _keep_end(before, spare - min(len(after), spare // 4))
+    return before, marked, _keep_start(after, spare - len(before))
+
+
+def _keep_start(text: str, width: int) -> str:
+    if len(text) <= width:
+        return text
+    whole_words, space, _ = text[:width].rpartition(" ")
+    return (whole_words if space else text[: max(width - 1, 0)]) + "…"
+
+
+def _keep_end(text: str, width: int) -> str:
+    return _keep_start(text[::-1], width)[::-1]
 
 
 def _width(text: str) -> int:

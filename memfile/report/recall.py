@@ -30,7 +30,7 @@ class SearchView(NamedTuple):
     def print_text(self) -> None:
         for match in self.found.matches:
             doubt = f"  source {match.evidence}" if match.evidence in ("changed", "missing") else ""
-            say((match.id, "cyan"), f"  {match.text}", (doubt, "yellow"))
+            say((match.id, "cyan"), f"  {match.text}", (doubt, "yellow"), indent=10)
             dates = f"confirmed {match.confirmed}, review by {match.review_by}"
             say((f"          {match.topic}; source {match.source}; {dates}", "dim"))
         if not self.found.matches:

@@ -1,14 +1,12 @@
 """A review as text, JSON, Markdown and GitHub annotations."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfile.display import mask, plural, shorten
 from memfile.document import Entry
-from memfile.report import escape
+from memfile.report import github, markdown
 from memfile.report.diff import word_diff
 from memfile.report.lint import describe, finding_json, shown_path
 from memfile.report.terminal import Line, say, tell, write
@@ -180,12 +178,16 @@ def print_doubts(review: Review) -> None:
 
 
 def as_markdown(review: Review) -> str:
-    text = escape.markdown
+    text = markdown.text
     lines = ["## Memory review", "", f"{verdict(review)} Since {text(review.base.description)}."]
     shown = [change for change in review.changes if change.kind != "tidied"]
     if shown:
         headers = ["Status", "Change", "Text", "By", "Id"]
-        lines += ["", *escape.markdown_table(headers, list(map(_row, shown[:_SUMMARY_ROWS])))]
+        lines += [
+            "",
+            *markdown.table_head(*headers),
+            *(markdown.table_row(*_row(c)) for c in shown[:_SUMMARY_ROWS]),
+        ]
     if len(shown) > _SUMMARY_ROWS:
         lines += ["", f"`memfile review` lists {len(shown) - _SUMMARY_ROWS} more."]
     if review.doubts:
@@ -198,7 +200,7 @@ def as_markdown(review: Review) -> str:
 
 
 def _row(change: Change) -> list[str]:
-    text = escape.markdown
+    text = markdown.text
     old, new = (mask(side)[:1500].splitlines() for side in change.written())
     notes = [change.reason] if change.reason else []
     notes += [f"{finding.rule}: {finding.message}" for finding in change.findings]
@@ -225,18 +227,8 @@ def _print_github(review: Review) -> None:
             who(change),
         ]
         label = f"{change.status}: {title(change)}"
-        print(
-            escape.annotation(
-                _LEVELS[change.status], message, file=change.path, line=change.line, title=label
-            )
-        )
+        github.annotate(_LEVELS[change.status], message, change.path, change.line, title=label)
     for f in review.doubts:
-        print(
-            escape.annotation(
-                "warning", [f.message, f.hint], file=f.path, line=f.line, title=f.rule
-            )
-        )
+        github.annotate("warning", [f.message, f.hint], f.path, f.line, title=f.rule)
     say(verdict(review))
-    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-        with Path(summary).open("a", encoding="utf-8") as file:
-            file.write(as_markdown(review) + "\n")
+    github.add_to_summary(as_markdown(review))

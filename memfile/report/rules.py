@@ -30,7 +30,12 @@ def _list(rules: list[Rule]) -> None:
         say((group, "bold"))
         for rule in members:
             colour = "red" if rule.severity == "error" else "yellow"
-            say((f"  {rule.name:<20}", "cyan"), (f"{rule.severity:<8}", colour), rule.summary)
+            say(
+                (f"  {rule.name:<20}", "cyan"),
+                (f"{rule.severity:<8}", colour),
+                rule.summary,
+                indent=30,
+            )
     say()
     say(("`memfile rules NAME` explains one.", "dim"))
 

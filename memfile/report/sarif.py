@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -12,6 +13,7 @@ from memfile.lint.finding import Finding
 from memfile.lint.rule import Rule
 from memfile.lint.run import LintReport
 
+_MAX_DESCRIPTION = 1024
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
@@ -37,7 +39,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
     return {
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": f"{rule.summary} {rule.why}"},
+        "fullDescription": {"text": f"{rule.summary} {rule.why}"[:_MAX_DESCRIPTION]},
         "help": {"text": f"{rule.why}\n\nBad:\n{rule.bad}\n\nGood:\n{rule.good}"},
         "defaultConfiguration": {"level": rule.severity},
     }
@@ -46,6 +48,11 @@ def _rule(rule: Rule) -> dict[str, Any]:
 def _message(text: str) -> dict[str, str]:
     """SARIF reads `[text](target)` in a message as a link, unless the brackets are escaped."""
     return {"text": safe(text).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}
+
+
+def _uri(name: str) -> str:
+    """A path from the repository's root, or a `file:` URI for a file outside it."""
+    return Path(name).as_uri() if Path(name).is_absolute() else quote(name, errors="replace")
 
 
 def _result(finding: Finding, seen: Counter[str]) -> dict[str, Any]:
@@ -58,11 +65,12 @@ def _result(finding: Finding, seen: Counter[str]) -> dict[str, Any]:
         "endLine": finding.line,
         "endColumn": finding.end_column,
     }
-    place = {"artifactLocation": {"uri": quote(finding.path, errors="replace")}, "region": region}
+    place = {"artifactLocation": {"uri": _uri(finding.path)}, "region": region}
     return {
         "ruleId": finding.rule,
         "level": "note" if finding.preexisting else finding.severity,
         "message": _message(" ".join([finding.message, *finding.details, finding.hint])),
         "locations": [{"physicalLocation": place}],
-        "partialFingerprints": {"primaryLocationLineHash": f"{digest}:{seen[digest]}"},
+        # `primaryLocationLineHash` is left to upload-sarif, which warns about any but its own.
+        "partialFingerprints": {"memfileFinding/v1": f"{digest}:{seen[digest]}"},
     }

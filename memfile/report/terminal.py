@@ -22,12 +22,10 @@ T = TypeVar("T")
 Part = str | tuple[str, str]
 Line = Sequence[Part]
 
-_NARROW = 80  # columns
 
-
-def say(*parts: Part) -> None:
-    """Print a line of results."""
-    _print(sys.stdout, parts)
+def say(*parts: Part, indent: int | None = None) -> None:
+    """Print a line of results. If a terminal is too narrow, the rest hangs by `indent`."""
+    _print(sys.stdout, parts, indent)
 
 
 def tell(*parts: Part) -> None:
@@ -94,6 +92,10 @@ def progress(items: Sequence[T], label: str) -> Iterator[T]:
         yield item
 
 
+def plain(line: Line) -> str:
+    return "".join(_safe_pair(part)[0] for part in line)
+
+
 def styled(*parts: Part) -> "Text":
     """The parts as rich text, never read as markup."""
     from rich.text import Text
@@ -113,12 +115,14 @@ def _safe_pair(part: Part) -> tuple[str, str]:
     return (safe(part), "") if isinstance(part, str) else (safe(part[0]), part[1])
 
 
-def _print(stream: TextIO, parts: tuple[Part, ...]) -> None:
+def _print(stream: TextIO, parts: Line, indent: int | None = None) -> None:
     if stream.isatty():
+        from memfile.report.wrapping import wrap
+
         screen = console(stream)
-        # Unbroken lines can be copied and searched, but in a narrow window they are unreadable.
-        screen.print(styled(*parts), soft_wrap=screen.width >= _NARROW)
+        for piece in wrap(styled(*parts), screen.width, indent):
+            screen.print(piece, soft_wrap=True)
         return
-    line = "".join(_safe_pair(part)[0] for part in parts)
+    line = plain(parts)
     # A line that starts with `::` is a workflow command in GitHub Actions.
     print(line.replace("::", ": :", 1) if line.lstrip().startswith("::") else line, file=stream)

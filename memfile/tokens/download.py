@@ -1,11 +1,14 @@
 """One HTTP GET with a deadline for the whole of it."""
 
+import os
+import ssl
 import time
 from http.client import HTTPException
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 from urllib.error import HTTPError, URLError
-from urllib.request import build_opener
+from urllib.request import HTTPSHandler, build_opener
 
 
 class DownloadError(Exception):
@@ -39,12 +42,24 @@ def download(url: str, seconds: float, max_size: int) -> bytes:
 def _get(url: str, seconds: float, max_size: int) -> bytes:
     deadline = time.monotonic() + seconds
     body = bytearray()
-    with build_opener().open(url, timeout=seconds) as response:
+    with build_opener(HTTPSHandler(context=_trust())).open(url, timeout=seconds) as response:
         while len(body) <= max_size and (chunk := response.read1(1 << 16)):
             if time.monotonic() > deadline:
                 raise TimeoutError
             body += chunk
     return bytes(body)
+
+
+def _trust() -> ssl.SSLContext:
+    """The system's certificates, or those that a company's proxy is set up with for pip."""
+    bundle = os.environ.get("REQUESTS_CA_BUNDLE") or None
+    try:
+        if bundle and Path(bundle).is_dir():
+            return ssl.create_default_context(capath=bundle)
+        return ssl.create_default_context(cafile=bundle)
+    except OSError as error:
+        cause = f"REQUESTS_CA_BUNDLE names {bundle}, which gives no certificates ({error.strerror})"
+        raise DownloadError(cause) from None
 
 
 def _cause(error: object, seconds: float) -> str:

@@ -30,6 +30,8 @@ jobs:
         continue-on-error: true
       - uses: actions/checkout@v5
         with:
+          # A run that is started by hand may be started on any branch.
+          ref: ${{ github.event.repository.default_branch }}
           fetch-depth: 0
       - name: Keep one pull request up to date
         env:
@@ -57,6 +59,6 @@ jobs:
           if [ -n "$open" ]; then
             gh pr edit "$open" --body-file "$RUNNER_TEMP/body.md"
           else
-            gh pr create --head "$BRANCH" --base "$GITHUB_REF_NAME" \
+            gh pr create --head "$BRANCH" --base "$(git branch --show-current)" \
               --title "Expire overdue memory" --body-file "$RUNNER_TEMP/body.md"
           fi

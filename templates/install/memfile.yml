@@ -1,7 +1,9 @@
 # Written by `memfile install github`.
 name: memfile
 
-on: pull_request
+on:
+  pull_request:
+  merge_group:
 
 permissions:
   contents: read
@@ -31,4 +33,8 @@ jobs:
         run: memfile lint --format github
       - name: Review
         if: ${{ !cancelled() }}
-        run: memfile review --base "origin/$GITHUB_BASE_REF" --fail-on violation --format github
+        env:
+          QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+        run: |
+          base=${QUEUE_BASE:-origin/$GITHUB_BASE_REF}
+          memfile review --base "$base" --fail-on violation --format github

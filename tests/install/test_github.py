@@ -1,17 +1,18 @@
 import os
+import subprocess
 
 import pytest
 import yaml
 
 from memfile.install import source
 from memfile.project import Project
-from support import CLAUDE, RULE, TOOLS, Repo, fact, memory, needs
+from support import CLAUDE, ROOT, RULE, TOOLS, Repo, fact, memory, needs
 
 URL = "https://example.com/memfile.git"
 ACTIONLINT = TOOLS / "actionlint" / "bin" / "actionlint"
 CHECK, EXPIRE = (f".github/workflows/{name}.yml" for name in ("memfile", "memfile-expire"))
 # Stands in for GitHub: logs each call, and knows whether a pull request is open.
-GH = '#!/bin/sh\nif [ "$2" = list ]; then echo "$OPEN"; else echo "$2" >> "$RUNNER_TEMP/log"; fi\n'
+GH = '#!/bin/sh\nif [ "$2" = list ]; then echo "$OPEN"; else echo "$@" >> "$RUNNER_TEMP/log"; fi\n'
 
 
 @pytest.fixture
@@ -44,8 +45,20 @@ def test_a_copy_with_no_url_asks_for_one(shop, monkeypatch):
     assert shop.git("status", "--short") == ""
 
 
-def test_the_code_owners_line_names_the_memorys_owner(shop):
-    assert "/MEMORY.md dana@example.com" in shop.run("install", "github", "--from", URL).err
+def test_the_code_owners_lines_cover_files_that_do_not_exist_yet(shop):
+    shop.write(".memfile.toml", 'files = ["**/MEMORY.md", "team notes/*.md"]\n')
+    notes = shop.run("install", "github", "--from", URL).err.splitlines()
+    owned = [
+        line.strip().rpartition(" ")[0] for line in notes if line.endswith(" dana@example.com")
+    ]
+    shop.write(".gitignore", "\n".join(owned))  # CODEOWNERS takes the same patterns
+    covered = [
+        *("MEMORY.md", "api/MEMORY.md", "team notes/a.md", ".memfile/store/project/a.md"),
+        *("CLAUDE.md", "web/AGENTS.md", "web/.claude/CLAUDE.md", ".cursor/rules/a/b.mdc"),
+        *(".memfile.toml", CHECK, ".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"),
+    ]
+    matched = shop.git("check-ignore", "--no-index", *covered, "README.md", "src/a.py")
+    assert matched.splitlines() == covered
 
 
 @pytest.mark.parametrize(
@@ -93,6 +106,41 @@ def test_the_pull_request_steps_pass_a_fact_and_stop_an_agents_rule(wired, tmp_p
     assert run("Review") == 1
 
 
+def test_the_review_step_works_in_a_merge_queue(wired):
+    assert "merge_group" in yaml.safe_load(wired.read(CHECK))[True]  # YAML reads `on` as true
+    script = steps(wired, CHECK)["Review"]["run"]
+    env = {"GITHUB_BASE_REF": "", "QUEUE_BASE": wired.git("rev-parse", "HEAD")}
+    wired.git("switch", "-qc", "gh-readonly-queue/main/pr-1")
+    assert wired.process("bash", "-ec", script, **env).code == 0
+    wired.edit("Ask before", "Feel free")
+    wired.commit(message=f"Loosen\n\n{CLAUDE}")
+    assert wired.process("bash", "-ec", script, **env).code == 1
+
+
+@pytest.fixture
+def released(shop):
+    """A repository with the workflows that 0.1.0 wrote."""
+    for file in (CHECK, EXPIRE):
+        name = f"05151ec:templates/install/{os.path.basename(file)}"  # noqa: PTH119
+        shown = subprocess.run(["git", "show", name], cwd=ROOT, capture_output=True, text=True)
+        if shown.returncode:
+            pytest.skip("the release is not in this clone's history")
+        shop.write(file, shown.stdout.replace("%{source}", f"git+{URL}@v0"))
+    return shop
+
+
+def test_released_workflows_are_updated_only_with_a_new_source(released):
+    assert "earlier release" in released.run("install", "github").err
+    assert "merge_group" not in released.read(CHECK)
+    released.run("install", "github", "--from", f"{URL}@v1")
+    assert "merge_group" in released.read(CHECK) and "@v1" in released.read(EXPIRE)
+
+
+def test_released_workflows_can_be_removed(released):
+    released.run("install", "github", "--remove")
+    assert not (released.path / ".github").exists()
+
+
 def test_the_weekly_step_keeps_one_pull_request(wired, folder, tmp_path_factory):
     folder.write("gh", GH).chmod(0o755)
     step = steps(wired, EXPIRE)["Keep one pull request up to date"]
@@ -100,14 +148,15 @@ def test_the_weekly_step_keeps_one_pull_request(wired, folder, tmp_path_factory)
     def run(today, open_request=""):
         runner = wired.clone(tmp_path_factory.mktemp("runner"))
         folder.write("log", "")
-        env = step["env"] | {"RUNNER_TEMP": str(folder.path), "GITHUB_REF_NAME": "main"}
+        env = step["env"] | {"RUNNER_TEMP": str(folder.path), "GITHUB_REF_NAME": "other"}
         env |= {"PATH": f"{folder.path}{os.pathsep}{os.environ['PATH']}", "OPEN": open_request}
         result = runner.process("bash", "-ec", step["run"], MEMFILE_TODAY=today, **env)
         assert result.code == 0, result.err
-        return folder.read("log").split()
+        return [call.split()[1] for call in folder.read("log").splitlines()]
 
     assert run("2026-12-20") == []
     assert run("2027-03-01") == ["create"]
+    assert "--base main" in folder.read("log")
     assert "refund window" in folder.read("body.md")
     assert run("2027-03-08", "7") == ["edit"]
     assert wired.git("rev-list", "--count", "main..memfile/expire") == "1"

@@ -1,14 +1,17 @@
 import shutil
 import socket
+import ssl
 import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from functools import partial
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from memfile import tokens
 from memfile.errors import MemfileError
 from memfile.tokens import Count, vocabulary
+from memfile.tokens.download import DownloadError, download
 from support import TOOLS, needs
 
 VOCABULARY = TOOLS / "o200k_base.tiktoken"
@@ -164,3 +167,29 @@ def test_an_unwritable_cache_stops_only_the_installation(folder, monkeypatch):
     shutil.copy(VOCABULARY, folder.path / vocabulary.TIKTOKEN_NAME)
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(folder.path))
     assert tokens.count("hello") == Count(1, exact=True)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+def test_the_download_trusts_the_bundle_that_pip_would(folder, monkeypatch):
+    names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+    files = ["-nodes", "-keyout", "key.pem", "-out", "ca.pem"]
+    assert (
+        folder.process("openssl", "req", "-x509", "-newkey", "rsa:2048", *names, *files).code == 0
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder.path / "ca.pem", folder.path / "key.pem")
+    folder.write("page", "hello")
+    handler = partial(SimpleHTTPRequestHandler, directory=folder.path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        url = f"https://127.0.0.1:{server.server_port}/page"
+        try:
+            for bundle, cause in (("", "certificate"), ("absent.pem", "REQUESTS_CA_BUNDLE")):
+                monkeypatch.setenv("REQUESTS_CA_BUNDLE", bundle)
+                with pytest.raises(DownloadError, match=cause):
+                    download(url, 30, 100)
+            monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(folder.path / "ca.pem"))
+            assert download(url, 30, 100) == b"hello"
+        finally:
+            server.shutdown()

@@ -9,6 +9,8 @@ from memfile.detect.matcher import Phrase, index, merged
 from memfile.detect.safety import health
 from memfile.detect.safety.secrets import MARKER
 
+_DIGIT = re.compile(r"\d")
+_WRAP = r" ?\r?\n +"
 _CARD = "a card number"
 _FRAGMENT = "part of a card or account number"
 _ACCOUNT = "a bank account"
@@ -163,13 +165,37 @@ def find(text: str) -> Iterator[Hit]:
     yield from merged([*_numbers(text), *health.find(text)])
 
 
+def numbers(text: str) -> list[Hit]:
+    """The personal numbers in `text`, also those that are wrapped over two lines."""
+    if not _DIGIT.search(text):
+        return []
+    return merged([*_numbers(text), *_wrapped(text)])
+
+
 def mask(text: str) -> str:
-    """`text` with a marker for each personal number."""
+    """`text` with a marker for each personal number. Output goes through `display.mask`."""
     pieces, done = [], 0
-    for start, end, _ in merged(list(_numbers(text))):
+    for start, end, _ in numbers(text):
         pieces += [text[done:start], MARKER]
         done = end
     return "".join(pieces) + text[done:]
+
+
+def _wrapped(text: str) -> Iterator[Hit]:
+    """Numbers that show only when each indented line is joined to the one before."""
+    if "\n " not in text:
+        return
+    joined = " ".join(re.split(_WRAP, text))
+    for start, end, what in _numbers(joined):
+        yield Hit(_before_joining(text, start), _before_joining(text, end - 1) + 1, what)
+
+
+def _before_joining(text: str, offset: int) -> int:
+    for wrap in re.finditer(_WRAP, text):
+        if wrap.start() >= offset:
+            break
+        offset += len(wrap[0]) - 1
+    return offset
 
 
 def _numbers(text: str) -> Iterator[Hit]:

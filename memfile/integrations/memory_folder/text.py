@@ -1,4 +1,4 @@
-"""A file as the model sees it: secrets starred out, character for character.
+"""A file as the model sees it: secrets and private numbers starred out, one for one.
 
 Edits are matched against that view, so that they can neither probe a secret nor uncover it.
 """
@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
-from memfile.detect.safety import secrets
+from memfile.detect.safety import personal_data, secrets
 from memfile.document import Document, parse
 from memfile.errors import RefusedError
 from memfile.lint.checked_file import CheckedFile, LintRun
@@ -51,7 +51,8 @@ class Text:
 
     def _secret_spans(self) -> list[tuple[int, int]]:
         document, starts = self.document, self._starts
-        spans = [(hit.start, hit.end) for hit in secrets.find(document.text)]
+        hits = [*secrets.find(document.text), *personal_data.numbers(document.text)]
+        spans = [(hit.start, hit.end) for hit in hits]
         for line, column, end in CheckedFile(
             LintRun(self.project), document
         ).secrets:  # wrapped ones too
