@@ -1,0 +1,118 @@
+"""Applying some of the differences between two versions of a file, and no others."""
+
+from collections.abc import Container, Iterable, Iterator
+
+from memfile.document.alignment import Alignment
+from memfile.document.model import Document, Entry
+from memfile.document.parser import parse
+from memfile.document.spacing import Writer
+from memfile.errors import MemfileError
+
+_DEEPEST = 7  # below any heading's level
+
+
+def patch(alignment: Alignment, drop: Iterable[Entry], take: Iterable[Entry]) -> Document:
+    """The old version without its entries in `drop`, and with the new version's in `take`.
+
+    An entry that is taken goes where the new version has it, and brings its headings along if
+    the old version lacks them. It replaces its counterpart only if that one is dropped.
+    """
+    dropped = _with_both_tags(alignment.old, set(drop), alignment.forward)
+    taken = _with_headings(alignment, set(take), dropped)
+    taken = _with_both_tags(alignment.new, taken, alignment.backward)
+    if not dropped and not taken:
+        return alignment.old
+    chosen = list(_chosen(alignment, dropped, taken))
+    for is_cautious in (False, True):
+        text = Writer(alignment, is_cautious).text(chosen)
+        result = parse(text, alignment.old.name, alignment.old.encoding)
+        if list(_as_read(result.entries)) == list(_as_read(chosen)):
+            return result
+    raise MemfileError(
+        f"This would change how other lines of {result.name} read, so nothing was written; "
+        "decide the changes next to it at the same time, or edit the file by hand."
+    )
+
+
+def _with_headings(alignment: Alignment, taken: set[Entry], dropped: set[Entry]) -> set[Entry]:
+    for entry in list(taken):
+        parent = entry.parent
+        while parent:
+            counterpart = alignment.backward.get(parent)
+            if counterpart and counterpart not in dropped:
+                break
+            taken.add(parent)
+            parent = parent.parent
+    return taken
+
+
+def _with_both_tags(
+    document: Document, entries: set[Entry], paired: Container[Entry]
+) -> set[Entry]:
+    """A block that only one version has comes or goes with both of its ends."""
+    for closing in document.entries:
+        opening = closing.parent
+        is_closing = closing.kind == "tag" and not closing.title
+        if is_closing and opening and entries & {opening, closing}:
+            entries |= {tag for tag in (opening, closing) if tag not in paired}
+    return entries
+
+
+def _chosen(alignment: Alignment, dropped: set[Entry], taken: set[Entry]) -> Iterator[Entry]:
+    """The result's entries, each from one of the versions."""
+    own = set(alignment.old.entries) - dropped
+
+    def run(old: Entry | None, new: Entry | None, is_top: bool = False) -> Iterator[Entry]:
+        olds = alignment.old_runs[old] if old or is_top else []
+        news = alignment.new_runs[new] if new or is_top else []
+        return (e for e in _interleaved(alignment, olds, news) if e in own or e in taken)
+
+    yield from run(None, None, is_top=True)
+    headings = (list(filter(None, runs)) for runs in (alignment.old_runs, alignment.new_runs))
+    for heading in _interleaved(alignment, *headings):
+        if heading in own or heading in taken:
+            yield heading
+        # The entries under a pair of headings follow whichever of the two is kept.
+        if heading in alignment.old_runs:
+            counterpart = alignment.forward.get(heading)
+            if counterpart not in taken:
+                yield from run(heading, counterpart)
+        elif heading in taken or heading not in alignment.backward:
+            yield from run(alignment.backward.get(heading), heading)
+
+
+def _interleaved(alignment: Alignment, olds: list[Entry], news: list[Entry]) -> Iterator[Entry]:
+    """Both lists as one, in which an entry that is in its place is followed by its counterpart."""
+    old_at = new_at = 0
+    while old_at < len(olds) or new_at < len(news):
+        old = olds[old_at] if old_at < len(olds) else None
+        new = news[new_at] if new_at < len(news) else None
+        if old and new and old in alignment.in_place and new in alignment.in_place:
+            yield from (old, new)
+            old_at, new_at = old_at + 1, new_at + 1
+        elif old and _goes_first(alignment, old, new):
+            yield old
+            old_at += 1
+        else:
+            assert new
+            yield new
+            new_at += 1
+
+
+def _goes_first(alignment: Alignment, old: Entry, new: Entry | None) -> bool:
+    if not new or new in alignment.in_place:
+        return True
+    # Of two that only one version has here, the deeper one still belongs to what is above.
+    return old not in alignment.in_place and _nesting(old) >= _nesting(new)
+
+
+def _nesting(entry: Entry) -> int:
+    return entry.level if entry.kind == "heading" else _DEEPEST + entry.depth
+
+
+def _as_read(entries: list[Entry]) -> Iterator[object]:
+    for entry in entries:
+        if entry.kind in ("quote", "markup"):  # two become one when what parted them leaves
+            yield from filter(None, entry.raw.split("\n"))
+        else:
+            yield entry.section, entry.raw
