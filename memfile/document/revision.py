@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from memfile.document import fields
+from memfile.document import fields, placement
 from memfile.document.model import NOTE_PARTS, SECTION_FIELDS, Document, Entry, Section
 from memfile.document.parser import parse
 from memfile.errors import MemfileError
@@ -20,6 +20,7 @@ class Removal(NamedTuple):
     lines: list[str]
     reason: str
     successor: str = ""  # the id of the entry that took their place
+    group: tuple[str, ...] = ()  # the headings that they were under, within their section
 
 
 def entry_line(section: Section, text: str, values: Mapping[str, str]) -> str:
@@ -68,7 +69,8 @@ class Revision:
 
     def replace(self, entry: Entry, lines: Sequence[str], reason: str, successor: str = "") -> None:
         lost = self.document.lines_of(entry)
-        self.removals.append(Removal(entry.section, entry.text, lost, reason, successor))
+        removal = Removal(entry.section, entry.text, lost, reason, successor, entry.group)
+        self.removals.append(removal)
         self.set_lines(entry.line, entry.end, lines)
 
     def remove(self, entry: Entry, reason: str) -> None:
@@ -83,20 +85,37 @@ class Revision:
             first -= 1
         self.set_lines(first, span.stop - 1, ())
 
-    def add(self, section: Section, lines: Sequence[str], part: str = "") -> None:
-        """Put an entry at the end of a section, which is created if it is missing."""
-        heading = self.document.heading(section, part)
+    def add(
+        self, section: Section, lines: Sequence[str], part: str = "", group: Sequence[str] = ()
+    ) -> None:
+        """Put an entry at the end of a section's own list, or of its `group` if that exists.
+
+        A missing section is created.
+        """
+        document = self.document
+        heading = document.heading(section, part)
         if not heading:
             self._opened.setdefault((section, part), []).extend(lines)
             return
-        stop = self.document.end_of(heading.line) + 1
-        entries = [e.end for e in self.document.statements if heading.line < e.line < stop]
-        blocks = [b for b in self.document.blocks if heading.line <= b.line < stop]
-        last = [block for block in blocks if block.kind != "break"][-1]
-        after = entries[-1] if entries else last.end
-        if not entries and last.kind == "html" and after not in self._inserted:
-            self.insert(after, [""])  # raw HTML runs on to the next blank line
-        self.insert(after, lines)
+        opening = document.entry_at(heading.line)
+        assert opening
+        span = range(heading.line, document.end_of(heading.line) + 1)
+        path = placement.heading_below(opening)
+        last = placement.last_in(document, span, (*path, *group))
+        last = last or placement.last_in(document, span, path) or opening
+        if last.kind in ("html", "tag") and last.end not in self._inserted:
+            self.insert(last.end, [""])  # raw HTML runs on to the next blank line
+        self.insert(last.end, lines)
+
+    def add_new(self, section: Section, line: str) -> None:
+        """Put in a new fact or proposal, where another branch is unlikely to put one too."""
+        parts = fields.split(line.removeprefix("- "), SECTION_FIELDS[section])
+        source = parts.fields["source"].value if "source" in parts.fields else ""
+        place = placement.spread(self.document, section, parts.text, source)
+        if place is None:
+            self.add(section, [line])
+        else:
+            self.insert(place, [line])
 
     def add_notes(self, lines: Sequence[str]) -> None:
         self.insert(len(self.document.lines), ["", *lines] if self.document.lines else lines)

@@ -77,7 +77,7 @@ def _add(session: Session, scope: Scope, request: Request) -> Answer:
             values[fields.EXTRA] = before.get(fields.EXTRA)
         line = entry_line(Section.FACTS, request.text, values)
         if not before:
-            revision.add(Section.FACTS, [line])
+            revision.add_new(Section.FACTS, line)
         elif is_refresh:
             revision.set_lines(before.line, before.end, [line])
         else:

@@ -18,9 +18,10 @@ def archive_fact(session: Session, found: Located, topic: str, owner: str | None
 
     def put(revision: Revision) -> Answer:
         if not any(fact.id == found.id for fact in revision.document.facts):
-            revision.add(Section.FACTS, ["- " + found.entry.standard(_rebased(project, found))])
+            revision.add_new(Section.FACTS, "- " + found.entry.standard(_rebased(project, found)))
             draft = revision.result()
-            file = CheckedFile(LintRun(project), draft, focus=draft.facts[-1:])
+            added = [fact for fact in draft.facts if fact.id == found.id]
+            file = CheckedFile(LintRun(project), draft, focus=added)
             gate.check_draft(revision, file, waived=gate.any_warning)
         return Answer("archived", found.id, None, f"Moved to {name}; `memfile search` finds it.")
 

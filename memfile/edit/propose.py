@@ -22,7 +22,7 @@ def propose_rule(
         if old:
             revision.set_lines(old.line, old.end, [line])
         else:
-            revision.add(Section.PROPOSED, [line])
+            revision.add_new(Section.PROPOSED, line)
         file, entry = gate.read_back(session.project, revision, Section.PROPOSED, line, wording)
         # A proposal may well dispute a rule: that is what it is for.
         gate.check_draft(revision, file, waived=lambda f: force or f.rule in gate.CLASHES)

@@ -94,4 +94,4 @@ def _put_back(revision: Revision, copy: Removed) -> None:
         revision.add_notes(copy.lines)
     else:
         part = next((entry.part for entry in copy.entries()), "")
-        revision.add(Section(copy.section), copy.lines, part)
+        revision.add(Section(copy.section), copy.lines, part, copy.group)

@@ -26,6 +26,7 @@ class Removed(NamedTuple):
     reason: str
     day: str
     successor: str = ""
+    group: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:
@@ -62,7 +63,7 @@ class Removed(NamedTuple):
 def keep(project: Project, name: str, removals: Iterable[Removal]) -> None:
     day = str(today())
     copies = [
-        Removed(name, r.section or "", r.text, r.lines, r.reason, day, r.successor)
+        Removed(name, r.section or "", r.text, r.lines, r.reason, day, r.successor, r.group)
         for r in removals
     ]
     if copies:
@@ -89,8 +90,10 @@ def _records(copies: list[Removed]) -> bytes:
 def _read(line: bytes) -> Removed | None:
     try:
         record = json.loads(line)
+        record["group"] = tuple(record.get("group", ()))  # release 0.1.0 did not record it
         copy = Removed(*(record[name] for name in Removed._fields))
-        texts = [value for value in copy if value is not copy.lines] + copy.lines
-    except (ValueError, LookupError, TypeError):
+        texts = [copy.path, copy.section, copy.text, copy.reason, copy.day, copy.successor]
+        texts = texts + list(copy.group) + copy.lines
+    except (ValueError, LookupError, TypeError, AttributeError):
         return None
     return copy if copy.lines and all(isinstance(text, str) for text in texts) else None
