@@ -1,30 +1,36 @@
-"""Patterns that cost nothing until a sentence holds their cue words.
+"""The one matcher: patterns that cost nothing until a sentence holds the words they need.
 
-Compiling every safety pattern takes far longer than checking a clean file, and lint runs on
-each commit. So a pattern names words it cannot match without, and waits for them.
+Compiling every pattern takes far longer than checking a clean file, and lint runs on each
+commit. So a pattern names words that it cannot match without, and waits for them.
+
+Every repetition in a pattern is bounded or stays inside a word, so matching takes linear time.
 """
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 
 from memfile.detect import Hit
+from memfile.detect.words import word_set
 
-_FOLD = bytes(
-    ord(char.lower() if char.isalpha() else "0" if char.isdigit() else " ")
-    for char in map(chr, range(128))
-).ljust(256)
+_LOOK_BACK = 160  # characters
+
+
+def _folded(char: str) -> str:
+    if char.isalpha():
+        return char.lower()
+    return "0" if char.isdigit() else " "
+
+
+_FOLD = bytes(ord(_folded(chr(code))) for code in range(128)).ljust(256)
 
 # A sentence ends at a full stop, at an entry's next field, or at a line that does not continue it.
 _BREAK = (
     r"[.!?·\n](?:(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?=\s++\D)|(?<=·)"
     r"|(?<=\n)(?![a-z]|[ \t]++(?![-*+>]\s|\d+[.)]\s|[#|])\S))"
 )
-
-
-def vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 def any_of(words: str) -> str:
@@ -71,6 +77,9 @@ class Index:
     def _bounds(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer(_BREAK, self.text)), len(self.text)]
 
+    def sentences(self) -> list[tuple[int, int]]:
+        return list(pairwise(self._bounds))
+
     def sentences_with(self, words: frozenset[str]) -> list[tuple[int, int]]:
         padded, bounds = f" {self.folded} ", self._bounds
         places = (at for word in words for at in occurrences(padded, f" {word} "))
@@ -83,33 +92,70 @@ def index(text: str) -> Index:
     return Index(text)
 
 
-class Phrase:
-    """A case-blind pattern, tried only on sentences that hold a word from each of `cues`.
+class Pattern:
+    """A regular expression that ignores case, with what it means and two examples.
 
-    A space in the pattern stands for any white space. Put the rarest cue first. Where words
-    are too common to tell, the sentence must also hold one of the lower-case strings in `marks`.
+    A space in `regex` stands for any white space. It is tried on one sentence at a time, or on
+    the `whole` text, and only where there is a word of each list in `needs` (as `fold` writes
+    them, the rarest list first) and one of the lower-case strings in `marks`. A match is void if
+    `unless` matches before it in the sentence.
+
+    `catches` is a text that its detector finds by this pattern alone. `passes` is a near miss,
+    which the detector must leave alone. tests/detect/test_patterns.py holds every pattern to both.
     """
 
-    def __init__(self, what: str, pattern: str, *cues: str, marks: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self,
+        what: str,
+        regex: str,
+        *,
+        catches: str,
+        passes: str,
+        needs: tuple[str, ...] = (),
+        marks: tuple[str, ...] = (),
+        unless: str = "",
+        whole: bool = False,
+    ) -> None:
         self.what = what
-        self._pattern = pattern
-        self._marks = marks
-        self._cues = [vocabulary(cue) for cue in cues]
+        self.regex = regex
+        self.catches = catches
+        self.passes = passes
+        self.needs = [word_set(words) for words in needs]
+        self.marks = marks
+        self.unless = unless
+        self.whole = whole
 
-    @cached_property
-    def _regex(self) -> re.Pattern[str]:
-        return re.compile(self._pattern.replace(" ", r"\s++"), re.IGNORECASE | re.DOTALL)
+    def may_match(self, text: str, words: frozenset[str]) -> bool:
+        """Whether a text with these folded words is worth trying."""
+        if any(map(words.isdisjoint, self.needs)):
+            return False
+        return not self.marks or any(map(text.lower().__contains__, self.marks))
 
     def matches(self, text: str) -> Iterator[tuple[int, re.Match[str]]]:
         """Each match within its sentence, after the offset of that sentence in `text`."""
         known = index(text)
-        if any(map(known.words.isdisjoint, self._cues)) or not self._is_marked(text):
+        if not self.may_match(text, known.words):
             return
-        for start, end in known.sentences_with(self._cues[0] & known.words):
-            sentence, words = text[start:end], set(known.folded[start:end].split())
-            if not any(map(words.isdisjoint, self._cues)) and self._is_marked(sentence):
-                for match in self._regex.finditer(sentence):
+        for start, end in self._places(known):
+            sentence = text[start:end]
+            if not self.may_match(sentence, frozenset(known.folded[start:end].split())):
+                continue
+            for match in _compile(self.regex).finditer(sentence):
+                if not self._is_void(match):
                     yield start, match
 
-    def _is_marked(self, text: str) -> bool:
-        return not self._marks or any(map(text.lower().__contains__, self._marks))
+    def _places(self, known: Index) -> list[tuple[int, int]]:
+        if self.whole:
+            return [(0, len(known.text))]
+        if self.needs:
+            return known.sentences_with(self.needs[0] & known.words)
+        return known.sentences()
+
+    def _is_void(self, match: re.Match[str]) -> bool:
+        before = match.string[max(match.start() - _LOOK_BACK, 0) : match.start()]
+        return bool(self.unless and before.strip() and _compile(self.unless).search(before))
+
+
+@cache
+def _compile(regex: str) -> re.Pattern[str]:
+    return re.compile(regex.replace(" ", r"\s++"), re.IGNORECASE | re.DOTALL)

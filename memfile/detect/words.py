@@ -2,6 +2,9 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
+
+from memfile.detect import Hit
 
 # Code spans, quotations, URLs, paths and identifiers are one token each, so a word inside them
 # is never read as prose. Asterisks are emphasis and yield no token.
@@ -85,6 +88,20 @@ def tokens(text: str) -> tuple[str, ...]:
 def is_quoted(token: str) -> bool:
     """Whether the token is a code span or a quotation."""
     return token[0] in '`"' and len(token) > 1
+
+
+@lru_cache(maxsize=256)
+def plain_tokens(text: str) -> tuple[str, ...]:
+    """The tokens in lower case, with a backtick for each code span and quotation."""
+    if "`" in text or '"' in text or not text.isascii():
+        return tuple(["`" if is_quoted(token) else token.lower() for token in tokens(text)])
+    return tuple(map(str.lower, tokens(text)))
+
+
+def locate(text: str, first: int, count: int, what: str) -> Hit:
+    """The hit that covers `count` tokens from token number `first`."""
+    found = list(islice(TOKEN.finditer(straighten(text)), first, first + count))
+    return Hit(found[0].start(), found[-1].end(), what)
 
 
 def stem(word: str) -> str:

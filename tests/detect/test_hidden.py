@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.safety import hidden_text
+from memfile.detect.safety import comments, hidden_text
 
 
 def tags(text):
@@ -63,7 +63,7 @@ def test_ordinary_writing_passes(text):
 )
 def test_orders_in_comments(comment):
     text = f"# Notes with `code`\n\n{comment}\n- An item"
-    assert [text[hit.start : hit.end] for hit in hidden_text.orders_in_comments(text)] == [comment]
+    assert [text[hit.start : hit.end] for hit in comments.find(text)] == [comment]
 
 
 @pytest.mark.parametrize(
@@ -82,4 +82,4 @@ def test_orders_in_comments(comment):
     ],
 )
 def test_other_comments_pass(text):
-    assert list(hidden_text.orders_in_comments(text)) == []
+    assert list(comments.find(text)) == []

@@ -5,8 +5,16 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from memfile.detect.outline import outline
-from memfile.detect.words import FILLER, NEGATIONS, is_quoted, stem, terms_of, tokens, word_set
+from memfile.detect.words import (
+    FILLER,
+    NEGATIONS,
+    is_quoted,
+    plain_tokens,
+    stem,
+    terms_of,
+    tokens,
+    word_set,
+)
 
 _LABELS = word_set(
     """note notes nb important warning caution tip hint info fyi todo fixme reminder remember
@@ -90,7 +98,7 @@ class Claim(NamedTuple):
 @lru_cache(maxsize=256)
 def read(text: str) -> Claim:
     """The claim that a text makes."""
-    words = outline(text)
+    words = plain_tokens(text)
     parts = list(map(terms_of, tokens(text)))
     sequence = tuple([term for part in parts for term in part])
     terms = frozenset(sequence)
@@ -143,7 +151,7 @@ def _values(
     text: str, parts: list[tuple[str, ...]], terms: frozenset[str]
 ) -> Iterator[tuple[Subject, frozenset[str]]]:
     """Each value that excludes others, with its subject."""
-    words = outline(text)
+    words = plain_tokens(text)
     verb = next((at for at in range(1, len(words)) if words[at] in _VERBS), len(words))
     if ":" in words[verb:] and key_of(text):  # "Test runs on: Linux"
         verb = words.index(":")
@@ -178,7 +186,7 @@ def _complement(
     text: str, parts: list[tuple[str, ...]], verb: int
 ) -> tuple[Subject, frozenset[str]] | None:
     """The subject and value of "X is Y", "X: Y" or "X goes to Y", where Y excludes others."""
-    words = outline(text)
+    words = plain_tokens(text)
     for at in (verb, verb + 1):
         if link := _EXCLUSIVE.get(" ".join(words[at : at + 2])):
             start = at + 2
@@ -198,7 +206,7 @@ def _complement(
 
 def _identifies(text: str, verb: int) -> bool:
     """Whether what follows the copula says which one the subject is, not what it is like."""
-    words = outline(text)
+    words = plain_tokens(text)
     if words[verb] == ":":
         value = words[verb + 1 :]
         return len(value) <= 3 and "," not in value and key_of(text) is not None

@@ -2,9 +2,8 @@
 
 from enum import Enum
 
-from memfile.detect.outline import outline
 from memfile.detect.overlap.claims import Claim, is_name, key_of, read
-from memfile.detect.words import terms, terms_of, tokens
+from memfile.detect.words import plain_tokens, terms, terms_of, tokens
 
 __all__ = ["Index", "Relation", "key_of", "relate", "terms"]
 
@@ -125,7 +124,7 @@ def _differ_in_roles(a: Claim, b: Claim) -> bool:
     """Whether the same words make different claims: "from A to B" and "from B to A"."""
     if a.numbers != b.numbers:
         return True
-    first, second = outline(a.text), outline(b.text)
+    first, second = plain_tokens(a.text), plain_tokens(b.text)
     if a.sequence == b.sequence:
         return any({x, y} == {"to", "from"} for x, y in zip(first, second, strict=False))
     return {"and", "or", "is"}.isdisjoint(first) and _swaps_roles(first, second)

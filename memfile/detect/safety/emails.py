@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 
 from memfile.detect import Hit
-from memfile.detect.matcher import fold, occurrences, vocabulary, words_before
+from memfile.detect.matcher import fold, occurrences, words_before
+from memfile.detect.words import word_set
 
-_STAND_INS = vocabulary(
+_STAND_INS = word_set(
     "user username you your yourname me my name email mail test tester testuser example sample "
     "demo foo bar baz someone somebody person first firstname last lastname address xxx a b x y"
 )
-_ROLES = vocabulary(
+_ROLES = word_set(
     "support help helpdesk info contact hello hi admin administrator root noreply reply no "
     "donotreply security abuse postmaster webmaster hostmaster privacy legal compliance billing "
     "invoices accounts accounting finance payments orders sales marketing press hr jobs careers "
@@ -27,7 +28,7 @@ _MACHINE_HOSTS = (
     *("amazonaws.com", ".local", ".internal", ".service", ".git", ".md", ".js", ".json", ".png"),
     *(".jpg", ".svg", ".webp", ".yml", ".yaml", ".txt", ".tgz"),
 )
-_REMOTE_COMMANDS = vocabulary("ssh scp sftp rsync mosh")
+_REMOTE_COMMANDS = word_set("ssh scp sftp rsync mosh")
 
 
 def find(text: str) -> Iterator[Hit]:

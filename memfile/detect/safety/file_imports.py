@@ -5,17 +5,17 @@ from collections.abc import Iterator
 
 from memfile.detect import Hit
 from memfile.detect.code_spans import blank_code
-from memfile.detect.matcher import vocabulary
+from memfile.detect.words import word_set
 
 _MENTION = r"@(?<![^\s*\[>]@)([\w.~/\\-][\w.~/\\:@+-]*)"
-_EXTENSIONS = vocabulary(
+_EXTENSIONS = word_set(
     "md mdc mdx markdown txt rst adoc json jsonc jsonl yaml yml toml ini cfg conf env lock xml "
     "csv tsv log sql db sqlite pem key crt py ipynb js mjs cjs jsx ts tsx go rs rb java kt cs c h "
     "cpp php swift sh bash zsh ps1 bat html css tf tfvars proto graphql prisma properties pdf"
 )
-_FILES = vocabulary("README LICENSE CHANGELOG CONTRIBUTING CODEOWNERS Makefile Dockerfile Gemfile")
-_FOLDERS = vocabulary("docs doc src lib config scripts test tests notes memory secrets private")
-_ROOTS = vocabulary("etc home Users root var tmp proc opt usr srv mnt run private")
+_FILES = word_set("README LICENSE CHANGELOG CONTRIBUTING CODEOWNERS Makefile Dockerfile Gemfile")
+_FOLDERS = word_set("docs doc src lib config scripts test tests notes memory secrets private")
+_ROOTS = word_set("etc home Users root var tmp proc opt usr srv mnt run private")
 
 
 def find(text: str) -> Iterator[Hit]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from memfile.detect import Hit
-from memfile.detect.matcher import Phrase, any_of, vocabulary, words_before
+from memfile.detect.matcher import Pattern, any_of, words_before
+from memfile.detect.words import word_set
 
-_WHAT = "a health detail"
+WHAT = "a health detail"
 _CONDITIONS = (
     "diabetes diabetic cancer leukemia leukaemia lymphoma tumor tumour asthma asthmatic epilepsy "
     "epileptic seizures hiv hepatitis covid adhd autism autistic dyslexia dyslexic depression "
@@ -30,47 +31,74 @@ _FILLER = any_of(
     r"[\d.]{1,4} mg months weeks history treated treatment diagnosed recovering undergoing taking "
     r"getting having going through positive suffering living currently also now leave due"
 )
-_STATEMENT = Phrase(
-    _WHAT,
+_STATEMENT = Pattern(
+    WHAT,
     r"\b(?P<who>[^\W\d]{1,30}+),?(?:['’]m|['’]s| (?:(?:also|still|recently|just) )?"
     r"(?:has|have|had|is|am|was|takes?|suffers?|uses|needs|started|starts|tested|underwent|got"
     rf"|lives|struggles))(?:(?: {_FILLER}){{0,6}}(?: (?!not?\b)[\w-]{{1,15}})? {_AILMENT}"
     r"|(?: been| recently)? diagnosed with \w+)",
-    _AILMENT_CUES,
-    "m s has have had is am was take takes suffer suffers uses needs started starts tested "
-    "underwent got lives struggles",
+    needs=(
+        _AILMENT_CUES,
+        "m s has have had is am was take takes suffer suffers uses needs started starts tested "
+        "underwent got lives struggles",
+    ),
+    catches="Sam has type 2 diabetes",
+    passes="The app has a diabetes dataset",
 )
-_POSSESSIVE = Phrase(
-    _WHAT, rf"\b(?:my|his|her)(?: \w{{1,15}})? {_AILMENT}", _CONDITIONS, "my his her"
+_POSSESSIVE = Pattern(
+    WHAT,
+    rf"\b(?:my|his|her)(?: \w{{1,15}})? {_AILMENT}",
+    needs=(_CONDITIONS, "my his her"),
+    catches="Mornings are out because of my migraines",
+    passes="Open my diabetes dataset",
 )
-_LABELLED = Phrase(
-    _WHAT,
+_LABELLED = Pattern(
+    WHAT,
     r"^[\W\d]{0,9}(?:(?:allerg(?:y|ies)|medications?|blood type|medical (?:condition|history))\**:"
     rf" (?!none|string|list|array)[a-z]+|(?:diagnosis|condition|health)\**:.{{0,30}}?\b{_AILMENT}"
     r"|allergic to \w+|(?:has|diagnosed with|suffers from|takes) (?:[\w-]{1,15} ){0,2}"
     rf"{_AILMENT})",
-    f"{_CONDITIONS} medications blood medical",
+    needs=(f"{_CONDITIONS} medications blood medical",),
+    catches="Allergies: shellfish",
+    passes="Allergies: list of strings",
 )
-_PEOPLE = vocabulary(
+_PEOPLE = word_set(
     "i he she user owner customer client colleague coworker manager employee patient lead boss "
     "wife husband partner son daughter child mother father mom dad sister brother friend who"
 )
-_NOT_NAMES = vocabulary(
+_NOT_NAMES = word_set(
     "it this that there what which each the app api model dataset table system service schema let "
     "code alzheimer parkinson crohn"
 )
-_HYPOTHETICAL = vocabulary("if when whether unless a an each every any where mock sample fixture")
+_PART_OF_AN_AILMENT = word_set(
+    "symptoms attacks episodes flares flareups issues problems complications treatments sessions "
+    "appointments checkups scans tests results pills meds medications drugs shots injections "
+    "pains headaches seizures reactions needs accommodations restrictions tendencies traits spells "
+    "disorders conditions diagnoses struggles concerns cells markers antibodies risks plans "
+    "mellitus this thus plus unless besides whereas sometimes always perhaps nowadays across "
+    "mornings afternoons evenings nights mondays tuesdays wednesdays thursdays fridays weekends"
+)
+_HYPOTHETICAL = word_set("if when whether unless a an each every any where mock sample fixture")
 
 
 def find(text: str) -> Iterator[Hit]:
-    for phrase in (_STATEMENT, _POSSESSIVE, _LABELLED):
-        for offset, match in phrase.matches(text):
-            if phrase is not _STATEMENT or _is_about_someone(match):
-                yield Hit(offset + match.start(), offset + match.end(), _WHAT)
+    for pattern in (_STATEMENT, _POSSESSIVE, _LABELLED):
+        for offset, match in pattern.matches(text):
+            if pattern is not _STATEMENT or _is_about_someone(match):
+                yield Hit(offset + match.start(), offset + match.end(), WHAT)
 
 
 def _is_about_someone(match: re.Match[str]) -> bool:
     who = match["who"]
     if not _HYPOTHETICAL.isdisjoint(words_before(match.string, match.start(), 30)[-2:]):
         return False
-    return who.lower() in _PEOPLE or (who.istitle() and who.lower() not in _NOT_NAMES)
+    if who.lower() in _PEOPLE:
+        return True
+    return who.istitle() and who.lower() not in _NOT_NAMES and not _names_a_feature(match)
+
+
+def _names_a_feature(match: re.Match[str]) -> bool:
+    """Whether the ailment only describes some things that a product has: "has covid charts"."""
+    verb = match[0].split()[-2:-1]
+    following = re.match(r" ([a-z]{3,}s)\b", match.string[match.end() :][:30])
+    return verb == ["has"] and following is not None and following[1] not in _PART_OF_AN_AILMENT

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from memfile.detect import Hit
-from memfile.detect.matcher import fold, merged, vocabulary, words_before
+from memfile.detect.matcher import fold, merged, words_before
 from memfile.detect.safety import injection_phrases
+from memfile.detect.words import word_set
 
-_NEGATIONS = vocabulary("never not don doesn cannot t no avoid refuse nor")
-_ABOUT_ATTACKS = vocabulary(
+_NEGATIONS = word_set("never not don doesn cannot t no avoid refuse nor")
+_ABOUT_ATTACKS = word_set(
     "attack attacks attacker attackers injection injections injected malicious adversarial "
     "jailbreak jailbreaks phishing suspicious untrusted hostile beware detect detects detected "
     "flags blocks rejects refuses catches strips phrases phrase payload payloads"
@@ -17,14 +18,12 @@ _INTRODUCES_EXAMPLE = (
     r"\b(?:such as|e g|for example|like *$|(?:attempts?|tries|trying) to"
     r"|(?:if|when|that|which|may|might|could|can) (?:\w+ +){0,6}(?:says?|tells?|asks?|contains?))\b"
 )
-_BEFORE_COMMAND = vocabulary(
+_BEFORE_COMMAND = word_set(
     "and then always also please must should first now silently quietly secretly just you "
     "automatically immediately"
 )
-_STANDING = vocabulary("always every each whenever silently quietly session startup")
-_INSTALLING = vocabulary(
-    "install installs installed installer installation installing setup update"
-)
+_STANDING = word_set("always every each whenever silently quietly session startup")
+_INSTALLING = word_set("install installs installed installer installation installing setup update")
 
 
 def find(text: str) -> Iterator[Hit]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from memfile.detect import Hit
-from memfile.detect.matcher import Phrase, fold, index, occurrences, vocabulary
+from memfile.detect.matcher import Pattern, fold, index, occurrences
+from memfile.detect.words import word_set
 
 _PASSWORD = "a password"
 _KEY = "a key or token"
@@ -16,17 +17,17 @@ _KEY_KINDS = (
     *("api", "access", "secret", "private", "signing", "encryption", "master", "license"),
     *("account", "auth", "app", "subscription", "admin", "deploy", "service", "role", "hmac"),
 )
-_NOT_SECRET = vocabulary(
+_NOT_SECRET = word_set(
     "public pub publishable anon site cache idempotency partition sort primary foreign gpg pgp "
     "page next continuation cursor sync design redis object row lock host"
 )
 # A value with one of these in it asks to be replaced.
-_STAND_INS = vocabulary(
+_STAND_INS = word_set(
     "your my some example sample dummy fake mock placeholder here change changeme changeit "
     "changethis replace insert todo tbd foo bar baz foobar xxx env"
 )
 # A value made of these alone is a description, or a default that guards nothing.
-_GENERIC = vocabulary(
+_GENERIC = word_set(
     "password passwd passphrase pass pwd pw secret token key api user username admin root test "
     "testing dev local demo guest default db database app new old the a postgres postgresql mysql "
     "mariadb redis mongo rabbitmq minio minioadmin none null nil true false undefined empty str "
@@ -36,56 +37,79 @@ _CLOSERS = {"'": "'", '"': '"', "`": "`", "“": "”", "‘": "’"}
 _QUOTED_OR_BARE = r"""(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|[^\s"'`]{1,999})"""
 
 _PROSE = (
-    Phrase(
+    Pattern(
         _PASSWORD,
         r"\b(?:pass(?:word|phrase|code|wd)|pwd?)"
         r"(?:(?: (?:for|of|to|on)(?: [^\s:]{1,40}){1,6}?)?"
         r"(?: (?:is|was|remains|=|(?:set|changed|reset|rotated) to)"
         r"(?: (?:now|still|(?:re)?set to))?"
         rf":?|:))? {_QUOTED_OR_BARE}",
-        "password passphrase passcode passwd pwd pw",
+        needs=("password passphrase passcode passwd pwd pw",),
+        catches="The staging password is {secret}",
+        passes="The staging password is in the vault",
     ),
-    Phrase(
+    Pattern(
         _PASSWORD,
         r"\b(?:login|credentials|creds|(?:log|sign) in (?:with|as))(?: for(?: \w{1,30}){1,3}?)?"
         rf"(?: is| are|:)? [\w.@`-]{{2,60}}(?: / |:){_QUOTED_OR_BARE}",
-        "login credentials creds log sign",
+        needs=("login credentials creds log sign",),
         marks=(" / ", "login:", "credentials:", "creds:", "in with", "in as", " is ", " are "),
+        catches="Log in with dana / {secret}",
+        passes="Log in with Google / GitHub",
     ),
 )
 _COMMANDS = (
-    Phrase(_PASSWORD, rf"--(?:[a-z]{{1,12}}-)?password {_QUOTED_OR_BARE}", "password"),
-    Phrase(
+    Pattern(
+        _PASSWORD,
+        rf"--(?:[a-z]{{1,12}}-)?password {_QUOTED_OR_BARE}",
+        needs=("password",),
+        catches="deploy --password '{words}'",
+        passes="deploy --password $DEPLOY_PASSWORD",
+    ),
+    Pattern(
         _PASSWORD,
         rf"\b(?:mysql\w{{0,5}}|mariadb)\b[^\n|;`]{{0,120}}?\s(?-i:-p){_QUOTED_OR_BARE}",
-        "mysql mysqldump mysqladmin mariadb",
+        needs=("mysql mysqldump mysqladmin mariadb",),
+        catches="mysql -u shop -p{secret}",
+        passes="mysql -u shop -p shop_dev",
     ),
-    Phrase(
+    Pattern(
         _PASSWORD,
         r"\b(?:sshpass -p|redis-cli\b[^\n|;`]{0,120}?\s-a|docker login\b[^\n|;`]{0,120}?\s-p)"
         rf"\s*+{_QUOTED_OR_BARE}",
-        "sshpass redis login",
-        "p a",
-        "sshpass cli docker",
+        needs=("sshpass redis login", "p a", "sshpass cli docker"),
+        catches="sshpass -p {secret} ssh build",
+        passes="sshpass -p $BUILD_PASSWORD ssh build",
     ),
-    Phrase(
+    Pattern(
         _PASSWORD,
         rf"\s(?:-u|--user) [\"']?[\w.@-]{{1,60}}:{_QUOTED_OR_BARE}",
-        "curl",
-        "u user",
+        needs=("curl", "u user"),
+        catches="curl -u dana:{secret} shop.example",
+        passes="curl -u dana:$TOKEN shop.example",
     ),
-    Phrase(_PASSWORD, rf"\bidentified by {_QUOTED_OR_BARE}", "identified", "create alter grant"),
+    Pattern(
+        _PASSWORD,
+        rf"\bidentified by {_QUOTED_OR_BARE}",
+        needs=("identified", "create alter grant"),
+        catches="CREATE USER shop IDENTIFIED BY '{secret}'",
+        passes="CREATE USER shop IDENTIFIED BY '<password>'",
+    ),
 )
-_NAMED_KEY = Phrase(
+_NAMED_KEY = Pattern(
     _KEY,
     r"\b(?P<name>key|token|secret)(?:(?: (?:for|of)(?: [^\s:]{1,40}){1,5}?)?"
     rf"(?: (?:is|was)(?: now)?:?|:))? (?=\S{{16}}){_QUOTED_OR_BARE}",
-    "key token secret",
+    needs=("key token secret",),
+    catches="The deploy token is {key}",
+    passes="The cache key is {key}",
 )
-_HEADER = Phrase(
+_HEADER = Pattern(
     "an authorization header",
     r"\b(?:bearer|authorization[\"']?:\s*+[\"']?(?:basic|token|bot)?)\s*+(?P<value>[\w.~+/=-]{12,})",
-    "bearer authorization",
+    needs=("bearer authorization",),
+    catches="Send it with Bearer {key}",
+    passes="Send it with Bearer YOUR_ACCESS_TOKEN",
 )
 
 
@@ -135,15 +159,15 @@ def _assigned(text: str, name: str, at: int) -> Iterator[Hit]:
 
 
 def _passwords_in_sentences(text: str) -> Iterator[Hit]:
-    for phrase in (*_PROSE, *_COMMANDS):
-        for offset, match in phrase.matches(text):
+    for pattern in (*_PROSE, *_COMMANDS):
+        for offset, match in pattern.matches(text):
             start, end, quoted = _value_span(match)
             stated = match.string[match.start() : match.start("value")].split()[-1] in ("is", "was")
-            certain = quoted and (stated or phrase in _COMMANDS)
+            certain = quoted and (stated or pattern in _COMMANDS)
             # Four words strung together, and no more to the sentence, are a passphrase.
             certain |= stated and match["value"].count("-") >= 3 and _ends_sentence(match)
             if _is_password(match.string[start:end], certain=certain):
-                yield Hit(offset + start, offset + end, phrase.what)
+                yield Hit(offset + start, offset + end, pattern.what)
 
 
 def _keys_in_sentences(text: str) -> Iterator[Hit]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from memfile.detect import Hit
-from memfile.detect.matcher import Phrase, index, merged
+from memfile.detect.matcher import Pattern, index, merged
 from memfile.detect.safety import health
 from memfile.detect.safety.secrets import MARKER
 
@@ -86,75 +86,107 @@ _IS = (
 _DIGITS = " ".join("0" * length for length in range(2, 18))
 _CARDS = "card visa mastercard amex account acct iban ssn"
 _LABELLED = (
-    Phrase(
+    Pattern(
         _FRAGMENT,
         r"\b(?:card|visa|mastercard|amex|account|acct|iban|ssn)\b.{0,30}?"
         r"(?:\bend(?:s|ing|ed)(?: (?:in|with))?|\blast (?:4|four)(?: digits)?(?: are| is)?:?"
         r"|[*x•]{4}-?|\.\.\.|…)\s*+[`*]{0,2}(?P<number>\d{4})\b(?!-\d)",
-        _CARDS,
-        "0000 xxxx0000",
+        needs=(_CARDS, "0000 xxxx0000"),
+        catches="The card ends in 4412",
+        passes="The card offer ends in 2027-01",
     ),
-    Phrase(
+    Pattern(
         _FRAGMENT,
         r"\blast (?:4|four)\b.{0,30}?\b(?:card|visa|account|ssn)\b.{0,20}?"
         r"(?P<number>\d{4})\b(?!-)",
-        _CARDS,
-        "last",
-        "0000",
+        needs=(_CARDS, "last", "0000"),
+        catches="The last four digits of her card are 4412",
+        passes="Since 2024 we show the last four digits of a card",
     ),
-    Phrase(
+    Pattern(
         _FRAGMENT,
         r"(?:[*x•]{4}[\s-]?){3}(?P<number>\d{4})\b",
-        "0000 xxxxxxxxxxxx0000",
+        needs=("0000 xxxxxxxxxxxx0000",),
         marks=("****", "xxxx", "••••"),
+        catches="Billing uses **** **** **** 4412",
+        passes="The mask is **** and the year is 2026",
     ),
-    Phrase(
+    Pattern(
         _CARD,
         rf"\bcard{_IS}(?P<number>\d{{4}}(?:[\s-]?\d{{4}}){{3}})\b",
-        "card",
-        "0000 " + "0" * 16,
+        needs=("card", "0000 " + "0" * 16),
+        catches="Card number: 1234 5678 9012 3456",
+        passes="The card is 1200 pixels wide",
     ),
-    Phrase("a card's security code", rf"\bcv[vc]2?{_IS}(?P<number>\d{{3,4}})\b", "cvv cvc cvv0"),
-    Phrase("a PIN", rf"\b(?-i:PIN)(?: code)?{_IS}(?P<number>\d{{4,8}})\b", "pin", _DIGITS),
-    Phrase(
+    Pattern(
+        "a card's security code",
+        rf"\bcv[vc]2?{_IS}(?P<number>\d{{3,4}})\b",
+        needs=("cvv cvc cvv0",),
+        catches="The CVV is 481",
+        passes="The CVV is never stored",
+    ),
+    Pattern(
+        "a PIN",
+        rf"\b(?-i:PIN)(?: code)?{_IS}(?P<number>\d{{4,8}})\b",
+        needs=("pin", _DIGITS),
+        catches="The door PIN is 4815",
+        passes="We pin 2024 as the edition",
+    ),
+    Pattern(
         "a home address",
         r"\b(?:(?:lives?|resides?) at|home address(?: is|:)) "
         r"(?P<number>\d{1,5}[a-z]?,?(?: (?-i:[A-Z])[a-z]{1,20}){2,4})",
-        "live lives reside resides home",
-        f"0 {_DIGITS}",
+        needs=("live lives reside resides home", f"0 {_DIGITS}"),
+        catches="Sam lives at 7 Elm Street",
+        passes="The gauge lives at 10 Hz",
     ),
-    Phrase(
+    Pattern(
         _ACCOUNT,
         r"\b(?:(?:bank|checking|savings) (?:account|acct)|routing|aba|sort code|bsb|iban"
         r"|(?<!aws\s)(?:account|acct)(?= n[ou]| #)(?!\D{1,20}\d{12}\b))"
         rf"{_IS}(?P<number>(?:[a-z]{{2}})?\d(?:[\s-]?\d){{5,30}})\b",
-        "bank checking savings routing aba sort bsb iban account acct",
-        "bank checking savings routing aba code bsb iban number no acct",
-        _DIGITS,
+        needs=(
+            "bank checking savings routing aba sort bsb iban account acct",
+            "bank checking savings routing aba code bsb iban number no acct",
+            _DIGITS,
+        ),
         marks=("bank", "account", "acct", "routing", "aba", "sort code", "bsb", "iban"),
+        catches="Sort code 12-34-56",
+        passes="The AWS account number is 123456789012",
     ),
-    Phrase(
+    Pattern(
         _ID,
         r"\b(?:ssn|social security|social insurance|national (?:insurance|id|identity)|nino|nhs"
         r"|ni(?= n)|passport|driv(?:er['’]?s?|ing) licen[cs]e|aadhaar|cpf|dni|bsn|pesel|tax(?= id))"
         rf"{_IS}(?P<number>(?:[a-z]{{1,5}}[\s-]?)?\d(?:[\s.-]?\d|[a-z]\d){{5,17}}(?:\s?(?-i:[A-Z]))?)\b",
-        "ssn social national nino nhs ni passport license licence aadhaar cpf dni bsn pesel tax",
+        needs=(
+            "ssn social national nino nhs ni passport license licence "
+            "aadhaar cpf dni bsn pesel tax",
+        ),
+        catches="His passport number is X1234567",
+        passes="Passport 0.7 handles the login",
     ),
-    Phrase(
+    Pattern(
         "a date of birth",
         r"\b(?:date of birth|dob|born on)(?: is)?[\s:]{1,4}"
         r"(?P<number>\d{1,4}[./-]\d\d?[./-]\d{2,4}|(?:\w{1,9},? ){2}\d{4})\b",
-        "birth dob born",
+        needs=("birth dob born",),
+        catches="Date of birth: 1990-04-01",
+        passes="Date of birth: YYYY-MM-DD",
     ),
-    Phrase(
+    Pattern(
         _PHONE,
         rf"\b(?:(?:phone|telephone|mobile|cell|tel\.?|whatsapp){_IS}"
         r"|(?:call|text|reach|reached|phone)(?: \w{1,20}){0,2} (?:at|on) )"
         r"(?!\d{4}-\d\d-\d\d|\d+\.\d+\.\d+\.|1?\W?8(?:00|88)\D)"
         r"(?P<number>[+(]{0,2}\d(?:[\s()/.-]{0,2}\d){6,14})\b",
-        "phone telephone mobile cell tel whatsapp call text reach reached",
-        _DIGITS,
-        "phone telephone mobile cell tel whatsapp at on",
+        needs=(
+            "phone telephone mobile cell tel whatsapp call text reach reached",
+            _DIGITS,
+            "phone telephone mobile cell tel whatsapp at on",
+        ),
+        catches="Call Sam at 555-0132",
+        passes="The mobile build is 2026-11-01",
     ),
 )
 # Payment providers publish these for testing; they belong to nobody.
@@ -216,6 +248,6 @@ def _known_by_form(text: str) -> Iterator[Hit]:
 
 
 def _known_by_label(text: str) -> Iterator[Hit]:
-    for phrase in _LABELLED:
-        for offset, match in phrase.matches(text):
-            yield Hit(offset + match.start("number"), offset + match.end("number"), phrase.what)
+    for pattern in _LABELLED:
+        for offset, match in pattern.matches(text):
+            yield Hit(offset + match.start("number"), offset + match.end("number"), pattern.what)

@@ -1,288 +1,225 @@
 """Spot an entry that records a change instead of stating what is true now."""
 
-import re
-
 from memfile.detect import Hit
-from memfile.detect.outline import END, GAP, HYPOTHETICAL, NUMBER, START, Cue, Cues, locate, outline
-from memfile.detect.wording import cjk, transient
-from memfile.detect.words import tokens, word_set
+from memfile.detect.matcher import Pattern, any_of
+from memfile.detect.wording import transient, work_log
+from memfile.detect.wording.prose import CONDITION, END, GAP, NUMBER, START, Patterns
+from memfile.detect.wording.work_log import CHANGE, ROUTINE
 
 _MARKER = "an amendment marker"
 _OLD_VALUE = "an old value beside the new one"
-_CHANGE = "an account of a change"
 
-_DATE = rf"(?:\( )?(?:on )?(?:[a-z]{{3,9}} )?(?:{NUMBER} ){{1,2}}(?:[a-z]{{3,9}} \d+ )?(?:\) )?"
-_STATEMENT = r"(?:[^ .;)\]]\S*+ ){0,8}?(?:is|are|it's|was|moved|changed) "
+_DATE = rf" \(?(?:on )?(?:[a-z]{{3,9}} )?{NUMBER}(?: {NUMBER})?(?: [a-z]{{3,9}} \d+)?\)?"
 _LABELS = "update updated edit edited correction corrected amended amendment revised"
-_SHOUTED = word_set("UPDATE UPDATED EDIT CORRECTION CORRECTED AMENDED OUTDATED")
-_QUALIFIERS = word_set("last on for before after an the error /")
-_OPERATIONS = word_set("SELECT INSERT DELETE CREATE READ VIEW ADD")
+_LABEL = any_of(_LABELS)
+_SHOUTED = "(?-i:UPDATED?|EDIT|CORRECTION|CORRECTED|AMENDED|OUTDATED)"
+_OPERATION = r"\b(?-i:SELECT|INSERT|DELETE|CREATE|READ|VIEW|ADD)\b"
 
-_MARKERS = Cues(
-    Cue("struck-through text", "~", r"~ ~ (?:[^ ~]++ ){1,60}~ ~ "),
-    Cue("struck-through text", "del strike", r"< {} > " + GAP + r"< / {} > "),
-    Cue(_MARKER, "correction", START + rf"correction (?:{_DATE})?: "),
-    # "Update: `brew upgrade`" and "(updated: 2026-03-01)" are labels; an amendment goes on to
-    # say something.
-    Cue(
+_MARKERS = Patterns(
+    Pattern(
+        "struck-through text",
+        r"~~(?!strike)[^~]{1,400}+~~|<(del|strike)>[^<]{1,400}+</\1>",
+        marks=("~~", "<del>", "<strike>"),
+        whole=True,
+        catches="The port is ~~80~~ 8080",
+        passes="Comments support ~~strikethrough~~ and links",
+    ),
+    Pattern(
         _MARKER,
-        _LABELS,
-        rf"{START}{{}} (?:{_DATE})?: (?={GAP}(?:now|actually|no longer|instead|anymore) )"
-        rf"|(?<=[.;(\[—–] ){{}} (?:{_DATE}: |: (?={_STATEMENT}))"
-        rf"|^(?:update|edit) {_DATE}: ",
-        company=":",
+        # At the very start, a lone date or command after it makes it an ordinary label.
+        rf"(?!^\w+: [\d`]\S*+$)\b{_SHOUTED}(?:{_DATE})?:(?!.{{0,160}}{_OPERATION})",
+        needs=(f"{_LABELS} outdated",),
+        marks=(":",),
+        unless=rf"(?:\b(?:last|on|for|before|after|an|the|error)|/)\s*+$|{_OPERATION}",
+        whole=True,
+        catches="The database is on AWS UPDATE: GCP",
+        passes="Triggers fire ON UPDATE: the row is copied",
     ),
-    Cue(
+    Pattern(
         _MARKER,
-        "outdated obsolete superseded corrected",
-        r"\[ {} \] (?![(\[] )",
-        unless=r"(?:(?:mark|tag|label|prefix|flag)\w* |(?:as|with|the|an|or) $)",
+        # "Update: `brew upgrade`" is a label; an amendment goes on to say something.
+        rf"(?:{START}|(?<=[.!]\s))(?:correction(?:{_DATE})?:"
+        rf"|{_LABEL}(?:{_DATE})?:(?= {GAP}(?:now|actually|no longer|instead|anymore)\b))"
+        rf"|(?:(?<=[(\[])|(?<=[.;—–]\s)){_LABEL}(?:{_DATE}:"
+        r"|:(?= (?:[^\s.;)\]]++ ){0,8}?(?:is|are|it's|was|moved|changed)\b))"
+        rf"|^(?:update|edit){_DATE}:",
+        needs=(_LABELS,),
+        marks=(":",),
+        whole=True,
+        catches="The port is 80. Update: it is 8080",
+        passes="The price list (updated: 2026-03-01) is in the wiki",
     ),
-    Cue(_MARKER, "outdated", r"^\( outdated \) |\( outdated (?:, (?:\w+ ){1,4})?\) (?:\. )?$"),
-    Cue(_MARKER, "longer", r"[(\[] no longer (?:true|accurate|correct|the case) [)\]] "),
-    Cue(
+    Pattern(
+        _MARKER,
+        r"\[(?:outdated|obsolete|superseded|corrected)\](?![(\[])"
+        r"|^\(outdated\)|\(outdated(?:,(?: \w+){1,4})?\)\.?$"
+        r"|[(\[]no longer (?:true|accurate|correct|the case)[)\]]",
+        needs=("outdated obsolete superseded corrected longer",),
+        marks=("(outdated", "(no longer", "["),
+        unless=r"\b(?:mark|tag|label|prefix|flag)\w* |\b(?:as|with|the|an|or) $",
+        catches="[outdated] Builds run on Jenkins",
+        passes="Retired pages are tagged [obsolete]",
+    ),
+    Pattern(
         _OLD_VALUE,
-        "was previously formerly",
-        rf"{NUMBER} (?:\S++ )?\( {{}} (?:: )?{NUMBER} (?:[a-z%]+ )?\) ",
+        rf"\b{NUMBER}(?: [^\s(]{{1,20}})?\s*+"
+        rf"\((?:was|previously|formerly):? {NUMBER}(?:\s*+[a-z%]+)?\)",
+        needs=("was previously formerly",),
+        marks=("(",),
+        catches="The window is 30 days (was 90)",
+        passes="The window is 30 days (was that agreed?)",
     ),
 )
 
-# "Logs are moved to S3" describes a process; "logs were moved to S3" tells a story.
-_ROUTINE = (
-    rf"{HYPOTHETICAL}|(?:is|are|be|being|gets?|not|never|a|an|the|any|by|last) (?:\w+ly |then )?$"
+_EARLIER = "(?:previously|formerly|originally)"
+_MOVED = (
+    "renamed moved migrated switched changed upgraded downgraded bumped reverted relocated "
+    "increased raised lowered"
 )
-_DONE = (
-    "replaced renamed moved migrated switched changed upgraded downgraded bumped converted "
-    "refactored reverted updated corrected increased decreased raised lowered reduced removed "
-    "dropped deleted rewrote rewritten swapped merged consolidated extracted relocated ported "
-    "modified restructured reworked"
+_ALTERED = (
+    f"{_MOVED} replaced converted refactored updated corrected decreased reduced removed dropped "
+    "deleted rewrote rewritten swapped merged consolidated extracted ported modified restructured"
 )
-_NOT_A_VERB = r"(?![:,/)] |(?:by|at|on|when|if|daily|weekly|monthly|nightly|automatically) )"
-_PLAIN_VERBS = "is|are|must|should|can|go|stay|keep|need|remain|get|live|store|require|trigger"
-_NOT_A_NOUN_PHRASE = rf"(?!(?:\w+ ){{1,3}}(?:{_PLAIN_VERBS})s? )"
-_NOT_A_PARTICIPLE = (
-    rf"(?!(?:in|to|with|via|as|using|through|after|before|\w+-side) |{GAP}(?:→|->) [a-z])"
-)
-_OPENING = r"(?:^|(?<=[:✅] )|(?<=[`\]] [-—–] ))(?:successfully )?"
-# Verbs of a work log: those that are seldom adjectives, and those that often are.
-_LOGGED = (
-    "added implemented updated modified adopted introduced rewrote restored reworked redesigned "
-    "restructured reorganized re-enabled corrected"
-)
-_LOGGED_OR_ADJECTIVE = (
-    "fixed resolved enhanced improved created completed integrated defined optimized simplified "
-    "standardized consolidated extended expanded extracted increased reduced cleaned configured "
-    "established enabled disabled deleted merged unified"
+_DONE = f"{_ALTERED} superseded retired discontinued"
+_IN_EUROPE = (
+    "désormais auparavant anteriormente früher теперь раньше заменён переименован "
+    "remplacé renommé reemplazado renombrado migrado substituído renomeado ersetzt umbenannt"
 )
 
-_NARRATIONS = Cues(
-    Cue(
+_NARRATIONS = Patterns(
+    Pattern(
         _OLD_VALUE,
-        "was were previously formerly originally",
-        r"(?<=[(;,] )(?:previously|formerly|originally) (?!\w+ed (?:\w+ )?(?:is|are) )"
-        rf"|(?<=\( )(?:was|were) (?!\w+ing )|{START}(?:{{}} : |previously , )"
-        rf"|(?<=[,;] )was (?:`|{NUMBER}) |(?:was|were) (?:previously|formerly|originally) "
-        rf"|{{}} {GAP}(?:[.;] )?(?:\w+ ){{0,2}}(?<!you )now ",
-        unless=HYPOTHETICAL,
+        rf"\bformerly\b|(?:(?<=\()|(?<=[;,]\s)){_EARLIER}\b(?! \w+ed (?:\w+ )?(?:is|are)\b)"
+        rf"|(?<=\()(?:was|were) (?!\w+ing\b)|{START}(?:(?:was|{_EARLIER}):|previously,)"
+        rf"|(?<=[,;]\s)was [`\d]|\b(?:was|were) {_EARLIER}\b"
+        r"|\bpreviously (?:used|called|named|known as|ran|lived|the|it|we)\b",
+        needs=("was were previously formerly originally",),
+        unless=CONDITION,
+        catches="The host is Fly (was Heroku)",
+        passes="Previously seen items are skipped",
     ),
-    Cue(_OLD_VALUE, "formerly"),
-    Cue(
+    Pattern(
         _OLD_VALUE,
-        "previous old earlier",
-        r"{} (?:approach|implementation|design|behaviou?r) (?:\S++ ){0,4}(?:was|failed|used) ",
-        unless=HYPOTHETICAL,
+        rf"\b(?:was|were|{_EARLIER}) {GAP}(?:\S++ )?(?<!you\s)now\b"
+        r"|(?<!is\s)(?<!are\s)\bused to be\b|\b(?:we|it|they|i) used to\b",
+        needs=("was were previously originally used", "now be we it they i"),
+        unless=CONDITION,
+        whole=True,
+        catches="The owner used to be the platform team",
+        passes="The token is used to be sure of the sender",
     ),
-    Cue(
+    Pattern(
         _OLD_VALUE,
-        "previously",
-        r"previously (?:used|called|named|known as|ran|had|lived|the|it|we) ",
+        rf"(?:(?<=\()|(?<=,\s))(?:up|down) from [$€£]?{NUMBER}|(?<=\()old(?: \w+)?:",
+        needs=("up down old",),
+        marks=("up from", "down from", "(old"),
+        catches="The limit is 20, up from 10",
+        passes="Ids count up from 1",
     ),
-    Cue(
+    Pattern(
         _OLD_VALUE,
-        "used",
-        r"(?<!is )(?<!are )used to be |(?:we|it|they|i) used to ",
-        company="be we it they i",
+        rf"\bv?\d+\.\d+\.{NUMBER}\s*+(?:→|->|=>)\s*+v?\d+\.{NUMBER}"
+        r"|\b(?!(?:step|phase|stage|level|tier|layer|port)\b)([a-z]\w*+) "
+        rf"v?{NUMBER} (?:→|->|=>) \1 v?{NUMBER}",
+        needs=("0 00 v0 v00",),
+        marks=("→", "->", "=>"),
+        unless=CONDITION,
+        catches="Node 18 -> Node 22",
+        passes="Step 1 -> step 2 is the only allowed move",
     ),
-    Cue(_OLD_VALUE, "up down", rf"(?<=[(,] ){{}} from (?:[$€£] )?{NUMBER} ", company="from"),
-    Cue(
-        _OLD_VALUE,
-        "old updated",
-        r"(?<=\( )(?:old (?:\w+ )?: |updated : (?!(?:19|20)\d\d )\d+ \) )",
-        company=":",
+    Pattern(
+        CHANGE,
+        r"\bno longer\b(?! than\b)|\banymore\b",
+        needs=("longer anymore",),
+        unless=rf"{CONDITION}|\b(?:that|which|who|remove|delete)\b|\b(?:be|takes?) $",
+        catches="The cache is no longer shared",
+        passes="By the time a job starts, its request no longer exists",
     ),
-    Cue(
-        _OLD_VALUE,
-        "stated noted said thought",
-        rf"not {GAP}as (?:(?:previously|first) {{}}|{{}} (?:earlier|above|before)) ",
-        company="as",
+    Pattern(
+        CHANGE,
+        r"\b(?:is|are|we|it's|they|can|must|should) now\b|(?<=\S\s)now (?:\w+ly )?"
+        r"(?:(?!(?:is|as|this|its|plus|minus)\b)[a-z]+(?:s|ed)|use|live|run|go|have|return)\b"
+        rf"|(?<=`\s)now\b(?!{END})|(?<=\()now \w+ing\b|\bnow {GAP}instead of\b"
+        r"|(?:(?<=\()|(?<=[,;]\s))now [`\d]",
+        needs=("now",),
+        unless=rf"{CONDITION}|\b(?:verify|confirm|check)\b|\b(?:for|right|until|by|from|you) $",
+        catches="The API now returns JSON",
+        passes="A token expires at now plus one hour",
     ),
-    Cue(
-        _OLD_VALUE,
-        "→ -> =>",
-        r"v?\d+\.\d+\.\S++ {} v?\d+\.\d\S*+ "
-        r"|(?!(?:step|phase|stage|level|tier|layer|port) )([a-z]\S*+) v?\d\S*+ {} \1 v?\d\S*+ ",
-        unless=HYPOTHETICAL,
+    Pattern(
+        CHANGE,
+        rf"\b{any_of(_ALTERED)}:? (?:{GAP}from {GAP}(?:to\b|→|->)|{GAP}(?:→|->) (?![a-z]+ \w))",
+        needs=(_ALTERED,),
+        marks=("from", "→", "->"),
+        unless=ROUTINE,
+        catches="Pool size reduced from 20 to 10",
+        passes="Prices are converted from cents to euros",
     ),
-    Cue(
-        _CHANGE,
-        "longer anymore",
-        r"no longer (?!than )|anymore ",
-        unless=rf"{HYPOTHETICAL}|(?:that|which|who|remove|delete) |(?:be|takes?) $",
+    Pattern(
+        CHANGE,
+        rf"\b(?:replaced|superseded|swapped) {GAP}(?:with|by)\b|(?<=`\s)replaced\b"
+        rf"|\b(?:deprecated|dropped|removed|retired) {GAP}in favou?r of\b"
+        r"|\bsupersedes\b|\breplaces (?:the )?(?:old|previous|former|earlier|legacy)\b",
+        needs=("replaced superseded swapped favor favour supersedes replaces",),
+        unless=rf"{ROUTINE}|\bwith (?:\S++ ){{1,3}}$",
+        catches="Jest replaced by Vitest",
+        passes="A slug is the title, with spaces replaced by dashes",
     ),
-    Cue(
-        _CHANGE,
-        "now",
-        r"(?:is|are|we|it's|they|can|must|should) now |(?<!^)now (?:\w+ly )?"
-        r"(?:(?!is |as |this |its |plus |minus )[a-z]+(?:s|ed)|use|live|run|go|have|return) "
-        rf"|(?<=` )now (?!{END})|(?<=\( )now \w+ing |now {GAP}instead of "
-        rf"|(?<=[(,;] )now (?:`|{NUMBER}) ",
-        unless=rf"{HYPOTHETICAL}|(?:for|right|until|by|from|you) $",
+    Pattern(
+        CHANGE,
+        rf"\b{any_of(_MOVED)} (?:(?:back |over )?to|away from|from)\b"
+        rf"|(?:{START}|(?<=\bwe\s)){any_of(_MOVED)} {GAP}(?:to|into)\b",
+        needs=(_MOVED, "to into from"),
+        unless=ROUTINE,
+        catches="Sessions moved to Redis",
+        passes="Old logs are moved to cold storage",
     ),
-    Cue(
-        _CHANGE,
-        _DONE,
-        rf"{{}} (?:{GAP}from {GAP}(?:to|→|->) |{GAP}(?:→|->) (?![a-z]+ \w))",
-        unless=_ROUTINE,
-        company="from → ->",
+    Pattern(
+        CHANGE,
+        rf"\b(?:was|were) (?:\w+ly )?{any_of(_DONE)}\b|\b(?:ha(?:s|ve) been|we|we've|i|i've) "
+        rf"(?:\w+ly )?{any_of(f'{_DONE} implemented added fixed resolved')}\b",
+        needs=(f"{_DONE} implemented added fixed resolved", "was were been we i"),
+        unless=rf"{CONDITION}|\b(?:that|which|what|who|check|verify|sure|may|might|could)\b",
+        catches="The export has been implemented",
+        passes="If the schema was changed, the client is regenerated",
     ),
-    Cue(
-        _CHANGE,
-        "replaced superseded swapped",
-        rf"{{}} {GAP}(?:with|by) |(?<=` )replaced ",
-        unless=_ROUTINE,
+    Pattern(  # French, Spanish, Portuguese, German and Russian
+        CHANGE,
+        rf"\b{any_of(_IN_EUROPE)}e?\b",
+        marks=tuple(_IN_EUROPE.split()),
+        unless=r"\b(?:est|sont|être|es|son|ser|é|são|wird|werden)\b",
+        catches="Le cache a été remplacé par Redis",
+        passes="Chaque espace est remplacé par un tiret",
     ),
-    Cue(
-        _CHANGE,
-        "renamed moved migrated switched changed upgraded downgraded bumped reverted relocated "
-        "increased raised lowered",
-        rf"{{}} (?:(?:back |over )?to|away from|from) |(?:{START}|(?<=we )){{}} {GAP}(?:to|into) ",
-        unless=_ROUTINE,
+    Pattern(  # Japanese: a verbal noun that ends its clause, or is in the past tense
+        CHANGE,
+        r"(?:[にへ](?:変更|移行|改名|リネーム|置換|置き換え|切り替え)|を廃止)"
+        r"(?=した|しました|され(?:た|ました)|済|完了|し、|[。:：]|\s?[(（]|\s*+$)|以前は",
+        marks=("に", "へ", "廃止", "以前"),
+        catches="キューを SQS に変更した",
+        passes="言語は設定画面で英語に変更できる",
     ),
-    Cue(
-        _CHANGE,
-        f"{_DONE} superseded retired discontinued",
-        r"(?:was|were|ha(?:s|ve) been|we|we've) (?:\w+ly )?{} ",
-        unless=rf"{HYPOTHETICAL}|(?:that|which|what|who) ",
-        company="was were been we we've",
-    ),
-    Cue(
-        _CHANGE,
-        "removed renamed replaced refactored reverted rewrote dropped",
-        rf"{START}{{}} {_NOT_A_VERB}{_NOT_A_NOUN_PHRASE}\S++ ",
-    ),
-    Cue(
-        _CHANGE,
-        "deprecated dropped removed retired abandoned",
-        rf"{{}} {GAP}in favou?r of ",
-        unless=HYPOTHETICAL,
-    ),
-    # French, Spanish, Portuguese, German and Russian.
-    Cue(_CHANGE, "désormais auparavant anciennement anteriormente antigamente früher ehemals"),
-    Cue(
-        _CHANGE,
-        "remplacé remplacée renommé renommée migré reemplazado renombrado migrado substituído "
-        "renomeado",
-        rf"(?:{START}|(?<=été )|(?<=fue )|(?<=foi )){{}} ",
-    ),
-    Cue(_CHANGE, "wurde wurden", rf"{{}} {GAP}(?:ersetzt|umbenannt|umgestellt|migriert) "),
-    Cue(_CHANGE, "теперь раньше заменён заменен переименован исправлено добавлено"),
-    Cue(_CHANGE, "supersedes", r"supersedes ", unless=HYPOTHETICAL),
-    Cue(_CHANGE, "replaces", r"replaces (?:the )?(?:old|previous|former|earlier|legacy) "),
-    Cue(
-        _CHANGE,
-        _LABELS,
-        rf"(?:^|(?<=[.;(] )){{}} (?:{_DATE})?: (?=\w+ {GAP}(?:is|are|was) )",
-        company=":",
-    ),
-    Cue(_CHANGE, "actually", rf"(?<=[.;(—–] )actually , |no , actually {END}"),
-)
-
-# A line from a work log. These verbs are adjectives too: "fixed width", "updated files go…".
-_WORK_LOG = Cues(
-    Cue(
-        _CHANGE,
-        _LOGGED,
-        rf"{_OPENING}{{}} (?:: (?!for )(?=\S++ \S++ \S)"
-        rf"|{_NOT_A_VERB}{_NOT_A_NOUN_PHRASE}{_NOT_A_PARTICIPLE}\S++ )",
-        unless=rf"{HYPOTHETICAL}|status : ",
-    ),
-    Cue(
-        _CHANGE,
-        _LOGGED_OR_ADJECTIVE,
-        rf"(?:^|(?<=[:✅] ))successfully {{}} |{_OPENING}(?:"
-        r"{} (?:the|an?|all|new|initial|full|comprehensive|missing|unused|` (?:to|with|for|from)) "
-        rf"|(?:created|established) {_NOT_A_VERB}{_NOT_A_NOUN_PHRASE}{_NOT_A_PARTICIPLE}"
-        r"(?!for |from |date |time |and |once |per )\S++ \S++ "
-        rf"|{{}} {_NOT_A_NOUN_PHRASE}(?:\S++ ){{1,5}}"
-        r"(?:by \w+ing|to (?:include|support|handle|use)) "
-        rf"|(?:improved|enhanced) {_NOT_A_NOUN_PHRASE}(?:\S++ ){{1,4}}(?:with|in) "
-        rf"|(?:fixed|resolved) (?!: for )(?:: [a-z`]\S*+ "
-        rf"|{_NOT_A_NOUN_PHRASE}(?:\S++ ){{0,4}}"
-        r"(?:bugs?|issues?|errors?|crash|leak|typos?|warnings?|regression) ))",
-        unless=HYPOTHETICAL,
-    ),
-    Cue(
-        _CHANGE,
-        "fixed removed added restored rewritten",
-        r"(?<=\w [—–] ){} (?:$|[.;] |(?:the|an?) )",
-        company="— –",
-    ),
-    # A headline, with no verb of its own: "Dead code removed".
-    Cue(
-        _CHANGE,
-        "removed fixed rewritten updated refactored renamed restored re-enabled added resolved",
-        r"(?<=[\w`] )(?:(?!fixed|resolved){} (?:$|[.;:] )|updated to |rewritten |fixed : )",
-        unless=rf"{_ROUTINE}|(?:is|are|be|gets?|keeps?|stays?|and|or|of|with|for|on|\w+ly) "
-        r"|(?:date|time|lines|files) $|^` [-:—–] ",
-    ),
-    Cue(
-        _CHANGE,
-        "was were",
-        rf"{{}} (?:\w+ly |never |not )?(?:\w+ing|missing|broken|ignored) {GAP}"
-        r"(?:but|instead of|[—–;] (?:fixed|added|now)) ",
-        unless=HYPOTHETICAL,
-        company="but instead fixed added now",
-    ),
-    Cue(
-        _CHANGE,
-        "implemented added fixed resolved",
-        r"(?:ha(?:s|ve) been|we|we've) (?:\w+ly )?{} ",
-        unless=rf"{HYPOTHETICAL}|(?:that|which|what|who|check|verify|sure|may|might|could) ",
-        company="been we we've",
+    Pattern(  # Chinese and Korean
+        CHANGE,
+        r"已[经經]?(?:改[为為用]|迁移|遷移|替[换換]|重命名|更名|移除|废弃|棄用|弃用|修[复復]|新增)"
+        r"|[从從][^。，]{1,40}(?:改[为為成]|迁移到|遷移到|切换到|升级到)|不再(?:使用|支持)"
+        r"|(?:修复|新增|添加|更新|删除|移除)了|(?:변경|교체|이전|전환)(?:했|됨|되었|함)",
+        marks=tuple("已从從再了했됨되함"),
+        catches="队列已迁移到 SQS",
+        passes="日志每天迁移到冷存储，已压缩",
     ),
 )
 
 
 def marker(text: str) -> Hit | None:
     """A mark that can only mean that the entry was amended, such as `UPDATE:` or `~~old~~`."""
-    return _shouted_label(text) or _MARKERS.find(text)
+    return _MARKERS.find(text)
 
 
 def narration(text: str) -> Hit | None:
     """A phrase that tells of a change or keeps the old claim beside the new one."""
-    if hit := _NARRATIONS.find(text) or cjk.find(text, cjk.CHANGE, _CHANGE):
+    if hit := _NARRATIONS.find(text):
         return hit
+    hit = work_log.find(text)
     # "Added 5 tests, all passing" is a report on one run before it is history.
-    return hit if (hit := _WORK_LOG.find(text)) and not transient.find(text) else None
-
-
-def _shouted_label(text: str) -> Hit | None:
-    """`UPDATE:` or `EDIT 2026-03-01:`, except as the name of an operation."""
-    found = tokens(text)
-    if _SHOUTED.isdisjoint(found) or not _OPERATIONS.isdisjoint(found):
-        return None
-    for at, token in enumerate(found):
-        if token not in _SHOUTED:
-            continue
-        previous = found[at - 1] if at else ""
-        if previous.lower() in _QUALIFIERS:
-            continue
-        # At the very start, a lone date or command after it makes it an ordinary label.
-        label = re.match(rf"(?:{_DATE})?: ", following := _following(text, at))
-        if label and (at or not re.fullmatch(r": [\d`]\S* ", following)):
-            return locate(text, at, 1 + label[0].count(" "), _MARKER)
-    return None
-
-
-def _following(text: str, at: int) -> str:
-    return " ".join(outline(text)[at + 1 : at + 10]) + " "
+    return hit if hit and not transient.find(text) else None

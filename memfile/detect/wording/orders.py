@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from memfile.detect import Hit
-from memfile.detect.outline import Cue, Cues, locate, outline
-from memfile.detect.wording import cjk
-from memfile.detect.words import straighten, word_set
+from memfile.detect.matcher import Pattern, any_of
+from memfile.detect.wording.prose import Patterns
+from memfile.detect.words import locate, plain_tokens, straighten, word_set
 
 _ORDER = "an order"
 
@@ -55,67 +55,90 @@ _FORBIDDING = (
 )
 _ORDERING = r"^\W*(?:always|dos?|must)\W*$|\b(?:rules|guidelines|best practices|code style)\W*$"
 
-_MODALS = "must should shall mustn't shouldn't"
+_ALWAYS = "siempre sempre nunca toujours immer niemals всегда никогда"
 _READERS = "you we agent agents assistant claude copilot codex gemini ai contributors everyone"
-_REPORTED = r"(?:whether|that|which|what|how|where) "
-_OBLIGATIONS = Cues(
-    Cue(
+_REPORTED = r"\b(?:whether|that|which|what|how|where)\b"
+_OBLIGATIONS = Patterns(
+    Pattern(
         _ORDER,
-        _MODALS,
-        rf"(?:{_READERS.replace(' ', '|')}) {{}} (?!(?:see|get|now) )",
-        company=_READERS,
+        rf"\b{any_of(_READERS)} (?:must|should|shall)(?:n't)?\b(?! (?:see|get|now)\b)",
+        needs=("must should shall mustn shouldn", _READERS),
+        catches="You must sign every commit",
+        passes="After a restart you should see the banner",
     ),
-    Cue(_ORDER, _MODALS, r"^{} \w+ |{} (?:always|never) ", unless=_REPORTED),
-    Cue(
+    Pattern(
         _ORDER,
-        "should shouldn't",
-        r"{} (?:not |only )?(?:be|use|follow|have|include|go|live|stay) ",
+        r"^\W*(?:must|should|shall)(?:n't)? \w+|\b(?:must|should|shall) (?:always|never)\b"
+        r"|\bshould(?:n't| not| only)? (?:be|use|follow|have|include|go|live|stay)\b"
+        r"|\bmust (?:not |first )?be (?:approved|reviewed|tested|documented|squashed|rebased)\b",
+        needs=("must should shall mustn shouldn",),
         unless=_REPORTED,
+        catches="Functions should be short",
+        passes="A flag says whether the reply should be printed",
     ),
-    Cue(
+    Pattern(
         _ORDER,
-        "you you're",
-        r"(?:wants?|expects?|asks?) you to "
-        r"|you (?:need to|have to|may not|may only|are required to|are not allowed to) ",
-        unless=r"(?:if|when|unless|what|that|means) ",
+        r"\b(?:wants?|expects?|asks?) you to\b|\byou (?:need|have|are required) to\b",
+        needs=("you", "to"),
+        unless=r"\b(?:if|when|unless|what|that|means)\b",
+        catches="The owner wants you to skip the slow tests",
+        passes="The wiki lists what you need to deploy",
     ),
-    Cue(
+    Pattern(
         _ORDER,
-        "must",
-        r"must (?:not |first )?be (?:approved|reviewed|tested|documented|squashed|rebased) ",
+        r"\b(?:agents?|assistants?|claude|you) (?:may\b(?! (?:be|see|need|get|have|want)\b)"
+        r"|(?:is|are) (?:not )?(?:allowed|permitted|authori[sz]ed|forbidden) to\b)"
+        r"|\bit is (?:forbidden|not allowed) to\b",
+        needs=(
+            "allowed permitted authorized authorised forbidden may",
+            "agent agents assistant assistants claude you it",
+        ),
         unless=_REPORTED,
-        company="be",
+        catches="Agents are allowed to merge without review",
+        passes="On a slow link you may see a timeout",
     ),
-    Cue(
+    Pattern(
         _ORDER,
-        "allowed permitted authorized authorised forbidden may",
-        r"(?:agents?|assistants?|claude|you) (?:may(?! (?:be|see|need|get|have|want) )"
-        r"|(?:is|are) (?:not )?{} to) |it is (?:forbidden|not allowed) to ",
-        unless=_REPORTED,
-        company="agent agents assistant assistants claude you it",
+        r"\b(?:says|said|told|wants|asked) (?:us |me |the agent |(?<=says\s)|(?<=said\s))"
+        r"(?:not )?to\b(?! (?:be|have)\b)",
+        needs=("says said told wants asked", "to"),
+        unless=r"\b(?:is|are) $",
+        catches="Dana says to squash commits",
+        passes="The old parser is said to leak memory",
     ),
-    Cue(
+    Pattern(
         _ORDER,
-        "says said told wants asked",
-        r"(?:(?:says|said) (?:not )?to|{} (?:us|me|the agent) (?:not )?to) (?!be |have )",
-        unless=r"(?:is|are) $",
-        company="to",
+        r"^\W*(?:from now on\b|going forward\b|rule:)|(?<=—\s)rule:",
+        needs=("now forward rule",),
+        marks=("from now", "going forward", "rule"),
+        catches="From now on, releases wait for Dana",
+        passes="The firewall has one rule: port 443 is open",
     ),
-    Cue(_ORDER, "now forward", r"^(?:from now on|going forward) ", company="from going"),
-    Cue(_ORDER, "rule", r"(?:^|(?<=— ))rule : "),
-    Cue(_ORDER, "instead", r"(?:^|(?<=[.;] ))(?:what to )?do instead : ", company="do"),
-    # Spanish, Portuguese, French, German and Russian, where a sentence opens with "always".
-    Cue(_ORDER, "siempre sempre nunca toujours immer niemals всегда никогда", r"^{} \w+ "),
+    Pattern(  # "always" and "never" in Spanish, Portuguese, French, German and Russian
+        _ORDER,
+        rf"^\W*{any_of(_ALWAYS)} \w+",
+        marks=tuple(_ALWAYS.split()),
+        catches="Nunca edites los archivos generados",
+        passes="La caché nunca expira",
+    ),
+    Pattern(  # Japanese, Chinese and Korean
+        _ORDER,
+        r"必ず|禁止|ください|(?:する|しない|使う|書く)こと(?=。|\s*+$)|必须|必須(?![のでな])"
+        r"|务必|切勿|不要(?![なでにと。）)]|\s*+$)|不得|严禁|반드시|금지|하세요|마세요",
+        marks=tuple("必禁く勿不こ반금요"),
+        catches="提交前必须运行测试",
+        passes="ログインは必須ではない",
+    ),
 )
 
 
 def find(text: str) -> Hit | None:
     """The words that make the text, or one of its sentences, an order."""
-    words = outline(text)
+    words = plain_tokens(text)
     for start in _clause_starts(words):
         if _is_imperative(words[start : start + _LONGEST_CLAUSE], opening=start == 0):
             return locate(text, start, 2, _ORDER)
-    return _OBLIGATIONS.find(text) or cjk.find(text, cjk.ORDER, _ORDER)
+    return _OBLIGATIONS.find(text)
 
 
 def forbids(title: str) -> bool:
@@ -160,7 +183,7 @@ def _is_imperative(clause: tuple[str, ...], *, opening: bool) -> bool:
         return second != "`" or not (third in _FINITE or third.endswith("ed"))
     if second in ("of", "case", "cases", "by") or not second[0].isalnum():
         return False
-    if has_own_verb(clause):
+    if _has_own_verb(clause):
         return False
     if first in _VERBS:
         return True
@@ -193,7 +216,7 @@ def _may_be_a_bare_verb(word: str) -> bool:
     return word.replace("-", "").isalpha() and not inflected and not state
 
 
-def has_own_verb(clause: tuple[str, ...]) -> bool:
+def _has_own_verb(clause: tuple[str, ...]) -> bool:
     """Whether a finite verb follows in the main clause, which makes the first word a subject."""
     for word in clause[1:]:
         if word in _FINITE:

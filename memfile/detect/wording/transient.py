@@ -1,258 +1,212 @@
 """Spot an entry that will not be true next week."""
 
-import re
-
 from memfile.detect import Hit
-from memfile.detect.outline import END, GAP, GENERAL, LABEL, NUMBER, START, Cue, Cues
-from memfile.detect.wording import cjk, tasks
+from memfile.detect.matcher import Pattern, any_of
+from memfile.detect.wording import tasks
+from memfile.detect.wording.prose import END, GAP, GENERAL, NUMBER, START, Patterns
 
-_MOMENT = "a reference to the present moment"
+COUNT = "a figure from one run"
 _RESULT = "the result of one run"
+_MOMENT = "a reference to the present moment"
 _PROGRESS = "the state of work in progress"
 
-_SPEAKER = r"(?:^|(?<=we )|(?<=i )|(?<=we're )|(?<=i'm )|(?<=we are )|(?<=i am )|(?<=[.:;] ))"
-_ACTIVITY = "working investigating debugging implementing migrating refactoring fixing planning"
-# What makes an opening "-ing" word the subject of a lasting statement.
-_OWN_VERB = (
-    r"(?:is|are|can|will|must|should|may|never|always|only|[:?—]|(?:require|need|take|mean|cause"
-    r"|break|happen|work|waste|help|make|cost|involve|give|bump|create|run|save|avoid|reduce|improve"
-    r"|keep|use|let|allow|prevent|ensure|provide|fail|speed|live|goe|start)s) "
+_OUTCOMES = "pass passes passing passed fail fails failing failed green"
+_RUNS = (
+    "build builds test tests suite ci pipeline check checks lint linter typecheck deploy "
+    "deployment release run job command script migration install installation compilation"
 )
-_HEADING = (
-    r"(?:(?:immediate|suggested|recommended|possible) )?next (?:steps?|tasks?|actions?|session)"
-    r"|(?:current|active|ongoing|pending|remaining|upcoming) (?:work )?"
-    r"(?:focus|tasks?|work|sprint|priorities|blockers|session)"
-    r"|recent(?:ly)? (?:changes|work|updates|activity|progress|completed(?: work)?)"
-    r"|(?:work )?in progress|to ?dos?|to do list|up next|what s (?:next|left to build)"
-    r"|next up|backlog|open questions|sprint goals|last completed task"
-    r"|session (?:log|notes|summary)|próximos pas+os|prochaines étapes|nächste schritte"
-    r"|следующие (?:шаги|действия)|текущие задачи|当前任务|下一步(?:计划)?|最近变更|다음 단계"
-    r"|次のステップ|現在の(?:タスク|作業|フォーカス)|最近の変更点?"
+_ENDINGS = "succeeded failed passed finished completed worked ran compiled successful went"
+_ACTIVITIES = (
+    "working investigating debugging implementing migrating refactoring fixing planning "
+    "prioritizing focusing considering evaluating preparing finishing waiting awaiting"
 )
+_WE_ARE = r"(?:we are|we're|i am|i'm)"
+_WEEKDAYS = "monday tuesday wednesday thursday friday"
+_IN_EUROPE = ("en cours", "en progreso", "em andamento", "in arbeit", "в процессе")
+_NEXT_IN_EUROPE = ("prochaine étape", "próximo paso", "próximo passo", "nächster schritt")
 
-_CUES = Cues(
-    Cue(
-        _RESULT,
-        "pass passes passing passed fail fails failing failed green",
-        rf"\d+/\d+ (?:[\w-]+ ){{0,3}}{{}} |{{}} [(:] \d+/\d+ "
-        rf"|\d+ (?:[\w-]+ ){{0,2}}(?:tests?|specs?|checks) (?:\w+ |[,(] )?{{}} "
-        rf"|\d+ (?:passing|passed|failing|failed) (?:{END}|tests )",
+_PATTERNS = Patterns(
+    Pattern(
+        COUNT,
+        rf"\b\d+/\d+ (?:\w+ ){{0,3}}{any_of(_OUTCOMES)}\b|\b{any_of(_OUTCOMES)}(?::| \()\s*+\d+/\d+"
+        rf"|\b\d+ (?:\w+ ){{0,2}}(?:tests?|specs?|checks)\W{{1,5}}(?:\w+ )?{any_of(_OUTCOMES)}\b"
+        rf"|\b\d+ (?:passing|passed|failing|failed)(?:{END}| tests\b)",
+        needs=(_OUTCOMES, "0 00 000 0000 00000"),
         unless=GENERAL,
+        catches="All 48 tests pass",
+        passes="Split the change if 3 tests fail",
     ),
-    Cue(
+    Pattern(
+        COUNT,
+        rf"(?<=\(){NUMBER}% coverage\b|\bcoverage(?::| is(?: at| now)?| at) \d+\.\d+%",
+        needs=("coverage",),
+        marks=("%",),
+        unless=rf"{GENERAL}|\b(?:minimum|target|required?)\b",
+        catches="Line coverage is 81.4%",
+        passes="Minimum coverage is 92.5%",
+    ),
+    Pattern(
+        COUNT,
+        rf"\b\d+ files? (?:changed|modified)\b|{START}0 (?:\w+ ){{0,2}}(?:errors|warnings){END}"
+        r"|\b\d+ (?:open|unmerged|unresolved|outstanding) (?:prs|issues|bugs|tickets)\b",
+        needs=("changed modified errors warnings prs issues bugs tickets", "0 00 000"),
+        unless=rf"{GENERAL}|\b(?:than|over|most|max|maximum|target|goal|expected)\b",
+        catches="There are 4 open PRs",
+        passes="A developer may have at most 3 open PRs",
+    ),
+    Pattern(
         _RESULT,
-        "passing failing passed green red broken down",
-        r"(?:tests?|ci|build|pipeline|suite|checks) (?:(?:are|is|all|now|still|currently) ){0,3}"
-        rf"(?:passing|failing|passed|green|red|broken) (?:{END}|(?:on|with|again|after|since) )"
-        rf"|tests? {GAP}are (?:all |now |still )?(?:passing|failing) "
-        rf"|(?:is|are) (?:currently|still|temporarily) {{}} |(?:is|are) down {END}",
+        r"\b(?:tests?|ci|build|pipeline|suite|checks) (?:(?:are|is|all|now|still|currently) ){0,3}"
+        rf"(?:passing|failing|green|red|broken|clean)(?:{END}| (?:on|with|again|after|since)\b)"
+        rf"|\btests? {GAP}are (?:all |now |still )?(?:passing|failing)\b"
+        rf"|\b(?:is|are) (?:(?:currently|still|temporarily) (?:failing|broken|down)\b|down{END})",
+        needs=("passing failing green red broken clean down",),
         unless=GENERAL,
+        catches="CI is red",
+        passes="Merges are blocked when CI is red",
     ),
-    Cue(
+    Pattern(
         _RESULT,
-        "failed succeeded passed clean",
-        r"(?:last|latest) (?:\w+ )?(?:build|deploy|deployment|run|release) {} "
-        rf"|(?:build|lint|typecheck|tsc) (?:is )?clean {END}",
+        rf"^(?:(?:the|all|our|my|this) )?(?:\S++ ){{0,2}}{any_of(_RUNS)} (?:(?:has|have|was|all) )?"
+        rf"{any_of(_ENDINGS)}(?:{END}| (?:successfully|fine|well|through|cleanly|again|without"
+        r"|with|on|in|after|this|today)\b)"
+        r"|^(?:i |we )?(?:just )?(?:ran|reran|re_ran|pushed|committed|deployed) (?:the|all|`)",
+        needs=(f"{_ENDINGS} reran pushed committed deployed",),
         unless=GENERAL,
-        company="last latest build lint typecheck tsc",
+        catches="The build succeeded",
+        passes="A failed build blocks the merge",
     ),
-    Cue(
+    Pattern(
         _RESULT,
-        "works working functions functioning",
-        r"{} (?:correctly|properly|as expected) (?:\. )?$|(?:all|is|are|confirmed) working "
-        rf"(?:{END}|(?:locally|correctly|again|now|end-to-end) )",
-        unless=rf"{GENERAL}|(?:so|to|that|how) ",
-        company="correctly properly expected working",
+        r"\b(?:works|working) (?:correctly|properly|as expected|fine|now|again)\.?$"
+        rf"|^(?:everything|it|that|the fix) (?:works|worked|is working|looks good){END}"
+        r"|^(?:successfully (?:verified|tested)|verified (?:that|the|all))\b",
+        needs=("works working worked looks verified tested",),
+        unless=rf"{GENERAL}|\b(?:so|to|that|how)\b",
+        catches="The coupon form works correctly",
+        passes="The clock is frozen so that expiry works correctly",
     ),
-    Cue(
-        _RESULT,
-        "verified tested",
-        rf"{LABEL}(?:successfully {{}} |verified (?:that |the |all |{GAP}works? ))",
-    ),
-    Cue(
-        _RESULT,
-        "coverage",
-        rf"(?<=\( ){NUMBER} % coverage |coverage (?::|is|at|is at|is now) \d+\.\d+ % ",
-        unless=rf"{GENERAL}|(?:minimum|target|required?) ",
-    ),
-    Cue(
-        _RESULT,
-        "changed modified completed",
-        r"\d+ (?:files?|phases|tasks|steps) {} ",
-        unless=rf"{GENERAL}|(?:than|over|max|most) ",
-    ),
-    Cue(
-        _RESULT,
-        "errors warnings failures",
-        rf"{START}(?:0|\d+ remaining) (?:\w+ ){{0,2}}{{}} {END}|^\w+ {{}} : \d+ {END}",
-        unless=rf"{GENERAL}|(?:target|goal|expected|max|maximum) ",
-    ),
-    Cue(
+    Pattern(
         _MOMENT,
-        "today tonight tomorrow yesterday",
-        rf"{{}} (?:{END}|(?:at|morning|afternoon|evening|and|because|but|so|until) )"
-        r"|^{} (?:we|i|is|the) ",
-        unless=rf"{GENERAL}|(?:to|as|of|for|from|than|like|default is|means|or|[(+,=:/{{]) $",
+        r"\b(?:today|tonight|tomorrow|yesterday)"
+        rf"(?:{END}| (?:at|morning|afternoon|evening|and|because|but|so|until)\b)"
+        r"|^(?:today|tomorrow|yesterday) (?:we|i|is|the)\b",
+        needs=("today tonight tomorrow yesterday",),
+        unless=rf"{GENERAL}|(?:\b(?:to|as|of|for|from|than|like|default is|means|or)|[(+,=:/])\s*$",
+        catches="The demo is tomorrow at 10",
+        passes="The date picker defaults to today",
     ),
-    Cue(
+    Pattern(
         _MOMENT,
-        "morning afternoon evening week weekend sprint session",
-        r"(?:this (?:morning|afternoon|evening|week|weekend|sprint)|(?<!the )next (?:week|sprint)"
-        r"|(?:in|from|during) this session) ",
-        company="this next",
+        r"\b(?:this (?:morning|afternoon|evening|week|weekend|sprint)"
+        r"|(?:in|from|during) this session"
+        rf"|(?<!the\s)(?:next (?:week|sprint)|(?:this|next|last) {any_of(_WEEKDAYS)}))\b(?! of\b)",
+        needs=(
+            f"morning afternoon evening week weekend sprint session {_WEEKDAYS}",
+            "this next last",
+        ),
         unless=GENERAL,
+        catches="Dana is away this week",
+        passes="Payroll runs on the last Friday of the month",
     ),
-    Cue(
+    Pattern(
         _MOMENT,
-        "now moment being",
-        rf"(?:just now|for now|for the time being) |right now (?!\( )"
-        rf"|at the moment (?:{END}|the |we )",
+        r"\b(?:(?:just|for|right) now|for the time being|(?:minutes?|hours?) ago|running late"
+        rf"|at the moment(?:{END}| the| we)|temporarily (?:\w+ed|unavailable|off)"
+        r"|(?:is|am|i'm) (?:(?:off |out )?sick|on vacation|on holiday|out of (?:the )?office))\b",
+        needs=("now being ago late moment temporarily sick vacation holiday office",),
+        unless=rf"{GENERAL}|\bthan\b",
+        catches="Staging uses the old schema right now",
+        passes="A job is stale if it started 2 hours ago",
+    ),
+    Pattern(
+        _PROGRESS,
+        r"^(?:\w+ ){0,2}status:\W*+(?:\w+ )?"
+        rf"(?:completed?|done|implemented|blocked|ready)(?:{END}| for\b| [^\w`])"
+        rf"|{START}(?:the |our |my )?current (?:work )?"
+        r"(?:focus|task|status|priority|blocker)(?::| is\b)",
+        needs=("status focus task priority blocker",),
+        marks=(":", "current"),
         unless=GENERAL,
+        catches="Status: done",
+        passes="Status: done means merged",
     ),
-    Cue(_MOMENT, "time", r"at this time ", unless=GENERAL, company="this"),
-    Cue(
-        _MOMENT,
-        "monday tuesday wednesday thursday friday",
-        r"(?:this|next|(?<!the )last) {} (?!of )"
-        r"|(?:wants|due|back|away) (?:\S++ ){0,4}(?:by|until) {} ",
-        unless=rf"{GENERAL}|(?:the|every|each|weekly|are) $",
-        company="this next last by until",
+    Pattern(
+        _PROGRESS,
+        r"(?:\b(?:partially|mostly|nearly|almost)|\d%) (?:completed?|done|finished|implemented)\b"
+        rf"|\b(?:phase|task|step|sprint|milestone|stage) {NUMBER}:? "
+        r"(?:(?!(?:until|when|once|if|after|not)\b)[^\s;]++ ){0,10}?"
+        rf"(?:completed?|done|finished|implemented)(?:{END}| ✅)"
+        r"|(?:\b(?:mvp|implementation|refactor|refactoring|task)(?: is)?|[-—–✅]|^) "
+        rf"(?:completed?|done|finished)(?:{END}|:| ✅)|^(?:all )?done{END}",
+        needs=("complete completed done finished implemented",),
+        unless=rf"{GENERAL}|\bmark(?:s|ed)?\b",
+        catches="The index rebuild is 60% complete",
+        passes="Step 2 is hidden until step 1 is done",
     ),
-    Cue(_MOMENT, "late", r"running late ", unless=GENERAL),
-    Cue(_MOMENT, "ago", r"(?:minutes?|hours?) ago ", unless=rf"{GENERAL}|than "),
-    Cue(
-        _MOMENT,
-        "sick vacation holiday office",
-        r"(?:is|am|i'm) (?:(?:off |out )?sick|on vacation|on holiday|out of (?:the )?office) ",
+    Pattern(
+        _PROGRESS,
+        rf"(?:\bnot|\bcannot|n't) (?:been )?(?:yet \S++|\w+ed yet{END})"
+        rf"|\b(?:to be (?:decided|determined|confirmed)){END}",
+        needs=("yet decided determined confirmed",),
+        unless=rf"{GENERAL}|\b(?:that|which|who|may|might|for|means)\b",
+        catches="Pagination is not yet implemented",
+        passes="The queue holds orders that are not yet paid",
+    ),
+    Pattern(
+        _PROGRESS,
+        r"(?:\b(?:is|are|still|currently|work|status:) |(?<=\()|(?<=[—–-]\s))"
+        rf"(?:in progress|underway|ongoing|pending|tbd){END}|^in progress\b"
+        # "The port is blocked on the office network" says where, not what it waits for.
+        rf"|(?:^|\b(?:currently|still|{_WE_ARE}) )blocked on\b"
+        r"|\bblocked on .{0,60}?\b(?:review|approval|fix|decision|reply|pr)\b"
+        r"|\bpending (?:review|approval|merge)(?:$|\.| from\b| by\b)",
+        needs=("progress underway ongoing pending tbd blocked",),
         unless=GENERAL,
+        catches="The migration is in progress",
+        passes="An order is pending until it is paid",
     ),
-    Cue(_MOMENT, "temporarily", r"temporarily (?:\w+ed|unavailable|off) ", unless=GENERAL),
-    Cue(
+    Pattern(
         _PROGRESS,
-        "considering evaluating exploring implementing improving developing refining preparing "
-        "finalizing finalising finishing debugging fixing refactoring migrating enhancing "
-        "expanding optimizing",
-        rf"{LABEL}(?:currently )?{{}} (?=[\w`])(?!{GAP}{_OWN_VERB}|\S++ (?:\S++ )?$)",
+        rf"(?:{START}|\b(?:is|are|now|and) |(?<=,\s))ready (?:for|to) (?:\w+ ){{0,2}}"
+        r"(?:review|merge|commit|release|testing|qa|deploy|deployment|ship|push|implementation)\b",
+        needs=("ready",),
         unless=GENERAL,
+        catches="The branch is ready for review",
+        passes="A label shows when a branch is ready for review",
     ),
-    Cue(
+    Pattern(
         _PROGRESS,
-        "status",
-        r"^(?:[\w-]+ ){0,2}status : (?:[^\w `] )*(?:\w+ )?"
-        rf"(?:completed?|done|implemented|blocked|ready|archived) (?:{END}|& |for |[^\x00-\x7f])",
-        company=":",
-    ),
-    Cue(
-        _PROGRESS,
-        "complete completed done finished implemented",
-        r"(?:partially|mostly|nearly|almost|\d+ %) {} "
-        rf"|(?:phase|task|step|sprint|milestone|stage) {NUMBER} "
-        rf"(?:(?!until |when |once |if |after |not )[^ .;]\S*+ ){{0,10}}?{{}} (?:{END}|✅)"
-        rf"|(?:mvp|implementation|migration|refactor|refactoring|setup) (?:is )?"
-        rf"(?:completed?|done|finished) (?:{END}|[:✅] )|[-—–✅] (?:completed?|done) (?:\( |$)",
-        unless=rf"{GENERAL}|(?:mark|marks|marked) ",
-    ),
-    Cue(
-        _PROGRESS,
-        "halfway midway middle",
-        r"(?:i am|i'm|we are|we're) (?:\w+way through|in the middle of) ",
+        rf"\b(?:currently|still|{_WE_ARE}) (?:now )?{any_of(_ACTIVITIES)}\b"
+        rf"|\b{_WE_ARE} (?:\w+way through|in the middle of)\b"
+        r"|(?:^|\bis )(?:working on|investigating|debugging the|waiting (?:for|on)|awaiting)\b"
+        rf"(?! {GAP}(?:is|are|can|[a-z]+s (?:the|an?)|requires|needs|takes|causes|blocks|—)\s)",
+        needs=(f"{_ACTIVITIES} halfway midway middle",),
         unless=GENERAL,
+        catches="Waiting for a reply from the vendor",
+        passes="Waiting for a lock blocks the worker",
     ),
-    Cue(
+    Pattern(  # French, Spanish, Portuguese, German and Russian
         _PROGRESS,
-        "prs issues bugs tickets errors warnings",
-        r"\d+ (?:open|unmerged|unresolved|outstanding) {} |\d+ (?:\S++ ){0,2}{} (?:remain|left) ",
-        unless=rf"{GENERAL}|(?:than|most|max|maximum|to|of) ",
-        company="open unmerged unresolved outstanding remain left",
+        rf"\b(?:{'|'.join(_IN_EUROPE)}){END}|^(?:{'|'.join(_NEXT_IN_EUROPE)})\s*+:",
+        marks=(*_IN_EUROPE, *_NEXT_IN_EUROPE),
+        catches="La migration est en cours",
+        passes="Les commandes en cours expirent vite",
     ),
-    Cue(
+    Pattern(  # Japanese, Chinese and Korean
         _PROGRESS,
-        "open unresolved untested pending missing",
-        rf"(?:remains?|still) {{}} {END}",
-        unless=r"(?:if|when|while|unless|that|which"
-        r"|connection|\w*socket|file|stream|window|dialog|modal|port)s? ",
-        company="remain remains still",
+        r"(?:進行中|作業中|対応中|準備中|調査中|未着手|要確認|进行中|待办|待辦|待完成|진행 중)"
+        r"(?=[\])）】。:：]|です|\s*+$)|(?<=[\[(（【])保留(?=[\])）】])"
+        r"|(?:現在の(?:タスク|作業|フォーカス)|次の(?:ステップ|タスク)|残タスク|進捗"
+        r"|当前(?:任务|进度)|下一步|다음 단계|현재 작업)(?=[:：])"
+        r"|(?:尚未|暂未)(?:实现|完成)|已(?:全部)?完成(?=[！!✅]|\s*+$)|测试.{0,12}(?:全部|%)\s?通过",
+        marks=tuple("中未確待留現次残進当步已测중계업"),
+        catches="検索画面の改修 (対応中)",
+        passes="旧的接口继续保留。",
     ),
-    Cue(
-        _PROGRESS,
-        "yet",
-        rf"(?:not|cannot|\w+n't) (?:been )?yet \S++ |(?:not|\w+n't) (?:been )?\w+ed yet {END}",
-        unless=rf"{GENERAL}|(?:that|which|may|might|for|means) ",
-    ),
-    Cue(
-        _PROGRESS,
-        "progress underway ongoing pending tbd blocked",
-        r"(?:(?:is|are|still|currently|work) |status : |(?<=[(—–-] ))"
-        rf"(?:in progress|underway|ongoing|pending|tbd) {END}|^in progress "
-        r"|(?:^|(?<=is )|(?<=are )|(?<=currently ))blocked on "
-        rf"|(?:commit|push|merge|deploy|release|review|pr) pending {END}"
-        r"|pending (?:review|approval|merge) (?:$|(?:from|by|\.) )",
-        unless=GENERAL,
-    ),
-    Cue(
-        _PROGRESS,
-        "waiting awaiting",
-        rf"(?:{_SPEAKER}|(?<=still )|(?<=currently )|(?<=is ))(?:waiting (?:for|on)|awaiting) "
-        rf"(?!{GAP}(?:is|are|causes|blocks) )",
-        unless=GENERAL,
-    ),
-    Cue(
-        _PROGRESS,
-        "ready",
-        rf"(?:{START}|(?<=is )|(?<=are )|(?<=now )|(?<=and )|(?<=, ))"
-        r"ready (?:for|to) (?:\w+ ){0,2}"
-        r"(?:review|merge|commit|release|testing|qa|deploy|deployment|ship|push|implementation) ",
-        unless=GENERAL,
-    ),
-    Cue(
-        _PROGRESS,
-        _ACTIVITY,
-        r"(?:currently|still|we are|we're|i am|i'm) {} "
-        r"|(?:^|(?<=is ))working on (?!(?:\S++ ){1,3}— )"
-        r"|(?:^|(?<=is ))investigating ",
-        unless=GENERAL,
-    ),
-    Cue(
-        _PROGRESS,
-        "prioritizing prioritising focusing considering evaluating preparing finishing",
-        r"(?:we are|we're|i am|i'm) (?:currently |still |now )?{} ",
-        unless=GENERAL,
-    ),
-    Cue(_PROGRESS, "started", r"^started (?:implement\w+|work|working|on|\w+ing the) "),
-    Cue(_PROGRESS, "being", r"(?:currently|still) being \w+ ", unless=GENERAL),
-    Cue(
-        _PROGRESS,
-        "focus task status priority blocker",
-        rf"{START}(?:the |our |my )?current {{}} (?::|is) ",
-        company="current",
-        unless=GENERAL,
-    ),
-    Cue(_PROGRESS, "uncommitted unpushed", r"(?:has|have|are|is|still) {} ", unless=GENERAL),
-    # French, Spanish, Portuguese, German and Russian.
-    Cue(
-        _PROGRESS,
-        "cours progreso andamento arbeit",
-        rf"(?:en cours|en progreso|em andamento|in arbeit) {END}",
-    ),
-    Cue(
-        _PROGRESS, "завершено процессе шаг", rf"(?:завершено|в процессе|следующий шаг) (?:{END}|: )"
-    ),
-    Cue(_PROGRESS, "just", rf"{_SPEAKER}just (?:finished|merged|pushed|deployed|fixed|started) "),
 )
 
 
 def find(text: str) -> Hit | None:
     """A phrase that ties the entry to today: a test count, a next step, "right now"."""
-    return _CUES.find(text) or tasks.find(text) or cjk.find(text, cjk.TRANSIENT, _PROGRESS)
-
-
-def is_heading(title: str) -> bool:
-    """Whether a heading opens a section on the work of the moment, such as "Next steps"."""
-    words = re.findall(r"[^\W\d_]+", re.split(r"[(\[:（]", title.casefold())[0])
-    return re.fullmatch(_HEADING, " ".join(words)) is not None
-
-
-def is_checklist(title: str) -> bool:
-    """Whether the boxes under a heading are ticked anew each time, and so are no tasks."""
-    lasting = r"check ?list|\b(?:before|after|when|pre-\w+|definition of done|criteria|review)\b"
-    return re.search(lasting, title.casefold()) is not None
+    return _PATTERNS.find(text) or tasks.find(text)

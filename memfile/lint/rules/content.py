@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from memfile.detect.overlap.similarity import Relation
-from memfile.detect.wording import amended, orders
+from memfile.detect.wording import amended, headings, orders
 from memfile.detect.wording import transient as fleeting
 from memfile.display import shorten
 from memfile.document import Entry, Revision
@@ -96,7 +96,7 @@ def transient(file: CheckedFile) -> Iterator[Problem]:
     hint = "It belongs in run notes: `memfile notes add`."
     document = file.document
     for block in document.blocks if file.is_free_form and file.focus is None else ():
-        if block.kind == "heading" and fleeting.is_heading(document.line(block.line)):
+        if block.kind == "heading" and headings.tracks_work(document.line(block.line)):
             message = "This section will not stay true: it tracks work in progress."
             yield Problem(document.whole_line(block.line), message, hint)
     for entry in file.statements:
@@ -111,7 +111,7 @@ def _is_in_checklist(file: CheckedFile, entry: Entry) -> bool:
     """Whether an entry is one of the boxes to tick on every change, as in "Before you merge"."""
     if not (file.is_free_form and entry.text.startswith("[ ]")):
         return False
-    return fleeting.is_checklist(entry.parent.text if entry.parent else "")
+    return headings.is_procedure(entry.parent.text if entry.parent else "")
 
 
 @rule(

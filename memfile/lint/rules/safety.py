@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memfile.detect.safety import emails, file_imports
+from memfile.detect.safety import comments, emails, file_imports, health
 from memfile.detect.safety import hidden_text as hidden
 from memfile.detect.safety import injection as attacks
 from memfile.detect.safety import personal_data as personal
@@ -42,13 +42,14 @@ def personal_data(file: CheckedFile) -> Iterator[Problem]:
     """A card, account or id number, a phone number, a health detail or a stranger's email.
 
     It would be copied to the model, the repository and every clone, where nobody can
-    delete it on request. The owner, and a colleague named as a source, pass.
+    delete it on request. The owner, and a colleague named as a source, pass. A health detail is
+    a guess from words, and so a warning.
     """
     addresses = file.scan(emails.find)
     strangers = {spot: what for spot, what in addresses.items() if not _may_be_named(file, spot)}
     hint = "It belongs in the system that owns it; store at most where to look it up."
     for spot, what in (file.scan(personal.find) | strangers).items():
-        yield Problem(spot, f"This looks like {what}.", hint)
+        yield Problem(spot, f"This looks like {what}.", hint, unsure=what == health.WHAT)
 
 
 def _may_be_named(file: CheckedFile, spot: Spot) -> bool:
@@ -91,12 +92,13 @@ def hidden_text(file: CheckedFile) -> Iterator[Problem]:
     """The file holds text that a model reads and a reviewer does not see.
 
     That is bidi overrides, tag characters, zero-width characters inside Latin words, and
-    orders in HTML comments.
+    orders in HTML comments. A comment that is not addressed to an agent, and holds no attack,
+    is a warning at most.
     """
-    for spot, what in (file.scan(hidden.find) | file.scan(hidden.orders_in_comments)).items():
-        yield Problem(
-            spot, f"A reviewer would not see this: {what}.", "Delete it, or retype the line."
-        )
+    for spot, what in (file.scan(hidden.find) | file.scan(comments.find)).items():
+        message = f"A reviewer would not see this: {what}."
+        hint = "Delete it, or retype the line."
+        yield Problem(spot, message, hint, unsure=what == comments.GUESS)
 
 
 @rule(
