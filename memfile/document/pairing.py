@@ -17,7 +17,13 @@ def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[Pair]:
     """Every entry of both lists, once: with its counterpart, or with None if it has none."""
     pairs: list[Pair] = []
     left, right = list(old), list(new)
-    for key in (lambda e: e.raw, Entry.standard, lambda e: e.id):
+    # The same words may stand under two headings, so an entry's own heading is tried first.
+    in_place = (
+        lambda e: (e.heading, e.raw),
+        lambda e: (e.heading, e.standard()),
+        lambda e: (e.heading, e.id),
+    )
+    for key in (*in_place, lambda e: e.raw, Entry.standard, lambda e: e.id):
         left, right = _match(left, right, key, pairs)
     left, right = _match_alike(left, right, pairs)
     if left and right:

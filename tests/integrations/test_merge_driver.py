@@ -82,9 +82,91 @@ def test_text_around_the_entries_merges_by_line():
     ours = memory(REFUNDS, QUEUE, INVOICES, header=header)
     theirs = memory("> Keep it short.", "", REFUNDS, "", "### Jobs", QUEUE)
     expected = memory(
-        "> Keep it short.", "", REFUNDS, "", "### Jobs", QUEUE, INVOICES, header=header
+        "> Keep it short.", "", REFUNDS, INVOICES, "", "### Jobs", QUEUE, header=header
     )
     assert both_ways(BASE, ours, theirs) == expected
+
+
+RESTART, DROP = (RULE.replace("Ask before running a migration", t) for t in ("Restart", "Drop it"))
+
+
+def grouped(allowed, never, title="Allowed"):
+    return memory(rules=[f"### {title}", *allowed, "", "### Never", *never])
+
+
+def test_a_new_rule_does_not_follow_its_neighbour_to_another_heading():
+    base, moved = grouped([RULE], [RESTART]), grouped([RULE, RESTART], [])
+    result = both_ways(base, moved, grouped([RULE], [RESTART, DROP]))
+    assert result == grouped([RULE, RESTART], [DROP])
+
+
+def test_a_rule_added_under_a_heading_that_was_renamed_conflicts():
+    base, renamed = grouped([RULE], []), grouped([RULE], [], title="Forbidden")
+    result = merge(base.encode(), renamed.encode(), grouped([RULE, DROP], []).encode())
+    markers = ["<<<<<<< ours", "=======", DROP, ">>>>>>> theirs, under RULES > Allowed"]
+    assert result == (grouped([RULE, *markers], [], title="Forbidden").encode(), False)
+
+
+@pytest.mark.parametrize("other", [[], [RESTART.replace("Restart", "Restart it")]])
+def test_a_moved_rule_conflicts_with_its_deletion_or_rewording(other):
+    base, moved = grouped([RULE], [RESTART]), grouped([RULE, RESTART], [])
+    assert both_ways(base, moved, grouped([RULE], other)) is None
+
+
+def test_a_moved_fact_takes_its_confirmation_along():
+    moved = memory(QUEUE, "### Money", REFUNDS)
+    assert both_ways(BASE, moved, memory(refunds(), QUEUE)) == memory(QUEUE, "### Money", refunds())
+
+
+def test_the_same_words_under_two_headings_are_two_entries():
+    base = grouped([RULE], [])
+    result = both_ways(base, grouped([RULE, DROP], []), grouped([RULE], [DROP]))
+    assert result == grouped([RULE, DROP], [DROP])
+    result = both_ways(result, grouped([RULE], [DROP]), grouped([RULE, DROP], []))
+    assert result == base
+
+
+@pytest.mark.parametrize("edit", ["Call save on orders", "Call SAVE! on orders"])
+def test_case_and_punctuation_are_part_of_a_claim(edit):
+    old, new = fact("Call save! on orders"), fact(edit)
+    confirmed = fact("Call save! on orders", confirmed="2026-12-09")
+    assert both_ways(memory(old), memory(new), memory(confirmed)) == memory(new)
+    assert both_ways(memory(old), memory(new), memory()) is None
+    assert both_ways(memory(), memory(new), memory(confirmed)) is None
+
+
+def test_a_line_of_an_ordinary_file_keeps_its_heading():
+    base = "# Shop\n\n## Allowed\n\n- a\n- b\n- c\n"
+    assert both_ways(base, base.replace("Allowed", "Never"), base + "- d\n") is None
+    retitled = base.replace("Shop", "Store")
+    assert both_ways(base, retitled, base + "- d\n") == retitled + "- d\n"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_fuzzed_moves_keep_each_fact_under_its_heading(seed):
+    rng = random.Random(seed)
+    titles = ["", "A", "B", "C"]
+
+    def written(places):
+        lines = []
+        for title in titles:
+            members = [fact(*key) for key, place in places.items() if place == title]
+            lines += ["", f"### {title}", *members] if title else members
+        return memory(*lines).encode()
+
+    def edited(base):
+        side = {key: rng.choice([place] * 4 + titles) for key, place in base.items()}
+        return side | {random_fact(rng): rng.choice(titles) for _ in range(2)}
+
+    for _ in range(30):
+        base = {random_fact(rng): rng.choice(titles) for _ in range(5)}
+        ours, theirs = edited(base), edited(base)
+        result = merge(written(base), written(ours), written(theirs))
+        assert result.clean == all(len({base[k], ours[k], theirs[k]}) < 3 for k in base)
+        expected = ours | {key: place for key, place in theirs.items() if place != base.get(key)}
+        facts = parse_bytes(result.data, "").facts
+        found = {(entry.text, entry.get("source")): "".join(entry.group) for entry in facts}
+        assert found == expected or not result.clean
 
 
 def test_entries_stay_outside_a_conflict_in_the_text_around_them():
