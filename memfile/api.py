@@ -1,7 +1,9 @@
 """The Python API: the gate, lint and context that the command line uses."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 from memfile.document import Section
 from memfile.edit.add import Request, add_fact
@@ -13,7 +15,7 @@ from memfile.edit.propose import propose_rule
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError, RefusedError
 from memfile.lint.finding import Finding
-from memfile.lint.run import LintReport, lint_files
+from memfile.lint.run import FileReport, LintReport, lint_files
 from memfile.project import DEFAULT_NAME, Project
 from memfile.recall import context, search
 from memfile.recall.context import Context
@@ -31,13 +33,16 @@ __all__ = [
     "RefusedError",
 ]
 
+WithPath = TypeVar("WithPath", Candidate, FileReport, Finding)
+
 
 class Memory:
     """A memory file, with the store and the run notes in its own folder.
 
     `path` is the file, or the folder of a MEMORY.md. Calls count as an agent's unless `person`
-    is true. With an `owner`, facts go to and come from that owner's store alone. Every call
-    reads the files afresh, and any number of threads and processes may write at once.
+    is true. Settings, sources and the write lock are the surrounding project's, as on the command
+    line. With an `owner`, facts go to and come from that owner's store alone. Every call reads the
+    files afresh, and any number of threads and processes may write at once.
     """
 
     def __init__(
@@ -74,12 +79,15 @@ class Memory:
         topic: str | None = None,
     ) -> Answer:
         """Offer a fact to the gate. A refusal or a conflict is an answer, not an exception."""
-        return add_fact(*self._open(), Request(text, source, replace, keep_both, force, topic))
+        session, scope = self._open()
+        request = Request(text, source, replace, keep_both, force, topic)
+        return _seen_from_home(session.project, add_fact(session, scope, request))
 
     def confirm(self, entry: str, *, force: bool = False) -> Answer:
         """Renew the fact with this id, or this piece of text."""
         session, scope = self._open()
-        return confirm_fact(session, scope.find(entry, Section.FACTS), force)
+        answer = confirm_fact(session, scope.find(entry, Section.FACTS), force)
+        return _seen_from_home(session.project, answer)
 
     def forget(self, entry: str, *, purge: bool = False) -> str:
         """Remove an entry, and return its id."""
@@ -89,13 +97,17 @@ class Memory:
         """Suggest a rule, for a person to promote."""
         if self.owner is not None:
             raise RefusedError("An owner has facts only; a proposal would be shared with all.")
-        return propose_rule(self._open()[0], self._locate()[1], text, observed_in)
+        project, name = self._locate()
+        answer = propose_rule(Session(project, self._agent), name, text, observed_in)
+        return _seen_from_home(project, answer)
 
     def lint(self) -> LintReport:
         """Check the memory file, or the owner's files."""
-        scope = self._open()[1]
-        return lint_files(
-            scope.project, [self._locate()[1]] if self.owner is None else scope.files()
+        project, name = self._locate()
+        names = [name] if self.owner is None else Scope(project, name, self.owner).files()
+        report = lint_files(project, names)
+        return report._replace(
+            files=_from_home(project, report.files), findings=_from_home(project, report.findings)
         )
 
     def context(self, *, max_chars: int | None = None, max_tokens: int | None = None) -> Context:
@@ -111,11 +123,21 @@ class Memory:
 
     def _locate(self) -> tuple[Project, str]:
         project = Project.find(self.path)
-        if not project.repo or project.root != self.path.parent.resolve():
-            # Run notes and the store belong to a root, and two folders may be two users.
-            project = Project(self.path.parent.resolve(), None, rules=project.settings)
+        folder = project.name_of(self.path.parent)
+        # The store and the run notes stay in the file's own folder: two may be two users.
+        project.home = "" if folder == "." else f"{folder}/"
         return project, project.name_of(self.path)
 
     def _open(self) -> tuple[Session, Scope]:
         project, name = self._locate()
         return Session(project, self._agent), Scope(project, name, self.owner)
+
+
+def _from_home(project: Project, records: Iterable[WithPath]) -> list[WithPath]:
+    """The API gives paths from the memory file's folder."""
+    return [record._replace(path=record.path.removeprefix(project.home)) for record in records]
+
+
+def _seen_from_home(project: Project, answer: Answer) -> Answer:
+    path = answer.path and answer.path.removeprefix(project.home)
+    return answer._replace(path=path, candidates=_from_home(project, answer.candidates))

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import memfile
+from support import fact, memory
 
 
 def test_the_public_names():
@@ -40,3 +41,24 @@ def test_a_folder_for_each_user_inside_one_repository(repo):
     assert "sunny" not in two.context().text
     with pytest.raises(memfile.RefusedError):
         memfile.Memory(repo.path / "u1", owner="ann").propose("Offer Ann tea", "a chat")
+
+
+def test_a_nested_memory_has_the_projects_sources_and_lock(repo):
+    cited = fact("The refund window is 90 days", "src/b.py:1")
+    repo.commit({"src/b.py": "REFUND_DAYS = 90\n", "pkg/MEMORY.md": memory(cited)})
+    nested = memfile.Memory(repo.path / "pkg")
+    assert nested.lint().findings == repo.run("lint", "--format", "json").json["findings"] == []
+    assert nested.add("The sky is blue", "Dana").path == "MEMORY.md"
+    assert (repo.path / ".memfile/local/lock").exists()
+    assert not (repo.path / "pkg/.memfile/local/lock").exists()
+
+
+def test_a_nested_store_may_cite_files_beside_its_memory(repo):
+    repo.commit({"pkg/b.py": "REFUND_DAYS = 90\n", "pkg/MEMORY.md": memory()})
+    ann = memfile.Memory(repo.path / "pkg", owner="ann")
+    assert ann.add("The refund window is 90 days", "b.py:1").path == ".memfile/store/ann/general.md"
+    assert ann.search("refund")[0].evidence == "unchanged"
+    ann.forget("refund")
+    assert '"path": ".memfile/store/ann' in repo.read("pkg/.memfile/local/removed.jsonl")
+    ann.forget("refund", purge=True)
+    assert "refund" not in repo.read("pkg/.memfile/local/removed.jsonl")

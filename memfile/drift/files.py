@@ -36,7 +36,8 @@ def is_file_name(path: str) -> bool:
 
 def readings(path: str, document: str) -> list[str]:
     """What `path` can mean in the file `document`: a path from its folder, or from the root."""
-    joined = (posixpath.join(base, path) for base in (posixpath.dirname(document), ""))
+    home = document.partition(".memfile/")[0] if ".memfile/" in document else ""  # of its store
+    joined = (posixpath.join(base, path) for base in (posixpath.dirname(document), home, ""))
     return [name for name in dict.fromkeys(map(posixpath.normpath, joined)) if stays_inside(name)]
 
 

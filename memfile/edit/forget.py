@@ -12,7 +12,7 @@ from memfile.edit import locked_write, trash
 from memfile.edit.gate import Session
 from memfile.edit.purge import clear_copies, commits_holding
 from memfile.edit.targets import Located, Scope
-from memfile.errors import MemfileError
+from memfile.errors import MemfileError, RefusedError
 from memfile.hosts import identity
 
 
@@ -99,6 +99,8 @@ def _remove(session: Session, doomed: list[Located], keep_copies: bool = True) -
         for entry in revision.document.statements:
             if entry.raw in unwanted:
                 revision.remove(entry, "forgotten")
+        if objection := session.objection_to(revision):
+            raise RefusedError(f"{objection.message} Ask the user.")
 
     by_file: dict[str, set[str]] = {}
     for one in doomed:

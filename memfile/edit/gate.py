@@ -7,8 +7,8 @@ from memfile.display import versioned
 from memfile.document import Entry, Revision, Section, fields
 from memfile.edit import locked_write
 from memfile.errors import MemfileError
-from memfile.lint import engine
-from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.lint import change_policy, engine
+from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding
 from memfile.project import Project
 
@@ -61,13 +61,30 @@ class Session(NamedTuple):
         self, name: str, edit: Callable[[Revision], Answer], blank: str | None = None
     ) -> Answer:
         """Make the edit, unless it is turned away."""
+
+        def checked(revision: Revision) -> Answer:
+            answer = edit(revision)
+            if objection := self.objection_to(revision):
+                raise refuse(objection.rule, f"{objection.message} Ask the user.")
+            return answer
+
         try:
             answer = locked_write.rewrite(
-                self.project, name, edit, dry_run=self.dry_run, blank=blank
+                self.project, name, checked, dry_run=self.dry_run, blank=blank
             )
         except TurnedAway as refusal:
             answer = refusal.answer
         return answer._replace(path=answer.path or name)
+
+    def objection_to(self, revision: Revision) -> Finding | None:
+        """Why this writer may not make the edit, whatever the quality of what it writes."""
+        if not self.agent or not revision:
+            return None
+        earlier = [revision.document] if revision.document.lines else []
+        baseline = Baseline(earlier, agent=self.agent)
+        draft = CheckedFile(LintRun(self.project), revision.result(), baseline, focus=[])
+        judgement = change_policy.judge([], draft, [engine.RULES[change_policy.FOR_PEOPLE]])
+        return next(iter(judgement.objections), None)
 
 
 class TurnedAway(Exception):  # noqa: N818 - an outcome, not an error
@@ -126,7 +143,7 @@ def check_draft(
     before = CheckedFile(file.run, revision.document, focus=[])
     obstacles = [
         finding
-        for finding in engine.brought(before, file)
+        for finding in change_policy.judge([before], file).brought
         if finding.severity == "error" or not (finding.rule in _NO_OBSTACLE or waived(finding))
     ]
     if not obstacles:

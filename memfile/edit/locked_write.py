@@ -7,7 +7,7 @@ from typing import TypeVar
 from memfile.document import Document, Revision, parse
 from memfile.edit import trash
 from memfile.errors import MemfileError
-from memfile.project import NOTES_FOLDER, Project
+from memfile.project import Project
 from memfile.system import disk
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ def rewrite(
             if not revision or dry_run or (found and data == found.data):
                 return answer
             if project.is_notes(name):
-                project.private_folder(NOTES_FOLDER)
+                project.private_folder(project.notes_folder)
             if keep_copies:
                 trash.keep(project, name, revision.removals)
             if disk.swap(project.root / name, found.data if found else None, data):

@@ -11,7 +11,7 @@ from memfile.edit.targets import LASTING, Scope
 from memfile.edit.trash import Removed
 from memfile.errors import MemfileError
 from memfile.hosts import identity
-from memfile.lint import engine
+from memfile.lint import change_policy
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import due_dates, store_paths
 from memfile.system.clock import today
@@ -73,7 +73,8 @@ def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
         file = CheckedFile(before.run, revision.result())
         if session.agent:  # a person gets the line back whatever lint thinks of it
             gate.check_draft(revision, file, waived=gate.any_warning)
-        remarks = [f"{f.severity} {f.rule}: {f.message}" for f in engine.brought(before, file)]
+        brought = change_policy.judge([before], file).brought
+        remarks = [f"{finding.severity} {finding.rule}: {finding.message}" for finding in brought]
         if any(due_dates.is_expired(e, file.settings, file.today) for e in copy.entries()):
             renewal = f"confirm {copy.id}" if copy.section == Section.FACTS else "promote"
             remarks.append(f"It is overdue, and will expire again without `memfile {renewal}`.")

@@ -4,6 +4,7 @@ One JSON object a line, in `.memfile/local/removed.jsonl`.
 """
 
 import json
+import posixpath
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from memfile.document import Entry, Section, fields
 from memfile.document.model import CLAIMS, DECISIONS
 from memfile.document.parser import parse_past
 from memfile.document.revision import Removal
-from memfile.project import LOCAL_FOLDER, Project
+from memfile.project import Project
 from memfile.system import disk
 from memfile.system.clock import today
 
@@ -68,23 +69,25 @@ def keep(project: Project, name: str, removals: Iterable[Removal]) -> None:
     ]
     if copies:
         # The first newline ends any record that a killed writer left unfinished.
-        disk.append(project.private_folder() / _FILE, b"\n" + _records(copies))
+        disk.append(project.private_folder() / _FILE, b"\n" + _records(project, copies))
 
 
 def copies(project: Project) -> list[Removed]:
     """Every copy, oldest first."""
-    path = project.root / LOCAL_FOLDER / _FILE
+    path = project.root / project.local_folder / _FILE
     lines = path.read_bytes().splitlines() if path.exists() else []
-    return list(filter(None, map(_read, lines)))
+    found = filter(None, map(_read, lines))
+    return [copy._replace(path=posixpath.join(project.home, copy.path)) for copy in found]
 
 
 def replace_all(project: Project, kept: list[Removed]) -> None:
     """Delete every other copy for good. The caller holds the write lock."""
-    disk.write(project.private_folder() / _FILE, _records(kept), disk.PRIVATE)
+    disk.write(project.private_folder() / _FILE, _records(project, kept), disk.PRIVATE)
 
 
-def _records(copies: list[Removed]) -> bytes:
-    return "".join(json.dumps({"version": 1, **copy._asdict()}) + "\n" for copy in copies).encode()
+def _records(project: Project, copies: list[Removed]) -> bytes:
+    local = (copy._replace(path=copy.path.removeprefix(project.home)) for copy in copies)
+    return "".join(json.dumps({"version": 1, **copy._asdict()}) + "\n" for copy in local).encode()
 
 
 def _read(line: bytes) -> Removed | None:

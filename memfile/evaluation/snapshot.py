@@ -41,7 +41,7 @@ class Snapshot:
         copier.copy(self._shared | original)
         repo = Scratch(self.root)
         repo.start()
-        self._memory = _memory_in(Project(self.root, repo, rules=self._settings), known=original)
+        self._memory = _memory_in(Project(self.root, repo, settings=self._settings), known=original)
         if not self._memory:
             raise project.no_memory()
         code = self._shared - self._memory
@@ -65,7 +65,7 @@ class Snapshot:
             raise MemfileError("the set-up removed the git repository")
         repo = Scratch(copy)
         repo.ignore([])
-        project = Project(copy, repo, rules=self._settings)
+        project = Project(copy, repo, settings=self._settings)
         memory = _memory_in(project, known=self._memory)
         if not memory:
             raise MemfileError("the set-up removed the memory")

@@ -17,10 +17,16 @@ def lines(project: Project, settings_file: str) -> list[str]:
         globs.append(f"{project.store_folder}/")
     if project.settings.allowed_signers:
         globs.append(project.settings.allowed_signers)
+    globs += [_as_glob(project, pattern) for pattern in project.settings.protected]
     # A new .memfile.toml would take over from pyproject.toml.
     globs += [settings.OWN_FILE, settings_file, _WORKFLOWS, *_CODE_OWNERS]
     owner = _owner(project)
     return [f"{pattern} {owner}" for pattern in dict.fromkeys(map(_pattern, globs))]
+
+
+def _as_glob(project: Project, protected: str) -> str:
+    path = protected.partition("#")[0].strip("/")
+    return f"{path}/" if (project.root / path).is_dir() else path
 
 
 def _instruction_globs() -> list[str]:
@@ -35,7 +41,7 @@ def _other_files(project: Project) -> list[str]:
     """The present files that no glob names, such as those that a link or an import leads to."""
     return [
         name
-        for name in project.shared_files()
+        for name in (*project.shared_files(), *project.instructions.shared)
         if not (project.is_loaded(name) or project.is_store(name) or project.is_notes(name))
         and not table.is_instruction_name(name)
     ]

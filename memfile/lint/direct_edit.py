@@ -1,79 +1,66 @@
-"""The check on an agent's direct edit of a file, for hooks and the memory tool."""
+"""An agent's direct edit of a file, put to the change policy. For hooks and the memory tool."""
 
-from memfile.detect.safety.sensitive import is_sensitive
-from memfile.display import shorten
-from memfile.document import Document, parse_bytes
-from memfile.document.pairing import pair_up
+from memfile.document import parse_bytes
 from memfile.document.parser import parse_past
 from memfile.errors import MemfileError
-from memfile.lint import engine
+from memfile.lint import change_policy, engine
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding
-from memfile.project import LOCAL_FOLDER, Project, settings
+from memfile.project import LOCAL_FOLDER, Project, protection, settings_files
 
+_AGENT = "this session"
 _USE_ADD = "`memfile add TEXT --source SOURCE` writes a fact that passes."
 
 
 def is_guarded(project: Project, name: str) -> bool:
+    """Whether the policy has anything to say about the project's file `name`."""
     return (
-        name in (*settings.FILES, project.settings.allowed_signers)
+        settings_files.holds_settings(project, name)
         or name.startswith(f"{LOCAL_FOLDER}/")
         or project.is_loaded(name)
         or project.is_store(name)
         or project.is_notes(name)
+        or protection.is_protected(project, name)
+        or _is_instruction_file(project, name)
     )
 
 
+def _is_instruction_file(project: Project, name: str) -> bool:
+    # No exit code is at stake here, so these are guarded unless the setting says no.
+    if project.settings.instructions is False or not protection.is_markdown(name):
+        return False
+    return project.instructions.is_entry_point(name) or name in project.instructions.found
+
+
 def objections(project: Project, name: str, old: bytes | None, new: bytes | None) -> list[str]:
-    """Why an agent may not turn the file `name` from `old` into `new`; None means no file."""
-    if old == new or not is_guarded(project, name):
+    """Why an agent may not turn the file `name` from `old` into `new`; None means no file.
+
+    The file is taken to be one that agents load, wherever it is.
+    """
+    if old == new:
         return []
-    if name in settings.FILES and not _settings_differ(name, old, new):
-        return []
-    if name in (*settings.FILES, project.settings.allowed_signers):
-        return [f"{name}: memfile's settings are for a person to change. Ask the user."]
     if name.startswith(f"{LOCAL_FOLDER}/"):
         return [f"{name} is memfile's own record. Use `memfile restore` or `memfile forget`."]
+    if settings_files.holds_settings(project, name):
+        objection = change_policy.settings_objection(project, name, old, new, _AGENT)
+        return [_explain(objection)] if objection else []
     try:
         after = parse_bytes(new or b"", name)
     except MemfileError as error:
         return [str(error)]
     before = parse_past(old or b"", name)
-    if new is None and (project.is_store(name) or project.is_notes(name)):
-        return []
     run = LintRun(project)
-    past = Baseline([before] if before.lines else [], agent="this session")
-    findings = engine.brought(CheckedFile(run, before), CheckedFile(run, after, past))
-    return [_explain(f) for f in findings if _objects(f)] + _sensitive_replacements(before, after)
+    file = CheckedFile(run, after, Baseline([before] if before.lines else [], agent=_AGENT))
+    rules = [engine.RULES[change_policy.FOR_PEOPLE]] if new is None else None
+    judgement = change_policy.judge([CheckedFile(run, before)], file, rules)
+    return [_explain(finding, file) for finding in judgement.objections]
 
 
-def _settings_differ(name: str, old: bytes | None, new: bytes | None) -> bool:
-    def table(data: bytes | None) -> object:
-        try:
-            return settings.table_in(name, data)
-        except MemfileError:
-            return data
-
-    return table(old) != table(new)
-
-
-def _objects(finding: Finding) -> bool:
-    # In a free-form file most safety findings are warnings, but an agent may not add them.
-    return finding.severity == "error" or engine.RULES[finding.rule].group == "Safety"
-
-
-def _explain(finding: Finding) -> str:
-    add_would_help = (
-        engine.RULES[finding.rule].group != "Safety" and "`memfile " not in finding.hint
-    )
+def _explain(finding: Finding, file: CheckedFile | None = None) -> str:
     text = f"{finding.path}:{finding.line}: {finding.rule}: {finding.message} {finding.hint}"
-    return f"{text} {_USE_ADD}" if add_would_help and finding.entry else text
-
-
-def _sensitive_replacements(before: Document, after: Document) -> list[str]:
-    return [
-        f'{after.name}:{new.line}: "{shorten(old.text)}" concerns payments, recipients or access, '
-        "so only a person may replace it. Ask the user to run `memfile add --replace`."
-        for old, new in pair_up(before.facts, after.facts)
-        if old and new and old.id != new.id and is_sensitive(old.text)
-    ]
+    entry = file.document.entry_at(finding.line) if file else None
+    is_about_form = engine.RULES[finding.rule].group in ("Structure", "Provenance", "Content")
+    is_amendment = finding.rule in ("amended", "edited-in-place")
+    if file and entry in file.facts and (is_about_form or is_amendment):
+        return f"{text} {_USE_ADD}"
+    return text

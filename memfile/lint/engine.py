@@ -1,6 +1,5 @@
-"""The policy: every rule, and how the settings apply to what the rules find."""
+"""Every rule, and how the settings apply to what the rules find."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from memfile.display import mask
@@ -43,38 +42,6 @@ def _problems(file: CheckedFile, rules: Iterable[Rule]) -> Iterator[tuple[Rule, 
                 entry = file.document.entry_at(problem.spot.line)
                 if not (entry and rule.name in file.settings.exceptions.get(entry.id, ())):
                     yield rule, problem, severity
-
-
-def identity(finding: Finding) -> tuple[object, ...]:
-    """What stays the same about a finding when the lines around it move."""
-    group = RULES[finding.rule].group
-    marked = finding.excerpt[finding.column - 1 : finding.end_column - 1]
-    subjects = {"Size": None, "Safety": (finding.entry, marked)}
-    subject = subjects.get(group, finding.entry or finding.excerpt)
-    return finding.path, finding.rule, finding.severity, subject
-
-
-def brought(
-    before: CheckedFile, after: CheckedFile, rules: Iterable[Rule] | None = None
-) -> list[Finding]:
-    """The findings that a change to a file brings. Those it already had are not its doing."""
-    findings = [f for f in check(after, rules) if not RULES[f.rule].calendar]
-    known = inherited(before, after.overrun, {RULES[f.rule] for f in findings})
-    fresh = []
-    for finding in findings:
-        known[identity(finding)] -= 1
-        if known[identity(finding)] < 0:
-            fresh.append(finding)
-    return fresh
-
-
-def inherited(
-    before: CheckedFile, overrun: int, rules: Iterable[Rule]
-) -> Counter[tuple[object, ...]]:
-    """The faults that a later version may keep. An overrun may stay, but it may not grow."""
-    findings = check(before, rules)
-    kept = (f for f in findings if f.rule != "over-budget" or overrun <= before.overrun)
-    return Counter(map(identity, kept))
 
 
 def _severity(rule: Rule, file: CheckedFile) -> Severity | None:

@@ -2,7 +2,7 @@
 
 import gc
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -47,32 +47,31 @@ def _fails(finding: Finding, strict: bool) -> bool:
 
 
 def select_files(project: Project, paths: Sequence[Path]) -> list[str]:
-    """The memory files that `paths` name or contain; with none, all of the project's."""
+    """The files that `paths` name or contain, and their imports. With none, all covered files."""
+    if not paths:
+        return project.require_files()
     names = []
     for path in paths:
-        name = project.name_of(path)
-        if not path.is_dir():
-            names.append(name)
-        elif inside := [
-            n for n in project.memory_files() if name == "." or n.startswith(f"{name}/")
-        ]:
-            names += inside
-        else:
-            raise MemfileError(f"No memory file found in {path}; `memfile init` creates one.")
-    return list(dict.fromkeys(names)) if paths else project.require_files()
+        names += _files_in(project, path) if path.is_dir() else [project.name_of(path)]
+    return project.instructions.with_imports(names)
 
 
-def lint_files(
-    project: Project, names: Sequence[str], agent: str | None = None, processes: int = 1
-) -> LintReport:
+def _files_in(project: Project, folder: Path) -> list[str]:
+    name = project.name_of(folder)
+    known = (*project.memory_files(), *project.instructions.found)
+    inside = [file for file in known if name == "." or file.startswith(f"{name}/")]
+    if not inside:
+        raise MemfileError(f"No memory file found in {folder}; `memfile init` creates one.")
+    return inside
+
+
+def lint_files(project: Project, names: Sequence[str], processes: int = 1) -> LintReport:
     """Check the files. Many files on disk can be shared out among `processes` new processes."""
-    batches = [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
-    if processes > 1 and len(batches) > _FEW_BATCHES:
-        reports = _in_parallel(project, batches, processes)
-    else:
+    batches = _batches(names)
+    if processes == 1 or len(batches) <= _FEW_BATCHES:
         run = LintRun(project)
-        tracked = project.track(batches, _LABEL)
-        reports = [_check(run, batch, _count(project, batch), agent) for batch in tracked]
+        return _check(run, checked_files(run, names))
+    reports = _in_parallel(project, batches, processes)
     return LintReport(
         [file for report in reports for file in report.files],
         [finding for report in reports for finding in report.findings],
@@ -80,21 +79,42 @@ def lint_files(
     )
 
 
+def checked_files(
+    run: LintRun, names: Sequence[str], agent: str | None = None
+) -> Iterator[CheckedFile]:
+    """Each file, ready for the rules, with its version at HEAD as the baseline."""
+    for batch in run.project.track(_batches(names), _LABEL):
+        yield from _prepared(run, batch, _count(run.project, batch), agent)
+
+
+def file_report(file: CheckedFile) -> FileReport:
+    document = file.document
+    kind = "store" if file.is_store else document.kind.value
+    return FileReport(document.name, *file.count, document.budget, kind)
+
+
+def _batches(names: Sequence[str]) -> list[Sequence[str]]:
+    return [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
+
+
 def _count(project: Project, names: Sequence[str]) -> list[Count]:
     return tokens.count_each([decode(project.read(name) or b"", name)[0] for name in names])
 
 
-def _check(
-    run: LintRun, names: Sequence[str], counts: list[Count], agent: str | None
-) -> LintReport:
-    project, files, findings = run.project, [], []
+def _prepared(
+    run: LintRun, names: Sequence[str], counts: list[Count], agent: str | None = None
+) -> Iterator[CheckedFile]:
     for name, count in zip(names, counts, strict=True):
-        document = project.load(name)
-        file = CheckedFile(run, document, baseline_of(project, document, agent), count=count)
-        kind = "store" if file.is_store else document.kind.value
-        files.append(FileReport(name, *count, document.budget, kind))
+        document = run.project.load(name)
+        yield CheckedFile(run, document, baseline_of(run.project, document, agent), count=count)
+
+
+def _check(run: LintRun, files: Iterable[CheckedFile]) -> LintReport:
+    reports, findings = [], []
+    for file in files:
+        reports.append(file_report(file))
         findings += engine.check(file)
-    return LintReport(files, findings, list(run.skipped))
+    return LintReport(reports, findings, list(run.skipped))
 
 
 def _in_parallel(
@@ -118,7 +138,8 @@ def _start_worker() -> None:
 
 
 def _work(root: Path, names: Sequence[str], counts: list[Count]) -> LintReport:
-    return _check(_run_in(root), names, counts, None)
+    run = _run_in(root)
+    return _check(run, _prepared(run, names, counts))
 
 
 @cache

@@ -1,22 +1,20 @@
 """`lint --staged`: what is being committed, and which of its faults this commit brings."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import groupby
 from pathlib import Path
 
 from memfile.document import parse, parse_bytes
 from memfile.errors import MemfileError
+from memfile.git.repo import ignoring_bad_content
 from memfile.git.trees import GitTree
 from memfile.hosts import identity
-from memfile.lint import engine
+from memfile.lint import change_policy
 from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.lint.engine import RULES
 from memfile.lint.finding import Finding, Skipped
-from memfile.lint.rule import Rule
-from memfile.lint.run import FileReport, LintReport, baseline_of, lint_files, select_files
-from memfile.project import Project
+from memfile.lint.run import LintReport, baseline_of, checked_files, file_report, select_files
+from memfile.project import Project, settings_files
 
 
 def lint_staged(project: Project, paths: Sequence[Path]) -> LintReport:
@@ -26,24 +24,30 @@ def lint_staged(project: Project, paths: Sequence[Path]) -> LintReport:
     parents = [project.at(GitTree(repo, parent)) for parent in repo.parents]
     agent = _committing_agent(staged, parents)
     if agent and parents:  # an agent's commit cannot excuse itself
-        before = parents[0].settings
-        staged = project.at(
-            staged.tree, before._replace(files=(*before.files, *staged.settings.files))
-        )
+        staged = staged.under_settings_of(parents[0])
 
-    names = select_files(staged, paths) if paths else staged.memory_files()
-    report = lint_files(staged, names, agent)
-    if agent and parents:
-        report.findings.extend(_deleted_rules(staged, parents[0], agent))
-    if not names and not report.findings:
-        if parents and (deleted := parents[0].shared_files()) and not project.memory_files():
-            raise MemfileError(
-                f"This commit deletes the last memory file, {deleted[0]}; to stop using memfile, "
-                "remove its hook first (`memfile install git --remove`)."
-            )
-        unstaged = project.require_files()
+    run, earlier_runs = LintRun(staged), [LintRun(parent) for parent in parents]
+    names = select_files(staged, paths) if paths else staged.covered_files()
+    files, findings = [], []
+    for file in checked_files(run, names, agent):
+        files.append(file_report(file))
+        findings += change_policy.judge(_earlier(file, earlier_runs), file).findings
+    if agent:
+        findings += _beyond_the_staged_files(run, parents, agent)
+    if not files and not findings:
+        return _with_nothing_staged(project, parents)
+    return LintReport(files, findings, list(run.skipped))
+
+
+def _with_nothing_staged(project: Project, parents: list[Project]) -> LintReport:
+    if unstaged := project.covered_files():
         return LintReport([], [], [Skipped("all", f"{unstaged[0]} is not staged or committed")])
-    return report._replace(findings=list(_mark_preexisting(report, parents)))
+    if parents and (deleted := parents[0].reviewed_files()):
+        raise MemfileError(
+            f"This commit deletes the last memory file, {deleted[0]}; to stop using memfile, "
+            "remove its hook first (`memfile install git --remove`)."
+        )
+    raise project.no_memory()
 
 
 def _committing_agent(staged: Project, parents: list[Project]) -> str | None:
@@ -59,34 +63,37 @@ def _agents_of(view: Project) -> tuple[str, ...]:
         return ()
 
 
-def _deleted_rules(staged: Project, head: Project, agent: str) -> Iterator[Finding]:
-    repo, remaining = staged.require_repo("`lint --staged`"), set(staged.shared_files())
-    for name in sorted({*head.shared_files()} - remaining):
-        renamed = {new for new, old in repo.staged_renames.items() if old == name}
-        if remaining & renamed:
+def _earlier(file: CheckedFile, parents: list[LintRun]) -> Iterator[CheckedFile]:
+    """The file in each parent that has it, under its present name."""
+    name = file.document.name
+    for parent in parents:
+        view = parent.project
+        renames = view.require_repo("`lint --staged`").staged_renames
+        with ignoring_bad_content():  # a version that cannot be read is one being mended
+            if data := view.read(name) or view.read(renames.get(name, name)):
+                yield CheckedFile(parent, parse_bytes(data, name))
+
+
+def _beyond_the_staged_files(run: LintRun, parents: list[Project], agent: str) -> Iterator[Finding]:
+    """What an agent's commit does to the settings, and the files that it deletes."""
+    staged = run.project
+    repo = staged.require_repo("`lint --staged`")
+    parents = [parent.at(parent.tree, staged.settings) for parent in parents]
+    for name in sorted({n for view in (staged, *parents) for n in settings_files.names_in(view)}):
+        olds = [parent.read(name) for parent in parents] or [None]
+        objections = [
+            change_policy.settings_objection(staged, name, old, staged.read(name), agent)
+            for old in olds
+        ]
+        if objections[0] and all(objections):
+            yield objections[0]
+    if not parents:
+        return
+    remaining = set(staged.reviewed_files())
+    for name in parents[0].reviewed_files():
+        if name in remaining or any(parent.read(name) is None for parent in parents):
             continue
-        gone = parse("", name)
-        file = CheckedFile(LintRun(staged), gone, baseline_of(staged, gone, agent))
-        yield from engine.check(file, [engine.RULES["agent-edited-rules"]])
-
-
-def _mark_preexisting(report: LintReport, parents: list[Project]) -> Iterator[Finding]:
-    runs = [LintRun(parent) for parent in parents]
-    files = {file.path: file for file in report.files}
-    for path, group in groupby(report.findings, key=lambda finding: finding.path):
-        findings, known = list(group), Counter[tuple[object, ...]]()
-        broken = {engine.RULES[finding.rule] for finding in findings}
-        for run in runs if path in files else ():
-            with suppress(MemfileError):  # the parent lacks the file, or could not read it
-                known |= _faults_in(run, files[path], broken)
-        for finding in findings:
-            known[engine.identity(finding)] -= 1
-            is_old = known[engine.identity(finding)] >= 0 or engine.RULES[finding.rule].calendar
-            yield finding._replace(preexisting=is_old)
-
-
-def _faults_in(parent: LintRun, file: FileReport, broken: set[Rule]) -> Counter[tuple[object, ...]]:
-    view, renames = parent.project, parent.project.require_repo("`lint --staged`").staged_renames
-    data = view.read(file.path) or view.load(renames.get(file.path, file.path)).data
-    before = CheckedFile(parent, parse_bytes(data, file.path))
-    return engine.inherited(before, file.tokens - (file.budget or file.tokens), broken)
+        if remaining.isdisjoint(new for new, old in repo.staged_renames.items() if old == name):
+            gone = parse("", name)
+            file = CheckedFile(run, gone, baseline_of(staged, gone, agent))
+            yield from change_policy.judge([], file, [RULES[change_policy.FOR_PEOPLE]]).findings

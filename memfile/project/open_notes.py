@@ -3,7 +3,7 @@
 from memfile.document import Document, Section
 from memfile.document.fields import identify
 from memfile.errors import MemfileError
-from memfile.project import NOTES_FOLDER, Project, file_names
+from memfile.project import Project, file_names
 
 STRAY_CLAIMS = "outside claims"  # the task that the gate opens when there is none
 
@@ -26,7 +26,7 @@ def file_for(project: Project, task: str) -> str:
     """The file that holds a task's notes, or a free name for them."""
     if not file_names.slug(task):
         raise MemfileError(f"`{task}` cannot name a task: it has no letter or digit.")
-    name = f"{NOTES_FOLDER}/{file_names.slug(task)}.md"
+    name = f"{project.notes_folder}/{file_names.slug(task)}.md"
     holder = project.document(name)
     is_taken = holder and identify(task_of(holder)) != identify(task)
     return f"{name.removesuffix('.md')}-{identify(task)}.md" if is_taken else name

@@ -2,16 +2,18 @@
 
 import os
 import posixpath
-import re
-from functools import cache, cached_property
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from pathlib import Path
 
-from memfile.document import Document, parse_bytes
+from memfile.document import Document, Kind, parse_bytes
 from memfile.errors import MemfileError
 from memfile.git.repo import Repo
 from memfile.git.trees import GitTree, Tree, WorkingTree
-from memfile.project import settings
-from memfile.project.settings import Settings
+from memfile.project import globs, protection
+from memfile.project.instructions import Instructions
+from memfile.project.settings import OWN_FILE, PYPROJECT, Settings
+from memfile.project.settings import load as load_settings
 from memfile.system.disk import read_bytes
 from memfile.system.progress import Tracker, untracked
 
@@ -28,13 +30,19 @@ class Project:
     """
 
     def __init__(
-        self, root: Path, repo: Repo | None, tree: Tree | None = None, rules: Settings | None = None
+        self,
+        root: Path,
+        repo: Repo | None,
+        tree: Tree | None = None,
+        settings: Settings | None = None,
     ) -> None:
         self.root = root
         self.repo = repo
         self.tree = tree or WorkingTree(root, repo)
-        self._settings = rules
         self.track: Tracker = untracked  # the command line puts a progress bar here
+        self.home = ""  # the folder that holds `.memfile/`, with its slash; usually the root
+        self._settings = settings
+        self._parse = lru_cache(maxsize=4)(parse_bytes)
 
     @classmethod
     def find(cls, start: Path | None = None) -> "Project":
@@ -50,22 +58,30 @@ class Project:
 
                 write_lock.recover(project)
             return project
-        for markers in ((settings.OWN_FILE, ".memfile"), (DEFAULT_NAME, settings.PYPROJECT)):
+        for markers in ((OWN_FILE, ".memfile"), (DEFAULT_NAME, PYPROJECT)):
             for place in (folder, *folder.parents):
                 if any((place / marker).exists() for marker in markers):
                     return cls(place, None)
         return cls(here if folder.is_relative_to(here) else folder, None)
 
-    def at(self, tree: Tree, rules: Settings | None = None) -> "Project":
+    def at(self, tree: Tree, settings: Settings | None = None) -> "Project":
         """The same project, seen through another tree and by default that tree's settings."""
-        view = Project(self.root, self.repo, tree, rules)
-        view.track = self.track
+        view = Project(self.root, self.repo, tree, settings)
+        view.track, view.home = self.track, self.home
         return view
+
+    def under_settings_of(self, trusted: "Project") -> "Project":
+        """This tree by the settings of another. Whatever either of the two covers is covered."""
+        files = tuple(dict.fromkeys([*trusted.settings.files, *self.settings.files]))
+        instructions = self.settings.instructions
+        if trusted.instructions.are_covered or self.instructions.are_covered:
+            instructions = True
+        return self.at(self.tree, trusted.settings._replace(files=files, instructions=instructions))
 
     @property
     def settings(self) -> Settings:
         if self._settings is None:
-            self._settings = settings.load(self.tree.read)
+            self._settings = load_settings(self.tree.read)
         return self._settings
 
     def require_repo(self, command: str) -> Repo:
@@ -79,7 +95,20 @@ class Project:
 
     @cached_property
     def store_folder(self) -> str:
-        return self.name_of(self.root / os.path.expanduser(self.settings.store))  # noqa: PTH111
+        store = os.path.expanduser(self.settings.store)  # noqa: PTH111
+        return self.name_of(self.root / self.home / store)
+
+    @property
+    def notes_folder(self) -> str:
+        return self.home + NOTES_FOLDER
+
+    @property
+    def local_folder(self) -> str:
+        return self.home + LOCAL_FOLDER
+
+    @cached_property
+    def instructions(self) -> Instructions:
+        return Instructions(self)
 
     def is_outside(self, name: str) -> bool:
         return os.path.isabs(name)  # noqa: PTH117
@@ -88,41 +117,66 @@ class Project:
         return name.startswith(self.store_folder + "/") and name.endswith(".md")
 
     def is_notes(self, name: str) -> bool:
-        return name.startswith(NOTES_FOLDER + "/") and name.endswith(".md")
+        return name.startswith(self.notes_folder + "/") and name.endswith(".md")
 
     def is_loaded(self, name: str) -> bool:
         """Whether the `files` setting covers `name`: a file that agents load whole."""
-        return bool(_glob(self.settings.files).fullmatch(name)) and not self.is_store(name)
+        is_listed = globs.matches(self.settings.files, name)
+        return is_listed and not self.is_store(name) and not self.is_excluded(name)
+
+    def is_excluded(self, name: str) -> bool:
+        return globs.contains(self.settings.exclude, name)
 
     def shared_files(self) -> list[str]:
         """The memory and store files in the tree: those that git has, or would take."""
         return list(dict.fromkeys(filter(None, self._targets.values())))
 
-    def links_out(self) -> list[str]:
-        """The memory files that are not read, because they are links that leave the project."""
-        return [name for name, target in self._targets.items() if target is None]
-
     def out_of_reach(self) -> list[str]:
-        """A sentence for each place that may hold memory, and is not read."""
-        reasons = [f"{name} is a link that leaves the project" for name in self.links_out()]
+        """A sentence for each place that agents may load from, and that is not read."""
+        links = [name for name, target in self._targets.items() if target is None]
+        if self.instructions.are_covered:
+            links += [n for n in self.instructions.entry_points if self.tree.follow(n) is None]
+        reasons = [f"{name} is a link that leaves the project" for name in dict.fromkeys(links)]
         if isinstance(self.tree, WorkingTree):
             reasons += [f"the folder {n} cannot be read" for n in self.tree.unreadable_folders]
-        return reasons
+        reasons += protection.unmatched(self)
+        return [*reasons, *filter(None, [self.instructions.left_unchecked()])]
 
     @cached_property
     def _targets(self) -> dict[str, str | None]:
-        covered = _glob(self.settings.files).fullmatch
-        found = (n for n in self.tree.paths if covered(n) or self.is_store(n) or self.is_notes(n))
+        own = (self.store_folder + "/", self.notes_folder + "/")
+        found = [
+            name
+            for name in self.tree.paths
+            if self.is_loaded(name) or (name.startswith(own) and name.endswith(".md"))
+        ]
         return {name: self.tree.follow(name) for name in found}
+
+    def listed_files(self) -> list[str]:
+        """The shared files, and those that `files` names although git ignores them."""
+        named = [name for name in self.settings.files if self.tree.read(name) is not None]
+        own = [self.tree.follow(name) or name for name in named]
+        return list(dict.fromkeys([*self.shared_files(), *own]))
 
     def memory_files(self) -> list[str]:
         """Every memory file, notes file and store file, also those that git ignores."""
-        named = [n for n in self.settings.files if self.tree.read(n) is not None]
-        own = [self.tree.follow(name) or name for name in named]
-        return list(dict.fromkeys([*self.shared_files(), *own, *self.notes(), *self.store()]))
+        return list(dict.fromkeys([*self.listed_files(), *self.notes(), *self.store()]))
+
+    def covered_files(self) -> list[str]:
+        """What a command looks at when it is given no path."""
+        found = self.instructions.found if self.instructions.are_covered else []
+        return list(dict.fromkeys([*self.memory_files(), *found, *self._protected_prose()]))
+
+    def reviewed_files(self) -> list[str]:
+        """The covered files that git has, or would take."""
+        found = self.instructions.shared if self.instructions.are_covered else []
+        return list(dict.fromkeys([*self.shared_files(), *found, *self._protected_prose()]))
+
+    def _protected_prose(self) -> list[str]:
+        return list(filter(protection.is_markdown, protection.protected_files(self)))
 
     def notes(self) -> list[str]:
-        return self._files_in(NOTES_FOLDER, "*.md")
+        return self._files_in(self.notes_folder, "*.md")
 
     def store(self) -> list[str]:
         return self._files_in(self.store_folder, "*/*.md")
@@ -138,7 +192,7 @@ class Project:
         return sorted(name for name in found if self.name_of(self.root / name) == name)
 
     def require_files(self) -> list[str]:
-        found = self.memory_files()
+        found = self.covered_files()
         if not found:
             raise self.no_memory()
         return found
@@ -152,26 +206,40 @@ class Project:
         return MemfileError(f"No memory file found in {self.root}; {advice}.")
 
     def choose(self, file: Path | None = None, start: Path | None = None) -> str:
-        """The name of `file`, or else of the nearest memory file from `start` upward."""
+        """The name of `file`, or else of the nearest memory file from `start` upward.
+
+        An ordinary file that `files` lists is chosen only where there is no memory file.
+        """
         if file:
             return self.name_of(file)
-        here = (start or Path.cwd()).resolve()
+        nearby = list(self._upward((start or Path.cwd()).resolve()))
+        if nearest := next(filter(self.is_memory, nearby), None):
+            return nearest
+        loaded = [n for n in self.memory_files() if not (self.is_store(n) or self.is_notes(n))]
+        candidates = list(filter(self.is_memory, loaded)) or nearby[:1] or loaded
+        if not candidates:  # a CLAUDE.md may be in the memory format
+            candidates = list(filter(self.is_memory, self.instructions.found))
+        if len(candidates) > 1:
+            several = ", ".join(candidates[:2])
+            raise MemfileError(f"There are several memory files ({several}); pick one with --file.")
+        if not candidates:
+            raise self.no_memory()
+        return candidates[0]
+
+    def is_memory(self, name: str) -> bool:
+        """Whether `name` exists, and is in the memory format."""
+        document = self.document(name)
+        return document is not None and document.kind is Kind.MEMORY
+
+    def _upward(self, start: Path) -> Iterator[str]:
         tails = [posixpath.basename(pattern) for pattern in self.settings.files]
-        for folder in (here, *here.parents):
+        for folder in (start, *start.parents):
             if not folder.is_relative_to(self.root):
-                break
+                return
             for tail in tails:
                 name = (folder / tail).relative_to(self.root).as_posix()
                 if self.is_loaded(name) and (folder / tail).is_file():
-                    return self._own(name)
-        loaded = [n for n in self.memory_files() if not (self.is_store(n) or self.is_notes(n))]
-        if len(loaded) > 1:
-            raise MemfileError(
-                f"There are several memory files ({loaded[0]}, {loaded[1]}); pick one with --file."
-            )
-        if not loaded:
-            raise self.no_memory()
-        return loaded[0]
+                    yield self._own(name)
 
     def _own(self, name: str) -> str:
         target = self.tree.follow(name)
@@ -186,7 +254,7 @@ class Project:
 
     def document(self, name: str) -> Document | None:
         data = self.read(name)
-        return None if data is None else parse_bytes(data, name)
+        return None if data is None else self._parse(data, name)
 
     def load(self, name: str) -> Document:
         document = self.document(name)
@@ -195,8 +263,9 @@ class Project:
             raise MemfileError(f"{name} {'is not a file' if path.exists() else 'does not exist'}.")
         return document
 
-    def private_folder(self, name: str = LOCAL_FOLDER) -> Path:
+    def private_folder(self, name: str | None = None) -> Path:
         """A folder that git ignores, by a .gitignore of its own; created if it is missing."""
+        name = name or self.local_folder
         folder = self.root / name
         if self.name_of(folder) != name:
             raise MemfileError(f"{name} is reached through a link; memfile will not write there.")
@@ -205,13 +274,3 @@ class Project:
             folder.mkdir(parents=True, exist_ok=True)
             ignore.write_text("*\n")
         return folder
-
-
-@cache
-def _glob(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    cleaned = (pattern.replace("\\", "/").removeprefix("./") for pattern in patterns)
-    pieces = (re.split(r"(\*\*/?|[*?])", pattern) for pattern in cleaned)
-    return re.compile(
-        "|".join("".join(wildcards.get(p) or re.escape(p) for p in ps) for ps in pieces)
-    )

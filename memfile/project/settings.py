@@ -10,12 +10,16 @@ from memfile.system.disk import decode
 OWN_FILE = ".memfile.toml"
 PYPROJECT = "pyproject.toml"
 FILES = (OWN_FILE, PYPROJECT)
+DEFAULT_FILES = ("**/MEMORY.md",)
 
 Reader = Callable[[str], bytes | None]
 
 
 class Settings(NamedTuple):
-    files: tuple[str, ...] = ("**/MEMORY.md",)
+    files: tuple[str, ...] = DEFAULT_FILES
+    instructions: bool | None = None  # None covers them only where there is no memory file
+    exclude: tuple[str, ...] = ()
+    protected: tuple[str, ...] = ()  # a path or glob, or `path#heading`
     review_days: int = 90
     grace_days: int = 0
     trusted_sources: tuple[str, ...] = ()
@@ -35,13 +39,17 @@ def _days(least: int) -> tuple[str, Callable[[Any], bool]]:
     return f"a whole number from {least} to 3650", lambda v: type(v) is int and least <= v <= 3650
 
 
+_FLAG = ("true or false", lambda value: isinstance(value, bool))
 _PATH = ("a path", lambda value: isinstance(value, str) and bool(value) and "\0" not in value)
 _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "files": ("a list of paths or globs", _strings),
+    "instructions": _FLAG,
+    "exclude": ("a list of paths or globs", _strings),
+    "protected": ("a list of paths, each of which may end in #heading", _strings),
     "review_days": _days(1),
     "grace_days": _days(0),
     "trusted_sources": ("a list of URL prefixes", _strings),
-    "upstream_reviewed": ("true or false", lambda value: isinstance(value, bool)),
+    "upstream_reviewed": _FLAG,
     "agents": ("a list of names or email addresses", _strings),
     "allowed_signers": (
         "a path inside the repository",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memfile.detect.safety import injection, secrets
 from memfile.errors import MemfileError
-from memfile.project import LOCAL_FOLDER, Project, file_names
+from memfile.project import Project, file_names
 from memfile.system import template
 
 OWN = "_project"  # no owner's folder can have this name
@@ -60,4 +60,4 @@ def blank(name: str, owner: str | None) -> str:
 
 
 def index_of(project: Project, folder: str) -> Path:
-    return project.root / LOCAL_FOLDER / "index" / f"{posixpath.basename(folder)}.sqlite"
+    return project.root / project.local_folder / "index" / f"{posixpath.basename(folder)}.sqlite"

@@ -3,22 +3,19 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from memfile.display import safe
 from memfile.errors import MemfileError
 from memfile.git.repo import Repo
-
-if TYPE_CHECKING:
-    from memfile.project.project import Project
+from memfile.project.project import LOCAL_FOLDER, Project
 
 _SECONDS = 120
 
 
 @contextmanager
-def hold(project: "Project") -> Iterator[None]:
+def hold(project: Project) -> Iterator[None]:
     """Keep other memfile writers out. The lock can be nested, and dies with its process."""
     lock = _lock_of(project)
     try:
@@ -31,15 +28,17 @@ def hold(project: "Project") -> Iterator[None]:
         ) from None
 
 
-def recover(project: "Project") -> None:
+def recover(project: Project) -> None:
     """Settle an interrupted transaction. One whose process still holds the lock is running."""
     lock = _lock_of(project)
     with suppress(Timeout), lock.acquire(blocking=False):
         _recover(project.repo, lock)
 
 
-def _lock_of(project: "Project") -> BaseFileLock:
-    return FileLock(project.private_folder() / "lock", timeout=_SECONDS, is_singleton=True)
+def _lock_of(project: Project) -> BaseFileLock:
+    return FileLock(
+        project.private_folder(LOCAL_FOLDER) / "lock", timeout=_SECONDS, is_singleton=True
+    )
 
 
 def _recover(repo: Repo | None, lock: BaseFileLock) -> None:

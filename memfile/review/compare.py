@@ -8,7 +8,7 @@ from memfile.document import Document, Entry, Section, keyed_units, parse
 from memfile.document.keyed_units import FRAME, HEADER, NOTES
 from memfile.git.log import Commit
 from memfile.git.trees import EmptyTree, GitTree
-from memfile.lint import engine
+from memfile.lint import change_policy, engine
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding
 from memfile.project import Project
@@ -105,7 +105,7 @@ def _add_findings(
     by_key = {key: change for change in changes for key in change.keys}
     by_line = {c.after.line: c for c in changes if isinstance(c.after, Entry)}
     doubts = []
-    for finding in engine.brought(before, after, None if changes else _DRIFT):
+    for finding in change_policy.judge([before], after, None if changes else _DRIFT).brought:
         entry = pair.new.entry_at(finding.line)
         owner = entry and (by_line.get(entry.line) or by_key.get(keyed_units.key_of(entry)))
         if engine.RULES[finding.rule] in _DRIFT and (not owner or owner.kind == "tidied"):

@@ -12,6 +12,7 @@ from memfile.integrations.memory_folder import paths, records
 from memfile.integrations.memory_folder.text import Text
 from memfile.lint import direct_edit
 from memfile.project import LOCAL_FOLDER, Project
+from memfile.project.settings import DEFAULT_FILES
 from memfile.system import disk
 from memfile.system.clock import today
 
@@ -22,9 +23,12 @@ class Folder:
     """A root, for the length of one command. The caller holds the write lock."""
 
     def __init__(self, root: Path, max_bytes: int) -> None:
-        # The root is a project of its own, whatever encloses it, and all its files are memory.
+        # The root is a project of its own, whatever encloses it. Its MEMORY.md is the model's to
+        # write, and users' personal data is refused in any file.
         own = Project(root, None)
-        self.project = own.at(own.tree, own.settings._replace(files=("**",)))
+        files = tuple(pattern for pattern in own.settings.files if pattern not in DEFAULT_FILES)
+        severity = {"personal-data": "error", **own.settings.severity}
+        self.project = own.at(own.tree, own.settings._replace(files=files, severity=severity))
         self.max_bytes = max_bytes
 
     def locate(self, given: str) -> Path:

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from datetime import date
+from typing import TYPE_CHECKING
 
 from memfile.detect import Hit
 from memfile.detect.wording.amended import marker, narration
 from memfile.display import shorten
-from memfile.document import Document, Entry, Section, keyed_units, parse
+from memfile.document import Document, Entry, Section
 from memfile.document.fields import compose
 from memfile.document.pairing import pair_up
 from memfile.document.parser import parse_past
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
 from memfile.project import due_dates
-from memfile.system import template
+
+if TYPE_CHECKING:
+    from memfile.lint.reserved import Reserved
 
 _REWRITE = "State only what is true now, as a fresh line; git keeps what it used to say."
 
@@ -103,54 +106,57 @@ def _ever_committed(file: CheckedFile) -> set[tuple[str, date | None]]:
     free_form="error",
 )
 def agent_edited_rules(file: CheckedFile) -> Iterator[Problem]:
-    """An agent's commit adds, changes or removes a rule, or changes the header.
+    """An agent changes a rule, the header, guidance, the settings or anything `protected`.
 
-    Rules bind every later session, so only a person writes them. This runs with `--staged`,
-    where the shell or the commit's author shows who is committing.
+    These bind every later session, so only a person writes them. So it is with replacing a fact
+    on payments, recipients or access. This runs with `--staged`, where the shell or the commit's
+    author shows who is committing, and in the hooks.
     """
-    document, agent = file.document, file.baseline.agent
+    agent = file.baseline.agent
     if not agent:
         return
-    hint = "Undo this, and suggest it with `memfile propose`; a person can promote it."
-    parents = [_rule_lines(parent) for parent in file.baseline.documents]
-    now = _rule_lines(document)
-    for text, line in now.items():
-        is_title = line < document.span(Section.RULES).start
-        is_template = not parents and (
-            is_title or text in _rule_lines(parse(template.sample("MEMORY.md")))
-        )
-        if not (is_template or any(text in parent for parent in parents)):
-            message = (
-                f"An agent ({agent}) added or changed this line, which is for a person to write."
-            )
-            yield Problem(document.whole_line(line), message, hint)
-    before = _rules(file.baseline.documents[0]) if parents else []
-    for old, new in pair_up(before, _rules(document)):
-        if old and not new and all(old.standard() in parent for parent in parents):
-            message = f'An agent ({agent}) removed the rule "{shorten(old.text)}".'
-            yield Problem(
-                document.whole_line(document.span(Section.RULES).start or 1), message, hint
-            )
-    headers = [parent.standard_header for parent in file.baseline.documents if parent.header]
-    if headers and not file.is_store and document.standard_header not in headers:
-        spot = document.whole_line(document.header.line if document.header else 1)
-        hint = "Undo this; the budget and the owner are for a person to change."
-        yield Problem(spot, f"An agent ({agent}) changed the header.", hint)
+    from memfile.lint.reserved import reserved_edits
+
+    document = file.document
+    now = document if document.lines else None
+    parents: list[Document | None] = [*file.baseline.documents] or [None]
+    first, *others = (reserved_edits(file.project, parent, now) for parent in parents)
+    # A merge is not blamed for what either parent had.
+    for edit in first:
+        if all(_outcome(edit) in map(_outcome, edits) for edits in others):
+            message = f"An agent ({agent}) {_deed(edit)}, which is for a person to do."
+            yield Problem(document.whole_line(_line_of(edit, document)), message, _advice(edit))
 
 
-def _rules(document: Document) -> list[Entry]:
-    """Also those with an unfilled [field], which bind an agent all the same."""
-    return [entry for entry in document.statements if entry.section is Section.RULES]
+def _outcome(edit: "Reserved") -> object:
+    step = edit.step
+    return step and (step.new or (step.entry.section, step.entry.id))
 
 
-def _rule_lines(document: Document) -> dict[str, int]:
-    """What RULES and the lines above the sections say, by line. Prose binds an agent too."""
-    span, first = (
-        document.span(Section.RULES),
-        document.headings[0].line if document.header and document.headings else 0,
-    )
-    found: dict[str, int] = {}
-    for unit in keyed_units.units(document) if span or first else ():
-        if unit.key != keyed_units.HEADER and (unit.line in span or unit.line < first):
-            found.setdefault(unit.value, unit.line)
-    return {text: line for text, line in found.items() if text not in ("---", "## RULES")}
+def _deed(edit: "Reserved") -> str:
+    step = edit.step
+    if not step or (step.old and step.new):
+        verb = "moved" if step and not step.is_reworded else "changed"
+    else:
+        verb = "added" if step.new else "removed"
+    quoted = f', "{shorten(step.entry.text)}"' if step and not step.new else ""
+    return f"{verb} {edit.subject}{quoted}"
+
+
+def _line_of(edit: "Reserved", document: Document) -> int:
+    """The line of the edit; for a removal, of the heading that it was under."""
+    if not edit.step:
+        return 1
+    if edit.step.new:
+        return edit.step.new.line
+    path = edit.step.entry.heading
+    headings = (e.line for e in document.entries if e.title and (*e.heading, e.title) == path)
+    return next(headings, 1)
+
+
+def _advice(edit: "Reserved") -> str:
+    if edit.subject in ("a rule", "guidance"):
+        return "Undo this, and suggest it with `memfile propose`; a person can promote it."
+    if edit.step and edit.step.entry.section is Section.FACTS and edit.subject != "protected text":
+        return "Undo this, and ask the user to run `memfile add TEXT --source S --replace ID`."
+    return "Undo this, and ask the user to make the change."

@@ -1,0 +1,45 @@
+"""A memory file outside its rules, facts and proposals: the header, the run notes and the frame.
+
+The frame is the rest: headings, guidance and any other text. Approvals name these texts, so
+they must stay as they are.
+"""
+
+from typing import Literal
+
+from memfile.document.fields import squeeze
+from memfile.document.model import SECTION_FIELDS, Document, Entry, Section
+
+Part = Literal["header", "frame", "notes"]
+PARTS: tuple[Part, ...] = ("header", "frame", "notes")
+
+_ON_DEMAND = "## PROPOSED"  # `propose` adds this heading when it must
+
+
+def part_of(document: Document, entry: Entry) -> Part | None:
+    """None for a rule, a fact or a proposal."""
+    if entry.section in SECTION_FIELDS:
+        return None
+    if entry.line in document.notes_lines:
+        return "notes"
+    return "header" if entry is document.header else "frame"
+
+
+def texts(document: Document) -> dict[Part, str]:
+    """What each part that the document has says, without its spacing."""
+    lines: dict[Part, list[str]] = {}
+    for entry in document.entries:
+        if part := part_of(document, entry):
+            lines.setdefault(part, []).extend(lines_of(document, entry))
+    return {part: "\n".join(written) for part, written in lines.items() if written}
+
+
+def lines_of(document: Document, entry: Entry) -> list[str]:
+    """An entry's lines, as they stand in the text of its part."""
+    if entry is document.header:
+        return [document.standard_header or ""]
+    if entry.kind == "heading" and entry.level == 0:
+        heading = next(heading for heading in document.headings if heading.line == entry.line)
+        if heading.section not in (None, Section.NOTES):
+            standard = squeeze(f"## {heading.section} {heading.remark}")
+            return [] if standard == _ON_DEMAND else [standard]
+    return list(filter(None, map(squeeze, document.lines_of(entry))))

@@ -1,0 +1,35 @@
+"""Paths and globs as the settings spell them, from the root."""
+
+import re
+from functools import cache
+
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def matches(patterns: tuple[str, ...], name: str) -> bool:
+    return bool(patterns and _compiled(patterns).fullmatch(name))
+
+
+def contains(patterns: tuple[str, ...], name: str) -> bool:
+    """Whether a pattern matches `name`, or a folder that it is in."""
+    return matches(_with_contents(patterns), name)
+
+
+def cleaned(pattern: str) -> str:
+    return pattern.replace("\\", "/").removeprefix("./")
+
+
+@cache
+def _with_contents(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    paths = [cleaned(pattern).strip("/") for pattern in patterns]
+    return (*paths, *(f"{path}/**" for path in paths))
+
+
+@cache
+def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(_as_regex, patterns)))
+
+
+def _as_regex(pattern: str) -> str:
+    pieces = re.split(r"(\*\*/?|[*?])", cleaned(pattern))
+    return "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces)
