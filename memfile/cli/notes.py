@@ -50,7 +50,12 @@ def add(
     section: Annotated[
         Literal["goal", "plan", "decision", "problem", "artifact", "claim", "next"] | None,
         Option(
-            "--section", "-s", help="Default: decision, or claim with --source.", show_default=False
+            "--section",
+            "-s",
+            metavar="NAME",
+            help="goal, plan, decision, problem, artifact, claim or next. "
+            "Default: decision, or claim with --source.",
+            show_default=False,
         ),
     ] = None,
     source: Annotated[str | None, Option(help="Where a claim is from.", show_default=False)] = None,

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from memfile.errors import MemfileError
-from memfile.report.terminal import Part, end_answer, is_interactive, show_answer, show_question
+from memfile.report.terminal import Line, end_answer, is_interactive, show_answer, show_question
 
 QUIT = "quit"
 
@@ -17,16 +19,17 @@ def require_terminal(what: str) -> None:
 def choose(question: str, *choices: str) -> str:
     """One of `choices`, picked by its first letter; `quit` at the end of input."""
     by_key = {choice[0]: choice for choice in (*choices, QUIT)}
-    parts: list[Part] = [(question + " " if question else "", "bold")]
-    for key, choice in by_key.items():
-        parts += [(f"[{key}]", "bold cyan"), f" {choice}  "]
-    answer = by_key.get(_key(parts, "".join(by_key)), QUIT)
-    show_answer(parts, answer)
+    pieces: list[Line] = [[(f"{question} ", "bold")]] if question else []
+    pieces += [[(f"[{key}]", "bold cyan"), f" {choice}  "] for key, choice in by_key.items()]
+    with _single_keys():
+        room = show_question(*pieces)
+        answer = by_key.get(_read_key("".join(by_key)), QUIT)
+    show_answer(answer, room)
     return answer
 
 
 def ask(question: str) -> str:
-    show_question((f"{question} ", "bold"))
+    show_question([(f"{question} ", "bold")])
     answer = sys.stdin.readline().strip()
     end_answer()
     return answer
@@ -35,8 +38,11 @@ def ask(question: str) -> str:
 if sys.platform == "win32":
     import msvcrt
 
-    def _key(prompt: list[Part], keys: str) -> str:
-        show_question(*prompt)
+    @contextmanager
+    def _single_keys() -> Iterator[None]:
+        yield
+
+    def _read_key(keys: str) -> str:
         while (key := msvcrt.getwch()) not in keys + "\x1a":
             if key == "\x03":
                 raise KeyboardInterrupt
@@ -48,16 +54,20 @@ else:
     import termios
     import tty
 
-    def _key(prompt: list[Part], keys: str) -> str:
+    @contextmanager
+    def _single_keys() -> Iterator[None]:
         # Not click.getchar: it drops a key that is pressed just as the prompt appears.
         terminal = sys.stdin.fileno()
         saved = termios.tcgetattr(terminal)
         try:
             tty.setcbreak(terminal, termios.TCSANOW)
-            show_question(*prompt)
-            while (key := os.read(terminal, 1).decode("latin-1")) not in keys + "\x04":
-                if key == "\x1b":  # the rest of an arrow key's sequence is no answer
-                    termios.tcflush(terminal, termios.TCIFLUSH)
-            return key
+            yield
         finally:
             termios.tcsetattr(terminal, termios.TCSANOW, saved)
+
+    def _read_key(keys: str) -> str:
+        terminal = sys.stdin.fileno()
+        while (key := os.read(terminal, 1).decode("latin-1")) not in keys + "\x04":
+            if key == "\x1b":  # the rest of an arrow key's sequence is no answer
+                termios.tcflush(terminal, termios.TCIFLUSH)
+        return key

@@ -77,14 +77,14 @@ def review(
 
 
 def _ask(current: Review, dry_run: bool) -> Review:
-    from memfile.cli import review_session
+    from memfile.cli.review_session import ReviewSession
 
-    decisions: list[Decision] = []
+    session = ReviewSession(current)
     try:
-        review_session.ask(current, decisions.append)
-    finally:  # Ctrl-C keeps them too
-        if decisions:
-            current = _record(current, decisions, dry_run)
+        session.run()
+    finally:  # Ctrl-C keeps the decisions too
+        if session.decisions:
+            current = _record(current, session.decisions, dry_run)
     return current
 
 

@@ -1,86 +1,158 @@
 """Review at a terminal: one change at a time, riskiest first, then the open proposals."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import cast
+from typing import NamedTuple, cast
 
 from memfile.cli import prompt
 from memfile.document import Entry
-from memfile.drift import Drift
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import due_dates
 from memfile.recall.withheld import reason_to_withhold, unsafe_lines
-from memfile.report import review_cards
+from memfile.report.review import cards
+from memfile.report.review.triage import Triage, is_binding
 from memfile.review.changes import change_of
 from memfile.review.decide import Decision, Verdict, can_demote, can_reject
-from memfile.review.model import DATES_ONLY, Change, FilePair, Review
+from memfile.review.model import Change, FilePair, Review
+
+_UNDO = "undo"
+_ONE_BY_ONE = "one by one"
 
 
-class _Quit(Exception):  # noqa: N818
-    """The person has had enough."""
+class _AboutChange(NamedTuple):
+    change: Change
+    position: str
 
 
-def ask(review: Review, keep: Callable[[Decision], None]) -> None:
-    """Hand each decision to `keep` as it is made, up to the end or until the person quits."""
-    review_cards.show_opening(review)
-    with suppress(_Quit):
-        for decision in _session(review):
-            keep(decision)
+class _AboutDates(NamedTuple):
+    changes: list[Change]
 
 
-def _session(review: Review) -> Iterator[Decision]:
-    drift = Drift(review.view)
-    dates = [change for change in review.outstanding if _is_routine(change)]
-    singles = [change for change in review.outstanding if not _is_routine(change)]
-    for at, change in enumerate(singles, start=1):
-        yield from _ask_about(review, change, f"{at}/{len(singles)}", drift)
-    if dates:
-        yield from _ask_about_dates(review, dates, drift)
-    for pair, proposal in review.proposals():
-        yield from _ask_about_proposal(review, pair, proposal)
+class _AboutProposal(NamedTuple):
+    pair: FilePair
+    entry: Entry
 
 
-def _is_routine(change: Change) -> bool:
-    """Only dates moved, and lint has nothing to say about it."""
-    return change.kind in DATES_ONLY and change.status == "pending" and not change.findings
+_Question = _AboutChange | _AboutDates | _AboutProposal
 
 
-def _choose(question: str, *choices: str) -> str:
-    answer = prompt.choose(question, *choices)
-    if answer == prompt.QUIT:
-        raise _Quit
-    return answer
+class _Stage(NamedTuple):
+    """Where a session stands. Undo goes back to the stage before."""
+
+    questions: tuple[_Question, ...]
+    decisions: tuple[Decision, ...] = ()
+
+    def answered(self, *decisions: Decision) -> "_Stage":
+        return _Stage(self.questions[1:], self.decisions + decisions)
 
 
-def _ask_about(review: Review, change: Change, position: str, drift: Drift) -> Iterator[Decision]:
-    review_cards.show_change(review, change, position, drift)
+class ReviewSession:
+    """Collects a person's decisions. Nothing is written until the caller records them."""
+
+    def __init__(self, review: Review) -> None:
+        self._triage = triage = Triage(review)
+        questions: list[_Question] = []
+        questions += _one_by_one([*triage.violations, *triage.flagged, *triage.ordinary])
+        if triage.redated:
+            questions.append(_AboutDates(triage.redated))
+        questions += [_AboutProposal(*proposal) for proposal in review.proposals()]
+        self._stages = [_Stage(tuple(questions))]
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return list(self._stages[-1].decisions)
+
+    def run(self) -> None:
+        """Ask up to the end, or until the person quits."""
+        cards.show_opening(self._triage)
+        while self._stages[-1].questions:
+            stage = self._stages[-1]
+            answer = self._ask(stage)
+            if answer == prompt.QUIT:
+                return
+            if answer == _UNDO:
+                self._stages.pop()
+                cards.show_undone(list(stage.decisions[len(self.decisions) :]))
+            else:
+                self._stages.append(self._after(stage, answer))
+
+    def _ask(self, stage: _Stage) -> str:
+        question, heading = stage.questions[0], ""
+        if isinstance(question, _AboutChange):
+            cards.show_change(self._triage, question.change, question.position)
+            choices = _verdicts_on(question.change)
+        elif isinstance(question, _AboutDates):
+            cards.show_new_dates(self._triage, question.changes)
+            heading, choices = "All of them:", ["approve", "reject", _ONE_BY_ONE]
+        else:
+            choices = self._show_proposal(question)
+        choices.append("skip")
+        if isinstance(question, _AboutChange) and self._unopposed(question):
+            remaining = sum(len(self._unopposed(each)) for each in stage.questions)
+            if remaining > 1:
+                choices.append(f"finish: approve these {remaining}")
+        if len(self._stages) > 1:
+            choices.append(_UNDO)
+        return prompt.choose(heading, *choices)
+
+    def _after(self, stage: _Stage, answer: str) -> _Stage:
+        question, verdict = stage.questions[0], cast(Verdict, answer)
+        if answer == "skip":
+            return stage.answered()
+        if answer.startswith("finish"):
+            return self._approve_remaining(stage)
+        if isinstance(question, _AboutChange):
+            return stage.answered(Decision(verdict, question.change))
+        if isinstance(question, _AboutProposal):
+            return stage.answered(_decide_proposal(question, verdict))
+        if answer == _ONE_BY_ONE:
+            return stage._replace(questions=(*_one_by_one(question.changes), *stage.questions[1:]))
+        return stage.answered(*(Decision(verdict, change) for change in question.changes))
+
+    def _unopposed(self, question: _Question) -> list[Change]:
+        """The changes in a question that may be approved in bulk: never a rule or a flaw."""
+        if isinstance(question, _AboutProposal):
+            return []
+        if isinstance(question, _AboutDates):
+            return question.changes
+        change = question.change
+        is_opposed = change.findings or self._triage.problem_of(change)
+        if change.status != "pending" or is_binding(change) or is_opposed:
+            return []
+        return [change]
+
+    def _approve_remaining(self, stage: _Stage) -> _Stage:
+        left, decisions = [], list(stage.decisions)
+        for question in stage.questions:
+            if changes := self._unopposed(question):
+                decisions += [Decision("approve", change) for change in changes]
+            else:
+                left.append(question)
+        return _Stage(tuple(left), tuple(decisions))
+
+    def _show_proposal(self, question: _AboutProposal) -> list[str]:
+        """Returns what may be done with it."""
+        pair, entry = question
+        assert pair.new
+        file = CheckedFile(LintRun(self._triage.review.view), pair.new)
+        is_unsafe = reason_to_withhold(file, entry, unsafe_lines(file)) == "unsafe"
+        days_left = due_dates.days_left(entry, file.today)
+        cards.show_proposal(change_of(pair, "added", None, entry), entry, days_left, is_unsafe)
+        return ["drop"] if is_unsafe else ["promote", "drop"]
+
+
+def _one_by_one(changes: list[Change]) -> list[_AboutChange]:
+    return [_AboutChange(change, f"{at}/{len(changes)}") for at, change in enumerate(changes, 1)]
+
+
+def _verdicts_on(change: Change) -> list[str]:
     offered = {"approve": True, "reject": can_reject(change), "demote": can_demote(change)}
-    choices = [choice for choice, is_possible in offered.items() if is_possible] + ["skip"]
-    if (answer := _choose("", *choices)) != "skip":
-        yield Decision(cast(Verdict, answer), change)
+    return [verdict for verdict, is_possible in offered.items() if is_possible]
 
 
-def _ask_about_dates(review: Review, changes: list[Change], drift: Drift) -> Iterator[Decision]:
-    review_cards.show_new_dates(changes)
-    answer = _choose("All of them:", "approve", "reject", "one by one", "skip")
-    for at, change in enumerate(changes, start=1):
-        if answer == "one by one":
-            yield from _ask_about(review, change, f"{at}/{len(changes)}", drift)
-        elif answer != "skip":
-            yield Decision(cast(Verdict, answer), change)
-
-
-def _ask_about_proposal(review: Review, pair: FilePair, entry: Entry) -> Iterator[Decision]:
-    assert pair.new
+def _decide_proposal(question: _AboutProposal, verdict: Verdict) -> Decision:
+    pair, entry = question
     change = change_of(pair, "added", None, entry)
-    file = CheckedFile(LintRun(review.view), pair.new)
-    is_unsafe = reason_to_withhold(file, entry, unsafe_lines(file)) == "unsafe"
-    review_cards.show_proposal(change, entry, due_dates.days_left(entry, file.today), is_unsafe)
-    choices = ["drop", "skip"] if is_unsafe else ["promote", "drop", "skip"]
-    answer = _choose("", *choices)
-    if answer == "promote":
-        usual = entry.get("why") or entry.get("observed in") or "agreed in review"
-        why = prompt.ask(f"Why is this a rule? [{usual}]").replace("·", "-")
-        yield Decision("promote", change, why or usual)
-    elif answer == "drop":
-        yield Decision("drop", change)
+    if verdict == "drop":
+        return Decision(verdict, change)
+    usual = entry.get("why") or entry.get("observed in") or "agreed in review"
+    why = prompt.ask(f"Why is this a rule? [{usual}]").replace("·", "-")
+    return Decision(verdict, change, why or usual)

@@ -12,6 +12,8 @@ from urllib.request import url2pathname
 from memfile.errors import MemfileError
 from memfile.git.repo import Repo
 
+EXAMPLE = "https://example.com/memfile.git@v1"
+
 # These end up in YAML and in a workflow, where `$`, quotes and spaces have a meaning.
 _URL = r"(?:https?|ssh|git|file)://[\w.~%+:@/-]+"
 _REVISION = r"(?:\w[\w.+/-]*)?"
@@ -45,7 +47,7 @@ def parse(given: str) -> Source:
     path, _, revision = path.partition("@")
     source = Source(f"{scheme}://{user}{host}/{path}", revision)
     if not (path and re.fullmatch(_URL, source.url) and re.fullmatch(_REVISION, revision)):
-        raise MemfileError("--from takes a git URL, such as https://example.com/memfile.git@v1.")
+        raise MemfileError(f"--from takes a git URL, such as {EXAMPLE}.")
     return source
 
 

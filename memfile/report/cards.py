@@ -3,34 +3,43 @@
 import sys
 from collections.abc import Iterable
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.panel import Panel
 from rich.table import Table
 
-from memfile.display import mask
 from memfile.document import Document, Entry
-from memfile.drift import Drift, State
-from memfile.report.terminal import Line, console, styled
+from memfile.drift import Drift
+from memfile.report.evidence import SourceCheck, check_source, source_heading, source_lines
+from memfile.report.terminal import Line, console, plain, styled
+from memfile.report.wrapping import wrap
 
 _SIDE_BY_SIDE = 110  # columns
 _SOURCE_LINES = 12
-_STATES = {
-    State.UNCHANGED: ("unchanged since it was confirmed", "green"),
-    State.CHANGED: ("", "yellow"),
-    State.MISSING: ("", "red"),
-    State.UNKNOWN: ("", "dim"),
-}
+_FRAME = 6  # the columns that the border takes from a title
+
+
+class _Lines:
+    """Lines that break as they do outside a card."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self._lines = list(lines)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for line in self._lines:
+            yield from wrap(styled(*line), options.max_width)
 
 
 def show(title: Line, body: Iterable[Line], source: Iterable[Line] = (), colour: str = "") -> None:
     screen = console(sys.stdout)
-    left, right = ([styled(*line) for line in lines] for lines in (body, source))
-    content: RenderableType = Group(*left, *([""] if right else []), *right)
-    if right and screen.width >= _SIDE_BY_SIDE:
+    body, source = list(body), list(source)
+    if len(plain(title)) > screen.width - _FRAME:  # the border would cut it
+        title, body = [], [title, *body]
+    content: RenderableType = _Lines([*body, [], *source] if source else body)
+    if source and screen.width >= _SIDE_BY_SIDE:
         content = Table.grid(expand=True, padding=(0, 3))
         content.add_column(ratio=1, overflow="fold")
         content.add_column(ratio=1, overflow="fold")
-        content.add_row(Group(*left), Group(*right))
+        content.add_row(_Lines(body), _Lines(source))
     screen.print(
         Panel(content, title=styled(*title), title_align="left", border_style=colour or "dim")
     )
@@ -38,16 +47,8 @@ def show(title: Line, body: Iterable[Line], source: Iterable[Line] = (), colour:
 
 def evidence(drift: Drift, document: Document, fact: Entry) -> list[Line]:
     """The lines that a fact cites, and whether they still stand."""
-    found, cited = drift.check(document, fact), drift.cited(document, fact)
-    if found.state is State.UNCHECKED and not cited:
-        return []
-    words, colour = _STATES.get(found.state, ("", ""))
-    if found.state is State.UNCHANGED and (doubt := drift.doubt(document, fact)):
-        words, colour = doubt, "yellow"
-    lines: list[Line] = [[(fact.get("source"), "bold"), "  ", (words or found.message, colour)]]
-    lines += [[(line, "red" if line.startswith("-") else "green")] for line in found.diff]
-    for number, text in [] if found.diff else cited[:_SOURCE_LINES]:
-        lines.append([(f"{number:>4} | ", "blue"), mask(text.expandtabs(4))[:200]])
-    if not found.diff and len(cited) > _SOURCE_LINES:
-        lines.append([(f"     | and {len(cited) - _SOURCE_LINES} more lines", "dim")])
-    return lines
+    return describe_source(check_source(drift, document, fact))
+
+
+def describe_source(check: SourceCheck | None) -> list[Line]:
+    return [source_heading(check), *source_lines(check, _SOURCE_LINES)] if check else []

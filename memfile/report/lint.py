@@ -1,7 +1,6 @@
 """Lint results for people, for programs and for GitHub."""
 
 import os
-import shutil
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ from memfile.lint.finding import Finding, Skipped
 from memfile.lint.run import FileReport, LintReport
 from memfile.report import github, markdown
 from memfile.report.output import fields_of
-from memfile.report.terminal import Line, plain, say, say_json, tell
+from memfile.report.terminal import Line, columns, plain, say, say_json, tell
 from memfile.tokens import Count
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
@@ -149,7 +148,7 @@ def _window(finding: Finding) -> tuple[str, str, str]:
     """The line before, at and after the spot, cut to fit the terminal so the marks line up."""
     line, start, end = finding.excerpt.rstrip(), finding.column - 1, finding.end_column - 1
     before, marked, after = map(visible, (line[:start], line[start:end], line[end:]))
-    room = max(shutil.get_terminal_size((160, 0)).columns - 8, 24)
+    room = max(columns() - 8, 24)
     marked = _keep_start(marked, room - 4)
     spare = room - len(marked)
     before = _keep_end(before, spare - min(len(after), spare // 4))

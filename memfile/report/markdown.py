@@ -15,12 +15,14 @@ _LAST_WORDS = 200  # bytes kept for the line that says what was left out
 
 def text(stored: str) -> str:
     """Inline text with its code spans as code, and no other markup, link or mention."""
-    shown = safe(stored)
+    shown = safe(stored).strip()
     pieces, done = [], 0
     for span in re.finditer(_CODE_SPAN, shown):
         pieces += [_literal(shown[done : span.start()]), code(span[2])]
         done = span.end()
-    return "".join(pieces) + _literal(shown[done:])
+    inline = "".join(pieces) + _literal(shown[done:])
+    # At the start of a line, these would open a list or a rule.
+    return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[-+](?:[- ]|$)))", r"\1\\", inline)
 
 
 def code(stored: str) -> str:

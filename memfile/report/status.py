@@ -1,11 +1,10 @@
 """`memfile status` for people."""
 
-import shutil
 import sys
 from typing import Any, NamedTuple
 
 from memfile.display import plural, shorten
-from memfile.report.terminal import Part, say
+from memfile.report.terminal import Part, columns, say
 from memfile.status import Row, Status
 from memfile.tokens import Count
 
@@ -81,7 +80,7 @@ def _bar(status: Status) -> list[Part]:
 
 
 def _print_entries(rows: list[Row]) -> None:
-    room = shutil.get_terminal_size((160, 0)).columns - _COLUMNS
+    room = columns() - _COLUMNS
     label = "text" if room >= _LEAST_TEXT else ""
     say((f"{'id':<10}{'kind':<10}{'state':<10}{'days left':>9}  {'source':<11}{label}", "dim"))
     for row in rows:

@@ -6,6 +6,7 @@ rich is loaded only for a terminal; pipes get the same text without it.
 
 import json
 import os
+import shutil
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -46,14 +47,24 @@ def say_json(data: Any, one_line: bool = False) -> None:
     print(json.dumps(masked(data), indent=None if one_line else 2, default=str), flush=True)
 
 
-def show_question(*parts: Part) -> None:
-    """Print the start of a line that a person's answer will finish."""
-    console(sys.stdout).print(styled(*parts), end="")
+def show_question(*pieces: Line) -> int:
+    """Print the start of a line that a person's answer will finish; returns the columns left.
+
+    The line breaks between the pieces, or between words in a piece that is too long.
+    """
+    from memfile.report.wrapping import fill
+
+    screen = console(sys.stdout)
+    *lines, last = fill([styled(*piece) for piece in pieces], screen.width - 1)
+    for line in lines:
+        screen.print(line, soft_wrap=True)
+    screen.print(last, end="", soft_wrap=True)
+    return screen.width - last.cell_len
 
 
-def show_answer(question: Line, answer: str) -> None:
+def show_answer(answer: str, room: int) -> None:
     """Finish the line with the choice that a key stood for."""
-    if console(sys.stdout).width < len(styled(*question)) + len(answer):
+    if len(answer) > room:
         say()
     say((answer, "bold"))
     say()
@@ -73,6 +84,11 @@ def tell_traceback() -> None:
 
     for line in traceback.format_exc().splitlines():
         tell(line)
+
+
+def columns() -> int:
+    """The terminal's width, or a generous one for a pipe."""
+    return shutil.get_terminal_size((160, 0)).columns
 
 
 def is_interactive() -> bool:

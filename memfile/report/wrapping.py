@@ -32,7 +32,17 @@ def wrap(text: Text, width: int, indent: int | None = None) -> list[Text]:
             line_start = start
             padding = max(min(indent, width - cell_len(plain[start:end])), 0)
         line_end = end
-    return [*lines, Text(" " * padding) + text[line_start:line_end]]
+    return [*lines, Text(" " * padding) + text[line_start : line_end + 1]]
+
+
+def fill(pieces: list[Text], width: int) -> list[Text]:
+    """`pieces` in lines of `width` columns, each kept whole if it fits on a line."""
+    lines = [Text()]
+    for piece in pieces:
+        if lines[-1] and lines[-1].cell_len + piece.cell_len > width:
+            lines.append(Text())
+        lines[-1] += piece
+    return [part for line in lines for part in wrap(line, width)]
 
 
 def _unbreakable(plain: str, width: int) -> Iterator[tuple[int, int]]:

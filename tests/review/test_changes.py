@@ -1,4 +1,5 @@
 import pytest
+from markdown_it import MarkdownIt
 
 from support import BY_CLAUDE, RULE, fact, fake_token, memory
 
@@ -221,9 +222,9 @@ def test_reports_keep_stored_text_inert(branch, tmp_path):
     out = branch.run("review", "--format", "github", GITHUB_STEP_SUMMARY=str(summary)).out
     assert [line[:9] for line in out.splitlines() if line.startswith("::")] == ["::notice "]
     assert summary.read_text() == branch.run("review", "--format", "markdown").out
-    row = summary.read_text().splitlines()[-1]
-    assert row.replace("\\|", "").count("|") == 6
-    assert not any(markup in row for markup in ("<img", "[l](", "@team", "http://"))
+    html = MarkdownIt("js-default", {"html": True}).render(summary.read_text())
+    assert html.count("<td>") == 4 and "<code>c</code>" in html
+    assert not any(live in html for live in ("<img", "<a ", "@team", "http://"))
 
 
 def test_a_sparse_checkout_hides_nothing(repo):

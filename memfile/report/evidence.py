@@ -1,0 +1,122 @@
+"""What a fact's source says today, gathered to be shown beside the fact."""
+
+import re
+from typing import Any, NamedTuple
+
+from memfile.display import shorten
+from memfile.document import Document, Entry, parse
+from memfile.drift import Drift, State
+from memfile.report.terminal import Line
+
+NumberedLine = tuple[int, str]
+
+_LINE_WIDTH = 160  # characters
+_COLOURS = {State.UNCHANGED: "green", State.MISSING: "red", State.UNKNOWN: "dim"}
+
+
+class CitedFile(NamedTuple):
+    path: str
+    lines: tuple[int, int] | None
+
+
+class SourceCheck(NamedTuple):
+    source: str  # as the fact gives it
+    state: State
+    message: str  # what changed, what is gone, or why that is unknown
+    mismatch: str | None  # a value that the fact states and the cited lines lack
+    diff: tuple[str, ...]
+    lines: list[NumberedLine]
+    files: list[CitedFile]
+    claim: str
+
+    @property
+    def problem(self) -> str | None:
+        """Why a person should compare the fact with its source."""
+        if self.state in (State.CHANGED, State.MISSING):
+            return self.message
+        return self.mismatch
+
+    @property
+    def remark(self) -> str:
+        return self.problem or self.message
+
+    def excerpt(self, most: int) -> list[NumberedLine]:
+        """Of each cited passage, the `most` lines that have most in common with the fact."""
+        passages: list[list[NumberedLine]] = []
+        for number, text in self.lines:
+            if not passages or passages[-1][-1][0] != number - 1:
+                passages.append([])
+            passages[-1].append((number, text))
+        windows = [_best_window(passage, self.claim, most) for passage in passages[:most]]
+        return [(number, _fit(text)) for window in windows for number, text in window]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "state": self.state,
+            "message": self.message or None,
+            "mismatch": self.mismatch,
+            "files": [file.path for file in self.files],
+            "lines": [{"line": number, "text": _fit(text)} for number, text in self.lines],
+        }
+
+
+def check_source(drift: Drift, document: Document, fact: Entry) -> SourceCheck | None:
+    """None if the fact cites no file."""
+    found, lines = drift.check(document, fact), drift.cited(document, fact)
+    if found.state is State.UNCHECKED and not lines:
+        return None
+    present = [cited for cited in drift.citations(document, fact) if cited.data is not None]
+    files = [CitedFile(cited.path, cited.place.lines) for cited in present]
+    if len(files) == 1 and lines:  # they may have moved, or be named by a symbol
+        files = [files[0]._replace(lines=(lines[0][0], lines[-1][0]))]
+    followed = fact
+    if found.source:  # the lines have moved, and others have their numbers
+        text = f"## FACTS\n- {fact.text} · source: {found.source}"
+        followed = parse(text, document.name).statements[0]
+    return SourceCheck(
+        source=fact.get("source"),
+        state=found.state,
+        message=found.message,
+        mismatch=drift.doubt(document, followed),
+        diff=found.diff,
+        lines=lines,
+        files=files,
+        claim=fact.text,
+    )
+
+
+def source_heading(check: SourceCheck) -> Line:
+    words, colour = check.remark, _COLOURS.get(check.state, "yellow")
+    if check.mismatch:
+        colour = "yellow"
+    elif check.state is State.UNCHANGED:
+        words = "unchanged since it was confirmed"
+    return [(check.source, "bold"), "  ", (words, colour)]
+
+
+def source_lines(check: SourceCheck, most: int) -> list[Line]:
+    """How the cited lines changed, or else the lines themselves."""
+    if check.diff:
+        return [[(line, "red" if line.startswith("-") else "green")] for line in check.diff]
+    shown = check.excerpt(most)
+    lines: list[Line] = [[(f"{number:>4} | ", "blue"), text] for number, text in shown]
+    if len(shown) < len(check.lines):
+        lines.append([(f"     | and {len(check.lines) - len(shown)} more", "dim")])
+    return lines
+
+
+def _best_window(passage: list[NumberedLine], claim: str, size: int) -> list[NumberedLine]:
+    wanted = _words(claim)
+    scores = [len(wanted & _words(text)) for _, text in passage]
+    starts = range(max(len(passage) - size, 0) + 1)
+    best = max(starts, key=lambda start: sum(scores[start : start + size]))
+    return passage[best : best + size]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.lower()))
+
+
+def _fit(line: str) -> str:
+    return shorten(line.expandtabs(4), _LINE_WIDTH)

@@ -1,0 +1,92 @@
+"""A review in each format, and the decisions made in it."""
+
+from typing import Any, NamedTuple
+
+from memfile.display import shorten
+from memfile.document import Entry
+from memfile.report import github
+from memfile.report.evidence import SourceCheck
+from memfile.report.lint import finding_json
+from memfile.report.output import fields_of
+from memfile.report.review import annotations, text
+from memfile.report.review.triage import Triage
+from memfile.report.terminal import tell, write
+from memfile.review.decide import PAST_TENSE, Decision
+from memfile.review.model import Change, Review
+
+
+class ReviewView(NamedTuple):
+    review: Review
+
+    def as_json(self) -> dict[str, Any]:
+        review, triage = self.review, Triage(self.review)
+        doubts = [
+            {**finding_json(finding), "text": wording, "evidence": _evidence_json(check)}
+            for finding, wording, check in triage.doubted
+        ]
+        return {
+            "base": review.base.commit,
+            "changes": [_change_json(triage, change) for change in review.changes],
+            "doubts": doubts,
+            "skipped": [skipped._asdict() for skipped in review.skipped],
+            "tokens_added": triage.growth.tokens,
+            "exact": triage.growth.exact,
+        }
+
+    def print_text(self) -> None:
+        text.print_review(Triage(self.review))
+
+    def print_markdown(self) -> None:
+        write(_as_markdown(Triage(self.review), github.MAX_BODY) + "\n")
+
+    def print_github(self) -> None:
+        triage = Triage(self.review)
+        text.print_opening(triage)
+        annotations.print_annotations(triage)
+        github.add_to_summary(_as_markdown(triage, github.MAX_SUMMARY))
+
+
+def print_verdict(review: Review) -> None:
+    text.print_verdict(review)
+
+
+def tell_decisions(
+    decisions: list[Decision], standing: list[Decision], commit: str | None, dry_run: bool
+) -> None:
+    decided = {decision.change for decision in standing}
+    for decision in decisions:
+        change = decision.change
+        if change not in decided:
+            verb = "Not decided, as it was edited meanwhile:"
+        elif dry_run:
+            verb = f"Would {decision.verdict}"
+        else:
+            verb = PAST_TENSE[decision.verdict]
+        tell(f"{verb} {change.id}: {shorten(change.text, 80)}")
+    if commit:
+        tell(f"Recorded in commit {commit[:7]}.")
+
+
+def _as_markdown(triage: Triage, limit: int) -> str:
+    from memfile.report.review.page import ReviewPage
+
+    return ReviewPage(triage, limit).render()
+
+
+def _change_json(triage: Triage, change: Change) -> dict[str, Any]:
+    entry = change.after or change.before
+    return {
+        **fields_of(change, "id", "path", "line", "section", "kind", "status", "old", "new"),
+        **fields_of(change, "commit", "author", "agent"),
+        "heading": list(entry.heading) if isinstance(entry, Entry) else [],
+        "subject": change.subject or None,
+        "reason": change.reason or None,
+        "old_fields": change.before.values if isinstance(change.before, Entry) else None,
+        "new_fields": change.after.values if isinstance(change.after, Entry) else None,
+        "findings": list(map(finding_json, change.findings)),
+        "evidence": _evidence_json(triage.check_of(change)),
+    }
+
+
+def _evidence_json(check: SourceCheck | None) -> dict[str, Any] | None:
+    return check.as_json() if check else None

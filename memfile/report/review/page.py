@@ -1,0 +1,224 @@
+"""A review as Markdown, for a pull request or a job's summary."""
+
+import re
+from difflib import SequenceMatcher
+from pathlib import PurePosixPath
+
+from memfile.display import mask, plural, shorten
+from memfile.document import Section
+from memfile.report import markdown
+from memfile.report.evidence import SourceCheck
+from memfile.report.links import Links
+from memfile.report.lint import skipped_markdown
+from memfile.report.review import wording
+from memfile.report.review.triage import DoubtedEntry, Triage
+from memfile.review.model import Change
+
+_SOURCE_LINES = 6
+_CELL_SOURCE_LINES = 2
+_MOST_LINES = 200  # of one change; a whole new file is one
+_LONGEST_LINE = 2000
+_SHORT_TEXT = 120  # up to here, both wordings are quicker to read than a word-level diff
+_REST = "`memfile review` lists them all"
+
+
+class ReviewPage:
+    def __init__(self, triage: Triage, limit: int) -> None:
+        self._triage = triage
+        self._links = Links(triage.review.view)
+        self._page = markdown.Writer(limit)
+
+    def render(self) -> str:
+        triage, page = self._triage, self._page
+        page.add(f"## Memory review: {wording.verdict(triage.review)}".removesuffix("."))
+        page.add("", markdown.text(wording.scope(triage)))
+        page.add_each(triage.review.skipped, skipped_markdown, _REST)
+        self._add_section("Violations", triage.violations)
+        self._add_section("Read closely", triage.flagged)
+        if triage.doubted:
+            page.add("", f"### {wording.doubt_heading(triage)}")
+            page.add_each(triage.doubted, self._doubt, _REST)
+        if triage.ordinary:
+            page.add("", f"### Nothing flagged ({len(triage.ordinary):,})")
+            self._add_table(triage.ordinary)
+        self._add_folded(
+            f"{plural(len(triage.redated), 'fact')} with new dates only", triage.redated
+        )
+        self._add_folded(f"{len(triage.settled):,} with nothing to decide", triage.settled)
+        if triage.review.outstanding:
+            page.add("", "To undo one: `memfile review --reject ID`.")
+        return str(page)
+
+    def _add_section(self, heading: str, changes: list[Change]) -> None:
+        if changes:
+            self._page.add("", f"### {heading} ({len(changes):,})")
+            self._page.add_each(changes, self._in_full, _REST)
+
+    def _add_folded(self, summary: str, changes: list[Change]) -> None:
+        if changes:
+            self._page.add("", "<details>", f"<summary>{summary}</summary>")
+            self._add_table(changes)
+            self._page.add("", "</details>")
+
+    def _add_table(self, changes: list[Change]) -> None:
+        rows = [
+            (caption if change is group[0] else "", change)
+            for caption, group in wording.by_author(changes).items()
+            for change in group
+        ]
+        self._page.add_each(rows, self._captioned_row, _REST)
+
+    def _captioned_row(self, row: tuple[str, Change]) -> list[str]:
+        caption, change = row
+        if not caption:
+            return [self._row(change)]
+        head = markdown.table_head("Change", "Text", "Evidence", "Id")
+        return ["", f"In {markdown.text(caption)}:", "", *head, self._row(change)]
+
+    def _in_full(self, change: Change) -> list[str]:
+        title = markdown.text(wording.title(change))
+        about = [
+            f"**{title}** in {self._place(change.path, change.line)}",
+            markdown.text(wording.placement(change)),
+            markdown.text(wording.who(change)),
+            markdown.code(change.id),
+        ]
+        lines = ["", " · ".join(filter(None, about)), ""]
+        old, new = wording.sides(change)
+        if len(old) > 1 or len(new) > 1:
+            lines += markdown.code_block(_capped(wording.line_diff(old, new)), "diff")
+        else:
+            lines.append(f"> {'<br>'.join([*_text(change), *_changed_fields(change)])}")
+        for objection in wording.objections(change):
+            lines += _warning(objection)
+        remark = self._triage.remark_on(change)
+        if remark and self._triage.problem_of(change):
+            lines += _warning(remark)
+            remark = ""
+        if check := self._triage.check_of(change):
+            return lines + self._evidence(check, remark)
+        if source := _source_of(change):
+            lines += ["", f"Source: {markdown.text(source)}"]
+        return lines
+
+    def _doubt(self, doubt: DoubtedEntry) -> list[str]:
+        finding = doubt.finding
+        about = f"**{finding.rule}** in {self._place(finding.path, finding.line)}"
+        lines = ["", f"{about} · {markdown.code(finding.entry)}" if finding.entry else about]
+        lines += ["", f"> {markdown.text(shorten(doubt.text, _LONGEST_LINE))}"]
+        lines += _warning(finding.message)
+        if doubt.check:
+            lines += self._evidence(doubt.check)
+        elif finding.details:
+            lines += ["", *markdown.code_block(finding.details, "diff")]
+        return lines
+
+    def _evidence(self, check: SourceCheck, remark: str = "") -> list[str]:
+        lines = ["", f"Source: {self._source(check)} {markdown.text(remark)}".rstrip()]
+        if check.diff:
+            return [*lines, "", *markdown.code_block(check.diff, "diff")]
+        if excerpt := check.excerpt(_SOURCE_LINES):
+            numbered = [f"{number:>4}  {text}" for number, text in excerpt]
+            lines += ["", *markdown.code_block(numbered, _language(check))]
+        return lines
+
+    def _row(self, change: Change) -> str:
+        is_fact = change.section is Section.FACTS
+        kind = change.kind if is_fact else wording.title(change)
+        text = [] if change.kind == "policy" else [*_text(change), *_changed_fields(change)]
+        if placement := wording.placement(change):
+            text.append(f"<sub>{markdown.text(placement)}</sub>")
+        return markdown.table_row(
+            _link(kind, self._address_of(change)),
+            "<br>".join(text),
+            "<br>".join(self._evidence_cell(change)),
+            markdown.code(change.id),
+        )
+
+    def _address_of(self, change: Change) -> str | None:
+        lines = (change.line, change.line) if change.after else None
+        return self._links.to(change.path, lines)
+
+    def _evidence_cell(self, change: Change) -> list[str]:
+        check = self._triage.check_of(change)
+        if not check:
+            return [markdown.text(_source_of(change))]
+        excerpt = check.excerpt(_CELL_SOURCE_LINES)
+        cell = [self._source(check), *(markdown.code(text) for _, text in excerpt if text.strip())]
+        if remark := self._triage.remark_on(change):
+            cell.append(markdown.text(remark))
+        return cell
+
+    def _source(self, check: SourceCheck) -> str:
+        if len(check.files) == 1:
+            return _link(check.source.strip("`"), self._links.to(*check.files[0]))
+        addresses = {file.path: self._links.to(*file) for file in check.files}
+        links = [_link(path, address) for path, address in addresses.items() if address]
+        return " · ".join([markdown.text(check.source), *links])
+
+    def _place(self, path: str, line: int) -> str:
+        return _link(f"{path}:{line}", self._links.to(path, (line, line)))
+
+
+def _warning(message: str) -> list[str]:
+    return ["", f"⚠️ {markdown.text(message)}"]
+
+
+def _link(label: str, address: str | None) -> str:
+    return f"[{markdown.text(label)}]({address})" if address else markdown.text(label)
+
+
+def _language(check: SourceCheck) -> str:
+    suffix = PurePosixPath(check.files[0].path).suffix[1:] if len(check.files) == 1 else ""
+    return suffix if suffix.isalnum() else ""
+
+
+def _capped(lines: list[str]) -> list[str]:
+    shown = [shorten(line, _LONGEST_LINE) for line in lines[:_MOST_LINES]]
+    if len(lines) > _MOST_LINES:
+        shown.append(f"… and {len(lines) - _MOST_LINES:,} more lines, which `memfile review` shows")
+    return shown
+
+
+def _source_of(change: Change) -> str:
+    return next((new for name, _, new in wording.fields(change) if name == "source"), "")
+
+
+def _text(change: Change) -> list[str]:
+    """The wording as inline Markdown, a line each, with what left struck out."""
+    old, new = map(_capped, wording.sides(change))
+    if len(old) > 1 or len(new) > 1:
+        return [markdown.code(line) for line in wording.line_diff(old, new) if line.strip()]
+    if old == new or not old:
+        return list(map(markdown.text, new))
+    if new and len(new[0]) > _SHORT_TEXT:
+        return [_word_diff(old[0], new[0])]
+    return [f"<del>{markdown.text(old[0])}</del>", *map(markdown.text, new)]
+
+
+def _changed_fields(change: Change) -> list[str]:
+    """The fields that the change is about. A fact's source is shown with its evidence."""
+    shown = [
+        f"{markdown.text(name)}: {_word_diff(old, new)}"
+        for name, old, new in wording.main_fields(change)
+        if name != "source" or old != new
+    ]
+    return [" · ".join(shown)] if shown else []
+
+
+def _word_diff(old: str, new: str) -> str:
+    # Masked first, since a secret may be known only by the words around it.
+    before, after = (re.findall(r"(?:`[^`]+`|\S)+", mask(text)) for text in (old, new))
+    pieces = []
+    opcodes = SequenceMatcher(None, before, after).get_opcodes()
+    for tag, old_start, old_end, new_start, new_end in opcodes:
+        removed = markdown.text(" ".join(before[old_start:old_end]))
+        added = markdown.text(" ".join(after[new_start:new_end]))
+        if tag == "equal":
+            pieces.append(added)
+            continue
+        if removed:
+            pieces.append(f"<del>{removed}</del>")
+        if added:
+            pieces.append(f"<ins>{added}</ins>")
+    return " ".join(pieces)

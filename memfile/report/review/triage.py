@@ -1,0 +1,117 @@
+"""A review sorted by how much of a person's attention each part needs."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from memfile import tokens
+from memfile.detect.safety.sensitive import is_sensitive
+from memfile.document import Document, Entry, Section
+from memfile.drift import Drift
+from memfile.lint.finding import Finding
+from memfile.report.evidence import SourceCheck, check_source
+from memfile.review.model import DATES_ONLY, Change, Review
+
+
+class DoubtedEntry(NamedTuple):
+    """An entry that nobody changed, and that the code has changed under."""
+
+    finding: Finding
+    text: str
+    check: SourceCheck | None
+
+
+class Triage:
+    """Each change but a tidying is in one of five lists, riskiest first.
+
+    violations  break the policy
+    flagged     bind the agent, touch a sensitive subject, or lint or the source objects
+    ordinary    await a decision, with nothing against them
+    redated     await one too, but only their dates moved
+    settled     are approved, or need no approval
+    """
+
+    def __init__(self, review: Review) -> None:
+        self.review = review
+        self._drift = Drift(review.view)
+        self._checks: dict[Change, SourceCheck | None] = {}
+        self.violations: list[Change] = []
+        self.flagged: list[Change] = []
+        self.ordinary: list[Change] = []
+        self.redated: list[Change] = []
+        self.settled: list[Change] = []
+        for change in review.changes:
+            if change.kind != "tidied" or change.is_outstanding:
+                self._list_for(change).append(change)
+        self.flagged.sort(key=lambda change: not (is_binding(change) or self.problem_of(change)))
+
+    @property
+    def outstanding(self) -> list[Change]:
+        return [*self.violations, *self.flagged, *self.ordinary, *self.redated]
+
+    def check_of(self, change: Change) -> SourceCheck | None:
+        """The evidence for a fact as the change leaves it, or as it was if it is gone."""
+        if change not in self._checks:
+            document = change.pair.new or change.pair.old
+            self._checks[change] = self._check(document, change.after or change.before)
+        return self._checks[change]
+
+    def problem_of(self, change: Change) -> str | None:
+        """What the source has against a fact that stays."""
+        check = self.check_of(change)
+        return check.problem if check and change.after else None
+
+    def remark_on(self, change: Change) -> str:
+        """What there is to say about a fact's source, unless a finding says it already."""
+        check = self.check_of(change)
+        if not check or any(finding.message == check.remark for finding in change.findings):
+            return ""
+        return check.remark
+
+    @cached_property
+    def doubted(self) -> list[DoubtedEntry]:
+        documents = {pair.new.name: pair.new for pair in self.review.pairs if pair.new}
+        found = []
+        for finding in self.review.doubts:
+            document = documents.get(finding.path)
+            entry = document.entry_at(finding.line) if document else None
+            text = entry.text if entry else finding.excerpt
+            found.append(DoubtedEntry(finding, text, self._check(document, entry)))
+        return found
+
+    @cached_property
+    def growth(self) -> tokens.Count:
+        """How many more tokens the files that agents load whole have than at the base."""
+        total = tokens.Count(0, exact=True)
+        for pair in self.review.pairs:
+            if pair.old is not pair.new:
+                old, new = tokens.count_each([self._loaded_text(side) for side in pair[:2]])
+                total = new._replace(tokens=total.tokens + new.tokens - old.tokens)
+        return total
+
+    def _list_for(self, change: Change) -> list[Change]:
+        if not change.is_outstanding:
+            return self.settled
+        if change.status == "violation":
+            return self.violations
+        if change.findings or self.problem_of(change):
+            return self.flagged
+        if change.kind in DATES_ONLY:
+            return self.redated
+        if is_binding(change) or is_sensitive(change.text):
+            return self.flagged
+        return self.ordinary
+
+    def _check(self, document: Document | None, side: Entry | str | None) -> SourceCheck | None:
+        if document and isinstance(side, Entry) and side.section is Section.FACTS:
+            return check_source(self._drift, document, side)
+        return None
+
+    def _loaded_text(self, document: Document | None) -> str:
+        view = self.review.view
+        if not document or view.is_store(document.name) or view.is_notes(document.name):
+            return ""
+        return document.text
+
+
+def is_binding(change: Change) -> bool:
+    return change.kind == "policy" or change.section is Section.RULES

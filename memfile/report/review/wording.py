@@ -1,0 +1,166 @@
+"""The words for a change, which every format shares."""
+
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from memfile.display import mask, plural
+from memfile.document import Entry
+from memfile.lint.finding import Finding
+from memfile.report.diff import word_diff
+from memfile.report.review.triage import Triage
+from memfile.report.terminal import Line
+from memfile.review.compare import token_cost
+from memfile.review.model import DATES_ONLY, Change, Review
+from memfile.tokens import Count
+
+COLOURS = {"violation": "bold red", "pending": "bold yellow", "approved": "green", "ok": "dim"}
+
+_DATES = ("confirmed", "review by", "added")
+_NOUNS = {"RULES": "rule", "FACTS": "fact", "PROPOSED": "proposal"}
+
+
+def verdict(review: Review) -> str:
+    counts = Counter[str](change.status for change in review.changes)
+    listed = [plural(counts["violation"], "violation")] if counts["violation"] else []
+    listed += [f"{counts[s]} {s}" for s in ("pending", "approved", "ok") if counts[s]]
+    detail = ", ".join(listed) or "no changes"
+    return f"{detail}." if review.outstanding else f"Nothing is outstanding ({detail})."
+
+
+def scope(triage: Triage) -> str:
+    """What the changes cost together, and what they are measured from."""
+    since = f"since {triage.review.base.description}."
+    if not triage.growth.tokens:
+        return f"No change in tokens {since}"
+    growth = _signed(triage.growth)
+    return f"{growth[0].upper()}{growth[1:]} {since}"
+
+
+def doubt_heading(triage: Triage) -> str:
+    entries = {(doubt.finding.path, doubt.text) for doubt in triage.doubted}
+    are_facts = all(doubt.check for doubt in triage.doubted)
+    count = plural(len(entries), "fact") if are_facts else plural(len(entries), "entry", "entries")
+    return f"The code puts {count} in doubt"
+
+
+def title(change: Change) -> str:
+    if change.subject:
+        return f"policy: {change.subject}" if change.kind == "policy" else change.subject
+    return f"{_NOUNS.get(change.section or '', 'instruction')} {change.kind}"
+
+
+def who(change: Change) -> str:
+    if not change.commit:
+        return "not committed" + (f", on top of {change.agent}'s edit" if change.agent else "")
+    mark = f"{change.agent} (agent), as " if change.agent else ""
+    return f"{mark}{change.author} in {change.commit[:7]}"
+
+
+def by_author(changes: list[Change]) -> dict[str, list[Change]]:
+    """The changes under a caption for each file and author, so that no row repeats those."""
+    groups: dict[str, list[Change]] = {}
+    for change in changes:
+        author = f"by {change.author}" if change.commit else "not committed"
+        if change.agent:
+            author = f"by {change.agent} (agent)"
+        groups.setdefault(f"{change.path}, {author}", []).append(change)
+    return groups
+
+
+def cost(review: Review, change: Change) -> str:
+    if review.view.is_store(change.path):
+        return "in the store, which is not loaded"
+    return _signed(token_cost(change))
+
+
+def placement(change: Change) -> str:
+    """The heading that an entry is under, and the one that it left, where those say anything."""
+    old, new = _heading_of(change.before), _heading_of(change.after)
+    if change.before and change.after and old != new:
+        return f"from {old or 'no heading'} to {new or 'no heading'}"
+    return f"under {new or old}" if new or old else ""
+
+
+def sides(change: Change) -> tuple[list[str], list[str]]:
+    """The lines before and after, masked."""
+    return mask(change.old or "").splitlines(), mask(change.new or "").splitlines()
+
+
+def difference(change: Change) -> Iterator[Line]:
+    """A word-level diff where one line became another; else the lines that left and came."""
+    old, new = sides(change)
+    if len(old) == 1 and len(new) == 1:
+        yield [("~ ", "yellow"), *word_diff(old[0], new[0])]
+        return
+    for line in line_diff(old, new):
+        yield [(line, {"-": "red", "+": "green"}.get(line[0], ""))]
+
+
+def line_diff(old: list[str], new: list[str]) -> list[str]:
+    """Every line of both sides, after `- `, `+ ` or two spaces."""
+    lines = []
+    opcodes = SequenceMatcher(None, old, new).get_opcodes()
+    for tag, old_start, old_end, new_start, new_end in opcodes:
+        if tag == "equal":
+            lines += [f"  {line}" for line in old[old_start:old_end]]
+        else:
+            lines += [f"- {line}" for line in old[old_start:old_end]]
+            lines += [f"+ {line}" for line in new[new_start:new_end]]
+    return lines
+
+
+def fields(change: Change) -> Iterator[tuple[str, str, str]]:
+    """Each field's name, old value and new value. The pin is noise unless it alone moved."""
+    old, new = _values(change.before), _values(change.after)
+    if not (change.before and change.after):
+        old = new = old or new
+    differing = {name for name in old | new if old.get(name) != new.get(name)}
+    for name in old | new:
+        if name != "pin" or differing == {"pin"}:
+            yield name, old.get(name, ""), new.get(name, "")
+
+
+def main_fields(change: Change) -> Iterator[tuple[str, str, str]]:
+    """The fields without the dates, unless the change is about those."""
+    for name, old, new in fields(change):
+        if name not in _DATES or (old != new and change.kind in DATES_ONLY):
+            yield name, old, new
+
+
+def field_differences(change: Change) -> Iterator[Line]:
+    for name, old, new in fields(change):
+        yield [(f"  {name}: ", "dim"), *word_diff(old, new)]
+
+
+def objections(change: Change) -> list[str]:
+    """What policy and lint have against a change."""
+    reasons = [change.reason] if change.reason else []
+    return reasons + [f"{finding.rule}: {finding.message}" for finding in change.findings]
+
+
+def remarks(change: Change) -> Iterator[Line]:
+    """The objections, for a terminal."""
+    if change.reason:
+        yield [(change.reason, "red")]
+    yield from map(finding_line, change.findings)
+
+
+def finding_line(finding: Finding) -> Line:
+    colour = "red" if finding.severity == "error" else "yellow"
+    return [(f"{finding.severity} {finding.rule}", colour), f": {finding.message}"]
+
+
+def _signed(count: Count) -> str:
+    noun = "token" if abs(count.tokens) == 1 else "tokens"
+    return f"{'' if count.exact else 'about '}{count.tokens:+,} {noun} a call"
+
+
+def _heading_of(side: Entry | str | None) -> str:
+    if not isinstance(side, Entry):
+        return ""
+    return " > ".join(side.group if side.section else side.heading)
+
+
+def _values(side: Entry | str | None) -> dict[str, str]:
+    return dict(side.values) if isinstance(side, Entry) else {}
