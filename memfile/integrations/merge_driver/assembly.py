@@ -89,14 +89,17 @@ class _Arrangement:
         return lines != sorted(lines)
 
     def _unplaced(self, side: SplitVersion) -> Iterator[tuple[Fate, Fate | None]]:
-        """Each entry that has no slot yet, with the one above it that stays under its heading."""
-        last: dict[tuple[int, tuple[str, ...]], Fate] = {}
+        """Each entry that has no slot yet, and its neighbour above on this side.
+
+        A neighbour that stays under the entry's heading is preferred to a nearer one.
+        """
+        last_in_slot: dict[int, Fate] = {}
+        last_under_heading: dict[tuple[int, tuple[str, ...]], Fate] = {}
         for entry in side.entries:
-            fate = self._fate_of[entry]
-            run = side.slots[entry], fate.heading
+            fate, slot = self._fate_of[entry], side.slots[entry]
             if fate not in self._placed:
-                yield fate, last.get(run)
-            last[run] = fate
+                yield fate, last_under_heading.get((slot, fate.heading)) or last_in_slot.get(slot)
+            last_in_slot[slot] = last_under_heading[slot, fate.heading] = fate
 
     def _group_for(self, fate: Fate, neighbour: Fate | None) -> list[Fate]:
         slots = [self._slots[entry] for entry in (fate.ours, fate.theirs) if entry]
