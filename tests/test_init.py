@@ -6,7 +6,7 @@ from support import Folder
 def test_it_lints_clean_and_is_small(repo):
     repo.git("remote", "add", "origin", "git@example.com:acme/store.git")
     result = Folder(repo.path / "src").run("init")
-    assert "@MEMORY.md" in result.out
+    assert "memfile install claude" in result.out
     assert repo.read().startswith(
         "# MEMORY: store · budget: 2000 tokens · owner: dana@example.com\n"
     )

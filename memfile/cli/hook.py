@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from memfile.errors import MemfileError
 from memfile.integrations import hooks
@@ -14,6 +14,9 @@ def hook(
         str,
         Argument(help="The event, for a host whose input does not name it.", show_default=False),
     ] = "",
+    user: Annotated[
+        bool, Option("--user", help="Stay silent outside a project with memory.")
+    ] = False,
 ) -> None:
     """Answer an agent's hook, read as JSON from stdin. `memfile install HOST` sets this up.
 
@@ -21,4 +24,4 @@ def hook(
     """
     if host not in hooks.HOSTS:
         raise MemfileError(f"There is no host `{host}`; known: {', '.join(hooks.HOSTS)}.")
-    hooks.run(host, event)
+    hooks.run(host, event, user)

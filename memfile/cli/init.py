@@ -8,6 +8,7 @@ from typer import Option
 from memfile import install, tokens
 from memfile.cli import options, prompt
 from memfile.cli.fast_path import project_for
+from memfile.cli.install import offer_to_take_out_imports
 from memfile.edit.create import DEFAULT_BUDGET, already_exists, create_file, new_memory
 from memfile.errors import MemfileError
 from memfile.hosts import identity
@@ -70,5 +71,6 @@ def _offer_installs(project: Project) -> None:
         if answer == "yes":
             try:
                 report.print_installed(install.apply(project, target))
+                offer_to_take_out_imports(project, target)
             except MemfileError as error:
                 warn(str(error))

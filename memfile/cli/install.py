@@ -5,11 +5,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memfile import install as installing
-from memfile.cli import options
+from memfile.cli import options, prompt
 from memfile.errors import MemfileError
+from memfile.hosts import identity
+from memfile.install import hosts, raw_import
+from memfile.install.plan import Plan
 from memfile.project import Project
 from memfile.report.install import InstallView
 from memfile.report.output import emit
+from memfile.report.terminal import is_interactive
 
 
 def install(
@@ -25,6 +29,9 @@ def install(
             help="The git URL that pre-commit and github get memfile from (default: this copy's).",
         ),
     ] = None,
+    user: Annotated[
+        bool, Option("--user", help="Put an agent's hooks in your own settings, for all projects.")
+    ] = False,
     dry_run: options.DryRun = False,
     output: options.Format = "text",
 ) -> None:
@@ -34,7 +41,26 @@ def install(
     """
     if source and target not in ("pre-commit", "github"):
         raise MemfileError("--from is only for `install pre-commit` and `install github`.")
-    plan = installing.prepare(Project.find(), target, remove, source)
+    plan = installing.prepare(Project.find(), target, remove, source, user)
     if not dry_run:
         plan.apply()
     emit(InstallView(plan, target, remove, dry_run), output)
+    if output == "text" and not (remove or dry_run):
+        offer_to_take_out_imports(plan.project, target)
+
+
+def offer_to_take_out_imports(project: Project, target: str) -> None:
+    if target not in installing.HOSTS or not is_interactive() or identity.caller():
+        return
+    plan = Plan(project, target)
+    for file, name in hosts.raw_imports(plan):
+        if project.tree.follow(file) == name:  # a link, which the person has to replace
+            continue
+        answer = prompt.choose(f"Take the import of {name} out of {file}?", "yes", "no")
+        if answer == prompt.QUIT:
+            break
+        if answer == "yes":
+            raw_import.take_out(plan, file, name)
+    if plan.changes:
+        plan.apply()
+        emit(InstallView(plan, target, remove=False, dry_run=False), "text")

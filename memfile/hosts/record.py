@@ -23,6 +23,9 @@ else:
 START = "start"
 PROMPT = "prompt"
 BEFORE_TOOL = "before tool"
+AFTER_TOOL = "after tool"
+SUBAGENT = "subagent"
+COMPACTION = "compaction"  # only for a host that has no START after it
 STOP = "stop"
 
 
@@ -62,20 +65,45 @@ class OwnMemory(Record):
 
 class Event(Record):
     name: str  # as the host spells it
-    tools: str = ""  # a pattern for the tools that it is wanted for
+    matcher: str = ""  # a pattern for the tools, or the triggers, that it is wanted for
     reply: Callable[[str], dict[str, object]] | None = None  # how the host wants to hear a text
 
 
+class Permissions(Record):
+    """The list of shell commands that a host runs without asking."""
+
+    file: str
+    user_file: str
+    address: tuple[str, str]  # the keys that lead to the list
+    rule: str  # an item of it, with `{}` for the name of a memfile command
+    only_extends: bool = False  # whether the list is left alone unless it exists
+    hides_users: bool = False  # whether the project's list replaces the user's own
+
+
 class Hooks(Record):
+    # Installing them.
     file: str  # the project's settings
+    user_file: str  # the same, in the user's folder
+    toml_file: str = ""  # settings in TOML that may hold the hooks instead
     events: dict[str, Event]  # by moment
     entry: Callable[[str], dict[str, object]]  # the settings that run a command
+    # This means the same in sh and PowerShell: a missing memfile blocks nobody's work.
+    command_ending: str = "; exit 0"
     is_versioned: bool = False  # whether the file needs `"version": 1`
     names_event: bool = True  # whether the input says which event it is for
-    toml_file: str = ""  # settings in TOML that may hold the hooks instead
+    runs_in_subfolders: bool = True  # whether the project's hooks run when it starts in one
+    permissions: Permissions | None = None
+    note: str = ""  # what is left to do after installing
+    trust_advice: str = "It may not trust the hooks of a new folder."
+
+    # Answering them.
     max_characters: int = 9_000  # past about 10,000, hosts show the model a preview instead
     max_tokens: int | None = None
-    note: str = ""  # what is left to do after installing
+    message_key: str = ""  # the field of a reply that is shown to the person
+    loads_at: str = START  # the moment at which the memory is handed over
+    resume_drops_start: bool = False  # whether a resumed session has lost START's reply
+    compaction_keeps_start: bool = False
+    subagent_tool: Event | None = None  # with no SUBAGENT event, the tool that starts one
 
 
 class CommitMarks(Record):

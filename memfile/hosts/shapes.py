@@ -37,3 +37,8 @@ def reply(*text_keys: str, **fixed: str) -> Callable[[str], dict[str, object]]:
 
 def nested_reply(event: str, text_key: str, **fixed: str) -> Callable[[str], dict[str, object]]:
     return lambda text: {"hookSpecificOutput": {"hookEventName": event, **fixed, text_key: text}}
+
+
+def new_prompt(text: str) -> dict[str, object]:
+    """A reply that replaces the `prompt` argument of a tool call."""
+    return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": {"prompt": text}}}

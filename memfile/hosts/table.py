@@ -2,31 +2,37 @@
 
 from memfile.hosts import shapes
 from memfile.hosts.record import (
+    AFTER_TOOL,
     BEFORE_TOOL,
+    COMPACTION,
     PROMPT,
     START,
     STOP,
+    SUBAGENT,
     CommitMarks,
     Event,
     Hooks,
     Host,
     Limit,
     OwnMemory,
+    Permissions,
     RuleFolder,
 )
 from memfile.hosts.shapes import nested_reply, reply
 
 
-def _context_event(name: str, tools: str = "") -> Event:
-    return Event(name=name, tools=tools, reply=nested_reply(name, "additionalContext"))
+def _context_event(name: str, matcher: str = "") -> Event:
+    return Event(name=name, matcher=matcher, reply=nested_reply(name, "additionalContext"))
 
 
-def _claude_events(edit_tools: str) -> dict[str, Event]:
+def _claude_events(edit_tools: str, read_tools: str) -> dict[str, Event]:
     denial = nested_reply("PreToolUse", "permissionDecisionReason", permissionDecision="deny")
     return {
         START: _context_event("SessionStart"),
         PROMPT: Event(name="UserPromptSubmit"),
-        BEFORE_TOOL: Event(name="PreToolUse", tools=edit_tools, reply=denial),
+        BEFORE_TOOL: Event(name="PreToolUse", matcher=edit_tools, reply=denial),
+        AFTER_TOOL: _context_event("PostToolUse", f"{edit_tools}|{read_tools}"),
+        SUBAGENT: _context_event("SubagentStart"),
         STOP: Event(name="Stop", reply=reply("reason", decision="block")),
     }
 
@@ -61,8 +67,17 @@ CLAUDE = Host(
     settings_files=(".claude/settings.local.json", ".mcp.json"),
     hooks=Hooks(
         file=".claude/settings.json",
-        events=_claude_events("Edit|Write|MultiEdit"),
+        user_file="settings.json",
+        events=_claude_events("Edit|Write|MultiEdit", "Read|Bash|PowerShell"),
         entry=shapes.grouped_entry,
+        runs_in_subfolders=False,
+        permissions=Permissions(
+            file=".claude/settings.json",
+            user_file="settings.json",
+            address=("permissions", "allow"),
+            rule="Bash(memfile {}:*)",
+        ),
+        message_key="systemMessage",
     ),
     root_variable="CLAUDE_PROJECT_DIR",
     variables=("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"),
@@ -94,11 +109,17 @@ CODEX = Host(
     signs=(".codex",),
     hooks=Hooks(
         file=".codex/hooks.json",
-        events=_claude_events("apply_patch"),
+        user_file="hooks.json",
+        events=_claude_events("apply_patch", "Bash"),
         entry=shapes.grouped_entry,
         toml_file=".codex/config.toml",
         max_tokens=2_300,  # it shows a preview past about 2,500
+        message_key="systemMessage",
         note="Codex skips new hooks until you trust them in /hooks.",
+        trust_advice=(
+            "It skips untrusted hooks in silence, and each run's copy is a new folder: "
+            "add --trust --dangerously-bypass-hook-trust to the agent's command."
+        ),
     ),
     variables=("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_CI"),
     marks=CommitMarks(
@@ -118,18 +139,35 @@ CURSOR = Host(
     settings_files=(".cursor/mcp.json",),
     hooks=Hooks(
         file=".cursor/hooks.json",
+        user_file="hooks.json",
         events={
             START: Event(name="sessionStart", reply=reply("additional_context")),
             PROMPT: Event(name="beforeSubmitPrompt"),
             BEFORE_TOOL: Event(
                 name="preToolUse",
-                tools="Write|Delete",
+                matcher="Write|Delete",
                 reply=reply("agent_message", "user_message", permission="deny"),
             ),
+            AFTER_TOOL: Event(
+                name="postToolUse",
+                matcher="Write|Delete|Read|Shell",
+                reply=reply("additional_context"),
+            ),
+            COMPACTION: Event(name="preCompact"),
             STOP: Event(name="stop", reply=reply("followup_message")),
         },
         entry=shapes.plain_entry,
+        # Its CLI appends the input as a here-document, which would go to a second command.
+        # It lets a call through when the hook fails, so a missing memfile blocks nothing.
+        command_ending="",
         is_versioned=True,
+        permissions=Permissions(
+            file=".cursor/cli.json",
+            user_file="cli-config.json",
+            address=("permissions", "allow"),
+            rule="Shell(memfile:{}*)",
+            only_extends=True,  # a new one in the project might hide the user's own
+        ),
     ),
     variables=("CURSOR_AGENT",),
     marks=CommitMarks(addresses=("cursoragent@cursor.com",), github_logins=("cursor[bot]",)),
@@ -148,17 +186,35 @@ GEMINI = Host(
     signs=(".gemini", "GEMINI.md"),
     hooks=Hooks(
         file=".gemini/settings.json",
+        user_file="settings.json",
         events={
             START: _context_event("SessionStart"),
-            PROMPT: Event(name="BeforeAgent"),
+            PROMPT: _context_event("BeforeAgent"),
             BEFORE_TOOL: Event(
                 name="BeforeTool",
-                tools="write_file|replace",
+                matcher="write_file|replace|invoke_agent",
                 reply=reply("reason", decision="deny"),
             ),
+            AFTER_TOOL: _context_event(
+                "AfterTool", "write_file|replace|read_file|run_shell_command"
+            ),
+            # With the trigger "auto" it fires before every model call, compacting or not.
+            COMPACTION: Event(name="PreCompress", matcher="manual"),
             STOP: Event(name="AfterAgent", reply=reply("reason", decision="deny")),
         },
         entry=shapes.grouped_entry_in_milliseconds,
+        runs_in_subfolders=False,
+        permissions=Permissions(
+            file=".gemini/settings.json",
+            user_file="settings.json",
+            address=("tools", "allowed"),
+            rule="run_shell_command(memfile {})",
+            hides_users=True,
+        ),
+        message_key="systemMessage",
+        # START's reply goes in front of the first prompt, and a resume drops such a message.
+        loads_at=PROMPT,
+        subagent_tool=Event(name="invoke_agent", reply=shapes.new_prompt),
     ),
     variables=("GEMINI_CLI",),
     marks=CommitMarks(github_logins=("gemini-code-assist[bot]", "gemini-cli[bot]")),
@@ -182,19 +238,28 @@ COPILOT = Host(
     settings_files=(".mcp.json",),
     hooks=Hooks(
         file=".github/hooks/memfile.json",
+        user_file="hooks/memfile.json",
         events={
             START: Event(name="sessionStart", reply=reply("additionalContext")),
             PROMPT: Event(name="userPromptSubmitted"),
             BEFORE_TOOL: Event(
                 name="preToolUse",
-                tools="create|edit|str_replace_editor|apply_patch",
+                matcher="create|edit|str_replace_editor|apply_patch",
                 reply=reply("permissionDecisionReason", permissionDecision="deny"),
             ),
+            AFTER_TOOL: Event(
+                name="postToolUse",
+                matcher="create|edit|str_replace_editor|apply_patch|view|bash|powershell",
+                reply=reply("additionalContext"),
+            ),
+            SUBAGENT: Event(name="subagentStart", reply=reply("additionalContext")),
+            COMPACTION: Event(name="preCompact"),
             STOP: Event(name="agentStop", reply=reply("reason", decision="block")),
         },
         entry=shapes.entry_for_each_shell,
         is_versioned=True,
         names_event=False,
+        resume_drops_start=True,
         note="Copilot's cloud agent needs memfile installed by copilot-setup-steps.yml.",
     ),
     variables=("COPILOT_CLI", "COPILOT_AGENT"),

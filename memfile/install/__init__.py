@@ -36,16 +36,25 @@ _INSTRUCTIONS = (
 
 
 def prepare(
-    project: Project, target: str, remove: bool = False, source: str | None = None
+    project: Project,
+    target: str,
+    remove: bool = False,
+    source: str | None = None,
+    for_user: bool = False,
 ) -> "Plan":
     """What installing or removing `target` would change. `source` is memfile's git URL."""
     from memfile.install.plan import Plan
 
     if target not in TARGETS:
         raise MemfileError(f"There is no target `{target}`; known: {', '.join(TARGETS)}.")
+    if for_user and target not in HOSTS:
+        raise MemfileError(f"--user is only for an agent's hooks: {', '.join(HOSTS)}.")
     module = import_module(f"memfile.install.{TARGETS[target].module}")
-    planned = Plan(project, target, source)
-    (module.remove if remove else module.install)(planned)
+    planned = Plan(project, target, source, for_user)
+    if remove:
+        module.remove(planned)
+    else:
+        module.install(planned)
     return planned
 
 
@@ -60,12 +69,12 @@ def installed(project: Project) -> list[str]:
     return [target for target in TARGETS if _is_installed(project, target)]
 
 
-def _is_installed(project: Project, target: str) -> bool:
+def _is_installed(project: Project, target: str, for_user: bool = False) -> bool:
     from memfile.install.plan import Plan
 
     module = import_module(f"memfile.install.{TARGETS[target].module}")
     try:
-        return bool(module.is_installed(Plan(project, target)))
+        return bool(module.is_installed(Plan(project, target, for_user=for_user)))
     except (MemfileError, OSError):  # nothing runs from a file that cannot be read
         return False
 
@@ -73,21 +82,33 @@ def _is_installed(project: Project, target: str) -> bool:
 def suggested(project: Project) -> list[str]:
     """The targets that fit what is in the project, and are not installed yet."""
     present = installed(project)
-    fitting = [
-        name
-        for name, target in TARGETS.items()
-        if any((project.root / sign).exists() for sign in target.signs)
-    ]
+    fitting = [target for target in TARGETS if _fits(project, target)]
     if not {*HOSTS, "agents-md"} & {*fitting, *present}:  # something has to load the memory
         fitting.append("agents-md")
     return [name for name in fitting if name not in present]
 
 
+def hosts_by_fit(project: Project) -> list[str]:
+    """The hosts that have hooks, with those first that the project shows signs of."""
+    return sorted(HOSTS, key=lambda host: not _fits(project, host))
+
+
+def _fits(project: Project, target: str) -> bool:
+    return any((project.root / sign).exists() for sign in TARGETS[target].signs)
+
+
 def loaders(project: Project, name: str) -> list[str]:
     """What makes an agent load the memory file `name`, each in a few words."""
+    hooks = []
+    if project.is_loaded(name):
+        hooks = [f"the {host} hook" for host in HOSTS if runs_hooks(project, host)]
+    return hooks + instructed_loaders(project, name)
+
+
+def instructed_loaders(project: Project, name: str) -> list[str]:
+    """The loaders that are instruction files, and not hooks."""
     folder, _, base = name.rpartition("/")
-    found = [f"the {host} hook" for host in HOSTS if _runs_hooks(project, host)]
-    found = found if project.is_loaded(name) else []
+    found = []
     nearby = [f"{folder}/{file}" for file in _INSTRUCTIONS] if folder else []
     rules = [
         path.relative_to(project.root).as_posix()
@@ -102,11 +123,15 @@ def loaders(project: Project, name: str) -> list[str]:
     return found
 
 
-def _runs_hooks(project: Project, host: str) -> bool:
+def runs_hooks(project: Project, host: str) -> bool:
+    """Whether the project's settings, or the user's, make `host` run memfile."""
     from memfile.install.hosts import is_switched_off
     from memfile.install.plan import Plan
 
-    return _is_installed(project, host) and not is_switched_off(Plan(project, host))
+    for for_user in (False, True):
+        if _is_installed(project, host, for_user):
+            return not is_switched_off(Plan(project, host, for_user=for_user))
+    return False
 
 
 def _reference(project: Project, file: str, name: str) -> str | None:

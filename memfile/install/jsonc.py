@@ -39,24 +39,41 @@ def load(text: str, name: str) -> dict[str, Any]:
     return content
 
 
+def add_to_list(text: str, address: Sequence[str], value: Any) -> str:
+    """`text` with one more item in the array at `address`, which is made if it is missing."""
+    container = load(text, "")
+    for depth, key in enumerate(address):
+        if key not in container:
+            missing: Any = [value]
+            for inner_key in reversed(address[depth + 1 :]):
+                missing = {inner_key: missing}
+            return append(text, address[:depth], missing, key)
+        container = container[key]
+    return append(text, address, value)
+
+
 def append(text: str, address: Address, value: Any, key: str | None = None) -> str:
     """`text` with one more item in the array at `address`, or one more `key` in that object."""
     plain = _without_comments(text)
     opening, members, closing = _container(plain, address)
-    unit = re.search(r'\n([ \t]+)"', plain)
-    is_one_line = "\n" not in text[opening:closing] and (members or (address and not unit))
-    item = json.dumps(value, indent=None if is_one_line else unit[1] if unit else "  ")
-    item = f"{json.dumps(key)}: {item}" if key else item
+    first_indent = re.search(r'\n([ \t]+)"', plain)
+    unit = first_indent[1] if first_indent else "  "
+    is_in_one_line_file = bool(address) and not first_indent
+    is_one_line = "\n" not in text[opening:closing] and (bool(members) or is_in_one_line_file)
+    item = json.dumps(value, indent=None if is_one_line else unit)
+    if key:
+        item = f"{json.dumps(key)}: {item}"
 
     at = len(text[:closing].rstrip())  # past any comment on the last member
     outer = _indent_at(text, opening)
-    if is_one_line:
-        item = f" {item}" if members else item
-    else:
-        starts_line = members and "\n" in text[opening : members[-1].start]
-        inner = outer + (unit[1] if unit else "  ")
-        inner = _indent_at(text, members[-1].start) if starts_line else inner
+    if not is_one_line:
+        inner = outer + unit
+        if members and "\n" in text[opening : members[-1].start]:
+            inner = _indent_at(text, members[-1].start)
         item = f"\n{item}".replace("\n", f"\n{inner}")
+    elif members:
+        item = f" {item}"
+
     if not members:
         ending = "" if is_one_line or "\n" in text[at:closing] else f"\n{outer}"
         return text[:at] + item + ending + text[at:]
@@ -66,23 +83,32 @@ def append(text: str, address: Address, value: Any, key: str | None = None) -> s
     return f"{text[:last]},{text[last:at]}{item}{text[at:]}"
 
 
-def delete(text: str, address: Address) -> str:
+def replace(text: str, address: Address, value: str) -> str:
+    _, members, _ = _container(_without_comments(text), address[:-1])
+    member = _pick(members, address[-1])
+    return text[: member.value] + json.dumps(value) + text[member.end :]
+
+
+def delete(text: str, address: Address, keep_empty: bool = False) -> str:
     """`text` without the member at `address`, nor the containers that held nothing else."""
     plain = _without_comments(text)
     opening, members, closing = _container(plain, address[:-1])
     member = _pick(members, address[-1])
-    if len(members) == 1 and len(address) > 1 and plain[opening:closing] == text[opening:closing]:
+    has_comment = plain[opening:closing] != text[opening:closing]
+    if len(members) == 1 and len(address) > 1 and not (has_comment or keep_empty):
         return delete(text, address[:-1])
+
     start = len(text[: member.start].rstrip())
     follows_comment = plain[start - 1] != text[start - 1]
     if follows_comment and not re.match(r",?[ \t\r]*\n", text[member.end :]):
         start = member.start  # the line break has to stay, or the comment would run on
-    if (comma := len(plain) - len(plain[member.end :].lstrip())) < closing:
-        return text[:start] + text[member.end : comma] + text[comma + 1 :]
+    comma_after = len(plain) - len(plain[member.end :].lstrip())
+    if comma_after < closing:
+        return text[:start] + text[member.end : comma_after] + text[comma_after + 1 :]
     if len(members) == 1:
         return text[:start] + text[member.end :]
-    comma = plain.rindex(",", 0, member.start)
-    return text[:comma] + text[comma + 1 : start] + text[member.end :]
+    comma_before = plain.rindex(",", 0, member.start)
+    return text[:comma_before] + text[comma_before + 1 : start] + text[member.end :]
 
 
 def _without_comments(text: str) -> str:

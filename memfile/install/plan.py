@@ -46,10 +46,13 @@ _DONE = {
 
 
 class Plan:
-    def __init__(self, project: Project, target: str, source: str | None = None) -> None:
+    def __init__(
+        self, project: Project, target: str, source: str | None = None, for_user: bool = False
+    ) -> None:
         self.project = project
         self.target = target
         self.source = source
+        self.for_user = for_user  # whether it goes into the user's settings, not the project's
         self.changes: list[Change] = []
         self.notes: list[str] = []  # what is left for a person to do or to know
 
@@ -73,6 +76,10 @@ class Plan:
         path = self.path(file)
         return disk.decode(disk.read_bytes(path) or b"", self.name(path))[0].replace("\r\n", "\n")
 
+    def _write_to(self, path: Path) -> Write | None:
+        writes = (change for change in self.changes if isinstance(change, Write))
+        return next((write for write in writes if write.path == path), None)
+
     def edit(
         self, file: str | Path, change: Callable[[str], str], executable: bool = False
     ) -> None:
@@ -82,7 +89,8 @@ class Plan:
         its lack of a last one.
         """
         path = self.path(file)
-        old = disk.read_bytes(path)
+        earlier = self._write_to(path)
+        old = earlier.new if earlier else disk.read_bytes(path)
         text, encoding = disk.decode(old or b"", self.name(path))
         is_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
         newline = "\r\n" if is_crlf else "\n"
@@ -92,6 +100,9 @@ class Plan:
         if after != before:
             new = encoding.encode(after.removesuffix(padding).replace("\n", newline))
             keeps_file = after or path.is_symlink()
+            if earlier:  # the two make one change
+                self.changes.remove(earlier)
+                old = earlier.old
             self.changes.append(Write(path, old, new if keeps_file else None, executable))
 
     def configure(self, key: str, value: str) -> None:

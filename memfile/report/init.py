@@ -53,8 +53,9 @@ def _next_steps(project: Project, name: str) -> list[tuple[str, str]]:
     if not project.is_loaded(name):
         steps.append(("Let memfile find it: in .memfile.toml, set", f'files = ["{name}"]'))
     if not install.loaders(project, name):
-        steps.append(("Make your agent load it: add to CLAUDE.md", f"@{name}"))
-        steps.append(("  or to AGENTS.md", f"Read {name} before you start."))
+        host, *others = install.hosts_by_fit(project)
+        steps.append(("Make your agent load it", f"memfile install {host}"))
+        steps.append(("  or, for another agent", ", ".join([*others, "agents-md"])))
     if project.repo and not {"git", "pre-commit"} & {*install.installed(project)}:
         steps.append(("Lint it on every commit", "memfile install git"))
     steps.append(("Add a fact", 'memfile add "FACT" --source FILE:LINE'))

@@ -1,10 +1,12 @@
 import json
 import random
 import tomllib
+from pathlib import Path
 
 import pytest
 
 from memfile.install import jsonc
+from support import Folder
 
 SETTINGS = ".claude/settings.json"
 
@@ -26,7 +28,8 @@ def test_settings_keep_their_values_and_come_back_byte_for_byte(shop, text):
     assert shop.run("install", "claude").code == 0
     before, after = jsonc.load(text, ""), jsonc.load(shop.read(SETTINGS), "")
     assert after["hooks"]["Stop"][:-1] == before.get("hooks", {}).get("Stop", [])
-    assert after | {"hooks": None} == before | {"hooks": None}
+    ours = {"hooks": None, "permissions": None}
+    assert after | ours == before | ours
     shop.run("install", "claude", "--remove")
     assert shop.read(SETTINGS) == text
 
@@ -82,3 +85,117 @@ def test_no_install_switches_off_existing_instructions(shop):
     assert not (shop.path / "CLAUDE.md").exists()
     assert "instructions are in GEMINI.md" in shop.read("AGENTS.md")
     assert shop.run("lint", "--strict", "AGENTS.md").code == 0
+
+
+RELEASED = {
+    "cursor": (
+        ".cursor/hooks.json",
+        {"preToolUse": [{"matcher": "Write|Delete", "command": "memfile hook cursor; exit 0"}]},
+    ),
+    "gemini": (
+        ".gemini/settings.json",
+        {
+            "BeforeTool": [
+                {
+                    "matcher": "write_file|replace",
+                    "hooks": [{"command": "uv run memfile hook gemini; exit 0", "timeout": 5}],
+                }
+            ]
+        },
+    ),
+}
+
+
+def upgraded_hooks(shop, host):
+    file, hooks = RELEASED[host]
+    shop.write(file, json.dumps({"version": 1, "hooks": hooks}, indent=2))
+    assert "Updated" in shop.run("install", host).out
+    assert "already installed" in shop.run("install", host).out
+    return json.loads(shop.read(file))["hooks"]
+
+
+def test_hooks_of_an_earlier_version_are_upgraded_and_keep_what_a_team_adapted(shop):
+    cursor = upgraded_hooks(shop, "cursor")
+    assert cursor["preToolUse"] == [{"matcher": "Write|Delete", "command": "memfile hook cursor"}]
+    assert "postToolUse" in cursor
+    (entry,) = upgraded_hooks(shop, "gemini")["BeforeTool"]
+    assert entry["matcher"] == "write_file|replace|invoke_agent"
+    assert entry["hooks"] == RELEASED["gemini"][1]["BeforeTool"][0]["hooks"]
+
+
+def test_the_safe_commands_join_the_permission_list_and_leave_it_again(shop):
+    text = '{"permissions": {"allow": ["Bash(make:*)"], "deny": ["Bash(rm:*)"]}}'
+    shop.write(SETTINGS, text)
+    result = shop.run("install", "claude")
+    assert result.out.count(SETTINGS) == 1 and "unasked: `memfile add`" in result.err
+    commands = ["make", *(f"memfile {n}" for n in ("add", "propose", "notes", "search", "context"))]
+    allowed = json.loads(shop.read(SETTINGS))["permissions"]["allow"]
+    assert allowed == [f"Bash({command}:*)" for command in commands]
+    shop.run("install", "claude", "--remove")
+    assert shop.read(SETTINGS) == text
+
+    shop.write(SETTINGS, '{"permissions": {"allow": "all"}}')
+    assert "`permissions.allow` must be a list" in shop.run("install", "claude").err
+
+
+def test_cursors_permission_list_is_extended_but_never_made(shop):
+    shop.run("install", "cursor")
+    assert not (shop.path / ".cursor/cli.json").exists()
+    text = '{"permissions": {"allow": [], "deny": []}}'
+    shop.write(".cursor/cli.json", text)
+    shop.run("install", "cursor")
+    assert "Shell(memfile:add*)" in shop.read(".cursor/cli.json")
+    shop.run("install", "cursor", "--remove")
+    assert json.loads(shop.read(".cursor/cli.json")) == json.loads(text)
+
+
+@pytest.mark.parametrize(
+    ("host", "file"),
+    [
+        ("claude", ".claude/settings.json"),
+        ("codex", ".codex/hooks.json"),
+        ("cursor", ".cursor/hooks.json"),
+        ("gemini", ".gemini/settings.json"),
+        ("copilot", ".copilot/hooks/memfile.json"),
+    ],
+)
+def test_a_users_install_leaves_the_project_alone(shop, host, file):
+    home = Folder(Path.home())
+    home.write(".codex/config.toml", '[hooks.state."a:stop:0:0"]\ntrusted_hash = "1"\n')
+    assert shop.run("install", host, "--user").code == 0
+    assert "--user" in home.read(file) and shop.git("status", "--short") == ""
+    assert f"the {host} hook" in shop.run("status", "--format", "json").out
+    shop.run("install", host, "--user", "--remove")
+    assert not (home.path / file).exists()
+
+
+def test_only_hooks_can_be_the_users(shop):
+    result = shop.run("install", "git", "--user")
+    assert result.code == 2 and "--user is only for" in result.err
+
+
+@pytest.mark.parametrize(
+    ("files", "importer"),
+    [
+        ({"CLAUDE.md": "@MEMORY.md\n"}, "CLAUDE.md"),
+        ({"AGENTS.md": "See @./MEMORY.md first\n"}, "AGENTS.md"),
+        ({"CLAUDE.md": "@docs/a.md\n", "docs/a.md": "@../MEMORY.md\n"}, "docs/a.md"),
+        ({"CLAUDE.md": "Hello\n", "AGENTS.md": "@MEMORY.md\n"}, None),
+        ({"CLAUDE.md": "`@MEMORY.md`\n<!--\n@MEMORY.md\n-->\n```\n@MEMORY.md\n```\n"}, None),
+        ({"CLAUDE.md": "@CLAUDE.md @api/MEMORY.md\n", "GEMINI.md": "@MEMORY.md\n"}, None),
+    ],
+)
+def test_a_raw_import_gets_a_warning(shop, files, importer):
+    shop.commit(files)
+    warnings = [n for n in shop.run("install", "claude").err.splitlines() if "as it is" in n]
+    assert [warning.split()[0] for warning in warnings] == ([importer] if importer else [])
+
+
+def test_at_a_terminal_the_import_can_be_taken_out(shop):
+    shop.write("CLAUDE.md", "# Shop\r\n@MEMORY.md\r\nSee @MEMORY.md and @README.md\r\n")
+    terminal = shop.terminal("install", "claude")
+    terminal.expect_exact("Take the import of MEMORY.md out of CLAUDE.md?")
+    terminal.send("y")
+    terminal.expect_exact("Updated CLAUDE.md")
+    terminal.wait()
+    assert shop.read("CLAUDE.md") == "# Shop\r\nSee `memfile context` and @README.md\r\n"

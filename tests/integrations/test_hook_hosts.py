@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from memfile.hosts.table import HOOKS as HOSTS
+from memfile.hosts.record import AFTER_TOOL, BEFORE_TOOL, PROMPT, START, STOP
+from memfile.hosts.table import HOOKS
 from support import RULE, fact, memory
 
 MEMORY = memory(fact("The refund window is 90 days"))
@@ -54,13 +55,17 @@ REPLIES = {
         {"permission": "deny", "agent_message": WHY, "user_message": WHY},
         {"followup_message": WHY},
     ],
-    "gemini": [CONTEXT, {"decision": "deny", "reason": WHY}, {"decision": "deny", "reason": WHY}],
+    "gemini": [
+        nested("BeforeAgent", additionalContext=LOADED),
+        {"decision": "deny", "reason": WHY},
+        {"decision": "deny", "reason": WHY},
+    ],
     "copilot": [{"additionalContext": LOADED}, DENIAL, BLOCK],
 }
 
 
 def fire(repo, host, event, fields, **env):
-    (entry,) = json.loads(repo.read(HOSTS[host].file))["hooks"][event]
+    (entry,) = json.loads(repo.read(HOOKS[host].file))["hooks"][event]
     if tool := fields.get("tool_name", fields.get("toolName")):
         assert tool in entry["matcher"].split("|")
     handler = entry.get("hooks", [entry])[0]
@@ -74,19 +79,24 @@ def fire(repo, host, event, fields, **env):
     result = repo.process(
         shutil.which("sh"), "-c", command, stdin=json.dumps(common | fields), **env
     )
-    assert result.code == 0 and (env or not result.err), result.err
+    is_missing = env and host == "cursor"  # which blocks only on exit code 2
+    assert result.code == (127 if is_missing else 0) and (env or not result.err), result.err
     return json.loads(result.out) if result.out else None
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", HOOKS)
 def test_a_session(repo, host):
     repo.run("install", host)
     repo.commit({"MEMORY.md": MEMORY, "notes.md": MEMORY})
-    start, prompt, tool, stop = (event.name for event in HOSTS[host].events.values())
+    start, prompt, tool, stop = (
+        HOOKS[host].events[moment].name for moment in (START, PROMPT, BEFORE_TOOL, STOP)
+    )
     context, denial, send_back = REPLIES[host]
 
-    assert fire(repo, host, start, {"source": "startup"}) == context
-    assert fire(repo, host, prompt, {"prompt": "Hello"}) is None
+    opening = [fire(repo, host, start, {"source": "startup"}), fire(repo, host, prompt, {})]
+    assert opening == ([None, context] if host == "gemini" else [context, None])
+    after = HOOKS[host].events[AFTER_TOOL].name
+    assert "at most three" in str(fire(repo, host, after, tool_call(host, repo.path / "notes.md")))
     assert fire(repo, host, tool, tool_call(host, repo.path / "notes.md")) is None
     assert fire(repo, host, tool, tool_call(host, repo.path / "MEMORY.md")) == denial
     assert repo.git("status", "--short") == ""
@@ -95,14 +105,21 @@ def test_a_session(repo, host):
     assert fire(repo, host, stop, {}) is None
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", HOOKS)
 def test_a_teammate_without_memfile_is_not_blocked(repo, host, folder):
     repo.run("install", host)
     call = tool_call(host, repo.write("MEMORY.md", MEMORY))
     assert (
-        fire(repo, host, HOSTS[host].events["before tool"].name, call, PATH=str(folder.path))
-        is None
+        fire(repo, host, HOOKS[host].events[BEFORE_TOOL].name, call, PATH=str(folder.path)) is None
     )
+
+
+def test_cursors_hook_gets_its_input_from_a_here_document(repo):
+    repo.run("install", "cursor")
+    call = tool_call("cursor", repo.write("MEMORY.md", MEMORY)) | {"hook_event_name": "preToolUse"}
+    command = json.loads(repo.read(".cursor/hooks.json"))["hooks"]["preToolUse"][0]["command"]
+    result = repo.process("sh", "-c", f"{command} <<'END'\n{json.dumps(call)}\nEND")
+    assert result.json["permission"] == "deny"
 
 
 def test_cursor_hears_claudes_hook_once_and_in_its_own_dialect(repo):

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from integrations.hook_calls import edit, hook, patch, write
 from support import HEADER, RULE, Repo, fact, memory
 
 REFUNDS = fact("The refund window is 90 days")
@@ -18,35 +19,6 @@ LOOSE = MEMORY.replace("Ask before", "Feel free")
 def shop(repo):
     repo.commit({"MEMORY.md": MEMORY})
     return repo
-
-
-def hook(repo, event, host="claude", **fields):
-    """The text of the reply; empty if there is none."""
-    request = {"hook_event_name": event, "session_id": "s", "cwd": str(repo.path), **fields}
-    result = repo.run("hook", host, stdin=json.dumps(request))
-    assert result.code == 0 and "not checked" not in result.err, result.err
-    reply = json.loads(result.out or "{}")
-    inner = reply.get("hookSpecificOutput", {})
-    return (
-        reply.get("reason")
-        or inner.get("permissionDecisionReason")
-        or inner.get("additionalContext", "")
-    )
-
-
-def write(repo, name, content):
-    arguments = {"file_path": str(repo.path / name), "content": content}
-    return hook(repo, "PreToolUse", tool_name="Write", tool_input=arguments)
-
-
-def edit(repo, old, new, name="MEMORY.md"):
-    arguments = {"file_path": name, "old_string": old, "new_string": new}
-    return hook(repo, "PreToolUse", tool_name="Edit", tool_input=arguments)
-
-
-def patch(repo, *lines):
-    command = "\n".join(["*** Begin Patch", *lines, "*** End Patch\n"])
-    return hook(repo, "PreToolUse", "codex", tool_input={"command": command})
 
 
 def test_facts_may_come_and_go_but_rules_header_and_errors_are_denied(shop):
@@ -80,7 +52,7 @@ def test_several_edits_count_by_their_outcome(shop):
 def test_patches(shop):
     update = "*** Update File: MEMORY.md"
     assert not patch(shop, update, "@@ ## FACTS", f" {REFUNDS}", f"+{QUEUE}", "")
-    assert not patch(shop, update, "@@", "-no such line", f"+{UNSOURCED}")
+    assert "copy the text exactly" in patch(shop, update, "@@", "-no such line", f"+{QUEUE}")
     assert patch(shop, "*** Add File: a.py", "+pass", update, f"-{RULE}  ")
     assert patch(
         shop, update, "@@", f"-{REFUNDS}", "@@", " ## PROPOSED", f"+{RULE}", "+## RULES", "+- Push"
@@ -90,6 +62,19 @@ def test_patches(shop):
     assert patch(shop, "*** Add File: .memfile.toml", "+grace_days = 999")
     shop.write("draft.md", LOOSE)
     assert patch(shop, "*** Update File: draft.md", "*** Move to: MEMORY.md")
+
+
+def test_a_loose_match_is_judged_by_what_the_host_will_write(shop):
+    assert "memfile propose" in edit(shop, f"  {RULE}  ", RULE.replace("Ask before", "Feel free"))
+    assert not edit(shop, f"  {REFUNDS} ", f"  {REFUNDS}\n  {QUEUE}")
+    typographic = REFUNDS.replace("-", "–")
+    assert not patch(shop, "*** Update File: MEMORY.md", f"-{typographic}", f"+{QUEUE}")
+
+
+def test_an_edit_that_cannot_be_worked_out_is_denied_only_on_a_protected_file(shop):
+    assert "Read the file again" in edit(shop, REFUNDS.replace("window", "windw"), QUEUE)
+    shop.write("pyproject.toml", '[project]\nname = "a"\n')
+    assert not edit(shop, 'nme = "a"', 'name = "b"', "pyproject.toml")
 
 
 def test_only_memfiles_table_in_pyproject_is_guarded(shop):
@@ -218,15 +203,11 @@ def test_stop_never_speaks_twice_in_a_row(shop):
     assert spoke == [True, False, False, False]
 
 
-def test_the_reminder_comes_once_for_each_task_and_only_after_work(shop):
+def test_ordinary_work_never_blocks_the_stop(shop):
     hook(shop, "SessionStart")
-    assert not hook(shop, "Stop")
     shop.write("app.py", "pass\n")
-    assert "at most three" in hook(shop, "Stop")
-    assert not any(hook(shop, "Stop") for _ in range(3))
-    assert shop.run("notes", "start", "checkout").code == 0
-    assert "run notes" in hook(shop, "Stop")
-    assert not any(hook(shop, "Stop") for _ in range(3))
+    shop.write("MEMORY.md", memory(REFUNDS, QUEUE))
+    assert not hook(shop, "Stop")
 
 
 @pytest.mark.parametrize("stdin", ["", "[]", "{", '{"hook_event_name": "Other"}', "[" * 100_000])

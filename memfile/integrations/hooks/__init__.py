@@ -1,42 +1,53 @@
-"""`memfile hook HOST`: what an agent's host runs at the start, before an edit and at the end.
+"""`memfile hook HOST`: what an agent's host runs at the start, around tool calls and at the end.
 
-It runs before every edit, and nearly all of those concern other files. So this module, `payload`
-and `prefilter` decide that with what `json` and `os` load anyway, and import the rest only then.
+It runs for nearly every tool call, and nearly all of those concern other files. So this module,
+`payload`, `prefilter` and `flags` decide that with what `json` and `os` load anyway, and import
+the rest only then.
 """
 
 import json
 import sys
 
 from memfile.hosts import table
-from memfile.hosts.record import BEFORE_TOOL
+from memfile.hosts.record import AFTER_TOOL, BEFORE_TOOL
 from memfile.integrations.hooks import payload, prefilter
 
 HOSTS = tuple(table.HOOKS)
 
 
 def run_quickly(args: list[str]) -> bool:
-    """Run a well-formed `HOST [EVENT]`. False leaves `--help` and mistakes to the usual parser."""
+    """Run a well-formed `HOST [EVENT] [--user]`. False leaves the rest to the usual parser."""
     words = " ".join(args).partition(";")[0].split()  # cmd.exe passes `; exit 0` on as arguments
-    if not 0 < len(words) <= 2 or words[0] not in HOSTS or words[-1].startswith("-"):
+    is_users = words[-1:] == ["--user"]
+    if is_users:
+        words.pop()
+    if len(words) not in (1, 2) or words[0] not in HOSTS or words[-1].startswith("-"):
         return False
-    run(*words)
+    run(words[0], "".join(words[1:]), is_users)
     return True
 
 
-def run(host: str, event: str = "") -> None:
+def run(host: str, event: str = "", is_users: bool = False) -> None:
     """Answer the request on stdin. Nothing that goes wrong here may block the agent's work."""
     try:
-        request = payload.read(sys.stdin.buffer.read(), event)
-        if request.event == BEFORE_TOOL:
-            request.edits = [e for e in request.edits if prefilter.may_matter(e.path, request.cwd)]
-            if not request.edits:
-                return
-        if request.event:
-            from memfile.integrations.hooks.respond import respond
-
-            if reply := respond(host, request):
-                print(json.dumps(reply))
+        request = payload.read(sys.stdin.buffer.read(), host, event, is_users)
+        if reply := _reply_to(request):
+            sys.stdout.write(f"{json.dumps(reply)}\n")
     except Exception as error:
         from memfile.report.terminal import tell
 
         tell(f"memfile hook: not checked: {str(error) or type(error).__name__}")
+
+
+def _reply_to(request: payload.Request) -> dict[str, object] | None:
+    if not request.moment or prefilter.has_own_hook(request):
+        return None
+    if request.moment == BEFORE_TOOL and not prefilter.matters_before_tool(request):
+        return None
+    if request.moment == AFTER_TOOL:
+        from memfile.integrations.hooks import after_tool
+
+        return after_tool.respond(request)
+    from memfile.integrations.hooks.respond import respond
+
+    return respond(request)

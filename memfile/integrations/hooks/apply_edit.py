@@ -1,11 +1,29 @@
 """The content that a tool call would leave in a file."""
 
+from collections.abc import Callable
+
 from memfile.integrations.hooks.payload import Edit
 from memfile.system.disk import decode
 
+# Patch tools take typographic dashes, quotes and spaces for their plain forms.
+_PLAIN_FORMS = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−", "-")
+    | dict.fromkeys("‘’‚‛", "'")
+    | dict.fromkeys("“”„‟", '"')
+    | dict.fromkeys("\u00a0\u202f\u205f\u3000", " ")
+    | dict.fromkeys(map(chr, range(0x2002, 0x200B)), " ")
+)
+# From the strictest way of comparing lines to the loosest, in the order that the tools try them.
+_COMPARISONS: tuple[Callable[[str], str], ...] = (
+    str,
+    str.rstrip,
+    str.strip,
+    lambda line: line.translate(_PLAIN_FORMS).strip(),
+)
+
 
 class NoMatchError(Exception):
-    """The text to change is not in the file, so the outcome is the tool's own business."""
+    """The text to change is not in the file. The tool may fail, or may guess at what is meant."""
 
 
 def outcome(edit: Edit, old: bytes | None) -> bytes | None:
@@ -20,28 +38,53 @@ def outcome(edit: Edit, old: bytes | None) -> bytes | None:
     for before, after in edit.replacements or ():
         text = _replace(text, before.replace("\r\n", "\n"), after.replace("\r\n", "\n"))
     if edit.hunks:
-        text = "".join(
-            f"{line}\n" for line in _patch(text.removesuffix("\n").split("\n"), edit.hunks)
-        )
+        lines = _patch(text.removesuffix("\n").split("\n"), edit.hunks)
+        text = "".join(f"{line}\n" for line in lines)
     return encoding.encode(text.replace("\n", newline))
 
 
+def with_new_text_appended(edit: Edit, old: bytes | None) -> bytes:
+    """A stand-in for the outcome of an edit whose place is unknown."""
+    text, encoding = decode(old or b"", edit.path)
+    added = [after for _, after in edit.replacements or ()]
+    added += [line[1:] for line in edit.hunks or () if line.startswith("+")]
+    return encoding.encode("\n".join([text, "", *added, ""]))
+
+
 def _replace(text: str, before: str, after: str) -> str:
-    if before not in text or (text and not before):
+    if text and not before:
         raise NoMatchError
-    # A tool replaces every match or insists on there being one, which comes to the same.
-    return text.replace(before, after)
+    if before in text:
+        # A tool replaces every match or insists on there being one, which comes to the same.
+        return text.replace(before, after)
+    return _replace_lines(text, before, after)
+
+
+def _replace_lines(text: str, before: str, after: str) -> str:
+    """Replace whole lines that match but for the spaces around them, and keep their indent."""
+    lines = text.split("\n")
+    wanted = before.split("\n")
+    places = _places(lines, wanted, str.strip)
+    if len(places) != 1:
+        raise NoMatchError
+    (at,) = places
+    indent = _indent(lines[at])
+    new = after.split("\n") if after else []
+    margin = _indent(after)
+    lines[at : at + len(wanted)] = [
+        indent + line.removeprefix(margin) if line.strip() else "" for line in new
+    ]
+    return "\n".join(lines)
+
+
+def _indent(line: str) -> str:
+    return line.removesuffix(line.lstrip(" \t"))
 
 
 def _patch(lines: list[str], patch: list[str]) -> list[str]:
-    hunks: list[list[str]] = []
-    for line in patch:
-        if line.startswith("@@") or not hunks:
-            hunks.append([] if line.startswith("@@") else ["@@"])
-        hunks[-1].append(line)
-
-    at, appended = 0, []
-    for header, *body in hunks:
+    at = 0
+    appended = []
+    for header, *body in _hunks(patch):
         if landmark := header[2:].strip():
             at = _find(lines, [landmark], at) + 1
         old = [line[1:] for line in body if line[:1] in ("", " ", "-")]
@@ -49,20 +92,33 @@ def _patch(lines: list[str], patch: list[str]) -> list[str]:
         if not old:
             appended += new
             continue
-        while old[-1:] == new[-1:] == [""] and len(old) > 1:  # may be past the end of the file
-            old, new = old[:-1], new[:-1]
+        while len(old) > 1 and old[-1] == "" and new[-1:] == [""]:  # may be past the file's end
+            old.pop()
+            new.pop()
         at = _find(lines, old, at, last="*** End of File" in body)
         lines[at : at + len(old)] = new
         at += len(new)
     return lines + appended
 
 
+def _hunks(patch: list[str]) -> list[list[str]]:
+    """Each hunk's `@@` line, which the first may lack, and then its body."""
+    hunks = [] if patch[0].startswith("@@") else [["@@"]]
+    for line in patch:
+        if line.startswith("@@"):
+            hunks.append([])
+        hunks[-1].append(line)
+    return hunks
+
+
 def _find(lines: list[str], wanted: list[str], start: int, last: bool = False) -> int:
-    """Where `wanted` stands: exactly, or else but for the spaces around its lines."""
-    places = range(start, len(lines) - len(wanted) + 1)
-    for tidy in (str, str.strip):
-        have, want = list(map(tidy, lines)), list(map(tidy, wanted))
-        for at in reversed(places) if last else places:
-            if have[at : at + len(want)] == want:
-                return at
+    for comparison in _COMPARISONS:
+        if places := _places(lines[start:], wanted, comparison):
+            return start + (places[-1] if last else places[0])
     raise NoMatchError
+
+
+def _places(lines: list[str], wanted: list[str], comparison: Callable[[str], str]) -> list[int]:
+    have = [comparison(line) for line in lines]
+    want = [comparison(line) for line in wanted]
+    return [at for at in range(len(have)) if have[at : at + len(want)] == want]

@@ -8,13 +8,14 @@ import os
 import re
 
 from memfile.hosts import table
-from memfile.hosts.record import BEFORE_TOOL
+from memfile.hosts.record import AFTER_TOOL, BEFORE_TOOL, SUBAGENT
 
-_EVENTS = {
+_MOMENTS = {
     event.name.lower(): moment
     for hooks in table.HOOKS.values()
     for moment, event in hooks.events.items()
 }
+_PATH_KEYS = ("file_path", "path", "filePath")
 _PATCH_FILE = r"(?m)^[ \t]*\*\*\* (Add File|Update File|Delete File|End Patch):? *(.*?)\r?$"
 
 Fields = dict[str, object]
@@ -40,26 +41,67 @@ class Edit:
 
 
 class Request:
-    def __init__(self, fields: Fields, event: str) -> None:
-        roots = fields.get("workspace_roots")
-        self.roots = [str(root) for root in roots] if isinstance(roots, list) else []
-        self.roots += filter(None, [os.environ.get(table.CLAUDE.root_variable)])
-        root = self.roots[0] if self.roots else ""
-        self.event = _EVENTS.get((_text(fields, "hook_event_name") or event).lower(), "")
-        self.session = _text(fields, "conversation_id", "session_id", "sessionId") or ""
-        self.cwd = _absolute(_text(fields, "cwd") or root, "")
-        self.is_from_cursor = "cursor_version" in fields
-        self.after_compaction = fields.get("source") == "compact"
+    def __init__(self, fields: Fields, host: str, event: str, is_users: bool) -> None:
+        self.is_users = is_users  # whether the hook is in the user's settings, not the project's
+        self.installed_for = host
+        self.host = table.CURSOR.name if "cursor_version" in fields else host
+        self.hooks = table.HOOKS[self.host]
+        self.moment = _MOMENTS.get((_text(fields, "hook_event_name") or event).lower(), "")
+
+        session_keys = ("parentAgentId", "conversation_id", "session_id", "sessionId")
+        self.session = _text(fields, *session_keys) or ""
+        self.subagent = _text(fields, "agent_id", "agentId") or ""
+        self.roots = _roots(fields)
+        self.cwd = _absolute(_text(fields, "cwd") or next(iter(self.roots), ""), "")
+
+        self.source = _text(fields, "source") or ""  # why a session starts
         self.was_sent_back = fields.get("stop_hook_active") is True
         self.was_cut_short = fields.get("status") in ("aborted", "error")
-        self.edits = _edits(fields, self.cwd) if self.event == BEFORE_TOOL else []
+
+        is_about_tool = self.moment in (BEFORE_TOOL, AFTER_TOOL)
+        arguments = _arguments(fields) if is_about_tool else {}
+        tool = _text(fields, "tool_name", "toolName") or ""
+        self.edits = _edits(tool, arguments, self.cwd)
+        self._arguments = arguments
+
+        self.subagent_prompt: str | None = None
+        starter = self.hooks.subagent_tool
+        if starter and starter.name == tool and self.moment == BEFORE_TOOL:
+            self.moment = SUBAGENT
+            self.subagent_prompt = _text(arguments, "prompt") or ""
+
+    def paths(self) -> list[str]:
+        """The files that the tool call reads or changes. A shell command's are a guess."""
+        if self.edits:
+            return [edit.path for edit in self.edits]
+        if path := _text(self._arguments, *_PATH_KEYS):
+            return [_absolute(path, self.cwd)]
+        from memfile.integrations.hooks.shell_paths import paths_in
+
+        folder = _text(self._arguments, "workdir", "working_directory", "dir_path") or ""
+        return paths_in(_text(self._arguments, "command", "cmd") or "", _absolute(folder, self.cwd))
+
+    def reply(self, text: str) -> Fields | None:
+        """`text` in the shape that the host wants at this moment."""
+        event = self.hooks.events.get(self.moment)
+        if self.subagent_prompt is not None:
+            event = self.hooks.subagent_tool
+        return event.reply(text) if text and event and event.reply else None
 
 
-def read(data: bytes, event: str = "") -> Request:
+def read(data: bytes, host: str, event: str = "", is_users: bool = False) -> Request:
     fields = json.loads(data)
     if not isinstance(fields, dict):
         raise ValueError("the input is not a JSON object")
-    return Request(fields, event)
+    return Request(fields, host, event, is_users)
+
+
+def _roots(fields: Fields) -> list[str]:
+    listed = fields.get("workspace_roots")
+    roots = [_absolute(str(root), "") for root in listed] if isinstance(listed, list) else []
+    if root := os.environ.get(table.CLAUDE.root_variable):
+        roots.append(root)
+    return roots
 
 
 def _text(fields: Fields, *names: str) -> str | None:
@@ -72,30 +114,41 @@ def _absolute(path: str, cwd: str) -> str:
     return os.path.abspath(os.path.join(cwd, path))
 
 
-def _edits(fields: Fields, cwd: str) -> list[Edit]:
-    args = fields.get("tool_input", fields.get("toolArgs"))
-    if isinstance(args, str):
-        args = json.loads(args) if args.lstrip().startswith("{") else {"input": args}
-    if not isinstance(args, dict):
-        return []
-    patch = _text(args, "input", "patch", "command") or ""
+def _arguments(fields: Fields) -> Fields:
+    arguments = fields.get("tool_input", fields.get("toolArgs"))
+    if isinstance(arguments, str):
+        is_json = arguments.lstrip().startswith("{")
+        arguments = json.loads(arguments) if is_json else {"input": arguments}
+    return arguments if isinstance(arguments, dict) else {}
+
+
+def _edits(tool: str, arguments: Fields, cwd: str) -> list[Edit]:
+    patch = _text(arguments, "input", "patch", "command") or ""
     if "*** Begin Patch" in patch:
         return _patched(patch, cwd)
-    if not (path := _text(args, "file_path", "path", "filePath")):
+    path = _text(arguments, *_PATH_KEYS)
+    if not path:
         return []
     path = _absolute(path, cwd)
-    if (content := _text(args, "content", "contents", "file_text")) is not None:
+    content = _text(arguments, "content", "contents", "file_text")
+    if content is not None:
         return [Edit(path, content=content)]
-    steps = args["edits"] if isinstance(args.get("edits"), list) else [args]
-    pairs = [
-        (old, _text(step, "new_string", "new_str", "newString") or "")
-        for step in steps
-        if isinstance(step, dict)
-        and (old := _text(step, "old_string", "old_str", "oldString")) is not None
-    ]
-    if pairs:
-        return [Edit(path, replacements=pairs)]
-    return [Edit(path)] if fields.get("tool_name") == "Delete" else []
+    if replacements := _replacements(arguments):
+        return [Edit(path, replacements=replacements)]
+    return [Edit(path)] if tool == "Delete" else []
+
+
+def _replacements(arguments: Fields) -> list[tuple[str, str]]:
+    steps = arguments.get("edits")
+    replacements = []
+    for step in steps if isinstance(steps, list) else [arguments]:
+        if not isinstance(step, dict):
+            continue
+        old = _text(step, "old_string", "old_str", "oldString")
+        new = _text(step, "new_string", "new_str", "newString")
+        if old is not None:
+            replacements.append((old, new or ""))
+    return replacements
 
 
 def _patched(patch: str, cwd: str) -> list[Edit]:

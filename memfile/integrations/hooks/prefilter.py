@@ -1,71 +1,142 @@
-"""A quick test of whether a file could be memory or settings. It errs only towards yes."""
+"""Quick tests of whether a tool call could concern memfile. They err only towards yes."""
 
 # pathlib alone takes as long to import as the rest of the quick path.
-# ruff: noqa: PTH110, PTH111, PTH113, PTH116, PTH118, PTH120, PTH123
+# ruff: noqa: PTH111, PTH112, PTH113, PTH116, PTH118, PTH120, PTH123
 
 import os
 import re
-from collections.abc import Iterator
 
-# Where the memory files that are links lead, one path a line, as last seen by a session.
-LINKS = ".memfile/local/sessions/links"
+from memfile.hosts import own_memory, table
+from memfile.integrations.hooks.flags import SESSIONS_FOLDER
+from memfile.integrations.hooks.payload import Request
+
+# The guarded files that no name or setting gives away, one a line, as last seen by a session:
+# where links lead, and what instruction files in other folders import.
+LINKS = f"{SESSIONS_FOLDER}/links"
 
 _NAMES = ("MEMORY.md", ".memfile.toml", "pyproject.toml")
+_ENDINGS = tuple(f"/{name.casefold()}" for name in (*_NAMES, *table.INSTRUCTION_FILES))
 _STRING = r""""[^"\n]*"|'[^'\n]*'"""
 _PATH_SETTING = (
-    r"""\b(?:files|store|allowed.signers)["']?\s*=\s*"""
+    r"""\b(?:files|store|protected|allowed.signers)["']?\s*=\s*"""
     rf"""(\[(?:{_STRING}|#.*|[^\]"'#])*+|(?:{_STRING})+)"""
 )
+_MOST_IMPORTS = 200
 
 
-def may_matter(path: str, cwd: str) -> bool:
+def has_own_hook(request: Request) -> bool:
+    """Whether the sender runs another host's hook here, and will run its own as well."""
+    if request.host == request.installed_for:
+        return False
+    host = table.HOSTS[request.host]
+    settings = [os.path.join(folder, request.hooks.file) for folder in _folders_of(request)]
+    settings.append(host.user_path(request.hooks.user_file))
+    return any(f"hook {host.name}" in _read(path) for path in settings)
+
+
+def session_root(request: Request) -> str | None:
+    """The nearest folder around the agent in which a session has begun."""
+    for folder in _folders_of(request):
+        if os.path.isdir(os.path.join(folder, SESSIONS_FOLDER)):
+            return folder
+    return None
+
+
+def matters_before_tool(request: Request) -> bool:
+    return any(may_be_guarded(edit.path, request.cwd) for edit in request.edits)
+
+
+def may_be_guarded(path: str, cwd: str) -> bool:
     real = os.path.realpath(path)
-    spellings = {_fold(path), _fold(real)}
-    endings = tuple(f"/{_fold(name)}" for name in _NAMES)
-    if any(spelling.endswith(endings) or "/.memfile/" in spelling for spelling in spellings):
+    if has_guarded_name(path) or has_guarded_name(real) or own_memory.host_of(real):
         return True
     if os.path.isfile(real) and os.stat(real).st_nlink > 1:
         return True
-    folders = {*_upward(os.path.dirname(path)), *_upward(os.path.dirname(real)), *_upward(cwd)}
+    folders = {*upward(os.path.dirname(path)), *upward(os.path.dirname(real)), *upward(cwd)}
+    spellings = {_fold(path), _fold(real)}
     return any(_is_named_in(folder, real, spellings) for folder in folders)
 
 
+def has_guarded_name(path: str) -> bool:
+    folded = f"/{_fold(path)}"
+    if folded.endswith(_ENDINGS) or "/.memfile/" in folded:
+        return True
+    return table.is_instruction_name(path.replace(os.sep, "/"))
+
+
 def _is_named_in(folder: str, real: str, spellings: set[str]) -> bool:
-    """Whether a link or a setting in `folder` could mean the file."""
-    patterns = list(_path_settings(folder))
-    for name in (*_NAMES, *patterns, *_read(folder, LINKS).splitlines()):
-        named = os.path.join(folder, os.path.expanduser(name))
-        if os.path.exists(named) and f"{real}{os.sep}".startswith(os.path.realpath(named) + os.sep):
+    """Whether a link, an import or a setting in `folder` could mean the file."""
+    patterns = _path_settings(folder)
+    names = (*_NAMES, *patterns, *_read(f"{folder}/{LINKS}").splitlines())
+    for path in (*(_resolve(folder, name) for name in names), *_loaded_from(folder)):
+        if _exists(path) and f"{real}{os.sep}".startswith(os.path.realpath(path) + os.sep):
             return True
-    return any(
-        "\\" in pattern or all(piece in spelling for piece in re.split(r"[*?/]", _fold(pattern)))
-        for pattern in patterns
-        for spelling in spellings
-    )
+        if path == real:
+            return True
+    return any(_could_match(pattern, path) for pattern in patterns for path in spellings)
 
 
-def _path_settings(folder: str) -> Iterator[str]:
+def _could_match(pattern: str, path: str) -> bool:
+    pieces = _fold(pattern).replace("*", "/").replace("?", "/").split("/")
+    return "\\" in pattern or all(piece in path for piece in pieces)
+
+
+def _path_settings(folder: str) -> list[str]:
     """The paths and globs in a folder's settings. Importing tomllib would double the time."""
-    project = _read(folder, "pyproject.toml")
-    tables = re.split(r"\n[ \t]*\[", project) if "memfile" in project else []
-    for text in (_read(folder, ".memfile.toml"), *(t for t in tables if "memfile" in t)):
-        for value in re.findall(_PATH_SETTING, text) if text else ():
-            yield from filter(None, (s[1:-1] for s in re.findall(rf"#.*|({_STRING})", value)))
+    texts = [_read(f"{folder}/.memfile.toml")]
+    pyproject = _read(f"{folder}/pyproject.toml")
+    if "memfile" in pyproject:
+        texts += [text for text in re.split(r"\n[ \t]*\[", pyproject) if "memfile" in text]
+    patterns = []
+    for text in filter(None, texts):
+        for value in re.findall(_PATH_SETTING, text):
+            for string in re.findall(rf"#.*|({_STRING})", value):
+                path = string[1:-1]
+                patterns += [path, path.partition("#")[0]]  # `protected` has path#heading
+    return [pattern for pattern in dict.fromkeys(patterns) if pattern]
 
 
-def _read(folder: str, name: str) -> str:
-    path = os.path.join(folder, name)
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+def _loaded_from(folder: str) -> list[str]:
+    """The instruction files in `folder`, and whatever looks like an import of theirs."""
+    named = (f"{folder}/{name}" for name in table.INSTRUCTION_FILES)
+    paths = [path for path in named if _exists(path)]
+    for path in paths:  # which grows
+        for after_sign in _read(path).split("@")[1:]:
+            words = after_sign[:500].split()
+            name = "".join(words[:1]).partition("#")[0].rstrip(".,:;!?)]*_")
+            imported = _resolve(os.path.dirname(path), name)
+            if name and imported not in paths and not os.path.isdir(imported):
+                paths.append(imported)
+        if len(paths) > _MOST_IMPORTS:
+            break
+    return paths
+
+
+def _resolve(folder: str, name: str) -> str:
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(name.replace("\0", ""))))
+
+
+def _exists(path: str) -> bool:
+    return os.access(path, os.F_OK)  # several times quicker than a stat that raises
+
+
+def _read(path: str) -> str:
+    if not (os.access(path, os.R_OK) and os.path.isfile(path)):
         return ""
     with open(path, "rb") as file:
-        data = file.read()
+        data = file.read(2**23)
     return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace")
 
 
-def _upward(folder: str) -> Iterator[str]:
-    yield folder
-    while folder != (folder := os.path.dirname(folder)):
-        yield folder
+def _folders_of(request: Request) -> list[str]:
+    return [folder for start in (request.cwd, *request.roots) for folder in upward(start)]
+
+
+def upward(folder: str) -> list[str]:
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
 
 
 def _fold(path: str) -> str:

@@ -1,47 +1,50 @@
-"""What the hooks know about a session, so that an agent answers only for its own turn."""
+"""The guarded files as a turn began, so that an agent answers only for its own changes."""
 
-import hashlib
-import json
 import os
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from memfile.errors import MemfileError
-from memfile.git.repo import names
 from memfile.git.trees import GitTree
-from memfile.integrations.hooks.prefilter import LINKS
+from memfile.integrations.hooks.prefilter import has_guarded_name
 from memfile.lint import direct_edit
-from memfile.project import LOCAL_FOLDER, SESSIONS_FOLDER, Project, settings
-from memfile.system import disk
-
-_KEEP_SECONDS = 2 * 24 * 3600
+from memfile.project import LOCAL_FOLDER, Project, settings
 
 Snapshot = dict[str, str]  # each guarded file's bytes, as Latin-1
 
 
 @dataclass
-class Session:
+class Turn:
     snapshot: Snapshot = field(default_factory=dict)  # the files as the turn began
     taken: float = 0
     head: str | None = None
     undo: Snapshot = field(default_factory=dict)  # the versions that the agent was asked to restore
     sent_back: bool = False  # whether the last stop was answered with more work
-    work: str = ""  # a digest of the project as the session began
-    asked: list[str] = field(default_factory=list)  # the tasks that had their reminder
+    notes: list[str] = field(default_factory=list)  # the run notes that had their reminder
 
-    def look(self, project: Project) -> None:
+    def begin(self, project: Project) -> None:
         """Take the files as they are now for the start of a turn."""
         self.snapshot = snapshot(project)
         self.taken = time.time()
         self.head = project.repo.head if project.repo else None
 
-    def judge(self, project: Project) -> Project:
+    def indirect_names(self, project: Project) -> list[str]:
+        """The guarded files whose own names do not show that they are."""
+        names = []
+        for name in self.snapshot:
+            if (project.root / name).is_symlink():
+                names.append(project.tree.follow(name) or name)
+            elif not project.is_store(name) and not has_guarded_name(name):
+                names.append(name)
+        return names
+
+    def _as_begun(self, project: Project) -> Project:
         """`project` under the settings that the turn began with."""
         with suppress(MemfileError):
-            rules = settings.load(lambda name: _bytes(self.snapshot, name))
-            return project.at(project.tree, rules)
+            earlier = settings.load(lambda name: _bytes(self.snapshot, name))
+            return project.at(project.tree, earlier)
         return project
 
     def restores(self, project: Project, name: str, new: bytes | None) -> bool:
@@ -54,10 +57,12 @@ class Session:
         """By file, the objections to what has changed during this turn."""
         if project.repo and project.repo.operation:  # the files hold other people's commits
             return {}
-        judge, found = self.judge(project), {}
+        judge = self._as_begun(project)
+        found = {}
         now = snapshot(judge)
         for name in self.snapshot | now:
-            old, new = _bytes(self.snapshot, name), _bytes(now, name)
+            old = _bytes(self.snapshot, name)
+            new = _bytes(now, name)
             objections = direct_edit.objections(judge, name, old, new)
             if objections and (pulled := self._pulled(project, name)):
                 remaining = direct_edit.objections(judge, name, pulled.read(name), new)
@@ -96,45 +101,3 @@ def guarded_names(project: Project) -> list[str]:
 def snapshot(project: Project) -> Snapshot:
     contents = {name: project.read(name) for name in guarded_names(project)}
     return {name: data.decode("latin-1") for name, data in contents.items() if data is not None}
-
-
-def work_digest(project: Project) -> str:
-    """A value that changes when anything in the project does; outside git, every time."""
-    repo = project.repo
-    if not repo:
-        return str(time.time_ns())
-    changed = repo.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    paths = [project.root / name for name in (*(i[3:] for i in names(changed)), *project.notes())]
-    state = repo.head, changed, [path.stat().st_mtime_ns for path in paths if path.exists()]
-    return hashlib.sha256(repr(state).encode()).hexdigest()
-
-
-def load(project: Project, key: str) -> Session | None:
-    try:
-        return Session(**json.loads(_path(project, key).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return None
-
-
-def save(project: Project, key: str, session: Session) -> None:
-    project.private_folder()
-    folder = project.private_folder(SESSIONS_FOLDER)
-    folder.chmod(0o700)  # the copies must not be easier to read than the files
-    links = [
-        project.tree.follow(n) or n for n in session.snapshot if (project.root / n).is_symlink()
-    ]
-    contents = {
-        _path(project, key): json.dumps(asdict(session)),
-        project.root / LINKS: "\n".join(links),
-    }
-    for path, text in contents.items():
-        disk.write(path, os.fsencode(text), locked=False)
-    for path in folder.glob("*.json"):
-        with suppress(FileNotFoundError):  # another session's hook was quicker
-            if path.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                path.unlink()
-
-
-def _path(project: Project, key: str) -> Path:
-    digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()
-    return project.root / SESSIONS_FOLDER / f"{digest[:16]}.json"
