@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from memfile.errors import MemfileError
 from memfile.evaluation import results
+from memfile.evaluation.loading import Loading
 from memfile.evaluation.results import ARMS, Result
 from memfile.evaluation.snapshot import Snapshot
 from memfile.evaluation.tasks import Task
@@ -91,7 +92,7 @@ def prepare(
         snapshot = Snapshot(project, folder, hidden=(task_file, out, logs))
         if not dry_run:
             _claim(out, logs, stack)
-        bench = Bench(snapshot, agent, timeout, logs, threading.Event())
+        bench = Bench(snapshot, agent, timeout, logs, threading.Event(), Loading(project, agent))
         yield Evaluation(bench, out, snapshot.fingerprint())
 
 

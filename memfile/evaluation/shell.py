@@ -1,6 +1,7 @@
 """Runs the commands of one run, and leaves none of their processes behind."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,9 +11,7 @@ from pathlib import Path
 from threading import Event
 from typing import Self
 
-NOT_STARTED = (9009,) if sys.platform == "win32" else (126, 127)
-"""What the shell exits with when it cannot find or run a command."""
-
+_CMD_BUILTINS = "call cd chdir copy del dir echo exit for if md mkdir move pushd rd ren set type"
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.1
 
@@ -64,6 +63,27 @@ class Shell:
         if _has_survivors(process):
             self._groups.append(process)
         return process.returncode
+
+    def could_not_start(self, script: str, code: int | None) -> bool:
+        """Whether the exit code means that the shell could not find or run the command."""
+        if sys.platform == "win32":
+            return is_missing_in_cmd(script, code, self._folder, self._env.get("PATH", ""))
+        return code in (126, 127)
+
+
+def is_missing_in_cmd(script: str, code: int | None, folder: Path, search_path: str) -> bool:
+    """`cmd /c` exits with 1 for a missing program, and says so in the system's language."""
+    if code == 9009:  # from inside a batch file
+        return True
+    first_word = re.match(r'\s*(?:"([^"%]+)"|([^\s"%&|<>()@]+)(?!\S))', script)
+    if code != 1 or not first_word:
+        return False
+    program = first_word[1] or first_word[2]
+    if program.lower() in _CMD_BUILTINS.split():
+        return False
+    places = [folder, *(folder / place for place in search_path.split(os.pathsep))]
+    endings = ["", *os.environ.get("PATHEXT", ".exe;.cmd;.bat").split(";")]
+    return not any((place / f"{program}{end}").is_file() for place in places for end in endings)
 
 
 if sys.platform == "win32":

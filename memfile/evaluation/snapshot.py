@@ -17,7 +17,7 @@ from memfile.evaluation.copying import STATE, Copier, is_entry, under
 from memfile.evaluation.results import Arm
 from memfile.git.scratch import Scratch
 from memfile.git.trees import stays_inside
-from memfile.project import DEFAULT_NAME, Project
+from memfile.project import DEFAULT_NAME, SESSIONS_FOLDER, Project
 
 OUTPUT_FOLDER = f"{STATE}/eval"
 
@@ -32,7 +32,9 @@ class Snapshot:
             )
         self.checkout = project.root
         self.root = folder / (project.root.name or "project")
-        copier = Copier(project, self.root, [OUTPUT_FOLDER, *map(project.name_of, hidden)])
+        copier = Copier(
+            project, self.root, [OUTPUT_FOLDER, SESSIONS_FOLDER, *map(project.name_of, hidden)]
+        )
         self._settings = project.settings._replace(store=copier.store)
         self._folders = (STATE, copier.store)
         self._shared = copier.shared()

@@ -1,12 +1,11 @@
 """One run of one task in one arm: set-up, agent, check."""
 
 import hashlib
-import json
 import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -14,17 +13,17 @@ from typing import NamedTuple
 
 from memfile.display import mask
 from memfile.errors import MemfileError
+from memfile.evaluation.loading import Loading
 from memfile.evaluation.results import Arm, Result
-from memfile.evaluation.shell import NOT_STARTED, Shell
+from memfile.evaluation.shell import Shell
 from memfile.evaluation.snapshot import Snapshot
 from memfile.evaluation.tasks import Task
+from memfile.evaluation.usage import tokens_in
 from memfile.git.scratch import REDIRECTS
 from memfile.hosts.table import HOSTS
 
-_USAGE = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
-
-class AgentMissingError(MemfileError):
+class HopelessError(MemfileError):
     """No run can work, so the evaluation ends."""
 
 
@@ -49,6 +48,7 @@ class Bench(NamedTuple):
     timeout: float
     logs: Path
     stop: Event
+    loading: Loading
 
     def run(self, trial: Trial) -> Result:
         task, started = trial.task, time.monotonic()
@@ -57,7 +57,7 @@ class Bench(NamedTuple):
         with temporary_folder() as folder:
             try:
                 result = self._attempt(trial, folder, log, result)
-            except AgentMissingError:
+            except HopelessError:
                 raise
             except MemfileError as error:
                 result = result._replace(error=str(error).removesuffix("."))
@@ -95,8 +95,10 @@ class Bench(NamedTuple):
             self.snapshot.commit_to(trial.arm, copy)
 
             code, output = step("agent", self.agent, prompt)
-            if code in NOT_STARTED:
-                raise AgentMissingError(f"The shell could not find or run the agent; see {log}.")
+            if shell.could_not_start(self.agent, code):
+                raise HopelessError(f"The shell could not find or run the agent; see {log}.")
+            if trial.arm == "on" and (cause := self.loading.failure(task.prompt, copy)):
+                raise HopelessError(f"The on arm got no memory: {cause} See {log}.")
             result = result._replace(tokens=tokens_in(output))
             if code != 0:
                 result = result._replace(note=f"the agent {self._ending(code)}")
@@ -104,10 +106,9 @@ class Bench(NamedTuple):
                 return result._replace(passed=False)
 
             code, _ = step("check", task.check)
-            note = (
-                f"the check {self._ending(code)}" if code in (None, *NOT_STARTED) else result.note
-            )
-            return result._replace(passed=code == 0, note=note)
+            if code is None or shell.could_not_start(task.check, code):
+                result = result._replace(note=f"the check {self._ending(code)}")
+            return result._replace(passed=code == 0)
 
     def _ending(self, code: int | None) -> str:
         return f"timed out after {self.timeout:g} s" if code is None else f"exited with {code}"
@@ -127,17 +128,3 @@ def _environment(checkout: Path, copy: Path) -> dict[str, str]:
             env[name] = str(copy)
     roots = [host.root_variable for host in HOSTS.values() if host.root_variable]
     return env | dict.fromkeys(("PWD", "OLDPWD", *roots), str(copy))
-
-
-def tokens_in(output: str) -> int | None:
-    """The tokens in the last line of JSON that has `tokens`, or a `usage` object."""
-    for line in reversed(output.split("\n")):
-        with suppress(ValueError, RecursionError):
-            match json.loads(line) if line.lstrip().startswith("{") else None:
-                case {"tokens": int(tokens)} if 0 <= tokens < 1e15:
-                    return int(tokens)
-                case {"usage": dict(usage)}:
-                    counts = [n for key in _USAGE if type(n := usage.get(key)) is int and n >= 0]
-                    if counts:
-                        return sum(counts)
-    return None

@@ -6,7 +6,8 @@ import time
 import pytest
 from filelock import FileLock
 
-from memfile.evaluation.trial import tokens_in
+from memfile.evaluation.shell import is_missing_in_cmd
+from memfile.evaluation.usage import tokens_in
 
 
 def wait_for(path):
@@ -156,3 +157,56 @@ def test_a_dry_run_runs_and_writes_nothing(lab):
 )
 def test_tokens_come_from_the_last_line_that_states_them(last, tokens):
     assert tokens_in(f'{{"tokens": 5}}\n{json.dumps(last)}\r\n{{done\n') == tokens
+
+
+def test_geminis_tokens_are_summed_over_its_models():
+    models = {"a": {"tokens": {"total": 100}}, "b": {"tokens": {"total": 10}}, "c": None}
+    report = json.dumps({"rows": [{"tokens": 1}], "stats": {"models": models}}, indent=2)
+    assert tokens_in(f"A warning {{\n{report}\nBye\n") == 110
+    assert tokens_in('{"type": "result", "stats": {"total_tokens": 7}}\n') == 7
+
+
+@pytest.mark.parametrize(
+    ("script", "code", "is_missing"),
+    [
+        ("nonesuch -p", 1, True),
+        ('"my tools/nonesuch" -p', 1, True),
+        ("agent -p", 9009, True),
+        ("agent -p", 1, False),
+        ("nonesuch -p", 0, False),
+        ("cd web && agent", 1, False),
+        ("%AGENT% -p", 1, False),
+    ],
+)
+def test_a_missing_agent_under_cmd(folder, script, code, is_missing):
+    folder.write("bin/agent.cmd", "")
+    assert is_missing_in_cmd(script, code, folder.path, "bin") is is_missing
+
+
+def agent_named_codex(lab, script):
+    program = lab.outside / "codex"
+    program.write_text(f"#!/bin/sh\n{script}\n")
+    program.chmod(0o755)
+    lab.agent = f"{program} exec"
+
+
+def test_a_known_agent_that_got_no_memory_stops_the_evaluation(lab):
+    agent_named_codex(lab, "true")
+    result = lab.run()
+    assert result.code == 2 and "Run `memfile install codex`" in result.err
+
+    lab.project.run("install", "codex")
+    start = '{"hook_event_name": "SessionStart"}'
+    lab.project.run("hook", "codex", stdin=start)  # an earlier session proves nothing
+    result = lab.run()
+    assert result.code == 2 and "skips untrusted hooks" in result.err
+    assert "on" not in [row["arm"] for row in (lab.results() if lab.out.exists() else [])]
+
+    agent_named_codex(lab, f"echo '{start}' | memfile hook codex")
+    assert lab.run().code == 0
+
+
+def test_an_agent_that_is_told_to_read_the_memory_needs_no_hook(lab):
+    agent_named_codex(lab, "true")
+    lab.project.run("install", "agents-md")
+    assert lab.run().code == 0
