@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test check docs
+.PHONY: demo test test-hosts check docs
 
 demo: $(VENV)/.installed  ## Show the four main commands in a scratch repository
 	@$(BIN)/python docs/demo.py
 
 test: $(VENV)/.installed-dev  ## Run the tests
 	$(BIN)/python -m pytest -n auto -q
+
+test-hosts: $(VENV)/.installed-dev  ## Test inside the real agents, or only those in HOSTS
+	PYTHON=$(BIN)/python tests/agents/run $(HOSTS)
 
 check: $(VENV)/.installed-dev  ## Run ruff, mypy and the import contracts
 	$(BIN)/ruff check .
