@@ -125,6 +125,7 @@ class Host(Record):
     rule_folders: tuple[RuleFolder, ...] = ()
     loads_nested: bool = False  # whether it also looks in folders below the root
     import_depth: int = 0  # how many hops of `@path` it follows
+    imports_from_above: bool = True  # whether it follows one out of the folder that it starts in
     file_lists: tuple[str, ...] = ()  # settings that name further files to load
     limits: tuple[Limit, ...] = ()
 

@@ -45,6 +45,7 @@ CLAUDE = Host(
     rule_folders=(RuleFolder(path=".claude/rules", globs_key="paths"),),
     loads_nested=True,
     import_depth=4,
+    imports_from_above=False,  # not unless the user has approved it
     limits=(
         Limit(
             size=4 * 2**20,

@@ -22,6 +22,8 @@ def raw_importers(project: Project, host: str, name: str, folder: str = ".") -> 
         imported = []
         for file in files:
             targets = [target for _, target in _imports(project, file, _text(project, file))]
+            if not HOSTS[host].imports_from_above:
+                targets = [path for path in targets if PurePosixPath(path).is_relative_to(folder)]
             if name in targets:
                 importers.append(file)
             imported += targets

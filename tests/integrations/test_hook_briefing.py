@@ -76,6 +76,8 @@ def test_a_raw_import_gets_no_second_copy_but_a_list_of_lines_to_disregard(shop)
     assert not [part for part in ("90 days", ASK, "reveal", fake_token()[4:12]) if part in text]
     assert not start(shop, "resume")
     assert "90 days" in start(shop, host="codex")  # which follows no imports
+    (shop.path / "src").mkdir()
+    assert "90 days" in hook(shop, "SessionStart", cwd=str(shop.path / "src"))
 
 
 def test_a_subagent_gets_the_rules_once(shop):

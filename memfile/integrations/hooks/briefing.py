@@ -141,7 +141,7 @@ class _Memory(NamedTuple):
         selection = _select(state)
         files = {item.file for item in selection.items if item.file}
         files |= {each.file for each in selection.withheld}
-        folder = project.name_of(Path(request.cwd))
+        folder = project.name_of(Path(next(iter(request.roots), request.cwd)))  # where it started
         raw = {name for name in files if raw_importers(project, request.host, name, folder)}
         rest = Selection(
             [item for item in selection.items if item.file not in raw],
