@@ -47,7 +47,7 @@ def install(plan: Plan) -> None:
     plan.configure("merge.memfile.driver", DRIVER)
     if any(plan.describe(change)[1] == ATTRIBUTES for change in plan.changes):
         plan.notes.append(f"Commit {ATTRIBUTES}. Each clone runs `memfile install git` once.")
-    if not project.memory_files():
+    if not project.covered_files():
         plan.notes.append("Commits fail until there is a memory file; `memfile init` creates one.")
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from memfile.document import parse, parse_bytes
 from memfile.errors import MemfileError
-from memfile.git.repo import ignoring_bad_content
+from memfile.git import log
+from memfile.git.repo import Repo, ignoring_bad_content
 from memfile.git.trees import GitTree
 from memfile.hosts import identity
 from memfile.lint import change_policy
@@ -20,13 +21,15 @@ from memfile.project import Project, settings_files
 def lint_staged(project: Project, paths: Sequence[Path]) -> LintReport:
     """Lint the index, and mark as preexisting whatever this commit did not bring."""
     repo = project.require_repo("`lint --staged`")
-    staged = project.at(GitTree(repo))
+    # pre-commit has set unstaged edits aside, unless it was asked to check those too.
+    staged = project if _is_pre_commit_run() else project.at(GitTree(repo))
     parents = [project.at(GitTree(repo, parent)) for parent in repo.parents]
     agent = _committing_agent(staged, parents)
     if agent and parents:  # an agent's commit cannot excuse itself
         staged = staged.under_settings_of(parents[0])
 
-    run, earlier_runs = LintRun(staged), [LintRun(parent) for parent in parents]
+    run = LintRun(staged)
+    earlier_runs = [LintRun(project.at(GitTree(repo, commit))) for commit in _excused(repo)]
     names = select_files(staged, paths) if paths else staged.covered_files()
     files, findings = [], []
     for file in checked_files(run, names, agent):
@@ -37,6 +40,25 @@ def lint_staged(project: Project, paths: Sequence[Path]) -> LintReport:
     if not files and not findings:
         return _with_nothing_staged(project, parents)
     return LintReport(files, findings, list(run.skipped))
+
+
+def _is_pre_commit_run() -> bool:
+    """Whether the pre-commit framework is running its hooks with no commit under way."""
+    return "PRE_COMMIT" in os.environ and "GIT_INDEX_FILE" not in os.environ
+
+
+def _excused(repo: Repo) -> list[str]:
+    """The commits whose faults do not fail this run.
+
+    `pre-commit run`, the usual command in CI, stages nothing, so HEAD cannot excuse anything.
+    """
+    if not _is_pre_commit_run():
+        return repo.parents
+    refs = [os.environ.get(f"PRE_COMMIT_{end}_REF", "") for end in ("FROM", "TO")]
+    start, end = (repo.commit_id(ref) if ref else None for ref in refs)
+    if not (start and end):
+        return []
+    return [log.merge_base(repo, start, end) or start]
 
 
 def _with_nothing_staged(project: Project, parents: list[Project]) -> LintReport:

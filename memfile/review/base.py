@@ -1,6 +1,8 @@
 """Choosing the commit that a review compares with."""
 
 import os
+import re
+import shlex
 
 from memfile.errors import MemfileError
 from memfile.git import log
@@ -15,13 +17,12 @@ _CI_TARGETS = (
     "BITBUCKET_PR_DESTINATION_BRANCH",
 )
 _REMOTE, _LOCAL = "refs/remotes/origin/", "refs/heads/"
-_FETCH = "`git fetch --unshallow` fetches it (in GitHub Actions, check out with `fetch-depth: 0`)"
 
 
 def find_base(project: Project, repo: Repo, ref: str | None = None) -> Base:
     if ref is not None:
         if not repo.commit_id(ref):
-            advice = f"; this is a shallow clone, and {_FETCH}" if repo.shallow else ""
+            advice = f"; this is a shallow clone, and {_fetch(repo, ref)}" if repo.shallow else ""
             raise MemfileError(f"`{ref}` is not a commit or a branch in this repository{advice}.")
         return _fork_point(repo, ref)
     if not repo.head:
@@ -29,7 +30,8 @@ def find_base(project: Project, repo: Repo, ref: str | None = None) -> Base:
     if target := next(filter(None, map(os.environ.get, _CI_TARGETS)), None):
         found = _existing(repo, _REMOTE + target, _LOCAL + target)
         if not found:
-            raise MemfileError(f"The target branch `{target}` is not in this clone; {_FETCH}.")
+            advice = _fetch(repo, f"origin/{target}")
+            raise MemfileError(f"The target branch `{target}` is not in this clone; {advice}.")
         return _fork_point(repo, found)
 
     current = log.symbolic_ref(repo, "HEAD")
@@ -48,8 +50,22 @@ def trunk_base(project: Project, repo: Repo) -> Base:
     if reviewed := repo.head and last_reviewed(project, repo):
         return Base(reviewed, f"the last review, {reviewed[:7]}", is_trunk=True)
     if repo.shallow:
-        raise MemfileError(f"This shallow clone lacks the history to compare with; {_FETCH}.")
+        raise MemfileError(f"This shallow clone lacks the history to compare with; {_fetch(repo)}.")
     return Base(None, "the beginning (no review is recorded yet)", is_trunk=True)
+
+
+def _fetch(repo: Repo, missing: str = "") -> str:
+    """How to get the history. A shallow clone follows one branch, so another must be named."""
+    command = ["git", "fetch", "--unshallow"] if repo.shallow else ["git", "fetch"]
+    name = re.split(r"[~^]", missing)[0].removeprefix("refs/remotes/")
+    if name.startswith("origin/"):
+        command += ["origin", f"+{name.removeprefix('origin/')}:refs/remotes/{name}"]
+    elif re.fullmatch(r"[0-9a-f]{40,}", name):
+        command += ["origin", name]
+    elif name and not repo.commit_id(name) and not re.fullmatch(r"[0-9a-f]{7,}", name):
+        command += ["origin", f"{name}:{name}"]
+    actions = "in GitHub Actions, check out with `fetch-depth: 0`"
+    return f"`{shlex.join(command)}` fetches it ({actions})"
 
 
 def _existing(repo: Repo, *refs: str | None) -> str | None:
@@ -71,8 +87,8 @@ def _fork_point(repo: Repo, ref: str) -> Base:
     name = ref.removeprefix("refs/remotes/").removeprefix(_LOCAL)
     commit = log.merge_base(repo, repo.head, repo.commit_id(ref) or "") if repo.head else None
     if not commit:
-        advice = (
-            f"this is a shallow clone, and {_FETCH}" if repo.shallow else "pick another with --base"
-        )
+        advice = "pick another with --base"
+        if repo.shallow:
+            advice = f"this is a shallow clone, and {_fetch(repo)}"
         raise MemfileError(f"HEAD and {name} have no merge base; {advice}.")
     return Base(commit, f"{name} at {commit[:7]}")

@@ -11,6 +11,7 @@ from support import CLAUDE, ROOT, RULE, TOOLS, Repo, fact, memory, needs
 URL = "https://example.com/memfile.git"
 ACTIONLINT = TOOLS / "actionlint" / "bin" / "actionlint"
 CHECK, EXPIRE = (f".github/workflows/{name}.yml" for name in ("memfile", "memfile-expire"))
+PROTECTED = 'protected = ["docs/release.md#Steps"]\n'
 # Stands in for GitHub: logs each call, and knows whether a pull request is open.
 GH = '#!/bin/sh\nif [ "$2" = list ]; then echo "$OPEN"; else echo "$@" >> "$RUNNER_TEMP/log"; fi\n'
 
@@ -46,7 +47,9 @@ def test_a_copy_with_no_url_asks_for_one(shop, monkeypatch):
 
 
 def test_the_code_owners_lines_cover_files_that_do_not_exist_yet(shop):
-    shop.write(".memfile.toml", 'files = ["**/MEMORY.md", "team notes/*.md"]\n')
+    shop.write(".memfile.toml", 'files = ["**/MEMORY.md", "team notes/*.md"]\n' + PROTECTED)
+    shop.write("CLAUDE.md", "@docs/style.md\n")
+    shop.write("docs/style.md", "Use tabs.\n")
     notes = shop.run("install", "github", "--from", URL).err.splitlines()
     owned = [
         line.strip().rpartition(" ")[0] for line in notes if line.endswith(" dana@example.com")
@@ -55,6 +58,7 @@ def test_the_code_owners_lines_cover_files_that_do_not_exist_yet(shop):
     covered = [
         *("MEMORY.md", "api/MEMORY.md", "team notes/a.md", ".memfile/store/project/a.md"),
         *("CLAUDE.md", "web/AGENTS.md", "web/.claude/CLAUDE.md", ".cursor/rules/a/b.mdc"),
+        *("docs/style.md", "docs/release.md"),
         *(".memfile.toml", CHECK, ".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"),
     ]
     matched = shop.git("check-ignore", "--no-index", *covered, "README.md", "src/a.py")

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from memfile.install import source
-from support import ROOT, Repo, fact, memory
+from support import ROOT, Repo, fact, fake_token, memory
 
 CONFIG = ".pre-commit-config.yaml"
 URL = "https://example.com/memfile.git"
@@ -29,6 +29,28 @@ def check_commits(shop, **env):
 def test_a_copy_with_no_url_writes_a_local_hook(shop):
     assert "--from" in shop.run("install", "pre-commit").err
     check_commits(shop)
+
+
+def test_a_run_over_all_files_or_a_range_fails_on_a_committed_error(shop):
+    def run(*options):
+        result = shop.process("pre-commit", "run", *options)
+        assert ("error secret" in result.out) == (result.code == 1), result.out
+        return result.code
+
+    shop.run("install", "pre-commit")
+    overdue = fact("Jobs run on the default queue", review_by="2026-12-01")
+    clean = shop.commit({"MEMORY.md": memory(overdue)})
+    assert run("--all-files") == 0
+    shop.write("MEMORY.md", memory(overdue, fact(f"The token is {fake_token()}")))
+    assert run("--all-files") == 1
+    faulty = shop.commit()
+    shop.commit({"a.py": ""})
+    assert run("--all-files") == 1
+    assert run("--from-ref", clean, "--to-ref", "HEAD") == 1
+    assert run("--from-ref", faulty, "--to-ref", "HEAD") == 0
+    shop.process("pre-commit", "install")
+    shop.write("a.py", "an older fault blocks no commit")
+    shop.git("commit", "-am", "Other work")
 
 
 def test_pre_commit_installs_the_published_hook(shop, tmp_path):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from support import BY_CLAUDE, fact, memory
@@ -68,6 +70,19 @@ def test_a_shallow_clone_says_how_to_fetch(branch, tmp_path, options):
     clone = branch.clone(tmp_path / "clone", "--depth=1", "--branch=work", *options)
     result = clone.run("review")
     assert result.code == 2 and "git fetch --unshallow" in result.err
+
+
+@pytest.mark.parametrize("base", ["main", "origin/main", "origin/main~1", "HEAD~1", "id", "CI"])
+def test_the_advice_for_a_shallow_clone_works(branch, tmp_path, base):
+    branch.commit()
+    branch.git("switch", "main")
+    tip = branch.commit({"a.py": ""})
+    clone = branch.clone(tmp_path / "clone", "--depth=1", "--branch=work")
+    options = [] if base == "CI" else ["--base", tip if base == "id" else base]
+    refused = clone.run("review", *options, GITHUB_BASE_REF="main")
+    advice = re.search(r"`(git fetch[^`]*)`", refused.err)[1]
+    assert clone.process("sh", "-c", advice).code == 0
+    assert clone.run("review", *options, GITHUB_BASE_REF="main").code == 0
 
 
 def reviewed(repo):
