@@ -4,10 +4,35 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+_LINE_MARK = r"(?::\s?L?|#L|,? \(?(?:(?:at )?lines? ?|L))"
+_LINE_NUMBERS = r"\d{1,9}(?:C\d+)?(?:(?: ?[-–] ?|\.\.| to |, ?)L?\d{1,9}(?:C\d+)?)*"
 _PLACE = re.compile(
     r"(?P<path>[^:#]+?)"
-    r"(?:(?::|#L| lines? )(?P<first>\d{1,9})(?:[-–]L?(?P<last>\d{1,9})|:\d+)?"
-    r"|(?:#|::)(?P<symbol>.+))?"
+    rf"(?:{_LINE_MARK}(?P<lines>{_LINE_NUMBERS})(?::\d+)?\)?"
+    r"|(?:#|::|:(?=[^\W\d][\w.]*(?:\(\))?$))(?P<symbol>.+))?"
+)
+_LINK = r"\[[^\]]*\]\(<?([^<>]+?)>?\)"
+_WORD = re.compile(rf"(?:{_LINK}|\S+?)(?:{_LINE_MARK}{_LINE_NUMBERS}\S*)?(?!\S)")
+# How people and formatters dress a path, in the order in which it comes off.
+_MARKUP = [
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in [
+        (r"^(?:(?:see(?: also)?|cf\.?|in|at|from|per|file):? |@(?=\S+\.\w))", ""),
+        (r"(?<=[^.])[.,;:]$", ""),
+        (rf"^{_LINK}$", r"\1"),
+        (r"^\[\[([^|\]]+)(?:\|.*)?\]\]$", r"\1"),
+        (r"^(\*{1,3}|_{1,2})(.+)\1(?=$|[:#])", r"\2"),
+        (r"^[(<\[](.+)[)>\]]$", r"\1"),
+        (r"[`\"“”«»]|^['‘]|['’](?=$|[:#])", ""),
+        (r"\*\*(\w+)\*\*", r"__\1__"),  # prettier's spelling of `__init__`
+        (r"\\([_*\[\]#])", r"\1"),
+        (r"%20", " "),
+        (rf"^lines? ({_LINE_NUMBERS}) (?:of|in) (.+)", r"\2:\1"),
+    ]
+]
+_PLACEHOLDERS = frozenset(
+    """file filename filepath path line lines number symbol source sources person name url
+    or and a the of to here s n x unknown none na tbd todo""".split()
 )
 _ADDRESS = re.compile(r"(?:https?://|www\.)[^\s<>()`\"',]+", re.IGNORECASE)
 _OUTSIDE = re.compile(
@@ -17,6 +42,7 @@ _OUTSIDE = re.compile(
     r"|(?:[\w-]+\.)+(?:com|org|net|io|dev|ai)(?:/|$)",
     re.IGNORECASE,
 )
+_LONGEST = 500
 
 
 class Place(NamedTuple):
@@ -25,6 +51,11 @@ class Place(NamedTuple):
     path: str
     lines: tuple[int, int] | None = None
     symbol: str | None = None
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it names a part of its file."""
+        return bool(self.lines or self.symbol)
 
     def __str__(self) -> str:
         if self.lines:
@@ -35,22 +66,73 @@ class Place(NamedTuple):
 
 def split_sources(source: str) -> list[str]:
     """The several sources in `a.py:3, Dana`."""
-    if "," not in source and ";" not in source and " and " not in source and " + " not in source:
-        return [source]
-    return [part for part in re.split(r"[,;] | and | \+ ", source) if part.strip()]
+    parts = re.split(r"[,;] (?!L?\d+(?:[-–]\d+)?(?:[,;.]|$)|lines? \d+(?! of))| and | \+ ", source)
+    return [part for part in parts if part.strip()] or [source]
+
+
+def words_of(source: str) -> list[str]:
+    """The words of a source in prose. A link is one word, and so is a path with its lines."""
+    return [found[0] for found in _WORD.finditer(source[:_LONGEST])]
+
+
+def place_of(source: str) -> Place | None:
+    """`source` read as a place in a file. Whether that file exists is for the caller to see."""
+    return next(reversed(readings_of(source)), None)
 
 
 @lru_cache(maxsize=4096)
-def place_of(source: str) -> Place | None:
-    """`source` read as a place in a file. Whether that file exists is for the caller to see."""
-    link = re.fullmatch(r"\[[^\]]*\]\(([^)]+)\)", source) if source.startswith("[") else None
-    found = _PLACE.fullmatch((link[1] if link else source).strip("` ")[:500])
+def readings_of(source: str) -> tuple[Place, ...]:
+    """The places that `source` can mean: as it stands, then without its markup."""
+    bare = literal = source.strip()[:_LONGEST]
+    for _ in range(2):  # once more for markup within markup
+        for pattern, replacement in _MARKUP:
+            bare = pattern.sub(replacement, bare)
+    places = map(_place, (literal.strip("`"), bare.strip()))
+    return tuple(dict.fromkeys(filter(None, places)))
+
+
+def _place(text: str) -> Place | None:
+    found = _PLACE.fullmatch(text)
     if not found:
         return None
     path = found["path"].replace("\\", "/").removeprefix("./")
-    if found["first"]:
-        return Place(path, lines=(int(found["first"]), int(found["last"] or found["first"])))
-    return Place(path, symbol=found["symbol"])
+    if not found["lines"]:
+        return Place(path, symbol=found["symbol"])
+    numbers = [int(number) for number in re.findall(r"(?<![C\d])\d+", found["lines"])]
+    return Place(path, lines=(numbers[0], numbers[-1]))
+
+
+def respell(written: str, old: Place, new: Place) -> str:
+    """`written`, which names `old`, made to name `new` with the same markup and remarks."""
+
+    def renumber(found: re.Match[str]) -> str:
+        assert new.lines
+        (first, last), mark = new.lines, found[1]
+        if first == last:
+            return f"{mark}{first}"
+        return f"{mark}{first}-L{last}" if mark.endswith("L") else f"{mark}{first}-{last}"
+
+    text = written
+    if new.lines and new.lines != old.lines:
+        text = re.sub(rf"(^lines? |(?<!\d){_LINE_MARK}){_LINE_NUMBERS}", renumber, text)
+    if new.path != old.path:
+        path = r"[/\\]".join(map(re.escape, old.path.split("/")))
+        text = re.sub(path, lambda _: new.path, text)
+    is_right = any(new in readings_of(part) for part in (text, *words_of(text)))
+    return text if is_right or old == new else str(new)
+
+
+def is_placeholder(source: str) -> bool:
+    """Whether `source` names nothing: `unknown`, or a slot from a prompt such as `FILE:LINE`."""
+    text = source.strip("`\"'* ")
+    if re.fullmatch(r"<[\w :#|-]+>(:<?\w+>?)?|\$?\{[^{}]*\}+|\$[A-Z_]+|n/a|COMMAND", text):
+        return True
+    if "path/to/" in text.lower():
+        return True
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    if not words:
+        return not re.search(r"\d", text)
+    return _PLACEHOLDERS.issuperset(words) and ("." not in text.rstrip("."))
 
 
 def is_outside(source: str, trusted: tuple[str, ...] = ()) -> bool:

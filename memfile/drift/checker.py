@@ -1,14 +1,16 @@
 """From a fact to the two versions of each file that it cites, and so to a verdict."""
 
+import posixpath
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from memfile.document import Document, Entry, parse
 from memfile.document.sources import Place
-from memfile.drift import citations, pins, values
-from memfile.drift.citations import Citation
+from memfile.drift import pins
+from memfile.drift.baselines import Baselines, Confirmed, Lacking
+from memfile.drift.citations import Citation, Resolver, rewrite
 from memfile.drift.evidence import Evidence, State, gravest
 from memfile.drift.files import Files
 from memfile.drift.references import References
@@ -16,14 +18,14 @@ from memfile.project import Project
 
 if TYPE_CHECKING:
     from memfile.drift.compare import Comparer
-    from memfile.drift.origins import Origins
 
 
-class Baseline(NamedTuple):
-    """The id of a cited file at confirmation, or else why there is none."""
+class Whereabouts(NamedTuple):
+    """The verdict on one citation, and the file and lines that have its evidence now."""
 
-    id: str = ""
-    lacking: str = ""
+    evidence: Evidence
+    path: str
+    lines: tuple[int, int] | None
 
 
 class Drift:
@@ -31,8 +33,8 @@ class Drift:
         self.project = project
         self._files = Files(project)
         self.references = References(self._files)
-        self._pins = pins.Pins(self._files)
-        self._citations: dict[tuple[str, str, bool], list[Citation]] = {}
+        self._baselines = Baselines(self._files)
+        self._resolve = cache(self._resolve_anew)
         self._verdicts: dict[tuple[str, str], Evidence] = {}
 
     def check(self, document: Document, fact: Entry) -> Evidence:
@@ -42,40 +44,64 @@ class Drift:
             self._verdicts[key] = self._check(document, fact)
         return self._verdicts[key]
 
+    def citations(self, document: Document, fact: Entry) -> list[Citation]:
+        """The files that a fact cites, present or not."""
+        return self._resolve(document.name, fact.get("source"), bool(fact.get("pin")))
+
     def cited(self, document: Document, fact: Entry) -> list[tuple[int, str]]:
         """The evidence as it is now, as numbered lines."""
         lines = []
         for citation in self.citations(document, fact):
-            path = self._path_now(citation)
-            if path and (data := self._files.read(path)) is not None:
-                old = self._version(self._baseline(document, fact, citation).id, path)
-                lines += self._comparer.cited(fact.text, citation.place, path, old, data)
+            evidence, path, numbers = self._find(document, fact, citation)
+            data = None if citation.excuse else self._files.read(path)
+            if data is not None and evidence.state is not State.MISSING:
+                place = citation.place._replace(lines=numbers)
+                lines += self._comparer.cited(fact.text, place, path, data)
         return lines
+
+    def after_edit(
+        self, document: Document, fact: Entry, path: str, old: bytes, new: bytes
+    ) -> Evidence | None:
+        """What one edit of the file `path` did to a fact's evidence; None if it did nothing."""
+        verdicts = []
+        for citation in self.citations(document, fact):
+            if citation.path != path or citation.excuse or old == new:
+                continue
+            place, baseline = citation.place, self._baseline(document, fact, citation)
+            if isinstance(baseline, Confirmed):
+                if self._compare(fact, place, baseline, path, new)[0].state is State.UNCHANGED:
+                    continue
+                earlier, place = self._compare(fact, place, baseline, path, old)
+                if earlier.state is State.MISSING:
+                    continue
+            verdicts.append(self._comparer.compare(fact.text, place, path, old, new)[0])
+        verdict = gravest(verdicts)
+        return verdict if verdict.state in (State.TOUCHED, State.CHANGED, State.MISSING) else None
 
     def doubt(self, document: Document, fact: Entry) -> str | None:
         """A remark, if the fact states a value that its cited lines lack. It may be derived."""
-        for citation in self.citations(document, fact):
-            place = citation.place
-            if citation.data is not None and (place.lines or place.symbol):
-                verdict = self._comparer.inspect(
-                    fact.text, place, citation.path, citation.data, "", True
-                )
-                return verdict.message if verdict.lost else None
+        for _, place, path, data, _ in self.citations(document, fact):
+            if data is not None and place.is_narrow:
+                verdict = self._comparer.doubt(fact.text, place, path, data)
+                return verdict.message if verdict else None
         return None
 
     def bears_out(self, document: Document, claim: str, source: str, lost: Sequence[str]) -> bool:
         """Whether the lines that `source` cites hold these values of the claim."""
-        fact = parse(f"## FACTS\n- {claim} · source: {source}", document.name).statements[0]
+        from memfile.drift.terms import Claim
+
+        fact = parse(f"## FACTS\n- {claim} · source: {source}", document.name).facts[0]
         code = "\n".join(line for _, line in self.cited(document, fact))
-        return all(v.is_in(code) for v in values.stated(claim, "") if v.text in lost)
+        return all(value.is_in(code) for value in Claim(claim).values if value.text in lost)
 
     def pin(self, document: Document, source: str, keep: bool = True) -> str:
         """The pin for a fact confirmed now, or "". With `keep`, git is asked to keep the blob."""
-        found = self._resolve(document, source)
+        found = self._resolve(document.name, source, False)
         paths = list(dict.fromkeys(c.path for c in found if c.data is not None))
-        for path in paths if keep else ():
-            self._pins.keep(path)
-        return pins.join([self._pins.of(path) for path in paths])
+        if keep:
+            for path in paths:
+                self._baselines.pins.keep(path)
+        return pins.join([self._baselines.pins.of(path) for path in paths])
 
     def same_evidence(self, document: Document, old: Entry, new: Entry) -> bool:
         """Whether two versions of a fact, whose source or pin differ, rest on the same evidence."""
@@ -83,26 +109,25 @@ class Drift:
         if not before or len(before) != len(after):
             return False
         pairs = list(zip(before, after, strict=True))
-        source = _rewrite(old.get("source"), [(was, now.written) for was, now in pairs])
-        return source == new.get("source") and all(
-            self._is_same(document, old, new, was, now) for was, now in pairs
-        )
+        if _remarks(old, before) != _remarks(new, after):
+            return False
+        return all(self._is_same(document, old, new, was, now) for was, now in pairs)
 
     def followed(self, document: Document, fact: Entry, keep: bool = True) -> dict[str, str]:
         """The source and pin for a fact whose evidence has moved.
 
         The pin moves on only if the evidence is unchanged; else it goes on naming the
-        confirmed version, so that following a rename never clears a doubt.
+        confirmed version, so that following a move never clears a doubt.
         """
-        source, found = self.check(document, fact).source, self.citations(document, fact)
-        if all(self._judge(document, fact, c)[0].state is State.UNCHANGED for c in found):
+        source, cited = self.check(document, fact).source, self.citations(document, fact)
+        found = [self._find(document, fact, citation) for citation in cited]
+        if _is_intact(found):
             return {"source": source, "pin": self.pin(document, source, keep)}
-        ids = {c.path: self._baseline(document, fact, c).id for c in found}
-        return {"source": source, "pin": fact.get("pin") or pins.join(list(ids.values()))}
-
-    def citations(self, document: Document, fact: Entry) -> list[Citation]:
-        """The files that a fact cites, present or not."""
-        return self._resolve(document, fact.get("source"), pinned=bool(fact.get("pin")))
+        ids = {
+            now.path: self._baseline(document, fact, citation).pin
+            for citation, now in zip(cited, found, strict=True)
+        }
+        return {"source": source, "pin": pins.join(list(ids.values())) or fact.get("pin")}
 
     @cached_property
     def _comparer(self) -> "Comparer":
@@ -110,74 +135,95 @@ class Drift:
 
         return Comparer()
 
-    @cached_property
-    def _origins(self) -> "Origins":
-        from memfile.drift.origins import Origins
-
-        assert self._files.git
-        return Origins(self.project, self._files.git)
-
-    def _resolve(self, document: Document, source: str, pinned: bool = False) -> list[Citation]:
-        key = document.name, source, pinned
-        if key not in self._citations:
-            self._citations[key] = citations.resolve(self._files, *key)
-        return self._citations[key]
+    def _resolve_anew(self, document: str, source: str, pinned: bool) -> list[Citation]:
+        return Resolver(self._files, document).resolve(source, pinned)
 
     def _check(self, document: Document, fact: Entry) -> Evidence:
-        found = self.citations(document, fact)
-        if not found:
+        cited, written = self.citations(document, fact), fact.get("source")
+        if not cited:
             return Evidence(State.UNCHECKED)
-        judged = [self._judge(document, fact, citation) for citation in found]
-        is_intact = all(verdict.state is State.UNCHANGED for verdict, _ in judged)
-        verdicts, edits = [], []
-        for citation, (verdict, place) in zip(found, judged, strict=True):
-            place = place if is_intact else citation.place
-            if citation.data is None and (path := self._path_now(citation)):
-                place = place._replace(path=citation.spelling_of(path, document.name))
+        found = [self._find(document, fact, citation) for citation in cited]
+        verdicts, to_fix, to_confirm = [], [], []
+        for citation, (verdict, path, lines) in zip(cited, found, strict=True):
+            place = citation.place._replace(path=citation.spelling_of(path, document.name))
+            to_fix.append((citation, place))
+            to_confirm.append((citation, place._replace(lines=lines)))
+            if citation.data is None and path != citation.path and path == self._path_now(citation):
                 message = f"{citation.place.path} was renamed to {place.path}."
                 verdict = verdict._replace(state=State.MISSING, message=message)
             verdicts.append(verdict)
-            edits.append((citation, citation.rewritten(place)))
-        if is_intact and not fact.get("pin") and (doubt := self._unpinned_doubt(document, fact)):
-            return Evidence(State.UNKNOWN, doubt)
-        source = _rewrite(fact.get("source"), edits)
-        return gravest(verdicts)._replace(source="" if source == fact.get("source") else source)
+        source_to_confirm = rewrite(written, to_confirm)
+        source = source_to_confirm if _is_intact(found) else rewrite(written, to_fix)
+        return gravest(verdicts)._replace(
+            source="" if source == written else source,
+            source_to_confirm="" if source_to_confirm == written else source_to_confirm,
+        )
 
-    def _unpinned_doubt(self, document: Document, fact: Entry) -> str | None:
-        """After a squash or a rebase, the commit that has the fact may have newer code with it."""
-        stated = [v for v in values.stated(fact.text, "") if v.kind == "number"]
-        code = "\n".join(line for _, line in self.cited(document, fact)) if stated else ""
-        absent = [value for value in stated if not value.is_in(code)]
-        if not absent or not re.search(r"\b\d", code):
-            return None
-        return f'There is no pin, and the evidence has a number, but not "{absent[0].text}".'
-
-    def _judge(self, document: Document, fact: Entry, citation: Citation) -> tuple[Evidence, Place]:
-        """The verdict on one file under its present name, and where the evidence is in it."""
+    def _find(self, document: Document, fact: Entry, citation: Citation) -> Whereabouts:
         place, path = citation.place, self._path_now(citation)
         if citation.excuse:
-            return Evidence(State.UNKNOWN, f"{place.path} {citation.excuse}."), place
-        if not path:
-            return Evidence(State.MISSING, self._absence(citation)), place
-        data = self._files.read(path) or b""
-        baseline = self._baseline(document, fact, citation)
-        old = self._version(baseline.id, path)
-        if old is data and _is_plainly_in(place, data):
+            unknown = Evidence(State.UNKNOWN, f"{place.path} {citation.excuse}.")
+            return Whereabouts(unknown, path, place.lines)
+        data, baseline = self._files.read(path), self._baseline(document, fact, citation)
+        if data is None:
+            verdict = Evidence(State.MISSING, self._absence(citation))
+        elif isinstance(baseline, Lacking):
+            verdict = self._inspect(fact, place, path, data, baseline.reason)
+        else:
+            verdict, place = self._compare(fact, place, baseline, path, data)
+        here = Whereabouts(verdict, path, place.lines)
+        if verdict.state in (State.CHANGED, State.MISSING) and isinstance(baseline, Confirmed):
+            return self._in_another_file(document, fact, citation, baseline) or here
+        return here
+
+    def _compare(
+        self, fact: Entry, place: Place, baseline: Confirmed, path: str, data: bytes
+    ) -> tuple[Evidence, Place]:
+        is_exact = bool(fact.get("pin")) and not baseline.stands_in
+        if is_exact and baseline.data is data and _is_plainly_in(place, data):
             return Evidence(State.UNCHANGED), place
-        if old is not None:
-            return self._comparer.compare(fact.text, place, path, old, data)
-        lacking = baseline.lacking or f"Git no longer has the pinned version of {place.path}."
-        is_pinned = bool(fact.get("pin"))
-        verdict = self._comparer.inspect(fact.text, place, path, data, lacking, is_pinned)
-        has_past = is_pinned or (self.project.repo and self.project.repo.shallow)
-        if verdict.state is State.MISSING and place.lines and has_past:  # they may have moved up
-            verdict = verdict._replace(state=State.CHANGED)
+        if baseline.stands_in:
+            return self._comparer.compare_with_later(fact.text, place, path, baseline.data, data)
+        if baseline.data is data and _is_plainly_in(place, data):
+            verdict = Evidence(State.UNCHANGED)
+        else:
+            verdict, place = self._comparer.compare(fact.text, place, path, baseline.data, data)
+        if verdict.state in (State.UNCHANGED, State.TOUCHED) and not is_exact:
+            verdict = self._comparer.other_number(fact.text, place, path, data) or verdict
         return verdict, place
 
-    def _path_now(self, citation: Citation) -> str | None:
-        if citation.data is not None:
+    def _inspect(self, fact: Entry, place: Place, path: str, data: bytes, reason: str) -> Evidence:
+        is_pinned = bool(fact.get("pin"))
+        verdict = self._comparer.inspect(fact.text, place, path, data, reason, by_values=is_pinned)
+        has_past = is_pinned or (self.project.repo and self.project.repo.shallow)
+        if verdict.state is State.MISSING and place.lines and has_past:  # they may have moved up
+            return verdict._replace(state=State.CHANGED)
+        return verdict
+
+    def _in_another_file(
+        self, document: Document, fact: Entry, citation: Citation, baseline: Confirmed
+    ) -> Whereabouts | None:
+        """A fact that names the cited file is about that file, and does not move."""
+        from memfile.drift import moves
+
+        evidence = self._comparer.locate(fact.text, citation.place, citation.path, baseline.data)
+        if not evidence or posixpath.basename(citation.path) in fact.text:
+            return None
+        commit = self._baselines.commit_of(document.name, fact)
+        finder = moves.Finder(self._files, self._comparer, commit)
+        for path in finder.destinations(evidence, citation.path, self._path_now(citation)):
+            place = citation.place._replace(path=citation.spelling_of(path, document.name))
+            verdict, place = self._compare(
+                fact, place, baseline, path, self._files.read(path) or b""
+            )
+            if verdict.state is not State.MISSING:
+                return Whereabouts(verdict, path, place.lines)
+        return None
+
+    def _path_now(self, citation: Citation) -> str:
+        if citation.data is not None or citation.excuse:
             return citation.path
-        return None if citation.excuse else self._files.successor(citation.path)
+        return self._files.successor(citation.path) or citation.path
 
     def _absence(self, citation: Citation) -> str:
         path = citation.place.path
@@ -186,61 +232,45 @@ class Drift:
         alike = self._files.endings[path]
         return f"{path} does not exist" + (f", but {alike[0]} does." if len(alike) == 1 else ".")
 
-    def _baseline(self, document: Document, fact: Entry, citation: Citation) -> Baseline:
-        name, repo = citation.place.path, self.project.repo
-        if written := pins.split(fact.get("pin")):
-            paths = list(dict.fromkeys(c.path for c in self.citations(document, fact)))
-            if len(paths) == len(written):
-                return Baseline(written[paths.index(citation.path)])
-            fitting = (pin for pin in written if self._pins.matches(pin, citation.path))
-            pin = next(fitting, "") if citation.data is not None else ""
-            return Baseline(pin) if pin else Baseline(lacking=f"No pin is known for {name}.")
-        if not repo:
-            return Baseline(lacking="There is no pin, and this is not a git repository.")
-        commit = self._origins.commit_of(document.name, fact)
-        if not commit:
-            return Baseline(lacking="There is no pin, and the fact is not committed yet.")
-        if commit in repo.shallow:
-            return Baseline(lacking="There is no pin, and this clone's history is cut short.")
-        if found := repo.file_id(commit, citation.path):
-            return Baseline(found)
-        return Baseline(lacking=f"There is no pin, and {name} was not committed with the fact.")
-
-    def _version(self, pin: str, path: str) -> bytes | None:
-        """The content that `pin` names: the very bytes of the present file, if it names that."""
-        data = self._files.read(path)
-        if pin and data is not None and self._pins.matches(pin, path):
-            return data
-        return self._pins.blob(pin)
+    def _baseline(self, document: Document, fact: Entry, citation: Citation) -> Confirmed | Lacking:
+        cited = list(dict.fromkeys(c.path for c in self.citations(document, fact)))
+        path_now = self._path_now(citation)
+        return self._baselines.of(document.name, fact, cited, citation.path, path_now)
 
     def _is_same(
         self, document: Document, old: Entry, new: Entry, was: Citation, now: Citation
     ) -> bool:
-        if was.path != now.path and self._path_now(was) != self._path_now(now):
+        path = self._path_now(now)
+        if was.path != now.path and self._find(document, old, was).path != path:
             return False
         first, second = self._baseline(document, old, was), self._baseline(document, new, now)
-        if first.id and first.id == second.id:
+        if first.pin and first.pin[: pins.LENGTH] == second.pin[: pins.LENGTH]:
             return was.place[1:] == now.place[1:]
-        path = self._path_now(now) or now.path
-        before = self._version(first.id, path)
-        after = self._version(second.id, path) if second.id or new.get("pin") else now.data
-        if before is None or after is None:
+        after = second.data if isinstance(second, Confirmed) else None
+        if after is None and not new.get("pin"):
+            after = now.data
+        if isinstance(first, Lacking) or after is None:
             return False
-        verdict, place = self._comparer.compare(old.text, was.place, path, before, after)
+        verdict, place = self._compare(old, was.place, first, path, after)
         return verdict.state is State.UNCHANGED and place[1:] == now.place[1:]
+
+
+def _is_intact(found: list[Whereabouts]) -> bool:
+    return all(one.evidence.state is State.UNCHANGED for one in found)
+
+
+def _remarks(fact: Entry, cited: list[Citation]) -> list[str]:
+    """The words of a source apart from its files."""
+    source = fact.get("source")
+    for citation in cited:
+        remark = re.search(r" \((?!lines? ?\d|L\d).*", citation.written)
+        source = source.replace(citation.written, remark[0] if remark else "", 1)
+    return re.findall(r"[^\W_]+", source)
 
 
 def _is_plainly_in(place: Place, data: bytes) -> bool:
     """A quick look, which spares a file that has not changed from being parsed."""
     if place.lines:
-        return 0 < min(place.lines) <= max(place.lines) <= data.count(b"\n", 0, -1) + 1
+        return min(place.lines) > 0 and max(place.lines) <= data.count(b"\n", 0, -1) + 1
     words = re.findall(r"\w+", place.symbol or "")
     return all(word.encode().lower() in data.lower() for word in words)
-
-
-def _rewrite(source: str, edits: list[tuple[Citation, str]]) -> str:
-    done = ""
-    for citation, text in edits:
-        before, _, source = source.partition(citation.written)
-        done += before + text
-    return done + source

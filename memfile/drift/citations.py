@@ -4,11 +4,21 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from memfile.document.sources import Place, is_outside, place_of, split_sources
+from memfile.document import sources
+from memfile.document.sources import Place
 from memfile.drift.files import Files, is_file_name, readings
 from memfile.project import LOCAL_FOLDER
 
 IMPORTED = "imported from "
+
+_PROGRAMS = """
+    $ awk bash bun bundle cargo cat curl deno docker dotnet find git go gradle grep head java jq
+    just kubectl ls make mvn mypy node npm npx php pip pnpm poetry psql pytest python python3 rake
+    rg ruby ruff sed sh tail terraform tox tsc uv wc yarn
+"""
+_COMMAND = re.compile(
+    rf"(?:ran |run )?`?(?:{'|'.join(map(re.escape, _PROGRAMS.split()))}) |.* (?:--?[a-zA-Z]|\| )"
+)
 
 
 class Citation(NamedTuple):
@@ -20,88 +30,127 @@ class Citation(NamedTuple):
     data: bytes | None
     excuse: str | None = None  # why it has no data, and yet is not known to be gone
 
-    def rewritten(self, place: Place) -> str:
-        """`written` for another place, with its backticks, link or remark."""
-        text = self.written
-        if place.lines and place.lines != self.place.lines:
-            numbers = r"(:|#L| lines? )\d+(?:[-–]L?\d+)?(?=(?::\d+)?(?:[`)\] ]|$))"
-            first, last = place.lines
-            text = re.sub(numbers, lambda found: _numbered(found[1], first, last), text)
-        if place.path != self.place.path:
-            old = r"[/\\]".join(map(re.escape, self.place.path.split("/")))
-            text = re.sub(old, lambda _: place.path, text)
-        return text
-
     def spelling_of(self, path: str, document: str) -> str:
         """`path` as this citation would give it: from the memory file's folder, or the root."""
-        folder = posixpath.dirname(document)
+        if path == self.path:
+            return self.place.path
         is_local = self.path != posixpath.normpath(self.place.path)
-        return path.removeprefix(f"{folder}/") if is_local else path
+        return path.removeprefix(f"{posixpath.dirname(document)}/") if is_local else path
 
 
-def _numbered(mark: str, first: int, last: int) -> str:
-    return f"{mark}{first}" + (f"-{'L' * (mark == '#L')}{last}" if last != first else "")
+def rewrite(source: str, moves: list[tuple[Citation, Place]]) -> str:
+    """`source` with each of its citations made to name another place."""
+    done = ""
+    for citation, place in moves:
+        before, _, source = source.partition(citation.written)
+        done += before + sources.respell(citation.written, citation.place, place)
+    return done + source
 
 
-def resolve(files: Files, document: str, source: str, pinned: bool = False) -> list[Citation]:
-    """The files that `source` cites. People, commands, addresses and folders are left out."""
-    if source.lower().startswith(IMPORTED):
-        return []
-    parts = split_sources(source)
-    if len(parts) > 1 and (whole := _whole(files, document, source)):
-        return [whole]
-    found = (_cite(files, document, part, pinned and len(parts) == 1) for part in parts)
-    return [citation for citation in found if citation and citation.path != document]
+class Resolver:
+    """Reads the sources of the memory file `document`."""
 
+    def __init__(self, files: Files, document: str) -> None:
+        self._files = files
+        self._document = document
 
-def _whole(files: Files, document: str, source: str) -> Citation | None:
-    """A source that only looks like a list: `Terms and fees.md`, `README.md#Build and test`."""
-    place = place_of(source)
-    found = place and _existing(files, document, source, place)
-    if not found:
-        return None
-    symbol = (found.place.symbol or "").casefold().encode(errors="replace")
-    return found if symbol in (found.data or b"").lower() else None
+    def resolve(self, source: str, pinned: bool = False) -> list[Citation]:
+        """The files that `source` cites. People, commands, addresses and folders are left out."""
+        if source.lower().startswith(IMPORTED):
+            return []
+        parts = sources.split_sources(source)
+        if len(parts) > 1 and (whole := self._whole(source)):
+            return [whole]
+        is_a_file = pinned and len(parts) == 1
+        found = [citation for part in parts for citation in self._in_part(part, is_a_file)]
+        return [citation for citation in found if citation.path != self._document]
 
+    def _whole(self, source: str) -> Citation | None:
+        """A source that only looks like a list: `Terms and fees.md`, `README.md#Build and test`."""
+        found = self._present(source)
+        if not found:
+            return None
+        symbol = (found.place.symbol or "").casefold().encode(errors="replace")
+        return found if symbol in (found.data or b"").lower() else None
 
-def _existing(files: Files, document: str, written: str, place: Place) -> Citation | None:
-    for name in readings(place.path, document):
-        if (data := files.read(name)) is not None:
-            path = files.tree.follow(name) or name
-            if files.project.is_store(path) or path.startswith(f"{LOCAL_FOLDER}/"):
-                # Evidence is shown to whoever cites it, and these hold other owners' facts.
-                return Citation(written, place, path, None, "is memfile's own, and is not read")
-            return Citation(written, place, path, data)
-    return None
+    def _in_part(self, part: str, pinned: bool) -> list[Citation]:
+        if found := self._present(part):
+            return [found]
+        if _COMMAND.match(part) or sources.is_outside(part):
+            return []
+        words = sources.words_of(part)
+        in_prose = [found for word in words if (found := self._in_prose(word))]
+        if any(not found.excuse and found.data is not None for found in in_prose):
+            return in_prose
+        absent = self._absent(part, pinned)
+        return [absent] if absent else in_prose
 
-
-def _cite(files: Files, document: str, written: str, pinned: bool) -> Citation | None:
-    bare = written.rpartition(" (")[0] if written.endswith(")") and " (" in written else written
-    places = [] if "://" in bare else list(filter(None, map(place_of, (written, bare))))
-    for place in places:
-        if found := _existing(files, document, written, place):
+    def _in_prose(self, word: str) -> Citation | None:
+        """A word among others. If it never was a file, it may not be meant as one."""
+        place = sources.place_of(word)
+        if "://" in word or not place:
+            return self._unreadable(word)
+        looks_like_a_path = "/" in place.path or "." in place.path or is_file_name(place.path)
+        if looks_like_a_path and (found := self._present(word)):
             return found
-    if not places or not _could_be_file(places[-1], pinned) or is_outside(bare):
+        absent = self._absent(word, pinned=False)
+        if not absent:
+            return self._unreadable(word)
+        if absent.excuse or absent.path in self._files.once_tracked:
+            return absent
+        return absent._replace(excuse="cannot be found")
+
+    def _unreadable(self, word: str) -> Citation | None:
+        """A file's name in a spelling that is not understood."""
+        name = re.search(r"(?<![\w./-])[\w./-]*\w\.\w+", word)
+        if "://" in word or not name or not is_file_name(name[0]):
+            return None
+        return Citation(word, Place(word), name[0], None, "is not a path that memfile can read")
+
+    def _present(self, written: str) -> Citation | None:
+        for place in _places(written):
+            for name in readings(place.path, self._document):
+                data = self._files.read(name)
+                if data is None:
+                    continue
+                path = self._files.tree.follow(name) or name
+                if self._files.project.is_store(path) or path.startswith(f"{LOCAL_FOLDER}/"):
+                    # Evidence is shown to whoever cites it, and these hold other owners' facts.
+                    return Citation(written, place, path, None, "is memfile's own, and is not read")
+                return Citation(written, place, path, data)
         return None
-    place = places[-1]
-    if any(_existing(files, document, written, Place(word)) for word in place.path.split()):
-        return None  # a command, and its script or argument
-    names = readings(place.path, document)
-    if any(map(files.is_folder, names)):
-        return None
-    if not names or place.path.startswith("~"):
-        outside = Citation(written, place, place.path, None, "is outside the project")
-        return outside if _is_clearly_file(place) else None
-    tracked = next((name for name in names if name in files.once_tracked), None)
-    if not (tracked or _is_clearly_file(place) or (pinned and _is_one_name(place.path))):
-        return None
-    excuse = next(filter(None, map(files.out_of_reach, names)), None)
-    return Citation(written, place, tracked or names[-1], None, excuse)
+
+    def _absent(self, written: str, pinned: bool) -> Citation | None:
+        """The file that `written` must mean, though it cannot be read."""
+        places = _places(written)
+        if not places or "://" in written or not _could_be_file(places[-1], pinned):
+            return None
+        files, place = self._files, places[-1]
+        names = readings(place.path, self._document)
+        if any(map(files.is_folder, names)):
+            return None
+        if not names or place.path.startswith("~"):
+            outside = Citation(written, place, place.path, None, "is outside the project")
+            return outside if _is_clearly_file(place) else None
+        tracked = next((name for name in names if name in files.once_tracked), None)
+        if not (tracked or _is_clearly_file(place) or (pinned and _is_one_name(place.path))):
+            return None
+        excuse = next(filter(None, map(files.out_of_reach, names)), None)
+        return Citation(written, place, tracked or names[-1], None, excuse)
+
+
+def _places(written: str) -> list[Place]:
+    """The readings of a source, without a remark in brackets after it."""
+    unremarked = re.sub(r" \((?!lines? ?\d|L\d)[^()]*\)\.?$", "", written)
+    places = [*sources.readings_of(written), *sources.readings_of(unremarked)]
+    if places and written.startswith("[[") and "." not in places[-1].path:  # a wiki's page
+        places.append(places[-1]._replace(path=f"{places[-1].path}.md"))
+    return places
 
 
 def _could_be_file(place: Place, pinned: bool) -> bool:
     path = place.path
-    if " -" in path or any(mark in path for mark in '*?<>|{}$=`"') or "@" in path.split("/")[0]:
+    if any(mark in path for mark in '*?<>|{}$=`"') or "@" in path.split("/")[0]:
         return False
     return pinned or bool(place.lines) or "/" in path or path[:1] == "." or is_file_name(path)
 

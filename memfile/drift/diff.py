@@ -1,163 +1,154 @@
-"""Where the tokens of one version of a file are in the next."""
+"""What became of the rows of one version in the next: kept, moved, replaced or deleted."""
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
-from itertools import pairwise
+from functools import cache, cached_property
 
-from memfile.drift.tokenized_file import Row, Text
+from memfile.drift.cited_file import CitedFile, Excerpt, Row
 
-_DEPTH = 8
-_SMALL = 40_000  # pairs of items; difflib, which is quadratic, gets no more at once
+_OPERATORS = frozenset(". + - * / // | & ? ?? % && || and or".split())
+_ALIKE = 1.0  # the least likeness of a row and its replacement
 _SEARCH = 2_000_000  # tokens compared in looking for a moved stretch
-_OPERATORS = frozenset(".+*/|&?%")
+_MOST_ROWS = 30  # shown for a rewritten stretch
 
 
-def matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """The positions of the items that both have, in order: a patience diff, in n log n time."""
-    return list(_matches(old, new, range(len(old)), range(len(new)), _DEPTH))
-
-
-def _matches(
-    old: Sequence[Hashable], new: Sequence[Hashable], left: range, right: range, depth: int
-) -> Iterator[tuple[int, int]]:
-    size = min(len(left), len(right))
-    head = next((n for n in range(size) if old[left[n]] != new[right[n]]), size)
-    tail = next((n for n in range(size - head) if old[left[~n]] != new[right[~n]]), size - head)
-    yield from zip(left[:head], right[:head], strict=True)
-    left, right = left[head : len(left) - tail], right[head : len(right) - tail]
-    a, b = old[left.start : left.stop], new[right.start : right.stop]
-    if a and b and depth and (anchors := _anchors(a, b)):
-        for (i, j), (next_i, next_j) in pairwise([(-1, -1), *anchors, (len(a), len(b))]):
-            if next_i > i + 1 and next_j > j + 1:
-                yield from _matches(
-                    old, new, left[i + 1 : next_i], right[j + 1 : next_j], depth - 1
-                )
-            if next_i < len(a):
-                yield left[next_i], right[next_j]
-    elif 0 < len(a) * len(b) <= _SMALL:
-        for i, j, length in SequenceMatcher(None, a, b, autojunk=False).get_matching_blocks():
-            yield from zip(left[i : i + length], right[j : j + length], strict=True)
-    yield from ((left.stop + n, right.stop + n) for n in range(tail))
-
-
-def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """The longest series of items that each side has once, in the same order."""
-    in_old, in_new = Counter(old), Counter(new)
-    where = {item: j for j, item in enumerate(new) if in_new[item] == 1 == in_old[item]}
-    ends: list[int] = []
-    previous, origin = {}, {}
-    for i, item in enumerate(old):
-        if (j := where.get(item)) is not None:
-            length = bisect_left(ends, j)
-            previous[j], origin[j] = ends[length - 1] if length else -1, i
-            ends[length : length + 1] = [j]
-    series, last = [], ends[-1] if ends else -1
-    while last >= 0:
-        series.append((origin[last], last))
-        last = previous[last]
-    return series[::-1]
-
-
-def row_keys(text: Text) -> list[Hashable]:
-    return [(row.owner, *text[row.span]) for row in text.rows]
+def matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:
+    """The positions of the items that both have, in order."""
+    blocks = SequenceMatcher(None, old, new).get_matching_blocks()
+    return {i + step: j + step for i, j, size in blocks for step in range(size)}
 
 
 class Diff:
-    """Lines are matched first, then the tokens between them, which undoes any re-wrapping."""
+    """Two excerpts. A row is kept if it has the same tokens in the same scope."""
 
-    def __init__(self, old: Text, new: Text) -> None:
+    def __init__(self, old: Excerpt, new: Excerpt) -> None:
         self.old = old
         self.new = new
+        keys = ([(row.scope, row.tokens) for row in side.rows] for side in (old, new))
+        pairs = matches(*keys).items()
+        self._kept = {old.rows[i].number: new.rows[j] for i, j in pairs}
+        self._kept_numbers = list(self._kept)
+        arrived = {row.number for row in self._kept.values()}
+        self.removed = [row for row in old.rows if row.number not in self._kept]
+        self.added = [row for row in new.rows if row.number not in arrived]
+        self.replacement = cache(self._replacement)
 
-    @cached_property
-    def _forward(self) -> dict[int, int]:
-        old, new, forward = self.old, self.new, dict[int, int]()
-        rows = [
-            (old.rows[i].span, new.rows[j].span) for i, j in matches(*map(row_keys, (old, new)))
-        ]
-        ends = range(len(old.tokens), 0), range(len(new.tokens), 0)
-        for (a, b), (next_a, next_b) in pairwise([(range(0), range(0)), *rows, ends]):
-            left, right = range(a.stop, next_a.start), range(b.stop, next_b.start)
-            if left and right:
-                forward.update(_matches(old.tokens, new.tokens, left, right, _DEPTH))
-            forward.update(zip(next_a, next_b, strict=True))
-        return forward
+    def follow(self, rows: list[Row]) -> Excerpt | None:
+        """Where consecutive rows are now, moved or wrapped anew, if they say the same."""
+        before = Excerpt(self.old.file, rows)
+        span = range(rows[0].span.start, rows[-1].span.stop)
+        for start in self._possible_starts(rows[0], len(span)):
+            now = range(start, min(start + len(span), len(self.new.file.tokens)))
+            if self.new.file.tokens[now.start : now.stop] != before.tokens:
+                continue
+            after = self.new.file.excerpt([now])
+            if before.says_the_same(after) and not self._is_extended(span, now):
+                return after
+        return None
 
-    @cached_property
-    def _kept(self) -> set[int]:
-        return set(self._forward.values())
+    def successor(self, rows: list[Row]) -> Excerpt:
+        """What stands for rows that were edited; nothing if they were deleted."""
+        counterparts = [self._kept.get(row.number) or self.replacement(row) for row in rows]
+        found = {new for new in counterparts if new}
+        for old, new in zip(rows, counterparts, strict=True):
+            if new is None:
+                found.update(self._newcomers(old))
+            elif _depth(old) <= 0:
+                found.update(self._continuation(new))
+        numbers = [row.number for row in found]
+        if numbers and max(numbers) - min(numbers) <= len(rows) + _MOST_ROWS:
+            found.update(row for row in self.added if min(numbers) < row.number < max(numbers))
+        return Excerpt(self.new.file, sorted(found, key=lambda row: row.number))
 
-    @cached_property
-    def _matched(self) -> list[int]:
-        return list(self._forward)
-
-    def follow(self, span: range) -> range | None:
-        """Where a stretch of the old version is now, if nothing touched it."""
-        start = self._forward.get(span.start, -1)
-        now = range(start, start + len(span))
-        if start >= 0 and self.new[now] == self.old[span] and not self._is_extended(now):
-            return now
-        copies = [c for c in _copies(self.new, self.old, span) if c.start != start]
-        if len(copies) < max(len(_copies(self.old, self.old, span)), 1):
+    def _replacement(self, row: Row) -> Row | None:
+        """The added row that is most like a removed one, unless it is more like another."""
+        best = max(self.added, key=lambda new: self._likeness(row, new), default=None)
+        if best is None or row.number in self._kept or self._likeness(row, best) < _ALIKE:
             return None
-        return min(
-            copies, key=lambda copy: (copy.start in self._kept, abs(copy.start - span.start))
-        )
+        rival = max(self._likeness(old, best) for old in self.removed)
+        return best if rival <= self._likeness(row, best) else None
 
-    def _is_extended(self, span: range) -> bool:
+    def _likeness(self, old: Row, new: Row) -> float:
+        """Shared words count most, then the same name before `=` or `(`, then the same place."""
+        before, after = old.words, new.words
+        if before.isdisjoint(after):
+            return 0
+        shared = 2 * _size(before & after) / (_size(before) + _size(after))
+        same_head = old.head == new.head
+        same_scope = old.scope == new.scope
+        in_place = new.number in self._gap(old.number)
+        return 0.8 * shared + 0.3 * same_head + 0.45 * same_scope + 0.2 * in_place
+
+    def _gap(self, number: int) -> range:
+        """The new lines between the kept rows that are around an old line."""
+        kept = self._kept_numbers
+        at = bisect_left(kept, number)
+        start = self._kept[kept[at - 1]].number + 1 if at else 1
+        stop = self._kept[kept[at]].number if at < len(kept) else len(self.new.file.lines) + 1
+        return range(start, stop)
+
+    def _newcomers(self, old: Row) -> list[Row]:
+        """The rows that were added where `old` stood, and that replace no other row."""
+        gap = self._gap(old.number)
+        rows = [row for row in self.added if row.number in gap][:_MOST_ROWS]
+        return [
+            new
+            for new in rows
+            if all(self._likeness(other, new) < _ALIKE for other in self.removed)
+        ]
+
+    def _continuation(self, row: Row) -> list[Row]:
+        """The added rows that carry on the expression which `row` begins."""
+        rows, depth = [row], _depth(row)
+        for following in self.added:
+            if following.number <= row.number:
+                continue
+            is_next = following.span.start == rows[-1].span.stop
+            if not is_next or (depth <= 0 and following.tokens[0] not in _OPERATORS):
+                break
+            rows.append(following)
+            depth += _depth(following)
+        return rows[1:_MOST_ROWS]
+
+    def _possible_starts(self, row: Row, length: int) -> Iterator[int]:
+        """Where its first token may be: on its kept row, or else on an added one, nearest first."""
+        if row.number in self._kept:
+            yield self._kept[row.number].span.start
+        near = self._gap(row.number).start
+        starts = self._added_tokens.get(row.tokens[0], [])
+        if len(starts) * length <= _SEARCH:
+            yield from sorted(starts, key=lambda at: abs(self.new.file.numbers[at] - near))
+
+    @cached_property
+    def _added_tokens(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for row in self.added:
+            for at, token in zip(row.span, row.tokens, strict=True):
+                found.setdefault(token, []).append(at)
+        return found
+
+    def _is_extended(self, was: range, now: range) -> bool:
         """Whether something new stands on the same lines, or carries the expression on."""
-        new, lines = self.new, self.new.lines_of(span)
-        for at in (span.start - 1, span.stop):
-            if 0 <= at < len(new.tokens) and at not in self._kept:
-                carries_on = at == span.stop and new.tokens[at] in _OPERATORS
-                if new.numbers[at] in lines or (carries_on and new.syntax.kind == "code"):
-                    return True
-        return False
-
-    def successor(self, span: range) -> range:
-        """What stands in the place of a stretch that was touched; empty if it was deleted."""
-        old, new, forward = self.old, self.new, self._forward
-        size = len(old.lines_of(span))
-        words = [forward[at] for at in span if at in forward and old.tokens[at][-1].isalnum()]
-        first, last = (bisect_left(self._matched, at) for at in (span.start, span.stop))
-        start = forward[self._matched[first - 1]] + 1 if first else 0
-        stop = forward[self._matched[last]] if last < len(forward) else len(new.tokens)
-        room = new.lines_of(range(start, stop))
-        head = old.head(span)
-        heirs = [row for row in _starting_like(new, old, span) if new.head(row.span) == head]
-        heirs = [row for row in heirs if row.number in room] or heirs
-        is_unique = sum(old.head(row.span) == head for row in _starting_like(old, old, span)) == 1
-        if len(heirs) == 1 and (is_unique or heirs[0].number in room):
-            top = heirs[0].number
-        elif room:
-            top = max(new.numbers[words[0]] - size + 1, room.start) if words else room.start
-        else:
-            return range(0)
-        if top not in room:
-            return new.span(top, top + size - 1)
-        inside = [new.numbers[forward[at]] for at in span if at in forward]
-        return new.span(top, min(max([top + size - 1, *inside]), room[-1]))
+        old, new = self.old.file, self.new.file
+        lines = new.span(new.numbers[now[0]], new.numbers[now[-1]])
+        ahead, behind = now.start - lines.start, lines.stop - now.stop
+        if _token(new, now.stop) in _OPERATORS and new.is_parsed:
+            behind = max(behind, 1)
+        before = [_token(old, at) for at in range(was.start - ahead, was.stop + behind)]
+        after = [_token(new, at) for at in range(now.start - ahead, now.stop + behind)]
+        return before != after
 
 
-def _starting_like(text: Text, origin: Text, span: range) -> list[Row]:
-    """The rows of `text` that start as `span` of `origin` does, under the same owner."""
-    row = origin.rows[bisect_left(origin.rows, span.start, key=lambda row: row.span.start)]
-    return text.rows_by_start.get((row.owner, origin.tokens[span.start]), [])
+def _token(file: CitedFile, at: int) -> str | None:
+    return file.tokens[at] if 0 <= at < len(file.tokens) else None
 
 
-def _copies(text: Text, origin: Text, span: range) -> list[range]:
-    """The whole lines of `text` that equal `span` of `origin`."""
-    tokens, numbers = origin[span], text.numbers
-    starts = [row.span.start for row in _starting_like(text, origin, span)]
-    if len(starts) * len(span) > _SEARCH:
-        return []
-    return [
-        range(start, stop)
-        for start in starts
-        if (stop := start + len(span)) <= len(numbers)
-        and (stop == len(numbers) or numbers[stop] > numbers[stop - 1])
-        and all(text.tokens[at] == token for at, token in enumerate(tokens, start))
-    ]
+def _size(words: frozenset[str]) -> int:
+    """Long words tell more than short ones."""
+    return sum(map(len, words))
+
+
+def _depth(row: Row) -> int:
+    """How many more brackets it opens than it closes."""
+    return sum(map(row.tokens.count, "([{")) - sum(map(row.tokens.count, ")]}"))

@@ -18,7 +18,10 @@ class Evidence(NamedTuple):
     message: str = ""  # one sentence: what changed, what is gone, or why that is unknown
     diff: tuple[str, ...] = ()  # a few lines of before (`- `) and after (`+ `)
     lost: tuple[str, ...] = ()  # values that the fact states and that have left the evidence
-    source: str = ""  # the source as it reads today, if its lines moved or its file was renamed
+    # Where the evidence has moved, the source for `--fix` to write, and for a new confirmation.
+    # They differ for edited evidence, whose line numbers must go on fitting the old pin.
+    source: str = ""
+    source_to_confirm: str = ""
 
 
 _GRAVITY = [

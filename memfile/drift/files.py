@@ -71,14 +71,16 @@ class Files:
         self.git = Paths(project.repo) if project.repo else None
         self._disk = WorkingTree(project.root, project.repo)
         self._data: dict[str, bytes | None] = {}
+        self._unreadable: set[str] = set()
         self._successors: dict[str, str | None] = {}
 
     def read(self, path: str) -> bytes | None:
         if path not in self._data:
             try:
                 self._data[path] = self.tree.read(path)
-            except (OSError, MemfileError):  # `out_of_reach` names it
+            except (OSError, MemfileError):
                 self._data[path] = None
+                self._unreadable.add(path)
         return self._data[path]
 
     @cached_property
@@ -106,6 +108,8 @@ class Files:
 
     def out_of_reach(self, path: str) -> str | None:
         """Why a file that cannot be read here may exist all the same."""
+        if self.read(path) is None and path in self._unreadable:
+            return "cannot be read"
         target = self._disk.follow(path)
         if target is None or self.tree.follow(path) is None:
             return "is a link that leaves the project"

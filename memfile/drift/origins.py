@@ -1,10 +1,9 @@
-"""The commit that confirmed a fact with no pin."""
+"""The commit that brought a fact, which stands in for a pin that is absent."""
 
 import re
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Hashable, Iterator, Mapping
 
-from memfile.document import Entry, fields
+from memfile.document import Entry, fields, sources
 from memfile.document.dates_and_budgets import date_or_none
 from memfile.errors import MemfileError
 from memfile.git.paths import Paths
@@ -15,11 +14,11 @@ from memfile.system.disk import decode
 _BULLET = r"[ \t]*+(?:[-*+]|\d++[.)])[ \t]"
 _ITEM = rf"(?m)^{_BULLET}(.*+(?:\n(?!{_BULLET}|[ \t]*+(?:[#>\r\n]|---)).++)*+)"
 
-Key = tuple[str, date | None, str]
+Key = tuple[str, Hashable]
 
 
 class Origins:
-    """The first commit to hold each claim with its source and date, in any memory file.
+    """The first commit to hold each claim with its pin, or its source and date, in any file.
 
     So a fact keeps its origin when it is archived, restored, re-wrapped or postponed. No
     version is parsed whole: only list items that no earlier version had are taken apart.
@@ -34,7 +33,7 @@ class Origins:
     def commit_of(self, document: str, fact: Entry) -> str | None:
         if document not in self._read and stays_inside(document):
             self._index({document, *self._project.shared_files()} - self._read)
-        return self._commits.get((fact.id, fact.day("confirmed"), fact.get("source")))
+        return self._commits.get(_key(fact.text, fact.values))
 
     def _index(self, names: set[str]) -> None:
         repo, seen = self._project.require_repo("Drift"), set[str]()
@@ -58,7 +57,14 @@ def _items(data: bytes) -> set[str]:
 def _keys(items: set[str]) -> Iterator[Key]:
     for item in items:
         parts = fields.split("\n".join(map(str.strip, item.split("\n"))), fields.FACT)
-        source, confirmed = parts.fields.get("source"), parts.fields.get("confirmed")
-        if source:
-            day = date_or_none(confirmed.value) if confirmed else None
-            yield fields.identify(parts.text), day, source.value
+        if "source" in parts.fields:
+            yield _key(parts.text, {name: field.value for name, field in parts.fields.items()})
+
+
+def _key(text: str, values: Mapping[str, str]) -> Key:
+    """A formatter may respell a source, and emphasis in a claim, and it is the same fact."""
+    claim = fields.identify(re.sub(r"[*_\\]", "", text))
+    if values.get("pin"):
+        return claim, values["pin"].strip("`")
+    parts = sources.split_sources(values.get("source", ""))
+    return claim, (date_or_none(values.get("confirmed", "")), *map(sources.place_of, parts))

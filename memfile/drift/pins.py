@@ -45,7 +45,7 @@ class Pins:
 
     def keep(self, path: str) -> None:
         """Have git store a present file. An ignored one, which may hold secrets, stays out."""
-        if self._hasher and path in self._files.listed and self.blob(self.of(path)) is None:
+        if self._hasher and path in self._files.listed and self.blob(self.of(path), path) is None:
             self._hasher.keep(path)
             self._blobs.clear()
 
@@ -58,8 +58,24 @@ class Pins:
             )
         return self._matches[pin, path]
 
-    def blob(self, pin: str) -> bytes | None:
+    def blob(self, pin: str, path: str) -> bytes | None:
+        """The version of `path` that `pin` names, if git has it or can fetch it."""
+        repo = self._files.repo
+        if not (repo and _is_id(pin)):
+            return None
         if pin not in self._blobs:
-            repo = self._files.repo
-            self._blobs[pin] = repo.blob(pin) if repo and _is_id(pin) else None
+            found = repo.object(pin) or repo.object(self._full_id(pin, path))
+            is_blob = found and found.kind == "blob"
+            self._blobs[pin] = (
+                repo.filters.content(found, path, None) if found and is_blob else None
+            )
         return self._blobs[pin]
+
+    def _full_id(self, pin: str, path: str) -> str:
+        """A partial clone fetches an object only by its full id, which its trees have."""
+        repo, git = self._files.repo, self._files.git
+        if repo and git and any(repo.common_dir.glob("objects/pack/*.promisor")):
+            for version in git.history([path]):
+                if version.blob.startswith(pin):
+                    return version.blob
+        return pin

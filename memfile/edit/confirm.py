@@ -26,12 +26,12 @@ def source_to_renew(
         if not evidence.lost or drift.bears_out(document, fact.text, source, evidence.lost):
             return source
     elif not evidence.lost and (evidence.source or evidence.state is not State.MISSING):
-        return evidence.source or source
+        return evidence.source_to_confirm or source
     advice = f"Write what is true now with `memfile add --replace {fact.id}`"
     if evidence.state is State.MISSING and not evidence.source:
         raise gate.refuse("source-missing", f"{evidence.message} {advice}.", evidence.diff)
     if force and not session.agent:
-        return evidence.source or source
+        return evidence.source_to_confirm or source
     advice += (
         f"; {session.agent} marks an agent, which cannot force this"
         if session.agent
@@ -57,8 +57,9 @@ def renew(session: Session, revision: Revision, fact: Entry, force: bool) -> Ans
     gate.check_draft(
         revision, CheckedFile(LintRun(session.project), draft, focus=focus), waived=gate.any_warning
     )
-    changed = f" {evidence.message}" if evidence.state is State.CHANGED else ""
-    message = f'Confirmed "{shorten(fact.text)}"; review by {changes["review by"]}.{changed}'
+    message = f'Confirmed "{shorten(fact.text)}"; review by {changes["review by"]}.'
+    if evidence.state in (State.TOUCHED, State.CHANGED):
+        message += f" {evidence.message}"
     return Answer(
         "confirmed",
         fact.id,

@@ -29,6 +29,7 @@ class Due(NamedTuple):
     entry: Entry  # for run notes, their header
     days_left: int
     action: Action = "removed"
+    evidence: State | None = None  # for a fact
 
     @property
     def kind(self) -> str:
@@ -68,12 +69,16 @@ def find_due(project: Project, names: Sequence[str], renew_unchanged: bool = Fal
     due, soon, drift = [], [], Drift(project)
     for name in names:
         for item, is_due in _dated(project, locked_write.unconflicted(project.load(name))):
-            if is_due:
-                stands = renew_unchanged and item.kind == "fact"
-                stands = stands and drift.check(item.document, item.entry).state is State.UNCHANGED
-                due.append(item._replace(action="renewed") if stands else item)
-            elif item.days_left <= due_dates.SOON_DAYS:
+            if not is_due and item.days_left > due_dates.SOON_DAYS:
+                continue
+            if item.kind == "fact":
+                item = item._replace(evidence=drift.check(item.document, item.entry).state)
+            if not is_due:
                 soon.append(item)
+            elif renew_unchanged and item.evidence is State.UNCHANGED:
+                due.append(item._replace(action="renewed"))
+            else:
+                due.append(item)
     return Expiry(due, sorted(soon, key=lambda item: item.days_left))
 
 

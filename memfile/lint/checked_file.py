@@ -31,6 +31,7 @@ class LintRun:
         self.dry_run = dry_run  # fixes must leave no trace, in git either
         self.today = today()
         self.skipped: dict[Skipped, None] = {}
+        self.touched: set[tuple[str, int]] = set()  # facts whose evidence was, by file and line
 
     def skip(self, rule: str, reason: str) -> None:
         self.skipped[Skipped(rule, reason)] = None

@@ -1,7 +1,7 @@
 """What a rule is: a generator of problems that carries its own explanation."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memfile.document import Revision, Spot
 from memfile.lint.finding import Severity
@@ -31,7 +31,7 @@ Check = Callable[["CheckedFile"], Iterator[Problem]]
 
 class Rule(NamedTuple):
     name: str
-    severity: Severity
+    severity: Severity | Literal["off"]  # unless the settings give another
     check: Check
     bad: str
     good: str
@@ -53,7 +53,7 @@ class Rule(NamedTuple):
 
 
 def rule(
-    severity: Severity,
+    severity: Severity | Literal["off"],
     *,
     bad: str,
     good: str,

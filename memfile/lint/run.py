@@ -37,6 +37,7 @@ class LintReport(NamedTuple):
     files: list[FileReport]
     findings: list[Finding]
     skipped: list[Skipped]
+    touched: frozenset[tuple[str, int]] = frozenset()  # as `LintRun.touched`
 
     def failed(self, strict: bool = False) -> bool:
         return any(_fails(finding, strict) for finding in self.findings)
@@ -76,6 +77,7 @@ def lint_files(project: Project, names: Sequence[str], processes: int = 1) -> Li
         [file for report in reports for file in report.files],
         [finding for report in reports for finding in report.findings],
         list(dict.fromkeys(skipped for report in reports for skipped in report.skipped)),
+        frozenset(fact for report in reports for fact in report.touched),
     )
 
 
@@ -114,7 +116,7 @@ def _check(run: LintRun, files: Iterable[CheckedFile]) -> LintReport:
     for file in files:
         reports.append(file_report(file))
         findings += engine.check(file)
-    return LintReport(reports, findings, list(run.skipped))
+    return LintReport(reports, findings, list(run.skipped), frozenset(run.touched))
 
 
 def _in_parallel(

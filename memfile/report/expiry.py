@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from memfile.display import mask, plural, shorten
-from memfile.drift import Drift
+from memfile.drift import Drift, State
 from memfile.edit.expire import Action, Due, Expiry
 from memfile.project.due_dates import SOON_DAYS
 from memfile.report import github, markdown
@@ -71,7 +71,14 @@ def _due_json(item: Due) -> dict[str, Any]:
         "text": item.entry.text,
         "days_left": item.days_left,
         "tokens": item.cost.tokens,
+        "evidence": item.evidence,
     }
+
+
+def _doubt(item: Due) -> str:
+    """The state of a fact's evidence, to follow other words, if it no longer is what it was."""
+    is_doubted = item.evidence in (State.TOUCHED, State.CHANGED, State.MISSING)
+    return f", source {item.evidence}" if is_doubted else ""
 
 
 def _groups(expiry: Expiry, dry_run: bool) -> list[tuple[str, list[Due]]]:
@@ -92,7 +99,7 @@ def _print_text(expiry: Expiry, dry_run: bool) -> None:
             say(
                 (f"  {item.entry.id}", "cyan"),
                 f"  {shorten(item.entry.text, 100)}",
-                (f"  ({about})", "dim"),
+                (f"  ({about}{_doubt(item)})", "dim"),
                 indent=12,
             )
     if expiry.commit:
@@ -118,5 +125,6 @@ def _as_markdown(expiry: Expiry, dry_run: bool) -> str:
 
 def _row(item: Due) -> list[str]:
     entry = item.entry
-    cells = (entry.text, entry.get("source"), item.document.name, when(item), str(item.cost))
+    due = when(item) + _doubt(item)
+    cells = (entry.text, entry.get("source"), item.document.name, due, str(item.cost))
     return [markdown.table_row(markdown.code(entry.id), *map(markdown.text, cells))]

@@ -41,8 +41,14 @@ def _rule(rule: Rule) -> dict[str, Any]:
         "shortDescription": {"text": rule.summary},
         "fullDescription": {"text": f"{rule.summary} {rule.why}"[:_MAX_DESCRIPTION]},
         "help": {"text": f"{rule.why}\n\nBad:\n{rule.bad}\n\nGood:\n{rule.good}"},
-        "defaultConfiguration": {"level": rule.severity},
+        "defaultConfiguration": _configuration(rule),
     }
+
+
+def _configuration(rule: Rule) -> dict[str, Any]:
+    if rule.severity == "off":
+        return {"enabled": False, "level": "warning"}
+    return {"level": rule.severity}
 
 
 def _message(text: str) -> dict[str, str]:

@@ -8,6 +8,8 @@ from memfile.document.sources import place_of
 from memfile.drift import State
 from memfile.drift.compare import Comparer
 
+EDITED = (State.TOUCHED, State.CHANGED)
+
 
 def compare(source, old, new, claim="It works this way"):
     place = place_of(source)
@@ -41,7 +43,10 @@ def compare(source, old, new, claim="It works this way"):
         ("a.md:1", "One two *three*\nfour five\n", "One two\n_three_ four five\n", "a.md:1-2"),
         ("a.sql:1", "LIMIT 5\n", "LIMIT 5 -- few\n", "a.sql:1"),
         ("a.rs:1", "fn f(a: &'a str) {} // x\n", "fn f(a: &'a str) {} // y\n", "a.rs:1"),
-        ("a.py", "X = 1\nY = 2\n", "# both\nY = 2\nX = 1\n", "a.py"),
+        ("a.py:1", "X = 1\n", "X = 1\ndef (\n", "a.py:1"),
+        ("a.py:2", "def f(a):\n  g()\n", "def f(a, b):\n    g()\n", "a.py:2"),
+        ("a.js#f", "function f(){return 1}", "function f() {\n  return 1;\n}\n", None),
+        ("a.py", "X = 1\nY = 2\n", "# both\nX = 1\n\nY = 2\n", "a.py"),
         ("a.py:2", "A = 1\r\nX = 'é'\r\n".encode("utf-16"), "X = 'é'\n", "a.py:1"),
     ],
 )
@@ -77,11 +82,36 @@ def test_no_drift(source, old, new, now):
         ("a.toml:2", "[a]\nt = 3\n[b]\nt = 6\n", "[a]\nt = 6\n[b]\nt = 3\n"),
         ("a.yml:2", "a:\n  t: 3\nb:\n  t: 3\n", "a:\n  t: 6\nb:\n  t: 3\n"),
         ("a.py", "X = 1\n", "X = 1\nY = 2\n"),
+        ("a.py:3", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"),
+        ("a.py", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"),
+        ("a.py:3", "if a:\n    b()\n    c()\n", "if a:\n    b()\nelse:\n    c()\n"),
+        ("a.py:2", "if a:\n    b()\n", "if not a:\n    b()\n"),
+        ("a.py", "a()\nb()\n", "b()\na()\n"),
+        ("a.js:3", "if (a) {\nb()\nc()\n}\n", "if (a) {\nb()\n}\nc()\n"),
+        ("a.go:3", "func f() {\nif a {\nb()\n}\n}\n", "func f() {\nif a {\n}\nb()\n}\n"),
+        ("a.rs:3", "fn f() {\nif a {\nb();\n}\n}\n", "fn f() {\nif a {\n}\nb();\n}\n"),
+        (
+            "A.java:2",
+            "class A { A() { if (a) {\nb();\n} } }",
+            "class A { A() { if (a) {}\nb();\n} }",
+        ),
+        ("A.cs:2", "if (a) {\nB();\n}\n", "if (a) {\n}\nB();\n"),
+        ("a.rb:2", "if a\nb\nend\n", "if a\nend\nb\n"),
+        ("a.sh:3", "if a; then\nb\nc\nfi\n", "if a; then\nb\nfi\nc\n"),
+        ("ship:3", "#!/bin/sh\nif a; then\nb\nc\nfi\n", "#!/bin/sh\nif a; then\nc\nfi\nb\n"),
+        ("a.sh:1", "rm -r /a/b\n", "rm -r /a /b\n"),
+        ("a.yml:3", "a:\n  b: 1\n  c: 2\n", "a:\n  b: 1\nc: 2\n"),
+        ("a.yml#a", "a:\n  b:\n    x: 1\n    c: 2\n", "a:\n  b:\n    x: 1\n  c: 2\n"),
+        ("a.yml:3", "- a: 1\n- b: 2\n  c: 3\n", "- a: 1\n  c: 3\n- b: 2\n"),
+        ("a.yml:3", "run: |\n  if a:\n    b\n", "run: |\n  if a:\n  b\n"),
+        ("a.nim:3", "if a:\n  b()\n  c()\n", "if a:\n  b()\nc()\n"),
+        ("a.md:2", "# Do\nPush\n# Avoid\n", "# Do\n# Avoid\nPush\n"),
+        ("a.py:1", "X = 1\n", "X = 2\ndef (\n"),
         ("a.png", b"\0\1", b"\0\2"),
     ],
 )
-def test_drift(source, old, new):
-    assert compare(source, old, new)[0].state is State.CHANGED
+def test_an_edit_is_never_unchanged(source, old, new):
+    assert compare(source, old, new)[0].state in EDITED
 
 
 @pytest.mark.parametrize(
@@ -113,6 +143,19 @@ def test_deleted_evidence(source, new):
         ("A.java#MAX", "class A {\n  private static final int MAX = 11;\n  int b = 77;\n}\n"),
         ("a.c#f", "int g() { return f(77); }\nstatic int *f(int a)\n{\n  return 11;\n}\n"),
         ("a.c#MAX", "#define MAX 11\n#define MIN 77\n"),
+        ("a.rs#S", "#[repr(align(11))]\nstruct S;\n#[repr(align(77))]\nstruct T;\n"),
+        ("a.rs#MAX", "const MAX: u8 = 11;\nconst MIN: u8 = 77;\n"),
+        ("a.tsx#App", "export const App = () => <p>11</p>;\nconst b = 77;\n"),
+        ("a.ts#Opts.n", "interface Opts {\n  n: 11;\n  m: 77;\n}\n"),
+        ("a.js#db.port", "module.exports = { db: { port: 11, pool: 77 } }\n"),
+        ("a.go#T.Size", "type T struct {\n\tSize [11]int\n\tB [77]int\n}\n"),
+        ("A.cs#A.Max", "namespace N { class A { int Max => 11; int B() { return 77; } } }"),
+        ("A.cs#Max", "class A {\n  const int Max = 11;\n  const int Min = 77;\n}\n"),
+        ("a.rb#A::MAX", "module A\n  MAX = 11\n  MIN = 77\nend\n"),
+        ("a.rb#A#f", "class A\n  def self.f = 11\n  def g = 77\nend\n"),
+        ("a.sh#PORT", "export PORT=11\necho 77 $PORT\n"),
+        ("a.ini#db.port", "[db]\nport = 11\n[web]\nport = 77\n"),
+        ("a.kt#f", "fun f() {\n  g(11)\n}\nfun g() = 77\n"),
         ("a.rb#f", "def f\n  11\nend\ndef g\n  77\nend\n"),
         ("a.sh#f", "f() {\n  sleep 11\n}\nf 77\n"),
         ("a.md#build--test", "## Build & test\n```\n# x\n```\n### Sub\n11\n## Next\n77\n"),
@@ -131,7 +174,7 @@ def test_deleted_evidence(source, new):
     ],
 )
 def test_a_symbol_covers_its_definition_and_no_more(source, text):
-    assert compare(source, text, text.replace("11", "12"))[0].state is State.CHANGED
+    assert compare(source, text, text.replace("11", "12"))[0].state in EDITED
     assert compare(source, text, "\n" + text.replace("77", "78"))[0].state is State.UNCHANGED
 
 
@@ -151,7 +194,7 @@ def test_a_function_that_is_only_called_is_gone():
         ("WORKERS sets the pool's size", ("WORKERS = 3", "POOL = 3"), ("WORKERS",)),
         ("WORKERS sets the pool's size", ("1_200", "900"), None),
         ("The vendor allows 40 calls", ("40", "20"), ("40",)),
-        ("Settings are plain constants", ("1_200", "900"), ()),
+        ("Settings are plain constants", ("1_200", "900"), None),
     ],
 )
 def test_a_bare_path_rests_on_the_lines_with_the_facts_values(claim, edit, lost):

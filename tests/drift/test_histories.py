@@ -132,7 +132,7 @@ def test_a_pin_survives_a_rebase_onto_the_break(repo):
 
 @pytest.mark.parametrize(
     ("last", "expected"),
-    [(CODE, []), (CODE + "X = 1\n", ["skipped"]), (BROKEN, ["source-changed"])],
+    [(CODE, []), (MOVED, []), (BROKEN, ["source-changed"])],
 )
 def test_a_squash_merge_loses_the_blob(repo, tmp_path, last, expected):
     repo.commit({"README.md": "Shop\n"})
@@ -153,7 +153,8 @@ def test_a_shallow_boundary_is_no_baseline(repo, tmp_path, pinned, expected):
 
 
 def test_a_skipped_fact_is_named(repo):
-    repo.commit({PATH: CODE, "MEMORY.md": memory(fact(CLAIM, PATH) + " · pin: HEAD:MEMORY.md")})
+    repo.commit({PATH: CODE})
+    repo.write("MEMORY.md", memory(fact(CLAIM, PATH) + " · pin: HEAD:MEMORY.md"))
     assert lint(repo)[1] == [
         f'MEMORY.md:7, "{CLAIM}": Git no longer has the pinned version of src/billing.py'
     ]

@@ -313,8 +313,9 @@ def test_a_line_of_a_cited_private_key_is_not_shown(repo):
     repo.commit({"MEMORY.md": memory(), "k.pem": block("PRIVATE KEY", "abcd" * 16)})
     repo.add("Releases are signed on disk", source="k.pem")
     repo.write("k.pem", block("PRIVATE KEY", "efgh" * 16))
+    repo.write(".memfile.toml", '[severity]\nsource-touched = "warning"\n')
     shown = repo.run("lint").out
-    assert "source-changed" in shown and "abcd" not in shown and "efgh" not in shown
+    assert "warning source-touched" in shown and "abcd" not in shown and "efgh" not in shown
 
 
 def test_many_files_are_shared_out_and_reported_in_order(repo):

@@ -10,6 +10,7 @@ from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
 
 _NAMED = 50
+_FOLLOW = "`memfile lint --fix` follows the rename."
 _FACT = f"- The refund window is 90 days · {EXAMPLE_FIELDS}"
 
 
@@ -23,9 +24,11 @@ def source_missing(file: CheckedFile) -> Iterator[Problem]:
         evidence = file.run.drift.check(file.document, fact)
         if evidence.state is not State.MISSING:
             continue
-        hint = f"Cite where the evidence is now, or drop the fact: `memfile forget {fact.id}`."
-        fix = partial(_follow, file, fact) if evidence.source else None
-        hint = "`memfile lint --fix` follows the rename." if fix else hint
+        if evidence.source:
+            hint, fix = _FOLLOW, partial(_follow, file, fact)
+        else:
+            hint = f"Cite where the evidence is now, or drop the fact: `memfile forget {fact.id}`."
+            fix = None
         yield Problem(fact.spot_of("source"), evidence.message, hint, fix, details=evidence.diff)
 
 
@@ -35,9 +38,9 @@ def source_missing(file: CheckedFile) -> Iterator[Problem]:
     good=f"{_FACT}   (line 14 still reads REFUND_DAYS = 90)",
 )
 def source_changed(file: CheckedFile) -> Iterator[Problem]:
-    """The evidence that a fact cites has changed since the fact was confirmed.
+    """A value, name or telling word of a fact has left its evidence, or that was rewritten.
 
-    The fact may be false long before its review date. Moved lines, formatting, comments and
+    The fact may be false long before its review date. Moved code, formatting, comments and
     edits elsewhere in the file do not count.
     """
     unknown: dict[str, list[Entry]] = {}
@@ -51,11 +54,32 @@ def source_changed(file: CheckedFile) -> Iterator[Problem]:
             yield Problem(spot, evidence.message, hint, details=evidence.diff)
         elif evidence.state is State.UNKNOWN:
             unknown.setdefault(evidence.message, []).append(fact)
-        elif evidence.state is State.UNCHANGED and evidence.source:
-            yield Problem(spot, "", "", partial(_follow, file, fact), silent=True)
+        elif evidence.state is State.TOUCHED:
+            file.run.touched.add((file.document.name, fact.line))
+        if evidence.source and evidence.state is not State.MISSING:
+            message = f"The evidence has moved to {evidence.source}."
+            yield Problem(spot, message, _FOLLOW, partial(_follow, file, fact), silent=True)
     for reason, facts in unknown.items():
         where = f"{file.document.name}:{_name(facts)}"
         file.run.skip("source-changed", f"{where}: {reason.removesuffix('.')}")
+
+
+@rule(
+    "off",
+    bad=f"{_FACT}   (line 14 now reads REFUND_DAYS: Final = 90)",
+    good=f"{_FACT}   (line 14 still reads REFUND_DAYS = 90)",
+)
+def source_touched(file: CheckedFile) -> Iterator[Problem]:
+    """The evidence that a fact cites was edited, and everything that the fact names is still there.
+
+    Most such facts still hold, so lint only counts them unless the settings give this rule a
+    severity. They are never renewed unseen.
+    """
+    for fact in file.facts:
+        evidence = file.run.drift.check(file.document, fact)
+        if evidence.state is State.TOUCHED:
+            hint = f"If it still holds, `memfile confirm {fact.id}`."
+            yield Problem(fact.spot_of("source"), evidence.message, hint, details=evidence.diff)
 
 
 def _name(facts: list[Entry]) -> str:

@@ -15,7 +15,6 @@ from memfile.project import due_dates
 _TEXT = "- The refund window is 90 days"
 _GOOD = f"{_TEXT} · {EXAMPLE_FIELDS}"
 _SOURCED = f"{_TEXT} · source: src/billing.py:14"
-_NO_SOURCE = {"unknown", "none", "n/a", "na", "tbd", "todo", ""}
 _YEAR = 366
 
 
@@ -31,6 +30,14 @@ def _fact_to_paste(file: CheckedFile, fact: Entry) -> str:
     return _line_to_paste(file, fact, {"source": "FILE:LINE or PERSON", **dates})
 
 
+def _names_no_source(file: CheckedFile, fact: Entry) -> bool:
+    """A template's `[slot]` has a rule of its own, and a real file may be called `SOURCE`."""
+    source = fact.get("source")
+    if fields.is_placeholder(source) or not sources.is_placeholder(source):
+        return False
+    return all(cited.data is None for cited in file.run.drift.citations(file.document, fact))
+
+
 @rule("error", bad=f"{_TEXT} · confirmed: 2026-11-01 · review by: 2027-01-30", good=_GOOD)
 def missing_source(file: CheckedFile) -> Iterator[Problem]:
     """A fact does not say where it comes from.
@@ -40,7 +47,7 @@ def missing_source(file: CheckedFile) -> Iterator[Problem]:
     for fact in file.facts:
         if not fact.get("source"):
             yield Problem(fact.spot(), "The fact has no source.", _fact_to_paste(file, fact))
-        elif fact.get("source").lower().strip("?-–—. ") in _NO_SOURCE:
+        elif _names_no_source(file, fact):
             hint = "Name the file, command or person, or delete the fact."
             yield Problem(fact.spot_of("source"), "This names no source.", hint)
 

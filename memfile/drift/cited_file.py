@@ -1,0 +1,135 @@
+"""One version of a cited file, without its comments and formatting."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from memfile.system.disk import MAX_BYTES, encoding_of
+
+# What a token stands under, outermost first: definitions, keys, conditions, loops or headings.
+Scope = tuple[str, ...]
+
+
+class Definition(NamedTuple):
+    """A function, class, constant, key or section. `name` is dotted: `Invoice.total`."""
+
+    name: str
+    span: range
+
+
+class Row:
+    """The tokens of one line, or of the part of it that is evidence."""
+
+    def __init__(self, file: "CitedFile", span: range) -> None:
+        self.span = span
+        self.number = file.numbers[span.start]
+        self.scope = file.scopes[span.start]
+        self.tokens = tuple(file.tokens[span.start : span.stop])
+
+    @cached_property
+    def code(self) -> str:
+        return " ".join(self.tokens)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(map(str.lower, re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+(?![a-z])", self.code)))
+
+    @cached_property
+    def head(self) -> str:
+        """What it is about: the last word before any value or arguments."""
+        start = re.split(r"[({=:<>]", self.code, maxsplit=1)[0]
+        return start.strip('" ').rpartition(" ")[2]
+
+
+class CitedFile:
+    """A reader fills it. A span is a range of `tokens`; lines count from 1."""
+
+    def __init__(self, content: str) -> None:
+        self.content = content
+        self.lines = content.removesuffix("\n").split("\n") if content else []
+        self.tokens: list[str] = []
+        self.numbers: list[int] = []
+        self.scopes: list[Scope] = []
+        self.definitions: list[Definition] = []
+        self.is_parsed = False  # by a grammar, so that `definitions` is complete
+        self.has_private_key = "PRIVATE KEY-----" in content
+
+    def add(self, tokens: list[str], number: int, scope: Scope) -> None:
+        self.tokens += tokens
+        self.numbers += [number] * len(tokens)
+        self.scopes += [scope] * len(tokens)
+
+    def span(self, first: int, last: int) -> range:
+        """The tokens of these lines."""
+        return range(bisect_left(self.numbers, first), bisect_right(self.numbers, last))
+
+    def excerpt(self, spans: Iterable[range]) -> "Excerpt":
+        positions = sorted({at for span in spans for at in span})
+        rows = []
+        for _, group in groupby(positions, key=self.numbers.__getitem__):
+            on_line = list(group)
+            rows.append(Row(self, range(on_line[0], on_line[-1] + 1)))
+        return Excerpt(self, rows)
+
+    @cached_property
+    def whole(self) -> "Excerpt":
+        return self.excerpt([range(len(self.tokens))])
+
+    def find(self, symbol: str) -> "Excerpt":
+        """The outermost definitions of `symbol`: several for overloads, none if it has none."""
+        name = re.sub(r"::|#", ".", symbol.removesuffix("()"))
+        fitting = [one for one in self.definitions if f".{one.name}".endswith(f".{name}")]
+        if not fitting:
+            fitting = [one for one in self.definitions if one.name == anchor(symbol)]
+        depth = min((one.name.count(".") for one in fitting), default=0)
+        return self.excerpt(one.span for one in fitting if one.name.count(".") == depth)
+
+    def mentions(self, symbol: str) -> "Excerpt":
+        """The lines that have `symbol` as a word."""
+        word = re.compile(rf"(?<![\w-]){re.escape(symbol)}(?![\w-])")
+        return Excerpt(self, [row for row in self.whole.rows if word.search(row.code)])
+
+    def definitions_around(self, row: Row) -> list[Definition]:
+        """The definitions that hold the end of `row`, innermost first."""
+        found = [one for one in self.definitions if row.span[-1] in one.span]
+        return sorted(found, key=lambda one: len(one.span))
+
+
+class Excerpt(NamedTuple):
+    """Some rows of a file, in order."""
+
+    file: CitedFile
+    rows: list[Row]
+
+    @property
+    def tokens(self) -> list[str]:
+        return [token for row in self.rows for token in row.tokens]
+
+    @property
+    def code(self) -> str:
+        return " ".join(self.tokens)
+
+    def says_the_same(self, other: "Excerpt") -> bool:
+        return self.tokens == other.tokens and self._scopes == other._scopes
+
+    @property
+    def _scopes(self) -> list[Scope]:
+        return [self.file.scopes[at] for row in self.rows for at in row.span]
+
+
+def decode(data: bytes) -> str | None:
+    """The text of a cited file; None if it is binary or too large."""
+    codec, bom = encoding_of(data)
+    text = data.removeprefix(bom).decode(codec, errors="backslashreplace")
+    if len(data) > MAX_BYTES or "\0" in text:
+        return None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def anchor(heading: str) -> str:
+    """The name of a section: the same for `Build & test` and for `build--test`."""
+    return "#" + re.sub(r"\]\([^()]*+\)|[\W_]", "", unquote(heading)).casefold()

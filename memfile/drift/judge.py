@@ -1,0 +1,187 @@
+"""Whether an edit of a fact's evidence speaks against the fact, or only touched it."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+from memfile.drift.cited_file import Excerpt, Row, Scope
+from memfile.drift.diff import Diff
+from memfile.drift.terms import Claim, Value, stems
+
+# An edit of nothing but these turns a line's meaning round, or computes another value.
+_DECISIVE = frozenset(
+    """true false yes no on off not ! == != === !== < > <= >= and or && || + - * / // ** %
+    unless if""".split()
+)
+_PIECE = re.compile(r"\w[\w.]*|[!=<>]+|[&|*/]+|[^\s\"]")
+_ITEM = re.compile(r'"(?=.*\w)[^\s"]+"')
+_NUMBER = re.compile(r"\d[\d_.]*\w{0,3}")
+_REWRITTEN = 1 / 3  # the share of its words that evidence must keep
+_LEAST_LISTED = 2  # items, for a fact to be a list
+
+
+class Objection(NamedTuple):
+    """Why the fact is in doubt. It `says` something that the rows `old` held and `new` do not."""
+
+    says: tuple[str, ...] = ()
+    old: Row | None = None
+    new: Row | None = None
+    lost: tuple[Value, ...] = ()
+    left: str = ""  # the condition or key that the row no longer stands under
+    unlisted: str = ""  # what has joined the items that the fact lists
+
+
+class Judge:
+    """`before` and `after` are the evidence. Names and words may stay anywhere in `around`."""
+
+    def __init__(self, claim: Claim, before: Excerpt, after: Excerpt, around: Excerpt) -> None:
+        self._claim = claim
+        self._before = before
+        self._after = after
+        self._around = around
+        self.diff = Diff(before, after)
+
+    def objection(self) -> Objection | None:
+        """The surest reason to doubt the fact; None if its evidence was only touched."""
+        return (
+            self._lost_values()
+            or self._left_scope()
+            or self._decisive_edit()
+            or self._longer_list()
+            or self._lost_words()
+            or self._rewritten()
+        )
+
+    @cached_property
+    def _old_code(self) -> str:
+        return _with_scopes(self._before)
+
+    @cached_property
+    def _new_code(self) -> str:
+        return f"{_with_scopes(self._around)} {self._extracted}"
+
+    @cached_property
+    def _extracted(self) -> str:
+        """The constants and helpers that the edit brought in, which may hold what it took out."""
+        names = {token for row in self.diff.added for token in row.tokens}
+        names -= set(self._before.tokens)
+        file = self._after.file
+        spans = [one.span for one in file.definitions if one.name.rpartition(".")[2] in names]
+        return file.excerpt(spans).code
+
+    def _lost_values(self) -> Objection | None:
+        held = [value for value in self._claim.values if value.is_in(self._old_code)]
+        lost = [value for value in held if self._has_left(value) or self._is_exchanged(value)]
+        if not lost:
+            return None
+        old = next(iter(self._claim.rows_with(lost[0], self.diff.removed)), None)
+        new = old and self.diff.replacement(old)
+        return Objection(tuple(value.phrase for value in lost), old, new, lost=tuple(lost))
+
+    def _has_left(self, value: Value) -> bool:
+        if value.kind == "number":  # it would be found somewhere around by chance
+            return not value.is_in(f"{_with_scopes(self._after)} {self._extracted}")
+        return not value.is_in(self._new_code)
+
+    def _is_exchanged(self, value: Value) -> bool:
+        """Whether a number or a string gave way on its own line, though other lines have it too."""
+        if value.is_in(self._extracted):
+            return False
+        for old in self._claim.rows_with(value, self._before.rows):
+            strings = " ".join(token for token in old.tokens if token.endswith('"'))
+            if value.kind != "number" and not value.is_in(strings):
+                continue
+            if new := self.diff.replacement(old):
+                rows = self.diff.successor([old]).rows
+                if old.head == new.head and not any(value.is_in(row.code) for row in rows):
+                    return True
+        return False
+
+    def _left_scope(self) -> Objection | None:
+        """A row left a condition or a key that the fact speaks of, and that is still there."""
+        labels = {label for scope in set(self._after.file.scopes) for label in scope}
+        for old in self.diff.removed:
+            new = self.diff.replacement(old)
+            if not new or new.tokens != old.tokens or not self._is_at_stake(old):
+                continue
+            kept = self._claim.words_in(" ".join([*new.scope, new.code]))
+            for label in labels.intersection(old.scope).difference(new.scope):
+                if self._claim.words_in(label) - kept:
+                    as_written = re.sub(r" ?([.(\[]) | ([)\]])", r"\1\2", label)
+                    return Objection(old=old, new=new, left=as_written)
+        return None
+
+    def _decisive_edit(self) -> Objection | None:
+        """On a row of the fact's, only a truth value, an operator or a stated quantity differs."""
+        quantities = [value for value in self._claim.values if value.kind == "number"]
+        is_derived = self._claim.states_a_quantity and not (
+            quantities and all(value.is_in(self._old_code) for value in quantities)
+        )
+        for old in filter(self._is_at_stake, self.diff.removed):
+            if not (new := self.diff.replacement(old)):
+                continue
+            before, after = _pieces([old]), _pieces(self.diff.successor([old]).rows)
+            differing = set((before - after) + (after - before))
+            numbers = set(filter(_NUMBER.fullmatch, differing))
+            if differing - numbers - _DECISIVE:
+                continue
+            if differing - numbers or (numbers and is_derived):
+                return Objection(old=old, new=new)
+        return None
+
+    def _longer_list(self) -> Objection | None:
+        """A list has gained an item, and the fact gave all its items, or said that it did."""
+        old, new = _items(self._before), _items(self._after)
+        for scope, items in old.items():
+            listed = list(filter(self._claim.names, items))
+            is_complete = len(listed) == len(items) or self._claim.is_exclusive
+            if len(listed) < _LEAST_LISTED or not is_complete:
+                continue
+            gained = [item for item in new.get(scope, ()) if item not in items]
+            if unlisted := [item for item in gained if not self._claim.names(item)]:
+                item = max(unlisted, key=lambda item: len(self._claim.words_in(item)))
+                return Objection(new=new[scope][item], unlisted=item)
+        return None
+
+    def _lost_words(self) -> Objection | None:
+        lost = self._claim.words_in(self._before.code) - stems(self._new_code)
+        if not lost:
+            return None
+        holders = [row for row in self.diff.removed if lost & stems(row.code)]
+        old = next(iter(self._claim.heaviest(holders)), None)
+        says = tuple(word for stem, word in self._claim.words.items() if stem in lost)
+        return Objection(says, old, old and self.diff.replacement(old))
+
+    def _rewritten(self) -> Objection | None:
+        """Little is left of evidence that no value ties to the fact."""
+        if any(value.is_in(self._old_code) for value in self._claim.values):
+            return None
+        before = stems(self._before.code)
+        if len(before & stems(self._new_code)) < _REWRITTEN * len(before):
+            return Objection()
+        return None
+
+    def _is_at_stake(self, row: Row) -> bool:
+        """Whether the fact is about this row: it is the only one, or they share a term."""
+        return len(self._before.rows) == 1 or self._claim.weight(row) > 0
+
+
+def _with_scopes(excerpt: Excerpt) -> str:
+    labels = dict.fromkeys(label for row in excerpt.rows for label in row.scope)
+    return " ; ".join([excerpt.code, *labels])
+
+
+def _pieces(rows: list[Row]) -> Counter[str]:
+    """Tokens, with strings taken apart: `"click<8.2"` has an operator and a number."""
+    return Counter(piece for row in rows for piece in _PIECE.findall(row.code.lower()))
+
+
+def _items(excerpt: Excerpt) -> dict[Scope, dict[str, Row]]:
+    """What may be the items of a list, in each scope: the one-word strings."""
+    found: dict[Scope, dict[str, Row]] = {}
+    for row in excerpt.rows:
+        for at, token in zip(row.span, row.tokens, strict=True):
+            if _ITEM.fullmatch(token):
+                found.setdefault(excerpt.file.scopes[at], {})[token.strip('"')] = row
+    return found
