@@ -339,6 +339,7 @@ MEMORY_TOOL_FOLDERS = (
     RuleFolder(path="memory-bank"),
     RuleFolder(path=".serena/memories"),
     RuleFolder(path=".claude/memory"),
+    RuleFolder(path=".claude/agent-memory"),
 )
 
 INSTRUCTION_FILES = tuple(
@@ -352,6 +353,9 @@ INSTRUCTION_GLOBS = (
     *(f"**/{name}" for name in INSTRUCTION_FILES),
     *(f"**/{folder.path}/**/*{end}" for folder in INSTRUCTION_FOLDERS for end in folder.suffixes),
 )
+
+# An import of any other file, such as package.json, does not make it an instruction file.
+MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 
 _FILE_ENDINGS = tuple(f"/{name}" for name in INSTRUCTION_FILES)
 

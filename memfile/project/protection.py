@@ -11,11 +11,9 @@ from memfile.project.settings import DEFAULT_FILES
 if TYPE_CHECKING:
     from memfile.project.project import Project
 
-_MARKDOWN = (".md", ".mdc", ".mdx", ".markdown", ".txt")
-
 
 def is_markdown(name: str) -> bool:
-    return name.lower().endswith(_MARKDOWN) or table.is_instruction_name(name)
+    return name.lower().endswith(table.MARKDOWN_ENDINGS) or table.is_instruction_name(name)
 
 
 def is_protected(project: "Project", name: str) -> bool:
@@ -36,6 +34,8 @@ def is_protected_whole(project: "Project", document: Document) -> bool:
     if "" in _headings_named(project, document.name):
         return True
     if document.kind is not Kind.FREE_FORM or not project.is_loaded(document.name):
+        return False
+    if project.is_outside(document.name):  # such as a host's own MEMORY.md
         return False
     # To list an ordinary file in `files` protects it. The default also happens to match the
     # index in a memory tool's folder, which is there for agents to write.

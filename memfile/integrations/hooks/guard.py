@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from memfile.display import safe
+from memfile.hosts import own_memory
 from memfile.hosts.record import Hooks
 from memfile.integrations.hooks import apply_edit, prefilter
 from memfile.integrations.hooks.flags import REMINDER
 from memfile.integrations.hooks.payload import Request
-from memfile.integrations.hooks.state import AgentState, project_at
+from memfile.integrations.hooks.state import AgentState, has_memory, project_at
 from memfile.integrations.hooks.turn import Turn, guarded_names
 from memfile.lint import direct_edit
-from memfile.project import Project, settings
+from memfile.project import Project, protection, settings
 from memfile.system import disk
 
 _TURN = "turn"
@@ -65,6 +66,8 @@ def _outcomes(request: Request) -> tuple[dict[str, bytes | None], set[str]]:
 
 def _guarded_as(project: Project, path: Path) -> tuple[Project, str | None]:
     """The file's project, which may be another worktree, and its name there if it is guarded."""
+    if own_memory.host_of(str(path)) and protection.is_markdown(path.name):
+        return project, project.name_of(path)
     own = project_at(path)
     if own.repo and not project.is_store(project.name_of(path)):
         project = own
@@ -100,7 +103,7 @@ def begin_turn(state: AgentState) -> None:
     if turn and state.request.source == "compact":  # which happens in the middle of a turn
         return
     notes = project.notes()
-    if project.memory_files() and (not turn or set(notes) - set(turn.notes)):
+    if (not turn or set(notes) - set(turn.notes)) and has_memory(project):
         state.put(REMINDER)
     turn = turn or Turn()
     turn.notes = notes

@@ -68,10 +68,11 @@ def _is_named_in(folder: str, real: str, spellings: set[str]) -> bool:
     """Whether a link, an import or a setting in `folder` could mean the file."""
     patterns = _path_settings(folder)
     names = (*_NAMES, *patterns, *_read(f"{folder}/{LINKS}").splitlines())
-    for path in (*(_resolve(folder, name) for name in names), *_loaded_from(folder)):
+    paths = [_resolve(folder, name) for name in names]
+    if real.lower().endswith(table.MARKDOWN_ENDINGS):
+        paths += _loaded_from(folder)
+    for path in paths:
         if _exists(path) and f"{real}{os.sep}".startswith(os.path.realpath(path) + os.sep):
-            return True
-        if path == real:
             return True
     return any(_could_match(pattern, path) for pattern in patterns for path in spellings)
 

@@ -7,21 +7,21 @@ from memfile.integrations.hooks import briefing, guard
 from memfile.integrations.hooks.briefing import Message
 from memfile.integrations.hooks.flags import MEMORY, REMINDER, UPDATE
 from memfile.integrations.hooks.payload import Fields, Request
-from memfile.integrations.hooks.state import AgentState, session_project
+from memfile.integrations.hooks.state import AgentState, has_memory, session_project
 from memfile.project import settings
 
 
 def respond(request: Request) -> Fields | None:
     project = session_project(request)
-    has_memory = bool(project.memory_files())
-    if request.is_users and not has_memory and project.read(settings.OWN_FILE) is None:
+    has_own_files = bool(project.memory_files())
+    if request.is_users and not has_own_files and project.read(settings.OWN_FILE) is None:
         return None
     state = AgentState(project, request)
     if request.moment == BEFORE_TOOL:
         return request.reply(guard.before_edit(state))
     if request.subagent and request.moment not in (SUBAGENT, COMPACTION):
         return None  # its prompts and its stop are the middle of its parent's turn
-    if not has_memory and not guard.has_files_to_watch(state):
+    if not has_own_files and not guard.has_files_to_watch(state):
         return None
     with state.locked():
         if request.moment == STOP:
@@ -29,7 +29,7 @@ def respond(request: Request) -> Fields | None:
             return request.reply(guard.at_stop(state))
         if request.moment not in (SUBAGENT, COMPACTION):
             guard.begin_turn(state)
-        return _memory_reply(state) if has_memory else None
+        return _memory_reply(state)
 
 
 def owed_memory(request: Request) -> Fields | None:
@@ -40,6 +40,8 @@ def owed_memory(request: Request) -> Fields | None:
 
 def _memory_reply(state: AgentState) -> Fields | None:
     request = state.request
+    if not has_memory(state.project):
+        return None
     try:
         message = _memory_message(state)
     except MemfileError as error:

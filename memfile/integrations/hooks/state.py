@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
+from memfile.document import Kind
 from memfile.errors import MemfileError
 from memfile.integrations.hooks import flags
 from memfile.integrations.hooks.payload import Request
@@ -82,6 +83,17 @@ class AgentState:
 
     def _path(self, ending: str) -> Path:
         return Path(flags.path(str(self.project.root), self.request, ending))
+
+
+def has_memory(project: Project) -> bool:
+    """Whether there is a memory file to load, and not only ordinary instruction files."""
+    for name in filter(project.is_loaded, project.memory_files()):
+        try:
+            if project.load(name).kind is not Kind.FREE_FORM:
+                return True
+        except MemfileError:  # which the agent is to hear of
+            return True
+    return False
 
 
 def session_project(request: Request) -> Project:

@@ -10,7 +10,7 @@ from memfile.errors import MemfileError
 from memfile.git.trees import GitTree
 from memfile.integrations.hooks.prefilter import has_guarded_name
 from memfile.lint import direct_edit
-from memfile.project import LOCAL_FOLDER, Project, settings
+from memfile.project import LOCAL_FOLDER, Project, protection, settings
 
 Snapshot = dict[str, str]  # each guarded file's bytes, as Latin-1
 
@@ -91,11 +91,17 @@ def _bytes(versions: Snapshot, name: str) -> bytes | None:
 
 def guarded_names(project: Project) -> list[str]:
     """Each guarded file under one name that the settings know it by, which may be a link's."""
-    listed = (*settings.FILES, *project.tree.paths, *project.memory_files())
-    known = (
-        n for n in listed if direct_edit.is_guarded(project, n) and not n.startswith(LOCAL_FOLDER)
-    )
-    return list({os.path.realpath(project.root / name): name for name in known}.values())
+    names = [*settings.FILES, *project.memory_files(), *protection.protected_files(project)]
+    names += filter(project.is_loaded, project.tree.paths)
+    if project.settings.allowed_signers:
+        names.append(project.settings.allowed_signers)
+    if project.settings.instructions is not False:
+        names += project.instructions.found
+    by_file: dict[str, str] = {}
+    for name in names:
+        if direct_edit.is_guarded(project, name) and not name.startswith(LOCAL_FOLDER):
+            by_file.setdefault(os.path.realpath(project.root / name), name)
+    return list(by_file.values())
 
 
 def snapshot(project: Project) -> Snapshot:
