@@ -1,5 +1,6 @@
-"""The state of one memory file, at a glance."""
+"""The state of a project's memory and instruction files, at a glance."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from memfile import install, tokens
@@ -8,8 +9,11 @@ from memfile.edit.targets import LASTING
 from memfile.errors import MemfileError
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.lint.finding import Finding
+from memfile.lint.run import FileReport, lint_files
 from memfile.project import Project, due_dates, open_notes
 from memfile.project.store_paths import topics
+from memfile.tokens import Count
 
 
 class Row(NamedTuple):
@@ -22,69 +26,104 @@ class Row(NamedTuple):
     text: str
 
 
-class Status(NamedTuple):
+class MemoryStatus(NamedTuple):
     path: str
-    tokens: int
-    exact: bool
+    cost: Count
     budget: int | None
     sections: dict[str, int]
-    calls: int
-    cost_per_run: int
     entries: list[Row]
+    notes: list[str]
+    loaded_by: list[str]
+
+
+class Status(NamedTuple):
+    memory: MemoryStatus | None
+    instructions: list[FileReport]  # those that the commands cover
+    unchecked: list[str]  # a sentence for each thing that is not
+    calls: int
     errors: int
     warnings: int
     awaiting_review: int | None
     review_skipped: str | None  # why `awaiting_review` is unknown
-    notes: list[str]
     topics: list[str]
     installed: list[str]
-    loaded_by: list[str]
 
 
-def status(project: Project, name: str, calls: int) -> Status:
-    document = project.load(name)
-    file = CheckedFile(LintRun(project), document)
-    findings = engine.check(file)
-    faulty = {finding.entry for finding in findings if finding.severity == "error"}
+def status(project: Project, file: Path | None, calls: int) -> Status:
+    """The state of `file`, or else of the nearest memory file and the instruction files."""
+    covered = []
+    if not file and project.instructions.are_covered:
+        covered = project.instructions.found
+    name = _memory_file(project, file, covered)
+    report = lint_files(project, [other for other in covered if other != name])
+    findings = report.findings
+    memory = None
+    if name:
+        checked = CheckedFile(LintRun(project), project.load(name))
+        own_findings = engine.check(checked)
+        memory = _memory_status(checked, own_findings)
+        findings = [*own_findings, *findings]
     errors = sum(finding.severity == "error" for finding in findings)
+    awaiting_review, review_skipped = _awaiting_review(project)
     return Status(
-        name,
-        *file.count,
-        document.budget,
-        _section_costs(document, file.count.tokens),
-        calls,
-        file.count.tokens * calls,
-        [_row(file, entry, entry.id in faulty) for entry in document.entries_in(*LASTING)],
-        errors,
-        len(findings) - errors,
-        *_awaiting_review(project),
-        list(map(open_notes.task_of, open_notes.open_notes(project, document))),
-        topics(project),
-        install.installed(project),
-        install.loaders(project, name),
+        memory=memory,
+        instructions=report.files,
+        unchecked=project.out_of_reach(),
+        calls=calls,
+        errors=errors,
+        warnings=len(findings) - errors,
+        awaiting_review=awaiting_review,
+        review_skipped=review_skipped,
+        topics=topics(project),
+        installed=install.installed(project),
+    )
+
+
+def _memory_file(project: Project, file: Path | None, instructions: list[str]) -> str | None:
+    if not instructions:
+        return project.choose(file)
+    listed = [name for name in project.listed_files() if project.is_loaded(name)]
+    if any(map(project.is_memory, [*listed, *instructions])):
+        return project.choose()
+    return None
+
+
+def _memory_status(file: CheckedFile, findings: list[Finding]) -> MemoryStatus:
+    document = file.document
+    faulty = {finding.entry for finding in findings if finding.severity == "error"}
+    notes = open_notes.open_notes(file.project, document)
+    return MemoryStatus(
+        path=document.name,
+        cost=file.count,
+        budget=document.budget,
+        sections=_section_costs(document, file.count.tokens),
+        entries=[_row(file, entry, entry.id in faulty) for entry in document.entries_in(*LASTING)],
+        notes=[open_notes.task_of(each) for each in notes],
+        loaded_by=install.loaders(file.project, document.name),
     )
 
 
 def _section_costs(document: Document, total: int) -> dict[str, int]:
-    spans = {section: span for section in Section if (span := document.span(section))}
-    texts = ["".join(document.lines[span.start - 1 : span.stop - 1]) for span in spans.values()]
-    costs = {str(s): count.tokens for s, count in zip(spans, tokens.count_each(texts), strict=True)}
+    costs = {}
+    for section in Section:
+        if span := document.span(section):
+            text = "".join(document.lines[span.start - 1 : span.stop - 1])
+            costs[str(section)] = tokens.count(text).tokens
     return {**costs, "other": max(total - sum(costs.values()), 0)}
 
 
 def _row(file: CheckedFile, entry: Entry, has_error: bool) -> Row:
-    left = due_dates.days_left(entry, file.today)
-    state = (
-        "ok"
-        if left is None or left > due_dates.SOON_DAYS
-        else "due soon"
-        if left >= 0
-        else "overdue"
-    )
+    days_left = due_dates.days_left(entry, file.today)
+    state = "error" if has_error else _state(days_left)
     is_fact = entry.section is Section.FACTS
     evidence = file.run.drift.check(file.document, entry).state if is_fact else None
-    state = "error" if has_error else state
-    return Row(entry.id, entry.section or "", entry.line, state, left, evidence, entry.text)
+    return Row(entry.id, entry.section or "", entry.line, state, days_left, evidence, entry.text)
+
+
+def _state(days_left: int | None) -> str:
+    if days_left is None or days_left > due_dates.SOON_DAYS:
+        return "ok"
+    return "due soon" if days_left >= 0 else "overdue"
 
 
 def _awaiting_review(project: Project) -> tuple[int | None, str | None]:

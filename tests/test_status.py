@@ -35,3 +35,21 @@ def test_hooks_that_are_switched_off_load_nothing(repo):
     repo.write(".claude/settings.json", '{"disableAllHooks": true}')
     repo.run("install", "claude")
     assert "nothing loads this memory" in repo.run("status").out
+
+
+def test_instruction_files_alone_are_enough(repo):
+    repo.commit({"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "- The build needs Redis\n"})
+    status = repo.run("status", "--format", "json").json
+    assert status["path"] is None and status["entries"] == []
+    assert [file["path"] for file in status["instructions"]] == ["AGENTS.md", "CLAUDE.md"]
+    assert "AGENTS.md" in repo.run("status").out
+    assert repo.run("lint").err == ""
+
+
+def test_beside_a_memory_file_it_names_the_instruction_files_left_unchecked(repo):
+    repo.commit({"MEMORY.md": memory(), "AGENTS.md": "- The build needs Redis\n"})
+    assert "not checked: AGENTS.md" in repo.run("status").out
+    repo.write(".memfile.toml", "instructions = true\n")
+    status = repo.run("status", "--format", "json").json
+    assert [file["path"] for file in status["instructions"]] == ["AGENTS.md"]
+    assert status["path"] == "MEMORY.md" and status["unchecked"] == []

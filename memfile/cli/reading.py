@@ -60,5 +60,5 @@ def status(
     from memfile.status import status
 
     project = fast_path.project_for([file] if file else [])
-    found = status(project, project.choose(file), calls)
+    found = status(project, file, calls)
     emit(StatusView(found), output)

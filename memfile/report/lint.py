@@ -102,14 +102,6 @@ def _print_text(report: LintReport, root: Path) -> None:
     for skipped in report.skipped:
         say((f"skipped {skipped.rule}: {skipped.reason}", "dim"))
     say(*_summary(report))
-    if ordinary := next((file for file in report.files if file.kind == "free-form"), None):
-        path = shown_path(root, ordinary.path)
-        tell(
-            (
-                f"{path} is free-form; `memfile import {path}` gives its facts sources and dates.",
-                "dim",
-            )
-        )
 
 
 def shown_path(root: Path, name: str) -> str:

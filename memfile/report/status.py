@@ -4,8 +4,9 @@ import sys
 from typing import Any, NamedTuple
 
 from memfile.display import plural, shorten
+from memfile.report.output import fields_of
 from memfile.report.terminal import Part, columns, say
-from memfile.status import Row, Status
+from memfile.status import MemoryStatus, Row, Status
 from memfile.tokens import Count
 
 _BAR = 20
@@ -28,25 +29,54 @@ class StatusView(NamedTuple):
     status: Status
 
     def as_json(self) -> dict[str, Any]:
-        entries = [row._asdict() for row in self.status.entries]
-        return {**self.status._asdict(), "entries": entries}
+        status = self.status
+        return {
+            **_memory_json(status.memory, status.calls),
+            **fields_of(status, "calls", "errors", "warnings", "awaiting_review", "review_skipped"),
+            **fields_of(status, "topics", "installed", "unchecked"),
+            "instructions": [file._asdict() for file in status.instructions],
+        }
 
     def print_text(self) -> None:
-        _print_status(self.status)
+        status = self.status
+        if status.memory:
+            _print_memory(status.memory, status.calls)
+        for file in status.instructions:
+            say((file.path, "bold"), f"  {Count(file.tokens, file.exact)} tokens")
+        if status.instructions:
+            say()
+        _print_checks(status)
 
 
-def _print_status(status: Status) -> None:
+def _memory_json(memory: MemoryStatus | None, calls: int) -> dict[str, Any]:
+    """With no memory file, the same fields describe an empty one that has no path."""
+    memory = memory or MemoryStatus("", Count(0, exact=True), None, {}, [], [], [])
+    return {
+        "path": memory.path or None,
+        **memory.cost._asdict(),
+        **fields_of(memory, "budget", "sections", "notes", "loaded_by"),
+        "cost_per_run": memory.cost.tokens * calls,
+        "entries": [row._asdict() for row in memory.entries],
+    }
+
+
+def _print_memory(memory: MemoryStatus, calls: int) -> None:
     def cost(number: int) -> str:
-        return f"{'' if status.exact else '~'}{number:,}"
+        return f"{'' if memory.cost.exact else '~'}{number:,}"
 
-    say((status.path, "bold"), "  ", *_bar(status))
-    say(_label("Sections"), ", ".join(f"{name} {cost(n)}" for name, n in status.sections.items()))
-    calls = plural(status.calls, "model call")
-    say(_label("Per run"), f"{cost(status.cost_per_run)} tokens ({cost(status.tokens)} x {calls})")
-    if status.entries:
+    say((memory.path, "bold"), "  ", *_bar(memory.cost, memory.budget))
+    say(_label("Sections"), ", ".join(f"{name} {cost(n)}" for name, n in memory.sections.items()))
+    per_call = memory.cost.tokens
+    product = f"{cost(per_call)} x {plural(calls, 'model call')}"
+    say(_label("Per run"), f"{cost(per_call * calls)} tokens ({product})")
+    if memory.entries:
         say()
-        _print_entries(status.entries)
+        _print_entries(memory.entries)
     say()
+
+
+def _print_checks(status: Status) -> None:
+    memory = status.memory
     findings = f"{plural(status.errors, 'error')}, {plural(status.warnings, 'warning')}"
     say(_label("Lint"), (findings, "red" if status.errors else ""))
     if status.awaiting_review is None:
@@ -54,28 +84,30 @@ def _print_status(status: Status) -> None:
     else:
         waiting = plural(status.awaiting_review, "change awaits", "changes await")
         say(_label("Review"), (f"{waiting} review", "yellow" if status.awaiting_review else ""))
-    if status.notes:
-        say(_label("Run notes"), ", ".join(status.notes))
+    if memory and memory.notes:
+        say(_label("Run notes"), ", ".join(memory.notes))
     if status.topics:
         say(_label("Store"), plural(len(status.topics), "topic"))
     say(_label("Installed"), ", ".join(status.installed) or "nothing; see `memfile install --help`")
-    unloaded = ("nothing loads this memory; `memfile install agents-md` is one way", "yellow")
-    say(_label("Loaded by"), ", ".join(status.loaded_by) or unloaded)
+    if memory:
+        unloaded = ("nothing loads this memory; `memfile install agents-md` is one way", "yellow")
+        say(_label("Loaded by"), ", ".join(memory.loaded_by) or unloaded)
+    for reason in status.unchecked:
+        say((reason, "dim"))
 
 
 def _label(text: str) -> Part:
     return f"{text:<11}", "bold"
 
 
-def _bar(status: Status) -> list[Part]:
-    count = Count(status.tokens, status.exact)
-    if not status.budget:
+def _bar(count: Count, budget: int | None) -> list[Part]:
+    if not budget:
         return [f"{count} tokens, no budget"]
-    share = status.tokens / status.budget
+    share = count.tokens / budget
     full, empty = "█░" if "utf" in (sys.stdout.encoding or "utf-8").lower() else "#-"
     filled = min(round(share * _BAR), _BAR)
     colour = "red" if share > 1 else "yellow" if share > 0.8 else "green"
-    figures = f" {count} of {status.budget} tokens ({share:.0%})"
+    figures = f" {count} of {budget} tokens ({share:.0%})"
     return [(full * filled, colour), (empty * (_BAR - filled), "dim"), figures]
 
 
