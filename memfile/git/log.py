@@ -54,32 +54,24 @@ def git(repo: Repo, *args: str, ok: tuple[int, ...] = (), **env: str) -> str:
         if error.status in ok:
             return ""
         command = next(arg for arg in args if arg.replace("-", "").isalpha() and arg[0] != "-")
-        raise GitError(
-            command, error.stderr.strip().removeprefix("stderr: '").rstrip("'")
-        ) from None
+        stderr = error.stderr.strip().removeprefix("stderr: '").rstrip("'")
+        raise GitError(command, stderr) from None
 
 
 def commits(repo: Repo, *selection: str) -> list[Commit]:
     """The commits that `git log` selects, children before their parents."""
-    output = git(
-        repo,
-        "-c",
-        "trailer.separators=:",
-        "log",
-        "-z",
-        "--date-order",
-        f"--format={_FORMAT}",
-        *PLAIN_LOG,
-        *selection,
+    layout = ("-z", "--date-order", f"--format={_FORMAT}", *PLAIN_LOG)
+    items = git(repo, "-c", "trailer.separators=:", "log", *layout, *selection).split("\0")
+    starts = range(0, len(items) - _FIELDS + 1, _FIELDS)
+    return [_commit_from(items[start : start + _FIELDS]) for start in starts]
+
+
+def _commit_from(fields: list[str]) -> Commit:
+    commit_id, parents, day, *people, trailers, message = fields
+    author, committer = Identity(*people[:2]), Identity(*people[2:])
+    return Commit(
+        commit_id, parents.split(), date.fromisoformat(day), author, committer, trailers, message
     )
-    items = output.split("\0")
-    rows = (items[at : at + _FIELDS] for at in range(0, len(items) - _FIELDS + 1, _FIELDS))
-    return [
-        Commit(
-            id_, parents.split(), date.fromisoformat(day), Identity(an, ae), Identity(cn, ce), *rest
-        )
-        for id_, parents, day, an, ae, cn, ce, *rest in rows
-    ]
 
 
 def touched(
@@ -88,24 +80,13 @@ def touched(
     """For each commit in `span`, which of these files differ from any of its parents'."""
     specs = [*(f":(glob){glob}" for glob in globs), *(f":(literal){path}" for path in paths)]
     options = ("--full-history", "--diff-merges=separate", "--no-renames", "--no-follow")
-    output = git(
-        repo,
-        "log",
-        "-z",
-        "--name-only",
-        "--format=%x01%H",
-        *options,
-        *PLAIN_LOG,
-        span,
-        "--",
-        *specs,
-    )
+    layout = ("-z", "--name-only", "--format=%x01%H", *PLAIN_LOG)
+    output = git(repo, "log", *layout, *options, span, "--", *specs)
     found: dict[str, set[str]] = {}
     for record in output.split("\x01")[1:]:
         commit, _, listed = record.partition("\0")
-        found.setdefault(commit.strip(), set()).update(
-            filter(None, listed.lstrip("\n").split("\0"))
-        )
+        files = filter(None, listed.lstrip("\n").split("\0"))
+        found.setdefault(commit.strip(), set()).update(files)
     return found
 
 
@@ -115,7 +96,7 @@ def merge_base(repo: Repo, *commit_ids: str) -> str | None:
 
 def symbolic_ref(repo: Repo, name: str) -> str | None:
     """The full name of the ref that `name` points to; None for a detached HEAD."""
-    return git(repo, "symbolic-ref", "--quiet", name, ok=(1, 128)) or None
+    return git(repo, "symbolic-ref", "--quiet", name, ok=(1,)) or None
 
 
 def signed_by(repo: Repo, signers: bytes, commit_ids: Sequence[str]) -> set[str]:
@@ -127,13 +108,6 @@ def signed_by(repo: Repo, signers: bytes, commit_ids: Sequence[str]) -> set[str]
         path.write_bytes(signers)
         options = ("--no-walk", "--format=%H %G?", *PLAIN_LOG)
         # An empty GnuPG home, so that no key from outside the list can vouch for a commit.
-        output = git(
-            repo,
-            "-c",
-            f"gpg.ssh.allowedSignersFile={path}",
-            "log",
-            *options,
-            *commit_ids,
-            GNUPGHOME=folder,
-        )
+        signers_file = ("-c", f"gpg.ssh.allowedSignersFile={path}")
+        output = git(repo, *signers_file, "log", *options, *commit_ids, GNUPGHOME=folder)
     return {line.split()[0] for line in output.splitlines() if line.endswith(" G")}

@@ -12,7 +12,7 @@ from memfile.git.trees import GitTree
 _END = "\x01end\n"  # diff-tree echoes a line that names no commit
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """A file as a commit left it. `status` is git's letter: A, M, D or T."""
 
     commit: str
@@ -32,7 +32,9 @@ class Paths:
     @cached_property
     def committed(self) -> frozenset[str]:
         """The files at HEAD."""
-        return frozenset(GitTree(self._repo, self._repo.head).paths if self._repo.head else ())
+        if not self._repo.head:
+            return frozenset()
+        return frozenset(GitTree(self._repo, self._repo.head).paths)
 
     @cached_property
     def deleted(self) -> dict[str, str]:
@@ -51,21 +53,24 @@ class Paths:
             self._renames[commit] = dict(zip(items[1::3], items[2::3], strict=True))
         return self._renames[commit]
 
-    def history(self, paths: Iterable[str]) -> list[Change]:
+    def history(self, paths: Iterable[str]) -> list[FileChange]:
         """Every version of these files, under their earlier names too, oldest first."""
         wanted = set(paths)
         while True:
             changes = list(self._log("--diff-merges=first-parent", paths=wanted))
             added = {change.commit for change in changes if change.status == "A"}
-            earlier = {old for c in added for old, new in self.renames(c).items() if new in wanted}
+            earlier = set()
+            for commit in added:
+                earlier |= {old for old, new in self.renames(commit).items() if new in wanted}
             if earlier <= wanted:
                 return [change for change in changes if change.status != "D"]
             wanted |= earlier
 
-    def _log(self, option: str, paths: Iterable[str] = ()) -> Iterator[Change]:
+    def _log(self, option: str, paths: Iterable[str] = ()) -> Iterator[FileChange]:
         if not self._repo.parents:
             return
-        request = [*self._repo.parents, "--", *(f":(literal){p}" for p in paths if "\n" not in p)]
+        specs = [f":(literal){path}" for path in paths if "\n" not in path]
+        request = [*self._repo.parents, "--", *specs]
         order = ("--topo-order", "--reverse", "--no-renames", "--no-follow")
         output = self._repo.run(
             *("log", "--stdin", "--raw", "-z", "--format=%H", option, *order, *PLAIN_LOG),
@@ -75,6 +80,6 @@ class Paths:
         for item in map(str.strip, items):
             if item.startswith(":"):
                 *_, blob, status = item.split()
-                yield Change(commit, status, next(items), blob)
+                yield FileChange(commit, status, next(items), blob)
             else:
                 commit = item

@@ -46,7 +46,8 @@ class Scratch(Repo):
         commit = ("commit", "--quiet", "--allow-empty", "--no-gpg-sign", "--message", message)
         only = ("--only", "--pathspec-from-file=-", "--pathspec-file-nul")
         is_first = not self.run("for-each-ref", "--count=1")
-        self.run(*options, *commit, *(() if is_first else only), stdin=listed)
+        selection = () if is_first else only
+        self.run(*options, *commit, *selection, stdin=listed)
 
     def ignore(self, patterns: Iterable[str]) -> None:
         """Have git ignore `patterns`, in place of those given before."""

@@ -1,5 +1,6 @@
 """The files that `init` and `install` write."""
 
+import re
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
@@ -11,9 +12,8 @@ def render(name: str, /, **values: str) -> str:
     folder = _PACKAGE / "templates"
     if not folder.is_dir():
         folder = _PACKAGE.parent / "templates"
-    head, *slots = (folder / name).read_text(encoding="utf-8").split("%{")
-    filled = (values[key] + rest for key, _, rest in (slot.partition("}") for slot in slots))
-    return head + "".join(filled)
+    template = (folder / name).read_text(encoding="utf-8")
+    return re.sub(r"%\{(\w+)\}", lambda slot: values[slot[1]], template)
 
 
 def sample(name: str) -> str:
