@@ -52,7 +52,7 @@ def add(
 
     Example: memfile add "The refund window is 90 days" --source src/billing.py:14
     """
-    if batch == (text is not None):
+    if (batch and text is not None) or (not batch and text is None):
         raise MemfileError("Give either the fact's text, or --batch.")
     if not batch and source is None:
         raise MemfileError(
@@ -75,9 +75,9 @@ def _read_batch(defaults: Request, scope: Scope) -> Iterator[tuple[Request, Scop
         try:
             values = _checked(json.loads(line))
         except (ValueError, RecursionError) as error:
-            cause = (
-                f"is not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
-            )
+            cause = str(error)
+            if isinstance(error, json.JSONDecodeError):
+                cause = f"is not JSON ({error.msg})"
             raise MemfileError(f"Line {number} of the batch {cause}; nothing was added.") from None
         owner = values.pop("owner", scope.owner)
         yield defaults._replace(**values), scope._replace(owner=owner)
@@ -86,12 +86,15 @@ def _read_batch(defaults: Request, scope: Scope) -> Iterator[tuple[Request, Scop
 def _checked(record: object) -> dict[str, Any]:
     if not isinstance(record, dict) or "text" not in record:
         raise ValueError('is not an object with a "text"')
-    known = {k: v for k, v in record.items() if k in (*Request._fields, "owner") and v is not None}
-    for key, value in known.items():
-        if not isinstance(value, bool if key in _FLAGS else str):
-            raise ValueError(
-                f'has a "{key}" that is not {"true or false" if key in _FLAGS else "a string"}'
-            )
+    known = {}
+    for key, value in record.items():
+        if key not in (*Request._fields, "owner") or value is None:
+            continue
+        if key in _FLAGS and not isinstance(value, bool):
+            raise ValueError(f'has a "{key}" that is not true or false')
+        if key not in _FLAGS and not isinstance(value, str):
+            raise ValueError(f'has a "{key}" that is not a string')
+        known[key] = value
     return known
 
 

@@ -42,10 +42,10 @@ def history(
 
 def _files(scope: Scope, query: str | None) -> list[str]:
     """The memory file, and the store files that have or had a match."""
+    own = [scope.memory] if scope.memory and scope.owner is None else []
     if query is None:
-        return scope.files() if scope.owner is not None else list(filter(None, [scope.memory]))
+        return own if scope.owner is None else scope.files()
     copies = [copy for copy in trash.copies(scope.project) if scope.covers(copy.path)]
     now = [found.path for found in scope.matching(query)]
     earlier = [copy.path for copy in lookup.matches(copies, query)]
-    own = [scope.memory] if scope.memory and scope.owner is None else []
     return list(dict.fromkeys([*own, *now, *earlier]))

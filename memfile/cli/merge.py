@@ -15,9 +15,7 @@ def merge_driver(
     base: Annotated[Path, Argument(help="The common ancestor (%O).")],
     ours: Annotated[Path, Argument(help="Our version, which receives the result (%A).")],
     theirs: Annotated[Path, Argument(help="Their version (%B).")],
-    marker_size: Annotated[
-        int, Argument(min=1, metavar="[SIZE]", help="The length of conflict markers (%L).")
-    ] = 7,
+    marker_size: Annotated[int, Argument(min=1, help="The length of conflict markers (%L).")] = 7,
     name: Annotated[str, Argument(help="The file's path in the repository (%P).")] = "MEMORY.md",
 ) -> None:
     """Merge a memory file entry by entry. git runs this after `memfile install git`.

@@ -88,7 +88,7 @@ class ReviewSession:
         if isinstance(question, _AboutChange) and self._unopposed(question):
             remaining = sum(len(self._unopposed(each)) for each in stage.questions)
             if remaining > 1:
-                choices.append(f"finish: approve these {remaining}")
+                choices.append(f"finish: approve the remaining {remaining}")
         if len(self._stages) > 1:
             choices.append(_UNDO)
         return prompt.choose(heading, *choices)

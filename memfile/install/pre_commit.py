@@ -72,7 +72,9 @@ def _repos(text: str) -> list[Any]:
 
 def _hook_ids(entry: Any) -> list[Any]:
     hooks = entry.get("hooks") if isinstance(entry, dict) else None
-    return [h.get("id") for h in hooks if isinstance(h, dict)] if isinstance(hooks, list) else []
+    if not isinstance(hooks, list):
+        return []
+    return [hook.get("id") for hook in hooks if isinstance(hook, dict)]
 
 
 def _locate(text: str) -> tuple[Any, Any]:

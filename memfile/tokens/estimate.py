@@ -79,7 +79,8 @@ def traits(piece: str) -> Iterator[tuple[str, int]]:
     if not piece.isascii():
         # The piece itself pays for one of its characters, unless that is a rare one.
         scripts = [_script(char) for char in piece if not char.isascii()]
-        yield from ((script, 1) for script in scripts[scripts[0] not in _RARE :])
+        unpaid = scripts if scripts[0] in _RARE else scripts[1:]
+        yield from ((script, 1) for script in unpaid)
 
 
 def _word_traits(piece: str) -> Iterator[tuple[str, int]]:

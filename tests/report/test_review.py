@@ -126,7 +126,7 @@ def test_the_remaining_facts_are_approved_but_for_a_mismatch(shop):
     child.expect_exact("[q]")
     assert "[f]" not in child.before
     child.send("s")
-    assert play(child, ("approve these 4", "f")).count("Approved") == 4
+    assert play(child, ("approve the remaining 4", "f")).count("Approved") == 4
     changes = shop.run("review", "--format", "json").json["changes"]
     waiting = [change["new"] for change in changes if change["status"] == "pending"]
     assert waiting == ["The refund window is 45 days"]

@@ -33,10 +33,10 @@ def draw(page: Page, rows: Sequence[Row]) -> None:
         bar[column(interval.difference)] = "●"
         if not interval.settled and bar[zero] == "━":
             bar[zero] = "│"
-        cells = [
-            (bar[at], colour(row)) if at in bar else ("│" if at == zero else " ", "dim")
-            for at in range(max(high, zero) + 1)
-        ]
+        cells = [(" ", "")] * (max(high, zero) + 1)
+        cells[zero] = ("│", "dim")
+        for at, mark in bar.items():
+            cells[at] = (mark, colour(row))
         page.line((page.fit(row.name, names) + "  ", "bold" if row is rows[-1] else ""), *cells)
 
     ticks = {0: f"−{reach}", zero: "0", end: f"+{reach}"}
