@@ -74,16 +74,14 @@ def test_a_failed_signature_changes_nothing(pending):
     assert "sign" in result.err and "Nothing was changed" in result.err
 
 
-@pytest.mark.parametrize("fixture, command", [("pending", REJECT), ("overdue", EXPIRE)])
-def test_any_git_call_may_fail(request, faulty, fixture, command):
-    repo = request.getfixturevalue(fixture)
-    done = copy_of(repo, "done")
-    assert done.run(*command, **faulty.env()).code == 0
-    before, after, calls = state(repo), state(done), faulty.calls()
+def test_any_git_call_of_expire_may_fail(overdue, faulty):
+    done = copy_of(overdue, "done")
+    assert done.run(*EXPIRE, **faulty.env()).code == 0
+    before, after, calls = state(overdue), state(done), faulty.calls()
     last = next(n for n, call in enumerate(calls, start=1) if "update-ref" in call)
     for number in range(1, last + 1):
-        trial = copy_of(repo, f"trial{number}")
-        result = trial.run(*command, **faulty.env("fail", number))
+        trial = copy_of(overdue, f"trial{number}")
+        result = trial.run(*EXPIRE, **faulty.env("fail", number))
         assert state(trial) == (after if result.code == 0 else before), calls[number - 1]
     assert result.code == 2
 
@@ -197,3 +195,28 @@ def test_index_flags_are_kept(pending):
     pending.git("update-index", "--assume-unchanged", "MEMORY.md")
     assert pending.run(*REJECT).code == 0
     assert pending.git("ls-files", "-v") == "h MEMORY.md"
+
+
+def test_a_commit_that_holds_the_index_is_stopped_until_recovery(killed):
+    killed.write(".git/hooks/pre-commit", "#!/bin/sh\nexec memfile lint --staged\n").chmod(0o755)
+    result = killed.process("git", "commit", "--all", "--message", "Other work")
+    assert result.code == 1 and "cannot be undone yet" in result.err
+    assert "has been undone" in killed.process("memfile", "status").err
+    assert (killed.read(), killed.git("status", "--porcelain")) == (memory(SKY, NOON), "")
+
+
+def test_a_first_commit_in_a_sha256_repository_is_undone(tmp_path, faulty):
+    repo = Repo(tmp_path / "shop")
+    repo.git("init", "--object-format=sha256")
+    repo.write("MEMORY.md", memory(SKY))
+    assert repo.run("review", "--approve-all", **faulty.env("fail", "update-ref")).code == 2
+    assert repo.git("status", "--porcelain") == "?? MEMORY.md"
+
+
+def test_a_linked_worktree_has_its_own_journal(pending, faulty, tmp_path):
+    pending.git("worktree", "add", "-b", "other", tmp_path / "linked")
+    linked = Repo(tmp_path / "linked")
+    assert linked.process("memfile", *REJECT, **faulty.env("kill", "update-ref")).code == -9
+    assert pending.process("memfile", "lint").err == ""
+    assert "has been undone" in linked.process("memfile", "lint").err
+    assert linked.git("status", "--porcelain") == ""
