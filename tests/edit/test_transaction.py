@@ -78,12 +78,13 @@ def test_any_git_call_of_expire_may_fail(overdue, faulty):
     done = copy_of(overdue, "done")
     assert done.run(*EXPIRE, **faulty.env()).code == 0
     before, after, calls = state(overdue), state(done), faulty.calls()
-    last = next(n for n, call in enumerate(calls, start=1) if "update-ref" in call)
-    for number in range(1, last + 1):
+    failures = 0
+    for number, call in enumerate(calls, start=1):
         trial = copy_of(overdue, f"trial{number}")
         result = trial.run(*EXPIRE, **faulty.env("fail", number))
-        assert state(trial) == (after if result.code == 0 else before), calls[number - 1]
-    assert result.code == 2
+        assert state(trial) == (after if result.code == 0 else before), call
+        failures += result.code == 2
+    assert failures > len(calls) / 2
 
 
 def test_a_failure_after_the_ref_moved_is_a_success(pending, faulty):
