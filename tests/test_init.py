@@ -1,5 +1,6 @@
 import pytest
 
+from memfile.install import source
 from support import Folder
 
 
@@ -55,3 +56,29 @@ def test_a_remotes_credentials_are_not_a_title(repo):
     repo.git("remote", "add", "origin", "https://user:hunter2@example.com/")
     repo.run("init")
     assert repo.read().startswith("# MEMORY: shop ·")
+
+
+def test_it_explains_each_install_and_asks_for_the_url(repo):
+    (repo.path / ".github").mkdir()
+    child = repo.terminal("init", columns=80)
+    for explanation, key in (("on each commit", "n"), ("two workflows", "y")):
+        child.expect_exact(explanation)
+        child.expect_exact("[q]")
+        child.send(key)
+    if not source.of_this_copy():
+        for url in ("nonsense", "https://example.com/memfile.git@v1"):
+            child.expect_exact("Git URL")
+            child.sendline(url)
+    child.expect_exact("[q]")
+    child.send("q")
+    child.read()
+    assert child.wait() == 0
+    assert 'MEMFILE_SOURCE: "git+https://' in repo.read(".github/workflows/memfile.yml")
+
+
+def test_instruction_files_stay_checked_beside_the_new_memory(repo):
+    repo.write("AGENTS.md", "- Never push to main\n")
+    assert "instructions" not in repo.run("init", "--dry-run").out
+    assert "Set `instructions = true` in .memfile.toml" in repo.run("init").out
+    checked = repo.run("lint", "--format", "json").json["files"]
+    assert {file["path"] for file in checked} == {"MEMORY.md", "AGENTS.md"}

@@ -9,11 +9,19 @@ from memfile import install, tokens
 from memfile.cli import options, prompt
 from memfile.cli.fast_path import project_for
 from memfile.cli.install import offer_to_take_out_imports
-from memfile.edit.create import DEFAULT_BUDGET, already_exists, create_file, new_memory
+from memfile.edit.create import (
+    DEFAULT_BUDGET,
+    already_exists,
+    cover_instructions,
+    create_file,
+    new_memory,
+)
 from memfile.errors import MemfileError
 from memfile.hosts import identity
+from memfile.install import source
 from memfile.project import DEFAULT_NAME, Project
 from memfile.report import init as report
+from memfile.report.install import InstallView
 from memfile.report.output import emit
 from memfile.report.terminal import is_interactive, warn
 from memfile.tokens import vocabulary
@@ -47,9 +55,11 @@ def init(
     count = tokens.count(text)
     if count.tokens > budget:
         raise MemfileError(f"The empty file costs {count} tokens, more than a budget of {budget}.")
+    settings_file = None
     if not dry_run:
+        settings_file = cover_instructions(project)
         create_file(project, name, text)
-    emit(report.CreatedView(name, text, count, budget, dry_run), output)
+    emit(report.CreatedView(name, text, count, budget, dry_run, settings_file), output)
     if output == "text" and not dry_run:
         if is_interactive() and not identity.caller():
             _offer_installs(Project.find(project.root))
@@ -65,12 +75,36 @@ def _fetch_vocabulary() -> None:
 
 def _offer_installs(project: Project) -> None:
     for target in install.suggested(project):
+        report.explain_install(target)
         answer = prompt.choose(f"Run `memfile install {target}`?", "yes", "no")
         if answer == prompt.QUIT:
             return
         if answer == "yes":
             try:
-                report.print_installed(install.apply(project, target))
-                offer_to_take_out_imports(project, target)
+                _install(project, target)
             except MemfileError as error:
                 warn(str(error))
+
+
+def _install(project: Project, target: str) -> None:
+    url = None
+    if target == "github" and not source.of_this_copy():
+        url = _ask_for_url()
+        if not url:
+            return
+    plan = install.prepare(project, target, source=url)
+    plan.apply()
+    emit(InstallView(plan, target, remove=False, dry_run=False), "text")
+    offer_to_take_out_imports(project, target)
+
+
+def _ask_for_url() -> str | None:
+    report.explain_url()
+    while url := prompt.ask("Git URL (empty to skip):"):
+        try:
+            source.parse(url)
+        except MemfileError:
+            warn(f"That is not a git URL, such as {source.EXAMPLE}.")
+        else:
+            return url
+    return None

@@ -4,9 +4,18 @@ import posixpath
 from typing import Any, NamedTuple
 
 from memfile import install
+from memfile.hosts import table
+from memfile.install import source
 from memfile.project import Project
-from memfile.report.terminal import say, tell, write
+from memfile.report.terminal import columns, say, tell, write
 from memfile.tokens import Count
+
+_PURPOSES = {
+    "git": "lints the memory on each commit, and merges it entry by entry",
+    "pre-commit": "adds the lint to .pre-commit-config.yaml, for everyone's commits",
+    "github": "adds two workflows: a check on pull requests, and a weekly expiry",
+    "agents-md": "adds a few lines to AGENTS.md that tell agents to load and keep the memory",
+}
 
 
 class CreatedView(NamedTuple):
@@ -15,6 +24,7 @@ class CreatedView(NamedTuple):
     cost: Count
     budget: int
     dry_run: bool
+    settings_file: str | None  # where `instructions = true` was written
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -22,6 +32,7 @@ class CreatedView(NamedTuple):
             **self.cost._asdict(),
             "budget": self.budget,
             "dry_run": self.dry_run,
+            "settings_file": self.settings_file,
         }
 
     def print_text(self) -> None:
@@ -30,28 +41,46 @@ class CreatedView(NamedTuple):
             write(self.text)
         else:
             say((f"Created {self.name}", "bold green"), f" ({self.cost} of {self.budget} tokens).")
+        if self.settings_file:
+            setting = f"Set `instructions = true` in {self.settings_file}"
+            say(f"{setting}, so that your instruction files stay checked.")
 
 
 def tell_estimates(cause: str) -> None:
     tell((f"Token counts are estimates until `memfile tokenizer` works: {cause}", "dim"))
 
 
-def print_installed(summary: list[str]) -> None:
-    for line in summary:
-        say(line)
+def explain_install(target: str) -> None:
+    if target in table.HOOKS:
+        host = table.HOSTS[target].title
+        purpose = f"loads the memory into {host} and guards its edits ({table.HOOKS[target].file})"
+    else:
+        purpose = _PURPOSES[target]
+    say()
+    say((target, "bold cyan"), f": {purpose}.", indent=2)
+
+
+def explain_url() -> None:
+    say(f"The workflows install memfile from a git URL, such as {source.EXAMPLE}")
 
 
 def print_next_steps(project: Project, name: str) -> None:
     say()
     say(("Next:", "bold"))
-    for what, how in _next_steps(project, name):
-        say(f"  {what:<44}", (how, "cyan"))
+    steps = _next_steps(project, name)
+    column = max(len(what) for what, _ in steps) + 2
+    for what, how in steps:
+        if 2 + column + len(how) <= columns():
+            say(f"  {what:<{column}}", (how, "cyan"))
+        else:
+            say(f"  {what}")
+            say((f"    {how}", "cyan"))
 
 
 def _next_steps(project: Project, name: str) -> list[tuple[str, str]]:
     steps = []
     if not project.is_loaded(name):
-        steps.append(("Let memfile find it: in .memfile.toml, set", f'files = ["{name}"]'))
+        steps.append(("To have it found, set in .memfile.toml", f'files = ["{name}"]'))
     if not install.loaders(project, name):
         host, *others = install.hosts_by_fit(project)
         steps.append(("Make your agent load it", f"memfile install {host}"))
