@@ -112,7 +112,8 @@ class Memory:
 
     def context(self, *, max_chars: int | None = None, max_tokens: int | None = None) -> Context:
         """What an agent should load from the memory file."""
-        return context.render(*self._locate(), max_chars, max_tokens)
+        selection = context.select(*self._locate(), alone=True)  # a folder above may be a user's
+        return context.fit(selection, max_chars, max_tokens)[0]
 
     def search(self, query: str, *, limit: int = 10) -> list[Match]:
         """The store's best matches."""

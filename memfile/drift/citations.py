@@ -47,6 +47,15 @@ def rewrite(source: str, moves: list[tuple[Citation, Place]]) -> str:
     return done + source
 
 
+def possible_paths(source: str, document: str) -> set[str]:
+    """Every path that `source` could cite in the file `document`, whichever files there are."""
+    spellings = {source}
+    for part in sources.split_sources(source):
+        spellings.update([part, *sources.words_of(part)])
+    paths = {place.path for written in spellings for place in _places(written)}
+    return {name for path in paths for name in readings(path, document)}
+
+
 class Resolver:
     """Reads the sources of the memory file `document`."""
 

@@ -1,8 +1,10 @@
 """When facts, proposals and run notes have had their time."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, timedelta
 
+from memfile.display import plural
 from memfile.document import Document, Entry, Kind, Section
 from memfile.document.dates_and_budgets import date_or_none
 from memfile.document.parser import parse_past
@@ -32,6 +34,19 @@ def is_expired(entry: Entry, settings: Settings, today: date) -> bool:
     left = days_left(entry, today)
     grace = settings.grace_days if entry.section is Section.FACTS else 0
     return left is not None and left + grace < 0
+
+
+def due_soon_line(facts: Iterable[Entry], settings: Settings, today: date) -> str:
+    """One line on the facts that are about to be withheld; empty if there are none."""
+    live = (fact for fact in facts if not is_expired(fact, settings, today))
+    days = [days_left(fact, today) for fact in live]
+    soon = [left for left in days if left is not None and left <= SOON_DAYS]
+    if not soon:
+        return ""
+    first = today + timedelta(min(soon))
+    subject = plural(len(soon), "fact falls", "facts fall")
+    when = f"on {first}" if min(soon) == max(soon) else f"from {first}"
+    return f"{subject} due {when}; see `memfile expire -i --within {SOON_DAYS}`."
 
 
 def notes_idle_days(project: Project, document: Document, today: date) -> int | None:

@@ -27,14 +27,19 @@ def listing(project: Project, folder: str) -> list[os.DirEntry[str]]:
         return [f for f in found if f.name.endswith(".md") and f.is_file(follow_symlinks=False)]
 
 
+def files(project: Project, owner: str | None = None) -> list[str]:
+    folder = folder_of(project, owner)
+    return sorted(f"{folder}/{file.name}" for file in listing(project, folder))
+
+
 def topics(project: Project, owner: str | None = None) -> list[str]:
-    return sorted(topic_of(file.name) for file in listing(project, folder_of(project, owner)))
+    return sorted(map(topic_of, files(project, owner)))
 
 
-def is_unsafe(topic: str) -> bool:
-    """A topic's name is shown to agents too."""
-    words = re.sub(r"[-_]", " ", topic)
-    return any(secrets.find(topic)) or any(injection.find(words))
+def is_unsafe(name: str) -> bool:
+    """The name of a topic or of a file is shown to agents too."""
+    words = re.sub(r"[-_/]", " ", name)
+    return any(secrets.find(name)) or any(injection.find(words))
 
 
 def topic_of(name: str) -> str:

@@ -8,7 +8,7 @@ from memfile.document import Entry
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import Project, store_paths
 from memfile.project.store_index import Index, consult
-from memfile.recall.withheld import reason_to_withhold, unsafe_lines
+from memfile.recall.withheld import Screen
 
 
 class Match(NamedTuple):
@@ -30,25 +30,17 @@ class Results(NamedTuple):
 def search(project: Project, query: str, owner: str | None = None, limit: int = 10) -> Results:
     run = LintRun(project)
 
-    @cache
-    def examine(path: str) -> tuple[CheckedFile, set[int]]:
-        file = CheckedFile(run, project.load(path))
-        if store_paths.is_unsafe(store_paths.topic_of(path)):
-            return file, set(range(len(file.document.lines) + 1))
-        return file, unsafe_lines(file)
-
     def collect(index: Index) -> Results:
+        screen = Screen(run)
+        open_file = cache(lambda path: screen.open(project.load(path)))
         matches: dict[str, Match] = {}
-        withheld = Counter[str]()
         for hit in index.ranked(query):
-            file, unsafe = examine(hit.path)  # the file is the truth; the index only points
-            for fact in (fact for fact in file.facts if fact.id == hit.id):
-                if reason := reason_to_withhold(file, fact, unsafe):
-                    withheld[reason] += 1
-                    continue
-                matches.setdefault(fact.id, _match(file, fact, hit.score))
+            file = open_file(hit.path)  # the file is the truth; the index only points
+            for fact in file.served(fact for fact in file.checked.facts if fact.id == hit.id):
+                matches.setdefault(fact.id, _match(file.checked, fact, hit.score))
             if len(matches) >= limit:
                 break
+        withheld = Counter(each.reason for each in screen.withheld)
         return Results(list(matches.values())[:limit], dict(withheld))
 
     return consult(project, store_paths.folder_of(project, owner), collect)

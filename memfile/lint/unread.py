@@ -1,0 +1,81 @@
+"""The structure and dates that could not be read, for commands other than `lint` to name.
+
+Whatever is listed here may hide a rule or an overdue fact, so no setting switches it off.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from memfile.document import Entry, Kind, Section
+from memfile.lint.checked_file import CheckedFile
+from memfile.lint.rules import structure
+
+_DEADLINES = {Section.FACTS: ("review by", "review date"), Section.PROPOSED: ("date", "date")}
+_LINES_NAMED = 3
+
+
+class Unread(NamedTuple):
+    """`message` never quotes the file, so an agent may be shown it. Line 0 is the whole file."""
+
+    path: str
+    line: int
+    message: str
+
+
+def unread_parts(file: CheckedFile) -> list[Unread]:
+    """What was not understood in a memory or store file, in the order of its lines."""
+    found = [
+        (problem.spot.line, problem.message)
+        for rule in (structure.bad_structure, structure.conflict_marker)
+        for problem in rule.check(file)
+    ]
+    if not file.is_free_form:
+        found += [(block.line, "This text belongs to no entry.") for block in file.document.stray]
+        found += _dates(file.entries)
+    elif file.document.kind is Kind.FREE_FORM and file.project.is_loaded(file.document.name):
+        found += _entries_without_sections(file.entries)
+    return [Unread(file.document.name, *one) for one in sorted(found)]
+
+
+def whole_file(name: str, error: Exception) -> Unread:
+    cause = error.strerror if isinstance(error, OSError) else None
+    return Unread(name, 0, f"{cause}." if cause else str(error))
+
+
+def summaries(parts: Iterable[Unread]) -> list[str]:
+    """One line for each file."""
+    by_file: dict[str, dict[str, list[int]]] = {}
+    for path, line, message in parts:
+        by_file.setdefault(path, {}).setdefault(message, []).append(line)
+    lines = []
+    for path, by_message in by_file.items():
+        faults = " ".join(_place(numbers) + message for message, numbers in by_message.items())
+        lines.append(f"Could not read all of {path}; run `memfile lint`. {faults}")
+    return lines
+
+
+def _dates(entries: list[Entry]) -> Iterator[tuple[int, str]]:
+    for entry in entries:
+        if entry.section not in _DEADLINES:
+            continue
+        field, noun = _DEADLINES[entry.section]
+        if not entry.get(field):
+            yield entry.line, f"There is no {noun}, so it never expires."
+        elif not entry.day(field):
+            yield entry.line, f"The {noun} is not readable, so it never expires."
+
+
+def _entries_without_sections(entries: list[Entry]) -> Iterator[tuple[int, str]]:
+    for entry in entries:
+        if "review by:" in entry.raw.casefold():
+            yield entry.line, "This fact is in no FACTS section, so it never expires."
+
+
+def _place(numbers: list[int]) -> str:
+    if numbers == [0]:
+        return ""
+    if len(numbers) == 1:
+        return f"Line {numbers[0]}: "
+    named = ", ".join(map(str, numbers[:_LINES_NAMED]))
+    more = len(numbers) - _LINES_NAMED
+    return f"Lines {named} and {more} more: " if more > 0 else f"Lines {named}: "

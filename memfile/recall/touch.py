@@ -1,0 +1,112 @@
+"""The facts that cite a file, for an agent that reads it or has just edited it."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memfile.detect.safety.sensitive import is_sensitive
+from memfile.display import safe
+from memfile.document import Document, Entry
+from memfile.drift import Evidence, State
+from memfile.errors import MemfileError
+from memfile.lint import unread
+from memfile.lint.checked_file import LintRun
+from memfile.project import Project, store_paths
+from memfile.recall import citation_index, context
+from memfile.recall.context import Item, Selection
+from memfile.recall.withheld import Screen, ServedFile
+from memfile.system.cited_files import key_of
+
+
+class AffectedFact(NamedTuple):
+    item: Item
+    text: str  # the fact, the before and after, and what to run
+
+
+class _Citing(NamedTuple):
+    file: ServedFile
+    fact: Entry
+    path: str
+
+    def item(self) -> Item:
+        headings = (f"# MEMORY: facts that cite {self.path}",)
+        return context.fact_item(self.file, self.fact, headings)
+
+
+def facts_for(project: Project, names: Sequence[str], owner: str | None = None) -> Selection:
+    """The facts that cite any of `names`: in memory files, and in one owner's store."""
+    screen = Screen(LintRun(project))
+    found = sorted(_citing(screen, names, owner), key=lambda one: names.index(one.path))
+    items = {(one.fact.id, one.fact.group): one.item() for one in found}
+    return Selection.of(screen, list(items.values()))
+
+
+def after_edit(project: Project, name: str, old: bytes, new: bytes | None) -> list[AffectedFact]:
+    """The facts whose evidence an edit of `name` has changed. `new` is None for a deleted file."""
+    screen = Screen(LintRun(project))
+    drift = screen.run.drift
+    affected = {}
+    for one in _citing(screen, [name], None):
+        document = one.file.document
+        evidence: Evidence | None
+        if new is None:
+            evidence = drift.check(document, one.fact)
+        else:
+            evidence = drift.after_edit(document, one.fact, one.path, old, new)
+        if evidence and evidence.state in (State.CHANGED, State.MISSING):
+            lines = _account(one, evidence, drift.check(document, one.fact))
+            affected[one.fact.id] = AffectedFact(one.item(), "\n".join(map(safe, lines)))
+    return list(affected.values())
+
+
+def _citing(screen: Screen, names: Sequence[str], owner: str | None) -> Iterator[_Citing]:
+    project = screen.run.project
+    candidates = citation_index.files_citing(project, names)
+    files = sorted(name for name in candidates if not project.is_store(name))
+    if owner is None:
+        files += sorted(filter(project.is_store, candidates))
+    else:
+        files += store_paths.files(project, owner)
+    for name in files:
+        try:
+            document = project.load(name)
+        except (MemfileError, OSError) as error:
+            screen.unread.append(unread.whole_file(name, error))
+            continue
+        if paths := _cited_paths(screen.run, document, names):
+            file = screen.open(document, focus=list(paths))
+            yield from (_Citing(file, fact, paths[fact]) for fact in file.served(list(paths)))
+
+
+def _cited_paths(run: LintRun, document: Document, names: Sequence[str]) -> dict[Entry, str]:
+    """For each fact that cites one of `names`, which."""
+    keys = set(map(key_of, names))
+    found: dict[Entry, str] = {}
+    for fact in document.facts:
+        if keys.isdisjoint(citation_index.keys_of(run.project, document.name, fact)):
+            continue  # this is far quicker than reading what it cites
+        for citation in run.drift.citations(document, fact):
+            if citation.path in names:
+                found.setdefault(fact, citation.path)
+    return found
+
+
+def _account(one: _Citing, edit: Evidence, overall: Evidence) -> Iterator[str]:
+    fact = one.fact
+    yield f'Your edit of {one.path} changed the evidence for the fact "{fact.text}".'
+    yield edit.message
+    yield from (f"  {line}" for line in edit.diff)
+
+    source = shlex.quote(overall.source_to_confirm or fact.get("source"))
+    is_gone = overall.state is State.MISSING and not overall.source
+    if is_gone:
+        source = "FILE:LINE"
+    replace = f'`memfile add "WHAT IS TRUE NOW" --source {source} --replace {fact.id}`'
+    if is_sensitive(fact.text):
+        yield f"Only a person may replace this fact: ask the user to run {replace}."
+    else:
+        yield f"Update it now, so that it lands with the code: {replace}."
+    if is_gone:
+        yield f"If it no longer applies: `memfile forget {fact.id}`."
+    elif not overall.lost:
+        yield f"If it still holds: `memfile confirm {fact.id}`."
