@@ -144,7 +144,7 @@ def propose(
 ) -> None:
     """Suggest a rule, for a person to promote.
 
-    Example: memfile propose "Pin the payment SDK version" --observed-in "task 412"
+    Example: memfile propose "Pin the payment SDK" --observed-in "task 412"
     """
     session = open_session(file, dry_run)
     name = session.project.choose(file)

@@ -60,7 +60,7 @@ def run(
 
     After an interrupt, the same command makes only the runs that are missing.
 
-    Example: memfile eval run tasks.toml --agent 'claude -p --output-format json' --runs 3
+    Example: memfile eval run tasks.toml --agent 'claude -p --output-format json'
     """
     from memfile.evaluation import results, runner, tasks
     from memfile.evaluation.snapshot import OUTPUT_FOLDER

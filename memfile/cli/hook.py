@@ -18,7 +18,9 @@ def hook(
         bool, Option("--user", help="Stay silent outside a project with memory.")
     ] = False,
 ) -> None:
-    """Answer an agent's hook, read as JSON from stdin. `memfile install HOST` sets this up.
+    """Answer an agent's hook, read as JSON from stdin.
+
+    `memfile install HOST` sets this up.
 
     Example: memfile hook claude < payload.json
     """

@@ -38,7 +38,7 @@ def start(
 ) -> None:
     """Open run notes for a task.
 
-    Example: memfile notes start "fix checkout" --goal "Orders over 100 items go through"
+    Example: memfile notes start "fix checkout" --goal "Large orders go through"
     """
     session = open_session(None, dry_run)
     conclude(session, gate.start(session, task, goal), output)
