@@ -17,6 +17,7 @@ _EMPHASIS = (
     r"(?<![^\s(\[\"'])(\*{1,3}|_{1,3})(?![\s*_./])([^*]{1,300}?)(?<![\s/])\1"
     r"(?=[.,:;!?)\]\"']*(?:\s|$))"
 )
+_AUTOLINK = r"<(https?://[^\s<>]+|[\w.+-]+@[\w.-]+)>"  # as markdownlint writes a bare address
 _FULL_STOP = r"(?<=[\w`)\"'*])\.$"
 
 
@@ -25,6 +26,7 @@ def plain(text: str) -> str:
     pieces = re.split(_CODE_SPAN, squeeze(text.replace("\0", " ")))
     code = pieces[1::2]
     prose = re.sub(_ESCAPE, r"\1", "\0".join(pieces[::2]))
+    prose = re.sub(_AUTOLINK, r"\1", prose)
     prose = re.sub(_EMPHASIS, r"\2", prose).replace("__", "**")
     pieces = [text + span for text, span in zip(prose.split("\0"), [*code, ""], strict=True)]
     return re.sub(_FULL_STOP, "", "".join(pieces))
