@@ -88,11 +88,11 @@ class Drift:
 
     def bears_out(self, document: Document, claim: str, source: str, lost: Sequence[str]) -> bool:
         """Whether the lines that `source` cites hold these values of the claim."""
-        from memfile.drift.terms import Claim
+        from memfile.drift.terms import Terms
 
         fact = parse(f"## FACTS\n- {claim} · source: {source}", document.name).facts[0]
         code = "\n".join(line for _, line in self.cited(document, fact))
-        return all(value.is_in(code) for value in Claim(claim).values if value.text in lost)
+        return all(value.is_in(code) for value in Terms(claim).values if value.text in lost)
 
     def pin(self, document: Document, source: str, keep: bool = True) -> str:
         """The pin for a fact confirmed now, or "". With `keep`, git is asked to keep the blob."""

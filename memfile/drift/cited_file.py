@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from memfile.system.disk import MAX_BYTES, encoding_of
 
 # What a token stands under, outermost first: definitions, keys, conditions, loops or headings.
-Scope = tuple[str, ...]
+Nesting = tuple[str, ...]
 
 
 class Definition(NamedTuple):
@@ -21,10 +21,10 @@ class Definition(NamedTuple):
     span: range
 
 
-class Row:
+class TokenRow:
     """The tokens of one line, or of the part of it that is evidence."""
 
-    def __init__(self, file: "CitedFile", span: range) -> None:
+    def __init__(self, file: "ParsedFile", span: range) -> None:
         self.span = span
         self.number = file.numbers[span.start]
         self.scope = file.scopes[span.start]
@@ -45,7 +45,7 @@ class Row:
         return start.strip('" ').rpartition(" ")[2]
 
 
-class CitedFile:
+class ParsedFile:
     """A reader fills it. A span is a range of `tokens`; lines count from 1."""
 
     def __init__(self, content: str) -> None:
@@ -53,12 +53,12 @@ class CitedFile:
         self.lines = content.removesuffix("\n").split("\n") if content else []
         self.tokens: list[str] = []
         self.numbers: list[int] = []
-        self.scopes: list[Scope] = []
+        self.scopes: list[Nesting] = []
         self.definitions: list[Definition] = []
         self.is_parsed = False  # by a grammar, so that `definitions` is complete
         self.has_private_key = "PRIVATE KEY-----" in content
 
-    def add(self, tokens: list[str], number: int, scope: Scope) -> None:
+    def add(self, tokens: list[str], number: int, scope: Nesting) -> None:
         self.tokens += tokens
         self.numbers += [number] * len(tokens)
         self.scopes += [scope] * len(tokens)
@@ -72,7 +72,7 @@ class CitedFile:
         rows = []
         for _, group in groupby(positions, key=self.numbers.__getitem__):
             on_line = list(group)
-            rows.append(Row(self, range(on_line[0], on_line[-1] + 1)))
+            rows.append(TokenRow(self, range(on_line[0], on_line[-1] + 1)))
         return Excerpt(self, rows)
 
     @cached_property
@@ -93,7 +93,7 @@ class CitedFile:
         word = re.compile(rf"(?<![\w-]){re.escape(symbol)}(?![\w-])")
         return Excerpt(self, [row for row in self.whole.rows if word.search(row.code)])
 
-    def definitions_around(self, row: Row) -> list[Definition]:
+    def definitions_around(self, row: TokenRow) -> list[Definition]:
         """The definitions that hold the end of `row`, innermost first."""
         found = [one for one in self.definitions if row.span[-1] in one.span]
         return sorted(found, key=lambda one: len(one.span))
@@ -102,8 +102,8 @@ class CitedFile:
 class Excerpt(NamedTuple):
     """Some rows of a file, in order."""
 
-    file: CitedFile
-    rows: list[Row]
+    file: ParsedFile
+    rows: list[TokenRow]
 
     @property
     def tokens(self) -> list[str]:
@@ -117,7 +117,7 @@ class Excerpt(NamedTuple):
         return self.tokens == other.tokens and self._scopes == other._scopes
 
     @property
-    def _scopes(self) -> list[Scope]:
+    def _scopes(self) -> list[Nesting]:
         return [self.file.scopes[at] for row in self.rows for at in row.span]
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from memfile.document.sources import Place
 from memfile.drift import messages, plain_text
-from memfile.drift.cited_file import CitedFile, Excerpt, Row, decode
+from memfile.drift.cited_file import Excerpt, ParsedFile, TokenRow, decode
 from memfile.drift.diff import Diff
 from memfile.drift.evidence import Evidence, State
 from memfile.drift.judge import Judge
-from memfile.drift.terms import Claim
+from memfile.drift.terms import Terms
 from memfile.system.disk import MAX_BYTES
 
 
@@ -36,7 +36,7 @@ class Comparer:
         self, text: str, place: Place, path: str, old: bytes, new: bytes
     ) -> tuple[Evidence, Place]:
         """The verdict on the fact `text`, and the place that its evidence has in `new`."""
-        claim = Claim(text, place.path)
+        claim = Terms(text, place.path)
         if not (self.read(path, old) and self.read(path, new)):
             return _opaque(place, old, new), place
         trace = self.trace(claim, place, path, old, new)
@@ -68,7 +68,7 @@ class Comparer:
         self, text: str, place: Place, path: str, data: bytes, lacking: str, by_values: bool
     ) -> Evidence:
         """What can be told from the present file alone."""
-        claim, file = Claim(text, place.path), self.read(path, data)
+        claim, file = Terms(text, place.path), self.read(path, data)
         if not file:
             return Evidence(State.UNKNOWN, lacking)
         if place.lines and not _has_lines(file, place.lines):
@@ -81,7 +81,7 @@ class Comparer:
 
     def doubt(self, text: str, place: Place, path: str, data: bytes) -> Evidence | None:
         """The verdict if the cited lines lack a value of the fact. No grammar is loaded."""
-        claim, content = Claim(text, place.path), decode(data)
+        claim, content = Terms(text, place.path), decode(data)
         if content is None or not claim.values:
             return None
         found = self._locate(claim, place, self._read_plainly(path, content))
@@ -92,7 +92,7 @@ class Comparer:
 
         After a squash or a rebase, the commit that has the fact may have newer code with it.
         """
-        claim, content = Claim(text, place.path), decode(data)
+        claim, content = Terms(text, place.path), decode(data)
         if content is None or not claim.numbers:
             return None
         code = self._locate(claim, place, self._read_plainly(path, content)).code
@@ -105,7 +105,7 @@ class Comparer:
     def locate(self, text: str, place: Place, path: str, data: bytes) -> Excerpt | None:
         """The evidence in one version."""
         file = self.read(path, data)
-        found = self._locate(Claim(text, place.path), place, file) if file else None
+        found = self._locate(Terms(text, place.path), place, file) if file else None
         return found if found and found.rows else None
 
     def cited(self, text: str, place: Place, path: str, data: bytes) -> list[tuple[int, str]]:
@@ -118,7 +118,7 @@ class Comparer:
         The numbers stand unless other lines hold twice as much of the fact. None if no line
         holds any of it.
         """
-        claim, file = Claim(text, place.path), self.read(path, data)
+        claim, file = Terms(text, place.path), self.read(path, data)
         if not (file and place.lines):
             return place
         first, last = sorted(place.lines)
@@ -137,7 +137,7 @@ class Comparer:
         start = first if 2 * held(first) > held(best) and last <= len(file.lines) else best
         return place._replace(lines=(start, min(start + size - 1, len(file.lines))))
 
-    def trace(self, claim: Claim, place: Place, path: str, old: bytes, new: bytes) -> Trace | None:
+    def trace(self, claim: Terms, place: Place, path: str, old: bytes, new: bytes) -> Trace | None:
         """None if `old` does not have the evidence, or if either version is not text."""
         was, now = self.read(path, old), self.read(path, new)
         if not (was and now):
@@ -157,7 +157,7 @@ class Comparer:
             return Trace(before, now.whole, before.says_the_same(now.whole), now.whole)
         return _follow(self._diff(was, now), before)
 
-    def _locate(self, claim: Claim, place: Place, file: CitedFile) -> Excerpt:
+    def _locate(self, claim: Terms, place: Place, file: ParsedFile) -> Excerpt:
         """The evidence in one version: in its code, or failing that in its comments."""
         if place.symbol:
             found = file.find(place.symbol)
@@ -177,7 +177,7 @@ class Comparer:
         return file.whole if file.tokens else words.whole
 
 
-def _read(path: str, data: bytes) -> CitedFile | None:
+def _read(path: str, data: bytes) -> ParsedFile | None:
     from memfile.drift import syntax_tree
 
     content = decode(data)
@@ -194,11 +194,11 @@ def _opaque(place: Place, old: bytes, new: bytes) -> Evidence:
     return Evidence(State.CHANGED, f"{place.path}, a binary file, has changed.")
 
 
-def _has_lines(file: CitedFile, lines: tuple[int, int]) -> bool:
+def _has_lines(file: ParsedFile, lines: tuple[int, int]) -> bool:
     return min(lines) > 0 and max(lines) <= len(file.lines)
 
 
-def _rows_with_values(claim: Claim, file: CitedFile) -> list[Row]:
+def _rows_with_values(claim: Terms, file: ParsedFile) -> list[TokenRow]:
     """The definitions that a fact names, and the rows that hold its other values."""
     numbers: set[int] = set()
     for value in claim.values:
@@ -209,7 +209,7 @@ def _rows_with_values(claim: Claim, file: CitedFile) -> list[Row]:
 
 def _follow(diff: Diff, before: Excerpt) -> Trace:
     """Each run of consecutive rows is followed by itself."""
-    runs: list[list[Row]] = []
+    runs: list[list[TokenRow]] = []
     for row in before.rows:
         if runs and runs[-1][-1].span.stop == row.span.start:
             runs[-1].append(row)

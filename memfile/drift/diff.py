@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache, cached_property
 
-from memfile.drift.cited_file import CitedFile, Excerpt, Row
+from memfile.drift.cited_file import Excerpt, ParsedFile, TokenRow
 
 _OPERATORS = frozenset(". + - * / // | & ? ?? % && || and or".split())
 _ALIKE = 1.0  # the least likeness of a row and its replacement
@@ -34,7 +34,7 @@ class Diff:
         self.added = [row for row in new.rows if row.number not in arrived]
         self.replacement = cache(self._replacement)
 
-    def follow(self, rows: list[Row]) -> Excerpt | None:
+    def follow(self, rows: list[TokenRow]) -> Excerpt | None:
         """Where consecutive rows are now, moved or wrapped anew, if they say the same."""
         before = Excerpt(self.old.file, rows)
         span = range(rows[0].span.start, rows[-1].span.stop)
@@ -47,7 +47,7 @@ class Diff:
                 return after
         return None
 
-    def successor(self, rows: list[Row]) -> Excerpt:
+    def successor(self, rows: list[TokenRow]) -> Excerpt:
         """What stands for rows that were edited; nothing if they were deleted."""
         counterparts = [self._kept.get(row.number) or self.replacement(row) for row in rows]
         found = {new for new in counterparts if new}
@@ -61,7 +61,7 @@ class Diff:
             found.update(row for row in self.added if min(numbers) < row.number < max(numbers))
         return Excerpt(self.new.file, sorted(found, key=lambda row: row.number))
 
-    def _replacement(self, row: Row) -> Row | None:
+    def _replacement(self, row: TokenRow) -> TokenRow | None:
         """The added row that is most like a removed one, unless it is more like another."""
         best = max(self.added, key=lambda new: self._likeness(row, new), default=None)
         if best is None or row.number in self._kept or self._likeness(row, best) < _ALIKE:
@@ -69,7 +69,7 @@ class Diff:
         rival = max(self._likeness(old, best) for old in self.removed)
         return best if rival <= self._likeness(row, best) else None
 
-    def _likeness(self, old: Row, new: Row) -> float:
+    def _likeness(self, old: TokenRow, new: TokenRow) -> float:
         """Shared words count most, then the same name before `=` or `(`, then the same place."""
         before, after = old.words, new.words
         if before.isdisjoint(after):
@@ -88,7 +88,7 @@ class Diff:
         stop = self._kept[kept[at]].number if at < len(kept) else len(self.new.file.lines) + 1
         return range(start, stop)
 
-    def _newcomers(self, old: Row) -> list[Row]:
+    def _newcomers(self, old: TokenRow) -> list[TokenRow]:
         """The rows that were added where `old` stood, and that replace no other row."""
         gap = self._gap(old.number)
         rows = [row for row in self.added if row.number in gap][:_MOST_ROWS]
@@ -98,7 +98,7 @@ class Diff:
             if all(self._likeness(other, new) < _ALIKE for other in self.removed)
         ]
 
-    def _continuation(self, row: Row) -> list[Row]:
+    def _continuation(self, row: TokenRow) -> list[TokenRow]:
         """The added rows that carry on the expression which `row` begins."""
         rows, depth = [row], _depth(row)
         for following in self.added:
@@ -111,7 +111,7 @@ class Diff:
             depth += _depth(following)
         return rows[1:_MOST_ROWS]
 
-    def _possible_starts(self, row: Row, length: int) -> Iterator[int]:
+    def _possible_starts(self, row: TokenRow, length: int) -> Iterator[int]:
         """Where its first token may be: on its kept row, or else on an added one, nearest first."""
         if row.number in self._kept:
             yield self._kept[row.number].span.start
@@ -140,7 +140,7 @@ class Diff:
         return before != after
 
 
-def _token(file: CitedFile, at: int) -> str | None:
+def _token(file: ParsedFile, at: int) -> str | None:
     return file.tokens[at] if 0 <= at < len(file.tokens) else None
 
 
@@ -149,6 +149,6 @@ def _size(words: frozenset[str]) -> int:
     return sum(map(len, words))
 
 
-def _depth(row: Row) -> int:
+def _depth(row: TokenRow) -> int:
     """How many more brackets it opens than it closes."""
     return sum(map(row.tokens.count, "([{")) - sum(map(row.tokens.count, ")]}"))

@@ -5,9 +5,9 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
-from memfile.drift.cited_file import Excerpt, Row, Scope
+from memfile.drift.cited_file import Excerpt, Nesting, TokenRow
 from memfile.drift.diff import Diff
-from memfile.drift.terms import Claim, Value, stems
+from memfile.drift.terms import Terms, Value, stems
 
 # An edit of nothing but these turns a line's meaning round, or computes another value.
 _DECISIVE = frozenset(
@@ -18,6 +18,7 @@ _PIECE = re.compile(r"\w[\w.]*|[!=<>]+|[&|*/]+|[^\s\"]")
 _ITEM = re.compile(r'"(?=.*\w)[^\s"]+"')
 _NUMBER = re.compile(r"\d[\d_.]*\w{0,3}")
 _REWRITTEN = 1 / 3  # the share of its words that evidence must keep
+_FEW_ROWS = 3
 _LEAST_LISTED = 2  # items, for a fact to be a list
 
 
@@ -25,8 +26,8 @@ class Objection(NamedTuple):
     """Why the fact is in doubt. It `says` something that the rows `old` held and `new` do not."""
 
     says: tuple[str, ...] = ()
-    old: Row | None = None
-    new: Row | None = None
+    old: TokenRow | None = None
+    new: TokenRow | None = None
     lost: tuple[Value, ...] = ()
     left: str = ""  # the condition or key that the row no longer stands under
     unlisted: str = ""  # what has joined the items that the fact lists
@@ -35,7 +36,7 @@ class Objection(NamedTuple):
 class Judge:
     """`before` and `after` are the evidence. Names and words may stay anywhere in `around`."""
 
-    def __init__(self, claim: Claim, before: Excerpt, after: Excerpt, around: Excerpt) -> None:
+    def __init__(self, claim: Terms, before: Excerpt, after: Excerpt, around: Excerpt) -> None:
         self._claim = claim
         self._before = before
         self._after = after
@@ -50,6 +51,7 @@ class Judge:
             or self._decisive_edit()
             or self._longer_list()
             or self._lost_words()
+            or self._other_literal()
             or self._rewritten()
         )
 
@@ -115,9 +117,9 @@ class Judge:
     def _decisive_edit(self) -> Objection | None:
         """On a row of the fact's, only a truth value, an operator or a stated quantity differs."""
         quantities = [value for value in self._claim.values if value.kind == "number"]
-        is_derived = self._claim.states_a_quantity and not (
-            quantities and all(value.is_in(self._old_code) for value in quantities)
-        )
+        is_spelled_out = bool(quantities) and all(v.is_in(self._old_code) for v in quantities)
+        is_derived = self._claim.states_a_quantity and not is_spelled_out
+        rests_on_numbers = is_derived or self._claim.is_exclusive
         for old in filter(self._is_at_stake, self.diff.removed):
             if not (new := self.diff.replacement(old)):
                 continue
@@ -126,7 +128,7 @@ class Judge:
             numbers = set(filter(_NUMBER.fullmatch, differing))
             if differing - numbers - _DECISIVE:
                 continue
-            if differing - numbers or (numbers and is_derived):
+            if differing - numbers or (numbers and rests_on_numbers):
                 return Objection(old=old, new=new)
         return None
 
@@ -153,6 +155,17 @@ class Judge:
         says = tuple(word for stem, word in self._claim.words.items() if stem in lost)
         return Objection(says, old, old and self.diff.replacement(old))
 
+    def _other_literal(self) -> Objection | None:
+        """A few lines that have no term of the fact can bear it out only by what they set."""
+        rows = self._before.rows
+        if len(rows) > _FEW_ROWS or any(map(self._claim.weight, rows)):
+            return None
+        remaining = {*self._around.tokens, *self._extracted.split()}
+        for old in self.diff.removed:
+            if any(_is_literal(token) and token not in remaining for token in old.tokens):
+                return Objection(old=old, new=self.diff.replacement(old))
+        return None
+
     def _rewritten(self) -> Objection | None:
         """Little is left of evidence that no value ties to the fact."""
         if any(value.is_in(self._old_code) for value in self._claim.values):
@@ -162,7 +175,7 @@ class Judge:
             return Objection()
         return None
 
-    def _is_at_stake(self, row: Row) -> bool:
+    def _is_at_stake(self, row: TokenRow) -> bool:
         """Whether the fact is about this row: it is the only one, or they share a term."""
         return len(self._before.rows) == 1 or self._claim.weight(row) > 0
 
@@ -172,14 +185,18 @@ def _with_scopes(excerpt: Excerpt) -> str:
     return " ; ".join([excerpt.code, *labels])
 
 
-def _pieces(rows: list[Row]) -> Counter[str]:
+def _is_literal(token: str) -> bool:
+    return token.endswith('"') or bool(_NUMBER.fullmatch(token))
+
+
+def _pieces(rows: list[TokenRow]) -> Counter[str]:
     """Tokens, with strings taken apart: `"click<8.2"` has an operator and a number."""
     return Counter(piece for row in rows for piece in _PIECE.findall(row.code.lower()))
 
 
-def _items(excerpt: Excerpt) -> dict[Scope, dict[str, Row]]:
+def _items(excerpt: Excerpt) -> dict[Nesting, dict[str, TokenRow]]:
     """What may be the items of a list, in each scope: the one-word strings."""
-    found: dict[Scope, dict[str, Row]] = {}
+    found: dict[Nesting, dict[str, TokenRow]] = {}
     for row in excerpt.rows:
         for at, token in zip(row.span, row.tokens, strict=True):
             if _ITEM.fullmatch(token):

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from memfile.detect.safety.secrets import MARKER
 from memfile.display import mask, plural, shorten
 from memfile.document.sources import Place
-from memfile.drift.cited_file import CitedFile, Excerpt, Row
+from memfile.drift.cited_file import Excerpt, ParsedFile, TokenRow
 from memfile.drift.diff import Diff
 from memfile.drift.evidence import Evidence, State
 from memfile.drift.judge import Objection
-from memfile.drift.terms import Claim
+from memfile.drift.terms import Terms
 
 _LINES = 3
-_WIDTH = 100
+_WIDTH = 100  # characters of a line in the diff
+_QUOTED = 72  # and of one in the sentence
 _MARGIN = 500  # kept around a difference in a long line, so that a secret is masked whole
 _LEAD = 30  # characters shown before a difference in a long line
 
@@ -39,7 +40,7 @@ def edited(place: Place, diff: Diff, objection: Objection | None) -> Evidence:
             f'{place} has gained "{shorten(objection.unlisted)}", which the fact does not list.'
         )
     elif old and new:
-        message = f"`{shorten(removed[0])}` became `{shorten(added[0])}` in {place.path}."
+        message = f"{_became(diff, old)} in {place.path}."
         if objection.says:
             message = f"The fact says {_quote(objection.says)}, but {message}"
     elif objection.says:
@@ -49,7 +50,15 @@ def edited(place: Place, diff: Diff, objection: Objection | None) -> Evidence:
     return Evidence(State.CHANGED, message, lines, tuple(value.text for value in objection.lost))
 
 
-def gone(claim: Claim, place: Place, before: Excerpt) -> Evidence:
+def _became(diff: Diff, old: TokenRow) -> str:
+    """A row and what replaced it, which may be wrapped over several lines."""
+    lines = [_line(diff.new.file, row).strip() for row in diff.successor([old]).rows]
+    joined = re.sub(r"(?<=[(\[])\n|,?\n(?=[)\]])", "", "\n".join(lines)).replace("\n", " ")
+    was, now = _from_difference(_line(diff.old.file, old).strip(), joined, _QUOTED)
+    return f"`{shorten(was, _QUOTED)}` became `{shorten(now, _QUOTED)}`"
+
+
+def gone(claim: Terms, place: Place, before: Excerpt) -> Evidence:
     if place.symbol:
         message = f"{place.path} no longer defines `{place.symbol}`."
     else:
@@ -63,7 +72,7 @@ def past_the_end(place: Place, length: int) -> Evidence:
     return Evidence(State.MISSING, f"There is no {place}; the file has {plural(length, 'line')}.")
 
 
-def unsupported(claim: Claim, place: Place, now: Excerpt) -> Evidence | None:
+def unsupported(claim: Terms, place: Place, now: Excerpt) -> Evidence | None:
     """The verdict if the evidence lacks a number that the fact states, or all that it quotes."""
     code = now.code if place.is_narrow else now.file.content
     absent = [value for value in claim.numbers if not value.is_in(code)]
@@ -89,11 +98,11 @@ def _quote(phrases: Sequence[str]) -> str:
     return " and ".join(f'"{shorten(phrase, 40)}"' for phrase in phrases[:_LINES])
 
 
-def _led_by(first: Row | None, rows: list[Row]) -> list[Row]:
+def _led_by(first: TokenRow | None, rows: list[TokenRow]) -> list[TokenRow]:
     return [first, *(row for row in rows if row is not first)] if first else rows
 
 
-def _line(file: CitedFile, row: Row) -> str:
+def _line(file: ParsedFile, row: TokenRow) -> str:
     """Out of its file, a line of a private key could not be told from any other."""
     line = file.lines[row.number - 1]
     if file.has_private_key:
@@ -101,16 +110,17 @@ def _line(file: CitedFile, row: Row) -> str:
     return line
 
 
-def _shown(file: CitedFile, rows: list[Row]) -> list[str]:
+def _shown(file: ParsedFile, rows: list[TokenRow]) -> list[str]:
     return [_line(file, row).strip() for row in rows[:_LINES]]
 
 
-def _from_difference(old: str, new: str) -> tuple[str, str]:
+def _from_difference(old: str, new: str, width: int = _WIDTH) -> tuple[str, str]:
     """Two long lines, cut so that they start shortly before they differ."""
     start = max(_shared_start(old, new) - _MARGIN, 0)
     old, new = (mask(line[start : start + 2 * _MARGIN]) for line in (old, new))
     same = _shared_start(old, new)
-    if same < _WIDTH / 2 or old == new:
+    fits = max(len(old), len(new)) <= width
+    if fits or same <= _LEAD or old == new:
         return old, new
     return f"…{old[same - _LEAD :]}", f"…{new[same - _LEAD :]}"
 

@@ -10,6 +10,8 @@ from memfile.drift.files import Files
 from memfile.git.repo import GitError
 
 _ALIKE = 0.5  # the share of their tokens that two versions of one definition have in common
+# Many manifests have the same keys, so a key that turns up in another one has not moved there.
+_DATA = (".cfg", ".ini", ".json", ".jsonc", ".lock", ".mod", ".toml", ".txt", ".yaml", ".yml", "")
 _MOST_FILES = 100  # that mention its name
 
 
@@ -23,8 +25,12 @@ class Finder:
 
     def destinations(self, evidence: Excerpt, path: str, path_now: str) -> Iterator[str]:
         """The files that have gained a definition around `evidence`, likeliest first."""
+        if posixpath.splitext(path)[1] in _DATA:
+            return
         for definition in reversed(evidence.file.definitions_around(evidence.rows[0])):
             if self._find(definition.name, path_now, self._files.read(path_now)):
+                continue
+            if definition.name.count(".") > 1:  # a local name, which says little
                 continue
             name = definition.name.rpartition(".")[2]
             before = Counter(evidence.file.excerpt([definition.span]).tokens)

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from memfile.document.blocks import TooDeepError, find_blocks, heading_of
-from memfile.drift.cited_file import CitedFile, Definition, Scope, anchor
+from memfile.drift.cited_file import Definition, Nesting, ParsedFile, anchor
 
 _HASH = r"(?<!\S)#.*"
 _BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
@@ -32,7 +32,7 @@ _SECTION = re.compile(r"\[+([^\[\]]+)\]+\s*")
 _MOST_NAMES = 6  # words at the start of a line, of which one is what it defines
 
 
-def read(path: str, content: str) -> CitedFile:
+def read(path: str, content: str) -> ParsedFile:
     name = posixpath.basename(path).lower()
     ending = name.rpartition(".")[2]
     if ending in _MARKDOWN:
@@ -43,7 +43,7 @@ def read(path: str, content: str) -> CitedFile:
     return _read_code(content, _without(_COMMENTS.get(ending, _HASH), content, unless_in=_STRING))
 
 
-def read_words(content: str) -> CitedFile:
+def read_words(content: str) -> ParsedFile:
     """Any file as prose, for evidence that is a comment."""
     return _read_sections(content, content, {})
 
@@ -55,9 +55,9 @@ def _without(comment: str, content: str, unless_in: str) -> str:
     return re.sub(rf"{unless_in}|(?P<comment>{comment})", blank, content)
 
 
-def _read_code(content: str, code: str) -> CitedFile:
+def _read_code(content: str, code: str) -> ParsedFile:
     """A line stands under the nearest less indented one, and under a `[section]`."""
-    file, outline = CitedFile(content), _Outline()
+    file, outline = ParsedFile(content), _Outline()
     for number, line in enumerate(code.split("\n"), start=1):
         tokens = [re.sub(r"^'(.*)'$", r'"\1"', token) for token in _CODE_TOKEN.findall(line)]
         if not tokens:
@@ -83,9 +83,9 @@ def _read_code(content: str, code: str) -> CitedFile:
     return file
 
 
-def _read_sections(content: str, text: str, headings: dict[int, tuple[int, str]]) -> CitedFile:
+def _read_sections(content: str, text: str, headings: dict[int, tuple[int, str]]) -> ParsedFile:
     """`headings` has the level and title of each heading, by its line."""
-    file, outline = CitedFile(content), _Outline()
+    file, outline = ParsedFile(content), _Outline()
     for number, line in enumerate(text.split("\n"), start=1):
         if number in headings:
             level, title = headings[number]
@@ -124,10 +124,10 @@ class _Outline:
 
     def __init__(self) -> None:
         self._open: list[tuple[float, list[str], int]] = []  # depth, names, first token
-        self.scope: Scope = ()
+        self.scope: Nesting = ()
 
     def open(
-        self, file: CitedFile, depth: float, names: list[str], label: str, dotted: bool = True
+        self, file: ParsedFile, depth: float, names: list[str], label: str, dotted: bool = True
     ) -> None:
         self.close(file, depth)
         owner = next((outer[-1] for _, outer, _ in reversed(self._open) if outer), "")
@@ -136,7 +136,7 @@ class _Outline:
         self._open.append((depth, names, len(file.tokens)))
         self.scope += (label,)
 
-    def close(self, file: CitedFile, depth: float = -1) -> None:
+    def close(self, file: ParsedFile, depth: float = -1) -> None:
         """Close the blocks at `depth` and deeper; by default, all."""
         while self._open and self._open[-1][0] >= depth:
             _, names, start = self._open.pop()

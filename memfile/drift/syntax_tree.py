@@ -11,7 +11,7 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
-from memfile.drift.cited_file import CitedFile, Definition, Scope
+from memfile.drift.cited_file import Definition, Nesting, ParsedFile
 
 # Each grammar's module, and the function in it, by extension or file name.
 _GRAMMARS = {
@@ -59,9 +59,10 @@ _WRAPS_A_WHOLE_VALUE = re.compile(
 _QUOTED = re.compile(r"""([a-zA-Z@$]{0,2})("{3}|'{3}|["'`])(.*)\2""", re.DOTALL)
 _SEPARATORS = (",", ";", "\\")
 _LONGEST_LABEL = 40  # tokens
+_TOLERATED = 0.01  # the share of a file that may be in a syntax which its grammar does not know
 
 
-def read(path: str, content: str) -> CitedFile | None:
+def read(path: str, content: str) -> ParsedFile | None:
     """The file, or None if it has no grammar or does not follow it."""
     ending = posixpath.basename(path).lower().rpartition(".")[2]
     if ending not in _GRAMMARS and (shebang := _SHEBANG.match(content)):
@@ -70,15 +71,26 @@ def read(path: str, content: str) -> CitedFile | None:
         return None
     data = content.encode()
     root = _parser(*_GRAMMARS[ending]).parse(data).root_node
-    if root.has_error:
+    if _unparsed_bytes(root) > _TOLERATED * len(data):
         return None
-    reader = _Reader(CitedFile(content), data)
+    reader = _TreeReader(ParsedFile(content), data)
     try:
         reader.visit(root, (), "")
     except RecursionError:
         return None
     reader.file.is_parsed = True
     return reader.file
+
+
+def _unparsed_bytes(root: Node) -> int:
+    total, faulty = 0, [root]
+    while faulty:
+        node = faulty.pop()
+        if node.is_error:
+            total += node.end_byte - node.start_byte
+        else:
+            faulty += [child for child in node.children if child.has_error]
+    return total
 
 
 @cache
@@ -91,13 +103,13 @@ def _is(pattern: re.Pattern[str], node_type: str) -> bool:
     return bool(pattern.fullmatch(node_type))
 
 
-class _Reader:
-    def __init__(self, file: CitedFile, data: bytes) -> None:
+class _TreeReader:
+    def __init__(self, file: ParsedFile, data: bytes) -> None:
         self.file = file
         self._data = data
         self._line_starts = [found.end() for found in re.finditer(b"(?m)^", data)]
 
-    def visit(self, node: Node, scope: Scope, owner: str, start: int | None = None) -> None:
+    def visit(self, node: Node, scope: Nesting, owner: str, start: int | None = None) -> None:
         """Add a node's tokens. `owner` is the definition around it, as `Invoice.total.`.
 
         `start` is where a decorator or a keyword began the definition that `node` may be.
@@ -124,7 +136,7 @@ class _Reader:
             self._visit_children(node, scope, owner, None)
 
     def _visit_children(
-        self, node: Node, scope: Scope, owner: str, name: tuple[Node, str] | None
+        self, node: Node, scope: Nesting, owner: str, name: tuple[Node, str] | None
     ) -> None:
         """A scope opens after a definition's name, or at the body of a condition or a loop."""
         tokens = self.file.tokens
@@ -163,7 +175,7 @@ class _Reader:
     def _text(self, node: Node) -> str:
         return self._data[node.start_byte : node.end_byte].decode()
 
-    def _add_leaf(self, node: Node, scope: Scope) -> None:
+    def _add_leaf(self, node: Node, scope: Nesting) -> None:
         text = self._text(node)
         if len(text.split()) != 1 or text[0].isspace():  # as the text between JSX tags
             self._add_words(node.start_byte, node.end_byte, scope)
@@ -171,12 +183,12 @@ class _Reader:
             token = text.lower() if text.startswith("0x") else text.rstrip()
             self.file.add([token], node.start_point.row + 1, scope)
 
-    def _add_words(self, start: int, stop: int, scope: Scope) -> None:
+    def _add_words(self, start: int, stop: int, scope: Nesting) -> None:
         first = bisect_right(self._line_starts, start)
         for number, line in enumerate(self._data[start:stop].decode().split("\n"), first):
             self.file.add([word for word in line.split() if word not in _SEPARATORS], number, scope)
 
-    def _add_string(self, node: Node, scope: Scope) -> None:
+    def _add_string(self, node: Node, scope: Nesting) -> None:
         """A string is one token for each of its lines, in double quotes however it was written."""
         text, prefix = self._text(node), ""
         if quoted := _QUOTED.fullmatch(text):

@@ -9,10 +9,11 @@ from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from memfile.detect import words
-from memfile.drift.cited_file import Row
+from memfile.drift.cited_file import TokenRow
 
 _VALUE = re.compile(
     r"""`(?P<code>[^`]++)`|["“](?P<quoted>[^"“”]++)["”]|(?<!\w)'(?P<single>[^']++)'(?!\w)"""
+    r"|(?P<hex>\b0x[\da-fA-F]++)"
     r"|(?<![\w.])v?(?P<number>\d{1,3}(?:,\d{3})++|\d++(?:\.\d++)*+)(?:%| ?[^\W\d_]++)?"
     r"|(?P<name>(?:--)?[^\W\d]\w*+(?:[./-]\w++)*+)"
 )
@@ -26,7 +27,8 @@ _COMMONPLACE = frozenset(
         """if else when then while only unless before after first last new one other same such
         up out about over more most both return function method class file value name type string
         list call error raise throw default true false null nil none self const var let def
-        import export public private static async await data result option item check try"""
+        import export public private static async await data result option item check try
+        package module project repo code"""
     )
 )
 _EXCLUSIVE = re.compile(r"\b(?:only|exactly|either|sole|no other|nothing else)\b", re.IGNORECASE)
@@ -56,7 +58,7 @@ def _pattern(value: Value) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?<![^\W_]_){parts}(?!\w|-\w|\.\d)", re.IGNORECASE)
 
 
-class Claim:
+class Terms:
     """The text of a fact about the file `path`, whose name is none of its values."""
 
     def __init__(self, text: str, path: str = "") -> None:
@@ -99,20 +101,20 @@ class Claim:
     def words_in(self, code: str) -> set[str]:
         return self.words.keys() & stems(code)
 
-    def weight(self, row: Row, in_scope: bool = False) -> int:
+    def weight(self, row: TokenRow, in_scope: bool = False) -> int:
         """How much of the claim a row holds: by itself, or with what it stands under."""
         code = " ".join([*row.scope, row.code]) if in_scope else row.code
         values = sum(value.is_in(code) for value in self.values)
         return values + len(self.words_in(code[:_LONGEST_LINE]))
 
-    def rows_with(self, value: Value, rows: list[Row]) -> list[Row]:
+    def rows_with(self, value: Value, rows: list[TokenRow]) -> list[TokenRow]:
         """The rows that hold `value` and have the most in common with the claim.
 
         Of the many lines with a 3 in them, "retried 3 times" rests on `MAX_RETRIES = 3`.
         """
         return self.heaviest([row for row in rows if value.is_in(row.code)])
 
-    def heaviest(self, rows: list[Row]) -> list[Row]:
+    def heaviest(self, rows: list[TokenRow]) -> list[TokenRow]:
         ranks = {row: (self.weight(row), self.weight(row, in_scope=True)) for row in rows}
         best = max(ranks.values(), default=None)
         chosen = [row for row, rank in ranks.items() if rank == best and rank[0]]

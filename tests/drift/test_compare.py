@@ -148,6 +148,7 @@ def test_deleted_evidence(source, new):
         ("a.tsx#App", "export const App = () => <p>11</p>;\nconst b = 77;\n"),
         ("a.ts#Opts.n", "interface Opts {\n  n: 11;\n  m: 77;\n}\n"),
         ("a.js#db.port", "module.exports = { db: { port: 11, pool: 77 } }\n"),
+        ("a.ts#A.f", "class A<\n  T\n> {\n  f() { sql<T>`11` }\n  g() { sql<T>`77` }\n}\n"),
         ("a.go#T.Size", "type T struct {\n\tSize [11]int\n\tB [77]int\n}\n"),
         ("A.cs#A.Max", "namespace N { class A { int Max => 11; int B() { return 77; } } }"),
         ("A.cs#Max", "class A {\n  const int Max = 11;\n  const int Min = 77;\n}\n"),

@@ -69,6 +69,13 @@ def judge(claim, source, old, new):
             *("a.py:1", 'F = ["png", "csv", "json"]\n', ('"]', '", "xml"]')),
             'gained "xml"',
         ),
+        ("Only Python 3.11 works", "a.toml:1", 'v = ">=3.11,<3.12"\n', ("12", "14"), "<3.14"),
+        ("It listens everywhere", "a.py:1", 'HOST = "0.0.0.0"\n', ("0.0.0.0", "::1"), "::1"),
+        (
+            "The port is 80",
+            *("a.py:1", "option(name, port=80)\n", ("name, port=80", "\n  name,\n  port=81,\n")),
+            "`option(name, port=80)` became `option(name, port=81)`",
+        ),
         ("The model is small-2", "a.py", SETTINGS, ("small-2", "small-2-mini"), '"small-2"'),
         (
             "The db times out after 3 seconds",

@@ -82,6 +82,15 @@ def test_a_namesake_is_no_move(repo, before, after):
     assert findings(repo) == [("source-missing", "app.py no longer defines `retry`.")]
 
 
+def test_a_key_of_another_manifest_is_no_move(repo):
+    manifest = '{"dependencies": {"zod": "3"}}\n'
+    start(
+        repo, "a/package.json#dependencies.zod", "Schemas use zod", **{"a/package.json": manifest}
+    )
+    repo.commit({"a/package.json": '{"name": "a"}\n', "b/package.json": manifest})
+    assert [rule for rule, _ in findings(repo)] == ["source-missing"]
+
+
 def test_a_fact_about_the_file_does_not_move(repo):
     start(repo, claim="Retries are implemented in app.py")
     repo.commit({"app.py": REST, "jobs.py": RETRY})
