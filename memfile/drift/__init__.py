@@ -1,8 +1,8 @@
 """Whether the evidence that a fact cites still stands.
 
 A source is resolved to files (`citations`), each file's version at confirmation is found
-(`pins`, `origins`), and the two versions are compared (`compare`). `references` finds dead
-paths and commands in any text.
+(`pins`, `origins`), and the two versions are compared (`compare`). `stale` judges the
+lines that have no source.
 """
 
 from memfile.drift.checker import Drift

@@ -13,11 +13,11 @@ from memfile.drift.baselines import Baselines, Confirmed, Lacking
 from memfile.drift.citations import Citation, Resolver, rewrite
 from memfile.drift.evidence import Evidence, State, gravest
 from memfile.drift.files import Files
-from memfile.drift.references import References
 from memfile.project import Project
 
 if TYPE_CHECKING:
     from memfile.drift.compare import Comparer
+    from memfile.drift.stale.checker import StaleLines
 
 
 class Whereabouts(NamedTuple):
@@ -32,10 +32,15 @@ class Drift:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._files = Files(project)
-        self.references = References(self._files)
         self._baselines = Baselines(self._files)
         self._resolve = cache(self._resolve_anew)
         self._verdicts: dict[tuple[str, str], Evidence] = {}
+
+    @cached_property
+    def stale_lines(self) -> "StaleLines":
+        from memfile.drift.stale.checker import StaleLines
+
+        return StaleLines(self._files)
 
     def check(self, document: Document, fact: Entry) -> Evidence:
         """Compare the evidence at confirmation with the evidence in the project's tree."""

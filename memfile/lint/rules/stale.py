@@ -1,12 +1,19 @@
-"""Whether the repository still has what a line names."""
+"""Whether a line is still true of the repository, as it was when the line was last written."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
-from memfile.document import Entry, Section, Spot
-from memfile.drift.citations import IMPORTED
-from memfile.drift.references import Dead
+from memfile.document import Kind, Revision, Spot
+from memfile.lint import stale_lines
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
+
+if TYPE_CHECKING:
+    from memfile.drift.stale.checker import StaleLine
+
+_LINES_NAMED = 10
+_FIELDS = EXAMPLE_FIELDS.replace("src/billing.py:14", "Dana")
 
 
 @rule(
@@ -17,47 +24,78 @@ from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
     group="Drift",
 )
 def dead_reference(file: CheckedFile) -> Iterator[Problem]:
-    """The text names a path that git once tracked, or a make, just or npm target, that is gone.
+    """A path, command, name or dependency that was there when the line was written is gone.
 
-    The agent will look for it, or run it. A path that was never tracked, or that is the end of
-    a present one, is fine.
+    The agent will look for it, or run it. What was not there then is taken for an example. So
+    are changelogs, and lines that say that the thing is gone.
     """
-    for spot, dead in _dead_references(file):
-        if dead.message:
-            hint = "Name what has taken its place, or delete the mention."
-            yield Problem(spot, dead.message, hint)
-        else:
-            why = "this clone is shallow" if file.project.repo else "this is not a git repository"
-            file.run.skip("dead-reference", f"{why}, so some deleted paths cannot be known")
-
-
-def _dead_references(file: CheckedFile) -> Iterator[tuple[Spot, Dead]]:
-    document, drift = file.document, file.run.drift
-    if file.is_free_form and file.focus is None:
-        found = drift.references.dead(document.text, document.name)
-        by_line = {(document.spot(d.start, d.end).line, d.message): d for d in found}
-        yield from ((document.spot(dead.start, dead.end), dead) for dead in by_line.values())
+    _name_unchecked(file, "dead-reference")
+    verdict = stale_lines.verdict(file)
+    if not (verdict.stale or verdict.cited):
         return
-    for entry in file.entries:
-        if entry.section is not Section.NOTES:
-            yield from _dead_in(file, entry)
+    from memfile.drift.stale import findings
+
+    lines = _reported(file, "dead-reference")
+    renames = findings.renames(file.document, [*verdict.stale, *verdict.cited])
+    for group in findings.grouped(lines, file.run.drift.stale_lines.now):
+        spots = [line.statement.spot for line in group.lines]
+        hint = "Name what has taken its place, or delete the mention."
+        fix = None
+        if all(spot in renames for spot in spots):
+            hint = "`memfile lint --fix` follows the rename."
+            fix = partial(_follow, spots, renames)
+        yield Problem(spots[0], group.message, hint, fix, details=group.details)
+    for line in (*lines, *verdict.cited):  # those of a finding that is mended only in part
+        spot = line.statement.spot
+        if spot in renames:
+            yield Problem(spot, "", "", partial(_follow, [spot], renames), silent=True)
 
 
-def _dead_in(file: CheckedFile, entry: Entry) -> Iterator[tuple[Spot, Dead]]:
-    """Each dead reference once, and none that `source-missing` reports."""
-    drift, name = file.run.drift, file.document.name
-    cited = drift.citations(file.document, entry) if entry.section is Section.FACTS else []
-    told: set[str] = {citation.path for citation in cited}
-    end = min((field.start for field in entry.fields.values()), default=len(entry.raw))
-    stretches = [(0, entry.raw[:end], False)]
-    source = entry.fields.get("source")
-    if source and not source.value.lower().startswith(IMPORTED):
-        rest = entry.raw[source.start : source.end]
-        for citation in cited:
-            rest = rest.replace(citation.written, " " * len(citation.written))
-        stretches += [(source.start, rest, True)] if rest.strip() else []
-    for offset, text, is_code in stretches:
-        for dead in drift.references.dead(text, name, is_code):
-            if (key := dead.path or dead.message) not in told:
-                told.add(key)
-                yield entry.spot(offset + dead.start, offset + dead.end), dead
+@rule(
+    "warning",
+    bad=f"- The service needs Python 3.11 · {_FIELDS}   (pyproject.toml now has >=3.13)",
+    good=f"- The service needs Python 3.13 · {_FIELDS}",
+    free_form="warning",
+    group="Drift",
+)
+def stale_value(file: CheckedFile) -> Iterator[Problem]:
+    """A version, setting or count that was true when the line was written is different now.
+
+    The agent will trust the line over the code. A value is compared only with the manifest
+    entry, key or file that the line names.
+    """
+    _name_unchecked(file, "stale-value")
+    lines = _reported(file, "stale-value")
+    if not lines:
+        return
+    from memfile.drift.stale import findings
+
+    hint = "Give the present value, or only say where it is set."
+    for group in findings.grouped(lines, file.run.drift.stale_lines.now):
+        yield Problem(group.lines[0].statement.spot, group.message, hint, details=group.details)
+
+
+def _reported(file: CheckedFile, name: str) -> "list[StaleLine]":
+    """Exceptions apply before lines are grouped, or one would hide the rest of its group."""
+    return [line for line in stale_lines.reported(file) if line.statement.claim.rule == name]
+
+
+def _name_unchecked(file: CheckedFile, name: str) -> None:
+    for reason, statements in stale_lines.verdict(file).unchecked.items():
+        lines = sorted({one.spot.line for one in statements if one.claim.rule == name})
+        if not lines:
+            continue
+        where = f"{file.document.name}:{', '.join(map(str, lines[:_LINES_NAMED]))}"
+        if len(lines) > _LINES_NAMED:
+            where += f" and {len(lines) - _LINES_NAMED} more"
+        file.run.skip(name, f"{where}: {reason}, so what was true earlier cannot be known")
+
+
+def _follow(spots: list[Spot], renames: dict[Spot, str], revision: Revision) -> None:
+    if revision.document.kind is not Kind.FREE_FORM:
+        return
+    for number in {spot.line for spot in spots}:
+        line = revision.document.line(number)
+        for spot in sorted((spot for spot in renames if spot.line == number), reverse=True):
+            line = line[: spot.column - 1] + renames[spot] + line[spot.end - 1 :]
+        revision.set_lines(number, number, [line])

@@ -1,3 +1,5 @@
+"""A line that no commit has is judged against all of history."""
+
 import json
 
 import pytest
@@ -48,7 +50,8 @@ def test_dead_references_anywhere_in_an_ordinary_file(shop):
         "Then npm run e2e": "package.json defines no script `e2e`.",
         "`cd web && npm test`": "web/package.json defines no script `test`.",
     }
-    assert dead(shop, "\n\n".join(cases)) == list(cases.values())
+    for text, message in cases.items():
+        assert dead(shop, text) == [message]
 
 
 def test_what_is_not_dead(shop):

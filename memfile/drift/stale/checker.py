@@ -1,0 +1,235 @@
+"""Finding a file's stale lines: first what fails today, then whether it held when written."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from memfile.document import Document, Entry
+from memfile.drift.files import Endings, Files
+from memfile.drift.stale import code_search, paths
+from memfile.drift.stale.claim import Claim, CodeClaim, Lapse
+from memfile.drift.stale.commands import TaskClaim
+from memfile.drift.stale.passages import passages
+from memfile.drift.stale.paths import PathClaim
+from memfile.drift.stale.snapshots import Present
+from memfile.drift.stale.statements import Cited, Statement, statements
+from memfile.git.repo import GitError
+
+if TYPE_CHECKING:
+    from memfile.drift.stale.cache import Cache
+    from memfile.drift.stale.causes import Cause
+    from memfile.drift.stale.history import History, Writing
+
+_PARTIAL = "this clone lacks old versions of its files"
+
+
+class StaleLine(NamedTuple):
+    statement: Statement
+    cause: "Cause"
+    is_dated: bool  # whether a commit has the line
+
+
+class Verdict(NamedTuple):
+    stale: list[StaleLine]
+    cited: list[StaleLine]  # the lost path is the fact's source, which `source-missing` reports
+    unchecked: dict[str, list[Statement]]  # by the reason why history could not judge them
+
+
+class _Lapsed(NamedTuple):
+    statement: Statement
+    lapse: Lapse
+    writing: "Writing | None"
+
+
+class StaleLines:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self.now = Present(files)
+
+    @cached_property
+    def history(self) -> "History | None":
+        """None outside git, and before the first commit."""
+        from memfile.drift.stale.history import History
+
+        repo = self._files.repo
+        history = History(repo, self._files.tree) if repo else None
+        return history if history and history.tips else None
+
+    def written(self, document: Document) -> "dict[int, Writing]":
+        """When each line was last written. Lines that no commit has are left out."""
+        return self.history.written(document) if self.history else {}
+
+    def named_paths(self, document: Document) -> dict[Entry, list[str]]:
+        """The files and folders that each entry names, of those that are there now."""
+        found: dict[Entry, list[str]] = {}
+        for passage in passages(document, document.entries):
+            for mention in paths.mentions(passage):
+                claim = mention.claim
+                path = claim.locate(self.now) if isinstance(claim, PathClaim) else None
+                if path and path not in found.setdefault(passage.entry, []):
+                    found[passage.entry].append(path)
+        return found
+
+    def check(self, document: Document, entries: Sequence[Entry], cited: Cited) -> Verdict:
+        """Judge these entries. What a fact has `cited` is left to the rules for sources."""
+        verdict = Verdict([], [], {})
+        suspects = [
+            statement
+            for statement in statements(document, entries, cited, self.now)
+            if isinstance(statement.claim, CodeClaim) or not statement.claim.holds(self.now)
+        ]
+        if not suspects:
+            return verdict
+        if self.history:
+            lapsed = self._judge(document, suspects, self.history, verdict)
+        else:
+            lapsed = list(self._judge_undated(suspects, verdict))
+        for line in sorted(self._traced(lapsed), key=lambda one: one.statement.spot):
+            citations = cited.get(line.statement.entry, ())
+            if any(citation.path == line.cause.lapse.subject for citation in citations):
+                verdict.cited.append(line)
+            else:
+                verdict.stale.append(line)
+        return verdict
+
+    def _judge(
+        self, document: Document, suspects: list[Statement], history: "History", verdict: Verdict
+    ) -> list[_Lapsed]:
+        cache = history.cache(document)
+        suspects = [one for one in suspects if not self._has_witness(one, cache)]
+        written = history.written(document) if suspects else {}
+        undated, dated = [], []
+        for suspect in suspects:
+            writing = written.get(suspect.spot.line)
+            if not writing:
+                undated.append(suspect)
+            elif _example_key(suspect, writing) not in cache.examples:
+                dated.append((suspect, writing))
+
+        lapsed = list(self._judge_undated(undated, verdict))
+        self.now.search(word for suspect, _ in dated for word in suspect.claim.search_words)
+        by_writing: dict[Writing, list[Statement]] = {}
+        for suspect, writing in dated:
+            if not self._finds_witness(suspect, cache):
+                by_writing.setdefault(writing, []).append(suspect)
+        for writing, together in by_writing.items():
+            lapsed += self._judge_dated(together, writing, cache, verdict)
+        cache.save()
+        return lapsed
+
+    def _has_witness(self, suspect: Statement, cache: "Cache") -> bool:
+        """Whether the file that bore a claim out last time still does, which saves a search."""
+        claim = suspect.claim
+        if not isinstance(claim, CodeClaim) or suspect.key not in cache.witnesses:
+            return False
+        path = cache.witnesses[suspect.key]
+        lines = code_search.lines_of(path, self.now.text(path), claim.search_words)
+        return bool(claim.witness(lines))
+
+    def _finds_witness(self, suspect: Statement, cache: "Cache") -> bool:
+        claim = suspect.claim
+        if not isinstance(claim, CodeClaim):
+            return False
+        path = claim.witness(self.now.lines_with(*claim.search_words))
+        if path:
+            cache.witnesses[suspect.key] = path
+        return bool(path)
+
+    def _judge_dated(
+        self, suspects: list[Statement], writing: "Writing", cache: "Cache", verdict: Verdict
+    ) -> Iterator[_Lapsed]:
+        """Judge statements that were written together, and note those that cannot be judged."""
+        assert self.history
+        then = self.history.at(writing.commit)
+        words = [word for suspect in suspects for word in suspect.claim.search_words]
+        for suspect in suspects:
+            claim = suspect.claim
+            try:
+                if claim.search_words:
+                    then.search(words)
+                was_true = claim.was_true(then)
+                lapse = claim.lapse(then, self.now) if was_true else None
+            except GitError as error:
+                reason = _PARTIAL if self.history.is_partial else str(error).rstrip(".")
+                verdict.unchecked.setdefault(reason, []).append(suspect)
+                continue
+            if lapse and self._is_reported(suspect, lapse):
+                yield _Lapsed(suspect, lapse, writing)
+            elif not was_true and writing.is_exact:
+                cache.examples.add(_example_key(suspect, writing))
+            elif not was_true:
+                is_shallow = writing.commit in self.history.repo.shallow
+                self._note(suspect, "this clone is shallow" if is_shallow else _PARTIAL, verdict)
+
+    def _judge_undated(self, suspects: list[Statement], verdict: Verdict) -> Iterator[_Lapsed]:
+        """A line that no commit has may be of any age, so all of history speaks against it."""
+        repo = self._files.repo
+        for suspect in suspects:
+            lapse = self._undated_lapse(suspect.claim)
+            if lapse and self._is_reported(suspect, lapse):
+                yield _Lapsed(suspect, lapse, None)
+            elif isinstance(suspect.claim, CodeClaim):
+                continue
+            elif not repo:
+                self._note(suspect, "this is not a git repository", verdict)
+            elif repo.shallow and isinstance(suspect.claim, PathClaim):
+                self._note(suspect, "this clone is shallow", verdict)
+
+    def _undated_lapse(self, claim: Claim) -> Lapse | None:
+        if isinstance(claim, TaskClaim):
+            return claim.undefined(self.now)
+        if not isinstance(claim, PathClaim) or not self.history or claim.is_ending(self.now):
+            return None
+        tracked = [place for place in claim.places if place in self._files.once_tracked]
+        if not tracked and not claim.is_exact and ("/" in claim.written or claim.is_plain):
+            tracked = self._once_tracked[claim.written]
+            if "/" not in claim.written and len(tracked) > 1:
+                return None
+        return claim.gone(tracked[0]) if tracked else None
+
+    @cached_property
+    def _once_tracked(self) -> Endings:
+        return Endings(self._files.once_tracked)
+
+    def _is_reported(self, suspect: Statement, lapse: Lapse) -> bool:
+        claim = suspect.claim
+        if not suspect.is_asserted:
+            return False
+        if isinstance(claim, PathClaim):
+            return not any(map(self.now.may_exist, {lapse.evidence, *claim.places}))
+        return True
+
+    def _note(self, suspect: Statement, lack: str, verdict: Verdict) -> None:
+        """Name a claim that fails today as unchecked, if the line surely makes it."""
+        claim = suspect.claim
+        if not (claim.is_plain and suspect.is_asserted):
+            return
+        if isinstance(claim, PathClaim):
+            is_there = claim.is_ending(self.now) or any(map(self.now.may_exist, claim.places))
+            if is_there:
+                return
+        verdict.unchecked.setdefault(lack, []).append(suspect)
+
+    def _traced(self, lapsed: list[_Lapsed]) -> Iterator[StaleLine]:
+        if not lapsed:
+            return
+        from memfile.drift.stale.causes import Cause, Causes
+
+        traceable = []
+        for one in lapsed:
+            if one.writing or isinstance(one.statement.claim, PathClaim):
+                traceable.append(one)
+            else:  # a task that may never have been defined
+                yield StaleLine(one.statement, Cause(one.lapse), is_dated=False)
+        if not (traceable and self.history):
+            return
+        lapses = [one.lapse for one in traceable]
+        causes = Causes(self.history, self.now, lapses, [one.writing for one in traceable])
+        for statement, lapse, writing in traceable:
+            cause = causes.of(statement.claim, lapse)
+            if not (isinstance(statement.claim, PathClaim) and causes.is_transient(cause)):
+                yield StaleLine(statement, cause, is_dated=bool(writing))
+
+
+def _example_key(statement: Statement, writing: "Writing") -> str:
+    return f"{writing.commit[:12]} {statement.key}"

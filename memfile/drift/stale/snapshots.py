@@ -1,0 +1,168 @@
+"""The repository at one moment, with the look-ups that claims need."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from memfile.drift.files import Files, with_folders
+from memfile.drift.stale import code_search
+from memfile.drift.stale.code_search import CodeLine
+from memfile.git.repo import GitError, Repo
+from memfile.git.trees import GitTree
+
+_Result = TypeVar("_Result")
+
+
+class Snapshot:
+    """Paths are relative to the root. A folder exists while it has a file."""
+
+    def __init__(self) -> None:
+        self._derived: dict[tuple[object, ...], Any] = {}
+        self._lines: dict[str, list[CodeLine]] = {}
+
+    @cached_property
+    def _listing(self) -> str:
+        """Each file as NUL, slash, path. Searching one string is faster than indexing it."""
+        return "\0/" + self._list().replace("\0", "\0/")
+
+    def _list(self) -> str:
+        """The files, each followed by a NUL."""
+        raise NotImplementedError
+
+    def _grep(self, words: Sequence[str]) -> Iterable[CodeLine]:
+        raise NotImplementedError
+
+    def text(self, path: str) -> str:
+        """A file's content; empty if there is no such file."""
+        raise NotImplementedError
+
+    def is_file(self, path: str) -> bool:
+        return f"\0/{path}\0" in self._listing
+
+    def is_folder(self, path: str) -> bool:
+        return f"\0/{path}/" in self._listing
+
+    def exists(self, path: str) -> bool:
+        return self.is_file(path) or self.is_folder(path)
+
+    def files_in(self, folder: str) -> list[str]:
+        """The files at any depth below a folder."""
+        prefix = f"{folder}/" if folder else ""
+        return re.findall(f"\0/({re.escape(prefix)}[^\0]+)", self._listing)
+
+    def files_at(self, folder: str) -> list[str]:
+        """The files directly in a folder."""
+        prefix = f"{folder}/" if folder else ""
+        return re.findall(f"\0/({re.escape(prefix)}[^\0/]++)(?=\0)", self._listing)
+
+    def ending_in(self, ending: str) -> Iterator[str]:
+        """The files, then the folders, whose last parts are `ending`. Some come repeatedly."""
+        for pattern in (f"/{ending}\0", f"/{ending}/"):
+            yield from self._paths_up_to(pattern)
+
+    def files_ending(self, suffix: str) -> list[str]:
+        """The files whose path, with a slash before it, ends in `suffix`."""
+        return list(self._paths_up_to(f"{suffix}\0"))
+
+    def _paths_up_to(self, pattern: str) -> Iterator[str]:
+        listing = self._listing
+        found = listing.find(pattern)
+        while found >= 0:
+            end = found + len(pattern) - 1
+            yield listing[listing.rfind("\0", 0, end) + 2 : end]
+            found = listing.find(pattern, end)
+
+    def derived(self, compute: Callable[..., _Result], *args: object) -> _Result:
+        """`compute(self, *args)`, worked out once."""
+        key = (compute, *args)
+        if key not in self._derived:
+            self._derived[key] = compute(self, *args)
+        result: _Result = self._derived[key]
+        return result
+
+    def search(self, words: Iterable[str]) -> None:
+        """Look for many words in one pass over the code, so that `lines_with` has them ready."""
+        wanted = sorted(set(words) - self._lines.keys())
+        if wanted:
+            self._lines |= code_search.by_word(wanted, self._grep(wanted))
+
+    def lines_with(self, *words: str) -> list[CodeLine]:
+        """The lines of code and configuration that hold one of these whole words."""
+        self.search(words)
+        return [line for word in words for line in self._lines[word]]
+
+
+class Present(Snapshot):
+    """The tree that is being checked: the working tree, the index or a commit."""
+
+    def __init__(self, files: Files) -> None:
+        super().__init__()
+        self.files = files
+
+    def _list(self) -> str:
+        return "\0".join([*self.files.tree.paths, ""])
+
+    def _grep(self, words: Sequence[str]) -> Iterable[CodeLine]:
+        repo, tree = self.files.repo, self.files.tree
+        if not repo:
+            return []
+        if isinstance(tree, GitTree) and tree.commit:
+            return code_search.grep(repo, words, commit=tree.commit)
+        is_sparse = (repo.git_dir / "info/sparse-checkout").exists()
+        if isinstance(tree, GitTree) or is_sparse:
+            return code_search.grep(repo, words, option="--cached")
+        return code_search.grep(repo, words, option="--untracked")
+
+    def text(self, path: str) -> str:
+        return (self.files.read(path) or b"").decode("utf-8-sig", "replace")
+
+    def may_exist(self, path: str) -> bool:
+        """Whether something that git does not list may be there: ignored, linked or vendored."""
+        files = self.files
+        if isinstance(files.tree, GitTree) and files.tree.commit and files.git:
+            # What is on the disk says nothing about a commit.
+            is_inside_file = any(map(self.is_file, with_folders([path])))
+            return is_inside_file or any(map(files.git.is_ignored, (path, f"{path}/")))
+        if files.read(path) is not None or files.is_folder(path):
+            return True
+        return files.out_of_reach(path) is not None
+
+
+class Commit(Snapshot):
+    """An earlier commit. With `only`, searches are limited to those files.
+
+    What the clone lacks raises GitError, and is never taken for absent.
+    """
+
+    def __init__(self, repo: Repo, commit: str, only: Sequence[str] = ()) -> None:
+        super().__init__()
+        self._repo = repo
+        self._commit = commit
+        self._only = only
+
+    def _list(self) -> str:
+        return os.fsdecode(self._repo.run("ls-tree", "-r", "-z", "--name-only", self._commit))
+
+    def _grep(self, words: Sequence[str]) -> Iterable[CodeLine]:
+        return code_search.grep(self._repo, words, commit=self._commit, only=self._only)
+
+    def exists(self, path: str) -> bool:
+        """One read of the folder above answers this, without a listing of the whole tree."""
+        if "_listing" in vars(self):
+            return super().exists(path)
+        folder, name = posixpath.split(path)
+        tree = self._repo.object(f"{self._commit}:{folder}")
+        if not tree or tree.kind != "tree":
+            return False
+        return b" %b\0" % os.fsencode(name) in tree.data
+
+    def text(self, path: str) -> str:
+        found = self._repo.object(f"{self._commit}:{path}")
+        if found is None and self.is_file(path):
+            raise GitError("cat-file", f"this clone lacks an old version of {path}")
+        if found is None or found.kind != "blob":
+            return ""
+        return found.data.decode("utf-8-sig", "replace")

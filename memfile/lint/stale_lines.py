@@ -1,0 +1,32 @@
+"""A checked file's stale lines, worked out once for the rules and for `context`."""
+
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from memfile.lint.checked_file import CheckedFile
+
+if TYPE_CHECKING:
+    from memfile.drift.stale.checker import StaleLine, Verdict
+
+_verdicts: "WeakKeyDictionary[CheckedFile, Verdict]" = WeakKeyDictionary()
+
+
+def verdict(file: CheckedFile) -> "Verdict":
+    if file not in _verdicts:
+        drift, document = file.run.drift, file.document
+        is_whole = file.is_free_form and file.focus is None
+        entries = document.entries if is_whole else file.entries
+        cited = {fact: drift.citations(document, fact) for fact in file.facts}
+        _verdicts[file] = drift.stale_lines.check(document, entries, cited)
+    return _verdicts[file]
+
+
+def reported(file: CheckedFile) -> "list[StaleLine]":
+    """The stale lines that the settings do not excuse."""
+    settings = file.settings
+    return [
+        line
+        for line in verdict(file).stale
+        if line.statement.claim.rule not in settings.exceptions.get(line.statement.entry.id, ())
+        and settings.severity.get(line.statement.claim.rule) != "off"
+    ]
