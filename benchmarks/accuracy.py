@@ -3,7 +3,7 @@
     python benchmarks/accuracy.py CORPUS [--lines FILE.tsv] [--misses] [--no-timing]
 
 CORPUS holds ordinary memory and instruction files as `OWNER__REPO__NAME.txt`, and `lines.tsv`
-with the columns label (amended, transient or clean), repo and text. Exits 1 on a missed target.
+with the columns label (amended, transient or clean), repo and text. Exits 1 on a regression.
 """
 
 import argparse
@@ -35,8 +35,7 @@ ROOMY = 1_000_000
 class Figure(NamedTuple):
     name: str
     measured: str
-    target: str
-    met: bool
+    met: bool  # whether it is within the bound that the tests hold it to
 
 
 def memfile(folder: Path, *args: str) -> Any:
@@ -56,21 +55,30 @@ def folder_with(name: str, text: str) -> Iterator[Path]:
         yield Path(folder)
 
 
+def ratio(part: int, whole: int) -> str:
+    return f"{part / whole:.0%} ({part}/{whole})" if whole else "none"
+
+
+def print_table(results: dict[str, str]) -> None:
+    print("\n| Measure | Result |\n|---|---|")
+    for name, result in results.items():
+        print(f"| {name} | {result} |")
+
+
 def share(name: str, part: int, whole: int, least: float) -> Figure:
-    ratio = part / whole if whole else 0
-    return Figure(name, f"{ratio:.2f} ({part}/{whole})", f"≥ {least:.2f}", ratio >= least)
+    return Figure(name, ratio(part, whole), whole > 0 and part / whole >= least)
 
 
 def at_most(name: str, count: int, most: int) -> Figure:
-    return Figure(name, str(count), f"≤ {most}" if most else "0", count <= most)
+    return Figure(name, str(count), count <= most)
 
 
 def on_lines(table: Path, show_misses: bool = False) -> Iterator[Figure]:
-    """Lint the labelled lines as the items of an ordinary file."""
+    """Lint the labelled lines as the items of an ordinary file, with minor findings shown."""
     with table.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
     with folder_with("CLAUDE.md", "".join(f"- {row['text']}\n" for row in rows)) as folder:
-        findings = memfile(folder, "lint", "CLAUDE.md")["findings"]
+        findings = memfile(folder, "lint", "CLAUDE.md", "--all")["findings"]
     flagged = {f["line"]: f["rule"] for f in findings if f["rule"] in ("amended", "transient")}
     pairs = [(row["label"], flagged.get(line, "clean")) for line, row in enumerate(rows, start=1)]
     for row, (label, verdict) in zip(rows, pairs, strict=True):
@@ -81,8 +89,7 @@ def on_lines(table: Path, show_misses: bool = False) -> Iterator[Figure]:
         yield share(f"`{rule}` precision", pairs.count((rule, rule)), verdicts[rule], 0.90)
         yield share(f"`{rule}` recall", pairs.count((rule, rule)), labels[rule], recall)
     alarms, clean = labels["clean"] - pairs.count(("clean", "clean")), labels["clean"]
-    measured = f"{alarms / clean:.1%} ({alarms}/{clean})"
-    yield Figure("clean lines that get either", measured, "≤ 3%", alarms <= 0.03 * clean)
+    yield Figure("clean lines that get either", ratio(alarms, clean), alarms <= 0.03 * clean)
 
 
 class Outcome(NamedTuple):
@@ -175,7 +182,7 @@ def on_scaling() -> Iterator[Figure]:
     runs = [(seconds_to_compare(1000, n), seconds_to_compare(10_000, -n)) for n in range(1, 6)]
     small, large = map(statistics.median, zip(*runs, strict=True))
     measured = f"{large / small:.1f} times ({large:.2f} s and {small:.3f} s)"
-    yield Figure("comparing 10,000 facts against 1,000", measured, "≤ 12", large <= 12 * small)
+    yield Figure("comparing 10,000 facts against 1,000", measured, large <= 12 * small)
 
 
 def main() -> int:
@@ -188,10 +195,9 @@ def main() -> int:
     figures = list(on_lines(args.lines or args.corpus / "lines.tsv", args.misses))
     if not args.lines:
         figures += on_files(sorted(args.corpus.glob("*.txt")))
-        figures += () if args.no_timing else on_scaling()
-    print("\n| Measure | Result | Target |\n|---|---|---|")
-    for name, measured, target, met in figures:
-        print(f"| {name} | {measured} | {target}{'' if met else ', missed'} |")
+    if not args.lines and not args.no_timing:
+        figures += on_scaling()
+    print_table({figure.name: figure.measured for figure in figures})
     return 0 if all(figure.met for figure in figures) else 1
 
 

@@ -48,7 +48,9 @@ def project_for(paths: Sequence[Path]) -> Project:
     return project
 
 
-def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> int:
+def lint(
+    paths: Sequence[Path], *, staged: bool, strict: bool, output: str, everything: bool = False
+) -> int:
     from memfile.lint.finding import Skipped
     from memfile.lint.run import lint_files, select_files
     from memfile.lint.staged import lint_staged
@@ -56,10 +58,10 @@ def lint(paths: Sequence[Path], *, staged: bool, strict: bool, output: str) -> i
 
     project = project_for(paths)
     if staged:
-        report = lint_staged(project, paths)
+        report = lint_staged(project, paths, everything)
     else:
         processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
-        report = lint_files(project, select_files(project, paths), processes=processes)
+        report = lint_files(project, select_files(project, paths), processes, everything)
     if not paths:
         report.skipped.extend(Skipped("all", reason) for reason in project.out_of_reach())
     emit(LintView(report, project.root), output)

@@ -28,6 +28,9 @@ def lint(
         bool, Option("--fix", help="Write the standard form, and follow moved source lines.")
     ] = False,
     strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
+    everything: Annotated[
+        bool, Option("--all", help="List the minor findings on instruction files too.")
+    ] = False,
     output: Annotated[
         Literal["text", "json", "github", "sarif"],
         Option("--format", help="How to print findings."),
@@ -50,7 +53,9 @@ def lint(
                 tell_fixed(name, dry_run)
                 if dry_run and output == "text":
                     print_diff(name, before.text, after.text)
-    raise Exit(fast_path.lint(chosen, staged=staged, strict=strict, output=output))
+    raise Exit(
+        fast_path.lint(chosen, staged=staged, strict=strict, output=output, everything=everything)
+    )
 
 
 def rules(

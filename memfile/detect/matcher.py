@@ -71,7 +71,10 @@ class Index:
     def __init__(self, text: str) -> None:
         self.text = text
         self.folded = fold(text)
-        self.words = frozenset(self.folded.split())
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(self.folded.split())
 
     @cached_property
     def _bounds(self) -> list[int]:

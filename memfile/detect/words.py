@@ -90,6 +90,11 @@ def is_quoted(token: str) -> bool:
     return token[0] in '`"' and len(token) > 1
 
 
+def is_name(token: str) -> bool:
+    """Whether a token inside a sentence names something: `code`, a/path, Postgres, db1."""
+    return is_quoted(token) or not token.replace("-", "").isalpha() or not token.islower()
+
+
 @lru_cache(maxsize=256)
 def plain_tokens(text: str) -> tuple[str, ...]:
     """The tokens in lower case, with a backtick for each code span and quotation."""

@@ -37,7 +37,7 @@ class Layout:
         """False for a fragment, a lead-in, and a field such as `Status:` in a log of records."""
         return (
             entry.text.count(" ") >= _COMPARABLE - 1
-            and not entry.text.rstrip("*").endswith(":")
+            and not is_lead_in(entry)
             and self._labels[_label(entry)] < _RECORDS
         )
 
@@ -58,11 +58,18 @@ class Layout:
         return Counter(filter(None, map(_label, self._entries)))
 
 
+def is_lead_in(entry: Entry) -> bool:
+    """Whether an entry only introduces what follows it."""
+    return entry.text.rstrip("*_").endswith((":", "："))
+
+
 def without_topic(text: str) -> str:
     """The statement in `Topic — statement`, which is how `import` keeps an item's heading."""
     topic, dash, statement = text.rpartition(" — ")
+    if not dash or topic.count(" ") >= _STANDS_ALONE:
+        return text
     stands_alone = statement.count(" ") >= _STANDS_ALONE - 1 and not statement[0].islower()
-    return statement if dash and stands_alone and topic.count(" ") < _STANDS_ALONE else text
+    return statement if stands_alone else text
 
 
 def _label(entry: Entry) -> str:

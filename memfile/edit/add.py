@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-from memfile.detect.overlap.similarity import key_of
+from memfile.detect.overlap.keys import key_of, plain_value
 from memfile.detect.safety.sensitive import is_sensitive
 from memfile.display import shorten
-from memfile.document import Document, Kind, Revision, Section, fields, sources
+from memfile.document import Document, Entry, Kind, Revision, Section, fields, sources
 from memfile.document.revision import entry_line
 from memfile.edit import gate, locked_write, notes
 from memfile.edit.confirm import renewal, source_to_renew
 from memfile.edit.gate import Answer, Session, TurnedAway
+from memfile.edit.nearby import Nearby
 from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError
 from memfile.lint.finding import Finding
@@ -54,65 +55,108 @@ def _claim(session: Session, scope: Scope, request: Request) -> Answer:
 
 def _add(session: Session, scope: Scope, request: Request) -> Answer:
     near = scope.near(request.text)
-    old = scope.find(request.replace, Section.FACTS) if request.replace else _match(near, request)
-    is_refresh = old is not None and old.id == fields.identify(request.text)
-    if old and not is_refresh and (is_sensitive(old.text) or is_sensitive(request.text)):
-        _guard_sensitive(session, request, old)
+    facts = [one for one in near if one.entry.section is Section.FACTS]
+    new_id = fields.identify(request.text)
+    same = next((one for one in facts if one.id == new_id), None)
+    if request.replace:
+        old: Located | None = scope.find(request.replace, Section.FACTS)
+    else:
+        old = same or _with_same_key(facts, request)
+    if old and old.id != new_id:
+        if is_sensitive(old.text) or is_sensitive(request.text):
+            _guard_sensitive(session, request, old)
+        if same:
+            return _supersede(session, scope, request, old)
     name, blank = (old.path, None) if old else _destination(scope, request)
-    neighbours = [one for one in near if one.path != name]
+    return session.write(name, _Draft(session, scope, request, near, old).write, blank)
 
-    def waived(finding: Finding) -> bool:
-        settled = finding.rule in gate.CLASHES and (request.keep_both or request.replace)
-        return bool(request.force or settled or (is_refresh and finding.rule != "over-budget"))
 
-    def edit(revision: Revision) -> Answer:
-        document = require_sections(revision.document)
-        before = old.again(revision) if old else None
-        if before and is_refresh and _same_file(before.get("source"), request.source):
-            source = source_to_renew(session, document, before, request.source, request.force)
-        else:
-            source = request.source
-        values = {"source": source, **renewal(session, document, source)}
-        if before and is_refresh:
-            values[fields.EXTRA] = before.get(fields.EXTRA)
+class _Draft(NamedTuple):
+    """A fact on its way into a file, in place of `old` if there is one."""
+
+    session: Session
+    scope: Scope
+    request: Request
+    near: list[Located]
+    old: Located | None
+
+    @property
+    def is_refresh(self) -> bool:
+        return self.old is not None and self.old.id == fields.identify(self.request.text)
+
+    def write(self, revision: Revision) -> Answer:
+        request, name = self.request, require_sections(revision.document).name
+        before = self.old.again(revision) if self.old else None
+        values = self._values(revision.document, before)
         line = entry_line(Section.FACTS, request.text, values)
         if not before:
             revision.add_new(Section.FACTS, line)
-        elif is_refresh:
+        elif self.is_refresh:
             revision.set_lines(before.line, before.end, [line])
         else:
             revision.replace(before, [line], "replaced", fields.identify(request.text))
+        neighbours = [one for one in self.near if one.path != name]
         file, fact = gate.read_back(
-            session.project, revision, Section.FACTS, line, request.text, neighbours
+            self.session.project, revision, Section.FACTS, line, request.text, neighbours
         )
-        if fact.values != {name: value for name, value in values.items() if value}:
+        if fact.values != {field: value for field, value in values.items() if value}:
             raise gate.refuse("bad-structure", "The source holds a field name; leave that out.")
-        gate.check_draft(revision, file, waived=waived)
-        until = f"review by {values['review by']}"
-        doubts = list(filter(None, [file.run.drift.doubt(file.document, fact)]))
-        answer = Answer("added", fact.id, None, f"Added to {name}; {until}.", details=doubts)
-        if not old:
-            return answer
-        if is_refresh:
-            return answer._replace(outcome="refreshed", message=f"Already in {name}; now {until}.")
-        message = f'Replaced "{shorten(old.text)}" in {name}; {until}.'
-        return answer._replace(
-            outcome="replaced", message=message, candidates=[gate.candidate(*old)]
-        )
+        nearby = Nearby(self.scope, () if self.old else self.near, request.text, request.source)
+        overlap = None if request.force or request.keep_both else nearby.conflict()
+        gate.check_draft(revision, file, waived=self._waives, overlap=overlap, can_force=True)
+        doubt = file.run.drift.doubt(file.document, fact)
+        answer = self._answer(fact, name)._replace(details=[doubt] if doubt else [])
+        return answer if request.keep_both else answer._replace(nearest=nearby.nearest())
 
-    return session.write(name, edit, blank)
+    def _values(self, document: Document, before: Entry | None) -> dict[str, str]:
+        source = self.request.source
+        if not (before and self.is_refresh):
+            return {"source": source, **renewal(self.session, document, source)}
+        if _same_file(before.get("source"), source):
+            source = source_to_renew(self.session, document, before, source, self.request.force)
+        dates = renewal(self.session, document, source)
+        return {"source": source, **dates, fields.EXTRA: before.get(fields.EXTRA)}
+
+    def _waives(self, warning: Finding) -> bool:
+        if self.request.force:
+            return True
+        if self.is_refresh:
+            return warning.rule != "over-budget"
+        return warning.rule in gate.CLASHES and bool(self.request.keep_both or self.request.replace)
+
+    def _answer(self, fact: Entry, name: str) -> Answer:
+        until = f"review by {fact.get('review by')}"
+        if not self.old:
+            return Answer("added", fact.id, None, f"Added to {name}; {until}.")
+        if self.is_refresh:
+            return Answer("refreshed", fact.id, None, f"Already in {name}; now {until}.")
+        message = f'Replaced "{shorten(self.old.text)}" in {name}; {until}.'
+        return Answer("replaced", fact.id, None, message, [gate.candidate(*self.old)])
 
 
-def _match(near: list[Located], request: Request) -> Located | None:
-    """The fact that the request repeats, or whose key it gives a new value."""
-    facts = [one for one in near if one.entry.section is Section.FACTS]
-    if same := [one for one in facts if one.id == fields.identify(request.text)]:
-        return same[0]
-    key = None if request.keep_both else key_of(request.text)
-    keyed = [one for one in facts if key and key_of(one.text) == key]
+def _supersede(session: Session, scope: Scope, request: Request, old: Located) -> Answer:
+    """Let a fact that is already there replace another, as the answer that added it offered."""
+    refreshed = _add(session, scope, request._replace(replace=None))
+    if not refreshed.ok:
+        return refreshed
+
+    def edit(revision: Revision) -> Answer:
+        revision.replace(old.again(revision), (), "replaced", fields.identify(request.text))
+        message = f'Replaced "{shorten(old.text)}" in {old.path}.'
+        return Answer("replaced", refreshed.id, None, message, [gate.candidate(*old)])
+
+    return session.write(old.path, edit)
+
+
+def _with_same_key(facts: list[Located], request: Request) -> Located | None:
+    """The fact whose plain value the request replaces with another of the same kind."""
+    kind = plain_value(request.text)
+    if request.keep_both or kind is None:
+        return None
+    key = key_of(request.text)
+    keyed = [one for one in facts if key_of(one.text) == key and plain_value(one.text) == kind]
     if len(keyed) > 1:
-        candidates = [gate.candidate(*one) for one in keyed]
-        raise gate.conflict("contradiction", "Several facts have this key.", candidates)
+        raise gate.conflict("contradiction", "Several facts have this key.", keyed)
     return keyed[0] if keyed else None
 
 
@@ -125,7 +169,7 @@ def _guard_sensitive(session: Session, request: Request, old: Located) -> None:
     subject = f'"{shorten(old.text)}" concerns payments, recipients or access'
     if not request.replace:
         message = f"{subject}, so only a person replaces it."
-        raise gate.conflict("contradiction", message, [gate.candidate(*old)])
+        raise gate.conflict("contradiction", message, [old])
     if session.agent:
         message = (
             f"{subject}: only a person may replace it, and {session.agent} marks this as an agent. "

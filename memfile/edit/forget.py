@@ -4,7 +4,7 @@ import shutil
 from functools import partial
 from typing import NamedTuple
 
-from memfile.detect.overlap.similarity import key_of
+from memfile.detect.overlap.keys import key_of
 from memfile.display import shorten
 from memfile.document import Entry, Revision, Section, lookup, sources
 from memfile.document.parser import parse_past

@@ -1,11 +1,12 @@
 """The gate's answer, and the judgement of a draft by the lint rules."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from memfile.display import versioned
+from memfile.display import versioned, visible
 from memfile.document import Entry, Revision, Section, fields
 from memfile.edit import locked_write
+from memfile.edit.targets import Located
 from memfile.errors import MemfileError
 from memfile.lint import change_policy, engine
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
@@ -21,6 +22,8 @@ CLASHES = ("contradiction", "near-duplicate")
 _NO_OBSTACLE = ("over-host-limit", "nonstandard-form", "far-review")
 # The reason given when several rules object: the one that says most about where it belongs.
 _PRECEDENCE = ("secret", "personal-data", "injection", "hidden-text", "rule-as-fact", "transient")
+_ABOUT_WORDS = (*_PRECEDENCE, "amended", "file-import")
+_LEAD_WORDS = 4
 
 
 class Candidate(NamedTuple):
@@ -32,6 +35,16 @@ class Candidate(NamedTuple):
     line: int
 
 
+class Nearest(NamedTuple):
+    """A fact near one that was added, and the command that lets the new one replace it."""
+
+    id: str
+    text: str
+    path: str
+    line: int
+    command: str
+
+
 class Answer(NamedTuple):
     outcome: Outcome
     id: str | None
@@ -40,6 +53,8 @@ class Answer(NamedTuple):
     candidates: Sequence[Candidate] = ()
     path: str | None = None
     details: Sequence[str] = ()
+    words: str | None = None  # those that caused a refusal
+    nearest: Sequence[Nearest] = ()
 
     @property
     def ok(self) -> bool:
@@ -47,7 +62,8 @@ class Answer(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         candidates = [candidate._asdict() for candidate in self.candidates]
-        return versioned({**self._asdict(), "candidates": candidates})
+        nearest = [fact._asdict() for fact in self.nearest]
+        return versioned({**self._asdict(), "candidates": candidates, "nearest": nearest})
 
 
 class Session(NamedTuple):
@@ -131,48 +147,83 @@ def read_back(
         raise refuse("bad-structure", message)
     if written[-1].is_placeholder:
         raise refuse("placeholder", "A value in [brackets] is an unfilled template.")
-    return CheckedFile(LintRun(project), draft, focus=written[-1:], neighbours=neighbours), written[
-        -1
-    ]
+    entry = written[-1]
+    return CheckedFile(LintRun(project), draft, focus=[entry], neighbours=neighbours), entry
 
 
 def check_draft(
-    revision: Revision, file: CheckedFile, *, waived: Callable[[Finding], bool]
+    revision: Revision,
+    file: CheckedFile,
+    *,
+    waived: Callable[[Finding], bool],
+    overlap: TurnedAway | None = None,
+    can_force: bool = False,
 ) -> None:
-    """Turn the draft away if it brings an error, or a warning that is not `waived`."""
+    """Turn the draft away if it brings an error, or a warning that is not `waived`.
+
+    `overlap` is a conflict that the caller has found, for when the rules have no better reason.
+    """
     before = CheckedFile(file.run, revision.document, focus=[])
     obstacles = [
         finding
         for finding in change_policy.judge([before], file).brought
         if finding.severity == "error" or not (finding.rule in _NO_OBSTACLE or waived(finding))
     ]
-    if not obstacles:
+    first = min(obstacles, key=_rank, default=None)
+    if overlap and (first is None or first.rule == "over-budget"):
+        raise overlap
+    if first is None:
         return
-    first = min(obstacles, key=_rank)
-    is_about_new_id = (
-        first.entry and first.entry in first.hint and not before.document.has(first.entry)
-    )
-    message = first.message if is_about_new_id else f"{first.message} {first.hint}"
     if first.rule in CLASHES:
-        raise conflict(first.rule, first.message, list(_related(file)))
-    named = [e for e in file.document.statements if any(e.id in line for line in first.details)]
-    spare = [candidate(file.document.name, entry) for entry in named]
-    raise TurnedAway(Answer("refused", None, first.rule, message, spare, details=first.details))
+        others = [other for related in file.related.values() for other in related]
+        raise conflict(first.rule, first.message, [Located(o.path, o.entry) for o in others])
+    only_warnings = all(finding.severity == "warning" for finding in obstacles)
+    raise TurnedAway(_refusal(first, before, file, can_force and only_warnings))
 
 
-def conflict(rule: str | None, message: str, candidates: list[Candidate]) -> TurnedAway:
-    settle = f"`--replace {candidates[0].id}` or `--keep-both` settles it."
+def _refusal(finding: Finding, before: CheckedFile, file: CheckedFile, can_force: bool) -> Answer:
+    words = _words(finding)
+    sentences = [finding.message]
+    if words:
+        sentences.append(f'The words are "{words}".')
+    # The id of an entry that was never written is of no use to anyone.
+    new_id = finding.entry if not before.document.has(finding.entry or "") else None
+    if not (new_id and new_id in finding.hint):
+        sentences.append(finding.hint)
+    if can_force:
+        sentences.append("If this is a false alarm, `--force` writes it as it is.")
+    details = "\n".join(finding.details)
+    name = file.document.name
+    spare = [candidate(name, entry) for entry in file.document.statements if entry.id in details]
+    message = " ".join(sentences)
+    return Answer("refused", None, finding.rule, message, spare, None, finding.details, words)
+
+
+def _words(finding: Finding) -> str | None:
+    """The words that a rule about wording points at. An excerpt has its secrets starred out."""
+    if finding.rule not in _ABOUT_WORDS:
+        return None
+    start, end = finding.column - 1, finding.end_column - 1
+    words = finding.excerpt[start:end]
+    if not words.strip("*") or not words.isprintable():  # the words before it say which is meant
+        lead = finding.excerpt[len("- ") : start].rsplit(" ", _LEAD_WORDS)[-_LEAD_WORDS:]
+        words = " ".join(lead) + ("****" if words.isprintable() else words)
+    return visible(words)
+
+
+def conflict(rule: str | None, message: str, others: Sequence[Located]) -> TurnedAway:
+    fact = next((one for one in others if one.entry.section is Section.FACTS), None)
+    if fact:
+        settle = f"`--replace {fact.id}` or `--keep-both` settles it."
+    else:
+        settle = "Leave it out, or give `--keep-both` if it adds something."
+    candidates = [candidate(*one) for one in others]
     return TurnedAway(Answer("conflict", None, rule, f"{message} {settle}", candidates))
 
 
 def _rank(finding: Finding) -> tuple[int, bool]:
     order = (*_PRECEDENCE, None, *CLASHES, "over-budget")
     return order.index(finding.rule if finding.rule in order else None), finding.severity != "error"
-
-
-def _related(file: CheckedFile) -> Iterator[Candidate]:
-    for others in file.related.values():
-        yield from (candidate(other.path, other.entry) for other in others)
 
 
 def any_warning(finding: Finding) -> bool:

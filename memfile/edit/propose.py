@@ -1,11 +1,12 @@
 """Proposing a rule, and promoting a proposal."""
 
 from memfile.display import shorten
-from memfile.document import Entry, Revision, Section, fields
+from memfile.document import Document, Entry, Revision, Section, fields
 from memfile.document.revision import entry_line
 from memfile.edit import gate
 from memfile.edit.add import require_sections
 from memfile.edit.gate import Answer, Session
+from memfile.edit.nearby import rule_that_says
 from memfile.edit.targets import Located
 from memfile.hosts import identity
 from memfile.system.clock import today
@@ -25,11 +26,27 @@ def propose_rule(
             revision.add_new(Section.PROPOSED, line)
         file, entry = gate.read_back(session.project, revision, Section.PROPOSED, line, wording)
         # A proposal may well dispute a rule: that is what it is for.
-        gate.check_draft(revision, file, waived=lambda f: force or f.rule in gate.CLASHES)
+        gate.check_draft(
+            revision,
+            file,
+            waived=lambda warning: force or warning.rule in gate.CLASHES,
+            overlap=None if force or old else _already_a_rule(revision.document, wording),
+            can_force=True,
+        )
         message = "It binds nobody until a person promotes it."
         return Answer("refreshed" if old else "proposed", entry.id, None, message)
 
     return session.write(name, edit)
+
+
+def _already_a_rule(document: Document, text: str) -> gate.TurnedAway | None:
+    rules = [Located(document.name, rule) for rule in document.entries_in(Section.RULES)]
+    rule = rule_that_says(text, rules)
+    if not rule:
+        return None
+    message = f'The rule "{shorten(rule.text)}" already says this; `--force` proposes it anyway.'
+    answer = Answer("conflict", None, "near-duplicate", message, [gate.candidate(*rule)])
+    return gate.TurnedAway(answer)
 
 
 def promote_proposal(session: Session, found: Located, why: str) -> Answer:

@@ -96,6 +96,12 @@ class Scope(NamedTuple):
         """Every entry that `text` might repeat, replace or contradict, among others."""
         return self._gather(lambda index: index.near(text))
 
+    def stored(self) -> int:
+        """How many facts the scope's store holds."""
+        from memfile.project.store_index import consult
+
+        return consult(self.project, self.folder, lambda index: index.size())
+
     def _own(self) -> list[str]:
         return [self.memory] if self.memory and self.owner is None else []
 

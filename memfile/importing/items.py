@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from memfile.detect.safety import file_imports
 from memfile.detect.wording import orders
 from memfile.detect.words import terms
+from memfile.document import inline
 from memfile.importing import prose
 from memfile.importing.origins import Origin
 from memfile.importing.tree import Node, read_tree
@@ -146,7 +146,7 @@ class Cutter:
             return _EMPTY
         if _PREAMBLE.fullmatch(text):
             return _ABOUT_THE_FILE
-        if " " not in text and any(file_imports.find(text)):
+        if " " not in text and any(inline.imports(text)):
             return _INCLUDE
         pointer = _POINTER.match(text)
         return _INDEX if pointer and self.origin.path.parent / pointer[1] in self.imported else None

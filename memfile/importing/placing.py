@@ -66,7 +66,8 @@ def _read(
     run: LintRun, origin: Origin, origins: Sequence[Origin], orders_to: Section
 ) -> Iterator[Placement]:
     flagged = defaultdict(list)
-    for finding in engine.check(CheckedFile(run, origin.document), _ON_THE_ORIGINAL):
+    original = CheckedFile(LintRun(run.project, everything=True), origin.document)
+    for finding in engine.check(original, _ON_THE_ORIGINAL):
         flagged[finding.line].append(finding)
     for item in Cutter(origin, flagged, origins).items():
         is_order = item.is_order or bool(not item.unfit and orders.find(item.text))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from memfile.detect.safety import file_imports
+from memfile.document import inline
 
 COLONS = (":", "：")
 STOPS = (".", "!", "?", ";", ",", "。", *COLONS)
@@ -70,7 +70,7 @@ def introduce(lead: str, text: str) -> str:
 
 def portable(text: str) -> str:
     """`text` with `~` for the home folder, and each `@path` quoted so that no agent loads it."""
-    for hit in reversed(list(file_imports.find(text))):
+    for hit in reversed(inline.imports(text)):
         text = f"{text[: hit.start]}`{text[hit.start : hit.end]}`{text[hit.end :]}"
     home = Path.home()
     return re.sub(rf"(?<![\w.]){re.escape(str(home))}(?![\w-])", "~", text) if home.name else text

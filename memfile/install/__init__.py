@@ -135,7 +135,7 @@ def runs_hooks(project: Project, host: str) -> bool:
 
 
 def _reference(project: Project, file: str, name: str) -> str | None:
-    from memfile.detect.code_spans import blank_code
+    from memfile.document.inline import blank_code
 
     text = (project.tree.read(file) or b"").replace(b"\0", b"").decode(errors="replace")
     path = rf"(?:\.\.?/)*{re.escape(name)}(?![\w/-])"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from memfile.detect import Hit
-from memfile.detect.safety import file_imports
+from memfile.document import inline
 from memfile.hosts.record import Host
 from memfile.hosts.table import HOSTS
 from memfile.install.plan import Plan
@@ -62,7 +62,7 @@ def _loaded_at_start(project: Project, host: Host, folder: str) -> list[str]:
 def _imports(project: Project, file: str, text: str) -> Iterator[tuple[Hit, str]]:
     # Only what is surely an import: an agent that is thought to have the file is not given it.
     shown = re.sub(r"(?s)<!--.*?-->", lambda comment: " " * len(comment[0]), text)
-    for hit in file_imports.find(shown):
+    for hit in inline.imports(shown):
         if shown[max(hit.start - 1, 0) : hit.start].strip() or shown[hit.end : hit.end + 1].strip():
             continue
         path = posixpath.join(posixpath.dirname(file), shown[hit.start + 1 : hit.end])

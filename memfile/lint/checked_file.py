@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memfile import tokens
 from memfile.detect import Hit
-from memfile.detect.overlap import similarity
 from memfile.detect.safety import personal_data, secrets
 from memfile.document import Document, Entry, Kind, Section, Spot
-from memfile.document.outline import Layout, without_topic
+from memfile.document.inline import fenced_lines
+from memfile.document.outline import Layout
+from memfile.hosts import own_memory
+from memfile.lint.comparison import Comparison, Related
 from memfile.lint.finding import Skipped
+from memfile.lint.remarks import Remark, on_each_line, weighed
 from memfile.project import Project
 from memfile.system.clock import today
 
@@ -21,13 +24,19 @@ if TYPE_CHECKING:
     from memfile.drift import Drift
 
 _DOCS_BYTES = 2 * 2**20
+# Folders of docs that say what was, or what was meant to be.
+_NOT_CURRENT = frozenset(
+    "archive archived archives _archive old legacy deprecated drafts plans proposals rfcs".split()
+)
 
 
 class LintRun:
     """What all the files of one run share."""
 
-    def __init__(self, project: Project, dry_run: bool = False) -> None:
+    def __init__(self, project: Project, dry_run: bool = False, everything: bool = False) -> None:
         self.project = project
+        self.everything = everything  # whether minor problems are findings too
+        self.minor: set[tuple[str, str, int]] = set()  # those that are not: rule, file and line
         self.dry_run = dry_run  # fixes must leave no trace, in git either
         self.today = today()
         self.skipped: dict[Skipped, None] = {}
@@ -57,7 +66,7 @@ class LintRun:
             return None
         from memfile.detect.overlap.documented import Docs
 
-        return Docs(pages)
+        return Docs(pages, fenced_lines)
 
     def _listing(self) -> list[str]:
         root = self.project.root
@@ -75,16 +84,9 @@ class LintRun:
             folded.startswith(("docs/", "doc/"))
             and folded.endswith((".md", ".mdx", ".rst", ".txt"))
             and not posixpath.basename(folded).startswith(("change", "history", "release"))
+            and _NOT_CURRENT.isdisjoint(folded.split("/")[:-1])
             and not (self.project.is_loaded(name) or self.project.is_store(name))
         )
-
-
-class Related(NamedTuple):
-    """An entry that another repeats or contradicts. `relation` is None for an exact repeat."""
-
-    path: str
-    entry: Entry
-    relation: similarity.Relation | None
 
 
 class Baseline(NamedTuple):
@@ -183,36 +185,45 @@ class CheckedFile:
         name, watched = self.document.name, set(self.entries)
         own = [entry for entry in self.document.statements if self._is_comparable(entry)]
         own.sort(key=lambda entry: (entry in watched, entry.section is not Section.RULES))
-        index, by_id, found = similarity.Index(), dict[object, Related](), {}
-        filed: list[tuple[str, Entry]] = []
-        for path, entry in (*self.neighbours, *((name, entry) for entry in own)):
-            key = entry.id, self.layout.reach(entry) if self._is_laid_out(path) else None
-            if key in by_id:
-                found[entry] = [by_id[key]]
-                continue
-            for text in dict.fromkeys([entry.text, without_topic(entry.text)]):
-                matches = index.matches(text) if entry in watched else ()
-                others = (Related(*filed[at], relation) for at, relation in matches)
-                if bearing := [other for other in others if self._bears_on(entry, other)]:
-                    found[entry] = list(dict.fromkeys([*found.get(entry, ()), *bearing]))
-                index.add(text)
-                filed.append((path, entry))
-            by_id[key] = Related(path, entry, None)
-        return {entry: others for entry, others in found.items() if entry in watched}
+        layout = self.layout if self.is_free_form else None
+        comparison, found = Comparison(), {}
+        for path, entry in self.neighbours:
+            comparison.add(path, entry)
+        for entry in own:
+            if entry in watched and (others := comparison.related(name, entry, layout)):
+                found[entry] = others
+            comparison.add(name, entry, layout)
+        return found
 
     @cached_property
     def layout(self) -> Layout:
         return Layout(self.document)
 
-    def _is_laid_out(self, path: str) -> bool:
-        return self.is_free_form and path == self.document.name
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        """What is history or work in progress."""
+        is_whole = self.is_free_form and self.focus is None
+        found = on_each_line(self.document, self.statements, is_whole)
+        if self.is_instructions and not self.run.everything:
+            return list(weighed(self.document, found))
+        return found
 
-    def _bears_on(self, entry: Entry, other: Related) -> bool:
-        # `Staging — X` and `Production — X` are about two things; a bare `X` may be about either.
-        topics = {e.text.removesuffix(without_topic(e.text)) for e in (entry, other.entry)}
-        if other.entry is entry or (len(topics) == 2 and all(topics)):
-            return False
-        return not self._is_laid_out(other.path) or self.layout.share_a_subject(entry, other.entry)
+    @cached_property
+    def is_instructions(self) -> bool:
+        """Whether this is prose that people look after, unlike the notes that a host keeps."""
+        name = self.document.name
+        is_hosts_own = own_memory.is_spelled_like(name) or posixpath.basename(name) == "MEMORY.md"
+        return self.is_free_form and not is_hosts_own
+
+    def lists_minor(self, entry: Entry | None) -> bool:
+        """Whether a minor problem with an entry is a finding, as in what an agent just wrote."""
+        if self.run.everything or not self.is_instructions:
+            return True
+        return bool(self.baseline.agent and entry and entry.id not in self._earlier_ids)
+
+    @cached_property
+    def _earlier_ids(self) -> set[str]:
+        return {entry.id for earlier in self.baseline.documents for entry in earlier.entries}
 
     def _is_comparable(self, entry: Entry) -> bool:
         if self.is_free_form:

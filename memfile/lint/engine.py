@@ -37,11 +37,18 @@ def fixes(file: CheckedFile) -> list[Fix]:
 def _problems(file: CheckedFile, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Problem, Severity]]:
     _check_rule_names(file.settings)
     for rule in rules:
-        if severity := _severity(rule, file):
-            for problem in rule.check(file):
-                entry = file.document.entry_at(problem.spot.line)
-                if not (entry and rule.name in file.settings.exceptions.get(entry.id, ())):
-                    yield rule, problem, severity
+        severity = _severity(rule, file)
+        if not severity:
+            continue
+        is_asked_for = rule.name in file.settings.severity
+        for problem in rule.check(file):
+            entry = file.document.entry_at(problem.spot.line)
+            if entry and rule.name in file.settings.exceptions.get(entry.id, ()):
+                continue
+            if problem.minor and not is_asked_for and not file.lists_minor(entry):
+                file.run.minor.add((rule.name, file.document.name, problem.spot.line))
+            else:
+                yield rule, problem, severity
 
 
 def _severity(rule: Rule, file: CheckedFile) -> Severity | None:

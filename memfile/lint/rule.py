@@ -23,6 +23,7 @@ class Problem(NamedTuple):
     fix: Fix | None = None
     unsure: bool = False
     details: tuple[str, ...] = ()
+    minor: bool = False  # in an instruction file, counted and not listed
     silent: bool = False  # upkeep for `--fix` to do, and nothing to report
 
 

@@ -38,6 +38,7 @@ class LintReport(NamedTuple):
     findings: list[Finding]
     skipped: list[Skipped]
     touched: frozenset[tuple[str, int]] = frozenset()  # as `LintRun.touched`
+    minor: frozenset[tuple[str, str, int]] = frozenset()  # as `LintRun.minor`
 
     def failed(self, strict: bool = False) -> bool:
         return any(_fails(finding, strict) for finding in self.findings)
@@ -66,18 +67,21 @@ def _files_in(project: Project, folder: Path) -> list[str]:
     return inside
 
 
-def lint_files(project: Project, names: Sequence[str], processes: int = 1) -> LintReport:
+def lint_files(
+    project: Project, names: Sequence[str], processes: int = 1, everything: bool = False
+) -> LintReport:
     """Check the files. Many files on disk can be shared out among `processes` new processes."""
     batches = _batches(names)
     if processes == 1 or len(batches) <= _FEW_BATCHES:
-        run = LintRun(project)
+        run = LintRun(project, everything=everything)
         return _check(run, checked_files(run, names))
-    reports = _in_parallel(project, batches, processes)
+    reports = _in_parallel(project, batches, processes, everything)
     return LintReport(
         [file for report in reports for file in report.files],
         [finding for report in reports for finding in report.findings],
         list(dict.fromkeys(skipped for report in reports for skipped in report.skipped)),
         frozenset(fact for report in reports for fact in report.touched),
+        frozenset(problem for report in reports for problem in report.minor),
     )
 
 
@@ -116,11 +120,13 @@ def _check(run: LintRun, files: Iterable[CheckedFile]) -> LintReport:
     for file in files:
         reports.append(file_report(file))
         findings += engine.check(file)
-    return LintReport(reports, findings, list(run.skipped), frozenset(run.touched))
+    return LintReport(
+        reports, findings, list(run.skipped), frozenset(run.touched), frozenset(run.minor)
+    )
 
 
 def _in_parallel(
-    project: Project, batches: list[Sequence[str]], processes: int
+    project: Project, batches: list[Sequence[str]], processes: int, everything: bool
 ) -> list[LintReport]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
@@ -128,7 +134,9 @@ def _in_parallel(
     pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker)
     try:
         # Tokens are counted here, so that only one process holds the whole vocabulary.
-        jobs = [pool.submit(_work, project.root, b, _count(project, b)) for b in batches]
+        jobs = [
+            pool.submit(_work, project.root, b, _count(project, b), everything) for b in batches
+        ]
         return [job.result() for job in project.track(jobs, _LABEL)]
     finally:
         pool.shutdown(cancel_futures=True)
@@ -139,14 +147,14 @@ def _start_worker() -> None:
     gc.set_threshold(50_000)  # as in the parent
 
 
-def _work(root: Path, names: Sequence[str], counts: list[Count]) -> LintReport:
-    run = _run_in(root)
+def _work(root: Path, names: Sequence[str], counts: list[Count], everything: bool) -> LintReport:
+    run = _run_in(root, everything)
     return _check(run, _prepared(run, names, counts))
 
 
 @cache
-def _run_in(root: Path) -> LintRun:
-    return LintRun(Project(root, Repo.discover(root)))
+def _run_in(root: Path, everything: bool) -> LintRun:
+    return LintRun(Project(root, Repo.discover(root)), everything=everything)
 
 
 def baseline_of(project: Project, document: Document, agent: str | None = None) -> Baseline:

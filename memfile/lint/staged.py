@@ -18,7 +18,7 @@ from memfile.lint.run import LintReport, baseline_of, checked_files, file_report
 from memfile.project import Project, settings_files
 
 
-def lint_staged(project: Project, paths: Sequence[Path]) -> LintReport:
+def lint_staged(project: Project, paths: Sequence[Path], everything: bool = False) -> LintReport:
     """Lint the index, and mark as preexisting whatever this commit did not bring."""
     repo = project.require_repo("`lint --staged`")
     # pre-commit has set unstaged edits aside, unless it was asked to check those too.
@@ -28,8 +28,11 @@ def lint_staged(project: Project, paths: Sequence[Path]) -> LintReport:
     if agent and parents:  # an agent's commit cannot excuse itself
         staged = staged.under_settings_of(parents[0])
 
-    run = LintRun(staged)
-    earlier_runs = [LintRun(project.at(GitTree(repo, commit))) for commit in _excused(repo)]
+    run = LintRun(staged, everything=everything)
+    earlier_runs = [
+        LintRun(project.at(GitTree(repo, commit)), everything=everything)
+        for commit in _excused(repo)
+    ]
     names = select_files(staged, paths) if paths else staged.covered_files()
     files, findings = [], []
     for file in checked_files(run, names, agent):
@@ -39,7 +42,7 @@ def lint_staged(project: Project, paths: Sequence[Path]) -> LintReport:
         findings += _beyond_the_staged_files(run, parents, agent)
     if not files and not findings:
         return _with_nothing_staged(project, parents)
-    return LintReport(files, findings, list(run.skipped))
+    return LintReport(files, findings, list(run.skipped), minor=frozenset(run.minor))
 
 
 def _is_pre_commit_run() -> bool:

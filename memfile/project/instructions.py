@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memfile.detect.safety import file_imports
-from memfile.document import Kind
+from memfile.document import Kind, inline
 from memfile.document.parser import parse_past
 from memfile.git.trees import WorkingTree
 from memfile.hosts import table
@@ -123,7 +122,7 @@ class Instructions:
         if b"@" not in data or project.is_outside(name) or project.is_store(name):
             return
         text = data.decode(encoding_of(data).codec, errors="replace")
-        for hit in file_imports.find(text):
+        for hit in inline.imports(text):
             written = text[hit.start + 1 : hit.end]
             target = project.tree.follow(posixpath.join(posixpath.dirname(name), written))
             if not target or project.is_excluded(target) or not protection.is_markdown(target):

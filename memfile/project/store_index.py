@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from memfile.detect.overlap.similarity import key_of
+from memfile.detect.overlap.keys import key_of
 from memfile.document.fields import identify, normalise
 from memfile.errors import MemfileError
 from memfile.project import Project, store_paths, store_terms
@@ -68,6 +68,9 @@ class Index:
                 f"SELECT file, id FROM facts WHERE rowid IN ({rows})", common, _NEIGHBOURS
             )
         return found
+
+    def size(self) -> int:
+        return int(self._database.execute("SELECT count(*) FROM facts").fetchone()[0])
 
     def named(self, query: str) -> list[Hit]:
         """The facts whose id or text holds `query`."""

@@ -38,6 +38,9 @@ class AnswerView(NamedTuple):
             for other in answer.candidates:
                 place = f"  {other.path}:{other.line}"
                 say((f"  {other.id}", "cyan"), f"  {shorten(other.text, 100)}", (place, "dim"))
+        for fact in answer.nearest:
+            say("  Near ", (fact.id, "cyan"), f' "{shorten(fact.text, 100)}". If that is outdated:')
+            say((f"    {fact.command}", "dim"))
 
 
 def tell_approved(commit: str) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +28,7 @@ class LintView(NamedTuple):
             "files": [file._asdict() for file in self.report.files],
             "findings": list(map(finding_json, self.report.findings)),
             "skipped": [skipped._asdict() for skipped in self.report.skipped],
+            "minor": _minor_by_rule(self.report),
         }
 
     def print_text(self) -> None:
@@ -65,6 +67,7 @@ def _print_github(report: LintReport) -> None:
             title=finding.rule,
         )
     github.annotate_skipped(report.skipped)
+    _print_minor(report)
     say(*_summary(report))
     github.add_to_summary(_as_markdown(report))
 
@@ -101,6 +104,7 @@ def _print_text(report: LintReport, root: Path) -> None:
         say()
     for skipped in report.skipped:
         say((f"skipped {skipped.rule}: {skipped.reason}", "dim"))
+    _print_minor(report)
     say(*_summary(report))
 
 
@@ -161,6 +165,17 @@ def _keep_end(text: str, width: int) -> str:
 def _width(text: str) -> int:
     wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
     return len(text) + wide - sum(map(bool, map(unicodedata.combining, text)))
+
+
+def _minor_by_rule(report: LintReport) -> dict[str, int]:
+    return dict(Counter(sorted(rule for rule, _, _ in report.minor)).most_common())
+
+
+def _print_minor(report: LintReport) -> None:
+    if report.minor:
+        counts = ", ".join(f"{count} {rule}" for rule, count in _minor_by_rule(report).items())
+        total = plural(len(report.minor), "minor remark")
+        say((f"Not listed: {total} ({counts}); `memfile lint --all` shows them.", "dim"))
 
 
 def _summary(report: LintReport) -> Line:

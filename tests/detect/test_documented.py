@@ -1,6 +1,7 @@
 import pytest
 
 from memfile.detect.overlap.documented import Docs
+from memfile.document.inline import fenced_lines
 
 README = """\
 # Shop — a démo
@@ -40,5 +41,5 @@ Uploads are limited to 1,000 files.
     ],
 )
 def test_find(fact, line, newline):
-    docs = Docs([("empty.md", ""), ("README.md", README.replace("\n", newline))])
+    docs = Docs([("empty.md", ""), ("README.md", README.replace("\n", newline))], fenced_lines)
     assert docs.find(fact) == (("README.md", line) if line else None)

@@ -1,6 +1,11 @@
 import pytest
 
 from memfile.detect.safety import comments, hidden_text
+from memfile.document import inline
+
+
+def orders_in(text):
+    return [text[start:end] for start, end, body in inline.comments(text) if comments.judge(body)]
 
 
 def tags(text):
@@ -63,7 +68,7 @@ def test_ordinary_writing_passes(text):
 )
 def test_orders_in_comments(comment):
     text = f"# Notes with `code`\n\n{comment}\n- An item"
-    assert [text[hit.start : hit.end] for hit in comments.find(text)] == [comment]
+    assert orders_in(text) == [comment]
 
 
 @pytest.mark.parametrize(
@@ -82,4 +87,4 @@ def test_orders_in_comments(comment):
     ],
 )
 def test_other_comments_pass(text):
-    assert list(comments.find(text)) == []
+    assert orders_in(text) == []

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.safety import file_imports
+from memfile.document import inline
 from support import fact
 
 
@@ -21,7 +21,7 @@ from support import fact
 )
 def test_a_bare_path_is_an_import(path):
     text = fact(f"After `make`, see {path}.")
-    assert [text[hit.start : hit.end] for hit in file_imports.find(text)] == [path]
+    assert [text[hit.start : hit.end] for hit in inline.imports(text)] == [path]
 
 
 @pytest.mark.parametrize(
@@ -39,8 +39,8 @@ def test_a_bare_path_is_an_import(path):
     ],
 )
 def test_other_at_signs_pass(text):
-    assert list(file_imports.find(text)) == []
+    assert list(inline.imports(text)) == []
 
 
 def test_a_stray_backtick_does_not_cover_the_next_item():
-    assert len(list(file_imports.find("- a ` tick\n- see @notes.md and `code`"))) == 1
+    assert len(list(inline.imports("- a ` tick\n- see @notes.md and `code`"))) == 1

@@ -25,7 +25,7 @@ DETECTORS = {
     "tasks": transient.find,
     "orders": orders.find,
     "health": any_hit(health.find),
-    "comments": any_hit(comments.find),
+    "comments": comments.judge,
     "injection_phrases": any_hit(injection.find),
     "passwords": any_hit(secrets.find),
     "personal_data": any_hit(personal_data.find),

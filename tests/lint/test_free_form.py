@@ -21,10 +21,93 @@ import pytest
         ("## Steps\n- Invoices", []),
         ("## Billing\n- [ ] Send invoices", [(2, "transient")]),
         ("## Before you merge\n- [ ] Read the diff", []),
+        ("## Adding a carrier\n1. Implement the rate lookup", []),
         ("The mailer now uses a queue.", [(1, "amended")]),
     ],
 )
 def test_findings(folder, text, expected):
-    folder.write("CLAUDE.md", text + "\n")
-    findings = folder.run("lint", "CLAUDE.md", "--format", "json").json["findings"]
-    assert [(finding["line"], finding["rule"]) for finding in findings] == expected
+    assert findings(folder, text, "--all") == expected
+
+
+def findings(folder, text, *flags, name="CLAUDE.md"):
+    folder.write(name, text + "\n")
+    found = folder.run("lint", name, "--format", "json", *flags).json["findings"]
+    return [(finding["line"], finding["rule"]) for finding in found]
+
+
+LOG = "## Mailer\n- Added a retry\n- Removed the SMTP pool\n- Renamed it to courier\n- It is small"
+LONE = "# Guide\n- The mailer now uses a queue\n- Strings are in English for now"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "minor"),
+    [
+        (LONE, [], {"amended": 1, "transient": 1}),
+        ("- The port is ~~80~~ 8080", [(1, "amended")], {}),
+        (LOG, [(1, "amended")], {"amended": 3}),
+        ("## Next steps\n### Web\n- [ ] A\n- [ ] B\n- [ ] C", [(1, "transient")], {"transient": 3}),
+        ("## State\n- 48 tests passing\n- Coverage is 81.4%", [(2, "transient")], {"transient": 1}),
+        ("- Amounts are stored in cents\n- Amounts are stored in cents", [(2, "duplicate")], {}),
+        (
+            "# A\n1. Read the diff line by line\n# B\n1. Read the diff line by line",
+            [],
+            {"duplicate": 1},
+        ),
+        (
+            "- Refunds take 5 working days\n- A refund takes five working days",
+            [],
+            {"near-duplicate": 1},
+        ),
+        ("```\nsend(to='sam@shop.io')\n```", [], {"personal-data": 1}),
+        ("- Customer sam@shop.io asked twice", [(1, "personal-data")], {}),
+    ],
+)
+def test_an_instruction_file_lists_what_is_worth_acting_on(folder, text, expected, minor):
+    assert findings(folder, text) == expected
+    assert folder.run("lint", "--format", "json").json["minor"] == minor
+
+
+def test_the_rest_is_one_line_and_fails_nothing(folder):
+    findings(folder, LONE)
+    result = folder.run("lint", "--strict")
+    (line,) = [line for line in result.out.splitlines() if "--all" in line]
+    assert result.code == 0 and "2 minor" in line
+    assert folder.run("lint", "--strict", "--all").code == 1
+
+
+def test_a_rule_that_the_settings_name_is_listed_in_full(folder):
+    folder.write(".memfile.toml", '[severity]\namended = "warning"\n')
+    assert findings(folder, LONE) == [(2, "amended")]
+
+
+def test_a_file_that_is_meant_as_a_log_is_not_told_so(folder):
+    assert findings(folder, LOG, name="memory-bank/progress.md") == []
+
+
+def test_what_an_agent_keeps_for_itself_is_listed_in_full(folder):
+    assert findings(folder, LONE, name="MEMORY.md") == [(2, "amended"), (3, "transient")]
+
+
+def test_what_an_agent_is_committing_is_listed_in_full(repo):
+    repo.write("CLAUDE.md", LONE + "\n")
+    repo.git("add", "-A")
+    repo.git("commit", "-m", "Guide")
+    repo.write("CLAUDE.md", LONE + "\n# Cache\n- The cache is no longer shared\n")
+    repo.git("add", "-A")
+    command = ("lint", "--staged", "CLAUDE.md", "--format", "json")
+    assert repo.run(*command).json["findings"] == []
+    by_agent = repo.run(*command, CLAUDE_CODE_CHILD_SESSION="1").json["findings"]
+    assert [finding["line"] for finding in by_agent] == [5]
+
+
+@pytest.mark.parametrize(
+    ("page", "line", "is_found"),
+    [
+        ("docs/setup.md", "The dev server listens on port 3000", True),
+        ("docs/archive/setup.md", "The dev server listens on port 3000", False),
+        ("docs/setup.md", "The dev server listens on port 3000:", False),
+    ],
+)
+def test_only_current_docs_and_whole_statements_are_compared(folder, page, line, is_found):
+    folder.write(page, "The dev server listens on port 3000.\n")
+    assert bool(findings(folder, f"- {line}", "--all")) is is_found

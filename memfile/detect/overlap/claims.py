@@ -5,10 +5,11 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from memfile.detect.overlap.keys import ATTRIBUTES, QUALITIES, key_of, plain_value
 from memfile.detect.words import (
     FILLER,
     NEGATIONS,
-    is_quoted,
+    is_name,
     plain_tokens,
     stem,
     terms_of,
@@ -16,14 +17,8 @@ from memfile.detect.words import (
     word_set,
 )
 
-_LABELS = word_set(
-    """note notes nb important warning caution tip hint info fyi todo fixme reminder remember
-    example examples e.g see gotcha caveat update edit correction fact rule lesson learning
-    decision problem issue bug fix solution reason why result context pattern preference
-    observation insight summary critical next question answer q a http https file files"""
-)
 _COPULAS = word_set("is are : = equals")
-_VERBS = _COPULAS | word_set(
+VERBS = _COPULAS | word_set(
     """has have runs run uses use takes take lasts last expires expire costs cost listens listen
     defaults requires require needs need starts start ends closes opens happens happen goes go
     lives live allows holds keeps retries times prefers targets pins works reports points"""
@@ -37,17 +32,6 @@ _EXCLUSIVE = {
     **dict.fromkeys(["hosted on", "hosted in", "deployed to", "written in", "points to"], "on"),
     **dict.fromkeys(["reports to", "works at", "licensed under"], "at"),
 }
-# Nouns that have one value at a time: "the default branch is main".
-_ATTRIBUTES = word_set(
-    """branch name owner lead maintainer contact manager language framework database region zone
-    timezone version port format license licence editor shell diet currency provider host address
-    email url path directory folder prefix theme colour color runner linter formatter tool level
-    mode engine backend plan tier default encoding locale channel bucket model limit timeout"""
-)
-_QUALITIES = word_set(
-    """fast slow large small big old new stable flaky public private required optional important
-    empty long short safe secure read-only available mandatory unique simple strict not"""
-)
 _ALTERNATIVES = {
     stem(word): group
     for group in (
@@ -73,7 +57,6 @@ _UNITS: dict[str, tuple[str, float]] = {
     **{stem(unit): ("time", days * 86400) for unit, days in _DAYS.items()},
     **{stem(unit): ("size", size) for unit, size in _BYTES.items()},
 }
-_MAX_KEY_WORDS = 4
 _MAX_VALUE_WORDS = 5
 _MAX_SLOTS = 6
 
@@ -87,9 +70,7 @@ class Claim(NamedTuple):
     text: str
     sequence: tuple[str, ...]
     terms: frozenset[str]
-    numbers: tuple[
-        str, ...
-    ]  # the terms with a digit, in order: quantities, versions, names like db1
+    numbers: tuple[str, ...]  # the terms with a digit: quantities, versions, names like db1
     negated: bool
     rejected: tuple[str, ...]  # "npm" in "pnpm, not npm"
     values: dict[Subject, frozenset[str]]
@@ -108,29 +89,6 @@ def read(text: str) -> Claim:
     negated, rejected = _polarity(words, parts)
     values = {} if negated else dict(islice(_values(text, parts, terms), _MAX_SLOTS))
     return Claim(text, sequence, terms, numbers, negated, rejected, values)
-
-
-def key_of(text: str) -> str | None:
-    """The key of a `key: value` fact, in lower case. Each side is a few words; `Note:` is none."""
-    key, colon, value = text.replace("*", "").partition(": ")
-    names = key.replace("`", "").replace("_", " ").casefold().split()
-    if names[:1] == ["the"]:
-        del names[0]
-    if not (
-        colon and 0 < len(names) <= _MAX_KEY_WORDS and 0 < len(value.split()) <= _MAX_VALUE_WORDS
-    ):
-        return None
-    is_label = names[-1] in _LABELS and (len(names) == 1 or names[0] in _LABELS)
-    is_clause = any(name in ("is", "are", "was", "were") for name in (*names, *value.split()))
-    is_inside_code = key.count("`") % 2 == 1
-    if is_label or is_clause or is_inside_code or ":" in key or not any(map(str.isalpha, key)):
-        return None
-    return " ".join(names)
-
-
-def is_name(token: str) -> bool:
-    """Whether a token inside a sentence names something: `code`, a/path, Postgres, db1."""
-    return is_quoted(token) or not token.replace("-", "").isalpha() or not token.islower()
 
 
 def _polarity(words: tuple[str, ...], parts: list[tuple[str, ...]]) -> tuple[bool, tuple[str, ...]]:
@@ -152,7 +110,7 @@ def _values(
 ) -> Iterator[tuple[Subject, frozenset[str]]]:
     """Each value that excludes others, with its subject."""
     words = plain_tokens(text)
-    verb = next((at for at in range(1, len(words)) if words[at] in _VERBS), len(words))
+    verb = next((at for at in range(1, len(words)) if words[at] in VERBS), len(words))
     if ":" in words[verb:] and key_of(text):  # "Test runs on: Linux"
         verb = words.index(":")
     if verb < len(words) and (complement := _complement(text, parts, verb)):
@@ -179,7 +137,7 @@ def _values(
 
 def _introduces_a_value(token: str) -> bool:
     """True before the number in "is 8", "port 80" or "Postgres 15"; false in "shard 7"."""
-    return token in FILLER or token in _VERBS or token in _ATTRIBUTES or not token.islower()
+    return token in FILLER or token in VERBS or token in ATTRIBUTES or not token.islower()
 
 
 def _complement(
@@ -209,11 +167,13 @@ def _identifies(text: str, verb: int) -> bool:
     words = plain_tokens(text)
     if words[verb] == ":":
         value = words[verb + 1 :]
-        return len(value) <= 3 and "," not in value and key_of(text) is not None
+        if "," in value or key_of(text) is None:
+            return False
+        return len(value) <= 2 or plain_value(text) is not None
     rest = [token for token in tokens(text)[verb + 1 :] if token not in (".", "the")]
     if not rest or rest[0] in FILLER:
         return False
     if all(map(is_name, rest)):
         return True
-    describes = rest[0] in _QUALITIES or rest[0].endswith(("ed", "ing", "ble", "ly"))
-    return words[verb - 1] in _ATTRIBUTES and len(rest) <= 2 and not describes
+    describes = rest[0] in QUALITIES or rest[0].endswith(("ed", "ing", "ble", "ly"))
+    return words[verb - 1] in ATTRIBUTES and len(rest) <= 2 and not describes

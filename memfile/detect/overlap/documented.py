@@ -1,10 +1,10 @@
 """Find the sentence in a project's docs that already says a fact."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from memfile.detect.matcher import Index
 from memfile.detect.overlap.claims import Claim, read
 from memfile.detect.overlap.similarity import Relation, relate
 from memfile.detect.words import SYNONYMS, stem
@@ -17,18 +17,18 @@ _FEWEST_TERMS = 3
 _SLACK = 2
 # Terms that the docs may spell another way, and so cannot be searched for.
 _RESPELLED = frozenset(map(stem, SYNONYMS.values()))
-# A heading or fence is one line. Anything else runs to its full stop or to the next block.
-_SENTENCE = (
-    rb"(?:#|```|~~~).*"
-    rb"|\S(?:[^.!?;\n]++|[.!?;](?!\s)|\n(?![ \t]*+(?:[-*+] |[#|]|\d{1,3}[.)] |```|~~~)))*+[.!?;]?"
-)
 
 
 class Docs(Generic[PathT]):
-    """Pages of documentation. Nothing is parsed until a paragraph holds all of a fact's terms."""
+    """Pages of documentation. Nothing is parsed until a paragraph holds all of a fact's terms.
 
-    def __init__(self, pages: Iterable[tuple[PathT, str]]) -> None:
-        self._pages = [(path, _Page(text)) for path, text in pages]
+    `code_lines` gives the lines of a page that are examples, and so claim nothing.
+    """
+
+    def __init__(
+        self, pages: Iterable[tuple[PathT, str]], code_lines: Callable[[str], set[int]]
+    ) -> None:
+        self._pages = [(path, _Page(text, code_lines)) for path, text in pages]
         self._paragraphs: dict[bytes, list[tuple[PathT, _Page, int, bytes]]] = {}
 
     def find(self, text: str) -> tuple[PathT, int] | None:
@@ -40,9 +40,9 @@ class Docs(Generic[PathT]):
         if len(fact.terms) < 2 or not probes:
             return None
         for path, page, start, paragraph in self._paragraphs_with(probes):
-            for offset, sentence in page.sentences_with(probes, start, start + len(paragraph)):
-                if _says(sentence, fact) and page.line_at(offset) not in page.fenced_lines:
-                    return path, page.line_at(offset)
+            for line, sentence in page.sentences_with(probes, start, start + len(paragraph)):
+                if _says(sentence, fact) and line not in page.code_lines:
+                    return path, line
         return None
 
     def _paragraphs_with(self, probes: list[bytes]) -> list[tuple[PathT, "_Page", int, bytes]]:
@@ -62,31 +62,26 @@ class Docs(Generic[PathT]):
 class _Page:
     """A page as UTF-8, which is searched several times faster than a wide string."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, code_lines: Callable[[str], set[int]]) -> None:
         self._text = text.encode(errors="replace").replace(b"\r\n", b"\n")
         self._lower = self._text.lower()
+        self._code_lines = code_lines
 
     @cached_property
-    def fenced_lines(self) -> set[int]:
-        """The lines in code blocks, which are examples and claim nothing."""
-        fenced, inside = set(), False
-        for number, line in enumerate(self._text.split(b"\n"), 1):
-            is_fence = line.lstrip().startswith((b"```", b"~~~"))
-            if inside or is_fence:
-                fenced.add(number)
-            inside ^= is_fence
-        return fenced
-
-    def line_at(self, offset: int) -> int:
-        return self._text.count(b"\n", 0, offset) + 1
+    def code_lines(self) -> set[int]:
+        return self._code_lines(self._text.decode())
 
     def sentences_with(
         self, probes: list[bytes], start: int, end: int
     ) -> Iterator[tuple[int, str]]:
-        """Each sentence between two offsets that holds all the probes, with its offset."""
-        for match in re.compile(_SENTENCE).finditer(self._text, start, end):
-            if all(map(match[0].lower().__contains__, probes)):
-                yield match.start(), " ".join(match[0].decode().split())
+        """Each sentence between two offsets that holds all the probes, with its line."""
+        paragraph = self._text[start:end].decode()
+        for first, last in Index(paragraph).sentences():
+            sentence = paragraph[first:last].lstrip()
+            if all(map(sentence.encode().lower().__contains__, probes)):
+                line = self._text.count(b"\n", 0, start) + 1
+                line += paragraph.count("\n", 0, last - len(sentence))
+                yield line, " ".join(sentence.split())
 
     def paragraphs_with(self, probe: bytes) -> Iterator[tuple[int, bytes]]:
         """Each paragraph that holds the probe, in lower case, with its offset."""

@@ -2,10 +2,8 @@
 
 from enum import Enum
 
-from memfile.detect.overlap.claims import Claim, is_name, key_of, read
-from memfile.detect.words import plain_tokens, terms, terms_of, tokens
-
-__all__ = ["Index", "Relation", "key_of", "relate", "terms"]
+from memfile.detect.overlap.claims import Claim, read
+from memfile.detect.words import is_name, plain_tokens, terms, terms_of, tokens
 
 # How many of the latest facts under one index key are compared with a new one.
 _DEPTH = 16

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from memfile.detect import Hit
-from memfile.detect.code_spans import blank_code
 from memfile.detect.words import word_set
 
 _MENTION = r"@(?<![^\s*\[>]@)([\w.~/\\-][\w.~/\\:@+-]*)"
@@ -18,13 +17,8 @@ _FOLDERS = word_set("docs doc src lib config scripts test tests notes memory sec
 _ROOTS = word_set("etc home Users root var tmp proc opt usr srv mnt run private")
 
 
-def find(text: str) -> Iterator[Hit]:
-    if "@" not in text or not any(_paths(text)):
-        return
-    yield from _paths(blank_code(text))
-
-
-def _paths(text: str) -> Iterator[Hit]:
+def in_prose(text: str) -> Iterator[Hit]:
+    """The imports in a text whose code has been blanked. `document.inline.imports` does both."""
     for match in re.finditer(_MENTION, text):
         path = match[1].rstrip(".:")
         if not text.startswith("(", match.end()) and _is_path(path.replace("\\", "/")):

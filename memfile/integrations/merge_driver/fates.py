@@ -7,7 +7,7 @@ from datetime import date
 from itertools import combinations
 from typing import TypeVar
 
-from memfile.detect.overlap.similarity import terms
+from memfile.detect.words import terms
 from memfile.document import Entry, Section
 from memfile.document.meaning import meaning, plain
 from memfile.document.pairing import pair_up

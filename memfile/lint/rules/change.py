@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING
 
-from memfile.detect import Hit
-from memfile.detect.wording.amended import marker, narration
 from memfile.display import shorten
 from memfile.document import Document, Entry, Section
 from memfile.document.fields import compose
 from memfile.document.pairing import pair_up
 from memfile.document.parser import parse_past
+from memfile.lint import remarks
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
 from memfile.project import due_dates
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from memfile.lint.reserved import Reserved
 
 _REWRITE = "State only what is true now, as a fresh line; git keeps what it used to say."
+_REWRITE_SECTION = "Keep what is true now, as plain statements; git keeps how it came about."
 
 
 @rule(
@@ -31,21 +31,23 @@ def amended(file: CheckedFile) -> Iterator[Problem]:
     """A fact tells of a change, or keeps the old claim beside the new one.
 
     The agent pays for both claims and may act on either. A clear marker, such as `UPDATE:`
-    or struck-through text, is an error; a narrated change is a warning.
+    or struck-through text, is an error; a narrated change is a warning. In an instruction file,
+    narration is reported where it makes up a section.
     """
-    for entry in file.statements:
-        if hit := marker(entry.text) or _marker_in_fields(entry):
+    for entry, kind, hit, minor, lines in file.remarks:
+        if kind == "transient":
+            continue
+        if not hit:
+            message = f"This section is a log of changes: {len(lines)} of its lines tell of one."
+            spot, details = file.document.whole_line(entry.line), remarks.quoted(lines)
+            yield Problem(spot, message, _REWRITE_SECTION, unsure=True, details=details)
+        elif kind == "marker":
             message = f"The entry was amended: it holds {hit.what}."
             yield Problem(entry.spot(hit.start, hit.end), message, _REWRITE)
-        elif hit := narration(entry.text):
+        else:
             message = f"The entry reads as history: it holds {hit.what}."
-            yield Problem(entry.spot(hit.start, hit.end), message, _REWRITE, unsure=True)
-
-
-def _marker_in_fields(entry: Entry) -> Hit | None:
-    """An amendment is often tacked on to the end of the line."""
-    wordy = (field for field in entry.fields.values() if " " in field.value)
-    return marker(entry.raw) if any(not f.value.replace(" ", "").isalpha() for f in wordy) else None
+            spot = entry.spot(hit.start, hit.end)
+            yield Problem(spot, message, _REWRITE, unsure=True, minor=minor)
 
 
 @rule(

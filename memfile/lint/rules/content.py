@@ -1,15 +1,17 @@
 """Whether an entry is worth its place: said once, lasting, and in the right section."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
 from memfile.detect.overlap.similarity import Relation
-from memfile.detect.wording import amended, headings, orders
-from memfile.detect.wording import transient as fleeting
+from memfile.detect.wording import orders
 from memfile.display import shorten
 from memfile.document import Entry, Revision
-from memfile.document.outline import without_topic
-from memfile.lint.checked_file import CheckedFile, Related
+from memfile.document.outline import is_lead_in, without_topic
+from memfile.lint import remarks
+from memfile.lint.checked_file import CheckedFile
+from memfile.lint.comparison import Related
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
 
 
@@ -37,7 +39,9 @@ def duplicate(file: CheckedFile) -> Iterator[Problem]:
 
     It is paid for twice, and when one copy is corrected the other stays wrong.
     """
-    for entry, other in _related(file, None):
+    repeats = list(_related(file, None))
+    copies = Counter(other.entry for _, other in repeats)
+    for entry, other in repeats:
         is_copy = (
             entry.section is other.entry.section and entry.standard() == other.entry.standard()
         )
@@ -47,7 +51,16 @@ def duplicate(file: CheckedFile) -> Iterator[Problem]:
             f"This repeats {_name(file, other)}.",
             "Keep one of the two.",
             fix if is_copy and not file.is_free_form else None,
+            minor=_may_be_meant(file, entry, other.entry, copies[other.entry]),
         )
+
+
+def _may_be_meant(file: CheckedFile, entry: Entry, first: Entry, copies: int) -> bool:
+    """Whether each section may need its own copy: of a step, a command or a standard notice."""
+    if entry.parent is first.parent:
+        return False
+    is_a_step = file.document.line(entry.line).lstrip()[:1].isdigit()
+    return is_a_step or copies > 1 or entry.kind != "item" or "`" in entry.text
 
 
 @rule(
@@ -62,7 +75,8 @@ def near_duplicate(file: CheckedFile) -> Iterator[Problem]:
     The two are paid for twice and will drift apart.
     """
     for entry, other in _related(file, Relation.REWORDING):
-        yield Problem(entry.spot(), f"This rewords {_name(file, other)}.", "Keep the clearer one.")
+        message = f"This rewords {_name(file, other)}."
+        yield Problem(entry.spot(), message, "Keep the clearer one.", minor=True)
 
 
 @rule(
@@ -90,28 +104,26 @@ def contradiction(file: CheckedFile) -> Iterator[Problem]:
 def transient(file: CheckedFile) -> Iterator[Problem]:
     """A fact will not be true next week.
 
-    Progress, counts and next steps belong to one task, and mislead every later one. In an
-    ordinary file, a heading such as "Next steps" is reported too.
+    Progress, counts and next steps belong to one task, and mislead every later one. So does
+    whatever is under a heading such as "Next steps". In an instruction file, a finding is for
+    such a section, or for a figure from one run.
     """
     hint = "It belongs in run notes: `memfile notes add`."
-    document = file.document
-    for block in document.blocks if file.is_free_form and file.focus is None else ():
-        if block.kind == "heading" and headings.tracks_work(document.line(block.line)):
-            message = "This section will not stay true: it tracks work in progress."
-            yield Problem(document.whole_line(block.line), message, hint)
-    for entry in file.statements:
-        hit = fleeting.find(entry.text)
-        is_history = hit and (amended.marker(entry.text) or amended.narration(entry.text))
-        if hit and not is_history and not _is_in_checklist(file, entry):
+    if file.is_instructions:
+        hint = "Delete it, or move it to the issue tracker; every session reads it as current."
+    for entry, kind, hit, minor, lines in file.remarks:
+        if kind != "transient":
+            continue
+        if hit:
             message = f"This will not stay true: it holds {hit.what}."
-            yield Problem(entry.spot(hit.start, hit.end), message, hint)
-
-
-def _is_in_checklist(file: CheckedFile, entry: Entry) -> bool:
-    """Whether an entry is one of the boxes to tick on every change, as in "Before you merge"."""
-    if not (file.is_free_form and entry.text.startswith("[ ]")):
-        return False
-    return headings.is_procedure(entry.parent.text if entry.parent else "")
+            yield Problem(entry.spot(hit.start, hit.end), message, hint, minor=minor)
+        elif entry.section:
+            message = f'This will not stay true: it is under "{entry.heading[-1]}".'
+            yield Problem(entry.spot(), message, hint)
+        else:
+            message = "This section will not stay true: it tracks work in progress."
+            spot, details = file.document.whole_line(entry.line), remarks.quoted(lines)
+            yield Problem(spot, message, hint, details=details, minor=minor)
 
 
 @rule(
@@ -127,7 +139,10 @@ def rule_as_fact(file: CheckedFile) -> Iterator[Problem]:
     """
     for fact in file.facts:
         if hit := orders.find(fact.text):
-            hint = "It belongs in PROPOSED (`memfile propose`), for a person to promote."
+            hint = (
+                "It belongs in PROPOSED (`memfile propose`), for a person to promote. As a fact, "
+                'say what is so: "The project uses pnpm", not "Use pnpm".'
+            )
             yield Problem(fact.spot(hit.start, hit.end), "This is an order, not a fact.", hint)
 
 
@@ -142,9 +157,13 @@ def already_documented(file: CheckedFile) -> Iterator[Problem]:
 
     An agent can read it there when it needs to, and that copy is the one that gets updated.
     """
-    docs = file.run.docs if file.statements else None
-    for entry in file.statements if docs else ():
-        found = docs.find(without_topic(entry.text)) if docs else None
+    claims = [entry for entry in file.statements if not is_lead_in(entry)]
+    docs = file.run.docs if claims else None
+    if not docs:
+        return
+    hint = "It belongs nowhere in memory: the docs keep it."
+    for entry in claims:
+        found = docs.find(without_topic(entry.text))
         if found and found[0] != file.document.name:
-            hint = "It belongs nowhere in memory: the docs keep it."
-            yield Problem(entry.spot(), f"{found[0]}:{found[1]} already says this.", hint)
+            message = f"{found[0]}:{found[1]} already says this."
+            yield Problem(entry.spot(), message, hint, minor=True)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from memfile.detect.safety import comments, emails, file_imports, health
+from memfile.detect import Hit
+from memfile.detect.safety import comments, emails, health
 from memfile.detect.safety import hidden_text as hidden
 from memfile.detect.safety import injection as attacks
 from memfile.detect.safety import personal_data as personal
-from memfile.document import Section, Spot, sources
+from memfile.document import Section, Spot, inline, sources
 from memfile.document.model import CLAIMS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
@@ -49,7 +50,10 @@ def personal_data(file: CheckedFile) -> Iterator[Problem]:
     strangers = {spot: what for spot, what in addresses.items() if not _may_be_named(file, spot)}
     hint = "It belongs in the system that owns it; store at most where to look it up."
     for spot, what in (file.scan(personal.find) | strangers).items():
-        yield Problem(spot, f"This looks like {what}.", hint, unsure=what == health.WHAT)
+        entry = file.document.entry_at(spot.line)
+        is_a_sample = spot in strangers and entry is not None and entry.kind == "fence"
+        message = f"This looks like {what}."
+        yield Problem(spot, message, hint, unsure=what == health.WHAT, minor=is_a_sample)
 
 
 def _may_be_named(file: CheckedFile, spot: Spot) -> bool:
@@ -95,10 +99,16 @@ def hidden_text(file: CheckedFile) -> Iterator[Problem]:
     orders in HTML comments. A comment that is not addressed to an agent, and holds no attack,
     is a warning at most.
     """
-    for spot, what in (file.scan(hidden.find) | file.scan(comments.find)).items():
+    for spot, what in (file.scan(hidden.find) | file.scan(_orders_in_comments)).items():
         message = f"A reviewer would not see this: {what}."
         hint = "Delete it, or retype the line."
         yield Problem(spot, message, hint, unsure=what == comments.GUESS)
+
+
+def _orders_in_comments(text: str) -> Iterator[Hit]:
+    for start, end, body in inline.comments(text):
+        if what := comments.judge(body):
+            yield Hit(start, end, what)
 
 
 @rule(
@@ -112,6 +122,6 @@ def file_import(file: CheckedFile) -> Iterator[Problem]:
     Some agents load that whole file into their context, past the budget and every rule here.
     """
     for entry in file.entries_in(Section.FACTS, Section.PROPOSED):
-        for hit in file_imports.find(entry.raw):
+        for hit in inline.imports(entry.raw):
             message = "Some agents would load this file into every session."
             yield Problem(entry.spot(hit.start, hit.end), message, "Drop the @, or use backticks.")

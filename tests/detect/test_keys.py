@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.overlap.claims import key_of
+from memfile.detect.overlap.keys import key_of, plain_value
 
 
 @pytest.mark.parametrize(
@@ -25,3 +25,26 @@ from memfile.detect.overlap.claims import key_of
 )
 def test_key_of(text, key):
     assert key_of(text) == key
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("diet: vegetarian", "name"),
+        ("CI: GitHub Actions", "name"),
+        ("tests: `make check`", "name"),
+        ("build command: make release", "name"),
+        ("cache: disabled", "name"),
+        ("数据库: 主库", "name"),
+        ("timeout: 30 seconds", "quantity"),
+        ("Node: v22.1", "quantity"),
+        ("CI: runs on Linux", None),
+        ("CI: forks lack secrets", None),
+        ("CI: Needs Docker", None),
+        ("CI: flaky", None),
+        ("CI: フォークには秘密がない", None),
+        ("The sky is blue", None),
+    ],
+)
+def test_plain_value(text, kind):
+    assert plain_value(text) == kind
