@@ -21,7 +21,7 @@ _MARGIN = 0.15
 _FEWEST_SHARED = 2  # words
 _LONGEST_SUBJECT = 6  # tokens
 _AFTER_SUBJECT = VERBS | NEGATIONS | word_set("- — – ( do does can must should was were will")
-_PARTS = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+"
+_PARTS = r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z][a-z\d]*|[^\W_]+"
 # Japanese and Chinese have no spaces, and Korean glues endings to its words. Hiragana is grammar.
 _UNSPACED = "[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
 _GRAMMAR = "[\u3040-\u309f的了]+"
@@ -76,7 +76,9 @@ def _differ_in_subject(ours: _Words, theirs: _Words) -> bool:
     only_theirs = theirs.subject - ours.weights.keys()
     if not (only_ours and only_theirs):
         return False
-    if ours.is_about_a_name and theirs.is_about_a_name:  # unless the name is all that changed
+    is_a_number = only_ours <= ours.numbers and only_theirs <= theirs.numbers
+    if is_a_number or (ours.is_about_a_name and theirs.is_about_a_name):
+        # If that is all that changed, it is a new version or a rename.
         return ours.weights.keys() - ours.subject != theirs.weights.keys() - theirs.subject
     # Where the sentence was turned round, one subject's words turn up in the other's predicate.
     crossed = (ours.subject ^ theirs.subject) - only_ours - only_theirs
