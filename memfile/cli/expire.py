@@ -116,6 +116,6 @@ def restore(
     if entry is not None:
         conclude(session, restore_entry(session, scope, entry), output)
     copies = restorable(scope)
-    if not copies and not scope.files():
+    if not (copies or scope.files() or session.project.covered_files()):
         raise session.project.no_memory()
     emit(RestorableView(copies), output)

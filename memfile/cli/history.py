@@ -33,8 +33,12 @@ def history(
     """
     session = open_session(file)
     session.project.require_repo("`history`")
-    scope = open_scope(session, file, owner)
-    entries = past.history(session.project, _files(scope, entry), entry)
+    instructions = [] if file or owner is not None else session.project.covered_instructions()
+    scope = open_scope(session, file, owner, optional=bool(instructions))
+    names = _files(scope, entry)
+    if entry is not None or not names:
+        names = list(dict.fromkeys([*names, *instructions]))
+    entries = past.history(session.project, names, entry)
     if entry is not None and not entries:
         raise MemfileError(f'No entry, now or earlier, matches "{shorten(entry)}".')
     emit(HistoryView(entries), output)

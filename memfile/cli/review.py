@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from typer import Exit, Option
 
 from memfile.cli import options
-from memfile.document import Entry, Section, lookup
+from memfile.document import Entry, lookup
 from memfile.edit import locked_write
 from memfile.errors import MemfileError
 from memfile.git.commits import check_ready
@@ -16,7 +16,7 @@ from memfile.report.output import emit
 from memfile.report.terminal import is_interactive
 from memfile.review import compare, decide
 from memfile.review.base import find_base
-from memfile.review.decide import Decision, Verdict
+from memfile.review.decisions import Decision, Verdict, can_demote, can_reject, obstacles
 from memfile.review.model import Change, Review
 
 _DECIDE = "Decide (people only)"
@@ -41,14 +41,19 @@ def review(
     ] = None,
     approve: Annotated[Ids, _decision("--approve", "Accept a change, even a violation.")] = None,
     approve_all: Annotated[
-        bool, Option("--approve-all", help="Accept every pending fact.", rich_help_panel=_DECIDE)
+        bool,
+        Option(
+            "--approve-all",
+            help="Accept every pending fact and unprotected instruction.",
+            rich_help_panel=_DECIDE,
+        ),
     ] = False,
     reject: Annotated[Ids, _decision("--reject", "Restore what the base had.")] = None,
     demote: Annotated[Ids, _decision("--demote", "Move a changed rule to PROPOSED.")] = None,
     file: options.OnlyFile = None,
     dry_run: options.DryRun = False,
 ) -> None:
-    """See what changed in memory and who changed it, and approve or reject each change.
+    """See who changed what in memory and instruction files, and approve or reject each change.
 
     At a terminal it asks; elsewhere it prints a report and exits 1 while anything is outstanding.
 
@@ -94,16 +99,19 @@ def _ordered(current: Review, asked: dict[Verdict, Ids], approve_all: bool) -> l
         for change in (_named(current, query) for query in queries or ()):
             if chosen.setdefault(change, verdict) != verdict:
                 raise MemfileError(f"The change {change.id} was given two different decisions.")
-            if verdict == "demote" and not decide.can_demote(change):
+            if verdict == "demote" and not can_demote(change):
                 raise MemfileError(f"The change {change.id} leaves no rule to demote.")
-            if verdict == "reject" and not decide.can_reject(change):
+            if verdict == "reject" and not can_reject(change):
                 raise MemfileError(
-                    "History holds that secret: rotate it and approve, or rewrite the branch."
+                    f"Only git can undo {change.subject}: do that, or approve {change.id}."
                 )
-    for change in current.changes if approve_all else ():
-        if change.status == "pending" and change.section is Section.FACTS:
-            chosen.setdefault(change, "approve")
-    return [Decision(verdict, change) for change, verdict in chosen.items()]
+    if approve_all:
+        routine = (change for change in current.changes if change.is_routine)
+        chosen = {**dict.fromkeys(routine, "approve"), **chosen}
+    decisions = [Decision(verdict, change) for change, verdict in chosen.items()]
+    for change, obstacle in obstacles(Project.find(), current, decisions).items():
+        raise MemfileError(f"The change {change.id} cannot be decided, as {obstacle}.")
+    return decisions
 
 
 def _named(current: Review, query: str) -> Change:
@@ -122,11 +130,13 @@ def _named(current: Review, query: str) -> Change:
 def _record(current: Review, decisions: list[Decision], dry_run: bool) -> Review:
     project = Project.find()  # afresh: a person may have edited or committed while deciding
     with locked_write.locked(project, dry_run):
-        standing = decide.standing(project, decisions)
+        left_out = obstacles(project, current, decisions)
+        standing = [decision for decision in decisions if decision.change not in left_out]
         is_idle = dry_run or (decisions and not standing)
         commit = None if is_idle else decide.record(project, current, standing)
-    report.tell_decisions(decisions, standing, commit, dry_run)
+    report.tell_decisions(decisions, left_out, commit, dry_run)
     project = Project.find()
-    if not (current.base.commit or project.shared_files()):  # the only file was rejected
+    views = (project.at(project.tree, current.view.settings), current.trusted)
+    if not any(view.reviewed_files() for view in views):  # the only file was rejected
         return current._replace(changes=[])
     return compare.review(project, current.base)

@@ -9,9 +9,10 @@ from memfile.project import due_dates
 from memfile.recall.withheld import reason_to_withhold, unsafe_lines
 from memfile.report.review import cards
 from memfile.report.review.triage import Triage, is_binding
-from memfile.review.changes import change_of
-from memfile.review.decide import Decision, Verdict, can_demote, can_reject
-from memfile.review.model import Change, FilePair, Review
+from memfile.review.changes import proposal_in
+from memfile.review.decisions import Decision, Verdict, can_demote, can_reject
+from memfile.review.file_pairs import FilePair
+from memfile.review.model import Change, Review
 
 _UNDO = "undo"
 _ONE_BY_ONE = "one by one"
@@ -135,7 +136,7 @@ class ReviewSession:
         file = CheckedFile(LintRun(self._triage.review.view), pair.new)
         is_unsafe = reason_to_withhold(file, entry, unsafe_lines(file)) == "unsafe"
         days_left = due_dates.days_left(entry, file.today)
-        cards.show_proposal(change_of(pair, "added", None, entry), entry, days_left, is_unsafe)
+        cards.show_proposal(proposal_in(pair, entry), entry, days_left, is_unsafe)
         return ["drop"] if is_unsafe else ["promote", "drop"]
 
 
@@ -150,7 +151,7 @@ def _verdicts_on(change: Change) -> list[str]:
 
 def _decide_proposal(question: _AboutProposal, verdict: Verdict) -> Decision:
     pair, entry = question
-    change = change_of(pair, "added", None, entry)
+    change = proposal_in(pair, entry)
     if verdict == "drop":
         return Decision(verdict, change)
     usual = entry.get("why") or entry.get("observed in") or "agreed in review"

@@ -7,6 +7,7 @@ relocated heading is one change, and an entry that passes a heading is the one t
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from copy import copy
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -82,14 +83,27 @@ class Alignment:
 
     def steps(self) -> Iterator[Step]:
         """Every entry of the new version in order, then those that it lost."""
-        for new in self.new.entries:
-            yield Step(self.backward.get(new), new, new in self.in_place)
+        yield from map(self.step_to, self.new.entries)
         for old in self.old.entries:
             if old not in self.forward:
                 yield Step(old, None)
 
     def changed(self) -> list[Step]:
         return [step for step in self.steps() if step.is_changed]
+
+    def reversed(self) -> "Alignment":
+        """The same pairs, from the new version to the old. Aligning afresh might find others."""
+        other = copy(self)
+        other.old, other.new = self.new, self.old
+        other.old_runs, other.new_runs = self.new_runs, self.old_runs
+        other.forward, other.backward = self.backward, self.forward
+        return other
+
+    def step_to(self, new: Entry) -> Step:
+        return Step(self.backward.get(new), new, new in self.in_place)
+
+    def step_from(self, old: Entry) -> Step:
+        return Step(old, self.forward.get(old), old in self.in_place)
 
     def _align_headings(self) -> None:
         olds, news = list(filter(None, self.old_runs)), list(filter(None, self.new_runs))

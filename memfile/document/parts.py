@@ -4,10 +4,14 @@ The frame is the rest: headings, guidance and any other text. Approvals name the
 they must stay as they are.
 """
 
-from typing import Literal
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Literal
 
 from memfile.document.fields import squeeze
 from memfile.document.model import SECTION_FIELDS, Document, Entry, Section
+
+if TYPE_CHECKING:
+    from memfile.document.alignment import Alignment, Step
 
 Part = Literal["header", "frame", "notes"]
 PARTS: tuple[Part, ...] = ("header", "frame", "notes")
@@ -22,6 +26,18 @@ def part_of(document: Document, entry: Entry) -> Part | None:
     if entry.line in document.notes_lines:
         return "notes"
     return "header" if entry is document.header else "frame"
+
+
+def steps_in(
+    alignment: "Alignment", steps: Iterable["Step"], wanted: Collection[str]
+) -> list["Step"]:
+    """The steps that belong to these parts."""
+    found = []
+    for step in steps:
+        sides = [(alignment.old, step.old), (alignment.new, step.new)]
+        if any(e and part_of(side, e) in wanted and lines_of(side, e) for side, e in sides):
+            found.append(step)
+    return found
 
 
 def texts(document: Document) -> dict[Part, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator
 
+from memfile.document import parts
 from memfile.document.alignment import Alignment
 from memfile.document.model import Document, Entry
 from memfile.document.parser import parse
@@ -32,6 +33,12 @@ def patch(alignment: Alignment, drop: Iterable[Entry], take: Iterable[Entry]) ->
         f"This would change how other lines of {result.name} read, so nothing was written; "
         "decide the changes next to it at the same time, or edit the file by hand."
     )
+
+
+def skeleton(document: Document) -> Document:
+    """A memory file without its rules, facts, proposals and run notes."""
+    filled = [e for e in document.entries if parts.part_of(document, e) in (None, "notes")]
+    return patch(Alignment(document, parse("")), filled, [])
 
 
 def _with_headings(alignment: Alignment, taken: set[Entry], dropped: set[Entry]) -> set[Entry]:

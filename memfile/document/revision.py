@@ -21,6 +21,7 @@ class Removal(NamedTuple):
     reason: str
     successor: str = ""  # the id of the entry that took their place
     group: tuple[str, ...] = ()  # the headings that they were under, within their section
+    above: str = ""  # in an instruction file, the id of the entry that they followed
 
 
 def entry_line(section: Section, text: str, values: Mapping[str, str]) -> str:
@@ -38,9 +39,15 @@ class Revision:
         self._inserted: dict[int, list[str]] = defaultdict(list)  # after that line
         self._updates: dict[Entry, dict[str, str]] = defaultdict(dict)
         self._opened: dict[tuple[Section, str], list[str]] = {}
+        self._whole: Document | None = None
 
     def __bool__(self) -> bool:
-        return bool(self._replaced or self._inserted or self._opened)
+        return bool(self._replaced or self._inserted or self._opened or self._whole)
+
+    def become(self, document: Document, removals: Sequence[Removal]) -> None:
+        """Make the result a document that `patch` has made and checked."""
+        self._whole = document
+        self.removals += removals
 
     def set_lines(self, first: int, last: int, lines: Sequence[str]) -> None:
         self._replaced |= dict.fromkeys(range(first, last + 1), ())
@@ -134,8 +141,8 @@ class Revision:
 
     def result(self) -> Document:
         """The edited document, checked to still hold every entry that was not edited."""
-        if not self:
-            return self.document
+        if self._whole or not self:
+            return self._whole or self.document
         document, newline, inserted = self.document, self.document.newline, self._with_opened()
         lines = [line + newline for line in inserted[0]]
         for number, line in enumerate(document.lines, start=1):

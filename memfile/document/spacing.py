@@ -2,14 +2,26 @@
 
 from itertools import pairwise
 
-from memfile.document.alignment import Alignment
+from memfile.document.alignment import Alignment, Step
 from memfile.document.model import Document, Entry
 
 Neighbours = tuple[Entry | None, Entry | None]  # None stands for an end of the file
 _NO_LINE_END = "\0"  # the gap after a last line that has no line ending
 
 
-def respaced(alignment: Alignment) -> set[Entry]:
+def differences(alignment: Alignment) -> list[Step]:
+    """Every step that shows in the text, if only in its layout or in the blank lines above it."""
+    old, new, respaced = alignment.old, alignment.new, _respaced(alignment)
+    return [
+        step
+        for step in alignment.steps()
+        if step.is_changed
+        or step.new in respaced
+        or (step.old and step.new and old.lines_of(step.old) != new.lines_of(step.new))
+    ]
+
+
+def _respaced(alignment: Alignment) -> set[Entry]:
     """The new version's entries that have the same neighbour, but other blank lines between."""
     old_gaps, new_gaps = _gaps(alignment.old), _gaps(alignment.new)
     found = set()

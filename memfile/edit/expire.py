@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memfile import tokens
 from memfile.display import plural
-from memfile.document import Document, Entry, Revision, Section, keyed_units
+from memfile.document import Document, Entry, Revision, Section
 from memfile.drift import Drift, State
 from memfile.edit import locked_write, partial_commit
 from memfile.edit.confirm import renew
@@ -35,10 +35,6 @@ class Due(NamedTuple):
     def kind(self) -> str:
         kinds = {Section.FACTS: "fact", Section.PROPOSED: "proposal", None: "notes"}
         return kinds[self.entry.section]
-
-    @property
-    def key(self) -> keyed_units.Key:
-        return keyed_units.key_of(self.entry) if self.entry.section else keyed_units.NOTES
 
     @property
     def written(self) -> str:
@@ -112,24 +108,25 @@ def _edit_files(session: Session, expiry: Expiry) -> tuple[Expiry, list[Carry]]:
     for item in expiry.having("removed", "renewed", "confirmed"):
         by_file.setdefault(item.document.name, []).append(item)
     for name, items in by_file.items():
-        acted = _rewrite(session, name, items)
+        before, acted = _rewrite(session, name, items)
         done += acted
         if not project.is_outside(name):
-            keys = frozenset(item.key for item in acted)
-            carries.append(Carry((name,), keys, None, project.document(name)))
+            carries.append(Carry((name,), before, project.document(name), is_exact=True))
     return expiry._replace(due=done + expiry.having("kept")), carries
 
 
-def _rewrite(session: Session, name: str, items: list[Due]) -> list[Due]:
-    def edit(revision: Revision) -> list[Due]:
-        present: dict[tuple[keyed_units.Key, str], list[Entry]] = {}
+def _rewrite(session: Session, name: str, items: list[Due]) -> tuple[Document, list[Due]]:
+    """Returns the file as it was, and the items that it still had."""
+
+    def edit(revision: Revision) -> tuple[Document, list[Due]]:
+        present: dict[tuple[str, str], list[Entry]] = {}
         for item, _ in _dated(session.project, revision.document):
-            present.setdefault((item.key, item.written), []).append(item.entry)
-        acted = [item for item in items if present.get((item.key, item.written))]
+            present.setdefault((item.kind, item.written), []).append(item.entry)
+        acted = [item for item in items if present.get((item.kind, item.written))]
         for item in acted:
-            for entry in present[item.key, item.written]:
+            for entry in present[item.kind, item.written]:
                 _act(session, revision, entry, item.action)
-        return acted
+        return revision.document, acted
 
     return locked_write.rewrite(session.project, name, edit, dry_run=session.dry_run)
 
@@ -156,12 +153,20 @@ def _commit(project: Project, edits: "Transaction", expiry: Expiry, carries: lis
     if not contents:
         return expiry
     # A line that was never committed stays out of the message too.
-    known = {name: keyed_units.state(project.at(head).load(name)) for name in contents}
+    committed = {name: project.at(head).load(name) for name in contents}
     acted = expiry.having("removed", "renewed", "confirmed")
-    message = _message([item for item in acted if item.key in known.get(item.document.name, ())])
+    message = _message([item for item in acted if _is_in(committed.get(item.document.name), item)])
     staged = partial_commit.carried(GitTree(repo), tracked)
     tree = commits.write_tree(repo, contents)
     return expiry._replace(commit=edits.commit(tree, message, staged))
+
+
+def _is_in(document: Document | None, item: Due) -> bool:
+    if not document:
+        return False
+    if item.kind == "notes":
+        return due_dates.notes_text(document) == item.written
+    return any(entry.standard() == item.entry.standard() for entry in document.statements)
 
 
 def _message(items: list[Due]) -> str:

@@ -3,8 +3,19 @@
 from collections.abc import Iterator
 
 from memfile.display import shorten
-from memfile.document import Document, Revision, Section, keyed_units, lookup
+from memfile.document import (
+    Document,
+    Entry,
+    Kind,
+    Revision,
+    Section,
+    lookup,
+    parse,
+    parts,
+    placement,
+)
 from memfile.document.fields import identify
+from memfile.document.parser import parse_past
 from memfile.edit import gate, notes, trash
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import LASTING, Scope
@@ -13,7 +24,7 @@ from memfile.errors import MemfileError
 from memfile.hosts import identity
 from memfile.lint import change_policy
 from memfile.lint.checked_file import CheckedFile, LintRun
-from memfile.project import due_dates, store_paths
+from memfile.project import due_dates, protection, store_paths
 from memfile.system.clock import today
 
 
@@ -21,7 +32,8 @@ def restorable(scope: Scope, with_history: bool = True) -> list[Removed]:
     """The latest version of everything that was removed and is still gone, newest first."""
     project = scope.project
     copies = [copy for copy in reversed(trash.copies(project)) if _is_ours(scope, copy.path)]
-    copies += _from_git(scope) if with_history else []
+    if with_history:
+        copies += [*_from_git(scope), *_instructions_from_git(scope)]
     paths = {copy.path for copy in copies}
     present = {path: _present(project.document(path)) for path in {*paths, *scope.files()}}
     # A fact that was archived is not gone.
@@ -42,9 +54,10 @@ def _is_ours(scope: Scope, path: str) -> bool:
 def _present(document: Document | None) -> set[str]:
     if not document:
         return set()
-    prose = (unit.value for unit in keyed_units.units(document) if not unit.key[0])
-    entries = filter(None, (*document.statements, document.notes_header))
-    return {*(entry.id for entry in entries), *map(identify, (document.name, *prose))}
+    # Release 0.1.0 kept text outside entries line by line.
+    lines = (line for text in parts.texts(document).values() for line in text.split("\n"))
+    entries = filter(None, (*document.entries, document.notes_header))
+    return {*(entry.id for entry in entries), *map(identify, (document.name, *lines))}
 
 
 def _from_git(scope: Scope) -> Iterator[Removed]:
@@ -57,13 +70,30 @@ def _from_git(scope: Scope) -> Iterator[Removed]:
         left_on[old.name] = str(version.day)
 
 
+def _instructions_from_git(scope: Scope) -> Iterator[Removed]:
+    project, repo = scope.project, scope.project.repo
+    if not repo or scope.owner is not None:
+        return
+    for name in project.covered_instructions():
+        day, seen = str(today()), _present(project.document(name))
+        for version in repo.versions(name):
+            old = parse_past(repo.content(version), name)
+            for entry in old.entries:
+                if entry.id not in seen and not entry.section:
+                    seen.add(entry.id)
+                    yield trash.copy_of(name, trash.removal_of(old, entry, "in git"), day)
+            day = str(version.day)
+
+
 def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
     nearby = restorable(scope, with_history=False)
     is_certain = any(copy.id == query for copy in nearby)
     copy = lookup.only(nearby if is_certain else restorable(scope), query, "removed entry")
-    if copy.section in (Section.RULES, ""):
+    is_instruction = _is_instruction(session, copy)
+    if copy.section in (Section.RULES, "") and not is_instruction:
         identity.require_person("restore a rule or policy", session.agent)
-    if not (copy.section or (copy.is_whole and copy.path.endswith(".md"))):
+    is_file = copy.is_whole and protection.is_markdown(copy.path)
+    if not (copy.section or is_file or is_instruction):
         message = f"This has no section to go back to; put it into {copy.path} by hand."
         return Answer("refused", copy.id, None, message, details=copy.lines)
 
@@ -86,6 +116,13 @@ def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
     return notes.write(session, copy.path, edit, "" if copy.is_whole else blank)
 
 
+def _is_instruction(session: Session, copy: Removed) -> bool:
+    if copy.section or copy.is_whole or not protection.is_markdown(copy.path):
+        return False
+    document = session.project.document(copy.path)
+    return document is not None and document.kind is Kind.FREE_FORM
+
+
 def _put_back(revision: Revision, copy: Removed) -> None:
     has_notes = bool(revision.document.notes_header)
     if copy.section == Section.NOTES and has_notes == copy.is_whole:
@@ -93,6 +130,34 @@ def _put_back(revision: Revision, copy: Removed) -> None:
         raise MemfileError(f"{copy.path} {cause} first.")
     if copy.is_whole:
         revision.add_notes(copy.lines)
+    elif not copy.section:
+        _put_back_instruction(revision, copy)
     else:
         part = next((entry.part for entry in copy.entries()), "")
         revision.add(Section(copy.section), copy.lines, part, copy.group)
+
+
+def _put_back_instruction(revision: Revision, copy: Removed) -> None:
+    """After the entry that it followed, or else at the end of what its heading has."""
+    document = revision.document
+    under = [entry for entry in document.entries if placement.heading_below(entry) == copy.group]
+    if copy.group and not under:
+        heading = copy.group[-1]
+        raise MemfileError(f'{copy.path} has lost the heading "{heading}"; restore that first.')
+    above = next((entry for entry in under if entry.id == copy.above), None)
+    if not above and under and (copy.above or copy.group):
+        above = under[-1]
+    after = above.end if above else 0
+    below = next((entry for entry in document.entries if entry.line > after), None)
+    kind = parse("\n".join(copy.lines), copy.path).entries[0].kind
+
+    def gap(neighbour: Entry | None) -> list[str]:
+        is_one_list = neighbour and neighbour.kind == kind and kind in ("item", "row")
+        return [""] if neighbour and not is_one_list else []
+
+    if below and not gap(below) and gap(above):  # it heads the list below
+        revision.insert(below.line - 1, copy.lines)
+    elif below and below.line == after + 1:
+        revision.insert(after, [*gap(above), *copy.lines, *gap(below)])
+    else:
+        revision.insert(after, [*gap(above), *copy.lines])

@@ -5,10 +5,11 @@ One JSON object a line, in `.memfile/local/removed.jsonl`.
 
 import json
 import posixpath
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memfile.document import Entry, Section, fields
+from memfile.document import Document, Entry, Section, fields
 from memfile.document.model import CLAIMS, DECISIONS
 from memfile.document.parser import parse_past
 from memfile.document.revision import Removal
@@ -28,6 +29,7 @@ class Removed(NamedTuple):
     day: str
     successor: str = ""
     group: tuple[str, ...] = ()
+    above: str = ""
 
     @property
     def id(self) -> str:
@@ -53,7 +55,7 @@ class Removed(NamedTuple):
         return self._replace(lines=[line for number, line in numbered if number not in gone])
 
     def _headings(self) -> list[str]:
-        if self.is_whole:
+        if self.is_whole or not self.section:
             return []
         if self.section != Section.NOTES:
             return ["# MEMORY: copy · budget: 1", f"## {self.section}"]
@@ -61,12 +63,24 @@ class Removed(NamedTuple):
         return ["# RUN NOTES", f"## {CLAIMS if is_claim else DECISIONS}"]
 
 
+def removal_of(document: Document, entry: Entry, reason: str) -> Removal:
+    """What to keep of any entry, so that it can go back to its place."""
+    lines = document.lines_of(entry)
+    section = next((s for s in Section if entry.heading[:1] == (s,)), None)
+    if section and document.headings:
+        return Removal(section, entry.text, lines, reason, group=entry.group)
+    index = bisect_left(document.entries, entry.line, key=lambda other: other.line)
+    above = document.entries[index - 1].id if index else ""
+    return Removal(None, entry.text, lines, reason, group=entry.heading, above=above)
+
+
+def copy_of(name: str, removal: Removal, day: str) -> Removed:
+    section, text, lines, reason, successor, group, above = removal
+    return Removed(name, section or "", text, lines, reason, day, successor, group, above)
+
+
 def keep(project: Project, name: str, removals: Iterable[Removal]) -> None:
-    day = str(today())
-    copies = [
-        Removed(name, r.section or "", r.text, r.lines, r.reason, day, r.successor, r.group)
-        for r in removals
-    ]
+    copies = [copy_of(name, removal, str(today())) for removal in removals]
     if copies:
         # The first newline ends any record that a killed writer left unfinished.
         disk.append(project.private_folder() / _FILE, b"\n" + _records(project, copies))
@@ -94,8 +108,17 @@ def _read(line: bytes) -> Removed | None:
     try:
         record = json.loads(line)
         record["group"] = tuple(record.get("group", ()))  # release 0.1.0 did not record it
+        record.setdefault("above", "")
         copy = Removed(*(record[name] for name in Removed._fields))
-        texts = [copy.path, copy.section, copy.text, copy.reason, copy.day, copy.successor]
+        texts = [
+            copy.path,
+            copy.section,
+            copy.text,
+            copy.reason,
+            copy.day,
+            copy.successor,
+            copy.above,
+        ]
         texts = texts + list(copy.group) + copy.lines
     except (ValueError, LookupError, TypeError, AttributeError):
         return None

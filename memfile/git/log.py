@@ -75,13 +75,13 @@ def _commit_from(fields: list[str]) -> Commit:
 
 
 def touched(
-    repo: Repo, span: str, globs: Iterable[str], paths: Iterable[str]
+    repo: Repo, span: Sequence[str], globs: Iterable[str], paths: Iterable[str]
 ) -> dict[str, set[str]]:
     """For each commit in `span`, which of these files differ from any of its parents'."""
     specs = [*(f":(glob){glob}" for glob in globs), *(f":(literal){path}" for path in paths)]
     options = ("--full-history", "--diff-merges=separate", "--no-renames", "--no-follow")
     layout = ("-z", "--name-only", "--format=%x01%H", *PLAIN_LOG)
-    output = git(repo, "log", *layout, *options, span, "--", *specs)
+    output = git(repo, "log", *layout, *options, *span, "--", *specs)
     found: dict[str, set[str]] = {}
     for record in output.split("\x01")[1:]:
         commit, _, listed = record.partition("\0")
@@ -92,6 +92,11 @@ def touched(
 
 def merge_base(repo: Repo, *commit_ids: str) -> str | None:
     return git(repo, "merge-base", "--octopus", *commit_ids, ok=(1,)) or None
+
+
+def fork_point(repo: Repo, commit: str, others: Sequence[str]) -> str | None:
+    """The merge base of `commit` and a merge of all the `others`."""
+    return git(repo, "merge-base", commit, *others, ok=(1,)) or None
 
 
 def symbolic_ref(repo: Repo, name: str) -> str | None:

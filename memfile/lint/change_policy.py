@@ -1,6 +1,7 @@
 """What a change brought, and whether its author may make it.
 
-The edit hook, the memory tool, `lint --staged`, the gate and review all ask here.
+The edit hook, the memory tool, `lint --staged`, the gate and review all ask here. The first
+row is `reserved`'s to say: review, where each edit has an author of its own, also asks there.
 
 | An agent changes                                            | Answer              |
 |-------------------------------------------------------------|---------------------|
@@ -12,23 +13,18 @@ The edit hook, the memory tool, `lint --staged`, the gate and review all ask her
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from memfile.document import Document
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.finding import Finding
 from memfile.lint.rule import Rule
 from memfile.project import Project, settings_files
 
-if TYPE_CHECKING:
-    from memfile.lint.reserved import Reserved
-
 FOR_PEOPLE = "agent-edited-rules"
 
 
 class Judgement(NamedTuple):
-    file: CheckedFile
     findings: list[Finding]  # all of the file's; those that are not the change's are `preexisting`
 
     @property
@@ -40,13 +36,6 @@ class Judgement(NamedTuple):
         """Why the change may not be made."""
         return [finding for finding in self.brought if finding.severity == "error"]
 
-    def reserved(self, old: Document | None) -> list["Reserved"]:
-        """What would be refused an agent, for a caller who has a different author for each edit."""
-        from memfile.lint.reserved import reserved_edits
-
-        now = self.file.document
-        return reserved_edits(self.file.project, old, now if now.lines else None)
-
 
 def judge(
     before: Iterable[CheckedFile], after: CheckedFile, rules: Iterable[Rule] | None = None
@@ -57,7 +46,7 @@ def judge(
     """
     findings = engine.check(after, rules)
     if not findings:
-        return Judgement(after, [])
+        return Judgement([])
     broken = {engine.RULES[finding.rule] for finding in findings}
     known = Counter[tuple[object, ...]]()
     for earlier in before:
@@ -69,7 +58,7 @@ def judge(
             judged.append(finding._replace(preexisting=True))
         else:
             judged.append(from_an_agent(finding) if after.baseline.agent else finding)
-    return Judgement(after, judged)
+    return Judgement(judged)
 
 
 def from_an_agent(finding: Finding) -> Finding:

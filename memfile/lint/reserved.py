@@ -26,11 +26,16 @@ class Reserved(NamedTuple):
     step: Step | None  # None for the file as a whole
 
 
-def reserved_edits(project: Project, old: Document | None, new: Document | None) -> list[Reserved]:
-    """The edits from `old` to `new` that an agent may not make. None is no file."""
+def reserved_edits(
+    project: Project, old: Document | None, new: Document | None, known: Alignment | None = None
+) -> list[Reserved]:
+    """The edits from `old` to `new`, which may be aligned already, that an agent may not make.
+
+    None is no file.
+    """
     if old is new or not any(_has_reserved_parts(project, side) for side in (old, new) if side):
         return []
-    alignment = Alignment(old or parse(""), new or parse(""))
+    alignment = known or Alignment(old or parse(""), new or parse(""))
     found = {edit.step: edit for edit in _of_protected_text(project, alignment)}
     if any(side and side.kind is Kind.MEMORY for side in (old, new)):
         found |= {edit.step: edit for edit in _of_memory(project, alignment)}

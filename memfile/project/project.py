@@ -167,6 +167,11 @@ class Project:
         found = self.instructions.found if self.instructions.are_covered else []
         return list(dict.fromkeys([*self.memory_files(), *found, *self._protected_prose()]))
 
+    def covered_instructions(self) -> list[str]:
+        """The covered files that are ordinary markdown."""
+        names = [n for n in self.covered_files() if not (self.is_store(n) or self.is_notes(n))]
+        return [name for name in names if not self.is_memory(name)]
+
     def reviewed_files(self) -> list[str]:
         """The covered files that git has, or would take."""
         found = self.instructions.shared if self.instructions.are_covered else []

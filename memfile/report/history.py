@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from memfile.display import shorten
 from memfile.report.output import fields_of
 from memfile.report.terminal import say
 from memfile.review.history import Version
@@ -26,6 +27,7 @@ def _version_json(version: Version) -> dict[str, Any]:
         **fields_of(version, "id", "path", "text", "since", "commit", "author", "agent"),
         **fields_of(version, "approved_by", "until", "left"),
         "section": version.entry.section,
+        "heading": version.entry.heading,
         "fields": version.entry.values,
     }
 
@@ -33,7 +35,10 @@ def _version_json(version: Version) -> dict[str, Any]:
 def _print_version(version: Version) -> None:
     style = "dim" if version.left else "bold"
     say(
-        f"{version.since or '?':<12}", (version.id, "cyan"), (f"  {version.text}", style), indent=22
+        f"{version.since or '?':<12}",
+        (version.id, "cyan"),
+        (f"  {shorten(version.text, 400)}", style),
+        indent=22,
     )
     end = ("current", "green")
     if version.left:
@@ -42,7 +47,7 @@ def _print_version(version: Version) -> None:
 
 
 def _provenance(version: Version) -> list[str]:
-    parts = [str(version.entry.section)]
+    parts = [version.entry.section or " > ".join([version.path, *version.entry.heading])]
     if source := version.entry.get("source"):
         parts.append(f"source {source}")
     who = f"{version.author} in {version.commit[:7]}" if version.commit else "not committed"

@@ -2,25 +2,28 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from memfile.git import log
 from memfile.git.log import Commit
 from memfile.git.repo import Repo, ignoring_bad_content
-from memfile.git.trees import GitTree
+from memfile.git.trees import GitTree, Tree
 from memfile.hosts import identity
-from memfile.project import Project, settings
+from memfile.project import Project, protection, settings
 from memfile.project.settings import Settings
+from memfile.review.outside_entries import links_in
 
 APPROVED = "Memfile-Approved"
 REVIEWED = "Memfile-Reviewed"
 
 
 class Trust:
-    """Whose commits count, by the settings and the signers file of one commit."""
+    """Whose commits count, by the settings and the signers file of one commit, or else `tree`."""
 
-    def __init__(self, repo: Repo, commit: str | None) -> None:
+    def __init__(self, repo: Repo, commit: str | None, tree: Tree | None = None) -> None:
         def read(name: str) -> bytes | None:
+            if tree:
+                return tree.read(name)
             return repo.file(commit, name) if commit else None
 
         self.repo = repo
@@ -55,37 +58,80 @@ class Trust:
         return found
 
 
-def fingerprint(project: Project, tree: GitTree) -> str:
+def fingerprint(view: Project, tree: GitTree) -> str:
     """What the reviewed mark names: a rebase that brings other memory along voids the mark."""
-    view = project.at(tree)
-    blobs = {name: tree.files[name][1] for name in view.shared_files() if name in tree.files}
-    tables = [settings.table_in(name, tree.read(name)) for name in settings.FILES]
-    signers = tree.files.get(view.settings.allowed_signers, ("", ""))[1]
-    record = {"version": 1, "files": blobs, "settings": tables, "signers": signers}
+    record = _record_of_memory(view, tree)
+    if view.instructions.are_covered or view.settings.protected:
+        names = (*view.reviewed_files(), *protection.protected_files(view))
+        record |= {"version": 2, "files": _blobs(tree, names), "links": links_in(view)}
+    return _hash(record)
+
+
+def _record_of_memory(view: Project, tree: GitTree) -> dict[str, object]:
+    """Version 1, which marks in users' histories hold."""
+    return {
+        "version": 1,
+        "files": _blobs(tree, view.shared_files()),
+        "settings": [settings.table_in(name, tree.read(name)) for name in settings.FILES],
+        "signers": tree.files.get(view.settings.allowed_signers, ("", ""))[1],
+    }
+
+
+def _blobs(tree: GitTree, names: Iterable[str]) -> dict[str, str]:
+    return {name: tree.files[name][1] for name in names if name in tree.files}
+
+
+def _hash(record: dict[str, object]) -> str:
     return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
 
 
-def last_reviewed(project: Project, repo: Repo) -> str | None:
-    """The newest commit with a valid reviewed mark.
+def reviewed_marks(project: Project, repo: Repo) -> list[str]:
+    """The last commit with a valid reviewed mark on each line of history, newest first."""
+    candidates = _marked(repo, "HEAD")
+    found: list[str] = []
+    unreached = {commit.id for commit in candidates}
+    for mark in reversed(_by_people(repo, candidates[::-1])):
+        if mark.id in unreached and _is_valid(project, repo, mark):
+            found.append(mark.id)
+            if len(unreached) == 1:
+                break
+            unreached = {c.id for c in _marked(repo, "HEAD", *(f"^{id_}" for id_ in found))}
+    return found
 
-    Each mark is judged by the settings of the one before it, so that a commit cannot drop
+
+def _marked(repo: Repo, *revisions: str) -> list[Commit]:
+    found = log.commits(repo, "--fixed-strings", f"--grep={REVIEWED}:", *revisions, "--")
+    return [commit for commit in found if commit.trailers(REVIEWED)]
+
+
+def _by_people(repo: Repo, marks: list[Commit]) -> list[Commit]:
+    """Of marks in order of age, those that a person made.
+
+    Each is judged by the settings of the one before it, so that a commit cannot drop
     `allowed_signers` and vouch for itself.
     """
-    found = log.commits(repo, "--fixed-strings", f"--grep={REVIEWED}:", "HEAD", "--")
-    marks = [commit for commit in reversed(found) if commit.trailers(REVIEWED)]
     if not marks:
-        return None
-    trust, valid = Trust(repo, next(iter(marks[0].parents), None)), []
-    accepted = trust.people(marks)
+        return []
+    trust, kept = Trust(repo, next(iter(marks[0].parents), None)), []
+    accepted = {commit.id for commit in trust.people(marks)}
     for mark in marks:
-        if mark not in accepted:
+        if mark.id not in accepted:
             continue
-        valid.append(mark)
+        kept.append(mark)
         own = Trust(repo, mark.id)
         if (own.signers, own.settings.agents) != (trust.signers, trust.settings.agents):
-            trust, accepted = own, own.people(marks)
-    for mark in reversed(valid):
-        with ignoring_bad_content():
-            if fingerprint(project, GitTree(repo, mark.id)) in mark.trailers(REVIEWED):
-                return mark.id
-    return None
+            trust, accepted = own, {commit.id for commit in own.people(marks)}
+    return kept
+
+
+def _is_valid(project: Project, repo: Repo, mark: Commit) -> bool:
+    tree = GitTree(repo, mark.id)
+    view, values = project.at(tree), mark.trailers(REVIEWED)
+    with ignoring_bad_content():
+        if fingerprint(view, tree) in values:
+            return True
+        # Release 0.1.0 reviewed an ordinary MEMORY.md without the instruction files beside it.
+        could_be_released = view.settings.instructions is None and not view.settings.protected
+        if could_be_released and view.shared_files():
+            return _hash(_record_of_memory(view, tree)) in values
+    return False

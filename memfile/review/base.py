@@ -8,7 +8,7 @@ from memfile.errors import MemfileError
 from memfile.git import log
 from memfile.git.repo import Repo
 from memfile.project import Project
-from memfile.review.approvals import Trust, last_reviewed
+from memfile.review.approvals import Trust, reviewed_marks
 from memfile.review.model import Base
 
 _CI_TARGETS = (
@@ -24,7 +24,7 @@ def find_base(project: Project, repo: Repo, ref: str | None = None) -> Base:
         if not repo.commit_id(ref):
             advice = f"; this is a shallow clone, and {_fetch(repo, ref)}" if repo.shallow else ""
             raise MemfileError(f"`{ref}` is not a commit or a branch in this repository{advice}.")
-        return _fork_point(repo, ref)
+        return _with_caveat(repo, ref, _fork_point(repo, ref))
     if not repo.head:
         return trunk_base(project, repo)
     if target := next(filter(None, map(os.environ.get, _CI_TARGETS)), None):
@@ -47,11 +47,24 @@ def find_base(project: Project, repo: Repo, ref: str | None = None) -> Base:
 
 def trunk_base(project: Project, repo: Repo) -> Base:
     """The base that the default branch has, or would have if HEAD were merged into it."""
-    if reviewed := repo.head and last_reviewed(project, repo):
-        return Base(reviewed, f"the last review, {reviewed[:7]}", is_trunk=True)
+    if marks := reviewed_marks(project, repo) if repo.head else []:
+        newest, *merged = marks
+        others = f" (merged with {', '.join(mark[:7] for mark in merged)})" if merged else ""
+        return Base(newest, f"the last review, {newest[:7]}{others}", True, tuple(merged))
     if repo.shallow:
         raise MemfileError(f"This shallow clone lacks the history to compare with; {_fetch(repo)}.")
     return Base(None, "the beginning (no review is recorded yet)", is_trunk=True)
+
+
+def _with_caveat(repo: Repo, ref: str, base: Base) -> Base:
+    current = log.symbolic_ref(repo, "HEAD")
+    named = _short(ref.removeprefix("origin/"))
+    if not current or named != _short(current) or base.commit != repo.head:
+        return base
+    return base._replace(
+        caveat=f"{ref} is the branch that you are on, so no commit was compared; "
+        "`memfile review` without --base compares with the default branch or the last review"
+    )
 
 
 def _fetch(repo: Repo, missing: str = "") -> str:

@@ -1,102 +1,113 @@
-"""Comparing two versions of the memory files, entry by entry."""
+"""What became of each rule, fact, proposal and instruction of a file."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from memfile.document import Document, Entry, Section, keyed_units, sources
-from memfile.document.fields import wording
-from memfile.document.pairing import Pair, pair_up
-from memfile.document.parser import parse_past
+from memfile.document import Entry, Section, sources, spacing
+from memfile.document.alignment import Step
+from memfile.document.meaning import plain
+from memfile.document.model import SECTION_FIELDS
 from memfile.lint.checked_file import LintRun
-from memfile.project import Project, due_dates
-from memfile.review.model import Change, ChangeKind, FilePair
+from memfile.project import due_dates
+from memfile.review.file_pairs import FilePair
+from memfile.review.model import Change, ChangeKind
 
 
-def pair_files(base: Project, view: Project, names: list[str]) -> list[FilePair]:
-    """Each memory file with its counterpart at the base."""
-    old = {name: data for name in base.shared_files() if (data := base.read(name)) is not None}
-    pairs, created = [], []
-    for document in filter(None, map(view.document, names)):
-        data = old.pop(document.name, None)
-        if data is None:
-            data = base.read(document.name)
-        if data is None:
-            created.append(document)
-        else:
-            same = data == document.data
-            pairs.append(FilePair(document if same else parse_past(data, document.name), document))
-    deleted = [parse_past(data, name) for name, data in old.items()]
-    for document in created:
-        origin = next((gone for gone in deleted if _is_same_file(gone, document)), None)
-        deleted = [gone for gone in deleted if gone is not origin]
-        pairs.append(FilePair(origin, document))
-    return pairs + [FilePair(gone, None) for gone in deleted]
+def entry_changes(run: LintRun, pair: FilePair) -> list[Change]:
+    if not pair.is_ordinary:
+        return list(_in_sections(run, pair))
+    if not (pair.old and pair.new):  # the whole file is one change
+        return []
+    changes, seen = [], Counter[str]()
+    for step in spacing.differences(pair.alignment):
+        change = change_of(pair, _kind(step), step)
+        twin = change.digest_under(change.path)
+        change.repeat = seen[twin]
+        seen[twin] += 1
+        changes.append(change)
+    return changes
 
 
-def _is_same_file(old: Document, new: Document) -> bool:
-    before, after = ({entry.id for entry in document.statements} for document in (old, new))
-    return old.text == new.text or 2 * len(before & after) >= max(len(before), len(after), 1)
+def _in_sections(run: LintRun, pair: FilePair) -> Iterator[Change]:
+    steps = [
+        step
+        for step in pair.alignment.steps()
+        if step.entry.section in SECTION_FIELDS and not _is_untouched(pair, step)
+    ]
+    new_rules = {s.entry.id: s for s in steps if s.entry.section is Section.RULES and not s.old}
+    promoted = set()
+    for step in steps:
+        is_withdrawn = step.entry.section is Section.PROPOSED and not step.new
+        if is_withdrawn and (rule := new_rules.pop(step.entry.id, None)):
+            promoted |= {step, rule}
+            yield change_of(pair, "promoted", step, rule)
+    for step in steps:
+        if step not in promoted:
+            yield change_of(pair, _kind_in_section(run, pair, step), step)
 
 
-def entry_changes(run: LintRun, pair: FilePair) -> Iterator[Change]:
-    def pairs(section: Section) -> list[Pair]:
-        old, new = ([e for e in d.statements if e.section is section] if d else [] for d in pair)
-        return [(a, b) for a, b in pair_up(old, new) if not (a and b and _is_untouched(pair, a, b))]
-
-    proposals = pairs(Section.PROPOSED)
-    withdrawn = {old.id: old for old, new in proposals if old and not new}
-    for old, new in pairs(Section.RULES):
-        if new and not old and (proposal := withdrawn.pop(new.id, None)):
-            proposals.remove((proposal, None))
-            yield change_of(pair, "promoted", proposal, new)
-        else:
-            yield change_of(pair, _kind(run, pair, old, new), old, new)
-    for old, new in (*pairs(Section.FACTS), *proposals):
-        yield change_of(pair, _kind(run, pair, old, new), old, new)
+def _is_untouched(pair: FilePair, step: Step) -> bool:
+    if not (pair.old and pair.new and step.old and step.new) or step.is_moved:
+        return False
+    return pair.old.lines_of(step.old) == pair.new.lines_of(step.new)
 
 
-def _is_untouched(pair: FilePair, old: Entry, new: Entry) -> bool:
-    return bool(pair.old and pair.new and pair.old.lines_of(old) == pair.new.lines_of(new))
-
-
-def change_of(pair: FilePair, kind: ChangeKind, old: Entry | None, new: Entry | None) -> Change:
-    entry = new or old
-    assert entry and entry.section
-    heading = pair.new.span(entry.section).start if pair.new else 0
-    keys = frozenset(keyed_units.key_of(side) for side in (old, new) if side)
-    line = new.line if new else heading or 1
-    change = Change(pair.names[0], line, entry.section, kind, old, new, keys, pair)
+def change_of(pair: FilePair, kind: ChangeKind, *steps: Step) -> Change:
+    """The change from the first step's old entry to the last step's new one."""
+    old, new, entry = steps[0].old, steps[-1].new, steps[-1].entry
+    line = new.line if new else _line_left_by(pair, entry)
+    change = Change(pair.names[0], line, entry.section, kind, old, new, pair, steps=steps)
     if kind in ("expired", "tidied") or entry.section is Section.PROPOSED:
         change.status = "ok"
     return change
 
 
-def _kind(run: LintRun, pair: FilePair, old: Entry | None, new: Entry | None) -> ChangeKind:
-    if not old:
+def proposal_in(pair: FilePair, proposal: Entry) -> Change:
+    """An open proposal, as a change to promote or to drop."""
+    return change_of(pair, "added", Step(None, proposal))
+
+
+def _line_left_by(pair: FilePair, gone: Entry) -> int:
+    """The line of the nearest heading over a deleted entry that is still there."""
+    parent = gone.parent
+    while parent and parent not in pair.alignment.forward:
+        parent = parent.parent
+    return pair.alignment.forward[parent].line if parent else 1
+
+
+def _kind(step: Step) -> ChangeKind:
+    if not step.old:
         return "added"
-    if not new:
-        expired = due_dates.is_expired(old, run.project.settings, run.today)
-        return "expired" if expired else "deleted"
-    if old.standard() == new.standard():
-        return "tidied"
-    if not _same_words(old.text, new.text) or old.section is not Section.FACTS:
+    if not step.new:
+        return "deleted"
+    if step.is_reworded:
         return "replaced"
-    differing = {
-        name for name in {*old.values, *new.values} if old.values.get(name) != new.values.get(name)
-    }
-    evidence_stands = not differing & {"source", "pin"} or bool(
-        pair.new and run.drift.same_evidence(pair.new, old, new)
-    )
+    return "moved" if step.is_moved else "tidied"
+
+
+def _kind_in_section(run: LintRun, pair: FilePair, step: Step) -> ChangeKind:
+    old, new, kind = step.old, step.new, _kind(step)
+    if old and not new and due_dates.is_expired(old, run.project.settings, run.today):
+        return "expired"
+    if not (old and new and kind == "replaced" and old.section is Section.FACTS):
+        return kind
+    if plain(old.text) != plain(new.text):
+        return kind
+    kind = _kind_of_new_fields(run, pair, old, new)
+    return "moved" if step.is_moved and kind != "replaced" else kind
+
+
+def _kind_of_new_fields(run: LintRun, pair: FilePair, old: Entry, new: Entry) -> ChangeKind:
+    before, after = old.values, new.values
+    differing = {n for n in before | after if plain(before.get(n, "")) != plain(after.get(n, ""))}
+    evidence_stands = differing.isdisjoint({"source", "pin"})
+    if not evidence_stands and pair.new:
+        evidence_stands = run.drift.same_evidence(pair.new, old, new)
     if "extra" in differing or (not evidence_stands and _cited(old) != _cited(new)):
         return "replaced"
     if "confirmed" in differing or not evidence_stands:  # a new pin vouches for new evidence
         return "reconfirmed"
     return "postponed" if "review by" in differing else "tidied"
-
-
-def _same_words(old: str, new: str) -> bool:
-    """An id ignores letter case, but in a name or a path that is a change."""
-    before, after = (" ".join(wording(text)) for text in (old, new))
-    return before[:1].lower() + before[1:] == after[:1].lower() + after[1:]
 
 
 def _cited(fact: Entry) -> str:

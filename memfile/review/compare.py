@@ -3,73 +3,89 @@
 from collections.abc import Iterator
 from datetime import date
 
-from memfile import tokens
-from memfile.document import Document, Entry, Section, keyed_units, parse
-from memfile.document.keyed_units import FRAME, HEADER, NOTES
+from memfile.document import Entry
 from memfile.git.log import Commit
-from memfile.git.trees import EmptyTree, GitTree
-from memfile.lint import change_policy, engine
-from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
-from memfile.lint.finding import Finding
+from memfile.git.trees import Tree
+from memfile.lint.checked_file import Baseline, LintRun
 from memfile.project import Project
 from memfile.project.settings import Settings
 from memfile.review import hidden_by_diff, outside_entries
 from memfile.review.approvals import Trust
 from memfile.review.authors import Span
-from memfile.review.changes import entry_changes, pair_files
-from memfile.review.model import Base, Change, FilePair, Review
+from memfile.review.changes import entry_changes
+from memfile.review.file_pairs import FilePair, pair_files
+from memfile.review.findings import add_findings, mark_reserved
+from memfile.review.hidden_by_diff import Approvals
+from memfile.review.model import Base, Change, Review, digest
+from memfile.review.trusted import trusted_tree
 
-_DRIFT = engine.in_group("Drift")
+# With no base there is nothing to loosen, but these say what is reviewed and by whom.
+_KEPT_WITHOUT_A_BASE = ("files", "exclude", "protected", "store", "agents", "allowed_signers")
 
 
 def review(project: Project, base: Base) -> Review:
-    """Compare `project`'s tree with the base, under the base's settings."""
+    """Compare `project`'s tree with what is trusted, under the trusted settings."""
     repo = project.require_repo("`review`")
-    # With no base there is nothing to loosen, and HEAD's list of agents and signers can serve.
-    trust = Trust(repo, base.commit or repo.head)
-    settings = trust.settings if base.commit else _strictest(trust.settings)
-    own = project.settings
-    view = project.at(project.tree, settings._replace(files=(*settings.files, *own.files)))
-    past = project.at(GitTree(repo, base.commit) if base.commit else EmptyTree(), view.settings)
-    moved_store = project.shared_files() if own.store != settings.store else []
-    names = list(dict.fromkeys([*view.shared_files(), *moved_store]))
-    pairs = pair_files(past, view, names)
+    tree = trusted_tree(project, repo, base)
+    trust = Trust(repo, None, tree) if base.commit else Trust(repo, repo.head)
+    view = _view(project, tree, trust.settings, base)
+    trusted = project.at(tree, view.settings)
+    moved_store = project.shared_files() if project.settings.store != view.settings.store else []
+    pairs = pair_files(trusted, view, list(dict.fromkeys([*view.reviewed_files(), *moved_store])))
     if not pairs:
         raise project.no_memory()
 
-    span = Span(repo, view, base.commit, [name for pair in pairs for name in pair.names])
-    approvals = trust.approvals(span.commits)
-    now, then = LintRun(view), LintRun(past)
     changes = [
-        *outside_entries.settings_changes(past, view),
-        *hidden_by_diff.lost_rules(span, pairs, approvals),
+        *outside_entries.settings_changes(trusted, view),
+        *outside_entries.link_changes(trusted, view),
     ]
+    names = [name for pair in pairs for name in pair.names]
+    span = Span(repo, view, base, [*names, *(change.path for change in changes)])
+    approvals = trust.approvals(span.commits)
+    changes += hidden_by_diff.undone_rules(span, pairs, approvals)
     for change in changes:
         _attribute(change, span, trust)
+
+    now, then = LintRun(view), LintRun(trusted)
     doubts = []
     for pair in pairs:
-        edited = pair.old is not pair.new
-        found = (
-            [*outside_entries.file_changes(view, pair), *entry_changes(now, pair)] if edited else []
-        )
+        found = _changes_in(now, pair)
         days = {change.after: _attribute(change, span, trust) for change in found}
-        earlier = Baseline([pair.old] if pair.old else [], base.commit or "HEAD", None, days.get)
-        doubts += _add_findings(pair, found, then, now, earlier)
+        baseline = Baseline([pair.old] if pair.old else [], base.commit or "HEAD", None, days.get)
+        doubts += add_findings(pair, found, then, now, baseline)
         changes += found
     for change in changes:
         _settle_status(change, span, approvals)
     changes += hidden_by_diff.buried_secrets(span, pairs, now, trust, approvals)
-    for name in hidden_by_diff.undone_locally(span, pairs):
-        now.skip("review", f"HEAD has changes to {name} that only your working tree undoes")
-    for reason in view.out_of_reach():
-        now.skip("review", reason)
     changes.sort(key=lambda change: (change.risk(), change.path, change.line))
-    return Review(base, view, pairs, changes, doubts, list(now.skipped))
+
+    for reason in _not_shown(base, span, trusted, pairs):
+        now.skip("review", reason)
+    return Review(base, view, trusted, pairs, changes, doubts, list(now.skipped))
 
 
-def _strictest(settings: Settings) -> Settings:
-    kept = ("files", "store", "agents", "allowed_signers")
-    return Settings(**{name: getattr(settings, name) for name in kept})
+def _view(project: Project, tree: Tree, settings: Settings, base: Base) -> Project:
+    if base.commit:
+        return project.under_settings_of(project.at(tree, settings))
+    kept = Settings(**{name: getattr(settings, name) for name in _KEPT_WITHOUT_A_BASE})
+    kept = kept._replace(instructions=settings.instructions or False)
+    return project.under_settings_of(project.at(tree, kept))
+
+
+def _changes_in(run: LintRun, pair: FilePair) -> list[Change]:
+    if pair.old is pair.new:
+        return []
+    changes = [*outside_entries.file_changes(run.project, pair), *entry_changes(run, pair)]
+    mark_reserved(run.project, pair, changes)
+    return changes
+
+
+def _not_shown(base: Base, span: Span, trusted: Project, pairs: list[FilePair]) -> Iterator[str]:
+    if base.caveat:
+        yield base.caveat
+    for name in hidden_by_diff.undone_locally(span, trusted, pairs):
+        yield f"HEAD has changes to {name} that only your working tree undoes"
+    yield from span.view.out_of_reach()
 
 
 def _attribute(change: Change, span: Span, trust: Trust) -> date | None:
@@ -88,85 +104,47 @@ def _attribute(change: Change, span: Span, trust: Trust) -> date | None:
 
 def _builds_on_head(change: Change, span: Span) -> bool:
     """Whether an uncommitted edit leaves a committed one standing, and only adds to it."""
-    if not isinstance(change.after, Entry):
-        return change.after is not None
-    return keyed_units.key_of(change.after) in span.state_at(span.repo.head, change.pair.names)
+    if isinstance(change.after, Entry):
+        return span.has_claim(span.repo.head, change, change.after)
+    return change.after is not None
 
 
-def _add_findings(
-    pair: FilePair, changes: list[Change], then: LintRun, now: LintRun, past: Baseline
-) -> list[Finding]:
-    """Give each change the findings that it brings. Returns those that the code brought."""
-    if not pair.new:
-        return []
-    old = pair.old or parse("")
-    before = CheckedFile(then, old if old.name == pair.new.name else parse(old.text, pair.new.name))
-    after = CheckedFile(now, pair.new, past)
-    by_key = {key: change for change in changes for key in change.keys}
-    by_line = {c.after.line: c for c in changes if isinstance(c.after, Entry)}
-    doubts = []
-    for finding in change_policy.judge([before], after, None if changes else _DRIFT).brought:
-        entry = pair.new.entry_at(finding.line)
-        owner = entry and (by_line.get(entry.line) or by_key.get(keyed_units.key_of(entry)))
-        if engine.RULES[finding.rule] in _DRIFT and (not owner or owner.kind == "tidied"):
-            doubts.append(finding)
-        elif finding.rule == "over-budget":
-            for change in _over_budget(changes, after.overrun):
-                change.findings.append(finding)
-        elif owner := owner or _owner_of_line(pair.new, finding.line, by_key):
-            owner.findings.append(finding)
-        elif finding.severity == "error":
-            _likeliest_cause(changes, finding).findings.append(finding)
-    return doubts
-
-
-def _owner_of_line(
-    document: Document, line: int, by_key: dict[keyed_units.Key, Change]
-) -> Change | None:
-    if line in document.notes_lines:
-        return by_key.get(NOTES)
-    if document.header and line == document.header.line:
-        return by_key.get(HEADER) or by_key.get(FRAME)
-    entry = document.entry_at(line)
-    return None if entry and entry.section else by_key.get(FRAME) or by_key.get(HEADER)
-
-
-def _likeliest_cause(changes: list[Change], finding: Finding) -> Change:
-    """For an error on an untouched entry: the change that repeats it, or else the first."""
-    twins = (c for c in changes if isinstance(c.after, Entry) and c.after.id == finding.entry)
-    return next(twins, changes[0])
-
-
-def _over_budget(changes: list[Change], overrun: int) -> Iterator[Change]:
-    """The last changes in the file that, between them, account for the overrun."""
-    yield from (change for change in changes if HEADER in change.keys and change.before)
-    for change in sorted(changes, key=lambda change: -change.line):
-        if overrun > 0 and (growth := token_cost(change).tokens) > 0:
-            overrun -= growth
-            yield change
-
-
-def token_cost(change: Change) -> tokens.Count:
-    """How many more tokens each model call pays after the change."""
-    old, new = tokens.count_each([f"- {side}\n" if side else "" for side in change.written()])
-    return new._replace(
-        tokens=0 if outside_entries.SETTINGS in change.keys else new.tokens - old.tokens
-    )
-
-
-def _settle_status(change: Change, span: Span, approvals: dict[str, list[Commit]]) -> None:
+def _settle_status(change: Change, span: Span, approvals: Approvals) -> None:
     errors = [finding for finding in change.findings if finding.severity == "error"]
-    if any(finding.rule in ("amended", "edited-in-place") for finding in errors) and change.before:
+    is_amended = any(finding.rule in ("amended", "edited-in-place") for finding in errors)
+    if is_amended and change.before and change.section:
         change.kind = "amended"
-    is_for_people = change.kind == "policy" or change.section is Section.RULES
-    if change.agent and is_for_people and change.status != "ok":
-        what = "policy" if change.kind == "policy" else "a rule"
-        change.status, change.reason = "violation", f"An agent changed {what}; only a person may."
+    if change.agent and change.reserved_as:
+        change.status = "violation"
+        change.reason = f"An agent changed {change.reserved_as}; only a person may."
     elif errors:
         change.status = "violation"
-    if not change.is_outstanding:
+    if not (change.is_outstanding and approvals):
         return
-    for commit in approvals.get(change.digest, ()):
+    for commit in _approving(change, span, approvals):
         untouched_since = all(c.id in span.lineage(commit.id) for c in span.touches_of(change))
         if untouched_since and span.holds(commit.id, change):
             change.status = "approved"
+            return
+
+
+def _approving(change: Change, span: Span, approvals: Approvals) -> Iterator[Commit]:
+    for name in span.names_of(change):
+        yield from approvals.get(change.digest_under(name), ())
+    if change.pair.is_ordinary and change.extent in ("entry", "file"):
+        yield from _approving_whole(change, span, approvals)
+
+
+def _approving_whole(change: Change, span: Span, approvals: Approvals) -> Iterator[Commit]:
+    """Release 0.1.0 took all of an ordinary file's changes for one, and approved that."""
+    old, names = change.pair.old, span.names_of(change)
+    before = span.frame_of(old)
+    for commit in {c.id: c for commits in approvals.values() for c in commits}.values():
+        then = span.version(commit.id, names)
+        after = span.frame_of(then.document if then else None)
+        subject = outside_entries.FRAME
+        if not (old and then):
+            subject = outside_entries.NEW_FILE if then else outside_entries.DELETED_FILE
+        digests = (digest(name, subject, before, after) for name in names)
+        if any(commit in approvals.get(each, ()) for each in digests):
+            yield commit

@@ -4,69 +4,128 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from memfile.detect.safety import secrets
-from memfile.document import Document, Section, keyed_units
+from memfile.document import Document, Entry, Section
+from memfile.document.alignment import Step
 from memfile.git.log import Commit
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
-from memfile.review.approvals import Trust
+from memfile.project import Project, settings_files
+from memfile.review.approvals import APPROVED, Trust
 from memfile.review.authors import Span
 from memfile.review.changes import change_of
-from memfile.review.model import Change, FilePair, digest
+from memfile.review.file_pairs import FilePair
+from memfile.review.model import Change, digest
+from memfile.review.versions import key_of
+from memfile.system.disk import encoding_of
+
+Approvals = dict[str, list[Commit]]
 
 
-def undone_locally(span: Span, pairs: list[FilePair]) -> Iterator[str]:
-    """The files with a committed change to RULES or policy that the working tree takes back."""
+def undone_locally(span: Span, trusted: Project, pairs: list[FilePair]) -> Iterator[str]:
+    """The files with a committed change that only the working tree takes back."""
+    head = span.repo.head
     for pair in pairs:
-        if pair.old and pair.new and (touches := span.touches(pair.names)):
-            old, new = map(keyed_units.state, (pair.old, pair.new))
-            head = span.state_at(span.repo.head, pair.names)
-            binding = (
-                k
-                for k in touches
-                if k[0] == Section.RULES or k in (keyed_units.HEADER, keyed_units.FRAME)
-            )
-            if any(old.get(key) == new.get(key) != head.get(key) for key in binding):
-                yield pair.new.name
+        if span.is_touched(names := span.names_in(pair)) and _hides_an_edit(span, pair, names):
+            yield pair.names[0]
+    known = {name for pair in pairs for name in span.names_in(pair)}
+    yield from (n for n in span.passing if n not in known and _is_only_in_head(span, n))
+    for name in settings_files.names_in(span.view):
+        version = span.version(head, (name,))
+        sides = (
+            trusted.tree.read(name),
+            version.data if version else None,
+            span.view.tree.read(name),
+        )
+        before, committed, now = (settings_files.text_of(name, data) for data in sides)
+        if before == now and committed != now:
+            yield name
 
 
-def lost_rules(
-    span: Span, pairs: list[FilePair], approvals: dict[str, list[Commit]]
+def _is_only_in_head(span: Span, name: str) -> bool:
+    return bool(span.version(span.repo.head, (name,))) and span.view.read(name) is None
+
+
+def _hides_an_edit(span: Span, pair: FilePair, names: tuple[str, ...]) -> bool:
+    version = span.version(span.repo.head, names)
+    if not version:
+        return bool(pair.old and pair.new)
+    if pair.new and version.data == pair.new.data and version.name == pair.new.name:
+        return False
+    before, now = span.state_of(pair.old), span.state_of(pair.new)
+    for key in before | version.state:
+        if key[0] == Section.PROPOSED or key == ("", "notes"):
+            continue
+        if before.get(key) == now.get(key) and version.state.get(key) != now.get(key):
+            return True
+    return False
+
+
+def undone_rules(span: Span, pairs: list[FilePair], approvals: Approvals) -> list[Change]:
+    """Decisions on rules that a person made after the base, and that have been taken back."""
+    deciding = {commit.id: commit for commits in approvals.values() for commit in commits}
+    found: dict[str, Change] = {}
+    for pair in pairs:
+        names = span.names_in(pair)
+        if pair.is_ordinary or not pair.new or not span.is_touched(names):
+            continue
+        for commit in deciding.values():
+            if then := span.version(commit.id, names):
+                since = FilePair(then.document, pair.new)
+                for change in _taken_back(pair, since, names, set(commit.trailers(APPROVED))):
+                    change.path, change.reserved_as = pair.new.name, "a rule"
+                    found.setdefault(change.digest, change)
+    return list(found.values())
+
+
+def _taken_back(
+    pair: FilePair, since: FilePair, names: tuple[str, ...], approved: set[str]
 ) -> Iterator[Change]:
-    """Rules that a person approved after the base and that are gone again: no diff shows them."""
-    current = {pair.new.name: pair for pair in pairs if pair.new}
-    seen = {
-        (n, e.id) for n, s in current.items() for d in s if d for e in d.entries_in(Section.RULES)
-    }
-    for _, document in span.versions() if approvals else ():
-        for rule in document.entries_in(Section.RULES) if document.name in current else ():
-            key = (document.name, rule.id)
-            if key not in seen and digest(document.name, Section.RULES, None, rule) in approvals:
-                seen.add(key)
-                yield change_of(
-                    FilePair(document, current[document.name].new), "deleted", rule, None
-                )
+    base, then, now = (_rules(document) for document in (pair.old, since.old, pair.new))
+
+    def is_approved(old: Entry | None, new: Entry | None) -> bool:
+        return any(digest(name, Section.RULES, old, new) in approved for name in names)
+
+    came = [rule for key, rule in then.items() if not _is_same(rule, base.get(key))]
+    for rule in came:
+        key = key_of(rule)
+        if key not in base and key not in now and is_approved(None, rule):
+            yield change_of(since, "deleted", Step(rule, None))
+    for key, old in base.items():
+        if not _is_same(old, now.get(key)) or _is_same(old, then.get(key)):
+            continue
+        successor = next((rule for rule in came if is_approved(old, rule)), None)
+        if successor and (successor.id == old.id or key_of(successor) not in now):
+            yield change_of(since, "replaced", Step(successor, now[key], in_place=True))
+        elif successor or is_approved(old, None):
+            yield change_of(since, "added", Step(None, now[key]))
+
+
+def _rules(document: Document | None) -> dict[tuple[str, str], Entry]:
+    rules = document.entries_in(Section.RULES) if document else []
+    return {key_of(rule): rule for rule in rules}
+
+
+def _is_same(rule: Entry, other: Entry | None) -> bool:
+    return not Step(rule, other).is_changed
 
 
 def buried_secrets(
-    span: Span,
-    pairs: list[FilePair],
-    run: LintRun,
-    trust: Trust,
-    approvals: dict[str, list[Commit]],
+    span: Span, pairs: list[FilePair], run: LintRun, trust: Trust, approvals: Approvals
 ) -> Iterator[Change]:
     """Secrets that were committed and removed again, which history still holds."""
-    visible = "\n".join(document.text for pair in pairs for document in pair if document)
+    visible = "\n".join(document.text for pair in pairs for document in pair.documents)
     seen = set(visible.splitlines(keepends=True))
     reported: set[str] = set()
-    for commit, document in span.versions():
+    for commit, version in span.all_versions():
+        text = version.data.decode(encoding_of(version.data).codec, errors="replace")
+        lines = text.splitlines(keepends=True)
         # A secret may be known by the line before it: "the password is".
-        fresh = [
-            above + line for above, line in pairwise(["", *document.lines]) if line not in seen
-        ]
-        seen.update(document.lines)
+        fresh = [above + line for above, line in pairwise(["", *lines]) if line not in seen]
+        seen.update(lines)
         if not any(secrets.find("".join(fresh).replace("\n ", "  "))):
             continue
+        document = version.document
         for finding in engine.check(CheckedFile(run, document), [engine.RULES["secret"]]):
             secret = document.line(finding.line)[finding.column - 1 : finding.end_column - 1]
             if secret in visible or secret in reported:
@@ -86,8 +145,8 @@ def _buried(document: Document, finding: Finding, commit: Commit, trust: Trust) 
         kind="added",
         before=None,
         after=f"{finding.excerpt} (line {finding.line}, committed on {commit.day})",
-        keys=frozenset(),
         pair=FilePair(None, None),
+        extent="history",
         subject="a secret in history",
         reason="A secret was removed again, but history keeps it: rotate it.",
         commit=commit.id,

@@ -1,9 +1,10 @@
-"""The life of an entry, from git and from the local copies of removed lines."""
+"""The versions of an entry, from git and from the local copies of removed lines."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memfile.document import Entry, Section, lookup
+from memfile.document import Document, Entry, Kind, Section, lookup, parse
+from memfile.document.alignment import Alignment, Step
 from memfile.document.pairing import pair_up
 from memfile.document.parser import parse_past
 from memfile.edit import trash
@@ -40,69 +41,72 @@ class Version:
         return self.entry.text
 
 
-Life = list[Version]
+Versions = list[Version]  # of one entry, oldest first
 
 
-def history(project: Project, names: list[str], query: str | None = None) -> list[Life]:
+def history(project: Project, names: list[str], query: str | None = None) -> list[Versions]:
     """The entries of these files that `query` matches in any version; with no query, all."""
     repo = project.require_repo("`history`")
     commits = {c.id: c for c in log.commits(repo, "HEAD", "--")} if repo.head else {}
-    trust, copies, lives = Trust(repo, repo.head), trash.copies(project), []
+    trust, copies = Trust(repo, repo.head), trash.copies(project)
+    found: list[Versions] = []
     for name in names:
-        steps = _steps(project, repo, name, {} if project.is_outside(name) else commits)
-        lives += _follow(name, steps, [copy for copy in copies if copy.path == name], trust)
-    stored = {
-        life[-1].id for life in lives if not life[-1].left and project.is_store(life[-1].path)
-    }
-    for life in lives:
-        if life[-1].left == "deleted" and life[-1].id in stored:
-            life[-1].left = "archived"
+        states = _states(project, repo, name, {} if project.is_outside(name) else commits)
+        histories = _follow(name, states, trust)
+        _add_copies(histories, [copy for copy in copies if copy.path == name])
+        found += filter(None, histories)
+    _mark_archived(project, found)
     if query is not None:
-        wanted = set(lookup.matches((version for life in lives for version in life), query))
-        lives = [life for life in lives if wanted.intersection(life)]
+        wanted = set(lookup.matches((version for each in found for version in each), query))
+        found = [versions for versions in found if wanted.intersection(versions)]
     approvals = trust.approvals(list(commits.values()))
-    for life in lives:
-        for at, version in enumerate(life):
-            entry, olds = version.entry, [None, *(earlier.entry for earlier in life[:at])]
-            digests = (digest(version.path, entry.section, old, entry) for old in olds)
-            found = next((approvals[d][0] for d in digests if d in approvals), None)
-            version.approved_by = str(found.author) if found else None
-    return lives
+    for versions in found:
+        _mark_approved(versions, approvals)
+    return found
 
 
-def _steps(
+def _states(
     project: Project, repo: Repo, name: str, commits: dict[str, Commit]
-) -> Iterator[tuple[Commit | None, list[Entry]]]:
-    """The file's entries after each commit, and in the working tree."""
-    for version in reversed(repo.versions(name)) if commits else ():
-        yield commits[version.commit], parse_past(repo.content(version), name).entries_in(*LASTING)
-    now = project.document(name)
-    yield None, now.entries_in(*LASTING) if now else []
+) -> Iterator[tuple[Commit | None, Document]]:
+    """The file after each commit, and in the working tree."""
+    if commits:
+        for version in reversed(repo.versions(name)):
+            yield commits[version.commit], parse_past(repo.content(version), name)
+    yield None, project.document(name) or parse("", name)
 
 
 def _follow(
-    name: str,
-    steps: Iterator[tuple[Commit | None, list[Entry]]],
-    copies: list[Removed],
-    trust: Trust,
-) -> list[Life]:
-    lives: list[Life] = []
-    current: dict[Entry, Life] = {}
-    for commit, entries in steps:
+    name: str, states: Iterator[tuple[Commit | None, Document]], trust: Trust
+) -> list[Versions]:
+    histories: list[Versions] = []
+    current: dict[Entry, Versions] = {}
+    previous = parse("", name)
+    for commit, document in states:
         following = {}
-        for old, new in pair_up(list(current), entries):
-            life = current[old] if old else []
-            lives += [] if old else [life]
-            if old and not (new and (old.section, old.standard()) == (new.section, new.standard())):
-                life[-1].until = str(commit.day) if commit else None
-                life[-1].left = _why_it_left(old, new, commit)
-            if new and (not life or life[-1].left):
-                life.append(_version(name, new, commit, trust))
-            if new:
-                following[new] = life
-        current = following
-    _add_copies(lives, copies)
-    return lives
+        for step in _steps(previous, document):
+            versions = current[step.old] if step.old else []
+            if not step.old:
+                histories.append(versions)
+            elif step.is_changed:
+                versions[-1].until = str(commit.day) if commit else None
+                versions[-1].left = _why_it_left(step.old, step, commit)
+            if step.new and step.is_changed:
+                versions.append(_version(name, step.new, commit, trust))
+            if step.new:
+                following[step.new] = versions
+        current, previous = following, document
+    return histories
+
+
+def _steps(old: Document, new: Document) -> list[Step]:
+    """An instruction is followed in its place. A proposal is followed into RULES."""
+    if old.kind is Kind.FREE_FORM and new.kind is Kind.FREE_FORM:
+        return list(Alignment(old, new).steps())
+    before, after = (
+        document.entries if document.kind is Kind.FREE_FORM else document.entries_in(*LASTING)
+        for document in (old, new)
+    )
+    return [Step(*pair) for pair in pair_up(before, after)]
 
 
 def _version(name: str, entry: Entry, commit: Commit | None, trust: Trust) -> Version:
@@ -117,35 +121,66 @@ def _own_date(entry: Entry) -> str | None:
     return next(filter(None, map(entry.values.get, ("confirmed", "added", "date"))), None)
 
 
-def _why_it_left(old: Entry, new: Entry | None, commit: Commit | None) -> str:
+def _why_it_left(old: Entry, step: Step, commit: Commit | None) -> str:
+    new = step.new
     if not new:
         due = old.day("review by")
         return "expired" if commit and due and due < commit.day else "deleted"
     if old.section is not new.section:
-        return "promoted" if new.section is Section.RULES else f"moved to {new.section}"
+        return "promoted" if new.section is Section.RULES else f"moved to {new.section or 'text'}"
     if old.id != new.id:
         return "replaced"
+    if not step.is_reworded:
+        return "moved"
     return "reconfirmed" if old.day("confirmed") != new.day("confirmed") else "edited"
 
 
-def _add_copies(lives: list[Life], copies: list[Removed]) -> None:
+def _add_copies(histories: list[Versions], copies: list[Removed]) -> None:
     """Give versions the reason that memfile recorded, and add those that git never saw."""
-    known = {(v.entry.section, v.entry.standard()): v for life in lives for v in life}
-    life_of = {version.id: life for life in lives for version in life}
+    known = {(v.entry.section, v.entry.standard()): v for each in histories for v in each}
+    history_of = {version.id: each for each in histories for version in each}
     for copy in reversed(copies):
-        for entry in (e for e in copy.entries() if e.section in LASTING):
+        for entry in _entries_in(copy):
+            successor = history_of.get(copy.successor)
             if version := known.get((entry.section, entry.standard())):
                 if version.left:
                     version.left, version.until = copy.reason, version.until or copy.day
-                own, heir = life_of[version.id], life_of.get(copy.successor)
-                if heir and heir is not own and own[-1].left:  # too unlike to have been paired
-                    heir[:0], own[:] = own[:], []
-                    life_of |= {earlier.id: heir for earlier in heir}
+                own = history_of[version.id]
+                if successor and successor is not own and own[-1].left:
+                    # The two were too unlike to have been paired.
+                    successor[:0] = own
+                    history_of |= dict.fromkeys((earlier.id for earlier in own), successor)
+                    own.clear()
                 continue
             version = Version(copy.path, entry, _own_date(entry), until=copy.day, left=copy.reason)
             known[entry.section, entry.standard()] = version
-            life = life_of[entry.id] = life_of.get(copy.successor) or life_of.get(entry.id) or []
-            lives += [] if life else [life]
-            ids = [later.id for later in life]
-            life.insert(ids.index(copy.successor) if copy.successor in ids else 0, version)
-    lives[:] = filter(None, lives)
+            versions = history_of[entry.id] = successor or history_of.get(entry.id) or []
+            if not versions:
+                histories.append(versions)
+            ids = [later.id for later in versions]
+            versions.insert(ids.index(copy.successor) if copy.successor in ids else 0, version)
+
+
+def _entries_in(copy: Removed) -> list[Entry]:
+    if copy.section or copy.is_whole:
+        return [entry for entry in copy.entries() if entry.section in LASTING]
+    return copy.entries()
+
+
+def _mark_archived(project: Project, histories: list[Versions]) -> None:
+    latest = [versions[-1] for versions in histories]
+    stored = {
+        version.id for version in latest if not version.left and project.is_store(version.path)
+    }
+    for version in latest:
+        if version.left == "deleted" and version.id in stored:
+            version.left = "archived"
+
+
+def _mark_approved(versions: Versions, approvals: dict[str, list[Commit]]) -> None:
+    for at, version in enumerate(versions):
+        entry = version.entry
+        olds = [None, *(earlier.entry for earlier in versions[:at])]
+        digests = (digest(version.path, entry.section or "", old, entry) for old in olds)
+        approving = next((approvals[each][0] for each in digests if each in approvals), None)
+        version.approved_by = str(approving.author) if approving else None

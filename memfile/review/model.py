@@ -7,39 +7,40 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memfile.detect.safety.sensitive import is_sensitive
-from memfile.document import Document, Entry, Section
-from memfile.document.keyed_units import Key
+from memfile.document import Entry, Section
+from memfile.document.alignment import Runs, Step
 from memfile.errors import MemfileError
 from memfile.lint.finding import Finding, Skipped
 from memfile.project import Project
+from memfile.review.file_pairs import FilePair
 
 Status = Literal["violation", "pending", "approved", "ok"]
 ChangeKind = Literal[
-    "added", "deleted", "replaced", "reconfirmed", "postponed", "amended",
+    "added", "deleted", "replaced", "moved", "reconfirmed", "postponed", "amended",
     "expired", "tidied", "promoted", "policy", "notes",
 ]  # fmt: skip
+# How much a change is about. One to `history` can be approved, and only git can undo it.
+Extent = Literal["entry", "header", "frame", "notes", "file", "name", "settings", "history"]
 
 DATES_ONLY = ("reconfirmed", "postponed")
 _STATUSES = ("violation", "pending", "approved", "ok")
-_RISKIEST_FIRST = ("policy", "amended", "replaced", "added", "deleted", "notes", *DATES_ONLY)
-
-
-class FilePair(NamedTuple):
-    """One file at the base and now. Their names differ if it was renamed."""
-
-    old: Document | None
-    new: Document | None
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(document.name for document in (self.new, self.old) if document))
+_RISKIEST_FIRST = (
+    *("policy", "amended", "replaced", "moved", "added", "deleted", "notes"),
+    *DATES_ONLY,
+)
 
 
 def digest(path: str, section: str | None, old: Entry | str | None, new: Entry | str | None) -> str:
     """What an approval names. Commits hold these, so version 1 must never change."""
+    entries = [side for side in (old, new) if isinstance(side, Entry)]
+    is_only_moved = len(entries) == 2 and len({entry.standard() for entry in entries}) == 1
+    is_only_moved = is_only_moved and entries[0].heading != entries[1].heading
 
     def record(side: Entry | str | None) -> object:
-        return {"text": side.text, "fields": side.values} if isinstance(side, Entry) else side
+        if not isinstance(side, Entry):
+            return side
+        place = {"heading": side.heading} if is_only_moved or not side.section else {}
+        return {"text": side.text, "fields": side.values, **place}
 
     whole = {"version": 1, "path": path, "section": section, "old": record(old), "new": record(new)}
     return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
@@ -55,9 +56,12 @@ class Change:
     kind: ChangeKind
     before: Entry | str | None
     after: Entry | str | None
-    keys: frozenset[Key]
     pair: FilePair
+    extent: Extent = "entry"
+    steps: tuple[Step, ...] = ()  # the entries that it is made of
     subject: str = ""  # for policy: "the header", "the settings"
+    repeat: int = 0  # how many changes before it in the file are just the same
+    reserved_as: str = ""  # what it changes, if only a person may: "a rule"
     status: Status = "pending"
     reason: str = ""  # why it is a violation, where its findings do not say
     findings: list[Finding] = field(default_factory=list)
@@ -67,7 +71,12 @@ class Change:
 
     @cached_property
     def digest(self) -> str:
-        return digest(self.path, self.section or self.subject, self.before, self.after)
+        return self.digest_under(self.path)
+
+    def digest_under(self, path: str) -> str:
+        """The digest that it had while its file was called `path`."""
+        section = f"repeat {self.repeat}" if self.repeat else self.section or self.subject
+        return digest(path, section, self.before, self.after)
 
     @property
     def id(self) -> str:
@@ -75,11 +84,18 @@ class Change:
 
     @property
     def old(self) -> str | None:
-        return _differing(self.before, self.after)
+        return self._shown(self.before, self.after, self.pair.alignment.old_runs)
 
     @property
     def new(self) -> str | None:
-        return _differing(self.after, self.before)
+        return self._shown(self.after, self.before, self.pair.alignment.new_runs)
+
+    def _shown(self, side: Entry | str | None, other: Entry | str | None, runs: Runs) -> str | None:
+        if isinstance(side, str):
+            return _differing_lines(side, other if isinstance(other, str) else "")
+        if side and side.kind == "heading" and self.steps[0].is_moved:  # with all that it heads
+            return "\n".join(entry.text for entry in (side, *runs[side]))
+        return side.text if side else None
 
     @property
     def text(self) -> str:
@@ -88,6 +104,16 @@ class Change:
     @property
     def is_outstanding(self) -> bool:
         return self.status in ("pending", "violation")
+
+    @property
+    def is_binding(self) -> bool:
+        return self.section is Section.RULES or self.reserved_as == "protected text"
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether it may be approved with others at once: a fact, or an unprotected instruction."""
+        is_fact_or_instruction = self.extent == "entry" and self.section in (Section.FACTS, None)
+        return self.status == "pending" and is_fact_or_instruction and not self.is_binding
 
     def written(self) -> tuple[str, str]:
         """Both sides with their fields; for text, the lines that differ."""
@@ -100,20 +126,23 @@ class Change:
     def risk(self) -> tuple[object, ...]:
         """A sort key, riskiest first."""
         kind = _RISKIEST_FIRST.index(self.kind) if self.kind in _RISKIEST_FIRST else 99
-        binds = self.section is Section.RULES
         sensitive = self.kind == "policy" or (
             self.kind not in DATES_ONLY and is_sensitive(self.text)
         )
-        return _STATUSES.index(self.status), not binds, not sensitive, not self.findings, kind
+        return (
+            _STATUSES.index(self.status),
+            not self.is_binding,
+            not sensitive,
+            not self.findings,
+            kind,
+        )
 
 
-def _differing(side: Entry | str | None, other: Entry | str | None) -> str | None:
-    if not isinstance(side, str):
-        return side.text if side else None
-    common = set(other.split("\n")) if isinstance(other, str) else set()
-    if common == set(side.split("\n")):  # the same lines, in another order
+def _differing_lines(side: str, other: str) -> str | None:
+    lines, common = side.split("\n"), set(other.split("\n") if other else ())
+    if common == set(lines):  # the same lines, in another order
         return side
-    return "\n".join(line for line in side.split("\n") if line not in common) or None
+    return "\n".join(line for line in lines if line not in common) or None
 
 
 class Base(NamedTuple):
@@ -122,11 +151,14 @@ class Base(NamedTuple):
     commit: str | None
     description: str
     is_trunk: bool = False  # whether this is the default branch's own last reviewed state
+    merged: tuple[str, ...] = ()  # the reviewed marks of other lines of history that HEAD reaches
+    caveat: str = ""  # what this base cannot show
 
 
 class Review(NamedTuple):
     base: Base
     view: Project  # the reviewed tree, under the base's settings
+    trusted: Project  # what it is compared with
     pairs: list[FilePair]
     changes: list[Change]
     doubts: list[Finding]  # facts that the code changed under
@@ -148,7 +180,7 @@ class Review(NamedTuple):
             return self
         pairs = [pair for pair in self.pairs if name in pair.names]
         if not pairs:
-            raise MemfileError(f"{name} is not one of the memory files that git would take.")
+            raise MemfileError(f"{name} is not one of the covered files that git would take.")
         changes = [change for change in self.changes if change.path == name]
         doubts = [finding for finding in self.doubts if finding.path == name]
         return self._replace(pairs=pairs, changes=changes, doubts=doubts)

@@ -1,118 +1,123 @@
-"""Changes outside the entries: files, headers, guidance, run notes and settings."""
+"""Changes that are not one entry's: files, links, headers, guidance, run notes and settings."""
 
-import json
 from collections.abc import Iterator
 from functools import cache
 
-from memfile.document import Document, Section, keyed_units, parse
-from memfile.document.keyed_units import FRAME, HEADER, NOTES, Key
+from memfile.document import Document, Section, parse, parts, spacing
 from memfile.document.model import NOTE_PARTS
-from memfile.edit.partial_commit import FILE
-from memfile.errors import MemfileError
-from memfile.project import Project, settings
-from memfile.review.model import Change, FilePair
+from memfile.document.parts import Part
+from memfile.project import Project, protection, settings_files
+from memfile.review.file_pairs import FilePair
+from memfile.review.model import Change, Extent
 from memfile.system import template
 
-SETTINGS: Key = ("", "settings")
+NEW_FILE, DELETED_FILE, FRAME = "a new file", "a deleted file", "text outside entries"
+
 _PLAN_LEGEND = "([x] done · [ ] to do)"
+_NO_FILE = FilePair(None, None)
 
 
 def file_changes(project: Project, pair: FilePair) -> Iterator[Change]:
-    old, new = (keyed_units.state(document) if document else {} for document in pair)
-
-    def change(subject: str, before: str | None, after: str | None, *keys: Key) -> Change:
-        differing = (u for u in keyed_units.units(pair.new) if u.key in keys) if pair.new else ()
-        lines = (before or "").split("\n")
-        line = next((unit.line for unit in differing if unit.value not in lines), 1)
-        return Change(
-            pair.names[0], line, None, "policy", before, after, frozenset(keys), pair, subject
-        )
-
-    if pair.new and not pair.old:
-        created = change("a new file", None, _outline(new), FILE, HEADER, FRAME)
-        created.status = "ok" if _is_stock(project, pair.new, new) else "pending"
+    old, new = pair.old, pair.new
+    if new and not old:
+        created = _change(pair, "file", NEW_FILE, None, _as_a_whole(pair, new))
+        if _is_stock(project, new):
+            created.status = "ok"
         yield created
-    elif pair.old and not pair.new:
-        yield change("a deleted file", _outline(old), None, FILE, HEADER, FRAME)
-    else:
-        if len(pair.names) > 1:
-            yield change("a renamed file", pair.names[1], pair.names[0], FILE)
-        for subject, key in (("the header", HEADER), ("text outside entries", FRAME)):
-            if old.get(key) != new.get(key):
-                yield change(subject, old.get(key), new.get(key), key)
-    if old.get(NOTES) != new.get(NOTES):
-        notes = change("run notes", old.get(NOTES), new.get(NOTES), NOTES)
-        notes.kind, notes.section = "notes", Section.NOTES
-        notes.status = (
-            "pending" if pair.new and _notes_have_content(pair.new, not pair.old) else "ok"
-        )
-        yield notes
+    elif old and not new:
+        yield _change(pair, "file", DELETED_FILE, _as_a_whole(pair, old), None)
+    elif len(pair.names) > 1:
+        yield _change(pair, "name", "a renamed file", pair.names[1], pair.names[0])
+    if not pair.is_ordinary:
+        yield from _part_changes(pair)
 
 
-def _outline(state: dict[Key, str]) -> str:
-    return "\n".join(state[key] for key in (HEADER, FRAME) if key in state)
+def _part_changes(pair: FilePair) -> Iterator[Change]:
+    before, after = parts.texts(pair.alignment.old), parts.texts(pair.alignment.new)
+    subjects: dict[Part, str] = {"header": "the header", "frame": FRAME, "notes": "run notes"}
+    for part, subject in subjects.items():
+        is_of_whole_file = part != "notes" and not (pair.old and pair.new)
+        if before.get(part) == after.get(part) or is_of_whole_file:
+            continue
+        change = _change(pair, part, subject, before.get(part), after.get(part))
+        if part == "notes":
+            change.kind, change.section = "notes", Section.NOTES
+            if not (pair.new and _notes_have_content(pair.new, is_new=not pair.old)):
+                change.status = "ok"
+        elif change.steps and not any(step.is_changed for step in change.steps):
+            change.kind, change.status = "tidied", "ok"
+        yield change
 
 
-def _is_stock(project: Project, document: Document, state: dict[Key, str]) -> bool:
+def _change(
+    pair: FilePair, extent: Extent, subject: str, before: str | None, after: str | None
+) -> Change:
+    wanted = ("header", "frame") if extent == "file" else (extent,)
+    steps = parts.steps_in(pair.alignment, spacing.differences(pair.alignment), wanted)
+    line = next((step.new.line for step in steps if step.new and step.is_changed), 1)
+    return Change(
+        pair.names[0], line, None, "policy", before, after, pair, extent, tuple(steps), subject
+    )
+
+
+def _as_a_whole(pair: FilePair, document: Document) -> str:
+    """All of an instruction file. A memory file's entries are changes of their own."""
+    if pair.is_ordinary:
+        return "\n".join(line.rstrip("\r\n") for line in document.lines).strip("\n")
+    texts = parts.texts(document)
+    return "\n".join(texts[part] for part in ("header", "frame") if part in texts)
+
+
+def _is_stock(project: Project, document: Document) -> bool:
     """Whether a new file's frame is just what memfile itself writes."""
     name = "topic.md" if project.is_store(document.name) else "MEMORY.md"
-    return state.get(FRAME) == _stock_frame(name)
+    return parts.texts(document).get("frame") == _stock_frame(name)
 
 
 @cache
 def _stock_frame(name: str) -> str:
-    return keyed_units.state(parse(template.sample(name)))[FRAME]
+    return parts.texts(parse(template.sample(name)))["frame"]
 
 
 def _notes_have_content(document: Document, is_new: bool) -> bool:
     header = document.notes_header
-    if is_new and header and header.is_placeholder:  # a template's blank form, with its guidance
+    if not header:
+        return False
+    if is_new and header.is_placeholder:  # a template's blank form, with its guidance
         return bool(document.entries_in(Section.NOTES))
     form = {"", "---", *(f"## {part}" for part in NOTE_PARTS)}
-    lines = (document.line(n) for n in document.notes_lines if header and n != header.line)
+    lines = (document.line(number) for number in document.notes_lines if number != header.line)
     return any(line.replace(_PLAN_LEGEND, "").strip() not in form for line in lines)
 
 
-def settings_changes(base: Project, view: Project) -> Iterator[Change]:
-    for name in settings_files(view):
-        old, new = (settings_text(name, project.tree.read(name)) for project in (base, view))
+def settings_changes(trusted: Project, view: Project) -> Iterator[Change]:
+    for name in dict.fromkeys([*settings_files.names_in(view), *settings_files.names_in(trusted)]):
+        old, new = (settings_files.text_of(name, side.tree.read(name)) for side in (trusted, view))
+        if old == new:
+            continue
+        change = Change(name, 1, None, "policy", old, new, _NO_FILE, "settings")
+        change.subject = "the settings"
+        if settings_files.is_what_init_adds(view, name, old, new):
+            change.status = "ok"
+        else:
+            change.reserved_as = "the settings"
+        yield change
+
+
+def link_changes(trusted: Project, view: Project) -> Iterator[Change]:
+    """A link makes a host load another file, although no line of that file changes."""
+    before, after = links_in(trusted), links_in(view)
+    for name in before | after:
+        old, new = (f"a link to {side[name]}" if name in side else None for side in (before, after))
         if old != new:
-            keys, pair = frozenset([SETTINGS]), FilePair(None, None)
-            yield Change(name, 1, None, "policy", old, new, keys, pair, "the settings")
+            change = Change(name, 1, None, "policy", old, new, _NO_FILE, "history")
+            change.subject = "a link"
+            change.reserved_as = "protected text" if protection.is_protected(view, name) else ""
+            yield change
 
 
-def settings_files(view: Project) -> list[str]:
-    return [*settings.FILES, *filter(None, [view.settings.allowed_signers.removeprefix("./")])]
-
-
-def settings_text(name: str, data: bytes | None) -> str | None:
-    """What a settings file says to memfile, without comments, layout or other tools' tables."""
-    if data is None:
-        return None
-    try:
-        if name in settings.FILES:
-            table = settings.table_in(name, data)
-            rows = sorted((table or {}).items())
-            lines = (f"{k} = {json.dumps(v, sort_keys=True, default=str)}" for k, v in rows)
-            return None if table is None else "\n".join(lines)
-    except MemfileError:
-        pass
-    return "\n".join(data.decode(errors="replace").splitlines())
-
-
-def with_settings(name: str, target: bytes | None, source: bytes | None) -> bytes | None:
-    """`target` with the memfile settings of `source`. The rest of a pyproject.toml stays."""
-    if name != settings.PYPROJECT:
-        return source
-    import tomlkit
-
-    from memfile.system.disk import decode
-
-    text, encoding = decode(target or b"", name)
-    document = tomlkit.parse(text)
-    table = tomlkit.parse(decode(source or b"", name)[0]).get("tool", {}).get("memfile")
-    if table is not None:
-        document.setdefault("tool", tomlkit.table(is_super_table=True))["memfile"] = table
-    elif "memfile" in document.get("tool", {}):
-        document.get("tool", {}).pop("memfile")
-    return encoding.encode(tomlkit.dumps(document))
+def links_in(project: Project) -> dict[str, str]:
+    if not project.instructions.are_covered:
+        return {}
+    targets = {name: project.tree.follow(name) for name in project.instructions.entry_points}
+    return {name: to or "outside the project" for name, to in targets.items() if to != name}

@@ -3,8 +3,10 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memfile.document import Revision, fields, keyed_units, parse, parse_bytes
+from memfile.document import Revision, fields, parse, parse_bytes
+from memfile.document.alignment import Alignment
 from memfile.document.blocks import markdown_blocks, plain_blocks
+from memfile.document.patch import patch
 from memfile.errors import MemfileError
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
@@ -109,13 +111,12 @@ SOME_FACTS = st.lists(
 
 @seeded
 @given(SOME_FACTS, SOME_FACTS, st.data())
-def test_mirroring_carries_the_chosen_keys_and_no_others(old, new, data):
-    target, source = parse(memory(*old)), parse(memory("> A remark", *new, rules=()))
-    before, wanted = keyed_units.state(target), keyed_units.state(source)
-    keys = data.draw(st.sets(st.sampled_from(sorted({*before, *wanted}))))
-    revision = Revision(target)
-    keyed_units.mirror(revision, source, keys, "test")
-    after = keyed_units.state(revision.result())
-    for key in {*before, *wanted}:
-        expected = (wanted if key in keys else before).get(key, "")
-        assert sorted(after.get(key, "").split("\n")) == sorted(expected.split("\n"))
+def test_a_patch_carries_the_chosen_facts_and_no_others(old, new, data):
+    alignment = Alignment(parse(memory(*old)), parse(memory("> A remark", *new, rules=())))
+    drop, take = (
+        [entry for entry in document.facts if data.draw(st.booleans())]
+        for document in (alignment.old, alignment.new)
+    )
+    expected = [entry for entry in alignment.old.entries if entry not in drop] + take
+    result = patch(alignment, drop, take)
+    assert sorted(e.raw for e in result.entries) == sorted(e.raw for e in expected)

@@ -35,12 +35,12 @@ def test_the_commit_is_head_plus_the_decided_entries_and_nothing_else(branch):
     assert branch.review() == ["pending added", "pending added", "approved added"]
 
 
-def test_approving_a_reworded_entry_replaces_the_committed_wording(branch):
+def test_approving_an_entry_leaves_a_similar_committed_one_and_names_it(branch):
     add(branch, fact("The sky is pale blue", confirmed="2026-12-20"))
     branch.commit()
     branch.edit("pale", "deep")
-    branch.run("review", "--approve-all")
-    assert branch.git("status", "--short") == ""
+    assert "only your working tree undoes" in branch.run("review", "--approve-all").out
+    assert branch.git("show", "--format=", "--numstat") == "1\t0\tMEMORY.md"
 
 
 def test_approve_all_takes_pending_facts_only(branch):
@@ -84,7 +84,11 @@ def test_a_rejected_line_can_be_restored(branch, line):
 
 def test_a_rejected_file_can_be_restored(repo):
     repo.write("MEMORY.md", memory(SKY))
-    assert repo.run("review", "--reject", "budget").code == 0
+    refused = repo.run("review", "--reject", "budget", "--approve", "sky")
+    assert (refused.code, repo.read()) == (2, memory(SKY))
+    assert "2 entries that were not rejected" in refused.err
+    everything = ("--reject", "budget", "--reject", "sky", "--reject", "migration")
+    assert repo.run("review", *everything).code == 0
     assert (repo.run("restore", "MEMORY.md").code, repo.read()) == (0, memory(SKY))
 
 
@@ -235,7 +239,7 @@ class TestAtATerminal:
         child = branch.terminal("review")
         child.expect_exact("[q]")
         branch.commit(
-            {"MEMORY.md": branch.read().replace("blue · source: Dana", "blue · source: X")}
+            {"MEMORY.md": branch.read().replace("blue · source: Dana", "blue · source: Kim")}
         )
         child.send("r")
         assert self.answer(child, ("2/2", "a")) == 1 and "edited meanwhile" in child.before

@@ -11,7 +11,7 @@ from memfile.report.output import fields_of
 from memfile.report.review import annotations, text
 from memfile.report.review.triage import Triage
 from memfile.report.terminal import tell, write
-from memfile.review.decide import PAST_TENSE, Decision
+from memfile.review.decisions import PAST_TENSE, Decision
 from memfile.review.model import Change, Review
 
 
@@ -51,13 +51,12 @@ def print_verdict(review: Review) -> None:
 
 
 def tell_decisions(
-    decisions: list[Decision], standing: list[Decision], commit: str | None, dry_run: bool
+    decisions: list[Decision], obstacles: dict[Change, str], commit: str | None, dry_run: bool
 ) -> None:
-    decided = {decision.change for decision in standing}
     for decision in decisions:
         change = decision.change
-        if change not in decided:
-            verb = "Not decided, as it was edited meanwhile:"
+        if change in obstacles:
+            verb = f"Not decided, as {obstacles[change]}:"
         elif dry_run:
             verb = f"Would {decision.verdict}"
         else:

@@ -6,7 +6,7 @@ from memfile.report import cards
 from memfile.report.review import text, wording
 from memfile.report.review.triage import Triage
 from memfile.report.terminal import Line, say
-from memfile.review.decide import Decision
+from memfile.review.decisions import Decision
 from memfile.review.model import Change
 
 

@@ -84,7 +84,9 @@ class Triage:
         total = tokens.Count(0, exact=True)
         for pair in self.review.pairs:
             if pair.old is not pair.new:
-                old, new = tokens.count_each([self._loaded_text(side) for side in pair[:2]])
+                old, new = tokens.count_each(
+                    [self._loaded_text(pair.old), self._loaded_text(pair.new)]
+                )
                 total = new._replace(tokens=total.tokens + new.tokens - old.tokens)
         return total
 
@@ -114,4 +116,4 @@ class Triage:
 
 
 def is_binding(change: Change) -> bool:
-    return change.kind == "policy" or change.section is Section.RULES
+    return change.kind == "policy" or change.is_binding

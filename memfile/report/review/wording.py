@@ -10,7 +10,7 @@ from memfile.lint.finding import Finding
 from memfile.report.diff import word_diff
 from memfile.report.review.triage import Triage
 from memfile.report.terminal import Line
-from memfile.review.compare import token_cost
+from memfile.review.findings import token_cost
 from memfile.review.model import DATES_ONLY, Change, Review
 from memfile.tokens import Count
 

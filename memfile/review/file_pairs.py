@@ -1,0 +1,75 @@
+"""Each reviewed file with its counterpart at the base, under whatever name it had there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from memfile.document import Document, Kind, parse
+from memfile.document.alignment import Alignment
+from memfile.document.parser import parse_past
+from memfile.project import Project
+
+
+@dataclass(frozen=True, eq=False)
+class FilePair:
+    """One file at the base and now; None where there is none. An unchanged one is one object."""
+
+    old: Document | None
+    new: Document | None
+
+    @property
+    def documents(self) -> list[Document]:
+        return [document for document in (self.new, self.old) if document]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The present name, then the old one if the file was renamed."""
+        return tuple(dict.fromkeys(document.name for document in self.documents))
+
+    @property
+    def is_ordinary(self) -> bool:
+        return all(document.kind is Kind.FREE_FORM for document in self.documents)
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        return Alignment(self.old or parse(""), self.new or parse(""))
+
+
+def pair_files(base: Project, view: Project, names: list[str]) -> list[FilePair]:
+    unmatched = {name: base.read(name) for name in base.reviewed_files()}
+    pairs, created = [], []
+    for document in filter(None, map(view.document, names)):
+        name = document.name
+        data = unmatched.pop(name) if name in unmatched else base.read(name)
+        if data is None:
+            created.append(document)
+        elif data == document.data:
+            pairs.append(FilePair(document, document))
+        else:
+            pairs.append(FilePair(parse_past(data, name), document))
+
+    deleted = []
+    for name, data in unmatched.items():
+        if data is None:
+            continue
+        if view.tree.follow(name) == name and _is_only_unloaded(view, name):
+            continue
+        deleted.append(parse_past(data, name))
+    for document in created:
+        origin = next((gone for gone in deleted if is_same_file(gone, document)), None)
+        deleted = [gone for gone in deleted if gone is not origin]
+        pairs.append(FilePair(origin, document))
+    return pairs + [FilePair(gone, None) for gone in deleted]
+
+
+def _is_only_unloaded(view: Project, name: str) -> bool:
+    """A file that nothing imports any more is not deleted. The change is the import's."""
+    is_loaded_by_name = view.is_loaded(name) or view.instructions.is_entry_point(name)
+    return not (is_loaded_by_name or view.is_store(name)) and view.read(name) is not None
+
+
+def is_same_file(old: Document, new: Document) -> bool:
+    """Whether one is likely the other under another name."""
+    if old.text == new.text or (old.budget and old.standard_header == new.standard_header):
+        return True
+    before, after = ({entry.id for entry in document.statements} for document in (old, new))
+    return 2 * len(before & after) >= max(len(before), len(after), 1)
