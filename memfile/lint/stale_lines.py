@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from memfile.document import Entry
 from memfile.lint.checked_file import CheckedFile
 
 if TYPE_CHECKING:
@@ -30,3 +31,13 @@ def reported(file: CheckedFile) -> "list[StaleLine]":
         if line.statement.claim.rule not in settings.exceptions.get(line.statement.entry.id, ())
         and settings.severity.get(line.statement.claim.rule) != "off"
     ]
+
+
+def doubt(file: CheckedFile, entry: Entry) -> str:
+    """What `context` puts after an entry that has gone stale; empty for any other."""
+    claims = [line.statement.claim for line in reported(file) if line.statement.entry is entry]
+    if not claims:
+        return ""
+    if all(claim.is_value for claim in claims):
+        return " [stale, its value changed: check first]"
+    return " [stale, names something that is gone: check first]"

@@ -43,7 +43,7 @@ def test_dead_references_anywhere_in_an_ordinary_file(shop):
         "| **src/old.py** | the core |": "src/old.py was renamed to src/new.py.",
         "- Helpers are in `scripts/`": "scripts was deleted.",
         "- Read `docs/old notes.md`": "docs/old notes.md was deleted.",
-        "- Read `app\\util.py:3`": "app/util.py was deleted.",
+        "- Read `app\\util.py:3`": "src/app/util.py was deleted.",
         "```sh\n$ make -j4 ship\n```": "Makefile defines no target `ship`.",
         "Run make deploy.": "Makefile defines no target `deploy`.",
         "`just port`": "justfile defines no recipe `port`.",
