@@ -103,7 +103,7 @@ class Hooks(Record):
     loads_at: str = START  # the moment at which the memory is handed over
     resume_drops_start: bool = False  # whether a resumed session has lost START's reply
     compaction_keeps_start: bool = False
-    subagent_tool: Event | None = None  # with no SUBAGENT event, the tool that starts one
+    subagent_tool: str = ""  # with no SUBAGENT event, the tool that starts one
 
 
 class CommitMarks(Record):

@@ -39,6 +39,7 @@ def nested_reply(event: str, text_key: str, **fixed: str) -> Callable[[str], dic
     return lambda text: {"hookSpecificOutput": {"hookEventName": event, **fixed, text_key: text}}
 
 
-def new_prompt(text: str) -> dict[str, object]:
-    """A reply that replaces the `prompt` argument of a tool call."""
-    return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": {"prompt": text}}}
+def with_prompt(arguments: dict[str, object], prompt: str) -> dict[str, object]:
+    """A reply that gives a tool call another prompt. The host wants all of its arguments back."""
+    changed = {**arguments, "prompt": prompt}
+    return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": changed}}

@@ -215,7 +215,7 @@ GEMINI = Host(
         message_key="systemMessage",
         # START's reply goes in front of the first prompt, and a resume drops such a message.
         loads_at=PROMPT,
-        subagent_tool=Event(name="invoke_agent", reply=shapes.new_prompt),
+        subagent_tool="invoke_agent",
     ),
     variables=("GEMINI_CLI",),
     marks=CommitMarks(github_logins=("gemini-code-assist[bot]", "gemini-cli[bot]")),

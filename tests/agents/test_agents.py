@@ -184,6 +184,18 @@ def test_the_memory_comes_again_after_compaction(agent):
     assert_has_memory_once(request)
 
 
+def test_a_fact_comes_when_its_file_is_read_and_again_when_an_edit_breaks_it(agent):
+    text = "A cart holds at most 40 items"
+    added = agent.memfile("add", text, "--source", "src/cart.py:1", "--topic", "carts")
+    assert added.returncode == 0
+    agent.repo.commit()
+    read = agent.read("src/cart.py")
+    request = agent.run(read, read, agent.edit("src/cart.py", "MAX_ITEMS = 40", "MAX_ITEMS = 25"))
+    assert [text in request for request in agent.requests] == [False, True, True, True]
+    assert agent.requests[2].count(text) == 1 and "--replace" not in agent.requests[2]
+    assert "Your edit of src/cart.py" in request and "--replace" in request
+
+
 def evaluate(agent, *options):
     task = f'[[task]]\nid = "tidy"\nslice = "all"\nprompt = "{PROMPT}"\ncheck = "true"\n'
     agent.repo.write("tasks.toml", task)

@@ -90,10 +90,12 @@ def test_a_subagent_gets_the_rules_once(shop):
 
 def test_geminis_subagent_gets_the_rules_in_its_prompt(shop):
     def delegate(prompt):
-        call = {"tool_name": "invoke_agent", "tool_input": {"prompt": prompt}}
+        call = {"tool_name": "invoke_agent", "tool_input": {"prompt": prompt, "agent_name": "a"}}
         return reply(shop, "BeforeTool", "gemini", **call)
 
-    prompt = delegate("Count the carts.")["hookSpecificOutput"]["tool_input"]["prompt"]
+    arguments = delegate("Count the carts.")["hookSpecificOutput"]["tool_input"]
+    prompt = arguments.pop("prompt")
+    assert arguments == {"agent_name": "a"}
     assert prompt.startswith("Count the carts.\n") and ASK in prompt
     assert not delegate(prompt)
 
@@ -130,6 +132,12 @@ def test_the_reminder_follows_the_first_edit_and_each_new_set_of_notes(shop, tmp
 def test_with_both_installs_each_start_is_answered_once(shop, installs):
     for source in ("startup", "compact", "compact", "clear"):
         assert [ASK in start(shop, source, host) for host in installs] == [True, False]
+
+
+def test_a_prompt_between_the_two_installs_brings_no_second_copy(shop):
+    assert start(shop, "new", "copilot")
+    hook(shop, "userPromptSubmitted", "copilot")
+    assert not start(shop, "new", "copilot --user")
 
 
 def test_the_users_hook_is_silent_outside_a_project_with_memory(repo):

@@ -144,5 +144,6 @@ def test_an_unrelated_edit_imports_next_to_nothing(repo):
         "memfile",
         "collections",
         "gc",
+        "zlib",
         "__future__",
     }

@@ -1,8 +1,8 @@
 """`memfile hook HOST`: what an agent's host runs at the start, around tool calls and at the end.
 
-It runs for nearly every tool call, and nearly all of those concern other files. So this module,
-`payload`, `prefilter` and `flags` decide that with what `json` and `os` load anyway, and import
-the rest only then.
+It runs for nearly every tool call, and nearly all of those concern other files. So the quick path
+(this module, `payload`, `prefilter`, `after_tool`, `flags` and `copies`) decides that with what
+`json` and `os` load anyway, and imports the rest only then.
 """
 
 import json
@@ -42,12 +42,23 @@ def run(host: str, event: str = "", is_users: bool = False) -> None:
 def _reply_to(request: payload.Request) -> dict[str, object] | None:
     if not request.moment or prefilter.has_own_hook(request):
         return None
-    if request.moment == BEFORE_TOOL and not prefilter.matters_before_tool(request):
-        return None
     if request.moment == AFTER_TOOL:
         from memfile.integrations.hooks import after_tool
 
         return after_tool.respond(request)
-    from memfile.integrations.hooks.respond import respond
+    reply = None
+    if request.moment != BEFORE_TOOL or prefilter.matters_before_tool(request):
+        from memfile.integrations.hooks.respond import respond
 
-    return respond(request)
+        reply = respond(request)
+    if request.moment == BEFORE_TOOL and not reply:
+        _keep_copies(request)
+    return reply
+
+
+def _keep_copies(request: payload.Request) -> None:
+    root = prefilter.memory_root(request)
+    if root and prefilter.has_sessions(root):
+        from memfile.integrations.hooks import copies
+
+        copies.keep_before_edit(root, request)

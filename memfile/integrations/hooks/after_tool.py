@@ -1,8 +1,8 @@
-"""The answer after a tool call. It stays on the quick path unless the agent is owed memory."""
+"""The answer after a tool call. It stays on the quick path unless there are facts to look up."""
 
 import os
 
-from memfile.integrations.hooks import flags, prefilter
+from memfile.integrations.hooks import copies, flags, prefilter
 from memfile.integrations.hooks.payload import Fields, Request
 
 _REMINDER = (
@@ -14,13 +14,20 @@ _REMINDER = (
 
 
 def respond(request: Request) -> Fields | None:
-    root = prefilter.session_root(request)
-    texts = []
-    if root and flags.is_set(root, request, flags.MEMORY):
+    root = prefilter.memory_root(request)
+    if not root:
+        return None
+    if flags.is_set(root, request, flags.MEMORY):
         from memfile.integrations.hooks.respond import owed_memory
 
-        return owed_memory(request)  # it fills a reply, so the rest waits for the next call
-    if root and _edits_inside(root, request) and flags.take(root, request, flags.REMINDER):
+        return owed_memory(request)  # it can fill a reply, so the rest waits for the next call
+
+    texts = []
+    if not all(file.is_as_seen() for file in copies.cited_in(root, request)):
+        from memfile.integrations.hooks.touch import facts_on_touch
+
+        texts.append(facts_on_touch(request))
+    if _edits_inside(root, request) and flags.take(root, request, flags.REMINDER):
         texts.append(_REMINDER)
     return request.reply("\n\n".join(filter(None, texts)))
 

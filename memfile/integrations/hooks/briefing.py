@@ -8,7 +8,8 @@ from memfile import tokens
 from memfile.display import plural, safe, shorten
 from memfile.install.raw_import import raw_importers
 from memfile.integrations.hooks.state import AgentState
-from memfile.recall import context
+from memfile.project import Project, store_paths
+from memfile.recall import context, touch
 from memfile.recall.context import Item, Selection
 
 _BRIEFING = "briefing"
@@ -54,8 +55,8 @@ def load(state: AgentState) -> Briefing | None:
     return state.load(Briefing, _BRIEFING)
 
 
-def save(state: AgentState, briefing: Briefing) -> None:
-    state.save(briefing, _BRIEFING)
+def save(state: AgentState, briefing: Briefing) -> bool:
+    return state.save(briefing, _BRIEFING)
 
 
 def is_repeated_start(state: AgentState) -> bool:
@@ -68,7 +69,7 @@ def is_repeated_start(state: AgentState) -> bool:
     return False
 
 
-def note_activity(state: AgentState) -> None:
+def end_turn(state: AgentState) -> None:
     """Whatever start comes after this is a new one."""
     state.take(_START)
 
@@ -116,7 +117,8 @@ def for_subagent(state: AgentState) -> Message:
     request = state.request
     briefing = (load(state) if request.subagent else None) or Briefing()
     items = _select(state).items
-    rules = [item for item in items if item.is_rule and not briefing.has(item)]
+    rules = [item for item in items if item.is_rule or item.is_warning]
+    rules = [item for item in rules if not briefing.has(item)]
     if not rules:
         return Message()
     if request.subagent:
@@ -143,9 +145,9 @@ class _Memory(NamedTuple):
         files |= {each.file for each in selection.withheld}
         folder = project.name_of(Path(next(iter(request.roots), request.cwd)))  # where it started
         raw = {name for name in files if raw_importers(project, request.host, name, folder)}
-        rest = Selection(
-            [item for item in selection.items if item.file not in raw],
-            [each for each in selection.withheld if each.file not in raw],
+        rest = selection._replace(
+            items=[item for item in selection.items if item.file not in raw],
+            withheld=[each for each in selection.withheld if each.file not in raw],
         )
         loaded = [item for item in selection.items if item.file in raw]
         return cls(rest, loaded, "\n".join(_raw_notice(selection, name) for name in sorted(raw)))
@@ -179,13 +181,27 @@ def _raw_notice(selection: Selection, name: str) -> str:
 def _take_out_gone(state: AgentState, memory: _Memory, briefing: Briefing) -> list[str]:
     """Take what no longer holds out of `briefing`, and return those lines."""
     holding = {key_of(item) for item in (*memory.selection.items, *memory.loaded_raw)}
+    touched = touch.facts_for(state.project, briefing.paths) if briefing.paths else None
+    holding.update(map(key_of, touched.items if touched else []))
     gone = []
     for given in (briefing.at_start, briefing.on_touch):
         for key in [key for key in given if key not in holding]:
             line = given.pop(key)
-            if key != line:  # memfile's own advice needs no retraction
+            is_advice = key == line
+            is_moved = given is briefing.at_start and _is_archived(state.project, key, line)
+            if not (is_advice or is_moved):
                 gone.append(line)
     return list(dict.fromkeys(gone))
+
+
+def _is_archived(project: Project, key: str, line: str) -> bool:
+    longest_word = max(line.split()[:5], key=len).encode()
+    for name in store_paths.files(project):
+        # Parsing all of a large store would take seconds.
+        may_hold = longest_word in (project.read(name) or b"")
+        if may_hold and any(fact.id == key for fact in project.load(name).facts):
+            return True
+    return False
 
 
 def _whole(state: AgentState, memory: _Memory, briefing: Briefing, lead: list[str]) -> Message:
@@ -197,15 +213,18 @@ def _whole(state: AgentState, memory: _Memory, briefing: Briefing, lead: list[st
 def _deliver(
     state: AgentState, selection: Selection, briefing: Briefing, lead: list[str]
 ) -> Message:
+    can_tell_person = bool(state.request.hooks.message_key)
+    if not can_tell_person:
+        lead = [*lead, selection.due_soon]
     text, kept = _fitted(state, selection, lead)
     warning = _lost_rules_warning(selection, kept)
-    if warning and not state.request.hooks.message_key:
+    if warning and not can_tell_person:
         text, kept = _fitted(
             state, selection, [*lead, "Tell the user that some rules are missing."]
         )
     briefing.at_start |= {key_of(item): item.line for item in kept}
     save(state, briefing)
-    return Message(text, warning)
+    return Message(text, "\n".join(filter(None, [warning, selection.due_soon])))
 
 
 def _fitted(state: AgentState, selection: Selection, lead: list[str]) -> tuple[str, list[Item]]:

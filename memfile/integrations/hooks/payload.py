@@ -7,7 +7,7 @@ import json
 import os
 import re
 
-from memfile.hosts import table
+from memfile.hosts import shapes, table
 from memfile.hosts.record import AFTER_TOOL, BEFORE_TOOL, SUBAGENT
 
 _MOMENTS = {
@@ -65,8 +65,7 @@ class Request:
         self._arguments = arguments
 
         self.subagent_prompt: str | None = None
-        starter = self.hooks.subagent_tool
-        if starter and starter.name == tool and self.moment == BEFORE_TOOL:
+        if tool and tool == self.hooks.subagent_tool and self.moment == BEFORE_TOOL:
             self.moment = SUBAGENT
             self.subagent_prompt = _text(arguments, "prompt") or ""
 
@@ -83,9 +82,9 @@ class Request:
 
     def reply(self, text: str) -> Fields | None:
         """`text` in the shape that the host wants at this moment."""
+        if text and self.subagent_prompt is not None:
+            return shapes.with_prompt(self._arguments, text)
         event = self.hooks.events.get(self.moment)
-        if self.subagent_prompt is not None:
-            event = self.hooks.subagent_tool
         return event.reply(text) if text and event and event.reply else None
 
 

@@ -34,12 +34,28 @@ def has_own_hook(request: Request) -> bool:
     return any(f"hook {host.name}" in _read(path) for path in settings)
 
 
-def session_root(request: Request) -> str | None:
-    """The nearest folder around the agent in which a session has begun."""
-    for folder in _folders_of(request):
-        if os.path.isdir(os.path.join(folder, SESSIONS_FOLDER)):
-            return folder
+def memory_root(request: Request) -> str | None:
+    """The root of the agent's project, if a session has begun there or it has memory."""
+    for start in (request.cwd, *request.roots):
+        with_memory = None
+        for folder in upward(start):
+            if has_sessions(folder):
+                return folder
+            if _exists(f"{folder}/.memfile") or _exists(f"{folder}/MEMORY.md"):
+                with_memory = folder
+            if _exists(f"{folder}/.git"):
+                break
+        if with_memory:
+            return with_memory
     return None
+
+
+def has_sessions(root: str) -> bool:
+    """Whether `root` has a folder for sessions, which no link leads to."""
+    folder = os.path.join(root, SESSIONS_FOLDER)
+    if not _exists(folder):
+        return False
+    return os.path.realpath(folder) == _resolve(os.path.realpath(root), SESSIONS_FOLDER)
 
 
 def matters_before_tool(request: Request) -> bool:

@@ -1,5 +1,7 @@
 """What memfile answers at each moment, once the quick path has found that it may have to."""
 
+from contextlib import suppress
+
 from memfile.display import safe
 from memfile.errors import MemfileError
 from memfile.hosts.record import BEFORE_TOOL, COMPACTION, START, STOP, SUBAGENT
@@ -8,7 +10,8 @@ from memfile.integrations.hooks.briefing import Message
 from memfile.integrations.hooks.flags import MEMORY, REMINDER, UPDATE
 from memfile.integrations.hooks.payload import Fields, Request
 from memfile.integrations.hooks.state import AgentState, has_memory, session_project
-from memfile.project import settings
+from memfile.project import Project, settings
+from memfile.recall import citation_index
 
 
 def respond(request: Request) -> Fields | None:
@@ -25,11 +28,20 @@ def respond(request: Request) -> Fields | None:
         return None
     with state.locked():
         if request.moment == STOP:
-            briefing.note_activity(state)
+            briefing.end_turn(state)
             return request.reply(guard.at_stop(state))
+        if request.moment != SUBAGENT:
+            state.delete_copies()  # a person may have edited the files, or the facts are gone
         if request.moment not in (SUBAGENT, COMPACTION):
             guard.begin_turn(state)
+            _refresh_index(project)
         return _memory_reply(state)
+
+
+def _refresh_index(project: Project) -> None:
+    """Now, so that the calls after each tool find it ready."""
+    with suppress(MemfileError, OSError):  # they will try again, and the memory can still load
+        citation_index.refresh(project)
 
 
 def owed_memory(request: Request) -> Fields | None:
@@ -67,7 +79,6 @@ def _memory_message(state: AgentState) -> Message:
     if request.moment == START:
         return _at_start(state)
 
-    briefing.note_activity(state)
     if hooks.events[request.moment].reply is None:
         return Message()
     is_update_owed = state.take(UPDATE)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from memfile.document import Kind
 from memfile.errors import MemfileError
-from memfile.integrations.hooks import flags
+from memfile.integrations.hooks import copies, flags
 from memfile.integrations.hooks.payload import Request
 from memfile.project import SESSIONS_FOLDER, Project
 from memfile.project.settings import Settings
@@ -71,6 +71,15 @@ class AgentState:
 
     def take(self, flag: str) -> bool:
         return flags.take(str(self.project.root), self.request, flag)
+
+    def delete_copies(self) -> None:
+        """Forget how the agent last saw the cited files."""
+        if not self._is_writable:
+            return
+        for kind in (copies.BEFORE, copies.SEEN):
+            pattern = self._path(f"*.{kind}")
+            for path in pattern.parent.glob(pattern.name):
+                path.unlink(missing_ok=True)
 
     def delete_idle(self) -> None:
         """Delete the files of sessions that are over."""
