@@ -6,7 +6,6 @@ from pathlib import Path
 
 from memfile.document import parse, parse_bytes
 from memfile.errors import MemfileError
-from memfile.git import log
 from memfile.git.repo import Repo, ignoring_bad_content
 from memfile.git.trees import GitTree
 from memfile.hosts import identity
@@ -61,6 +60,9 @@ def _excused(repo: Repo) -> list[str]:
     start, end = (repo.commit_id(ref) if ref else None for ref in refs)
     if not (start and end):
         return []
+
+    from memfile.git import log  # loads GitPython, which a commit's lint must not wait for
+
     return [log.merge_base(repo, start, end) or start]
 
 
