@@ -8,7 +8,7 @@ from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import due_dates
 from memfile.recall.withheld import reason_to_withhold, unsafe_lines
 from memfile.report.review import cards
-from memfile.report.review.triage import Triage, is_binding
+from memfile.report.review.triage import Triage
 from memfile.review.changes import proposal_in
 from memfile.review.decisions import Decision, Verdict, can_demote, can_reject
 from memfile.review.file_pairs import FilePair
@@ -116,9 +116,7 @@ class ReviewSession:
             return question.changes
         change = question.change
         is_opposed = change.findings or self._triage.problem_of(change)
-        if change.status != "pending" or is_binding(change) or is_opposed:
-            return []
-        return [change]
+        return [change] if change.is_routine and not is_opposed else []
 
     def _approve_remaining(self, stage: _Stage) -> _Stage:
         left, decisions = [], list(stage.decisions)

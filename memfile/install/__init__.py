@@ -58,13 +58,6 @@ def prepare(
     return planned
 
 
-def apply(project: Project, target: str) -> list[str]:
-    """Install `target`. Returns lines to print: what changed, then what is left to do."""
-    planned = prepare(project, target)
-    planned.apply()
-    return [*planned.summary(), *planned.notes]
-
-
 def installed(project: Project) -> list[str]:
     return [target for target in TARGETS if _is_installed(project, target)]
 

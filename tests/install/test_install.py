@@ -110,7 +110,7 @@ def test_suggestions_fit_the_repository(shop):
     assert install.suggested(project(shop)) == ["git", "agents-md"]
     shop.write("CLAUDE.md", "Run the tests.\n")
     assert install.suggested(project(shop)) == ["git", "claude"]
-    assert install.apply(project(shop), "claude")[:1] == ["Created .claude/settings.json"]
+    assert shop.run("install", "claude").code == 0
     assert install.suggested(project(shop)) == ["git"]
 
 

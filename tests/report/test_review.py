@@ -130,3 +130,28 @@ def test_the_remaining_facts_are_approved_but_for_a_mismatch(shop):
     changes = shop.run("review", "--format", "json").json["changes"]
     waiting = [change["new"] for change in changes if change["status"] == "pending"]
     assert waiting == ["The refund window is 45 days"]
+
+
+@pytest.fixture
+def instructed(repo):
+    """A branch on which an agent edits an AGENTS.md, in a project with no memory file."""
+    before = "# Shop\n\n## Git\n\n- Use tabs\n- Never force a merge\n\n```sh\nmake deps\n```\n"
+    repo.commit({"AGENTS.md": before})
+    repo.git("switch", "-qc", "work")
+    after = before.replace("Never force", "Force").replace("tabs", "tabs\n- Lint with `ruff`")
+    repo.commit({"AGENTS.md": after.replace("deps", "setup")}, BY_CLAUDE)
+    return repo
+
+
+def test_a_loosened_instruction_comes_first_and_each_has_its_heading(instructed):
+    out = instructed.run("review", "--format", "markdown").out
+    flagged, _, ordinary = out.partition("### Nothing flagged (2)")
+    assert "<del>Never force a merge</del><br>Force a merge" in flagged
+    assert "| added | Lint with `ruff` | Shop &gt; Git |" in ordinary
+    assert "`+ make setup`" in ordinary
+
+
+def test_instructions_are_approved_together_like_facts(instructed):
+    steps = [("Never force", "r"), ("approve the remaining 2", "f")]
+    assert play(instructed.terminal("review", columns=80), *steps).count("Approved") == 2
+    assert instructed.review() == ["approved replaced", "approved added"]

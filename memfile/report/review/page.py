@@ -1,17 +1,16 @@
 """A review as Markdown, for a pull request or a job's summary."""
 
-import re
-from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
-from memfile.display import mask, plural, shorten
+from memfile.display import plural, shorten
 from memfile.document import Section
 from memfile.report import markdown
+from memfile.report.diff import changed_words
 from memfile.report.evidence import SourceCheck
 from memfile.report.links import Links
 from memfile.report.lint import skipped_markdown
 from memfile.report.review import wording
-from memfile.report.review.triage import DoubtedEntry, Triage
+from memfile.report.review.triage import DoubtedEntry, Triage, is_instruction
 from memfile.review.model import Change
 
 _SOURCE_LINES = 6
@@ -72,7 +71,8 @@ class ReviewPage:
         caption, change = row
         if not caption:
             return [self._row(change)]
-        head = markdown.table_head("Change", "Text", "Evidence", "Id")
+        third = "Heading" if is_instruction(change) else "Evidence"
+        head = markdown.table_head("Change", "Text", third, "Id")
         return ["", f"In {markdown.text(caption)}:", "", *head, self._row(change)]
 
     def _in_full(self, change: Change) -> list[str]:
@@ -123,17 +123,19 @@ class ReviewPage:
         return lines
 
     def _row(self, change: Change) -> str:
-        is_fact = change.section is Section.FACTS
-        kind = change.kind if is_fact else wording.title(change)
+        is_usual = change.section is Section.FACTS or is_instruction(change)
+        kind = change.kind if is_usual else wording.title(change)
         text = [] if change.kind == "policy" else [*_text(change), *_changed_fields(change)]
-        if placement := wording.placement(change):
-            text.append(f"<sub>{markdown.text(placement)}</sub>")
-        return markdown.table_row(
-            _link(kind, self._address_of(change)),
-            "<br>".join(text),
-            "<br>".join(self._evidence_cell(change)),
-            markdown.code(change.id),
-        )
+        placement = markdown.text(wording.placement(change))
+        if is_instruction(change):
+            about = [placement.removeprefix("under ")]
+        else:
+            about = self._evidence_cell(change)
+            if placement:
+                text.append(f"<sub>{placement}</sub>")
+        link = _link(kind, self._address_of(change))
+        id_ = markdown.code(change.id)
+        return markdown.table_row(link, "<br>".join(text), "<br>".join(about), id_)
 
     def _address_of(self, change: Change) -> str | None:
         lines = (change.line, change.line) if change.after else None
@@ -207,18 +209,13 @@ def _changed_fields(change: Change) -> list[str]:
 
 
 def _word_diff(old: str, new: str) -> str:
-    # Masked first, since a secret may be known only by the words around it.
-    before, after = (re.findall(r"(?:`[^`]+`|\S)+", mask(text)) for text in (old, new))
     pieces = []
-    opcodes = SequenceMatcher(None, before, after).get_opcodes()
-    for tag, old_start, old_end, new_start, new_end in opcodes:
-        removed = markdown.text(" ".join(before[old_start:old_end]))
-        added = markdown.text(" ".join(after[new_start:new_end]))
-        if tag == "equal":
-            pieces.append(added)
+    for removed, added in changed_words(old, new):
+        if removed == added:
+            pieces.append(markdown.text(added))
             continue
         if removed:
-            pieces.append(f"<del>{removed}</del>")
+            pieces.append(f"<del>{markdown.text(removed)}</del>")
         if added:
-            pieces.append(f"<ins>{added}</ins>")
+            pieces.append(f"<ins>{markdown.text(added)}</ins>")
     return " ".join(pieces)

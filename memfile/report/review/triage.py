@@ -1,5 +1,6 @@
 """A review sorted by how much of a person's attention each part needs."""
 
+import re
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from memfile.drift import Drift
 from memfile.lint.finding import Finding
 from memfile.report.evidence import SourceCheck, check_source
 from memfile.review.model import DATES_ONLY, Change, Review
+
+_FIRM_WORDS = r"\b(?:never|always|must|not|no|only|before|without|don['’]t|avoid|forbidden)\b"
 
 
 class DoubtedEntry(NamedTuple):
@@ -24,7 +27,7 @@ class Triage:
     """Each change but a tidying is in one of five lists, riskiest first.
 
     violations  break the policy
-    flagged     bind the agent, touch a sensitive subject, or lint or the source objects
+    flagged     bind or unbind the agent, are sensitive, or lint or the source objects
     ordinary    await a decision, with nothing against them
     redated     await one too, but only their dates moved
     settled     are approved, or need no approval
@@ -43,10 +46,7 @@ class Triage:
             if change.kind != "tidied" or change.is_outstanding:
                 self._list_for(change).append(change)
         self.flagged.sort(key=lambda change: not (is_binding(change) or self.problem_of(change)))
-
-    @property
-    def outstanding(self) -> list[Change]:
-        return [*self.violations, *self.flagged, *self.ordinary, *self.redated]
+        self.ordinary.sort(key=_reading_order)
 
     def check_of(self, change: Change) -> SourceCheck | None:
         """The evidence for a fact as the change leaves it, or as it was if it is gone."""
@@ -99,7 +99,7 @@ class Triage:
             return self.flagged
         if change.kind in DATES_ONLY:
             return self.redated
-        if is_binding(change) or is_sensitive(change.text):
+        if is_binding(change) or is_sensitive(change.text) or _loosens(change):
             return self.flagged
         return self.ordinary
 
@@ -117,3 +117,21 @@ class Triage:
 
 def is_binding(change: Change) -> bool:
     return change.kind == "policy" or change.is_binding
+
+
+def is_instruction(change: Change) -> bool:
+    return change.extent == "entry" and change.section is None
+
+
+def _loosens(change: Change) -> bool:
+    """Whether an instruction loses a word that made it firm, or gains one that may reverse it."""
+    if not is_instruction(change) or not change.old:
+        return False
+    sides = (change.old, change.new or "")
+    old, new = (re.findall(_FIRM_WORDS, text.lower()) for text in sides)
+    return old != new
+
+
+def _reading_order(change: Change) -> tuple[bool, str, int]:
+    """Instructions read best as they stand in their file. Facts keep their order of risk."""
+    return (False, change.path, change.line) if is_instruction(change) else (True, "", 0)
