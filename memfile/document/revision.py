@@ -1,11 +1,12 @@
 """Edits to a document that leave every other line as it is, byte for byte."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from memfile.document import fields, placement
-from memfile.document.model import NOTE_PARTS, SECTION_FIELDS, Document, Entry, Section
+from memfile.document.model import NOTE_PARTS, SECTION_FIELDS, Document, Entry, Section, Spot
 from memfile.document.parser import parse
 from memfile.errors import MemfileError
 
@@ -39,10 +40,11 @@ class Revision:
         self._inserted: dict[int, list[str]] = defaultdict(list)  # after that line
         self._updates: dict[Entry, dict[str, str]] = defaultdict(dict)
         self._opened: dict[tuple[Section, str], list[str]] = {}
+        self._substitutions: dict[Spot, str] = {}
         self._whole: Document | None = None
 
     def __bool__(self) -> bool:
-        return bool(self._replaced or self._inserted or self._opened or self._whole)
+        return any((self._replaced, self._inserted, self._opened, self._substitutions, self._whole))
 
     def become(self, document: Document, removals: Sequence[Removal]) -> None:
         """Make the result a document that `patch` has made and checked."""
@@ -55,6 +57,24 @@ class Revision:
 
     def insert(self, after: int, lines: Sequence[str]) -> None:
         self._inserted[after] += lines
+
+    def substitute(self, spot: Spot, text: str) -> None:
+        """Put `text` in place of a word. It holds also if the entry is rewritten."""
+        self._substitutions[spot] = text
+
+    def _apply_substitutions(self) -> None:
+        rewritten = set(self._replaced)
+        for spot, new in sorted(self._substitutions.items(), reverse=True):
+            line, entry = self.document.line(spot.line), self.document.entry_at(spot.line)
+            start, end = spot.column - 1, spot.end - 1
+            if spot.line not in rewritten:
+                line = self._replaced.get(spot.line, [line])[0]
+                self._replaced[spot.line] = [line[:start] + new + line[end:]]
+            elif entry and entry.line in rewritten:  # its columns have moved
+                word = re.compile(rf"(?<![\w./-]){re.escape(line[start:end])}(?![\w/-]|\.\w)")
+                lines = self._replaced[entry.line]
+                self._replaced[entry.line] = [new.join(word.split(text)) for text in lines]
+        self._substitutions.clear()
 
     def update(self, entry: Entry, changes: Mapping[str, str] | None = None) -> None:
         """Write `entry` in standard form, with `changes` to its fields."""
@@ -143,6 +163,7 @@ class Revision:
         """The edited document, checked to still hold every entry that was not edited."""
         if self._whole or not self:
             return self._whole or self.document
+        self._apply_substitutions()
         document, newline, inserted = self.document, self.document.newline, self._with_opened()
         lines = [line + newline for line in inserted[0]]
         for number, line in enumerate(document.lines, start=1):

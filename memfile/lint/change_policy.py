@@ -94,6 +94,8 @@ def _identity(finding: Finding) -> tuple[object, ...]:
     group = engine.RULES[finding.rule].group
     if group == "Size":
         subject = None
+    elif finding.rule == "dead-reference":  # it stands for all the lines with one cause
+        subject = finding.message
     elif group == "Safety":
         subject = finding.entry, finding.excerpt[finding.column - 1 : finding.end_column - 1]
     return finding.rule, finding.severity, subject

@@ -11,6 +11,7 @@ from memfile.drift.stale.manifests import keys_at
 from memfile.drift.stale.snapshots import Snapshot
 
 ANY = "*"  # stands for the targets of a file whose targets cannot be known
+_RAKE_TASK = r"""(?:task|Task\.new)[ (]+[:"']?(\w+)"""
 _VARIABLE = r"\$[({]([^(){}]*+)[)}]"
 
 # From a file's text to glob patterns for its targets, and for the files that it includes.
@@ -104,8 +105,15 @@ def _table(name: str, *tables: str) -> _Reader:
     return read
 
 
-def _pattern(pattern: str) -> _Reader:
-    return lambda text: (re.findall(pattern, text), [])
+def _pattern(pattern: str, unless: str = "") -> _Reader:
+    """A reader that finds tasks by a pattern. `unless` shows that more come from elsewhere."""
+
+    def read(text: str) -> tuple[list[str], list[str]]:
+        if unless and re.search(unless, text):
+            return [ANY], []
+        return re.findall(pattern, text), []
+
+    return read
 
 
 MAKE = Runner("target", ("Makefile", "makefile", "GNUmakefile"), _make)
@@ -119,9 +127,11 @@ RUNNERS = {
     "bun": NPM,
     "deno": Runner("task", ("deno.json", "deno.jsonc"), _pattern(r'"([\w:-]+)"\s*:')),
     "composer": Runner("script", ("composer.json",), _table(".json", "scripts")),
-    "task": Runner("task", ("Taskfile.yml", "Taskfile.yaml"), _pattern(r"(?m)^  ([\w:-]+):")),
+    "task": Runner(
+        "task", ("Taskfile.yml", "Taskfile.yaml"), _pattern(r"(?m)^  ([\w:-]+):", "includes:")
+    ),
     "mise": Runner("task", ("mise.toml", ".mise.toml"), _table(".toml", "tasks")),
     "poe": Runner("task", ("pyproject.toml",), _table(".toml", "tool.poe.tasks")),
-    "rake": Runner("task", ("Rakefile",), _pattern(r"""(?:task|Task\.new)[ (]+[:"']?(\w+)""")),
+    "rake": Runner("task", ("Rakefile",), _pattern(_RAKE_TASK, r"\b(?:load|import|require)")),
     "nox": Runner("session", ("noxfile.py",), _pattern(r"(?m)^def (\w+)")),
 }

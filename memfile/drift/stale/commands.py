@@ -39,7 +39,7 @@ _LOCK_FILES = (
     {"poetry": ("poetry.lock",), "pipenv": ("Pipfile.lock",), "uv": ("uv.lock",)},
 )
 _MANAGER = (
-    r"\b(p?npm|yarn|bun|poetry|pipenv|uv) (?:install|ci|add|run|sync|test)\b(?! +-g|.*global)"
+    r"\b(p?npm|yarn|bun|poetry|pipenv|uv) (?:install|ci|add|sync|(?<!npm )run)\b(?! +-g|.*global)"
 )
 
 
@@ -65,6 +65,10 @@ class TaskClaim(Claim):
             return True
         if self._runner is MAKE:  # make builds files too
             return "." in self._target and any(now.ending_in(self._target))
+        if self._runner is RUNNERS["mise"]:  # a task may be a script in a folder of tasks
+            name = self._target.rpartition(":")[2]
+            paths = now.files_in("")
+            return any("tasks/" in path and f"/{name}" in path for path in paths)
         if self._runner is NPM and not self.is_plain:  # `pnpm vitest` runs a dependency's program
             declared = now.derived(manifests.near, "").values()
             return any(self._target in manifest.dependencies for manifest in declared)

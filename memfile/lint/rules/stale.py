@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memfile.document import Kind, Revision, Spot
+from memfile.document import Revision, Spot
 from memfile.lint import stale_lines
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
@@ -92,10 +92,5 @@ def _name_unchecked(file: CheckedFile, name: str) -> None:
 
 
 def _follow(spots: list[Spot], renames: dict[Spot, str], revision: Revision) -> None:
-    if revision.document.kind is not Kind.FREE_FORM:
-        return
-    for number in {spot.line for spot in spots}:
-        line = revision.document.line(number)
-        for spot in sorted((spot for spot in renames if spot.line == number), reverse=True):
-            line = line[: spot.column - 1] + renames[spot] + line[spot.end - 1 :]
-        revision.set_lines(number, number, [line])
+    for spot in spots:
+        revision.substitute(spot, renames[spot])

@@ -1,0 +1,351 @@
+"""A committed line is judged against the repository as it was when the line was written."""
+
+import json
+
+import pytest
+
+from memfile.tokens.vocabulary import cache_dir
+from support import fact, memory
+
+RULES = ("dead-reference", "stale-value")
+BODY = "".join(f"line {number}\n" for number in range(20))
+
+
+def package(**fields):
+    return json.dumps({"name": "shop", "version": "1.4.0"} | fields, indent=2)
+
+
+def change(repo, files, commit=True):
+    """Write files, and delete those whose content is None."""
+    for name, content in files.items():
+        if content is None:
+            repo.git("rm", "-rq", name)
+        else:
+            repo.write(name, content)
+    return repo.commit()[:7] if commit else None
+
+
+def lint(repo, *options, name="CLAUDE.md"):
+    report = repo.run("lint", name, "--format", "json", *options).json
+    return [finding for finding in report["findings"] if finding["rule"] in RULES]
+
+
+def messages(repo, *options, **keywords):
+    return [finding["message"] for finding in lint(repo, *options, **keywords)]
+
+
+def skipped(repo):
+    report = repo.run("lint", "CLAUDE.md", "--format", "json").json
+    return [item["reason"] for item in report["skipped"] if item["rule"] in RULES]
+
+
+CLI = 'parser.add_argument("--dry-run")\nsub.add_parser("mount")\n'
+PYPROJECT = """[project]
+name = "shop"
+requires-python = ">=3.11"
+dependencies = ["httpx>=0.27", "tenacity"]
+[project.scripts]
+shop = "shop.cli:main"
+shop-admin = "shop.admin:main"
+[tool.ruff]
+line-length = 88
+"""
+BEFORE = {
+    "docs/setup.md": "setup",
+    "docs/index.md": "index",
+    "src/api/routes.py": "routes",
+    "src/api/auth.py": "auth",
+    "src/jobs/nightly.py": "nightly",
+    "web/old.js": "old",
+    "web/app.ts": "app",
+    "shop/__init__.py": "",
+    "shop/legacy.py": "legacy",
+    "shop/core.py": "def load_cart():\n    pass\nMAX_RETRIES = 3\nMODE_NAME = 'fast'\n",
+    "shop/cli.py": CLI,
+    "shop/env.py": 'os.environ["SHOP_TOKEN"]\n',
+    "shop/tools.py": "add_tool(a)\nadd_tool(b)\nadd_tool(c)\n",
+    "config.yml": "port: 8080\n",
+    "Makefile": "ship:\ntest:\n",
+    "pyproject.toml": PYPROJECT,
+    "yarn.lock": "",
+    "package.json": package(scripts={"e2e": "x"}, devDependencies={"jest": "1", "react": "^18.2"}),
+    **{f"plugins/{name}.py": name for name in "abcd"},
+}
+AFTER = {
+    "docs/setup.md": None,
+    "src/api/auth.py": None,
+    "src/jobs": None,
+    "web/old.js": None,
+    "shop/legacy.py": None,
+    "shop/core.py": "# load_cart was here\nlog('load_cart failed')\nMAX_RETRIES = 5\n"
+    "MODE_NAME = 'safe'\n",
+    "tests/test_old.py": "load_cart()\n",
+    "shop/cli.py": "",
+    "shop/env.py": "",
+    "shop/tools.py": "add_tool(a)\n",
+    "config.yml": "port: 9090\n",
+    "Makefile": "test:\n",
+    "pyproject.toml": PYPROJECT.replace("3.11", "3.13")
+    .replace(', "tenacity"', "")
+    .replace("88", "100")
+    .replace('shop-admin = "shop.admin:main"\n', ""),
+    "yarn.lock": None,
+    "pnpm-lock.yaml": "lock",
+    "package.json": package(version="2.0.0", devDependencies={"react": "^19.0"}),
+    "plugins/e.py": "e",
+}
+STALE = {
+    "See [the guide](docs/setup.md#linux).": "docs/setup.md was deleted",
+    "Jobs match `src/jobs/**/*.py`.": "src/jobs was deleted",
+    "Scripts are `web/*.js`.": "The last file that matched web/*.js was removed",
+    "```\nshop-repo/\n└── src/\n    └── api/\n        ├── routes.py\n        └── auth.py  # x\n```": (
+        "src/api/auth.py was deleted"
+    ),
+    "Run `python -m shop.legacy`.": "The module `shop.legacy` was removed",
+    "Call `load_cart()` first.": "`load_cart` was removed from shop/core.py",
+    "Set `SHOP_TOKEN`.": "`SHOP_TOKEN` was removed from shop/env.py",
+    "Try `shop --dry-run`.": "The flag `--dry-run` was removed from shop/cli.py",
+    "Then `shop mount`.": "The command `mount` of `shop` was removed from shop/cli.py",
+    "Users are in `shop-admin`.": "The program `shop-admin` was removed from pyproject.toml",
+    "Release with `make ship`.": "The target `ship` was removed from Makefile",
+    "Check with `npm run e2e`.": "The script `e2e` was removed from package.json",
+    "First `yarn install`.": "pnpm took over from yarn: yarn.lock was deleted",
+    "Tests run on Jest.": "The dependency `jest` was removed from package.json",
+    "Retry with `tenacity`.": "The dependency `tenacity` was removed from pyproject.toml",
+    "It needs Python 3.11+.": "The line says 3.11, but pyproject.toml has python >=3.13",
+    "The UI is React 18.": "The line says 18, but package.json has react ^19.0",
+    "Current version: v1.4.0": "The line says 1.4.0, but package.json has the version 2.0.0",
+    "Line length: 88": "The line says 88, but pyproject.toml sets `line-length` to 100",
+    "`MAX_RETRIES` is 3.": "The line says 3, but shop/core.py sets `MAX_RETRIES` to 5",
+    "`MODE_NAME` (default: `fast`)": "The line says fast, but shop/core.py sets `MODE_NAME` to safe",
+    "`config.yml` has the port, 8080.": "The line says 8080, but config.yml sets `port` to 9090",
+    "There are four plugins in `plugins/`.": "The line says 4, but plugins has 5 files",
+    "`shop/tools.py` has 3 tools.": "The line says 3, but shop/tools.py has 1 uses of `add_tool`",
+}
+QUIET = """
+- Name a module `src/api/thing.py`, and a function `make_thing()`. Run `make thing`.
+- `MAX_RETRIES` is 7, the port is 1234, and it needs Python 2.7.
+- Name files as in the others, e.g. `auth.py`.
+- `src/api/auth.py` was removed.
+- We no longer have `docs/setup.md`.
+- `docs/setup.md` wurde entfernt.
+- `docs/setup.md` a été supprimé.
+- `docs/setup.md` は削除された。
+- `docs/setup.md` 已删除。
+- Never use Jest.
+- Read `docs/setup.md` if it exists.
+- Carts exist since v1.4.0. It works with React 18+.
+- Use `git push --dry-run`.
+- 2026-03-01: the notes
+  - are in `docs/setup.md`
+- Added `src/api/auth.py`.
+- `routes.py`, `api/routes.py`, `make test` and `httpx` are still there.
+
+## Changelog
+
+- Jobs are in `src/jobs/`.
+"""
+
+
+def test_each_kind_of_claim_with_the_commit_that_made_it_false(repo):
+    repo.commit(BEFORE | {"CLAUDE.md": "\n\n".join(STALE) + "\n"})
+    assert messages(repo) == []
+    repo.commit({"README.md": "before"})
+    culprit = change(repo, AFTER)
+    repo.commit({"README.md": "after"})
+    found = lint(repo)
+    expected = [
+        f"{message}; it changed" if "line says" in message else message
+        for message in STALE.values()
+    ]
+    assert [f["message"] for f in found] == [f"{text} in commit {culprit}." for text in expected]
+    assert [f["rule"] for f in found] == [RULES["line says" in text] for text in expected]
+    assert lint(repo) == found  # and from the cache
+
+
+def test_examples_history_and_lines_that_say_so_are_quiet(repo):
+    repo.commit(BEFORE | {"CLAUDE.md": QUIET})
+    change(repo, AFTER)
+    assert (messages(repo), skipped(repo)) == ([], [])
+
+
+def test_a_task_that_is_now_defined_elsewhere(repo):
+    tasks = {"mise.toml": "[tasks.build]\n", "Taskfile.yml": "tasks:\n  lint:\n", "Makefile": "a:"}
+    repo.commit(tasks | {"CLAUDE.md": "`mise run build`, `task lint`, `make a`\n"})
+    moved = {"mise-tasks/build.sh": "", "Taskfile.yml": "includes:\n", "a.mk": "a:"}
+    repo.commit(moved | {"mise.toml": "", "Makefile": "include a.mk\n"})
+    assert messages(repo) == []
+
+
+def test_a_line_written_after_the_deletion_is_an_example(repo):
+    repo.commit({"src/old.py": BODY})
+    change(repo, {"src/old.py": None})
+    repo.commit({"CLAUDE.md": "Read `src/old.py`.\n"})
+    assert messages(repo) == []
+
+
+def test_a_line_keeps_its_date_when_it_is_indented_or_moved_to_another_file(repo):
+    line = "- The prices are all worked out in `src/pricing/old.py`, and nowhere else at all.\n"
+    repo.commit({"src/pricing/old.py": BODY, "AGENTS.md": line})
+    change(repo, {"src/pricing/old.py": None})
+    repo.commit({"AGENTS.md": "@CLAUDE.md\n", "CLAUDE.md": f"# Shop\n\n- Prices\n  {line}"})
+    assert [finding["line"] for finding in lint(repo)] == [4]
+
+
+def test_folders_that_come_and_go(repo):
+    repo.commit({"specs/a.md": "a", "tmp/a": "a", "CLAUDE.md": "`specs/`, `tmp/`, `specs/*.md`\n"})
+    change(repo, {"specs": None, "tmp": None})
+    repo.commit({"specs/b.md": "b"})
+    change(repo, {"specs": None})
+    assert messages(repo) == []
+
+
+def test_one_cause_is_one_finding(repo):
+    text = "- `lib/a.py` adds\n- `keep.py` stays\n- `lib/deep/b.py` takes away\n- See `lib/`\n"
+    repo.commit({"lib/a.py": "a", "lib/deep/b.py": "b", "keep.py": "", "CLAUDE.md": text})
+    culprit = change(repo, {"lib": None})
+    [finding] = lint(repo)
+    assert finding["line"] == 1
+    assert finding["details"] == [f"{culprit} 2026-12-20 Change", "Also on lines 3, 4."]
+
+
+def test_an_exception_excuses_only_its_own_line(repo):
+    repo.commit({"a.py": "a", "CLAUDE.md": "- Read `a.py`\n- Edit `a.py`\n"})
+    change(repo, {"a.py": None})
+    [finding] = lint(repo)
+    repo.write(".memfile.toml", f'[exceptions]\n"{finding["entry"]}" = ["dead-reference"]\n')
+    assert [finding["line"] for finding in lint(repo)] == [2]
+
+
+def test_the_commit_is_found_inside_a_merge_and_after_a_move(repo):
+    definition = "def load_cart():\n    pass\n"
+    repo.commit({"a.py": definition, "CLAUDE.md": "Call `load_cart`.\n"})
+    repo.commit({"a.py": "", "b.py": definition})
+    assert messages(repo) == []
+    repo.git("switch", "-qc", "topic")
+    culprit = change(repo, {"b.py": "pass\n"})
+    repo.commit({"b.py": "pass\npass\n"})
+    repo.git("switch", "-q", "main")
+    repo.commit({"c.py": ""})
+    repo.git("merge", "-q", "--no-edit", "topic")
+    assert messages(repo) == [f"`load_cart` was removed from b.py in commit {culprit}."]
+
+
+def test_a_folders_own_file_is_not_mistaken_for_its_namesake(repo):
+    repo.commit(
+        {"a/db.py": "a", "b/db.py": "b", "a/CLAUDE.md": "`db.py`\n", "CLAUDE.md": "`db.py`"}
+    )
+    change(repo, {"a/db.py": None})
+    assert messages(repo) == []
+    assert len(messages(repo, name="a/CLAUDE.md")) == 1
+
+
+@pytest.mark.parametrize("commit", [True, False])
+def test_fix_follows_plain_renames(repo, commit):
+    text = (
+        "- `./src/a.py:3` and [b](../lib/b.py#L1), or `a.py`\r\n"
+        "- All of `lib/` and `lib/*.py`\r\n"
+        "- `src/a.py` and `src/gone.py`\r\n\r\n"
+        "```\r\nsrc/\r\n└── a.py  # the core\r\n```\r\n"
+    )
+    files = {"src/a.py": BODY, "src/gone.py": "gone", "lib/b.py": BODY.upper()}
+    repo.commit(files | {"web/CLAUDE.md": text})
+    repo.git("mv", "src/a.py", "src/between.py")
+    repo.commit()
+    repo.git("mv", "src/between.py", "src/core.py")
+    repo.git("mv", "lib", "shared")
+    change(repo, {"src/gone.py": None}, commit)
+    repo.run("lint", "--fix", "web/CLAUDE.md")
+    assert repo.read("web/CLAUDE.md") == (
+        "- `./src/core.py:3` and [b](../shared/b.py#L1), or `core.py`\r\n"
+        "- All of `shared/` and `shared/*.py`\r\n"
+        "- `src/a.py` and `src/gone.py`\r\n\r\n"  # mended by half, it would pass for fresh
+        "```\r\nsrc/\r\n└── core.py  # the core\r\n```\r\n"
+    )
+
+
+def test_fix_follows_a_rename_in_a_facts_text_and_source_at_once(repo):
+    facts = fact("`src/a.py` has line 1", source="src/a.py:2"), fact("Prices are in `src/a.py`")
+    repo.commit({"src/a.py": BODY, "MEMORY.md": memory(*facts)})
+    repo.git("mv", "src/a.py", "src/core.py")
+    repo.commit()
+    assert [finding["line"] for finding in lint(repo, name="MEMORY.md")] == [8]
+    repo.run("lint", "--fix")
+    assert (repo.read().count("src/core.py"), repo.read().count("src/a.py")) == (3, 0)
+
+
+def test_context_marks_a_stale_fact(repo):
+    facts = fact("Prices are in `a.py`"), fact("`MAX_RETRIES` is 3"), fact("Tax is in `b.py`")
+    repo.commit({"a.py": "a", "b.py": "MAX_RETRIES = 3\n", "MEMORY.md": memory(*facts)})
+    change(repo, {"a.py": None, "b.py": "MAX_RETRIES = 4\n"})
+    lines = repo.run("context").out.splitlines()
+    assert (
+        "- Prices are in `a.py` (Dana) [stale, names something that is gone: check first]" in lines
+    )
+    assert "- `MAX_RETRIES` is 3 (Dana) [stale, its value changed: check first]" in lines
+    assert "- Tax is in `b.py` (Dana)" in lines
+
+
+def test_staged_shows_only_what_this_change_made_stale(repo):
+    text = "- `a.py` and `b.py` do it with `load_cart`\n"
+    repo.commit({"a.py": "a", "b.py": "b", "c.py": "def load_cart(): ...", "CLAUDE.md": text})
+    change(repo, {"b.py": None})
+    change(repo, {"c.py": ""}, commit=False)
+    assert [f["preexisting"] for f in lint(repo, "--staged")] == [True]
+    repo.git("add", "-A")
+    repo.git("rm", "-q", "a.py")
+    fresh = [f["message"] for f in lint(repo, "--staged") if not f["preexisting"]]
+    assert fresh == [
+        "a.py was deleted in a change that is not committed yet.",
+        "`load_cart` was removed from c.py in a change that is not committed yet.",
+    ]
+
+
+def test_review_shows_what_the_branch_made_stale(repo):
+    text = "- Read `a.py`\n- Read `b.py`\n- `MAX_RETRIES` is 3\n"
+    repo.commit({"a.py": "a", "b.py": "b", "c.py": "MAX_RETRIES = 3\n", "CLAUDE.md": text})
+    older = change(repo, {"a.py": None})
+    repo.git("switch", "-qc", "topic")
+    culprit = change(repo, {"b.py": None, "c.py": "MAX_RETRIES = 4\n"})
+    shown = " ".join(repo.run("review", "--base", "main").out.split())
+    assert f"b.py was deleted in commit {culprit}" in shown
+    assert "sets `MAX_RETRIES` to 4" in shown
+    assert older not in shown.partition("CLAUDE.md")[2]
+
+
+def test_a_fact_with_a_checked_source_is_left_to_its_source(repo):
+    facts = fact("`MAX_RETRIES` is 3", source="a.py:1"), fact("Three: `MAX_RETRIES` is 3")
+    repo.commit({"a.py": "MAX_RETRIES = 3\n", "MEMORY.md": memory(*facts)})
+    repo.commit({"a.py": "MAX_RETRIES = 4\n"})
+    assert [finding["line"] for finding in lint(repo, name="MEMORY.md")] == [8]
+
+
+@pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none"])
+def test_a_clone_without_history_names_what_it_cannot_check(repo, tmp_path, option):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    text = "- Read `here.py`\n- Call `load_cart`\n"
+    repo.commit({"here.py": "", "a.py": "def load_cart(): ...", "CLAUDE.md": text})
+    repo.commit({"CLAUDE.md": f"{text}- More\n"})
+    change(repo, {"a.py": ""})
+    clone = repo.clone(tmp_path / "clone", option)
+    packs = sorted((clone.path / ".git/objects/pack").iterdir())
+    assert messages(clone) == []
+    [reason] = skipped(clone)
+    assert reason.startswith("CLAUDE.md:2: this clone ")
+    assert sorted((clone.path / ".git/objects/pack").iterdir()) == packs  # nothing was fetched
+    clone.git("rm", "-q", "here.py")
+    assert messages(clone) == ["here.py was deleted in a change that is not committed yet."]
+
+
+def test_the_cache_never_decides(repo):
+    repo.commit({"a.py": "def load_cart(): ...\n", "CLAUDE.md": "`load_cart`, `save_cart`\n"})
+    assert messages(repo, "--strict") == []
+    repo.commit({"a.py": "def load_cart(): ...\ndef save_cart(): ...\n"})
+    repo.commit({"CLAUDE.md": "Call `load_cart`, `save_cart`\n"})
+    assert messages(repo) == []
+    repo.write("a.py", "")
+    assert len(messages(repo)) == 2
+    [cache] = cache_dir().glob("stale/*.json")
+    for junk in ("", "[]", '{"stamp": 1}', cache.read_text()[:40]):
+        cache.write_text(junk)
+        assert len(messages(repo)) == 2
