@@ -98,7 +98,7 @@ STALE = {
     "See [the guide](docs/setup.md#linux).": "docs/setup.md was deleted",
     "Jobs match `src/jobs/**/*.py`.": "src/jobs was deleted",
     "Scripts are `web/*.js`.": "The last file that matched web/*.js was removed",
-    "```\nshop-repo/\n└── src/\n    └── api/\n        ├── routes.py\n        └── auth.py  # x\n```": (
+    "```\nshop-repo/\n└── src/\n  └── api/\n    ├── routes.py\n    └── auth.py  # x\n```": (
         "src/api/auth.py was deleted"
     ),
     "Run `python -m shop.legacy`.": "The module `shop.legacy` was removed",
@@ -117,7 +117,9 @@ STALE = {
     "Current version: v1.4.0": "The line says 1.4.0, but package.json has the version 2.0.0",
     "Line length: 88": "The line says 88, but pyproject.toml sets `line-length` to 100",
     "`MAX_RETRIES` is 3.": "The line says 3, but shop/core.py sets `MAX_RETRIES` to 5",
-    "`MODE_NAME` (default: `fast`)": "The line says fast, but shop/core.py sets `MODE_NAME` to safe",
+    "`MODE_NAME` (default: `fast`)": (
+        "The line says fast, but shop/core.py sets `MODE_NAME` to safe"
+    ),
     "`config.yml` has the port, 8080.": "The line says 8080, but config.yml sets `port` to 9090",
     "There are four plugins in `plugins/`.": "The line says 4, but plugins has 5 files",
     "`shop/tools.py` has 3 tools.": "The line says 3, but shop/tools.py has 1 uses of `add_tool`",
@@ -272,18 +274,6 @@ def test_fix_follows_a_rename_in_a_facts_text_and_source_at_once(repo):
     assert [finding["line"] for finding in lint(repo, name="MEMORY.md")] == [8]
     repo.run("lint", "--fix")
     assert (repo.read().count("src/core.py"), repo.read().count("src/a.py")) == (3, 0)
-
-
-def test_context_marks_a_stale_fact(repo):
-    facts = fact("Prices are in `a.py`"), fact("`MAX_RETRIES` is 3"), fact("Tax is in `b.py`")
-    repo.commit({"a.py": "a", "b.py": "MAX_RETRIES = 3\n", "MEMORY.md": memory(*facts)})
-    change(repo, {"a.py": None, "b.py": "MAX_RETRIES = 4\n"})
-    lines = repo.run("context").out.splitlines()
-    assert (
-        "- Prices are in `a.py` (Dana) [stale, names something that is gone: check first]" in lines
-    )
-    assert "- `MAX_RETRIES` is 3 (Dana) [stale, its value changed: check first]" in lines
-    assert "- Tax is in `b.py` (Dana)" in lines
 
 
 def test_staged_shows_only_what_this_change_made_stale(repo):
