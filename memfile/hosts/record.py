@@ -29,12 +29,21 @@ COMPACTION = "compaction"  # only for a host that has no START after it
 STOP = "stop"
 
 
+class Setting(Record):
+    """A key in one of a host's settings files."""
+
+    file: str
+    key: str
+
+
 class RuleFolder(Record):
     """A folder whose files, at any depth, are instructions."""
 
     path: str
     suffixes: tuple[str, ...] = (".md",)
     globs_key: str = ""  # the front matter key that limits a rule to some paths
+    # The key and value that make a rule load at the start. Unset, a rule with no globs does.
+    always: tuple[str, str] | None = None
 
 
 class Limit(Record):
@@ -44,6 +53,12 @@ class Limit(Record):
     unit: str  # "lines", "bytes" or "characters"
     paths: tuple[str, ...]  # file names, and folders with a final slash
     is_for_chain: bool = False  # whether it bounds all the files together, and not each one
+    skips_file: bool = False  # whether a file that is too long is left out whole
+    skips_comments: bool = False  # whether front matter and comments do not count
+    setting: Setting | None = None  # gives it another size
+
+    def resized(self, size: int) -> Limit:
+        return Limit(**{**vars(self), "size": size})
 
     def covers(self, path: str) -> bool:
         for covered in self.paths:
@@ -61,6 +76,8 @@ class OwnMemory(Record):
     folder: str  # inside the user's folder; `*` stands for the project
     index: str = "MEMORY.md"  # the file that is loaded at the start
     limits: tuple[Limit, ...] = ()
+    registry: str = ""  # the user's file that says what `*` is; else it is the project's path
+    folder_setting: Setting | None = None  # the user's setting that names another folder
 
 
 class Event(Record):
@@ -122,11 +139,16 @@ class Host(Record):
     # What it loads from a project. Paths are relative to each folder that it looks in.
     files: tuple[str, ...] = ()
     fallback_files: tuple[str, ...] = ()  # loaded only where none of `files` exists
+    falls_back_by_folder: bool = False  # whether that is decided anew in each folder
+    files_setting: Setting | None = None  # names other `files`
     rule_folders: tuple[RuleFolder, ...] = ()
     loads_nested: bool = False  # whether it also looks in folders below the root
     import_depth: int = 0  # how many hops of `@path` it follows
     imports_from_above: bool = True  # whether it follows one out of the folder that it starts in
-    file_lists: tuple[str, ...] = ()  # settings that name further files to load
+    imports_need_spaces: bool = False  # whether `**@path**` and `@path,` are mere text
+    skips_html: bool = False  # whether it drops comments and front matter, and imports in HTML
+    repeats: str = "always"  # whether it loads a text again: "never", as "imports", or "always"
+    list_setting: Setting | None = None  # names further files to load
     limits: tuple[Limit, ...] = ()
 
     # What it keeps for the user.
@@ -148,6 +170,10 @@ class Host(Record):
     agent_value: str = ""  # what it sets AGENT to
     marker_file: str = ""
     marks: CommitMarks = CommitMarks()
+
+    @property
+    def file_lists(self) -> tuple[str, ...]:
+        return (self.list_setting.file,) if self.list_setting else ()
 
     def user_path(self, name: str = "") -> str:
         """Where `name` is in the user's own folder for this host."""

@@ -17,6 +17,7 @@ from memfile.hosts.record import (
     OwnMemory,
     Permissions,
     RuleFolder,
+    Setting,
 )
 from memfile.hosts.shapes import nested_reply, reply
 
@@ -37,20 +38,26 @@ def _claude_events(edit_tools: str, read_tools: str) -> dict[str, Event]:
     }
 
 
+_CLAUDE_RULES = RuleFolder(path=".claude/rules", globs_key="paths")
+_ALWAYS_ON = ("trigger", "always_on")
+
 CLAUDE = Host(
     name="claude",
     title="Claude Code",
     files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
     fallback_files=("AGENTS.md",),
-    rule_folders=(RuleFolder(path=".claude/rules", globs_key="paths"),),
+    rule_folders=(_CLAUDE_RULES,),
     loads_nested=True,
     import_depth=4,
+    skips_html=True,
+    repeats="never",
     imports_from_above=False,  # not unless the user has approved it
     limits=(
         Limit(
             size=4 * 2**20,
             unit="bytes",
             paths=("CLAUDE.md", "CLAUDE.local.md", ".claude/rules/"),
+            skips_file=True,
         ),
     ),
     user_folder=".claude",
@@ -59,9 +66,10 @@ CLAUDE = Host(
     own_memory=OwnMemory(
         title="Claude Code's auto memory",
         folder="projects/*/memory",
+        folder_setting=Setting(file="settings.json", key="autoMemoryDirectory"),
         limits=(
-            Limit(size=200, unit="lines", paths=("MEMORY.md",)),
-            Limit(size=25_000, unit="bytes", paths=("MEMORY.md",)),
+            Limit(size=200, unit="lines", paths=("MEMORY.md",), skips_comments=True),
+            Limit(size=25_000, unit="bytes", paths=("MEMORY.md",), skips_comments=True),
         ),
     ),
     signs=(".claude", "CLAUDE.md"),
@@ -95,6 +103,7 @@ CODEX = Host(
     title="Codex",
     files=("AGENTS.override.md",),
     fallback_files=("AGENTS.md",),
+    falls_back_by_folder=True,
     loads_nested=True,
     limits=(
         Limit(
@@ -102,6 +111,7 @@ CODEX = Host(
             unit="bytes",
             paths=("AGENTS.md", "AGENTS.override.md"),
             is_for_chain=True,
+            setting=Setting(file=".codex/config.toml", key="project_doc_max_bytes"),
         ),
     ),
     user_folder=".codex",
@@ -133,7 +143,14 @@ CURSOR = Host(
     name="cursor",
     title="Cursor",
     files=("AGENTS.md", ".cursorrules"),
-    rule_folders=(RuleFolder(path=".cursor/rules", suffixes=(".mdc",), globs_key="globs"),),
+    rule_folders=(
+        RuleFolder(
+            path=".cursor/rules",
+            suffixes=(".mdc",),
+            globs_key="globs",
+            always=("alwaysApply", "true"),
+        ),
+    ),
     loads_nested=True,
     user_folder=".cursor",
     signs=(".cursor", ".cursorrules"),
@@ -178,12 +195,16 @@ GEMINI = Host(
     name="gemini",
     title="Gemini",
     files=("GEMINI.md",),
+    files_setting=Setting(file=".gemini/settings.json", key="fileName"),
     loads_nested=True,
     import_depth=5,
+    imports_need_spaces=True,
     user_folder=".gemini",
     home_variable="GEMINI_CLI_HOME",
     user_files=("GEMINI.md",),
-    own_memory=OwnMemory(title="Gemini's project memory", folder="tmp/*/memory"),
+    own_memory=OwnMemory(
+        title="Gemini's project memory", folder="tmp/*/memory", registry="projects.json"
+    ),
     signs=(".gemini", "GEMINI.md"),
     hooks=Hooks(
         file=".gemini/settings.json",
@@ -224,14 +245,16 @@ GEMINI = Host(
 COPILOT = Host(
     name="copilot",
     title="Copilot",
-    files=(".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"),
+    files=(".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
     rule_folders=(
         RuleFolder(
             path=".github/instructions", suffixes=(".instructions.md",), globs_key="applyTo"
         ),
+        _CLAUDE_RULES,
     ),
     loads_nested=True,
-    import_depth=1,  # it may follow more; one hop is what has been seen
+    import_depth=8,  # it may follow more; eight hops have been seen
+    repeats="imports",
     user_folder=".copilot",
     user_folder_variable="COPILOT_HOME",
     user_files=("copilot-instructions.md",),
@@ -275,8 +298,8 @@ _WITHOUT_HOOKS = (
         title="Windsurf",
         files=("AGENTS.md", ".windsurfrules"),
         rule_folders=(
-            RuleFolder(path=".windsurf/rules", globs_key="globs"),
-            RuleFolder(path=".devin/rules", globs_key="globs"),
+            RuleFolder(path=".windsurf/rules", globs_key="globs", always=_ALWAYS_ON),
+            RuleFolder(path=".devin/rules", globs_key="globs", always=_ALWAYS_ON),
         ),
         loads_nested=True,
         limits=(
@@ -297,7 +320,7 @@ _WITHOUT_HOOKS = (
         name="opencode",
         title="OpenCode",
         files=("AGENTS.md",),
-        file_lists=("opencode.json",),
+        list_setting=Setting(file="opencode.json", key="instructions"),
         signs=("opencode.json", ".opencode"),
         variables=("OPENCODE",),
         marks=CommitMarks(github_logins=("opencode-agent[bot]",)),
@@ -305,7 +328,7 @@ _WITHOUT_HOOKS = (
     Host(
         name="aider",
         title="Aider",
-        file_lists=(".aider.conf.yml",),
+        list_setting=Setting(file=".aider.conf.yml", key="read"),
         signs=(".aider.conf.yml",),
         marks=CommitMarks(
             addresses=("aider@aider.chat", "noreply@aider.dev"), name_suffix="(aider)"
@@ -345,7 +368,9 @@ MEMORY_TOOL_FOLDERS = (
 INSTRUCTION_FILES = tuple(
     dict.fromkeys(name for host in HOSTS.values() for name in (*host.files, *host.fallback_files))
 )
-RULE_FOLDERS = tuple(folder for host in HOSTS.values() for folder in host.rule_folders)
+RULE_FOLDERS = tuple(
+    {folder.path: folder for host in HOSTS.values() for folder in host.rule_folders}.values()
+)
 INSTRUCTION_FOLDERS = (*RULE_FOLDERS, *MEMORY_TOOL_FOLDERS)
 
 # Relative to the root, where `**/` is any number of folders, or none.

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from memfile.errors import MemfileError
+from memfile.system import link_stubs
 
 MAX_BYTES = 8 * 2**20
 PRIVATE = 0o600
@@ -124,6 +125,8 @@ def swap(path: Path, old: bytes | None, new: bytes | None, mode: int | None = No
         raise MemfileError(f"{path} is read-only.")
     if read_bytes(path) != old:
         return False
+    if new is not None:
+        refuse_link_stub(path, old)
     if watcher := _watcher.get():
         watcher.before_write(path, old, new)
     if new is None:
@@ -136,6 +139,16 @@ def swap(path: Path, old: bytes | None, new: bytes | None, mode: int | None = No
             return read_bytes(path) == old and _publish(draft, path, old, new)
     except OSError as error:
         raise MemfileError(f"Could not write {path}: {error.strerror}.") from None
+
+
+def refuse_link_stub(path: Path, data: bytes | None) -> None:
+    """Git would commit whatever is written to a link stub as the target of the link."""
+    target = link_stubs.target_of(data or b"", lambda name: os.path.lexists(path.parent / name))
+    if target:
+        raise MemfileError(
+            f"{path.name} is a link to {target} that was checked out as a plain file, and writing "
+            f"to it would break the link. {link_stubs.REMEDY}"
+        )
 
 
 def append(path: Path, data: bytes) -> None:

@@ -1,0 +1,43 @@
+"""Folders of a project. Each is named with its slash, and the root is the empty string."""
+
+import os
+from pathlib import Path
+
+from memfile.git.trees import WorkingTree
+from memfile.hosts import table
+from memfile.project import Project
+
+
+def from_root(folder: str) -> list[str]:
+    """The root, each folder on the way, and `folder` itself."""
+    ends = [at + 1 for at, char in enumerate(folder) if char == "/"]
+    return ["", *(folder[:end] for end in ends)]
+
+
+def scope_of(name: str) -> str:
+    """The folder that an instruction file is for: `web/` for `web/.claude/rules/api.md`."""
+    path = f"/{name}"
+    for folder in table.INSTRUCTION_FOLDERS:
+        above, found, _ = path.partition(f"/{folder.path}/")
+        if found:
+            return f"{above}/"[1:]
+    endings = [file for file in table.INSTRUCTION_FILES if path.endswith(f"/{file}")]
+    return name.removesuffix(max(endings, key=len, default=name.rpartition("/")[2]))
+
+
+def files_under(project: Project, folder: str) -> list[str]:
+    """The files at any depth. On disk that includes what git ignores, as it does for a host."""
+    if not isinstance(project.tree, WorkingTree):
+        return [name for name in project.tree.paths if name.startswith(folder)]
+    if folder and not project.is_outside(folder) and project.tree.follow(folder) is None:
+        return []
+    base = project.root / folder
+    paths = (Path(place, file) for place, _, files in os.walk(base) for file in files)
+    return sorted(folder + path.relative_to(base).as_posix() for path in paths)
+
+
+def has(project: Project, name: str) -> bool:
+    """Whether there is a file or a folder of this name."""
+    if isinstance(project.tree, WorkingTree):
+        return os.path.lexists(project.root / name)
+    return any(f"{path}/".startswith(f"{name}/") for path in project.tree.paths)

@@ -1,0 +1,66 @@
+"""What a project's settings for a host change about what that host loads.
+
+The settings are the host's to validate, and may be JSON with comments, so they are only searched.
+"""
+
+import re
+
+from memfile.git.trees import Tree
+from memfile.hosts.installed import hooked_hosts
+from memfile.hosts.record import Host, Limit, Setting
+from memfile.project import globs
+from memfile.project.imports import text_of
+
+_STRING = r"""(?:"[^"\n]*"|'[^'\n]*')"""
+_SWITCHED_OFF = rb'"disableAllHooks"\s*:\s*true|(?m:^\s*(?:features\.)?hooks\s*=\s*false)'
+
+
+def file_names(tree: Tree, host: Host) -> tuple[str, ...]:
+    """The names that the host looks for in each folder."""
+    return tuple(_values(tree, host.files_setting)) or host.files
+
+
+def listed_files(tree: Tree, host: Host) -> list[str]:
+    """The further files that the settings tell the host to load."""
+    found = []
+    for pattern in _values(tree, host.list_setting):
+        if "*" in pattern:
+            found += [name for name in tree.paths if globs.matches((pattern,), name)]
+        elif tree.read(globs.cleaned(pattern)) is not None:
+            found.append(globs.cleaned(pattern))
+    return found
+
+
+def limits(tree: Tree, host: Host) -> list[Limit]:
+    found = []
+    for limit in host.limits:
+        size = "".join(_values(tree, limit.setting)).replace("_", "")
+        found.append(limit.resized(int(size)) if re.fullmatch(r"[0-9]{1,12}", size) else limit)
+    return found
+
+
+def runs_hook(tree: Tree, host: Host) -> bool:
+    """Whether the project has memfile's hook for the host, and has not switched hooks off."""
+    if not host.hooks or host.name not in hooked_hosts(tree.read):
+        return False
+    files = filter(None, (host.hooks.file, host.hooks.toml_file))
+    return not any(re.search(_SWITCHED_OFF, tree.read(file) or b"") for file in files)
+
+
+def values_in(text: str, key: str) -> list[str]:
+    """A key's value, or the items of its list, in JSON, TOML or YAML."""
+    flow_list = rf"\[(?:{_STRING}|[^\]\"'])*+\]"
+    block_list = r"(?:[ \t\r]*\n[ \t]*- [^\n]*)+"
+    name = rf"(?:^[ \t]*{key}|^[^\n/#]*?\"{key}\")[ \t]*[:=]"
+    value = rf"\s*{flow_list}|{block_list}|[ \t]*{_STRING}|[^\n]*"
+    match = re.search(rf"(?m){name}({value})", text)
+    if not match:
+        return []
+    # A comma separates two items, unless it is between the braces of a glob.
+    items = re.findall(rf"{_STRING}|#.*|(?:\{{[^}}\n]*\}}|[^\s,\[\]\"'])+", match[1])
+    return [item.strip("\"'") for item in items if item != "-" and not item.startswith("#")]
+
+
+def _values(tree: Tree, setting: Setting | None) -> list[str]:
+    data = tree.read(setting.file) if setting else None
+    return values_in(text_of(data), setting.key) if setting and data else []
