@@ -36,6 +36,15 @@ def files_under(project: Project, folder: str) -> list[str]:
     return sorted(folder + path.relative_to(base).as_posix() for path in paths)
 
 
+def files_in(project: Project, folder: str) -> list[str]:
+    """The same, for the folder itself."""
+    if not isinstance(project.tree, WorkingTree):
+        inside = files_under(project, folder)
+        return [name for name in inside if "/" not in name.removeprefix(folder)]
+    paths = (project.root / folder).glob("*")
+    return sorted(folder + path.name for path in paths if path.is_file())
+
+
 def has(project: Project, name: str) -> bool:
     """Whether there is a file or a folder of this name."""
     if isinstance(project.tree, WorkingTree):

@@ -35,20 +35,25 @@ def memory_folder(project: Project, host: Host) -> Path | None:
     return Path(host.user_path(memory.folder.replace("*", key))) if key else None
 
 
+def is_in_host_folder(project: Project, name: str) -> bool:
+    path = (project.root / name).as_posix()
+    if "/.claude/agent-memory" in path:  # that of a subagent
+        return True
+    return own_memory.is_spelled_like(path) or own_memory.host_of(path) is not None
+
+
 def memory_indexed_by(project: Project, document: Document) -> OwnMemory | None:
     """The host's memory that `document` is the index of, if it is one."""
     name = document.name
     if name.rpartition("/")[2] != OwnMemory.index:
         return None
-    path = (project.root / name).as_posix()
-    if host := own_memory.host_of(path):
+    if host := own_memory.host_of(str(project.root / name)):
         return host.own_memory
-    if document.kind is not Kind.FREE_FORM:
-        return None
-    # Claude Code's folder can be moved or copied, and its subagents keep theirs in the project.
-    is_anywhere = project.is_outside(name) or not project.repo
-    is_claudes = own_memory.is_spelled_like(path) or "/.claude/agent-memory" in path
-    return CLAUDE.own_memory if is_anywhere or is_claudes else None
+    # Claude Code's folder can be moved or copied, so outside git it may be anywhere.
+    is_outside_git = project.is_outside(name) or not project.repo
+    if is_in_host_folder(project, name) or (is_outside_git and document.kind is Kind.FREE_FORM):
+        return CLAUDE.own_memory
+    return None
 
 
 def _project_key(project: Project, host: Host, memory: OwnMemory) -> str | None:

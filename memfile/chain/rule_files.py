@@ -58,6 +58,12 @@ def match_nothing(patterns: list[str], paths: list[str]) -> bool:
     return not any(globs.contains(tuple(widened), path) for path in paths)
 
 
+def example_of(pattern: str) -> str:
+    """A path that the glob matches."""
+    expanded = globs.cleaned(_expand_braces(pattern)[0]).replace("**/", "").strip("/")
+    return re.sub(r"[*?]+", "x", expanded)
+
+
 def _expand_braces(pattern: str) -> list[str]:
     done, waiting = [], [pattern]
     while waiting and len(done) < _MOST_EXPANSIONS:

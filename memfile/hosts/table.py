@@ -394,3 +394,17 @@ def is_instruction_name(path: str) -> bool:
         path.endswith(folder.suffixes) and f"/{folder.path}/" in path
         for folder in INSTRUCTION_FOLDERS
     )
+
+
+def written_for(path: str) -> Host | None:
+    """The host whose own file this is, although others may read it too."""
+    path = f"/{path}"
+    if path.endswith("/AGENTS.md"):
+        return CODEX
+    for host in HOSTS.values():
+        if path.endswith(tuple(f"/{name}" for name in host.files)):
+            return host
+        for folder in host.rule_folders:
+            if f"/{folder.path}/" in path and path.endswith(folder.suffixes):
+                return host
+    return None

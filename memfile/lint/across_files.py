@@ -1,0 +1,191 @@
+"""Comparing the files that an agent loads together, and the twins that are kept for other hosts.
+
+A file is compared with those before it in its own folder and in the folders above. Sibling
+packages may differ.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from memfile.chain import folders, rule_files
+from memfile.detect.overlap.similarity import Relation
+from memfile.document import Document, Entry, Kind, Section
+from memfile.document.outline import Layout
+from memfile.document.parser import parse_past
+from memfile.hosts import table
+from memfile.lint.comparison import Comparison, Related
+from memfile.project import Project
+
+_MEMORY = "memfile"  # stands in for a host: the memory is for all of them
+_COPY_SHARE = 0.6  # of the entries of each, for two files to count as copies
+_FEW_ENTRIES = 3
+_ABOUT_A_HOST = r"(?i)claude|codex|gemini|copilot|cursor|windsurf|cline|agents\.md"
+
+
+class Drifted(NamedTuple):
+    """How a file differs from the one that it is otherwise a copy of."""
+
+    twin: str
+    only_here: list[Entry]
+    only_there: list[Entry]
+
+
+class _Member(NamedTuple):
+    folder: str
+    hosts: set[str]  # those that it is written for
+    is_for_some_paths: bool
+
+
+class AcrossFiles:
+    def __init__(self, project: Project, names: Sequence[str]) -> None:
+        self._project = project
+        self._names = names
+        self._filed: dict[str, dict[str, Comparison]] = {}  # by folder, then by host
+        self._related: dict[str, dict[int, list[Related]]] = defaultdict(dict)
+        self._drifted: dict[str, Drifted] = {}
+
+    def related(self, name: str) -> dict[int, list[Related]]:
+        """By line, what the entries of a file repeat or contradict in other files."""
+        self._compare_around(name)
+        return self._related.get(name, {})
+
+    def drifted(self, name: str) -> Drifted | None:
+        self._compare_around(name)
+        return self._drifted.get(name)
+
+    @cached_property
+    def _members(self) -> dict[str, _Member]:
+        """The files that some host loads, each after the ones that it imports."""
+        project, instructions = self._project, self._project.instructions
+        names = set(self._names)
+        members = {}
+        for name in self._names:
+            if project.is_loaded(name) and project.is_memory(name):
+                members[name] = _Member(folders.scope_of(name), {_MEMORY}, False)
+        for name, host in self._entry_points():
+            path = project.tree.follow(name)
+            if path not in names:
+                continue
+            rule_folder = rule_files.folder_of(name)
+            text = self._parse(path).text if rule_folder else ""
+            is_scoped = bool(rule_folder and not rule_files.trigger_of(rule_folder, text).is_always)
+            for loaded in reversed(instructions.with_imports([path])):
+                if loaded in names:
+                    new = _Member(folders.scope_of(name), set(), is_scoped)
+                    members.setdefault(loaded, new).hosts.add(host)
+        return members
+
+    def _entry_points(self) -> list[tuple[str, str]]:
+        """The files that hosts open by name, each with its host, from the root down."""
+        candidates = [*self._names, *self._project.instructions.links]
+        owned = [(name, table.written_for(name)) for name in dict.fromkeys(candidates)]
+        found = [(name, host.name) for name, host in owned if host]
+        return sorted(found, key=lambda each: (len(folders.scope_of(each[0])), _rank(each[0])))
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name, member in self._members.items():
+            found[member.folder].append(name)
+        return found
+
+    def _compare_around(self, name: str) -> None:
+        if len(self._names) < 2 or name not in self._members:
+            return
+        places = [p for p in folders.from_root(self._members[name].folder) if p in self._by_folder]
+        if len(places) == 1 and len(self._by_folder[places[0]]) == 1:
+            return
+        for count, folder in enumerate(places, start=1):
+            if folder not in self._filed:
+                self._compare_in(folder, places[:count])
+
+    def _compare_in(self, folder: str, places: list[str]) -> None:
+        filed = self._filed[folder] = defaultdict(Comparison)
+        twins: dict[str, list[Document]] = defaultdict(list)
+        for name in self._by_folder[folder]:
+            document = self._parse(name)
+            layout = Layout(document) if document.kind is Kind.FREE_FORM else None
+            entries = _comparable(document, layout)
+            for entry in entries:
+                if related := list(self._bearing_on(name, entry, layout, places)):
+                    self._related[name][entry.line] = list(dict.fromkeys(related))
+            for host in self._members[name].hosts:
+                for entry in entries:
+                    filed[host].add(name, entry, layout)
+            if layout and table.is_instruction_name(name):
+                self._find_drift(document, twins[_role(name)])
+                twins[_role(name)].append(document)
+
+    def _bearing_on(
+        self, name: str, entry: Entry, layout: Layout | None, places: list[str]
+    ) -> Iterator[Related]:
+        for place in places:
+            for comparison in self._filed[place].values():
+                for other in comparison.related(name, entry, layout):
+                    if self._matters(name, other):
+                        yield other
+
+    def _matters(self, name: str, other: Related) -> bool:
+        ours, theirs = self._members[name], self._members[other.path]
+        if ours.is_for_some_paths and theirs.is_for_some_paths:
+            return False
+        if ours.folder == theirs.folder and "override" in posixpath.basename(name):
+            return False  # it is read in place of the other
+        if other.relation is Relation.CONTRADICTION:
+            return True
+        # A repeat is needless only where every host that gets it has the first one too.
+        return ours.hosts <= theirs.hosts or _MEMORY in ours.hosts | theirs.hosts
+
+    def _find_drift(self, document: Document, earlier: list[Document]) -> None:
+        hosts = self._members[document.name].hosts
+        ours = _content(document)
+        for twin in earlier:
+            if not hosts.isdisjoint(self._members[twin.name].hosts):
+                continue
+            theirs = _content(twin)
+            shared = ours.keys() & theirs.keys()
+            if len(shared) < max(_FEW_ENTRIES, _COPY_SHARE * max(len(ours), len(theirs))):
+                continue
+            only_here = [entry for text, entry in ours.items() if text not in shared]
+            only_there = [entry for text, entry in theirs.items() if text not in shared]
+            if only_here or only_there:
+                self._drifted[document.name] = Drifted(twin.name, only_here, only_there)
+            return
+
+    def _parse(self, name: str) -> Document:
+        return parse_past(self._project.read(name) or b"", name)
+
+
+def _rank(name: str) -> tuple[bool, bool, bool]:
+    """AGENTS.md comes first, since the others are usually made from it."""
+    base = posixpath.basename(name)
+    return bool(rule_files.folder_of(name)), base != "AGENTS.md", base != "CLAUDE.md"
+
+
+def _role(name: str) -> str:
+    """Equal for files that may be twins: the main files, or the rule files of one name."""
+    return posixpath.basename(name).partition(".")[0] if rule_files.folder_of(name) else ""
+
+
+def _comparable(document: Document, layout: Layout | None) -> list[Entry]:
+    if layout:
+        standing_alone = (entry for entry in document.statements if not layout.reach(entry))
+        return list(filter(layout.is_comparable, standing_alone))
+    served = document.entries_in(Section.RULES, Section.FACTS)
+    return [entry for entry in served if entry.text and not entry.is_placeholder]
+
+
+def _content(document: Document) -> dict[str, Entry]:
+    """A file's entries by text, but for those that a copy for another host may rightly change."""
+    found = {}
+    for entry in document.entries:
+        is_frame = entry.kind in ("markup", "html", "heading")
+        if not is_frame and not re.search(
+            _ABOUT_A_HOST, " ".join([*entry.heading[1:], entry.text])
+        ):
+            found[" ".join(entry.text.split())] = entry
+    return found

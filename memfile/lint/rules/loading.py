@@ -1,0 +1,232 @@
+"""Whether what is meant to reach the agent does, and only that."""
+
+import posixpath
+from collections.abc import Iterator
+
+from memfile.chain import chain_for, folders, memory_index, rule_files
+from memfile.display import plural
+from memfile.document import Kind, Spot
+from memfile.hosts.installed import hooked_hosts
+from memfile.hosts.table import CLAUDE, GEMINI, HOSTS
+from memfile.lint.checked_file import CheckedFile
+from memfile.lint.rule import Problem, rule
+from memfile.project import imports, protection
+from memfile.project.imports import Import, Target
+from memfile.system import link_stubs
+
+_NAMED = 5
+_IF_A_MENTION = "If it is only a mention, put it in backticks."
+
+
+@rule(
+    "warning",
+    bad="@docs/relase.md",
+    good="@docs/release.md",
+    free_form="warning",
+)
+def not_loaded(file: CheckedFile) -> Iterator[Problem]:
+    """Something that is meant to load will not.
+
+    The agent works without it, and nothing says so. This finds an import that does not resolve,
+    lies too deep or leads in a circle, a link that was checked out as a plain file, a line of a
+    host's memory index with no topic file or the reverse, and a rule whose globs match no file.
+    """
+    if not file.is_free_form or file.focus is not None:
+        return
+    yield from _link_stub(file)
+    yield from _failed_imports(file)
+    yield from _unmatched_globs(file)
+    if memory_index.is_index(file.project, file.document):
+        yield from _index_out_of_step(file)
+
+
+def _link_stub(file: CheckedFile) -> Iterator[Problem]:
+    document = file.document
+    if target := file.project.instructions.stub_target(document.name, document.data):
+        message = f"This is a link to {target} as a plain file: the agent gets only that path."
+        hint = link_stubs.REMEDY
+        if not file.project.instructions.is_link_in_git(document.name):
+            hint = "It was committed that way. Make it a link again, or an import with `@`."
+        yield Problem(document.whole_line(1), message, hint)
+
+
+def _failed_imports(file: CheckedFile) -> Iterator[Problem]:
+    document = file.document
+    if not file.project.instructions.has_imports(document.name):
+        return
+    for found in imports.find(file.project.tree, document.name, document.text):
+        if found.html != "comment" and (failure := _failure_of(file, found)):
+            yield Problem(document.spot(found.start, found.end), *failure)
+
+
+def _failure_of(file: CheckedFile, found: Import) -> tuple[str, str] | None:
+    """Why an import does not load, and what to do about it."""
+    if found.target is Target.MISSING:
+        return _missing(file, found)
+    if found.target is Target.BINARY:
+        return f"{found.written} is not text, so it is not imported.", "Drop the @."
+    if found.target is Target.OUTSIDE or not protection.is_markdown(found.name):
+        return None
+    if _leads_in_a_circle(file, found):
+        message = f"{found.written} leads back to this file, so this import adds nothing."
+        return message, "Delete the import, or put here what it was meant to bring."
+    if found.name == file.document.name or _is_loaded_anyway(file, found):
+        return None
+    if found.html:
+        message = f"{CLAUDE.title} does not follow an import that comes right after a tag."
+        return message, "Put a blank line between the tag and the import."
+    if found.punctuation:
+        message = (
+            f"`{found.punctuation[0]}` counts as part of this path in {GEMINI.title} and in older "
+            f"versions of {CLAUDE.title}, which then import nothing."
+        )
+        return message, f"Put a space after the path. {_IF_A_MENTION}"
+    return _too_deep(file, found)
+
+
+def _missing(file: CheckedFile, found: Import) -> tuple[str, str] | None:
+    project, name = file.project, file.document.name
+    if _may_be_elsewhere(file, found.name):
+        return None
+    folder = posixpath.dirname(name)
+    for above in reversed(folders.from_root(folder)):
+        if folder and imports.resolve(project.tree, above, found.written)[1] is Target.TEXT:
+            path = posixpath.relpath(above + found.written, folder)
+            message = f"An import starts from its own file's folder, and there is no {found.name}."
+            return message, f"Write `@{path}`. {_IF_A_MENTION}"
+    if folders.has(project, found.name):
+        if not found.is_alone:  # it points the reader there
+            return None
+        return f"{found.written} is a folder, which cannot be imported.", "Import each file."
+    if not (found.is_alone or protection.is_markdown(found.name)):  # such as `@types/node.js`
+        return None
+    return f"There is no {found.name} to import.", f"Correct the path. {_IF_A_MENTION}"
+
+
+def _may_be_elsewhere(file: CheckedFile, name: str) -> bool:
+    """Whether a file that is missing here is a personal one, is built, or is in a submodule."""
+    if ".local." in name:
+        return True
+    git = file.run.drift.files.git
+    if not git:
+        return False
+    above = {folder.rstrip("/") for folder in folders.from_root(name)}
+    return not above.isdisjoint(file.project.tree.paths) or git.is_ignored(name)
+
+
+def _leads_in_a_circle(file: CheckedFile, found: Import) -> bool:
+    """Whether this is the import that closes a circle. In a sentence, it refers back."""
+    instructions, name = file.project.instructions, file.document.name
+    if not found.is_alone or name not in instructions.reached_from(found.name):
+        return False
+    hops = instructions.hops(CLAUDE)
+    return hops.get(found.name, 0) <= hops.get(name, 0)
+
+
+def _is_loaded_anyway(file: CheckedFile, found: Import) -> bool:
+    """Whether the host reads the file by its name, or through a sound import in the same file."""
+    if not (found.html or found.punctuation):
+        return False
+    if posixpath.basename(found.name) in (*CLAUDE.files, *GEMINI.files):
+        return True
+    others = file.project.instructions.imports_in(file.document.name)
+    return any(o.name == found.name and not (o.html or o.punctuation) for o in others)
+
+
+def _too_deep(file: CheckedFile, found: Import) -> tuple[str, str] | None:
+    instructions, name = file.project.instructions, file.document.name
+    if instructions.is_entry_point(name):
+        return None
+    for host in (CLAUDE, GEMINI):
+        hops = instructions.hops(host)
+        if hops.get(name) == host.import_depth and found.name not in hops:
+            message = (
+                f"{host.title} follows imports {host.import_depth} deep, and this is one more."
+            )
+            return message, "Import it from a file nearer the top."
+    return None
+
+
+def _unmatched_globs(file: CheckedFile) -> Iterator[Problem]:
+    document = file.document
+    folder = rule_files.folder_of(document.name)
+    if not folder or not file.project.repo:
+        return
+    is_always, patterns = rule_files.trigger_of(folder, document.text)
+    if is_always or not patterns or not rule_files.match_nothing(patterns, file.project.tree.paths):
+        return
+    if any(_may_be_elsewhere(file, rule_files.example_of(pattern)) for pattern in patterns):
+        return
+    start = document.text.find(patterns[0])
+    yield Problem(
+        document.spot(start, start + len(patterns[0])),
+        f"No file matches `{folder.globs_key}`, so no file brings this rule in.",
+        "Correct the globs, or delete the rule.",
+    )
+
+
+def _index_out_of_step(file: CheckedFile) -> Iterator[Problem]:
+    document = file.document
+    for link in memory_index.dead_links(file.project, document):
+        message = f"The index lists {link.written}, and there is no such file."
+        yield Problem(document.spot(link.start, link.end), message, "Correct or delete the line.")
+    if unlisted := memory_index.unlisted_topics(file.project, document):
+        more = f" and {plural(len(unlisted) - _NAMED, 'other')}" if unlisted[_NAMED:] else ""
+        yield Problem(
+            document.whole_line(1),
+            f"The index does not list {', '.join(unlisted[:_NAMED])}{more}.",
+            "The agent finds a topic only through the index. Add a line, or delete the file.",
+        )
+
+
+@rule(
+    "warning",
+    bad="@MEMORY.md   (in CLAUDE.md, after `memfile install claude`)",
+    good="(no import: the hook gives the agent the memory)",
+    free_form="warning",
+)
+def loaded_raw(file: CheckedFile) -> Iterator[Problem]:
+    """An instruction file imports the memory file, although a hook loads it.
+
+    The agent then gets the file as it is, with its proposals and its overdue and unsafe lines,
+    which the hook would have withheld.
+    """
+    if file.is_store or file.focus is not None:
+        return
+    if file.is_free_form:
+        yield from _imports_of_memory(file)
+    elif file.document.kind is Kind.MEMORY:
+        # The importer has the finding where it is checked too.
+        for host, importer in _raw_importers(file, file.document.name):
+            if importer not in file.run.names:
+                yield _raw(file.document.whole_line(1), host, importer, file.document.name)
+
+
+def _imports_of_memory(file: CheckedFile) -> Iterator[Problem]:
+    project, document = file.project, file.document
+    for found in imports.find(project.tree, document.name, document.text):
+        if found.target is Target.TEXT and project.is_loaded(found.name):
+            for host, importer in _raw_importers(file, found.name):
+                if importer == document.name and project.is_memory(found.name):
+                    yield _raw(document.spot(found.start, found.end), host, importer, found.name)
+
+
+def _raw_importers(file: CheckedFile, name: str) -> Iterator[tuple[str, str]]:
+    """Each file that makes a hooked host load the memory file `name`, with one such host."""
+    project = file.project
+    told = {name}
+    for host in map(HOSTS.__getitem__, hooked_hosts(project.tree.read)):
+        chain = chain_for(project, host, posixpath.dirname(name))
+        for importer in chain.loaders_of(name):
+            if chain.has_hook and importer not in told:
+                told.add(importer)
+                yield host.name, importer
+
+
+def _raw(spot: Spot, host: str, importer: str, memory: str) -> Problem:
+    return Problem(
+        spot,
+        f"{importer} makes {HOSTS[host].title} load {memory} as it is, so the hook can withhold "
+        "nothing.",
+        "Delete the import or the link; the hook gives the agent the memory.",
+    )

@@ -1,0 +1,49 @@
+"""What a host's chain costs on every model call: its files, and the text of memfile's hook."""
+
+from typing import NamedTuple
+
+from memfile import tokens
+from memfile.chain import Chain
+from memfile.errors import MemfileError
+from memfile.project import Project
+from memfile.recall import context
+from memfile.tokens import Count
+
+
+class HookCost(NamedTuple):
+    cost: Count
+    dropped: int  # the entries that the hook has no room for
+
+
+class ChainCost(NamedTuple):
+    chain: Chain
+    files: list[Count]  # one for each of `chain.files`
+    hook: HookCost | None
+
+    @property
+    def total(self) -> Count:
+        counts = [*self.files, self.hook.cost] if self.hook else self.files
+        return Count(sum(count.tokens for count in counts), all(count.exact for count in counts))
+
+
+def cost_of(project: Project, chain: Chain) -> ChainCost:
+    counts = tokens.count_each([file.text for file in chain.files])
+    return ChainCost(chain, counts, _hook_cost(project, chain))
+
+
+def _hook_cost(project: Project, chain: Chain) -> HookCost | None:
+    hooks = chain.host.hooks
+    if not hooks or not chain.has_hook:
+        return None
+    try:
+        selection = context.select(project, project.choose(start=project.root / chain.folder))
+    except MemfileError:  # the hook has no memory to give
+        return None
+    # The hook does not repeat a file that the host loads by itself.
+    raw = {file.path for file in chain.files}
+    rest = selection._replace(
+        items=[item for item in selection.items if item.file not in raw],
+        withheld=[each for each in selection.withheld if each.file not in raw],
+    )
+    given, _ = context.fit(rest, hooks.max_characters, hooks.max_tokens)
+    return HookCost(tokens.count(given.text), given.dropped)
