@@ -1,4 +1,5 @@
-from support import fact, memory
+from memfile import tokens
+from support import Folder, fact, memory
 
 
 def test_status(repo):
@@ -53,3 +54,28 @@ def test_beside_a_memory_file_it_names_the_instruction_files_left_unchecked(repo
     status = repo.run("status", "--format", "json").json
     assert [file["path"] for file in status["instructions"]] == ["AGENTS.md"]
     assert status["path"] == "MEMORY.md" and status["unchecked"] == []
+
+
+def test_it_draws_each_hosts_chain(repo):
+    repo.write("MEMORY.md", memory(fact("The sky is blue"), proposed=["- Be kind"] * 20))
+    repo.commit({"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "- The build needs Redis\n"})
+    repo.run("install", "claude")
+    status = repo.run("status", "--calls", "10", "--format", "json").json
+    claude, codex = status["chains"]
+    assert [(file["path"], file["imported_by"]) for file in claude["files"]] == [
+        ("CLAUDE.md", None),
+        ("AGENTS.md", "CLAUDE.md"),
+    ]
+    assert claude["hook"]["tokens"] == tokens.count(repo.run("context").out).tokens
+    in_files = sum(file["tokens"] for file in claude["files"])
+    assert claude["cost_per_run"] == 10 * (in_files + claude["hook"]["tokens"])
+    assert codex["hook"] is None and len(codex["files"]) == 1
+    shown = repo.run("status").out
+    assert "├─ CLAUDE.md" in shown and "│  └─ AGENTS.md" in shown
+    assert "└─ memfile context (hook)" in shown
+
+
+def test_the_chain_is_that_of_the_working_directory(repo):
+    repo.commit({"AGENTS.md": "x\n" * 10_000, "web/AGENTS.md": "y\n" * 10_000})
+    assert "cut" not in repo.run("status").out
+    assert "cut from line 6385" in Folder(repo.path / "web").run("status").out
