@@ -4,15 +4,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile import install, tokens
+from memfile.chain import chain_for, folders, hosts_in_use
+from memfile.chain.personal import NONE_FOUND, host_memory
 from memfile.document import Document, Entry, Section
 from memfile.edit.targets import LASTING
 from memfile.errors import MemfileError
-from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
 from memfile.lint.run import FileReport, lint_files
 from memfile.project import Project, due_dates, open_notes
 from memfile.project.store_paths import topics
+from memfile.recall.chain_cost import ChainCost, cost_of
 from memfile.tokens import Count
 
 
@@ -40,6 +42,7 @@ class Status(NamedTuple):
     memory: MemoryStatus | None
     instructions: list[FileReport]  # those that the commands cover
     unchecked: list[str]  # a sentence for each thing that is not
+    chains: list[ChainCost]  # for each host in use
     calls: int
     errors: int
     warnings: int
@@ -49,26 +52,27 @@ class Status(NamedTuple):
     installed: list[str]
 
 
-def status(project: Project, file: Path | None, calls: int) -> Status:
+def status(project: Project, file: Path | None, calls: int, personal: bool = False) -> Status:
     """The state of `file`, or else of the nearest memory file and the instruction files."""
     covered = []
     if not file and project.instructions.are_covered:
         covered = project.instructions.found
-    name = _memory_file(project, file, covered)
-    report = lint_files(project, [other for other in covered if other != name])
+    own = host_memory(project) if personal else []
+    others = [*covered, *own]
+    name = _memory_file(project, file, others)
+    report = lint_files(project, list(dict.fromkeys([name, *others] if name else others)))
     findings = report.findings
-    memory = None
-    if name:
-        checked = CheckedFile(LintRun(project), project.load(name))
-        own_findings = engine.check(checked)
-        memory = _memory_status(checked, own_findings)
-        findings = [*own_findings, *findings]
+    memory = _memory_status(project, name, findings) if name else None
+    unchecked = project.out_of_reach()
+    if personal and not own:
+        unchecked.append(NONE_FOUND)
     errors = sum(finding.severity == "error" for finding in findings)
     awaiting_review, review_skipped = _awaiting_review(project)
     return Status(
         memory=memory,
-        instructions=report.files,
-        unchecked=project.out_of_reach(),
+        instructions=[each for each in report.files if each.path != name],
+        chains=_chains(project, file, personal),
+        unchecked=unchecked,
         calls=calls,
         errors=errors,
         warnings=len(findings) - errors,
@@ -88,14 +92,26 @@ def _memory_file(project: Project, file: Path | None, instructions: list[str]) -
     return None
 
 
-def _memory_status(file: CheckedFile, findings: list[Finding]) -> MemoryStatus:
-    document = file.document
-    faulty = {finding.entry for finding in findings if finding.severity == "error"}
+def _chains(project: Project, file: Path | None, personal: bool) -> list[ChainCost]:
+    """What loads in the folder of `file`, or else in the working directory."""
+    folder = project.name_of(Path.cwd())
+    if file:
+        folder = folders.scope_of(project.name_of(file))
+    if project.is_outside(folder):
+        folder = ""
+    hosts = hosts_in_use(project, folder, personal)
+    return [cost_of(project, chain_for(project, host, folder, personal)) for host in hosts]
+
+
+def _memory_status(project: Project, name: str, findings: list[Finding]) -> MemoryStatus:
+    document = project.load(name)
+    file = CheckedFile(LintRun(project), document)
+    faulty = {each.entry for each in findings if each.path == name and each.severity == "error"}
     notes = open_notes.open_notes(file.project, document)
     return MemoryStatus(
         path=document.name,
         cost=file.count,
-        budget=document.budget,
+        budget=file.budget,
         sections=_section_costs(document, file.count.tokens),
         entries=[_row(file, entry, entry.id in faulty) for entry in document.entries_in(*LASTING)],
         notes=[open_notes.task_of(each) for each in notes],

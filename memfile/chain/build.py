@@ -19,18 +19,23 @@ _UNREAD = {
 }
 
 
-def hosts_in_use(project: Project, folder: str = "") -> list[Host]:
+def hosts_in_use(project: Project, folder: str = "", with_personal: bool = False) -> list[Host]:
     """The hosts that have a file of their own on the way to `folder`, or memfile's hook.
 
     Many hosts read AGENTS.md and leave no other sign. Codex stands for them.
     """
     hooked = hooked_hosts(project.tree.read)
-    places = folders.from_root(folder)
+    places = folders.from_root(_with_slash(folder))
     found = []
     for host in HOSTS.values():
         signs = (*host.signs, *host.files, *host.fallback_files) if host is CODEX else host.signs
         names = (place + sign for place in places for sign in signs)
-        if host.name in hooked or any(folders.has(project, name) for name in names):
+        memory = personal.memory_folder(project, host) if with_personal else None
+        if (
+            host.name in hooked
+            or (memory and memory.is_dir())
+            or any(folders.has(project, name) for name in names)
+        ):
             found.append(host)
     return found
 
@@ -40,7 +45,7 @@ def chain_for(project: Project, host: Host, folder: str = "", with_personal: boo
 
     Nothing outside the project is read, but for the user's own files `with_personal`.
     """
-    folder = f"{folder.strip('/')}/" if folder.strip("./") else ""
+    folder = _with_slash(folder)
     builder = _Builder(project, host, folder)
     if with_personal:
         builder.add_users_files()
@@ -49,6 +54,10 @@ def chain_for(project: Project, host: Host, folder: str = "", with_personal: boo
         builder.add_own_memory()
     has_hook = builder.has_hook()
     return Chain(host, folder, builder.files, builder.on_demand, builder.left_out, has_hook)
+
+
+def _with_slash(folder: str) -> str:
+    return f"{folder.strip('/')}/" if folder.strip("./") else ""
 
 
 class _Builder:
@@ -144,11 +153,12 @@ class _Builder:
         if not is_new or not self._host.import_depth:
             return
         for found in self._project.instructions.imports_in(file.path):
+            loaded = {"never": self._paths, "imports": seen}.get(self._host.repeats, {file.path})
+            if found.name in loaded:
+                continue
             if reason := self._why_not(found, file):
                 self.left_out.append(LeftOut(found.name, f"{file.name} imports it, but {reason}"))
-                continue
-            loaded = {"never": self._paths, "imports": seen}.get(self._host.repeats, {file.path})
-            if found.name not in loaded:
+            else:
                 seen.add(found.name)
                 text = imports.text_of(self._tree.read(found.name) or b"")
                 imported = LoadedFile(found.name, found.name, text, file.path, file.depth + 1)
@@ -159,6 +169,9 @@ class _Builder:
             return "from inside HTML" if found.html else "with no space around the path"
         if importer.depth >= self._host.import_depth:
             return f"imports go only {self._host.import_depth} deep"
+        is_above = found.target is Target.TEXT and not found.name.startswith(self._places[-1])
+        if is_above and not self._host.imports_from_above:
+            return "it lies outside the working directory, which needs your approval"
         return _UNREAD.get(found.target)
 
     def _add_outside(self, path: Path, own_limits: tuple[Limit, ...]) -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from memfile.git.trees import WorkingTree
 from memfile.hosts import table
-from memfile.project import Project
+from memfile.project import Project, protection
+from memfile.project.instructions import is_left_out
 
 
 def from_root(folder: str) -> list[str]:
@@ -45,8 +46,26 @@ def files_in(project: Project, folder: str) -> list[str]:
     return sorted(folder + path.name for path in paths if path.is_file())
 
 
+def markdown_under(project: Project, folder: str) -> list[str]:
+    """The markdown at any depth, but for what git ignores, unless that is the folder itself."""
+    names = [name for name in project.tree.paths if name.startswith(folder)]
+    if not project.repo or not names:
+        names = files_under(project, folder)
+    found = []
+    for name in names:
+        is_markdown = protection.is_markdown(name) and not name.endswith(".txt")
+        if not is_markdown or project.is_excluded(name):
+            continue
+        target = name if project.is_outside(name) else project.tree.follow(name)
+        if target and not is_left_out(name.removeprefix(folder)) and has(project, target):
+            found.append(target)
+    return found
+
+
 def has(project: Project, name: str) -> bool:
     """Whether there is a file or a folder of this name."""
     if isinstance(project.tree, WorkingTree):
         return os.path.lexists(project.root / name)
-    return any(f"{path}/".startswith(f"{name}/") for path in project.tree.paths)
+    return project.tree.read(name) is not None or any(
+        f"{path}/".startswith(f"{name}/") for path in project.tree.paths
+    )

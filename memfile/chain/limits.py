@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from memfile.chain.model import Cut
 from memfile.chain.rule_files import front_matter
-from memfile.detect.code_spans import blank_code
+from memfile.document.inline import blank_code
 from memfile.hosts.record import Limit
 
 _BLOCK_COMMENT = r"(?m)^[ \t]*<!--(?s:.*?)(?:-->[ \t\r]*\n?|\Z)"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memfile.chain import folders, personal
-from memfile.detect.code_spans import blank_code
 from memfile.document import Document, Kind
+from memfile.document.inline import blank_code
 from memfile.hosts.record import OwnMemory
 from memfile.project import Project
 from memfile.project.imports import text_of

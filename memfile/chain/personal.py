@@ -15,8 +15,10 @@ from memfile.project.host_settings import values_in
 from memfile.project.imports import text_of
 from memfile.system.disk import read_bytes
 
+NONE_FOUND = "no host keeps a memory of this project for you"
 
-def memory_files(project: Project) -> list[str]:
+
+def host_memory(project: Project) -> list[str]:
     """Every host's memory of this project, indexes and topics, by absolute name."""
     folders = filter(None, (memory_folder(project, host) for host in HOSTS.values()))
     paths = (path for folder in folders for path in sorted(folder.rglob("*.md")))

@@ -65,7 +65,8 @@ def example_of(pattern: str) -> str:
 
 
 def _expand_braces(pattern: str) -> list[str]:
-    done, waiting = [], [pattern]
+    done: list[str] = []
+    waiting = [pattern]
     while waiting and len(done) < _MOST_EXPANSIONS:
         pattern = waiting.pop()
         if match := re.search(r"\{([^{}]*)\}", pattern):

@@ -49,8 +49,15 @@ def project_for(paths: Sequence[Path]) -> Project:
 
 
 def lint(
-    paths: Sequence[Path], *, staged: bool, strict: bool, output: str, everything: bool = False
+    paths: Sequence[Path],
+    *,
+    staged: bool,
+    strict: bool,
+    output: str,
+    everything: bool = False,
+    personal: bool = False,
 ) -> int:
+    from memfile.chain.personal import NONE_FOUND, host_memory
     from memfile.lint.finding import Skipped
     from memfile.lint.run import lint_files, select_files
     from memfile.lint.staged import lint_staged
@@ -61,9 +68,11 @@ def lint(
         report = lint_staged(project, paths, everything)
     else:
         processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
-        report = lint_files(project, select_files(project, paths), processes, everything)
+        report = lint_files(project, select_files(project, paths, personal), processes, everything)
     if not paths:
         report.skipped.extend(Skipped("all", reason) for reason in project.out_of_reach())
+    if personal and not host_memory(project):
+        report.skipped.append(Skipped("all", NONE_FOUND))
     emit(LintView(report, project.root), output)
     return int(report.failed(strict))
 

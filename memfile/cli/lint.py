@@ -19,7 +19,9 @@ from memfile.report.rules import RulesView
 def lint(
     paths: Annotated[
         list[Path] | None,
-        Argument(help="Files or folders (default: every memory file).", show_default=False),
+        Argument(
+            help="Files or folders (default: all memory and instruction files).", show_default=False
+        ),
     ] = None,
     staged: Annotated[
         bool, Option("--staged", help="Check what is being committed; older faults do not fail.")
@@ -31,6 +33,7 @@ def lint(
     everything: Annotated[
         bool, Option("--all", help="List the minor findings on instruction files too.")
     ] = False,
+    personal: options.Personal = False,
     output: Annotated[
         Literal["text", "json", "github", "sarif"],
         Option("--format", help="How to print findings."),
@@ -45,16 +48,25 @@ def lint(
     chosen = [*(paths or []), *filter(None, [file])]
     if fix and staged:
         raise MemfileError("--fix edits the working tree and --staged reads the index; use one.")
+    if personal and staged:
+        raise MemfileError("--personal reads outside git and --staged reads the index; use one.")
     if fix:
         project = fast_path.project_for(chosen)
-        for name in select_files(project, chosen):
+        for name in select_files(project, chosen, personal):
             before, after = fix_file(project, name, dry_run)
             if after.text != before.text:
                 tell_fixed(name, dry_run)
                 if dry_run and output == "text":
                     print_diff(name, before.text, after.text)
     raise Exit(
-        fast_path.lint(chosen, staged=staged, strict=strict, output=output, everything=everything)
+        fast_path.lint(
+            chosen,
+            staged=staged,
+            strict=strict,
+            output=output,
+            everything=everything,
+            personal=personal,
+        )
     )
 
 

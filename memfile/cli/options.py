@@ -27,3 +27,6 @@ EntryIds = Annotated[
     list[str], Argument(metavar="ID...", help="Ids, or unique pieces of the texts.")
 ]
 EntryId = Annotated[str, Argument(metavar="ID", help="An id, or a unique piece of the text.")]
+Personal = Annotated[
+    bool, Option("--personal", help="Add the memory that your agents keep of this project.")
+]

@@ -49,10 +49,11 @@ def search(
 
 def status(
     calls: Annotated[int, Option(min=1, metavar="N", help="Model calls in a typical run.")] = 50,
+    personal: options.Personal = False,
     file: options.File = None,
     output: options.Format = "text",
 ) -> None:
-    """Show the budget, the cost, each entry's state, and what awaits review.
+    """Show what each agent loads and its cost, each entry's state, and what awaits review.
 
     Example: memfile status --calls 80
     """
@@ -60,5 +61,5 @@ def status(
     from memfile.status import status
 
     project = fast_path.project_for([file] if file else [])
-    found = status(project, file, calls)
+    found = status(project, file, calls, personal)
     emit(StatusView(found), output)

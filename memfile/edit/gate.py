@@ -82,7 +82,7 @@ class Session(NamedTuple):
             answer = edit(revision)
             if objection := self.objection_to(revision):
                 raise refuse(objection.rule, f"{objection.message} Ask the user.")
-            return answer
+            return answer._replace(details=[*answer.details, *self._limits_passed(revision)])
 
         try:
             answer = locked_write.rewrite(
@@ -91,6 +91,14 @@ class Session(NamedTuple):
         except TurnedAway as refusal:
             answer = refusal.answer
         return answer._replace(path=answer.path or name)
+
+    def _limits_passed(self, revision: Revision) -> list[str]:
+        """What a host will no longer load, after an edit that adds to the file."""
+        if not revision or len((draft := revision.result()).text) <= len(revision.document.text):
+            return []
+        file = CheckedFile(LintRun(self.project), draft)
+        findings = engine.check(file, [engine.RULES["over-host-limit"]])
+        return [f"{finding.rule}: {finding.message} {finding.hint}" for finding in findings]
 
     def objection_to(self, revision: Revision) -> Finding | None:
         """Why this writer may not make the edit, whatever the quality of what it writes."""

@@ -44,6 +44,7 @@ def rewrite(
     with locked(project, dry_run):
         for _ in range(_ATTEMPTS):
             found = project.load(name) if blank is None else project.document(name)
+            disk.refuse_link_stub(project.root / name, found.data if found else None)
             revision = Revision(unconflicted(found or parse(blank or "", name)))
             answer = edit(revision)
             result = revision.result()

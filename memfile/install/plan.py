@@ -98,6 +98,7 @@ class Plan:
         before = text.replace(newline, "\n") + padding
         after = change(before)
         if after != before:
+            disk.refuse_link_stub(path, old)
             new = encoding.encode(after.removesuffix(padding).replace("\n", newline))
             keeps_file = after or path.is_symlink()
             if earlier:  # the two make one change

@@ -21,6 +21,7 @@ from memfile.lint.comparison import Comparison, Related
 from memfile.project import Project
 
 _MEMORY = "memfile"  # stands in for a host: the memory is for all of them
+_MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _COPY_SHARE = 0.6  # of the entries of each, for two files to count as copies
 _FEW_ENTRIES = 3
 _ABOUT_A_HOST = r"(?i)claude|codex|gemini|copilot|cursor|windsurf|cline|agents\.md"
@@ -64,7 +65,7 @@ class AcrossFiles:
         names = set(self._names)
         members = {}
         for name in self._names:
-            if project.is_loaded(name) and project.is_memory(name):
+            if project.is_loaded(name) and self._parse(name).kind is Kind.MEMORY:
                 members[name] = _Member(folders.scope_of(name), {_MEMORY}, False)
         for name, host in self._entry_points():
             path = project.tree.follow(name)
@@ -81,7 +82,9 @@ class AcrossFiles:
 
     def _entry_points(self) -> list[tuple[str, str]]:
         """The files that hosts open by name, each with its host, from the root down."""
-        candidates = [*self._names, *self._project.instructions.links]
+        folders_in_use = dict.fromkeys(map(folders.scope_of, self._names))
+        may_be_links = [folder + file for folder in folders_in_use for file in _MAIN_FILES]
+        candidates = [*self._names, *may_be_links]
         owned = [(name, table.written_for(name)) for name in dict.fromkeys(candidates)]
         found = [(name, host.name) for name, host in owned if host]
         return sorted(found, key=lambda each: (len(folders.scope_of(each[0])), _rank(each[0])))

@@ -22,6 +22,7 @@ from memfile.system.clock import today
 if TYPE_CHECKING:
     from memfile.detect.overlap.documented import Docs
     from memfile.drift import Drift
+    from memfile.lint.across_files import AcrossFiles
 
 _DOCS_BYTES = 2 * 2**20
 # Folders of docs that say what was, or what was meant to be.
@@ -41,6 +42,8 @@ class LintRun:
         self.today = today()
         self.skipped: dict[Skipped, None] = {}
         self.touched: set[tuple[str, int]] = set()  # facts whose evidence was, by file and line
+        # The files that are checked together. They are compared with one another.
+        self.names: frozenset[str] = frozenset()
 
     def skip(self, rule: str, reason: str) -> None:
         self.skipped[Skipped(rule, reason)] = None
@@ -50,6 +53,12 @@ class LintRun:
         from memfile.drift import Drift
 
         return Drift(self.project)
+
+    @cached_property
+    def across_files(self) -> "AcrossFiles":
+        from memfile.lint.across_files import AcrossFiles
+
+        return AcrossFiles(self.project, sorted(self.names))
 
     @cached_property
     def docs(self) -> "Docs[str] | None":
@@ -141,9 +150,15 @@ class CheckedFile:
         return self._count
 
     @property
+    def budget(self) -> int | None:
+        if self.is_free_form:
+            return self.settings.budget_for(self.document.name)
+        return self.document.budget
+
+    @property
     def overrun(self) -> int:
         """How many tokens the file is over its budget; negative if it is under."""
-        return self.count.tokens - self.document.budget if self.document.budget else 0
+        return self.count.tokens - self.budget if self.budget else 0
 
     def scan(self, find: Callable[[str], Iterator[Hit]]) -> dict[Spot, str]:
         """What a detector finds anywhere in the file, also across an entry's line breaks."""

@@ -7,12 +7,34 @@ from memfile.errors import MemfileError
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.finding import Finding, Severity
 from memfile.lint.rule import Fix, Problem, Rule
-from memfile.lint.rules import change, content, drift, provenance, safety, size, stale, structure
+from memfile.lint.rules import (
+    change,
+    content,
+    drift,
+    host_limits,
+    loading,
+    provenance,
+    safety,
+    size,
+    stale,
+    structure,
+)
 from memfile.project.settings import Settings
 
 RULES: dict[str, Rule] = {
     value.name: value
-    for module in (structure, provenance, change, content, safety, drift, stale, size)
+    for module in (
+        structure,
+        provenance,
+        change,
+        content,
+        safety,
+        drift,
+        stale,
+        size,
+        host_limits,
+        loading,
+    )
     for value in vars(module).values()
     if isinstance(value, Rule)
 }

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile import tokens
+from memfile.chain import folders
+from memfile.chain.personal import host_memory
 from memfile.document import Document, parse_bytes
 from memfile.errors import MemfileError
 from memfile.git.repo import Repo
@@ -23,6 +25,8 @@ from memfile.tokens import Count
 _BATCH = 25  # files
 _FEW_BATCHES = 4  # up to here, starting processes costs more than it saves
 _LABEL = "Checking files"
+
+_all_names: set[str] = set()  # in a worker: those of the whole run
 
 
 class FileReport(NamedTuple):
@@ -48,23 +52,31 @@ def _fails(finding: Finding, strict: bool) -> bool:
     return not finding.preexisting and (strict or finding.severity == "error")
 
 
-def select_files(project: Project, paths: Sequence[Path]) -> list[str]:
-    """The files that `paths` name or contain, and their imports. With none, all covered files."""
+def select_files(project: Project, paths: Sequence[Path], personal: bool = False) -> list[str]:
+    """The files that `paths` name or contain, and their imports. With none, all covered files.
+
+    `personal` adds what the hosts keep about the project outside it.
+    """
+    own = host_memory(project) if personal else []
     if not paths:
-        return project.require_files()
+        return [*project.covered_files(), *own] if own else project.require_files()
     names = []
     for path in paths:
         names += _files_in(project, path) if path.is_dir() else [project.name_of(path)]
-    return project.instructions.with_imports(names)
+    return list(dict.fromkeys([*project.instructions.with_imports(names), *own]))
 
 
-def _files_in(project: Project, folder: Path) -> list[str]:
-    name = project.name_of(folder)
+def _files_in(project: Project, path: Path) -> list[str]:
+    name = project.name_of(path)
+    folder = "" if name == "." else f"{name}/"
     known = (*project.memory_files(), *project.instructions.found)
-    inside = [file for file in known if name == "." or file.startswith(f"{name}/")]
-    if not inside:
-        raise MemfileError(f"No memory file found in {folder}; `memfile init` creates one.")
-    return inside
+    found = [file for file in known if file.startswith(folder)]
+    # A repository's root stands for what agents load from it, and not for all its documentation.
+    if folder or not (project.repo and found):
+        found += folders.markdown_under(project, folder)
+    if not found:
+        raise MemfileError(f"There is no markdown in {path}; `memfile init` creates a memory file.")
+    return found
 
 
 def lint_files(
@@ -89,6 +101,7 @@ def checked_files(
     run: LintRun, names: Sequence[str], agent: str | None = None
 ) -> Iterator[CheckedFile]:
     """Each file, ready for the rules, with its version at HEAD as the baseline."""
+    run.names = frozenset(names)
     for batch in run.project.track(_batches(names), _LABEL):
         yield from _prepared(run, batch, _count(run.project, batch), agent)
 
@@ -96,7 +109,7 @@ def checked_files(
 def file_report(file: CheckedFile) -> FileReport:
     document = file.document
     kind = "store" if file.is_store else document.kind.value
-    return FileReport(document.name, *file.count, document.budget, kind)
+    return FileReport(document.name, *file.count, file.budget, kind)
 
 
 def _batches(names: Sequence[str]) -> list[Sequence[str]]:
@@ -131,7 +144,8 @@ def _in_parallel(
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker)
+    names = frozenset(name for batch in batches for name in batch)
+    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker, (names,))
     try:
         # Tokens are counted here, so that only one process holds the whole vocabulary.
         jobs = [
@@ -142,7 +156,8 @@ def _in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
+def _start_worker(names: frozenset[str]) -> None:
+    _all_names.update(names)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
     gc.set_threshold(50_000)  # as in the parent
 
@@ -154,7 +169,9 @@ def _work(root: Path, names: Sequence[str], counts: list[Count], everything: boo
 
 @cache
 def _run_in(root: Path, everything: bool) -> LintRun:
-    return LintRun(Project(root, Repo.discover(root)), everything=everything)
+    run = LintRun(Project(root, Repo.discover(root)), everything=everything)
+    run.names = frozenset(_all_names)
+    return run
 
 
 def baseline_of(project: Project, document: Document, agent: str | None = None) -> Baseline:

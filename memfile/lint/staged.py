@@ -33,6 +33,8 @@ def lint_staged(project: Project, paths: Sequence[Path], everything: bool = Fals
         for commit in _excused(repo)
     ]
     names = select_files(staged, paths) if paths else staged.covered_files()
+    for earlier in earlier_runs:
+        earlier.names = frozenset(names)
     files, findings = [], []
     for file in checked_files(run, names, agent):
         files.append(file_report(file))

@@ -5,8 +5,8 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-from memfile.detect.code_spans import blank_code
 from memfile.detect.safety import file_imports
+from memfile.document.inline import blank_code
 from memfile.git.trees import Tree
 from memfile.hosts.record import Host
 from memfile.system.disk import encoding_of
@@ -104,7 +104,7 @@ def resolve(tree: Tree, importer: str, written: str) -> tuple[str, Target]:
 
 
 def _looks_like_a_path(written: str) -> bool:
-    hit = next(file_imports.find(f"@{written.replace(' ', '-')}"), None)
+    hit = next(file_imports.in_prose(f"@{written.replace(' ', '-')}"), None)
     return hit is not None and hit.end == len(written) + 1
 
 

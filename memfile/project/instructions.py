@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memfile.document import Kind, inline
+from memfile.document import Kind
 from memfile.document.parser import parse_past
-from memfile.git.trees import WorkingTree
+from memfile.git.trees import LINK, WorkingTree
 from memfile.hosts import table
-from memfile.project import globs, protection
+from memfile.hosts.record import Host
+from memfile.project import globs, host_settings, imports, protection
+from memfile.project.imports import Import, Target
 from memfile.project.settings import DEFAULT_FILES
-from memfile.system.disk import encoding_of
+from memfile.system import link_stubs
 
 if TYPE_CHECKING:
     from memfile.project.project import Project
@@ -29,6 +31,9 @@ _NAMED = 3
 class Instructions:
     def __init__(self, project: "Project") -> None:
         self._project = project
+        self._imports: dict[str, list[Import]] = {}
+        self._reached: dict[str, set[str]] = {}
+        self._hops: dict[str, dict[str, int]] = {}
 
     @cached_property
     def are_covered(self) -> bool:
@@ -38,14 +43,24 @@ class Instructions:
 
     @cached_property
     def entry_points(self) -> list[str]:
-        """The files in the tree that a host reads by their name. Any may be a link."""
-        return list(filter(self.is_entry_point, self._project.tree.paths))
+        """The files in the tree that a host reads by name, or is set to. Any may be a link."""
+        tree = self._project.tree
+        listed = [
+            name for host in table.HOSTS.values() for name in host_settings.listed_files(tree, host)
+        ]
+        listed = [
+            name
+            for name in listed
+            if protection.is_markdown(name) and not self._project.is_excluded(name)
+        ]
+        return list(dict.fromkeys([*filter(self.is_entry_point, tree.paths), *listed]))
 
     @cached_property
     def shared(self) -> list[str]:
         """The instruction files that git has or would take, other than the memory files."""
         in_tree = set(self._project.tree.paths)
-        return [name for name in self._beyond_memory(self.entry_points) if name in in_tree]
+        names = [name for name in self._beyond_memory(self.entry_points) if name in in_tree]
+        return [name for name in names if not self.is_stub_of_a_link(name)]
 
     @cached_property
     def found(self) -> list[str]:
@@ -55,17 +70,58 @@ class Instructions:
     def is_entry_point(self, name: str) -> bool:
         if not table.is_instruction_name(name) or self._project.is_excluded(name):
             return False
-        return not any(_is_left_out(folder) for folder in _folders_above_host(name))
+        return not is_left_out(name)
+
+    def has_imports(self, name: str) -> bool:
+        """Whether `@path` in this file is an import: not in a file that no host expands."""
+        if self._project.is_outside(name) or self._project.is_store(name):
+            return False
+        host = table.written_for(name)
+        if host is None:  # an imported file, or else a memory tool's
+            return not table.is_instruction_name(name) and posixpath.basename(name) != "MEMORY.md"
+        return host.import_depth > 0 or name.endswith("AGENTS.md")
+
+    def imports_in(self, name: str) -> list[Import]:
+        if name not in self._imports:
+            data = self._project.read(name) or b""
+            text = imports.text_of(data) if b"@" in data else ""
+            self._imports[name] = imports.find(self._project.tree, name, text)
+        return self._imports[name]
 
     def with_imports(self, names: Iterable[str]) -> list[str]:
-        """The files, and the markdown in the project that they import, to a host's depth."""
-        found = dict.fromkeys(names)
-        latest = list(found)
-        for _ in range(_MOST_HOPS):
-            imported = dict.fromkeys(target for name in latest for target in self._imports(name))
-            latest = [name for name in imported if name not in found]
-            found |= imported
-        return list(found)
+        """The files, and the markdown in the project that any host would import with them."""
+        return list(self._walk(names, _MOST_HOPS))
+
+    def reached_from(self, name: str) -> set[str]:
+        if name not in self._reached:
+            self._reached[name] = set(self.with_imports([name]))
+        return self._reached[name]
+
+    def hops(self, host: Host) -> dict[str, int]:
+        """For each file that the host may load, the fewest imports that lead to it."""
+        if host.name not in self._hops:
+            own = (name for name in self.entry_points if table.written_for(name) is host)
+            endings = tuple(f"/{file}" for file in host.fallback_files)
+            fallbacks = (name for name in self.entry_points if f"/{name}".endswith(endings))
+            starts = filter(None, map(self._project.tree.follow, [*own, *fallbacks]))
+            self._hops[host.name] = self._walk(starts, host.import_depth)
+        return self._hops[host.name]
+
+    def stub_target(self, name: str, data: bytes) -> str | None:
+        """Where the file leads, if `data` is that of a link checked out as a plain file."""
+        tree = self._project.tree
+
+        def exists(path: str) -> bool:
+            return imports.resolve(tree, name, path)[1] is Target.TEXT
+
+        return None if self._project.is_outside(name) else link_stubs.target_of(data, exists)
+
+    def is_stub_of_a_link(self, name: str) -> bool:
+        """Whether the file is a stub here and a link in git, unlike a stub that was committed."""
+        repo = self._project.repo
+        if not repo or not self.stub_target(name, self._project.read(name) or b""):
+            return False
+        return repo.run("ls-files", "--stage", "--", f":(literal){name}").startswith(LINK.encode())
 
     def left_unchecked(self) -> str | None:
         """A line on the files that go unchecked only because nobody has set `instructions`."""
@@ -116,19 +172,30 @@ class Instructions:
         names = (path.relative_to(root).as_posix() for path in paths if path.is_file())
         yield from filter(self.is_entry_point, names)
 
-    def _imports(self, name: str) -> Iterator[str]:
+    def _walk(self, names: Iterable[str], most_hops: int) -> dict[str, int]:
+        hops = dict.fromkeys(names, 0)
+        latest = list(hops)
+        for hop in range(1, most_hops + 1):
+            imported = dict.fromkeys(target for name in latest for target in self._targets(name))
+            latest = [name for name in imported if name not in hops]
+            hops |= dict.fromkeys(latest, hop)
+        return hops
+
+    def _targets(self, name: str) -> list[str]:
+        """The markdown that a file imports, or that it is the stub of a link to."""
         project = self._project
-        data = project.read(name) or b""
-        if b"@" not in data or project.is_outside(name) or project.is_store(name):
-            return
-        text = data.decode(encoding_of(data).codec, errors="replace")
-        for hit in inline.imports(text):
-            written = text[hit.start + 1 : hit.end]
-            target = project.tree.follow(posixpath.join(posixpath.dirname(name), written))
-            if not target or project.is_excluded(target) or not protection.is_markdown(target):
-                continue
-            if project.read(target) is not None:
-                yield target
+        if project.is_outside(name) or project.is_store(name):
+            return []
+        targets = [found.name for found in self.imports_in(name) if found.target is Target.TEXT]
+        if path := self.stub_target(name, project.read(name) or b""):
+            target, kind = imports.resolve(project.tree, name, path)
+            targets = [target] if kind is Target.TEXT else []
+        return [t for t in targets if protection.is_markdown(t) and not project.is_excluded(t)]
+
+
+def is_left_out(name: str) -> bool:
+    """Whether the file is in a folder of fixtures, examples, templates or vendored code."""
+    return any(folder.strip("._").lower() in _LEFT_OUT for folder in _folders_above_host(name))
 
 
 def _folders_above_host(name: str) -> list[str]:
@@ -139,7 +206,3 @@ def _folders_above_host(name: str) -> list[str]:
         if found:
             return above.split("/")
     return path.split("/")[:-1]
-
-
-def _is_left_out(folder: str) -> bool:
-    return folder.strip("._").lower() in _LEFT_OUT

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from memfile.errors import MemfileError
+from memfile.project import globs
 from memfile.system.disk import decode
 
 OWN_FILE = ".memfile.toml"
@@ -27,8 +28,14 @@ class Settings(NamedTuple):
     agents: tuple[str, ...] = ()
     allowed_signers: str = ""
     store: str = ".memfile/store"
+    budgets: Mapping[str, int] = {}  # glob -> tokens, for files with no header
     severity: Mapping[str, str] = {}  # rule name -> error, warning or off
     exceptions: Mapping[str, list[str]] = {}  # entry id -> rule names
+
+    def budget_for(self, name: str) -> int | None:
+        """The budget under the file's own path, or else under the last glob that matches it."""
+        matching = [size for glob, size in self.budgets.items() if globs.contains((glob,), name)]
+        return self.budgets.get(name, matching[-1] if matching else None)
 
 
 def _strings(value: object) -> bool:
@@ -56,6 +63,10 @@ _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda value: _PATH[1](value) and not re.match(r"[/~\\]|\.\.|.:", value),
     ),
     "store": _PATH,
+    "budgets": (
+        'a table of quoted paths or globs, each a number of tokens, as in "AGENTS.md" = 2000',
+        lambda v: isinstance(v, dict) and all(type(x) is int and x > 0 for x in v.values()),
+    ),
     "severity": (
         'a table of rule names, each "error", "warning" or "off"',
         lambda v: isinstance(v, dict) and all(x in ("error", "warning", "off") for x in v.values()),

@@ -80,7 +80,7 @@ def _print_chain(title: str, cost: ChainCost, calls: int) -> None:
     if chain.on_demand:
         say((f"   on demand: {plural(len(chain.on_demand), 'rule file')}", "dim"))
     for name, reason in chain.left_out[:_MOST_LEFT_OUT]:
-        say((f"   without {_shown(name)}: {reason}", "dim"))
+        say((f"   without {shown_name(name)}: {reason}", "dim"))
     if more := chain.left_out[_MOST_LEFT_OUT:]:
         say((f"   and without {len(more):,} more, which `--format json` lists", "dim"))
 
@@ -88,7 +88,7 @@ def _print_chain(title: str, cost: ChainCost, calls: int) -> None:
 def _branches(cost: ChainCost) -> Iterator[_Branch]:
     for file, count in zip(cost.chain.files, cost.files, strict=True):
         link = f" -> {file.path}" if file.path != file.name else ""
-        yield _Branch(file.depth, _shown(file.name) + link, count, _warning(file))
+        yield _Branch(file.depth, shown_name(file.name) + link, count, _warning(file))
     if hook := cost.hook:
         dropped = plural(hook.dropped, "entry", "entries")
         warning = f"cut: no room for {dropped}" if hook.dropped else ""
@@ -127,6 +127,6 @@ def _lines(branches: list[_Branch]) -> list[str]:
     return drawn[::-1]
 
 
-def _shown(name: str) -> str:
+def shown_name(name: str) -> str:
     home = f"{Path.home().as_posix()}/"
     return f"~/{name.removeprefix(home)}" if name.startswith(home) else name

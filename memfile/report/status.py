@@ -4,12 +4,15 @@ import sys
 from typing import Any, NamedTuple
 
 from memfile.display import plural, shorten
+from memfile.lint.run import FileReport
+from memfile.report.chains import chain_json, figure, print_chains, shown_name
 from memfile.report.output import fields_of
 from memfile.report.terminal import Part, columns, say
 from memfile.status import MemoryStatus, Row, Status
 from memfile.tokens import Count
 
 _BAR = 20
+_NAMED = 3
 _COLUMNS = 53  # the width of a row before its text
 _LEAST_TEXT = 24
 _KINDS = {"RULES": "rule", "FACTS": "fact", "PROPOSED": "proposal"}
@@ -35,16 +38,14 @@ class StatusView(NamedTuple):
             **fields_of(status, "calls", "errors", "warnings", "awaiting_review", "review_skipped"),
             **fields_of(status, "topics", "installed", "unchecked"),
             "instructions": [file._asdict() for file in status.instructions],
+            "chains": [chain_json(cost, status.calls) for cost in status.chains],
         }
 
     def print_text(self) -> None:
         status = self.status
         if status.memory:
             _print_memory(status.memory, status.calls)
-        for file in status.instructions:
-            say((file.path, "bold"), f"  {Count(file.tokens, file.exact)} tokens")
-        if status.instructions:
-            say()
+        print_chains(status.chains, status.calls)
         _print_checks(status)
 
 
@@ -77,6 +78,8 @@ def _print_memory(memory: MemoryStatus, calls: int) -> None:
 
 def _print_checks(status: Status) -> None:
     memory = status.memory
+    if elsewhere := _not_at_start(status):
+        say(_label("Elsewhere"), _listed(elsewhere))
     findings = f"{plural(status.errors, 'error')}, {plural(status.warnings, 'warning')}"
     say(_label("Lint"), (findings, "red" if status.errors else ""))
     if status.awaiting_review is None:
@@ -94,6 +97,19 @@ def _print_checks(status: Status) -> None:
         say(_label("Loaded by"), ", ".join(memory.loaded_by) or unloaded)
     for reason in status.unchecked:
         say((reason, "dim"))
+
+
+def _not_at_start(status: Status) -> list[FileReport]:
+    """The checked files that no tree shows: for other folders, or read on demand."""
+    shown = {file.path for cost in status.chains for file in cost.chain.files}
+    return [file for file in status.instructions if file.path not in shown]
+
+
+def _listed(files: list[FileReport]) -> str:
+    largest = sorted(files, key=lambda file: -file.tokens)[:_NAMED]
+    names = [f"{shown_name(f.path)} {figure(Count(f.tokens, f.exact))}" for f in largest]
+    more = f" and {len(files) - _NAMED:,} more" if len(files) > _NAMED else ""
+    return f"{', '.join(names)}{more}; not loaded at the start here"
 
 
 def _label(text: str) -> Part:

@@ -47,6 +47,7 @@ def review(project: Project, base: Base) -> Review:
         _attribute(change, span, trust)
 
     now, then = LintRun(view), LintRun(trusted)
+    now.names = then.names = frozenset(pair.new.name for pair in pairs if pair.new)
     doubts = []
     for pair in pairs:
         found = _changes_in(now, pair)

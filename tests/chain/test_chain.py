@@ -31,8 +31,14 @@ def write_all(repo, *names):
         ("gemini", ["GEMINI.md"]),
         (
             "copilot",
-            ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/a.md"]
-            + ["web/AGENTS.md", "web/CLAUDE.md"],
+            [
+                "AGENTS.md",
+                "CLAUDE.md",
+                "GEMINI.md",
+                ".claude/rules/a.md",
+                "web/AGENTS.md",
+                "web/CLAUDE.md",
+            ],
         ),
         ("cline", ["AGENTS.md"]),
     ],

@@ -13,6 +13,7 @@ from memfile.lint import remarks
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.comparison import Related
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
+from memfile.lint.rules import other_files
 
 
 def _facts(*texts: str) -> str:
@@ -37,7 +38,8 @@ def _name(file: CheckedFile, other: Related) -> str:
 def duplicate(file: CheckedFile) -> Iterator[Problem]:
     """The same entry is there twice.
 
-    It is paid for twice, and when one copy is corrected the other stays wrong.
+    It is paid for twice, and when one copy is corrected the other stays wrong. A repeat of
+    another file that loads with this one is a warning.
     """
     repeats = list(_related(file, None))
     copies = Counter(other.entry for _, other in repeats)
@@ -53,6 +55,7 @@ def duplicate(file: CheckedFile) -> Iterator[Problem]:
             fix if is_copy and not file.is_free_form else None,
             minor=_may_be_meant(file, entry, other.entry, copies[other.entry]),
         )
+    yield from other_files.repeats(file)
 
 
 def _may_be_meant(file: CheckedFile, entry: Entry, first: Entry, copies: int) -> bool:
@@ -72,11 +75,14 @@ def _may_be_meant(file: CheckedFile, entry: Entry, first: Entry, copies: int) ->
 def near_duplicate(file: CheckedFile) -> Iterator[Problem]:
     """An entry rewords another entry, or a rule.
 
-    The two are paid for twice and will drift apart.
+    The two are paid for twice and will drift apart. This also finds a file that was a copy
+    of one for another host, such as CLAUDE.md of AGENTS.md, and has drifted from it.
     """
     for entry, other in _related(file, Relation.REWORDING):
         message = f"This rewords {_name(file, other)}."
         yield Problem(entry.spot(), message, "Keep the clearer one.", minor=True)
+    yield from other_files.rewordings(file)
+    yield from other_files.drifted_copy(file)
 
 
 @rule(
@@ -88,11 +94,13 @@ def near_duplicate(file: CheckedFile) -> Iterator[Problem]:
 def contradiction(file: CheckedFile) -> Iterator[Problem]:
     """Two entries give one subject different values, or one negates the other.
 
-    The agent will act on whichever it happens to notice.
+    The agent will act on whichever it happens to notice. They may be in two files that load
+    together, or that are kept for different hosts.
     """
     for entry, other in _related(file, Relation.CONTRADICTION):
         hint = "Check which is true and delete the other; if both are, say how they differ."
         yield Problem(entry.spot(), f"This may contradict {_name(file, other)}.", hint)
+    yield from other_files.contradictions(file)
 
 
 @rule(

@@ -45,7 +45,7 @@ def _link_stub(file: CheckedFile) -> Iterator[Problem]:
     if target := file.project.instructions.stub_target(document.name, document.data):
         message = f"This is a link to {target} as a plain file: the agent gets only that path."
         hint = link_stubs.REMEDY
-        if not file.project.instructions.is_link_in_git(document.name):
+        if not file.project.instructions.is_stub_of_a_link(document.name):
             hint = "It was committed that way. Make it a link again, or an import with `@`."
         yield Problem(document.whole_line(1), message, hint)
 
@@ -107,11 +107,13 @@ def _may_be_elsewhere(file: CheckedFile, name: str) -> bool:
     """Whether a file that is missing here is a personal one, is built, or is in a submodule."""
     if ".local." in name:
         return True
-    git = file.run.drift.files.git
-    if not git:
+    repo = file.project.repo
+    if not repo:
         return False
     above = {folder.rstrip("/") for folder in folders.from_root(name)}
-    return not above.isdisjoint(file.project.tree.paths) or git.is_ignored(name)
+    if not above.isdisjoint(file.project.tree.paths):
+        return True
+    return repo.attempt("check-ignore", "--quiet", "--", f"./{name}").returncode == 0
 
 
 def _leads_in_a_circle(file: CheckedFile, found: Import) -> bool:

@@ -1,0 +1,140 @@
+"""Whether a host, or memfile's hook in it, has room for the whole file."""
+
+import posixpath
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from memfile import tokens
+from memfile.chain import Cut, chain_for, folders, limits, personal
+from memfile.display import plural, shorten
+from memfile.document import Document, Entry, Kind, Section
+from memfile.hosts.installed import hooked_hosts
+from memfile.hosts.record import Hooks, Host, Limit
+from memfile.hosts.table import HOOKS, HOSTS
+from memfile.lint.checked_file import CheckedFile
+from memfile.lint.rule import Problem, rule
+from memfile.lint.rules.size import rule_line
+from memfile.project import due_dates, host_settings, nesting
+from memfile.project.imports import text_of
+
+_ALWAYS_FITS = 2_000  # bytes; no token is shorter than one
+_AROUND_RULES = "# MEMORY\n## RULES\nDropped 10 entries to fit; `memfile context` has all.\n"
+
+
+@rule(
+    "warning",
+    bad="(AGENTS.md has 20 KiB and web/AGENTS.md 20 KiB: Codex drops the end of the second)",
+    good="(the two have 30 KiB together)",
+    free_form="warning",
+    group="Size",
+)
+def over_host_limit(file: CheckedFile) -> Iterator[Problem]:
+    """An agent's loader would cut the file short, without saying so.
+
+    Codex loads 32 KiB of all the AGENTS.md from the root down, Claude Code 200 lines or 25 KB of
+    its auto memory's index, and Windsurf 12,000 characters of a rule file. memfile's own hook
+    can pass on about 9,000 characters, and to Codex 2,300 tokens.
+    """
+    if file.is_store:
+        return
+    if file.document.kind is Kind.MEMORY:
+        yield from _cut_by_a_hook(file)
+    cuts = [(cut, loader, before) for loader, cut, before in _cuts(file) if cut]
+    if cuts:
+        yield _problem(file.document, *min(cuts, key=lambda each: each[0].line))
+
+
+def _problem(document: Document, cut: Cut, loader: str, before: list[str]) -> Problem:
+    lost = [entry for entry in document.statements if entry.end >= cut.line]
+    message = f"{loader} loads only {cut.limit.size:,} {cut.limit.unit}"
+    hint = "Shorten the file, or move what matters above this line."
+    if before:
+        message += f" of this file and {', '.join(before)} together"
+        hint = "Shorten one of the files."
+    if lost:
+        number = plural(len(lost), "entry", "entries")
+        message += f', which cuts {number}, from "{shorten(lost[0].text)}" on'
+    if cut.limit.setting:
+        hint += f" `{cut.limit.setting.key}` in {cut.limit.setting.file} raises the limit."
+    spot = lost[0].spot() if lost and lost[0].line >= cut.line else document.whole_line(cut.line)
+    return Problem(spot, f"{message}.", hint)
+
+
+def _cuts(file: CheckedFile) -> Iterator[tuple[str, Cut | None, list[str]]]:
+    """For each limit on the file: its loader, the cut, and the files that share the limit."""
+    document = file.document
+    if memory := personal.memory_indexed_by(file.project, document):
+        for limit in memory.limits:
+            yield memory.title, limits.cut_by(limit, document.text), []
+    for host in HOSTS.values():
+        for limit in host_settings.limits(file.project.tree, host):
+            if limit.is_for_chain:
+                yield host.title, *_cut_in_chain(file, host, limit)
+            elif limit.covers(document.name):
+                yield host.title, limits.cut_by(limit, document.text), []
+
+
+def _cut_in_chain(file: CheckedFile, host: Host, limit: Limit) -> tuple[Cut | None, list[str]]:
+    project, name = file.project, file.document.name
+    if project.is_outside(name):
+        return limits.cut_by(limit, file.document.text) if limit.covers(name) else None, []
+    folder = folders.scope_of(name)
+    names = [name, *(link for link in limit.paths if project.tree.follow(folder + link) == name)]
+    if not any(map(limit.covers, names)):
+        return None, []
+    chain = chain_for(project, host, folder)
+    if any(left_out.name == name for left_out in chain.left_out):
+        return None, []
+    before = [other for other in chain.files if posixpath.dirname(other.name) != chain.folder[:-1]]
+    if any(other.cut and other.path in file.run.names for other in before):
+        return None, []  # the finding is on the file where the cut begins
+    texts = (text_of(project.read(other.path) or b"") for other in before)
+    used = sum(limits.size_of(text, limit) for text in texts)
+    return limits.cut_by(limit, file.document.text, used), [other.name for other in before]
+
+
+def _cut_by_a_hook(file: CheckedFile) -> Iterator[Problem]:
+    project, document = file.project, file.document
+    inherited = filter(None, map(project.document, nesting.above(project, document.name)))
+    documents = [*inherited, document]
+    if sum(len(each.data) for each in documents) < _ALWAYS_FITS:
+        return
+    hosts = hooked_hosts(project.tree.read)
+    if not hosts:
+        return
+    rules = [entry for each in documents for entry in each.entries_in(Section.RULES)]
+    facts = [fact for each in documents for fact in each.facts if not _is_overdue(file, fact)]
+    facts.sort(key=lambda fact: str(fact.day("confirmed") or ""), reverse=True)  # as the hook does
+    lines = [f"{rule_line(entry)}\n" for entry in rules]
+    lines += [f"- {fact.text} ({fact.get('source')})\n" for fact in facts]
+    kept, host = min((_lines_that_fit(lines, HOOKS[host]), host) for host in hosts)
+    lead = f"The hook for {HOSTS[host].title} has no room for"
+    if lost := [entry for entry in rules[kept:] if document.entry_at(entry.line) is entry]:
+        yield Problem(
+            lost[0].spot(),
+            f'{lead} {plural(len(lost), "rule")}, from "{shorten(lost[0].text)}" on.',
+            "Shorten RULES, or move some to an instruction file, which the agent loads itself.",
+        )
+    elif kept < len(lines) and facts:
+        yield Problem(
+            document.whole_line(document.header.line if document.header else 1),
+            f"{lead} {plural(min(len(lines) - kept, len(facts)), 'fact')}; "
+            "it drops those longest unconfirmed.",
+            "`memfile archive ID --topic T` moves a fact to the store, where it is still found.",
+        )
+
+
+def _is_overdue(file: CheckedFile, fact: Entry) -> bool:
+    return (due_dates.days_left(fact, file.today) or 0) < 0
+
+
+def _lines_that_fit(lines: list[str], hooks: Hooks) -> int:
+    def is_too_long(count: int) -> bool:
+        text = _AROUND_RULES + "".join(lines[: count + 1])
+        if len(text) > hooks.max_characters:
+            return True
+        return hooks.max_tokens is not None and tokens.count(text).tokens > hooks.max_tokens
+
+    if not is_too_long(len(lines)):
+        return len(lines)
+    return bisect_left(range(len(lines)), True, key=is_too_long)
