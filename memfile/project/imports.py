@@ -105,7 +105,7 @@ def resolve(tree: Tree, importer: str, written: str) -> tuple[str, Target]:
 
 def _looks_like_a_path(written: str) -> bool:
     hit = next(file_imports.in_prose(f"@{written.replace(' ', '-')}"), None)
-    return hit is not None and hit.end == len(written) + 1
+    return written.endswith("/") or (hit is not None and hit.end == len(written) + 1)
 
 
 def _kind_of_html(span: re.Match[str]) -> str:

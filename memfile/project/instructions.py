@@ -123,6 +123,14 @@ class Instructions:
             return False
         return repo.run("ls-files", "--stage", "--", f":(literal){name}").startswith(LINK.encode())
 
+    def follow(self, name: str) -> str | None:
+        """Where `name` leads through links, also those that were checked out as stubs."""
+        tree = self._project.tree
+        if self.is_stub_of_a_link(name):
+            path = self.stub_target(name, tree.read(name) or b"") or ""
+            return tree.follow(posixpath.join(posixpath.dirname(name), path))
+        return tree.follow(name)
+
     def left_unchecked(self) -> str | None:
         """A line on the files that go unchecked only because nobody has set `instructions`."""
         project = self._project

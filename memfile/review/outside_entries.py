@@ -119,5 +119,6 @@ def link_changes(trusted: Project, view: Project) -> Iterator[Change]:
 def links_in(project: Project) -> dict[str, str]:
     if not project.instructions.are_covered:
         return {}
-    targets = {name: project.tree.follow(name) for name in project.instructions.entry_points}
+    instructions = project.instructions
+    targets = {name: instructions.follow(name) for name in instructions.entry_points}
     return {name: to or "outside the project" for name, to in targets.items() if to != name}
