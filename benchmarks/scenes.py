@@ -1,6 +1,7 @@
 """Seeded repositories for the speed benchmark."""
 
 import random
+import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -118,3 +119,17 @@ def store(folder: Path, topics: int) -> Path:
         for n in range(topics)
     }
     return commit(folder, {**files, "MEMORY.md": memory([])})
+
+
+def cited_store(folder: Path, topics: int) -> Path:
+    """A store like `store`'s, in which each ten facts cite a file. No fact cites src/other.py."""
+    facts = said_by_people(3, topics * 100)
+    files = {"MEMORY.md": memory([]), "src/other.py": "pass\n"}
+    for topic in range(topics):
+        lines = [f"# MEMORY: topic{topic}", "## FACTS"]
+        for number in range(topic * 100, topic * 100 + 100):
+            cited = f"src/topic{topic}/module{number // 10}.py"
+            files[cited] = "pass\n"
+            lines.append(re.sub(r"source: [^·]*", f"source: {cited} ", facts[number]))
+        files[f".memfile/store/_project/topic{topic}.md"] = "\n".join([*lines, ""])
+    return commit(folder, files)

@@ -3,7 +3,7 @@
     python benchmarks/speed.py [--vocabulary o200k_base.tiktoken] [--peers FOLDER] [SCENE...]
 
 Run it with the Python that memfile is installed in, on Linux. The peers are installed into
-environments of their own. The scenes are one-file, many-files, review, scaling and store.
+environments of their own. The scenes are one-file, many-files, review, scaling, store and hook.
 """
 
 import argparse
@@ -171,9 +171,29 @@ def store(work: Path, peers: Path) -> None:
     print(f"\nBuilding the index of 100,000 facts, once, took {indexing:.0f} s.")
 
 
+def hook(work: Path, peers: Path) -> None:
+    folder = scenes.cited_store(work, 1000)
+
+    def job(event: str, **arguments: str) -> Job:
+        call = {"hook_event_name": event, "session_id": "1", "tool_input": arguments}
+        return Job(folder, [MEMFILE, "hook", "claude"], json.dumps(call))
+
+    first_start = once(job("SessionStart"))
+    calls = {
+        "before an edit": job("PreToolUse", file_path="src/other.py", content=""),
+        "after a read": job("PostToolUse", file_path="src/other.py"),
+        "after a shell command": job("PostToolUse", command="sed -n 1,80p src/other.py"),
+    }
+    python, *costs = race(Job(folder, [sys.executable, "-c", "pass"]), *calls.values(), rounds=31)
+    for label, cost in zip(calls, costs, strict=True):
+        row(f"`hook` {label}, no fact of 100,000 cites it", cost, "`python -c pass`", python, 3)
+    print(f"\nThe first session start, which builds the index, took {first_start.seconds:.0f} s.")
+
+
 def main() -> None:
     known = {
-        f.__name__.replace("_", "-"): f for f in (one_file, many_files, review, scaling, store)
+        f.__name__.replace("_", "-"): f
+        for f in (one_file, many_files, review, scaling, store, hook)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", default=list(known))
