@@ -22,6 +22,8 @@ def main(argv: list[str] | None = None) -> int:
         _tolerate_any_streams()
         code = _dispatch(args)
         sys.stdout.flush()
+        if argv is None:
+            gc.freeze()  # or Python searches everything for garbage as it exits
     except MemfileError as error:
         return _fail(str(error), error.exit_code)
     except KeyboardInterrupt:

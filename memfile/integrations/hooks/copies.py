@@ -1,4 +1,4 @@
-"""Copies of cited files as the agent last saw them, from which its edits are worked out."""
+"""Copies of files as the agent last saw them, from which its edits are worked out."""
 
 # pathlib alone takes as long to import as the rest of the quick path.
 # ruff: noqa: PTH108, PTH113, PTH118, PTH123
@@ -15,7 +15,7 @@ SEEN = "seen"  # the agent has its facts, for this content
 _MOST_BYTES = 2**21
 
 
-class CitedFile:
+class TouchedFile:
     def __init__(self, root: str, request: Request, name: str) -> None:
         self.name = name
         self._path = os.path.join(root, name)
@@ -47,8 +47,23 @@ class CitedFile:
         return seen == self.content() and self.copy(BEFORE) is None
 
 
-def cited_in(root: str, request: Request) -> list[CitedFile]:
-    """The files of this tool call that a fact may cite."""
+def keep_before_edit(root: str, request: Request) -> None:
+    """Copy the files whether or not they are cited: to find out takes longer."""
+    for file in _touched(root, request):
+        file.keep(BEFORE, file.content())
+
+
+def cited_in(root: str, request: Request) -> list[TouchedFile]:
+    """The files of this tool call that a fact may cite. The others' copies are deleted."""
+    files = _touched(root, request)
+    cited = cited_files.may_be_cited(root, [file.name for file in files]) if files else []
+    for file in files:
+        if file.name not in cited:
+            file.keep(BEFORE, None)
+    return [file for file in files if file.name in cited]
+
+
+def _touched(root: str, request: Request) -> list[TouchedFile]:
     inside = os.path.join(os.path.realpath(root), "")
     names = []
     for path in request.paths():
@@ -57,15 +72,7 @@ def cited_in(root: str, request: Request) -> list[CitedFile]:
         for real in (os.path.join(os.path.realpath(folder), base), os.path.realpath(path)):
             if real.startswith(inside):
                 names.append(real.removeprefix(inside).replace(os.sep, "/"))
-    if not names:
-        return []
-    cited = cited_files.may_be_cited(root, list(dict.fromkeys(names)))
-    return [CitedFile(root, request, name) for name in cited]
-
-
-def keep_before_edit(root: str, request: Request) -> None:
-    for file in cited_in(root, request):
-        file.keep(BEFORE, file.content())
+    return [TouchedFile(root, request, name) for name in dict.fromkeys(names)]
 
 
 def _read(path: str) -> bytes | None:

@@ -64,7 +64,9 @@ def matters_before_tool(request: Request) -> bool:
 
 def may_be_guarded(path: str, cwd: str) -> bool:
     real = os.path.realpath(path)
-    if has_guarded_name(path) or has_guarded_name(real) or own_memory.host_of(real):
+    if has_guarded_name(path) or has_guarded_name(real):
+        return True
+    if _is_markdown(real) and own_memory.host_of(real):
         return True
     if os.path.isfile(real) and os.stat(real).st_nlink > 1:
         return True
@@ -80,12 +82,16 @@ def has_guarded_name(path: str) -> bool:
     return table.is_instruction_name(path.replace(os.sep, "/"))
 
 
+def _is_markdown(path: str) -> bool:
+    return path.lower().endswith(table.MARKDOWN_ENDINGS)
+
+
 def _is_named_in(folder: str, real: str, spellings: set[str]) -> bool:
     """Whether a link, an import or a setting in `folder` could mean the file."""
     patterns = _path_settings(folder)
-    names = (*_NAMES, *patterns, *_read(f"{folder}/{LINKS}").splitlines())
-    paths = [_resolve(folder, name) for name in names]
-    if real.lower().endswith(table.MARKDOWN_ENDINGS):
+    names = (*patterns, *_read(f"{folder}/{LINKS}").splitlines())
+    paths = [f"{folder}/{name}" for name in _NAMES] + [_resolve(folder, name) for name in names]
+    if _is_markdown(real):
         paths += _loaded_from(folder)
     for path in paths:
         if _exists(path) and f"{real}{os.sep}".startswith(os.path.realpath(path) + os.sep):

@@ -3,7 +3,7 @@
 from memfile.display import plural
 from memfile.integrations.hooks import briefing, copies
 from memfile.integrations.hooks.briefing import Briefing, key_of
-from memfile.integrations.hooks.copies import BEFORE, SEEN, CitedFile
+from memfile.integrations.hooks.copies import BEFORE, SEEN, TouchedFile
 from memfile.integrations.hooks.payload import Request
 from memfile.integrations.hooks.state import AgentState, session_project
 from memfile.project import Project
@@ -37,7 +37,7 @@ def facts_on_touch(request: Request) -> str:
     return "\n\n".join(filter(None, [changes, facts]))
 
 
-def _changes(project: Project, files: list[CitedFile], given: Briefing) -> str:
+def _changes(project: Project, files: list[TouchedFile], given: Briefing) -> str:
     """What the call did to the evidence of facts."""
     affected = []
     for file in files:
