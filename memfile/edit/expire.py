@@ -1,17 +1,17 @@
-"""Removing what has had its time. RULES are never touched."""
+"""Removing, renewing and confirming what is due. RULES are never touched."""
 
-from collections.abc import Iterator, Sequence
-from datetime import timedelta
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING
 
-from memfile import tokens
 from memfile.display import plural
-from memfile.document import Document, Entry, Revision, Section
-from memfile.drift import Drift, State
+from memfile.document import Document, Entry, Revision
 from memfile.edit import locked_write, partial_commit
-from memfile.edit.confirm import renew
-from memfile.edit.gate import Session
+from memfile.edit.add import add_fact
+from memfile.edit.confirm import confirm_fact
+from memfile.edit.due import EDITS, Due, Expiry, dated
+from memfile.edit.gate import Answer, Session
 from memfile.edit.partial_commit import Carry
+from memfile.edit.targets import Located, Scope
+from memfile.errors import MemfileError
 from memfile.git.trees import GitTree
 from memfile.project import Project, due_dates
 from memfile.system.clock import today
@@ -19,80 +19,11 @@ from memfile.system.clock import today
 if TYPE_CHECKING:
     from memfile.edit.transaction import Transaction
 
-Action = Literal["removed", "renewed", "confirmed", "kept"]
-
-
-class Due(NamedTuple):
-    """A fact, a proposal or run notes, with the days that it has left."""
-
-    document: Document
-    entry: Entry  # for run notes, their header
-    days_left: int
-    action: Action = "removed"
-    evidence: State | None = None  # for a fact
-
-    @property
-    def kind(self) -> str:
-        kinds = {Section.FACTS: "fact", Section.PROPOSED: "proposal", None: "notes"}
-        return kinds[self.entry.section]
-
-    @property
-    def written(self) -> str:
-        if self.entry.section:
-            return "\n".join(self.document.lines_of(self.entry))
-        return due_dates.notes_text(self.document)
-
-    @property
-    def cost(self) -> tokens.Count:
-        return tokens.count(self.written + "\n")
-
-
-class Expiry(NamedTuple):
-    due: list[Due]
-    soon: list[Due]
-    commit: str | None = None
-
-    def having(self, *actions: Action) -> list[Due]:
-        return [item for item in self.due if item.action in actions]
-
-    @property
-    def freed(self) -> tokens.Count:
-        return tokens.count("".join(item.written + "\n" for item in self.having("removed")))
-
-
-def find_due(project: Project, names: Sequence[str], renew_unchanged: bool = False) -> Expiry:
-    """What is due, with what would be done about it, and what falls due within two weeks."""
-    due, soon, drift = [], [], Drift(project)
-    for name in names:
-        for item, is_due in _dated(project, locked_write.unconflicted(project.load(name))):
-            if not is_due and item.days_left > due_dates.SOON_DAYS:
-                continue
-            if item.kind == "fact":
-                item = item._replace(evidence=drift.check(item.document, item.entry).state)
-            if not is_due:
-                soon.append(item)
-            elif renew_unchanged and item.evidence is State.UNCHANGED:
-                due.append(item._replace(action="renewed"))
-            else:
-                due.append(item)
-    return Expiry(due, sorted(soon, key=lambda item: item.days_left))
-
-
-def _dated(project: Project, document: Document) -> Iterator[tuple[Due, bool]]:
-    day = today()
-    for entry in document.entries_in(Section.FACTS, Section.PROPOSED):
-        if (left := due_dates.days_left(entry, day)) is not None:
-            yield Due(document, entry, left), due_dates.is_expired(entry, project.settings, day)
-    idle = due_dates.notes_idle_days(project, document, day)
-    if document.notes_header and idle is not None:
-        left = due_dates.NOTES_DAYS - 1 - idle
-        yield Due(document, document.notes_header, left), left < 0
-
 
 def carry_out(session: Session, expiry: Expiry, commit: bool = False) -> Expiry:
-    """Do what each item says. One that changed since it was surveyed is left alone."""
+    """Do what each item says. One that has changed since it was found is left alone."""
     project = session.project
-    has_work = bool(expiry.having("removed", "renewed", "confirmed")) and not session.dry_run
+    has_work = bool(expiry.having(*EDITS)) and not session.dry_run
     if not (commit and has_work):
         with locked_write.locked(project, dry_run=not has_work):
             return _edit_files(session, expiry)[0]
@@ -102,14 +33,35 @@ def carry_out(session: Session, expiry: Expiry, commit: bool = False) -> Expiry:
         return _commit(project, edits, *_edit_files(session, expiry))
 
 
+def put_to_gate(session: Session, item: Due) -> Answer:
+    """Replace a fact if `item` has a replacement, and otherwise confirm it on a person's word."""
+    name = item.document.name
+    try:
+        if item.replacement:
+            return add_fact(session, Scope(session.project, name), item.replacement)
+        return confirm_fact(session, Located(name, item.entry), force=True)
+    except MemfileError as error:
+        return Answer("refused", None, None, str(error))
+
+
 def _edit_files(session: Session, expiry: Expiry) -> tuple[Expiry, list[Carry]]:
-    project, done, carries = session.project, list[Due](), []
+    project = session.project
     by_file: dict[str, list[Due]] = {}
-    for item in expiry.having("removed", "renewed", "confirmed"):
+    for item in expiry.having(*EDITS):
         by_file.setdefault(item.document.name, []).append(item)
+
+    done: list[Due] = []
+    carries = []
     for name, items in by_file.items():
-        before, acted = _rewrite(session, name, items)
+        # Removals come first, since they make room for what the gate has to pass.
+        direct = [item for item in items if item.action in ("removed", "renewed")]
+        before, acted = _rewrite(session, name, direct)
         done += acted
+        for item in items:
+            if item.action in ("confirmed", "replaced"):
+                answer = put_to_gate(session, item)
+                refused = item._replace(action="kept", refusal=answer.message)
+                done.append(item if answer.ok else refused)
         if not project.is_outside(name):
             carries.append(Carry((name,), before, project.document(name), is_exact=True))
     return expiry._replace(due=done + expiry.having("kept")), carries
@@ -120,27 +72,37 @@ def _rewrite(session: Session, name: str, items: list[Due]) -> tuple[Document, l
 
     def edit(revision: Revision) -> tuple[Document, list[Due]]:
         present: dict[tuple[str, str], list[Entry]] = {}
-        for item, _ in _dated(session.project, revision.document):
+        for item in dated(session.project, revision.document):
             present.setdefault((item.kind, item.written), []).append(item.entry)
-        acted = [item for item in items if present.get((item.kind, item.written))]
-        for item in acted:
-            for entry in present[item.kind, item.written]:
-                _act(session, revision, entry, item.action)
+        acted = []
+        for item in items:
+            if item.kind == "line":
+                entries = _same_line(revision.document, item)
+            else:
+                entries = present.get((item.kind, item.written), [])
+            for entry in entries:
+                _act(session.project, revision, entry, item)
+            if entries:
+                acted.append(item)
         return revision.document, acted
 
     return locked_write.rewrite(session.project, name, edit, dry_run=session.dry_run)
 
 
-def _act(session: Session, revision: Revision, entry: Entry, action: Action) -> None:
-    if action == "confirmed":
-        renew(session, revision, entry, force=True)
-    elif action == "renewed":
-        later = today() + timedelta(session.project.settings.review_days)
-        revision.update(entry, {"review by": str(later)})
-    elif entry.section:
-        revision.remove(entry, "expired")
-    else:
+def _same_line(document: Document, item: Due) -> list[Entry]:
+    """An ordinary file may repeat a line, and only the one that was asked about goes."""
+    entry = document.entry_at(item.entry.line)
+    return [entry] if entry and "\n".join(document.lines_of(entry)) == item.written else []
+
+
+def _act(project: Project, revision: Revision, entry: Entry, item: Due) -> None:
+    if item.action == "renewed":
+        later = due_dates.fresh_dates(project.settings, today())["review by"]
+        revision.update(entry, {"review by": later})
+    elif item.kind == "notes":
         revision.remove_notes("expired")
+    else:
+        revision.remove(entry, "expired")
 
 
 def _commit(project: Project, edits: "Transaction", expiry: Expiry, carries: list[Carry]) -> Expiry:
@@ -154,7 +116,7 @@ def _commit(project: Project, edits: "Transaction", expiry: Expiry, carries: lis
         return expiry
     # A line that was never committed stays out of the message too.
     committed = {name: project.at(head).load(name) for name in contents}
-    acted = expiry.having("removed", "renewed", "confirmed")
+    acted = expiry.having(*EDITS)
     message = _message([item for item in acted if _is_in(committed.get(item.document.name), item)])
     staged = partial_commit.carried(GitTree(repo), tracked)
     tree = commits.write_tree(repo, contents)
@@ -166,12 +128,13 @@ def _is_in(document: Document | None, item: Due) -> bool:
         return False
     if item.kind == "notes":
         return due_dates.notes_text(document) == item.written
-    return any(entry.standard() == item.entry.standard() for entry in document.statements)
+    return any(entry.standard() == item.entry.standard() for entry in document.entries)
 
 
 def _message(items: list[Due]) -> str:
-    paragraphs = [f"Expire {plural(len(items), 'memory entry', 'memory entries')}"]
-    for action in ("removed", "renewed", "confirmed"):
+    verb = "Renew" if all(item.action in ("renewed", "confirmed") for item in items) else "Expire"
+    paragraphs = [f"{verb} {plural(len(items), 'memory entry', 'memory entries')}"]
+    for action in EDITS:
         if lines := [item.written for item in items if item.action == action]:
             paragraphs.append(f"{action.title()}.\n" + partial_commit.quoted("\n".join(lines)))
     return "\n\n".join(paragraphs) + "\n"

@@ -4,6 +4,7 @@ import gc
 import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +44,7 @@ class LintReport(NamedTuple):
     skipped: list[Skipped]
     touched: frozenset[tuple[str, int]] = frozenset()  # as `LintRun.touched`
     minor: frozenset[tuple[str, str, int]] = frozenset()  # as `LintRun.minor`
+    due_soon: tuple[date, ...] = ()  # the review date of each fact that is about to fall due
 
     def failed(self, strict: bool = False) -> bool:
         return any(_fails(finding, strict) for finding in self.findings)
@@ -94,6 +96,7 @@ def lint_files(
         list(dict.fromkeys(skipped for report in reports for skipped in report.skipped)),
         frozenset(fact for report in reports for fact in report.touched),
         frozenset(problem for report in reports for problem in report.minor),
+        tuple(day for report in reports for day in report.due_soon),
     )
 
 
@@ -134,7 +137,12 @@ def _check(run: LintRun, files: Iterable[CheckedFile]) -> LintReport:
         reports.append(file_report(file))
         findings += engine.check(file)
     return LintReport(
-        reports, findings, list(run.skipped), frozenset(run.touched), frozenset(run.minor)
+        reports,
+        findings,
+        list(run.skipped),
+        frozenset(run.touched),
+        frozenset(run.minor),
+        tuple(run.due_soon.values()),
     )
 
 
@@ -164,6 +172,7 @@ def _start_worker(names: frozenset[str]) -> None:
 
 def _work(root: Path, names: Sequence[str], counts: list[Count], everything: bool) -> LintReport:
     run = _run_in(root, everything)
+    run.due_soon.clear()  # an earlier batch has reported its own
     return _check(run, _prepared(run, names, counts))
 
 

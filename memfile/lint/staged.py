@@ -43,7 +43,8 @@ def lint_staged(project: Project, paths: Sequence[Path], everything: bool = Fals
         findings += _beyond_the_staged_files(run, parents, agent)
     if not files and not findings:
         return _with_nothing_staged(project, parents)
-    return LintReport(files, findings, list(run.skipped), minor=frozenset(run.minor))
+    report = LintReport(files, findings, list(run.skipped))
+    return report._replace(minor=frozenset(run.minor), due_soon=tuple(run.due_soon.values()))
 
 
 def _is_pre_commit_run() -> bool:

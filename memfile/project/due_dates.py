@@ -1,7 +1,7 @@
 """When facts, proposals and run notes have had their time."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import date, timedelta
 
 from memfile.display import plural
@@ -36,17 +36,19 @@ def is_expired(entry: Entry, settings: Settings, today: date) -> bool:
     return left is not None and left + grace < 0
 
 
-def due_soon_line(facts: Iterable[Entry], settings: Settings, today: date) -> str:
-    """One line on the facts that are about to be withheld; empty if there are none."""
-    live = (fact for fact in facts if not is_expired(fact, settings, today))
-    days = [days_left(fact, today) for fact in live]
-    soon = [left for left in days if left is not None and left <= SOON_DAYS]
-    if not soon:
+def falls_due_soon(fact: Entry, today: date) -> date | None:
+    """A fact's review date, if that is at most `SOON_DAYS` away."""
+    left = days_left(fact, today)
+    return fact.day("review by") if left in range(SOON_DAYS + 1) else None
+
+
+def due_soon_line(dates: Collection[date]) -> str:
+    """One line on the facts with these review dates; empty if there are none."""
+    if not dates:
         return ""
-    first = today + timedelta(min(soon))
-    subject = plural(len(soon), "fact falls", "facts fall")
-    when = f"on {first}" if min(soon) == max(soon) else f"from {first}"
-    return f"{subject} due {when}; see `memfile expire -i --within {SOON_DAYS}`."
+    subject = plural(len(dates), "fact falls", "facts fall")
+    when = "on" if min(dates) == max(dates) else "from"
+    return f"{subject} due {when} {min(dates)}; run `memfile expire -i --within {SOON_DAYS}`."
 
 
 def notes_idle_days(project: Project, document: Document, today: date) -> int | None:

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 from memfile.display import plural, visible
 from memfile.lint.finding import Finding, Skipped
 from memfile.lint.run import FileReport, LintReport
+from memfile.project.due_dates import due_soon_line
 from memfile.report import github, markdown
 from memfile.report.output import fields_of
 from memfile.report.terminal import Line, columns, plain, say, say_json, tell
 from memfile.tokens import Count
 
+_MOST_OVERDUE_LISTED = 3
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
 _DETAIL_COLOURS = {"- ": "red", "+ ": "green"}
 
@@ -28,6 +30,7 @@ class LintView(NamedTuple):
             "files": [file._asdict() for file in self.report.files],
             "findings": list(map(finding_json, self.report.findings)),
             "skipped": [skipped._asdict() for skipped in self.report.skipped],
+            "due_soon": len(self.report.due_soon),
             "minor": _minor_by_rule(self.report),
         }
 
@@ -67,6 +70,8 @@ def _print_github(report: LintReport) -> None:
             title=finding.rule,
         )
     github.annotate_skipped(report.skipped)
+    if report.due_soon:
+        say(due_soon_line(report.due_soon))
     _print_minor(report)
     say(*_summary(report))
     github.add_to_summary(_as_markdown(report))
@@ -94,7 +99,11 @@ def skipped_markdown(skipped: Skipped) -> list[str]:
 
 
 def _print_text(report: LintReport, root: Path) -> None:
+    overdue = [finding for finding in report.findings if finding.rule == "overdue"]
+    has_many_overdue = len(overdue) > _MOST_OVERDUE_LISTED
     for finding in report.findings:
+        if has_many_overdue and finding.rule == "overdue":
+            continue
         lines = list(describe(finding, shown_path(root, finding.path)))
         if finding.preexisting:  # seen on every commit, so kept short
             say(*lines[0])
@@ -102,6 +111,13 @@ def _print_text(report: LintReport, root: Path) -> None:
         for line in lines:
             say(*line)
         say()
+    if has_many_overdue:
+        say(
+            (f"{overdue[0].severity} overdue", _COLOURS[overdue[0].severity]),
+            f": {plural(len(overdue), 'fact')} are past review; run `memfile expire -i`.",
+        )
+    if report.due_soon:
+        say((due_soon_line(report.due_soon), "yellow"))
     for skipped in report.skipped:
         say((f"skipped {skipped.rule}: {skipped.reason}", "dim"))
     _print_minor(report)

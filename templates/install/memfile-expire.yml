@@ -49,9 +49,12 @@ jobs:
           git config user.name "github-actions[bot]"
           git config user.email "$BOT"
           start=$(git rev-parse HEAD)
-          memfile expire --commit --format markdown > "$RUNNER_TEMP/body.md"
+          # Three weeks ahead, so that this pull request can wait for two.
+          memfile expire --renew-unchanged --within 21 --commit --format markdown \
+            > "$RUNNER_TEMP/body.md"
+          cat "$RUNNER_TEMP/body.md" >> "${GITHUB_STEP_SUMMARY:-/dev/null}"
           if [ "$(git rev-parse HEAD)" = "$start" ]; then
-            [ -z "$open" ] || gh pr close "$open" --comment "Nothing is overdue any more."
+            [ -z "$open" ] || gh pr close "$open" --comment "Nothing is left to renew or remove."
             exit 0
           fi
 
@@ -60,5 +63,5 @@ jobs:
             gh pr edit "$open" --body-file "$RUNNER_TEMP/body.md"
           else
             gh pr create --head "$BRANCH" --base "$(git branch --show-current)" \
-              --title "Expire overdue memory" --body-file "$RUNNER_TEMP/body.md"
+              --title "Renew and expire memory" --body-file "$RUNNER_TEMP/body.md"
           fi

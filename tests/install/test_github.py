@@ -1,12 +1,14 @@
 import os
+import re
 import subprocess
+from datetime import date, timedelta
 
 import pytest
 import yaml
 
 from memfile.install import source
 from memfile.project import Project
-from support import CLAUDE, ROOT, RULE, TOOLS, Repo, fact, memory, needs
+from support import CLAUDE, ROOT, RULE, TODAY, TOOLS, Repo, fact, memory, needs
 
 URL = "https://example.com/memfile.git"
 ACTIONLINT = TOOLS / "actionlint" / "bin" / "actionlint"
@@ -171,3 +173,33 @@ def test_the_weekly_step_keeps_one_pull_request(wired, folder, tmp_path_factory)
     theirs = Repo(folder.path / "review").commit(message="Still true")
     assert run("2027-03-15", "7") == []
     assert wired.git("rev-parse", "memfile/expire") == theirs
+
+
+def test_in_30_weeks_of_the_job_no_fact_with_standing_evidence_is_withheld(wired, monkeypatch):
+    """The job's own command runs each week, and each pull request waits for two."""
+    start = date.fromisoformat(TODAY)
+    wired.commit({"MEMORY.md": memory(), **{f"w{n}.py": f"LIMIT = {n + 10}\n" for n in range(8)}})
+    standing = [f"Worker w{n} takes {n + 10} jobs" for n in range(7)]
+    for n, text in enumerate([*standing, "Worker w7 takes 17 jobs"]):
+        day = str(start - timedelta(8 * n))  # so that one falls due on each day of the week
+        assert wired.add(text, "--keep-both", source=f"w{n}.py:1", MEMFILE_TODAY=day)["id"]
+    wired.commit({"w7.py": "LIMIT = 99\n"})
+
+    script = steps(wired, EXPIRE)["Keep one pull request up to date"]["run"]
+    command = re.search(r"^ *memfile (expire [\w -]+)", script, re.MULTILINE)[1].split()
+    opened_in, merges = None, 0
+    for week in range(30):
+        monkeypatch.setenv("MEMFILE_TODAY", str(start + timedelta(weeks=week)))
+        served = wired.run("context").out  # just before a merge, which is the worst moment
+        assert all(text in served for text in standing), f"week {week}"
+        if opened_in == week - 2:
+            wired.git("merge", "-q", "--ff-only", "memfile/expire")
+            opened_in, merges = None, merges + 1
+
+        wired.git("switch", "-qC", "memfile/expire")
+        assert wired.run(*command).code == 0
+        wired.git("switch", "-q", "main")
+        if opened_in is None and wired.git("rev-list", "main..memfile/expire"):
+            opened_in = week
+    assert merges >= 6
+    assert "takes 17 jobs" not in wired.read()

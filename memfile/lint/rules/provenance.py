@@ -169,6 +169,8 @@ def overdue(file: CheckedFile) -> Iterator[Problem]:
     It may still be true, but nobody has looked. This never blocks a commit.
     """
     for fact in file.facts:
+        if day := due_dates.falls_due_soon(fact, file.today):
+            file.run.due_soon[file.document.name, fact.line] = day
         left = due_dates.days_left(fact, file.today)
         if left is not None and left < 0:
             message = f"The fact was due for review {plural(-left, 'day')} ago."
