@@ -15,8 +15,11 @@ from memfile.edit.add import Request, add_fact
 from memfile.edit.confirm import confirm_fact
 from memfile.edit.gate import Answer, Session
 from memfile.edit.propose import promote_proposal, propose_rule
-from memfile.edit.targets import Scope
+from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError
+from memfile.hosts import identity
+from memfile.lint.checked_file import LintRun
+from memfile.project.due_dates import SOON_DAYS
 from memfile.report.answers import tell_approved
 from memfile.system.disk import MAX_BYTES, decode
 
@@ -59,7 +62,10 @@ def add(
             "A fact needs --source: a file such as src/app.py:14, a command or a person."
         )
     session = open_session(file, dry_run)
-    scope = open_scope(session, file, owner, optional=topic is not None)
+    if replace and topic is None:
+        scope = Scope.for_lookup(session.project, file, owner)
+    else:
+        scope = open_scope(session, file, owner, optional=topic is not None)
     request = Request(text or "", source or "", replace, keep_both, force, topic, task)
     if not batch:
         conclude(session, add_fact(session, scope, request), output)
@@ -106,7 +112,13 @@ def _add_one_of_many(session: Session, request: Request, scope: Scope) -> Answer
 
 
 def confirm(
-    entries: options.EntryIds,
+    entries: options.EntryIds = None,
+    unchanged: Annotated[
+        bool, Option("--unchanged", help="Every fact that is due and whose source is unchanged.")
+    ] = False,
+    within: Annotated[
+        int, Option(min=0, metavar="DAYS", help="With --unchanged: how soon counts as due.")
+    ] = SOON_DAYS,
     source: Annotated[
         str | None, Option(help="A better source than the one it has.", show_default=False)
     ] = None,
@@ -122,16 +134,34 @@ def confirm(
 
     Example: memfile confirm "refund window"
     """
+    if unchanged == bool(entries) or (unchanged and source is not None):
+        raise MemfileError("Say what to confirm: either IDs, or --unchanged without --source.")
     session = open_session(file, dry_run)
-    scope = open_scope(session, file, owner)
-    found = scope.find_each(entries, Section.FACTS)
+    scope = Scope.for_lookup(session.project, file, owner)
+    if entries:
+        found = scope.find_each(entries, Section.FACTS)
+    else:
+        found = _unchanged_facts(session, scope, within)
     if source is None:
         answers = (confirm_fact(session, one, force) for one in found)
     else:
         answers = (
-            add_fact(session, scope, Request(one.text, source, force=force)) for one in found
+            add_fact(session, scope.around(one.path), Request(one.text, source, force=force))
+            for one in found
         )
     conclude_each(session, answers, output)
+
+
+def _unchanged_facts(session: Session, scope: Scope, within: int) -> list[Located]:
+    from memfile.edit import due
+    from memfile.report.expiry import tell_none_unchanged
+
+    identity.require_person("confirm facts without reading them", session.agent)
+    expiry = due.find_due(session.project, [*scope.files(), *scope.others()], within)
+    facts = due.unchanged(LintRun(session.project), [*expiry.due, *expiry.facts_within(within)])
+    if not facts:
+        tell_none_unchanged(within)
+    return [Located(item.document.name, item.entry) for item in facts]
 
 
 def propose(
@@ -164,7 +194,7 @@ def promote(
     Example: memfile promote "payment SDK" --why "an upgrade broke checkout"
     """
     session = open_session(file, dry_run)
-    found = open_scope(session, file).find(entry, Section.PROPOSED)
+    found = Scope.for_lookup(session.project, file).find(entry, Section.PROPOSED)
     answer = promote_proposal(session._replace(dry_run=dry_run or commit), found, why)
     if commit and answer.ok and not dry_run:
         from memfile.review.decide import promote_and_record

@@ -24,11 +24,11 @@ def open_scope(
 ) -> Scope:
     """The memory file and the store to work in. If `optional`, there need be no memory file."""
     try:
-        return Scope(session.project, session.project.choose(file), owner)
+        return Scope(session.project, session.project.choose(file), owner, is_project_wide=not file)
     except MemfileError:
         if not (optional or owner is not None):
             raise
-        return Scope(session.project, None, owner)
+        return Scope(session.project, None, owner, is_project_wide=not file)
 
 
 def conclude(session: Session, answer: Answer, output: str) -> NoReturn:

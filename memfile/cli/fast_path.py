@@ -77,16 +77,11 @@ def lint(
     return int(report.failed(strict))
 
 
-def context(
-    file: Path | None = None,
-    max_chars: int | None = None,
-    max_tokens: int | None = None,
-    output: str = "text",
-) -> int:
-    from memfile.recall.context import render
+def context() -> int:
+    from memfile.recall.context import fit, select
     from memfile.report.recall import ContextView
 
-    project = project_for([file] if file else [])
-    rendered = render(project, project.choose(file), max_chars, max_tokens)
-    emit(ContextView(rendered), output)
+    project = project_for([])
+    selection = select(project, project.choose())
+    emit(ContextView(fit(selection)[0], selection), "text")
     return 0

@@ -7,11 +7,13 @@ from typer import Argument, Option
 from memfile.cli import options
 from memfile.cli.common import conclude_each, open_scope, open_session
 from memfile.document import Section
-from memfile.edit.archive import archive_fact
+from memfile.edit.archive import archive_fact, cited_facts
 from memfile.edit.forget import forget_entries, forget_owner
+from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
 from memfile.report.answers import ForgottenView
 from memfile.report.output import emit
+from memfile.report.recall import tell_cited
 
 
 def forget(
@@ -39,7 +41,10 @@ def forget(
     if (entry is not None and source is not None) or (entry, source, owner) == (None, None, None):
         raise MemfileError("Say what to forget: an ID, or --source, or --owner.")
     session = open_session(file, dry_run)
-    scope = open_scope(session, file, owner)
+    if entry is None:
+        scope = open_scope(session, file, owner)
+    else:
+        scope = Scope.for_lookup(session.project, file, owner)
     if entry is None and source is None:
         result = forget_owner(session, scope, purge)
     else:
@@ -48,8 +53,14 @@ def forget(
 
 
 def archive(
-    entries: options.EntryIds,
-    topic: Annotated[str, Option(help="The topic to file it under.")],
+    entries: options.EntryIds = None,
+    topic: Annotated[
+        str | None,
+        Option(help="Where to file them (with --cited: by folder).", show_default=False),
+    ] = None,
+    cited: Annotated[
+        bool, Option("--cited", help="Every fact that cites a file; it comes back with that file.")
+    ] = False,
     owner: options.Owner = None,
     file: options.File = None,
     dry_run: options.DryRun = False,
@@ -59,6 +70,17 @@ def archive(
 
     Example: memfile archive "refund window" --topic billing
     """
+    if cited == bool(entries):
+        raise MemfileError("Say what to archive: either IDs, or --cited.")
     session = open_session(file, dry_run)
-    found = open_scope(session, file).find_each(entries, Section.FACTS)
-    conclude_each(session, (archive_fact(session, one, topic, owner) for one in found), output)
+    project = session.project
+    if cited:
+        name = project.choose(file)
+        moves = [(one, topic or usual) for one, usual in cited_facts(project, name)]
+        tell_cited(name, len(moves))
+    elif topic is None:
+        raise MemfileError("Say where the facts go, with --topic.")
+    else:
+        found = Scope.for_lookup(project, file).find_each(entries or [], Section.FACTS)
+        moves = [(one, topic) for one in found]
+    conclude_each(session, (archive_fact(session, *move, owner) for move in moves), output)

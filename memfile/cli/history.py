@@ -34,11 +34,16 @@ def history(
     session = open_session(file)
     session.project.require_repo("`history`")
     instructions = [] if file or owner is not None else session.project.covered_instructions()
-    scope = open_scope(session, file, owner, optional=bool(instructions))
+    if entry is None or instructions:
+        scope = open_scope(session, file, owner, optional=bool(instructions))
+    else:
+        scope = Scope.for_lookup(session.project, file, owner)
     names = _files(scope, entry)
     if entry is not None or not names:
         names = list(dict.fromkeys([*names, *instructions]))
     entries = past.history(session.project, names, entry)
+    if entry is not None and not entries and (others := scope.others()):
+        entries = past.history(session.project, others, entry)
     if entry is not None and not entries:
         raise MemfileError(f'No entry, now or earlier, matches "{shorten(entry)}".')
     emit(HistoryView(entries), output)

@@ -24,7 +24,8 @@ Task = Annotated[
 ]
 Force = Annotated[bool, Option("--force", help="Override warnings; errors still refuse.")]
 EntryIds = Annotated[
-    list[str], Argument(metavar="ID...", help="Ids, or unique pieces of the texts.")
+    list[str] | None,
+    Argument(metavar="[ID]...", help="Ids, or unique pieces of the texts.", show_default=False),
 ]
 EntryId = Annotated[str, Argument(metavar="ID", help="An id, or a unique piece of the text.")]
 Personal = Annotated[

@@ -1,21 +1,30 @@
 """`memfile context`, `search` and `status`"""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from memfile.cli import fast_path, options
+from memfile.errors import MemfileError
 from memfile.report.output import emit
-from memfile.report.recall import SearchView
+from memfile.report.recall import ContextView, SearchView
 
 
 def context(
+    cited: Annotated[
+        list[Path] | None,
+        Option("--for", help="Only the facts that cite this file.", show_default=False),
+    ] = None,
     max_chars: Annotated[
         int | None,
         Option(min=1, metavar="N", help="Drop whole entries to fit.", show_default=False),
     ] = None,
     max_tokens: Annotated[
         int | None, Option(min=1, metavar="N", help="The same, in tokens.", show_default=False)
+    ] = None,
+    owner: Annotated[
+        str | None, Option(help="With --for: this owner's store.", show_default=False)
     ] = None,
     file: options.File = None,
     output: options.Format = "text",
@@ -24,7 +33,17 @@ def context(
 
     Example: memfile context --max-tokens 1000
     """
-    fast_path.context(file, max_chars, max_tokens, output)
+    from memfile.recall import touch
+    from memfile.recall.context import fit, select
+
+    if owner is not None and not cited:
+        raise MemfileError("--owner goes with --for; `memfile search` also reads an owner's store.")
+    project = fast_path.project_for([file] if file else cited or [])
+    if cited:
+        selection = touch.facts_for_paths(project, cited, owner, file)
+    else:
+        selection = select(project, project.choose(file))
+    emit(ContextView(fit(selection, max_chars, max_tokens)[0], selection), output)
 
 
 def search(

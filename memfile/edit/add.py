@@ -11,6 +11,7 @@ from memfile.edit import gate, locked_write, notes
 from memfile.edit.confirm import renewal, source_to_renew
 from memfile.edit.gate import Answer, Session, TurnedAway
 from memfile.edit.nearby import Nearby
+from memfile.edit.remarks import with_remarks
 from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError
 from memfile.lint.finding import Finding
@@ -40,9 +41,10 @@ def add_fact(session: Session, scope: Scope, request: Request) -> Answer:
         if sources.is_outside(source, session.project.settings.trusted_sources):
             return _claim(session, scope, request)
         with locked_write.locked(session.project, session.dry_run):
-            return _add(session, scope, request)
+            answer = _add(session, scope, request)
     except TurnedAway as refusal:
-        return refusal.answer
+        answer = refusal.answer
+    return with_remarks(answer, scope)
 
 
 def _claim(session: Session, scope: Scope, request: Request) -> Answer:

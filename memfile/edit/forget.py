@@ -1,6 +1,7 @@
-"""Taking entries out: forgetting, purging, and archiving to the store."""
+"""Taking entries out: forgetting and purging."""
 
 import shutil
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -34,14 +35,14 @@ def forget_entries(
     A purge also reaches entries that are gone already, in the local copies and in git.
     """
     with locked_write.locked(session.project, session.dry_run):
-        if query is None:
-            present = [one for one in _everything(scope) if _cites(one.entry, source or "")]
-        else:
-            present = [scope.find(query)] if scope.matching(query) else _note(scope, query)
-        doomed = present or (_gone_already(scope, query, source) if purge else [])
+        present = _present(scope, query, source)
+        doomed = present
+        if purge and not present:
+            doomed = _gone_already(scope, query, source)
+        if not doomed and query is not None:
+            raise MemfileError(f'No entry matches "{shorten(query)}".')
         if not doomed:
-            missing = f'No entry matches "{shorten(query)}".' if query is not None else ""
-            raise MemfileError(missing or f"Nothing has the source `{source}`.")
+            raise MemfileError(f"Nothing has the source `{source}`.")
         if any(one.entry.section is Section.RULES for one in doomed):
             identity.require_person("forget a rule", session.agent)
         _remove(session, present, keep_copies=not purge)
@@ -55,8 +56,18 @@ def forget_entries(
             key = key_of(doomed[0].text)
             return entry.id == doomed[0].id or (key is not None and key_of(entry.text) == key)
 
-        count = clear_copies(session, scope, unwanted)
-    return Forgotten(doomed, count, tuple(dict.fromkeys(commits_holding(scope, unwanted))))
+        home = scope.around(doomed[0].path)
+        count = clear_copies(session, home, unwanted)
+    return Forgotten(doomed, count, tuple(dict.fromkeys(commits_holding(home, unwanted))))
+
+
+def _present(scope: Scope, query: str | None, source: str | None) -> list[Located]:
+    if query is None:
+        return [one for one in _everything(scope) if _cites(one.entry, source or "")]
+    nearby = scope._replace(is_project_wide=False)
+    if not nearby.matching(query) and (notes := _note(scope, query)):
+        return notes
+    return [scope.find(query)] if scope.matching(query) else []
 
 
 def _everything(scope: Scope) -> list[Located]:
@@ -74,12 +85,25 @@ def _note(scope: Scope, query: str) -> list[Located]:
 
 
 def _gone_already(scope: Scope, query: str | None, source: str | None) -> list[Located]:
+    past = _past(scope)
+    if query is None:
+        return _distinct(one for one in past if _cites(one.entry, source or ""))
+    if not lookup.matches(past, query):
+        past = [one for name in scope.others() for one in _past(scope.around(name))]
+    return [lookup.only(_distinct(past), query)]
+
+
+def _past(scope: Scope) -> list[Located]:
+    """The entries in the local copies and in git."""
     copies = (copy for copy in trash.copies(scope.project) if scope.reaches(copy.path))
     past = [Located(copy.path, entry) for copy in copies for entry in copy.entries()]
-    past += [Located(old.name, e) for _, old in scope.committed("--all") for e in old.statements]
-    if query is None:
-        return list({one.id: one for one in past if _cites(one.entry, source or "")}.values())
-    return [lookup.only({one.id: one for one in past}.values(), query)]
+    for _, old in scope.committed("--all"):
+        past += [Located(old.name, entry) for entry in old.statements]
+    return past
+
+
+def _distinct(entries: Iterable[Located]) -> list[Located]:
+    return list({one.id: one for one in entries}.values())
 
 
 def _cites(entry: Entry, source: str) -> bool:
@@ -88,10 +112,12 @@ def _cites(entry: Entry, source: str) -> bool:
     def bare(text: str) -> str:
         return text.casefold().strip("` ").replace("\\", "/").removeprefix("./")
 
-    wanted, whole = bare(source).rstrip("/"), entry.get("source")
+    wanted = bare(source).rstrip("/")
+    whole = entry.get("source")
     parts = (whole, whole.removeprefix("imported from "), *sources.split_sources(whole))
     rests = (cited[len(wanted) :] for cited in map(bare, parts) if cited.startswith(wanted))
-    return bool(wanted) and any(r[:1] in ("", ":", "#", "/", "?") or r[:2] == " (" for r in rests)
+    boundaries = (":", "#", "/", "?", " (")
+    return bool(wanted) and any(not rest or rest.startswith(boundaries) for rest in rests)
 
 
 def _remove(session: Session, doomed: list[Located], keep_copies: bool = True) -> None:
@@ -121,9 +147,9 @@ def forget_owner(session: Session, scope: Scope, purge: bool) -> Forgotten:
     with locked_write.locked(project, session.dry_run):
         documents = [parse_past(project.read(name) or b"", name) for name in files]
         doomed = [Located(d.name, entry) for d in documents for entry in d.statements]
-        commits = [
-            version.commit for version, _ in scope.committed("--all") if purge and version.blob
-        ]
+        commits = []
+        if purge:
+            commits = [version.commit for version, _ in scope.committed("--all") if version.blob]
         copies = [copy for copy in trash.copies(project) if scope.covers(copy.path)]
         if not doomed and not (purge and (copies or files or commits)):
             raise MemfileError(f"The store has nothing for the owner `{scope.owner}`.")
@@ -138,6 +164,7 @@ def forget_owner(session: Session, scope: Scope, purge: bool) -> Forgotten:
             )
         clear_copies(session, scope, lambda entry: True)
     # What was archived to the owner was in the project's own files before.
-    ids = {one.id for one in (*doomed, *(Located(c.path, e) for c in copies for e in c.entries()))}
+    ids = {one.id for one in doomed}
+    ids.update(entry.id for copy in copies for entry in copy.entries())
     commits += commits_holding(scope._replace(owner=None), lambda entry: entry.id in ids)
     return Forgotten(doomed, len(copies), tuple(dict.fromkeys(commits)))

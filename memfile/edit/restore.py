@@ -34,6 +34,8 @@ def restorable(scope: Scope, with_history: bool = True) -> list[Removed]:
     copies = [copy for copy in reversed(trash.copies(project)) if _is_ours(scope, copy.path)]
     if with_history:
         copies += [*_from_git(scope), *_instructions_from_git(scope)]
+        for name in scope.others():
+            copies += [copy for copy in _from_git(scope.around(name)) if copy.path == name]
     paths = {copy.path for copy in copies}
     present = {path: _present(project.document(path)) for path in {*paths, *scope.files()}}
     # A fact that was archived is not gone.

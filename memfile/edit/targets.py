@@ -1,13 +1,15 @@
 """The entries that an operation can see: a memory file's, and one owner's in the store."""
 
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from memfile.display import shorten
 from memfile.document import Document, Entry, Revision, Section, lookup
 from memfile.document.parser import parse_past
 from memfile.errors import MemfileError
 from memfile.git.repo import Version
-from memfile.project import Project, store_paths
+from memfile.project import Project, nesting, store_paths
 
 if TYPE_CHECKING:
     from memfile.project.store_index import Hit, Index
@@ -30,31 +32,57 @@ class Located(NamedTuple):
 
     def again(self, revision: Revision) -> Entry:
         """The same entry, in the file as it has been read under the lock."""
-        for entry in revision.document.statements:
-            if (entry.section, entry.raw) == (self.entry.section, self.entry.raw):
-                return entry
-        raise MemfileError(f"The entry {self.id} changed just now; look at it and try again.")
+        wanted = self.entry
+        same = [
+            entry
+            for entry in revision.document.statements
+            if (entry.section, entry.raw) == (wanted.section, wanted.raw)
+        ]
+        if not same:
+            raise MemfileError(f"The entry {self.id} changed just now; look at it and try again.")
+        return next((entry for entry in same if entry.group == wanted.group), same[0])
 
 
 class Scope(NamedTuple):
-    """An owner sees only that owner's store. The project sees `memory` and its own store."""
+    """An owner sees only that owner's store. The project sees `memory` and its own store.
+
+    If it `is_project_wide`, a query that matches nothing there goes on to the other memory files.
+    """
 
     project: Project
     memory: str | None
     owner: str | None = None
+    is_project_wide: bool = False
+
+    @classmethod
+    def for_lookup(cls, project: Project, file: Path | None, owner: str | None = None) -> "Scope":
+        """Where to look for an entry that is named: in `file`, or else anywhere in the project."""
+        try:
+            return cls(project, project.choose(file), owner, is_project_wide=not file)
+        except MemfileError:
+            if owner is None and not nesting.memory_files(project):
+                raise
+            return cls(project, None, owner, is_project_wide=True)
 
     @property
     def folder(self) -> str:
-        name = self.memory or ""
-        in_store = self.owner is None and self.project.is_store(name)
-        return (
-            name.rpartition("/")[0] if in_store else store_paths.folder_of(self.project, self.owner)
-        )
+        if self.owner is None and self.memory and self.project.is_store(self.memory):
+            return self.memory.rpartition("/")[0]
+        return store_paths.folder_of(self.project, self.owner)
+
+    def around(self, path: str) -> "Scope":
+        """The scope in which the file `path` is at home."""
+        return self if self.reaches(path) else self._replace(memory=path)
+
+    def others(self) -> list[str]:
+        """The other memory files that a query may go on to."""
+        if self.owner is not None or not self.is_project_wide:
+            return []
+        return [name for name in nesting.memory_files(self.project) if name != self.memory]
 
     def files(self) -> list[str]:
-        stored = sorted(
-            f"{self.folder}/{f.name}" for f in store_paths.listing(self.project, self.folder)
-        )
+        listing = store_paths.listing(self.project, self.folder)
+        stored = sorted(f"{self.folder}/{file.name}" for file in listing)
         return list(dict.fromkeys([*self._own(), *stored]))
 
     def covers(self, path: str) -> bool:
@@ -66,11 +94,15 @@ class Scope(NamedTuple):
 
     def committed(self, until: str = "HEAD") -> Iterator[tuple[Version, Document]]:
         """Each version of the scope's files that git has, newest first."""
-        repo, is_outside = self.project.repo, self.project.is_outside
+        repo = self.project.repo
         if not repo:
             return
-        versions = [v for n in self._own() if not is_outside(n) for v in repo.versions(n, until)]
-        versions += [] if is_outside(self.folder) else repo.versions_in(self.folder, until)
+        versions: list[Version] = []
+        for name in self._own():
+            if not self.project.is_outside(name):
+                versions += repo.versions(name, until)
+        if not self.project.is_outside(self.folder):
+            versions += repo.versions_in(self.folder, until)
         for version in versions:
             name = version.path if self.covers(version.path) else self.memory or version.path
             yield version, parse_past(repo.content(version), name)
@@ -78,10 +110,13 @@ class Scope(NamedTuple):
     def find(self, query: str, section: Section | None = None) -> Located:
         """The one entry that `query` stands for."""
         found = self.matching(query, section)
-        is_one_in_several_files = (
-            len({one.id for one in found}) == 1 < len({one.path for one in found})
-        )
-        return lookup.only(found[:1] if is_one_in_several_files else found, query, _NOUNS[section])
+        paths = list(dict.fromkeys(one.path for one in found))
+        if len({one.id for one in found}) == 1 and len(paths) > 1:
+            if not self.covers(paths[0]):
+                files = ", ".join(paths)
+                raise MemfileError(f'"{shorten(query)}" is in {files}; pick one with --file.')
+            found = found[:1]
+        return lookup.only(found, query, _NOUNS[section])
 
     def find_each(self, queries: list[str], section: Section | None = None) -> list[Located]:
         """Every query is settled before anything is done, so that a bad one changes nothing."""
@@ -89,8 +124,13 @@ class Scope(NamedTuple):
         return list({one.id: one for one in found}.values())
 
     def matching(self, query: str, section: Section | None = None) -> list[Located]:
-        found = self._gather(lambda index: index.named(query.encode(errors="replace").decode()))
-        return lookup.matches((e for e in found if section in (None, e.entry.section)), query)
+        def matches(entries: Iterable[Located]) -> list[Located]:
+            in_section = (one for one in entries if section in (None, one.entry.section))
+            return lookup.matches(in_section, query)
+
+        encodable = query.encode(errors="replace").decode()
+        nearby = matches(self._gather(lambda index: index.named(encodable)))
+        return nearby or matches(self._entries_in(self.others()))
 
     def near(self, text: str) -> list[Located]:
         """Every entry that `text` might repeat, replace or contradict, among others."""
@@ -105,17 +145,19 @@ class Scope(NamedTuple):
     def _own(self) -> list[str]:
         return [self.memory] if self.memory and self.owner is None else []
 
-    def _gather(self, ask: Callable[["Index"], Iterable["Hit"]]) -> list[Located]:
-        found = [one for name in self._own() for one in entries_of(self.project.load(name))]
-        if (self.project.root / self.folder).is_dir():
-            from memfile.project.store_index import consult
+    def _entries_in(self, names: Iterable[str]) -> list[Located]:
+        return [one for name in names for one in entries_of(self.project.load(name))]
 
-            hits = {
-                (h.path, h.id) for h in consult(self.project, self.folder, lambda i: list(ask(i)))
-            }
-            for path in sorted({path for path, _ in hits} - {*self._own()}):
-                found += [e for e in entries_of(self.project.load(path)) if (path, e.id) in hits]
-        return found
+    def _gather(self, ask: Callable[["Index"], Iterable["Hit"]]) -> list[Located]:
+        found = self._entries_in(self._own())
+        if not (self.project.root / self.folder).is_dir():
+            return found
+        from memfile.project.store_index import consult
+
+        hits = consult(self.project, self.folder, lambda index: list(ask(index)))
+        wanted = {(hit.path, hit.id) for hit in hits}
+        paths = sorted({hit.path for hit in hits} - set(self._own()))
+        return found + [one for one in self._entries_in(paths) if (one.path, one.id) in wanted]
 
 
 def entries_of(document: Document) -> list[Located]:

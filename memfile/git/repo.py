@@ -24,6 +24,7 @@ LOCATION_VARIABLES = (*_PATH_VARIABLES, "GIT_PREFIX")
 STEADY = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"} | {
     f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")
 }
+NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # in a partial clone
 NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
 LOCK_SECONDS = 3  # an editor's `git status` holds the index for less
 # Settings of the user's that would change what `git log` and `git diff` print.

@@ -20,7 +20,8 @@ from memfile.edit.targets import Scope
 from memfile.errors import MemfileError, RefusedError
 from memfile.integrations import extras
 from memfile.project import Project, open_notes
-from memfile.recall import context, search
+from memfile.recall import context, search, touch
+from memfile.report.recall import SearchView
 
 with extras.needed("mcp"):
     from mcp.server import MCPServer
@@ -55,15 +56,28 @@ class Tools:
         project = Project.find(self._file)
         return context.render(project, project.choose(self._file), None, _CONTEXT_TOKENS).text
 
+    def facts_for(
+        self,
+        path: Annotated[str, Field(description="A file, by its path from the project's root.")],
+    ) -> str:
+        """Read the facts that cite a file, which `context` may not have.
+
+        Call this before you first edit a file, and update any fact that your edit makes untrue.
+        """
+        project = Project.find(self._file)
+        is_from_root = (project.root / path).exists()
+        paths = [project.root / path if is_from_root else Path(path)]
+        selection = touch.facts_for_paths(project, paths, self._owner, self._file)
+        return context.fit(selection, None, _CONTEXT_TOKENS)[0].text or "No fact cites that file."
+
     def search(
         self,
         query: Annotated[str, Field(description="A few keywords.")],
         limit: Annotated[int, Field(ge=1, le=50, description="The most results to give.")] = 10,
     ) -> str:
         """Find facts in the store, best first. The store holds what `context` does not load."""
-        found = search.search(self._open()[1].project, query, self._owner, limit)
-        results = [match._asdict() for match in found.matches]
-        return _json({"results": results, "withheld": found.withheld})
+        found = search.search(self._open(lookup=True)[1].project, query, self._owner, limit)
+        return _json(SearchView(found).as_json())
 
     def add(
         self,
@@ -91,16 +105,16 @@ class Tools:
         is `conflict`, nothing was written: call again with `replace` or `keep_both`.
         """
         request = Request(text, source, replace, keep_both, topic=topic, task=task)
-        return _reply(add_fact(*self._open(), request))
+        return _reply(add_fact(*self._open(lookup=bool(replace or topic)), request))
 
     def confirm(self, entry: Entry) -> str:
         """Renew a fact's dates, after you have checked that its source still bears it out."""
-        session, scope = self._open()
+        session, scope = self._open(lookup=True)
         return _reply(confirm_fact(session, scope.find(entry, Section.FACTS)))
 
     def forget(self, entry: Entry) -> str:
         """Remove a fact or proposal that is wrong or no longer needed. Rules cannot be removed."""
-        gone = forget_entries(*self._open(), entry).entries[0]
+        gone = forget_entries(*self._open(lookup=True), entry).entries[0]
         return _json({"outcome": "forgotten", "id": gone.id, "path": gone.path})
 
     def propose(
@@ -146,10 +160,18 @@ class Tools:
         close_notes.close(session, document)
         return _json({"outcome": "closed", "path": document.name})
 
-    def _open(self) -> tuple[Session, Scope]:
+    def _open(self, lookup: bool = False) -> tuple[Session, Scope]:
+        """For a `lookup`, it need not be clear which memory file is the nearest."""
         project = Project.find(self._file)
-        memory = project.load(project.choose(self._file)).name if self._owner is None else None
-        return Session(project, _AGENT), Scope(project, memory, self._owner)
+        if self._owner is not None:
+            scope = Scope(project, None, self._owner)
+        elif lookup:
+            scope = Scope.for_lookup(project, self._file)
+        else:
+            scope = Scope(project, project.choose(self._file), is_project_wide=not self._file)
+        if scope.memory:
+            project.load(scope.memory)  # raises if it is not there
+        return Session(project, _AGENT), scope
 
 
 class Server(MCPServer[None]):
@@ -160,7 +182,7 @@ class Server(MCPServer[None]):
             "memfile", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
         )
         tools = Tools(file, owner)
-        self._offer(tools.context, tools.search, read_only=True)
+        self._offer(tools.context, tools.facts_for, tools.search, read_only=True)
         self._offer(tools.add, tools.confirm, tools.forget)
         if owner is None:  # these write to the project's files, which every owner reads
             self._offer(tools.propose, tools.notes)

@@ -25,6 +25,7 @@ class Settings(NamedTuple):
     grace_days: int = 0
     trusted_sources: tuple[str, ...] = ()
     upstream_reviewed: bool = False
+    load_unreviewed: bool = True
     agents: tuple[str, ...] = ()
     allowed_signers: str = ""
     store: str = ".memfile/store"
@@ -57,6 +58,7 @@ _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "grace_days": _days(0),
     "trusted_sources": ("a list of URL prefixes", _strings),
     "upstream_reviewed": _FLAG,
+    "load_unreviewed": _FLAG,
     "agents": ("a list of names or email addresses", _strings),
     "allowed_signers": (
         "a path inside the repository",

@@ -12,7 +12,7 @@ from memfile.document import Entry, Kind, Section
 from memfile.document.model import CLAIMS
 from memfile.drift import State
 from memfile.errors import MemfileError
-from memfile.lint import unread
+from memfile.lint import stale_lines, unread
 from memfile.lint.checked_file import LintRun
 from memfile.lint.rules.size import rule_line
 from memfile.lint.unread import Unread
@@ -71,7 +71,7 @@ class Selection(NamedTuple):
 
     @classmethod
     def of(cls, screen: Screen, items: list[Item]) -> "Selection":
-        warnings = [_own_line(_WARNING, line) for line in unread.summaries(screen.unread)]
+        warnings = [_own_line(_WARNING, line) for line in screen.warnings()]
         return cls([*items, *warnings], screen.withheld, screen.unread)
 
 
@@ -97,7 +97,8 @@ def select(project: Project, name: str, *, alone: bool = False) -> Selection:
     items += [_own_line(_ADVICE, line) for line in advice if line]
 
     facts = [fact for file in files for fact in file.checked.facts]
-    due_soon = due_dates.due_soon_line(facts, project.settings, screen.run.today)
+    dates = [due_dates.falls_due_soon(fact, screen.run.today) for fact in facts]
+    due_soon = due_dates.due_soon_line([day for day in dates if day])
     return Selection.of(screen, items)._replace(due_soon=due_soon)
 
 
@@ -138,6 +139,9 @@ def fact_item(file: ServedFile, fact: Entry, headings: tuple[str, ...]) -> Item:
     state = file.checked.run.drift.check(file.document, fact).state
     if state in (State.CHANGED, State.MISSING):
         line += f" [source {state}: check first]"
+        worth = _DOUBTED_FACT
+    elif mark := stale_lines.doubt(file.checked, fact):
+        line += mark
         worth = _DOUBTED_FACT
     confirmed = str(fact.day("confirmed") or "")
     return Item((worth, confirmed), (*headings, *_group(fact)), line, file.document.name, fact)
@@ -201,7 +205,12 @@ def _own_line(worth: int, line: str) -> Item:
 
 def _store_line(project: Project) -> str:
     topics = store_paths.topics(project)
-    return f"`memfile search QUERY` has more facts, on: {_listed(topics)}." if topics else ""
+    if not topics:
+        return ""
+    return (
+        f"`memfile search QUERY` has more facts, on: {_listed(topics)}. "
+        "`memfile context --for FILE` has those that cite a file."
+    )
 
 
 def _nested_line(project: Project, name: str) -> str:

@@ -25,6 +25,7 @@ class Match(NamedTuple):
 class Results(NamedTuple):
     matches: list[Match]
     withheld: dict[str, int]
+    warnings: list[str]
 
 
 def search(project: Project, query: str, owner: str | None = None, limit: int = 10) -> Results:
@@ -41,7 +42,7 @@ def search(project: Project, query: str, owner: str | None = None, limit: int = 
             if len(matches) >= limit:
                 break
         withheld = Counter(each.reason for each in screen.withheld)
-        return Results(list(matches.values())[:limit], dict(withheld))
+        return Results(list(matches.values())[:limit], dict(withheld), screen.warnings())
 
     return consult(project, store_paths.folder_of(project, owner), collect)
 

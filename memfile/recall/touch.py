@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from memfile.detect.safety.sensitive import is_sensitive
@@ -11,7 +12,7 @@ from memfile.drift import Evidence, State
 from memfile.errors import MemfileError
 from memfile.lint import unread
 from memfile.lint.checked_file import LintRun
-from memfile.project import Project, store_paths
+from memfile.project import Project, nesting, store_paths
 from memfile.recall import citation_index, context
 from memfile.recall.context import Item, Selection
 from memfile.recall.withheld import Screen, ServedFile
@@ -33,12 +34,34 @@ class _Citing(NamedTuple):
         return context.fact_item(self.file, self.fact, headings)
 
 
-def facts_for(project: Project, names: Sequence[str], owner: str | None = None) -> Selection:
-    """The facts that cite any of `names`: in memory files, and in one owner's store."""
+def facts_for(
+    project: Project, names: Sequence[str], owner: str | None = None, memory: str | None = None
+) -> Selection:
+    """The facts that cite any of `names`, in one owner's store and in the memory files.
+
+    With `memory`, the only memory files are that one and those that it inherits from.
+    """
     screen = Screen(LintRun(project))
-    found = sorted(_citing(screen, names, owner), key=lambda one: names.index(one.path))
+    files = _files(project, names, owner, memory)
+    found = sorted(_citing(screen, files, names), key=lambda one: names.index(one.path))
     items = {(one.fact.id, one.fact.group): one.item() for one in found}
     return Selection.of(screen, list(items.values()))
+
+
+def facts_for_paths(
+    project: Project, paths: Sequence[Path], owner: str | None, file: Path | None
+) -> Selection:
+    """The same for paths as a caller gives them: from the working directory, or from the root."""
+    if not (project.root / project.store_folder).is_dir():
+        project.require_files()
+    names = []
+    for path in paths:
+        is_from_root = not path.exists() and (project.root / path).exists()
+        name = project.name_of(project.root / path if is_from_root else path)
+        if (project.root / name).is_dir():
+            raise MemfileError(f"{path} is a folder; name a file.")
+        names.append(name)
+    return facts_for(project, names, owner, project.name_of(file) if file else None)
 
 
 def after_edit(project: Project, name: str, old: bytes, new: bytes | None) -> list[AffectedFact]:
@@ -46,7 +69,7 @@ def after_edit(project: Project, name: str, old: bytes, new: bytes | None) -> li
     screen = Screen(LintRun(project))
     drift = screen.run.drift
     affected = {}
-    for one in _citing(screen, [name], None):
+    for one in _citing(screen, _files(project, [name]), [name]):
         document = one.file.document
         evidence: Evidence | None
         if new is None:
@@ -59,14 +82,20 @@ def after_edit(project: Project, name: str, old: bytes, new: bytes | None) -> li
     return list(affected.values())
 
 
-def _citing(screen: Screen, names: Sequence[str], owner: str | None) -> Iterator[_Citing]:
-    project = screen.run.project
-    candidates = citation_index.files_citing(project, names)
-    files = sorted(name for name in candidates if not project.is_store(name))
-    if owner is None:
-        files += sorted(filter(project.is_store, candidates))
+def _files(
+    project: Project, names: Sequence[str], owner: str | None = None, memory: str | None = None
+) -> list[str]:
+    candidates = sorted(citation_index.files_citing(project, names))
+    stored = [name for name in candidates if project.is_store(name)]
+    if memory:
+        loaded = [*nesting.above(project, memory), memory]
     else:
-        files += store_paths.files(project, owner)
+        loaded = [name for name in candidates if not project.is_store(name)]
+    return loaded + (stored if owner is None else store_paths.files(project, owner))
+
+
+def _citing(screen: Screen, files: list[str], names: Sequence[str]) -> Iterator[_Citing]:
+    project = screen.run.project
     for name in files:
         try:
             document = project.load(name)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memfile.document import Document, Entry, Section
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
-from memfile.lint.unread import Unread, unread_parts
-from memfile.project import due_dates, nesting, store_paths
+from memfile.lint.unread import Unread, summaries, unread_parts
+from memfile.project import due_dates, nesting, review_condition, store_paths
+
+if TYPE_CHECKING:
+    from memfile.recall.unreviewed import Reviewed
 
 _UNSAFE = [*engine.in_group("Safety"), engine.RULES["untrusted-source"]]
 
@@ -32,6 +35,29 @@ class Screen:
         self.unread += unread_parts(file)
         return ServedFile(self, file)
 
+    @cached_property
+    def reviewed(self) -> "Reviewed | None":
+        """What has passed review, where `load_unreviewed = false` makes that the condition."""
+        project = self.run.project
+        is_set = not project.settings.load_unreviewed
+        was_set: bool | None = is_set
+        if project.repo and not is_set:
+            was_set = review_condition.was_ever_set(project.repo)
+        if was_set is False:
+            return None
+        from memfile.recall.unreviewed import Reviewed
+
+        reviewed = Reviewed(self.run)
+        return reviewed if is_set or reviewed.is_required(was_set) else None
+
+    def warnings(self) -> list[str]:
+        """A line for whatever could not be read or checked."""
+        lines = summaries(self.unread)
+        if self.reviewed and self.reviewed.failure:
+            lead = "Review cannot run, so only what is known to be reviewed is given"
+            lines.append(f"{lead}: {self.reviewed.failure}")
+        return lines
+
 
 class ServedFile:
     def __init__(self, screen: Screen, checked: CheckedFile) -> None:
@@ -54,10 +80,19 @@ class ServedFile:
     def served(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         """Those of `entries` that an agent may have."""
         for entry in entries:
-            if reason := reason_to_withhold(self.checked, entry, self.unsafe):
+            if reason := self._reason_to_withhold(entry):
                 self._screen.withheld.append(Withheld(self.document.name, entry, reason))
             elif entry.text:
                 yield entry
+
+    def _reason_to_withhold(self, entry: Entry) -> str | None:
+        reason = reason_to_withhold(self.checked, entry, self.unsafe)
+        if reason or entry.section is Section.NOTES:
+            return reason
+        reviewed = self._screen.reviewed
+        if reviewed and not reviewed.has(self.document, entry, _group_headings(entry)):
+            return "unreviewed"
+        return None
 
 
 def unsafe_lines(file: CheckedFile) -> set[int]:

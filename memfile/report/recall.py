@@ -2,22 +2,42 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memfile.display import plural
-from memfile.report.terminal import say, tell, write
+from memfile.display import plural, safe
+from memfile.report.terminal import say, tell, warn, write
 
 if TYPE_CHECKING:  # each command loads only its own
-    from memfile.recall.context import Context
+    from memfile.recall.context import Context, Selection
     from memfile.recall.search import Results
 
 
 class ContextView(NamedTuple):
     context: "Context"
+    selection: "Selection"
 
     def as_json(self) -> dict[str, Any]:
-        return self.context._asdict()
+        unread = [part._asdict() for part in self.selection.unread]
+        return {**self.context._asdict(), "unread": unread, "warnings": self._warnings()}
 
     def print_text(self) -> None:
         write(self.context.text)
+        if not self.context.text:
+            tell("No fact cites that.")
+        for line in self._warnings():
+            if safe(line) not in self.context.text:  # it was dropped to fit
+                warn(line)
+
+    def _warnings(self) -> list[str]:
+        return [item.line for item in self.selection.items if item.is_warning]
+
+
+def tell_cited(name: str, count: int) -> None:
+    if not count:
+        tell(f"No fact in {name} cites a file.")
+        return
+    tell(
+        f"{plural(count, 'fact cites', 'facts cite')} a file. The hook hands each to an agent that "
+        "reads or edits its file, and so does `memfile context --for PATH`."
+    )
 
 
 class SearchView(NamedTuple):
@@ -25,7 +45,11 @@ class SearchView(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         results = [match._asdict() for match in self.found.matches]
-        return {"results": results, "withheld": self.found.withheld}
+        return {
+            "results": results,
+            "withheld": self.found.withheld,
+            "warnings": self.found.warnings,
+        }
 
     def print_text(self) -> None:
         for match in self.found.matches:
@@ -37,3 +61,5 @@ class SearchView(NamedTuple):
             tell("No fact in the store matches. The always-loaded ones are in `memfile context`.")
         for reason, count in self.found.withheld.items():
             tell((f"Withheld {plural(count, f'{reason} fact')}.", "dim"))
+        for line in self.found.warnings:
+            warn(line)

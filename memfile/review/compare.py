@@ -6,7 +6,8 @@ from datetime import date
 from memfile.document import Entry
 from memfile.git.log import Commit
 from memfile.git.trees import Tree
-from memfile.lint.checked_file import Baseline, LintRun
+from memfile.lint import unread
+from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.project import Project
 from memfile.project.settings import Settings
 from memfile.review import hidden_by_diff, outside_entries
@@ -60,7 +61,7 @@ def review(project: Project, base: Base) -> Review:
     changes += hidden_by_diff.buried_secrets(span, pairs, now, trust, approvals)
     changes.sort(key=lambda change: (change.risk(), change.path, change.line))
 
-    for reason in _not_shown(base, span, trusted, pairs):
+    for reason in (*_not_shown(base, span, trusted, pairs), *_not_read(now, pairs)):
         now.skip("review", reason)
     return Review(base, view, trusted, pairs, changes, doubts, list(now.skipped))
 
@@ -87,6 +88,11 @@ def _not_shown(base: Base, span: Span, trusted: Project, pairs: list[FilePair]) 
     for name in hidden_by_diff.undone_locally(span, trusted, pairs):
         yield f"HEAD has changes to {name} that only your working tree undoes"
     yield from span.view.out_of_reach()
+
+
+def _not_read(run: LintRun, pairs: list[FilePair]) -> list[str]:
+    files = (CheckedFile(run, pair.new) for pair in pairs if pair.new and not pair.is_ordinary)
+    return unread.summaries(part for file in files for part in unread.unread_parts(file))
 
 
 def _attribute(change: Change, span: Span, trust: Trust) -> date | None:

@@ -240,3 +240,13 @@ def test_the_advice_names_the_versions_that_the_extras_do():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for extra, requirement in REQUIREMENTS.items():
         assert project["optional-dependencies"][extra] == [requirement]
+
+
+def test_nested_memory_and_the_facts_that_cite_a_file(agent, repo, monkeypatch):
+    repo.write("web/MEMORY.md", memory(fact("Calls retry 3 times", "limits.py:1"), rules=()))
+    assert "Calls retry 3 times" in agent.ok("facts_for", path="limits.py")
+    assert agent.ok("facts_for", path="other.py") == "No fact cites that file."
+    assert agent.outcome("confirm", entry="Calls retry") == "confirmed"
+    monkeypatch.chdir(repo.path / "web")
+    assert REFUND in agent.ok("context")
+    assert "Calls retry 3 times" in agent.ok("facts_for", path="limits.py")

@@ -14,11 +14,10 @@ from memfile.document import Document
 from memfile.drift.stale.cache import Cache
 from memfile.drift.stale.snapshots import Commit, Snapshot
 from memfile.git.paths import Paths
-from memfile.git.repo import PLAIN_LOG, GitError, Repo, names
+from memfile.git.repo import NO_FETCH, PLAIN_LOG, GitError, Repo, names
 from memfile.git.trees import GitTree, Tree
 from memfile.system.disk import encoding_of
 
-_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _BLAME = ("--incremental", "-w", "--no-textconv", "--no-ignore-revs-file")
 
 
@@ -51,7 +50,7 @@ class History:
     def __init__(self, repo: Repo, tree: Tree) -> None:
         self.is_partial = any(repo.common_dir.glob("objects/pack/*.promisor"))
         if self.is_partial:
-            repo = Repo(repo.root, repo.git_dir, repo.common_dir, repo.env | _NO_FETCH)
+            repo = Repo(repo.root, repo.git_dir, repo.common_dir, repo.env | NO_FETCH)
         self.repo = repo
         self.paths = Paths(repo)
         self._tree = tree

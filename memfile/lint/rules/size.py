@@ -36,9 +36,29 @@ def over_budget(file: CheckedFile) -> Iterator[Problem]:
     yield Problem(
         header.spot_of("budget"),
         f"The file is {over} tokens over its budget ({count} of {budget}).",
-        "`memfile forget ID` drops an entry; `memfile archive ID --topic T` moves it to the store.",
+        _how_to_shrink(file),
         unsure=not count.exact and over.tokens <= budget * tokens.MARGIN,
         details=tuple(_what_to_drop(file, over.tokens)),
+    )
+
+
+def _how_to_shrink(file: CheckedFile) -> str:
+    document = file.document
+    cited = [
+        fact
+        for fact in document.facts
+        if fact not in (file.focus or ())
+        and any(one.data is not None for one in file.run.drift.citations(document, fact))
+    ]
+    hint = (
+        "`memfile forget ID` drops an entry; `memfile archive ID --topic T` moves it to the store."
+    )
+    if not cited:
+        return hint
+    cost = tokens.count("".join(f"- {fact.raw}\n" for fact in cited))
+    return (
+        f"`memfile archive --cited` frees {cost} tokens: a fact that cites a file then reaches "
+        f"the agent with that file. {hint}"
     )
 
 
