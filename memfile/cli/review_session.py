@@ -8,7 +8,7 @@ from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import due_dates
 from memfile.recall.withheld import reason_to_withhold, unsafe_lines
 from memfile.report.review import cards
-from memfile.report.review.triage import Triage
+from memfile.report.review.triage import Triage, loosens
 from memfile.review.changes import proposal_in
 from memfile.review.decisions import Decision, Verdict, can_demote, can_reject
 from memfile.review.file_pairs import FilePair
@@ -115,7 +115,7 @@ class ReviewSession:
         if isinstance(question, _AboutDates):
             return question.changes
         change = question.change
-        is_opposed = change.findings or self._triage.problem_of(change)
+        is_opposed = change.findings or self._triage.problem_of(change) or loosens(change)
         return [change] if change.is_routine and not is_opposed else []
 
     def _approve_remaining(self, stage: _Stage) -> _Stage:

@@ -184,9 +184,21 @@ class CheckedFile:
             h for h in personal_data.find(line) if any(map(str.isdigit, line[h.start : h.end]))
         )
         spans += [(hit.start, hit.end) for hit in (*secrets.find(line), *numbers)]
+        spans += self._wrapped_numbers(number)
         for start, end in spans:
             line = line[:start] + "*" * len(line[start:end]) + line[end:]
         return secrets.mask(line)
+
+    def _wrapped_numbers(self, number: int) -> Iterator[tuple[int, int]]:
+        """This line's part of each private number that goes on in the line before or after."""
+        entry = self.document.entry_at(number)
+        if not entry or entry.end == entry.line:
+            return
+        lines = self.document.lines_of(entry)
+        offset = sum(len(line) + 1 for line in lines[: number - entry.line])
+        for start, end, _ in personal_data.numbers("\n".join(lines)):
+            if end > offset:
+                yield max(start - offset, 0), end - offset
 
     @cached_property
     def _secrets_by_line(self) -> dict[int, list[Spot]]:

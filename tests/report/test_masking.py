@@ -54,6 +54,13 @@ def test_a_number_wrapped_over_two_lines_is_masked():
     assert mask(wrapped) == "- One\n  two, and the card is REDACTED now\n- Next"
 
 
+def test_lints_excerpt_shows_neither_half_of_a_wrapped_number(folder):
+    folder.write("MEMORY.md", memory(f"- Charge {CARD[:9]}\n  {CARD[10:]} · confirmed: soon"))
+    out = folder.run("lint").out
+    assert "personal-data" in out and "Charge" in out and "confirmed: soon" in out
+    assert "1488" not in out and "6467" not in out
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -152,6 +152,9 @@ def test_a_loosened_instruction_comes_first_and_each_has_its_heading(instructed)
 
 
 def test_instructions_are_approved_together_like_facts(instructed):
-    steps = [("Never force", "r"), ("approve the remaining 2", "f")]
-    assert play(instructed.terminal("review", columns=80), *steps).count("Approved") == 2
+    child = instructed.terminal("review", columns=80)
+    child.expect_exact("[q]")
+    assert "[-Never force-]" in child.before and "[f]" not in child.before
+    child.send("r")
+    assert play(child, ("approve the remaining 2", "f")).count("Approved") == 2
     assert instructed.review() == ["approved replaced", "approved added"]

@@ -99,7 +99,7 @@ class Triage:
             return self.flagged
         if change.kind in DATES_ONLY:
             return self.redated
-        if is_binding(change) or is_sensitive(change.text) or _loosens(change):
+        if is_binding(change) or is_sensitive(change.text) or loosens(change):
             return self.flagged
         return self.ordinary
 
@@ -123,7 +123,7 @@ def is_instruction(change: Change) -> bool:
     return change.extent == "entry" and change.section is None
 
 
-def _loosens(change: Change) -> bool:
+def loosens(change: Change) -> bool:
     """Whether an instruction loses a word that made it firm, or gains one that may reverse it."""
     if not is_instruction(change) or not change.old:
         return False
