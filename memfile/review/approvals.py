@@ -85,9 +85,9 @@ def _hash(record: dict[str, object]) -> str:
     return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
 
 
-def reviewed_marks(project: Project, repo: Repo) -> list[str]:
+def reviewed_marks(project: Project, repo: Repo, tip: str = "HEAD") -> list[str]:
     """The last commit with a valid reviewed mark on each line of history, newest first."""
-    candidates = _marked(repo, "HEAD")
+    candidates = _marked(repo, tip)
     found: list[str] = []
     unreached = {commit.id for commit in candidates}
     for mark in reversed(_by_people(repo, candidates[::-1])):
@@ -95,7 +95,7 @@ def reviewed_marks(project: Project, repo: Repo) -> list[str]:
             found.append(mark.id)
             if len(unreached) == 1:
                 break
-            unreached = {c.id for c in _marked(repo, "HEAD", *(f"^{id_}" for id_ in found))}
+            unreached = {c.id for c in _marked(repo, tip, *(f"^{id_}" for id_ in found))}
     return found
 
 

@@ -3,8 +3,8 @@
 The newest mark alone would forget what a person decided on a line that was merged with it.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 
 from memfile.document import Document, Entry, Section, parse
 from memfile.document.alignment import Alignment, Step
@@ -14,7 +14,7 @@ from memfile.git import log
 from memfile.git.repo import Repo, ignoring_bad_content
 from memfile.git.trees import EmptyTree, GitTree, Tree
 from memfile.project import Project, settings, settings_files
-from memfile.review.approvals import Trust
+from memfile.review.approvals import Trust, reviewed_marks
 from memfile.review.file_pairs import FilePair, pair_files
 from memfile.review.model import Base
 
@@ -41,13 +41,29 @@ class MergedTree(GitTree):
 def trusted_tree(project: Project, repo: Repo, base: Base) -> Tree:
     if not base.commit:
         return EmptyTree()
-    ours = MergedTree(repo, base.commit, {})
-    marks = [base.commit]
-    for mark in base.merged:
-        fork_commit = log.fork_point(repo, mark, marks)
-        fork = GitTree(repo, fork_commit) if fork_commit else EmptyTree()
-        ours = _merged(project, fork, ours, GitTree(repo, mark))
-        marks.append(mark)
+
+    def as_committed(fork: str) -> Tree:
+        return GitTree(repo, fork)
+
+    def as_reviewed(fork: str) -> Tree:
+        """An unreviewed edit before the fork must not hide which side decided on that entry.
+
+        The forks of these earlier marks are taken as committed, or all history would be walked.
+        """
+        marks = reviewed_marks(project, repo, fork)
+        return _merged_marks(project, repo, marks, as_committed) if marks else as_committed(fork)
+
+    return _merged_marks(project, repo, [base.commit, *base.merged], cache(as_reviewed))
+
+
+def _merged_marks(
+    project: Project, repo: Repo, marks: list[str], tree_at_fork: Callable[[str], Tree]
+) -> Tree:
+    ours = MergedTree(repo, marks[0], {})
+    for count, mark in enumerate(marks[1:], start=1):
+        fork = log.fork_point(repo, mark, marks[:count])
+        common = tree_at_fork(fork) if fork else EmptyTree()
+        ours = _merged(project, common, ours, GitTree(repo, mark))
     return ours
 
 
