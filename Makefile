@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-hosts check docs
+.PHONY: demo test histories test-hosts check docs
 
 demo: $(VENV)/.installed  ## Show the four main commands in a scratch repository
 	@$(BIN)/python docs/demo.py
 
 test: $(VENV)/.installed-dev  ## Run the tests
 	$(BIN)/python -m pytest -n auto -q
+
+histories: $(VENV)/.installed-dev  ## Test review on HISTORIES random histories, from FIRST_SEED
+	HISTORIES=$(or $(HISTORIES),200) $(BIN)/python -m pytest -n auto -q tests/histories
 
 test-hosts: $(VENV)/.installed-dev  ## Test inside the real agents, or only those in HOSTS
 	PYTHON=$(BIN)/python tests/agents/run $(HOSTS)
