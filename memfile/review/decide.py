@@ -46,7 +46,7 @@ def record(project: Project, current: Review, decisions: Sequence[Decision]) -> 
             return found
 
         tree = GitTree(repo, commits.write_tree(repo, contents(partial_commit.head_tree(repo))))
-        approved = _approved(project.at(tree), current.base, decisions)
+        approved = _approved(project.at(tree), current, decisions)
         trailers = [f"{APPROVED}: {each}" for each in approved]
         if _leaves_nothing(project, tree, current.base, set(approved)):
             trailers.append(f"{REVIEWED}: {fingerprint(project.at(tree), tree)}")
@@ -68,23 +68,29 @@ def promote_and_record(project: Project, proposal: Located, why: str) -> str:
     return record(project, current, [decision]) or ""
 
 
-def _approved(decided: Project, base: Base, decisions: Sequence[Decision]) -> list[str]:
+def _approved(decided: Project, current: Review, decisions: Sequence[Decision]) -> list[str]:
     """The digests that the commit approves."""
-    digests, promoted = [], set()
+    digests, chosen_rules = [], set()
     for verdict, change, _ in decisions:
+        # Rejecting the undoing of an approved rule puts that approval back in force.
+        reinstates = verdict == "reject" and change.pair not in current.pairs
         if verdict == "approve":
             digests.append(change.digest)
-        elif verdict == "promote" and isinstance(change.after, Entry):
-            promoted.add((change.path, change.after.id))
+        elif verdict == "promote" or reinstates:
+            chosen_rules |= _entries_of(change)
         elif change.status == "approved" and change.section is Section.RULES:
             # To take an approval back is itself a change to the rules, which this person made.
             digests.append(digest(change.path, change.section, change.after, change.before))
-    if promoted:
-        for change in review(decided, base).changes:
-            rule = change.after if change.section is Section.RULES else None
-            if isinstance(rule, Entry) and (change.path, rule.id) in promoted:
+    if chosen_rules:
+        for change in review(decided, current.base).changes:
+            if change.section is Section.RULES and _entries_of(change) & chosen_rules:
                 digests.append(change.digest)
     return list(dict.fromkeys(digests))
+
+
+def _entries_of(change: Change) -> set[tuple[str, str]]:
+    sides = (change.before, change.after)
+    return {(change.path, side.id) for side in sides if isinstance(side, Entry)}
 
 
 def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: set[str]) -> bool:

@@ -221,7 +221,13 @@ class Team:
         before = self._three_trees()
         self._carry_out(command, every_call)
         after = self._three_trees()
-        approvals = {key: (expected[key].before, before["files"].get(key)) for key in approved}
+        # A rejection that brings back an approved version, and not the base's, approves it anew.
+        reinstated = {
+            key for key in rejected if after["files"].get(key) not in expected[key].before
+        }
+        approvals = {
+            key: (expected[key].before, after["files"].get(key)) for key in approved | reinstated
+        }
         head = self.oracle.head()
         self.oracle.decisions[self.clock] = Decision(approvals, rejected, self.oracle.files(head))
         self._check_effect(before, after, approved, rejected, expected)

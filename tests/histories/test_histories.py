@@ -58,3 +58,14 @@ def test_lines_of_history_are_merged_from_what_was_reviewed_at_their_fork(tmp_pa
     team.approve_everything()
     team.integrate("merge", "older")
     assert team.repo.review() == ["pending added"]
+
+
+def test_rejecting_the_removal_of_an_approved_rule_settles_it(tmp_path):
+    team = Team(tmp_path, seed=1, features=(), program=PROGRAM)
+    team.edit(lambda: team.editor.delete("k1"), "person")
+    team.switch("work")
+    team.edit(lambda: team.editor.bring_back("k1"), "person")
+    team.approve_everything()
+    team.edit(lambda: team.editor.delete("k1"), "agent")
+    team.decide(verdicts=["--reject"], share=1)
+    assert team.repo.review() == ["approved added"]
