@@ -65,6 +65,8 @@ BEFORE = {
     "shop/env.py": 'os.environ["SHOP_TOKEN"]\n',
     "shop/tools.py": "add_tool(a)\nadd_tool(b)\nadd_tool(c)\n",
     "config.yml": "port: 8080\n",
+    "Dockerfile": "FROM golang:1.25.3-alpine\n",
+    "seed.py": BODY,
     "Makefile": "ship:\ntest:\n",
     "pyproject.toml": PYPROJECT,
     "yarn.lock": "",
@@ -84,6 +86,9 @@ AFTER = {
     "shop/env.py": "",
     "shop/tools.py": "add_tool(a)\n",
     "config.yml": "port: 9090\n",
+    "Dockerfile": "FROM golang:1.25.8-alpine\n",
+    "seed.py": None,
+    "scripts/seed.py": BODY,
     "Makefile": "test:\n",
     "pyproject.toml": PYPROJECT.replace("3.11", "3.13")
     .replace(', "tenacity"', "")
@@ -115,6 +120,8 @@ STALE = {
     "It needs Python 3.11+.": "The line says 3.11, but pyproject.toml has python >=3.13",
     "The UI is React 18.": "The line says 18, but package.json has react ^19.0",
     "Current version: v1.4.0": "The line says 1.4.0, but package.json has the version 2.0.0",
+    "The Dockerfile has golang:1.25.3-alpine.": "The line says 1.25.3, but Dockerfile has 1.25.8",
+    "Fill it with `python seed.py`.": "seed.py was renamed to scripts/seed.py",
     "Line length: 88": "The line says 88, but pyproject.toml sets `line-length` to 100",
     "`MAX_RETRIES` is 3.": "The line says 3, but shop/core.py sets `MAX_RETRIES` to 5",
     "`MODE_NAME` (default: `fast`)": (
@@ -141,7 +148,7 @@ QUIET = """
 - 2026-03-01: the notes
   - are in `docs/setup.md`
 - Added `src/api/auth.py`.
-- `routes.py`, `api/routes.py`, `make test` and `httpx` are still there.
+- `seed.py`, `routes.py`, `api/routes.py`, `make test` and `httpx` are still there.
 
 ## Changelog
 
@@ -177,6 +184,22 @@ def test_a_task_that_is_now_defined_elsewhere(repo):
     moved = {"mise-tasks/build.sh": "", "Taskfile.yml": "includes:\n", "a.mk": "a:"}
     repo.commit(moved | {"mise.toml": "", "Makefile": "include a.mk\n"})
     assert messages(repo) == []
+
+
+def test_a_tool_that_needs_no_manifest_and_an_archived_file(repo):
+    archived = {"archive/CLAUDE.md": "`a.py`\n", "a.py": ""}
+    manifest = package(devDependencies={"jest": "1"})
+    repo.commit(archived | {"package.json": manifest, "CLAUDE.md": "Jest: `npx jest`\n"})
+    change(repo, {"package.json": package(), "a.py": None})
+    assert messages(repo) == messages(repo, name="archive/CLAUDE.md") == []
+
+
+def test_a_folder_that_was_merged_into_another_is_no_plain_rename(repo):
+    repo.commit({"views/a.py": BODY, "ui/b.py": "b", "CLAUDE.md": "`views/`\n"})
+    repo.git("mv", "views/a.py", "ui")
+    (repo.path / "views").rmdir()
+    repo.commit()
+    assert [finding["fixable"] for finding in lint(repo)] == [False]
 
 
 def test_a_line_written_after_the_deletion_is_an_example(repo):
@@ -339,3 +362,15 @@ def test_the_cache_never_decides(repo):
     for junk in ("", "[]", '{"stamp": 1}', cache.read_text()[:40]):
         cache.write_text(junk)
         assert len(messages(repo)) == 2
+
+
+def test_context_marks_a_stale_fact(repo):
+    facts = fact("Prices are in `a.py`"), fact("`MAX_RETRIES` is 3"), fact("Tax is in `b.py`")
+    repo.commit({"a.py": "a", "b.py": "MAX_RETRIES = 3\n", "MEMORY.md": memory(*facts)})
+    change(repo, {"a.py": None, "b.py": "MAX_RETRIES = 4\n"})
+    lines = repo.run("context").out.splitlines()
+    assert (
+        "- Prices are in `a.py` (Dana) [stale, names something that is gone: check first]" in lines
+    )
+    assert "- `MAX_RETRIES` is 3 (Dana) [stale, its value changed: check first]" in lines
+    assert "- Tax is in `b.py` (Dana)" in lines

@@ -111,12 +111,11 @@ class Causes:
         return None
 
     def _uncommitted_name(self, path: str) -> str | None:
-        inside = self._history.at(self._tip).files_in(path)
-        if not inside:
+        tip = self._history.at(self._tip)
+        if not tip.is_folder(path):
             return self._now.files.successor(path)
-        sample = inside[:: len(inside) // 20 + 1]
-        renames = {old: new for old in sample if (new := self._now.files.successor(old))}
-        return renamed_folder(path, sample, renames)
+        renames = {old: new for new, old in self._history.repo.staged_renames.items()}
+        return renamed_folder(path, tip, renames)
 
     def is_transient(self, cause: Cause) -> bool:
         """Git has no empty folders, so one for passing files is gone whenever it has none."""

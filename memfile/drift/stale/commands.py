@@ -134,6 +134,8 @@ def mentions(passage: Passage) -> Iterator[Mention]:
                 RUNNERS[found["tool"]], target, _folders(found, passage), _is_plain(found)
             )
             yield Mention(found.start(), found.start("target") + len(target), claim)
+    if passage.folder and not passage.folder.startswith("."):
+        return  # a folder's own instructions may be about a package with its own manager
     for start, code in passage.code:
         for found in re.finditer(_MANAGER, code[:200]):
             yield Mention(start + found.start(), start + found.end(), ManagerClaim(found[1]))

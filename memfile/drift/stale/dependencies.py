@@ -13,7 +13,7 @@ from memfile.drift.stale.snapshots import Snapshot
 
 _NAME = r"@?[A-Za-z][A-Za-z0-9_-]*+(?:[./][A-Za-z][A-Za-z0-9_-]*+)*+"
 _IN_CODE = re.compile(
-    r"(?:^\W{0,2}|&& |\b(?:npx|bunx|uvx|exec|dlx|pnpm|yarn|-m|--bin|(?:uv|poetry|pdm) run) "
+    r"(?:^\W{0,2}|&& |\b(?:exec|pnpm|yarn|-m|--bin|(?:uv|poetry|pdm) run) "
     rf"(?:--\S+ )*|\bfrom ['\"]?|^import )({_NAME})(?=[\s'\"@=>]|$)"
 )
 _IN_PROSE = re.compile(rf"(?<![A-Za-z0-9_./@-]){_NAME}")
@@ -35,9 +35,10 @@ _ORDINARY_WORDS = frozenset(_ORDINARY.split())
 
 
 class DependencyClaim(Claim):
-    def __init__(self, written: str, folder: str, is_code: bool) -> None:
+    def __init__(self, written: str, passage: Passage, is_code: bool) -> None:
         self._name = manifests.normal(written)
-        self._folder = folder
+        self._document = passage.document
+        self._folder = passage.folder
         self._is_code = is_code
 
     def holds(self, now: Snapshot) -> bool:
@@ -52,6 +53,10 @@ class DependencyClaim(Claim):
             return None
         if self._is_still_named(name, now) or (not is_program and self._is_still_used(name, now)):
             return None
+        if re.search(
+            rf"\b(?:npx|bunx|uvx|dlx) (?:-y )?{re.escape(name)}\b", now.text(self._document)
+        ):
+            return None  # the file runs it in a way that needs no manifest
         noun = "program" if is_program else "dependency"
         message = f"The {noun} `{name}` was removed from {path}"
         return Lapse(f"{noun} {name}", message, path, partial(_declares, path, name))
@@ -106,7 +111,7 @@ def mentions(passage: Passage) -> Iterator[Mention]:
     for start, code in passage.code:
         for found in _IN_CODE.finditer(code):
             if _may_be_package(found[1]):
-                claim = DependencyClaim(found[1], passage.folder, is_code=True)
+                claim = DependencyClaim(found[1], passage, is_code=True)
                 yield Mention(start + found.start(1), start + found.end(1), claim)
     if passage.is_code:
         return
@@ -116,7 +121,7 @@ def mentions(passage: Passage) -> Iterator[Mention]:
             continue
         is_name = not word.islower() or "-" in word
         if is_name or _INTRODUCED.search(passage.text, max(start - 8, 0), start):
-            yield Mention(start, found.end(), DependencyClaim(word, passage.folder, is_code=False))
+            yield Mention(start, found.end(), DependencyClaim(word, passage, is_code=False))
 
 
 def _may_be_package(word: str) -> bool:

@@ -44,11 +44,11 @@ def grouped(stale: Sequence[StaleLine], now: Snapshot) -> list[Group]:
 
 def _one_for_each_spot(stale: Sequence[StaleLine]) -> Iterator[StaleLine]:
     """A word may be read as a path, a name and a package at once."""
-    seen = set()
-    for line in stale:
+    covered = (0, 0)
+    for line in sorted(stale, key=lambda one: one.statement.spot):
         spot = line.statement.spot
-        if (spot.line, spot.end) not in seen:
-            seen.add((spot.line, spot.end))
+        if (spot.line, spot.column) >= covered:
+            covered = spot.line, spot.end
             yield line
 
 
@@ -122,7 +122,7 @@ def _renamed(written: str, line: StaleLine, document: str) -> str | None:
         return None
     folder = posixpath.dirname(document)
     base = old.removesuffix(claim.written)
-    is_relative = claim.is_exact or written.startswith(".")
+    is_relative = claim.is_exact or written.startswith("./")
     if folder and old == claim.places[0] and is_relative and not written.startswith("/"):
         new = posixpath.relpath(f"/{new}", f"/{folder}")
         return written.removeprefix("./").replace(claim.written, new, 1)

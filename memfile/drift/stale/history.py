@@ -1,7 +1,6 @@
 """When a line was last written, and which commit made it false."""
 
 import os
-import posixpath
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -18,6 +17,7 @@ from memfile.git.repo import NO_FETCH, PLAIN_LOG, GitError, Repo, names
 from memfile.git.trees import GitTree, Tree
 from memfile.system.disk import encoding_of
 
+_NEARLY_ALL = 0.75
 _BLAME = ("--incremental", "-w", "--no-textconv", "--no-ignore-revs-file")
 
 
@@ -199,13 +199,13 @@ class History:
         return found
 
     def renamed(self, commit: LoggedCommit, path: str) -> str | None:
-        """The name that a commit gave to a file, or to most of what a folder held."""
+        """The name that a commit gave to a file, or to a folder."""
         if self.is_partial or len(commit.parents) > 1:
             return None
         renames = self.paths.renames(commit.id)
         if path in renames:
             return renames[path]
-        return renamed_folder(path, self.at(commit.parents[0]).files_in(path), renames)
+        return renamed_folder(path, self.at(commit.parents[0]), renames)
 
     def comes_and_goes(self, folder: str) -> bool:
         """Whether a folder has been emptied and filled again before."""
@@ -220,16 +220,17 @@ class History:
         return times_filled > 1
 
 
-def renamed_folder(folder: str, files: Sequence[str], renames: dict[str, str]) -> str | None:
-    """Where more than half of a folder's files went, each under its old name."""
+def renamed_folder(folder: str, before: Snapshot, renames: dict[str, str]) -> str | None:
+    """The new folder that nearly all of a folder's files went to, each under its old name."""
+    files = before.files_in(folder)
     homes = Counter[str]()
     for path in files:
         inside = path[len(folder) :]
         if renames.get(path, "").endswith(inside):
             homes[renames[path].removesuffix(inside)] += 1
     for home, count in homes.most_common(1):
-        if 2 * count > len(files):
-            return posixpath.normpath(home)
+        if count >= _NEARLY_ALL * len(files) and not before.exists(home):
+            return home
     return None
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 
@@ -18,6 +18,8 @@ _SPACED = re.compile(r"[\w./-]++(?: [\w./-]++){1,5}+")
 _HINT = re.compile(r"[/\\]|\.[a-z]|file$")
 _MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")
 _ARGUMENT = r"""\w(?<!import)(?<!require)\([^()]*["']$"""  # a string in a code sample's call
+_INTERPRETERS = ("python ", "python3 ", "node ", "bash ", "tsx ", "ruby ", "uv run ")
+_UNREAD = (".md", ".lock", "lock.json", "lock.yaml")
 _LONGEST = 255
 
 
@@ -161,6 +163,12 @@ def _has_python(snapshot: Snapshot) -> bool:
     return bool(snapshot.files_ending("/__init__.py"))
 
 
+def plain_files(named: Sequence[Mention]) -> list[PathClaim]:
+    """The code and configuration files among some mentions."""
+    claims = [mention.claim for mention in named if isinstance(mention.claim, PathClaim)]
+    return [claim for claim in claims if claim.is_plain and not claim.written.endswith(_UNREAD)]
+
+
 def mentions(passage: Passage) -> Iterator[Mention]:
     if not _HINT.search(passage.text) and "file" not in passage.text:
         return
@@ -210,7 +218,8 @@ def _claims(passage: Passage, start: int, word: str) -> Iterator[Claim]:
         elif "{" in path:
             continue
         elif is_file_name(path) or "/" in word or is_link:
-            yield PathClaim(path, places, is_exact=is_link or path.startswith("../"))
+            is_run = is_marked and passage.before(start).endswith(_INTERPRETERS)
+            yield PathClaim(path, places, is_exact=is_link or is_run or path.startswith("../"))
         elif re.fullmatch(r"\.[a-z][\w.-]{3,}", path):
             yield PathClaim(path, places, is_exact=True)
         elif is_marked and _is_module(passage, start, path):

@@ -10,7 +10,7 @@ from memfile.drift.stale import code_search
 from memfile.drift.stale.claim import Claim, CodeClaim, Lapse, Mention
 from memfile.drift.stale.code_search import CodeLine
 from memfile.drift.stale.passages import Passage
-from memfile.drift.stale.paths import PathClaim
+from memfile.drift.stale.paths import PathClaim, plain_files
 from memfile.drift.stale.snapshots import Snapshot
 
 _LITERAL = r"""(?P<value>\d[\d_]*+(?:\.\d++)*+|(?i:true|false)|"[^"\n]{1,60}"|'[^'\n]{1,60}')"""
@@ -158,7 +158,7 @@ def mentions(passage: Passage, named: Sequence[Mention]) -> Iterator[Mention]:
         yield from _keyed(passage, start, code)
     if passage.is_code:  # its numbers are an example's
         return
-    files = [m.claim for m in named if isinstance(m.claim, PathClaim) and m.claim.is_plain]
+    files = plain_files(named)
     for found in _NUMBER.finditer(passage.text):
         before, after = passage.before(found.start())[-_NEAR:], passage.after(found.end())[:25]
         if re.search(r"[^\W\d]", before + after[:2]) or after.startswith(" "):

@@ -73,7 +73,7 @@ def _names_and_values(passage: Passage, references: list[Mention], now: Snapshot
     return [
         *names.mentions(passage, now),
         *dependencies.mentions(passage),
-        *versions.mentions(passage),
+        *versions.mentions(passage, references),
         *settings.mentions(passage, references),
         *counts.mentions(passage, references),
     ]

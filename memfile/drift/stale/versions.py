@@ -1,18 +1,19 @@
 """Versions that a text gives for the project, a dependency or a runtime."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from memfile.drift.stale import dependencies, manifests
 from memfile.drift.stale.claim import Claim, Lapse, Mention
 from memfile.drift.stale.manifests import Manifest
 from memfile.drift.stale.passages import Passage
+from memfile.drift.stale.paths import PathClaim, plain_files
 from memfile.drift.stale.snapshots import Snapshot
 
 _VERSION = re.compile(
-    r"(?a)(?<![\w./:#-])(?P<v>v)?(?P<number>\d{1,4}(?:\.\d{1,4}){0,3})(?:\.x)?(?P<plus>\+)?"
-    r"(?![\w%/-]|\.\d)"
+    r"(?a)(?<![\w./#-])(?<!\d:)(?P<v>v)?(?P<number>\d{1,4}(?:\.\d{1,4}){0,3})(?:\.x)?(?P<plus>\+)?"
+    r"(?![\w%/]|[.-]\d)"
 )
 _NUMBER = r"\d+(?:\.\d+)*"
 _SUBJECT = r"(?a)(@?[A-Za-z][\w./-]*)[\s*`:|(@=^~>≥]*(?:(?i:version|is|at)[\s*`:|(=^~>≥]+){0,2}$"
@@ -94,13 +95,46 @@ class VersionClaim(Claim):
         return self._agrees(_value(manifests.read(snapshot, path), key))
 
 
+class FileVersionClaim(Claim):
+    """A file that the line names has this version in it: an image's tag, a tool's pin."""
+
+    is_value = True
+
+    def __init__(self, version: str, file: PathClaim) -> None:
+        self._version = version
+        self._file = file
+        self.variant = file.written
+
+    def _has_it(self, path: str, snapshot: Snapshot) -> bool:
+        return self._version in re.findall(_NUMBER, snapshot.text(path))
+
+    def holds(self, now: Snapshot) -> bool:
+        path = self._file.locate(now)
+        return not path or self._has_it(path, now)
+
+    def lapse(self, then: Snapshot, now: Snapshot) -> Lapse | None:
+        path = self._file.locate(now)
+        assert path
+        label = re.search(
+            rf"[A-Za-z][^\d\n]{{2,30}}(?={re.escape(self._version)})", then.text(path)
+        )
+        if not label:
+            return None
+        current = set(re.findall(f"{re.escape(label[0])}({_NUMBER})", now.text(path)))
+        if len(current) != 1:
+            return None
+        message = f"The line says {self._version}, but {path} has {current.pop()}; it changed"
+        return Lapse(f"{path}#{self._version}", message, path, partial(self._has_it, path))
+
+
 def _value(manifest: Manifest, key: str) -> str:
     if key == _PROJECT:
         return manifest.version
     return manifest.runtimes.get(key) or manifest.dependencies.get(key, "")
 
 
-def mentions(passage: Passage) -> Iterator[Mention]:
+def mentions(passage: Passage, named: Sequence[Mention]) -> Iterator[Mention]:
+    """`named` are the paths that the passage mentions."""
     for found in _VERSION.finditer(passage.text):
         before = passage.before(found.start())[-60:]
         if not re.search(r"[^\W\d]", before) or re.search(_ABOUT_THE_PAST, before):
@@ -112,3 +146,6 @@ def mentions(passage: Passage) -> Iterator[Mention]:
         )
         claim = VersionClaim(found["number"], before, passage.folder, is_minimum)
         yield Mention(*found.span("number"), claim)
+        if found["number"].count(".") >= 2 and not is_minimum and not passage.is_code:
+            for file in plain_files(named):
+                yield Mention(*found.span("number"), FileVersionClaim(found["number"], file))

@@ -52,7 +52,8 @@ _CODE = r"`[^`]*`|\S+/\S+"
 
 
 def is_log_file(path: str) -> bool:
-    return bool(re.search(_LOG_FILE, path.rpartition("/")[2]))
+    name = path.rpartition("/")[2]
+    return bool(re.search(_LOG_FILE, name) or re.search(r"(?i)(?:^|/)[._]?archived?s?/", path))
 
 
 @lru_cache(maxsize=256)
