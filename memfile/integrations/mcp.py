@@ -54,7 +54,11 @@ class Tools:
         Call this at the start of a task, and again after your context was compacted.
         """
         project = Project.find(self._file)
-        return context.render(project, project.choose(self._file), None, _CONTEXT_TOKENS).text
+        if self._file:
+            selection = context.select(project, project.choose(self._file))
+        else:
+            selection = context.select_from(project)
+        return context.fit(selection, None, _CONTEXT_TOKENS)[0].text
 
     def facts_for(
         self,
@@ -168,10 +172,12 @@ class Tools:
         elif lookup:
             scope = Scope.for_lookup(project, self._file)
         else:
-            scope = Scope(project, project.choose(self._file), is_project_wide=not self._file)
+            scope = Scope(project, project.choose(self._file))
         if scope.memory:
             project.load(scope.memory)  # raises if it is not there
-        return Session(project, _AGENT), scope
+        # A server that is given a package's file, or a user's, stays out of the others.
+        is_project_wide = not self._file or "/" not in project.name_of(self._file)
+        return Session(project, _AGENT), scope._replace(is_project_wide=is_project_wide)
 
 
 class Server(MCPServer[None]):

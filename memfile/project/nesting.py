@@ -27,9 +27,12 @@ def above(project: Project, name: str) -> list[str]:
 
 def below(project: Project, name: str) -> list[str]:
     """The memory files in the folders under that of `name`."""
-    folder = folder_of(name)
-    inside = (other for other in loaded_files(project) if folder_of(other) != folder)
-    return [other for other in inside if other.startswith(folder) and _is_memory(project, other)]
+    inside = (other for other in loaded_files(project) if is_below(other, name))
+    return [other for other in inside if _is_memory(project, other)]
+
+
+def is_below(name: str, other: str) -> bool:
+    return name.startswith(folder_of(other)) and folder_of(name) != folder_of(other)
 
 
 def nearest(project: Project, path: str) -> str | None:

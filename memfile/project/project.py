@@ -22,6 +22,8 @@ NOTES_FOLDER = ".memfile/notes"
 LOCAL_FOLDER = ".memfile/local"
 SESSIONS_FOLDER = f"{LOCAL_FOLDER}/sessions"
 
+_MOST_NAMED = 20
+
 
 class Project:
     """Files are named by their path from the root, or by an absolute one if they lie outside.
@@ -225,7 +227,7 @@ class Project:
         if not candidates:  # a CLAUDE.md may be in the memory format
             candidates = list(filter(self.is_memory, self.instructions.found))
         if len(candidates) > 1:
-            several = ", ".join(candidates[:2])
+            several = ", ".join(candidates[:_MOST_NAMED])
             raise MemfileError(f"There are several memory files ({several}); pick one with --file.")
         if not candidates:
             raise self.no_memory()

@@ -36,7 +36,7 @@ def _hook_cost(project: Project, chain: Chain) -> HookCost | None:
     if not hooks or not chain.has_hook:
         return None
     try:
-        selection = context.select(project, project.choose(start=project.root / chain.folder))
+        selection = context.select_from(project, project.root / chain.folder)
     except MemfileError:  # the hook has no memory to give
         return None
     # The hook does not repeat a file that the host loads by itself.

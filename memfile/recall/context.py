@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from memfile import tokens
@@ -75,10 +76,16 @@ class Selection(NamedTuple):
         return cls([*items, *warnings], screen.withheld, screen.unread)
 
 
-def render(
-    project: Project, name: str, max_chars: int | None = None, max_tokens: int | None = None
-) -> Context:
-    return fit(select(project, name), max_chars, max_tokens)[0]
+def select_from(project: Project, folder: Path | None = None) -> Selection:
+    """For an agent in `folder`. Above all of several memory files, it is only told of them."""
+    try:
+        name = project.choose(start=folder)
+    except MemfileError:
+        nested = nesting.memory_files(project)
+        if len(nested) < 2:
+            raise
+        return Selection(list(_advice(project, nested)), [])
+    return select(project, name)
 
 
 def select(project: Project, name: str, *, alone: bool = False) -> Selection:
@@ -93,8 +100,7 @@ def select(project: Project, name: str, *, alone: bool = False) -> Selection:
     items = list(_memory_items(files))
     for document in open_notes.open_notes(project, None if project.is_notes(name) else memory):
         items += _note_items(files[-1] if document is memory else screen.open(document))
-    advice = [_store_line(project), "" if alone else _nested_line(project, name), *_HOW_TO]
-    items += [_own_line(_ADVICE, line) for line in advice if line]
+    items += _advice(project, [] if alone else nesting.below(project, name))
 
     facts = [fact for file in files for fact in file.checked.facts]
     dates = [due_dates.falls_due_soon(fact, screen.run.today) for fact in facts]
@@ -203,21 +209,18 @@ def _own_line(worth: int, line: str) -> Item:
     return Item((worth, ""), ("",), line)
 
 
-def _store_line(project: Project) -> str:
-    topics = store_paths.topics(project)
-    if not topics:
-        return ""
-    return (
-        f"`memfile search QUERY` has more facts, on: {_listed(topics)}. "
-        "`memfile context --for FILE` has those that cite a file."
-    )
-
-
-def _nested_line(project: Project, name: str) -> str:
-    nested = nesting.below(project, name)
-    if not nested:
-        return ""
-    return f"More memory, which `memfile context` prints in its folder: {_listed(nested)}."
+def _advice(project: Project, nested: list[str]) -> Iterator[Item]:
+    lines = []
+    if topics := store_paths.topics(project):
+        lines.append(
+            f"`memfile search QUERY` has more facts, on: {_listed(topics)}. "
+            "`memfile context --for FILE` has those that cite a file."
+        )
+    if nested:
+        lines.append(
+            f"More memory, which `memfile context` prints in its folder: {_listed(nested)}."
+        )
+    return (_own_line(_ADVICE, line) for line in (*lines, *_HOW_TO))
 
 
 def _listed(names: list[str]) -> str:

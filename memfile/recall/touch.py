@@ -39,7 +39,7 @@ def facts_for(
 ) -> Selection:
     """The facts that cite any of `names`, in one owner's store and in the memory files.
 
-    With `memory`, the only memory files are that one and those that it inherits from.
+    With `memory`, the only memory files are that one, and those above and below it.
     """
     screen = Screen(LintRun(project))
     files = _files(project, names, owner, memory)
@@ -87,10 +87,10 @@ def _files(
 ) -> list[str]:
     candidates = sorted(citation_index.files_citing(project, names))
     stored = [name for name in candidates if project.is_store(name)]
+    loaded = [name for name in candidates if not project.is_store(name)]
     if memory:
-        loaded = [*nesting.above(project, memory), memory]
-    else:
-        loaded = [name for name in candidates if not project.is_store(name)]
+        below = [name for name in loaded if nesting.is_below(name, memory)]
+        loaded = [*nesting.above(project, memory), memory, *below]
     return loaded + (stored if owner is None else store_paths.files(project, owner))
 
 

@@ -156,6 +156,8 @@ def _print_due(item: Due) -> None:
         (f"  ({about})", "dim"),
         indent=12,
     )
+    if item.replacement and not item.refusal:
+        say(f"            Now: {shorten(item.replacement.text, 100)}")
     if item.refusal:
         say((f"            {item.refusal}", "yellow"))
 

@@ -1,5 +1,7 @@
 """Monorepos: memory files in folders below one another."""
 
+import json
+
 import pytest
 
 from memfile import MemfileError, Memory
@@ -47,6 +49,19 @@ def test_a_repeated_rule_is_given_once(mono):
 def test_the_root_names_the_nested_files_in_a_line(mono):
     out = mono.run("context").out
     assert "api/MEMORY.md, web/MEMORY.md." in out and PORT not in out
+
+
+def test_a_root_with_no_memory_of_its_own_names_them_too(mono):
+    mono.git("rm", "-q", "MEMORY.md")
+    assert "api/MEMORY.md, web/MEMORY.md" in mono.run("context").err
+    call = json.dumps({"hook_event_name": "SessionStart", "session_id": "1"})
+    assert "folder: api/MEMORY.md, web/MEMORY.md." in mono.run("hook", "claude", stdin=call).out
+
+
+def test_the_hooks_inherit_and_name_what_falls_due(mono):
+    call = {"hook_event_name": "SessionStart", "session_id": "1", "cwd": str(mono.path / "web")}
+    reply = mono.run("hook", "claude", stdin=json.dumps(call), MEMFILE_TODAY="2027-01-20").out
+    assert "migration" in reply and PORT in reply and "2 facts fall due on 2027-01-30" in reply
 
 
 def test_a_root_that_cannot_be_read_is_named(mono):

@@ -42,9 +42,9 @@ def test_facts_come_from_the_store_and_from_every_memory_file(shop):
         f"- {RETRIES} (src/client.py:1)",
     ]
     assert "one bundle" in shop.run("context", "--for", "web/app.ts").out
-    assert (
-        "calls it" not in shop.run("context", "--for", "src/client.py", "--file", "MEMORY.md").out
-    )
+    shop.write("api/MEMORY.md", memory())
+    out = shop.run("context", "--for", "src/client.py", "--file", "api/MEMORY.md").out
+    assert "are counted" in out and "calls it" not in out  # a sibling may be another user's
 
 
 def test_a_file_that_no_fact_cites(shop):

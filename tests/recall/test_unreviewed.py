@@ -1,5 +1,6 @@
 """`load_unreviewed = false`: review as the condition for reaching an agent."""
 
+import json
 import sys
 
 import pytest
@@ -48,6 +49,15 @@ def test_the_store_is_held_to_it_too(shop):
     assert Memory(shop.path).search("retries") == []
     approve_all(shop)
     assert NEW in shop.run("context", "--for", "a.py").out
+
+
+def test_the_hooks_are_held_to_it_too(shop):
+    shop.add(NEW, source="a.py:1")
+    replies = ""
+    for event in ("SessionStart", "PostToolUse"):
+        call = {"hook_event_name": event, "session_id": "1", "tool_input": {"file_path": "a.py"}}
+        replies += shop.run("hook", "claude", stdin=json.dumps(call)).out
+    assert KNOWN in replies and NEW not in replies
 
 
 def test_on_a_branch_what_is_approved_arrives_beside_what_is_not(shop):

@@ -155,7 +155,7 @@ class _Memory(NamedTuple):
 
 def _select(state: AgentState) -> Selection:
     project = state.project
-    return context.select(project, project.choose(start=Path(state.request.cwd)))
+    return context.select_from(project, Path(state.request.cwd))
 
 
 def _raw_notice(selection: Selection, name: str) -> str:
