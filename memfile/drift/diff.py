@@ -1,22 +1,44 @@
 """What became of the rows of one version in the next: kept, moved, replaced or deleted."""
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import chain, islice
+from operator import attrgetter
 
 from memfile.drift.cited_file import Excerpt, ParsedFile, TokenRow
+from memfile.drift.patience import matches
 
 _OPERATORS = frozenset(". + - * / // | & ? ?? % && || and or".split())
 _ALIKE = 1.0  # the least likeness of a row and its replacement
 _SEARCH = 2_000_000  # tokens compared in looking for a moved stretch
+_MOST_CANDIDATES = 60  # for the replacement of one row
 _MOST_ROWS = 30  # shown for a rewritten stretch
 
 
-def matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:
-    """The positions of the items that both have, in order."""
-    blocks = SequenceMatcher(None, old, new).get_matching_blocks()
-    return {i + step: j + step for i, j, size in blocks for step in range(size)}
+class _Unmatched:
+    """The rows that only one version has, in order."""
+
+    def __init__(self, rows: list[TokenRow]) -> None:
+        self.rows = rows
+
+    def within(self, lines: range) -> list[TokenRow]:
+        first = bisect_left(self.rows, lines.start, key=attrgetter("number"))
+        stop = bisect_left(self.rows, lines.stop, key=attrgetter("number"))
+        return self.rows[first:stop]
+
+    def like(self, row: TokenRow) -> list[TokenRow]:
+        """Some rows that share a word with `row`, its rarest words first."""
+        lists = sorted((self._by_word.get(word, []) for word in sorted(row.words)), key=len)
+        return list(dict.fromkeys(islice(chain.from_iterable(lists), _MOST_CANDIDATES)))
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[TokenRow]]:
+        found: dict[str, list[TokenRow]] = {}
+        for row in self.rows:
+            for word in row.words:
+                found.setdefault(word, []).append(row)
+        return found
 
 
 class Diff:
@@ -26,12 +48,13 @@ class Diff:
         self.old = old
         self.new = new
         keys = ([(row.scope, row.tokens) for row in side.rows] for side in (old, new))
-        pairs = matches(*keys).items()
+        pairs = matches(*keys)
         self._kept = {old.rows[i].number: new.rows[j] for i, j in pairs}
         self._kept_numbers = list(self._kept)
         arrived = {row.number for row in self._kept.values()}
         self.removed = [row for row in old.rows if row.number not in self._kept]
         self.added = [row for row in new.rows if row.number not in arrived]
+        self._removed, self._added = _Unmatched(self.removed), _Unmatched(self.added)
         self.replacement = cache(self._replacement)
 
     def follow(self, rows: list[TokenRow]) -> Excerpt | None:
@@ -58,23 +81,26 @@ class Diff:
                 found.update(self._continuation(new))
         numbers = [row.number for row in found]
         if numbers and max(numbers) - min(numbers) <= len(rows) + _MOST_ROWS:
-            found.update(row for row in self.added if min(numbers) < row.number < max(numbers))
+            found.update(self._added.within(range(min(numbers), max(numbers))))
         return Excerpt(self.new.file, sorted(found, key=lambda row: row.number))
 
     def _replacement(self, row: TokenRow) -> TokenRow | None:
         """The added row that is most like a removed one, unless it is more like another."""
-        best = max(self.added, key=lambda new: self._likeness(row, new), default=None)
+        in_place = self._added.within(self._gap(row.number))[:_MOST_CANDIDATES]
+        candidates = [*in_place, *self._added.like(row)]
+        best = max(candidates, key=lambda new: self._likeness(row, new), default=None)
         if best is None or row.number in self._kept or self._likeness(row, best) < _ALIKE:
             return None
-        rival = max(self._likeness(old, best) for old in self.removed)
+        rival = max(self._likeness(old, best) for old in (row, *self._removed.like(best)))
         return best if rival <= self._likeness(row, best) else None
 
     def _likeness(self, old: TokenRow, new: TokenRow) -> float:
-        """Shared words count most, then the same name before `=` or `(`, then the same place."""
+        """Shared words or a shared start count most, then the same name, scope and place."""
         before, after = old.words, new.words
         if before.isdisjoint(after):
             return 0
         shared = 2 * _size(before & after) / (_size(before) + _size(after))
+        shared = max(shared, shared_start(old.code, new.code) / len(old.code))
         same_head = old.head == new.head
         same_scope = old.scope == new.scope
         in_place = new.number in self._gap(old.number)
@@ -90,26 +116,19 @@ class Diff:
 
     def _newcomers(self, old: TokenRow) -> list[TokenRow]:
         """The rows that were added where `old` stood, and that replace no other row."""
-        gap = self._gap(old.number)
-        rows = [row for row in self.added if row.number in gap][:_MOST_ROWS]
-        return [
-            new
-            for new in rows
-            if all(self._likeness(other, new) < _ALIKE for other in self.removed)
-        ]
+        rows = self._added.within(self._gap(old.number))[:_MOST_ROWS]
+        return [new for new in rows if new not in map(self.replacement, self._removed.like(new))]
 
     def _continuation(self, row: TokenRow) -> list[TokenRow]:
         """The added rows that carry on the expression which `row` begins."""
         rows, depth = [row], _depth(row)
-        for following in self.added:
-            if following.number <= row.number:
-                continue
+        for following in self._added.within(range(row.number + 1, row.number + _MOST_ROWS)):
             is_next = following.span.start == rows[-1].span.stop
             if not is_next or (depth <= 0 and following.tokens[0] not in _OPERATORS):
                 break
             rows.append(following)
             depth += _depth(following)
-        return rows[1:_MOST_ROWS]
+        return rows[1:]
 
     def _possible_starts(self, row: TokenRow, length: int) -> Iterator[int]:
         """Where its first token may be: on its kept row, or else on an added one, nearest first."""
@@ -142,6 +161,12 @@ class Diff:
 
 def _token(file: ParsedFile, at: int) -> str | None:
     return file.tokens[at] if 0 <= at < len(file.tokens) else None
+
+
+def shared_start(old: str, new: str) -> int:
+    """How many characters two texts start with alike."""
+    size = min(len(old), len(new))
+    return next((at for at in range(size) if old[at] != new[at]), size)
 
 
 def _size(words: frozenset[str]) -> int:

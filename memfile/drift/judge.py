@@ -19,7 +19,6 @@ _ITEM = re.compile(r'"(?=.*\w)[^\s"]+"')
 _NUMBER = re.compile(r"\d[\d_.]*\w{0,3}")
 _REWRITTEN = 1 / 3  # the share of its words that evidence must keep
 _FEW_ROWS = 3
-_LEAST_LISTED = 2  # items, for a fact to be a list
 
 
 class Objection(NamedTuple):
@@ -72,6 +71,11 @@ class Judge:
         spans = [one.span for one in file.definitions if one.name.rpartition(".")[2] in names]
         return file.excerpt(spans).code
 
+    @cached_property
+    def _newly_written(self) -> str:
+        known = {row.tokens for row in self._before.file.whole.rows}
+        return " ; ".join(row.code for row in self._around.rows if row.tokens not in known)
+
     def _lost_values(self) -> Objection | None:
         held = [value for value in self._claim.values if value.is_in(self._old_code)]
         lost = [value for value in held if self._has_left(value) or self._is_exchanged(value)]
@@ -89,6 +93,8 @@ class Judge:
     def _is_exchanged(self, value: Value) -> bool:
         """Whether a number or a string gave way on its own line, though other lines have it too."""
         if value.is_in(self._extracted):
+            return False
+        if value.kind != "number" and value.is_in(self._newly_written):
             return False
         for old in self._claim.rows_with(value, self._before.rows):
             strings = " ".join(token for token in old.tokens if token.endswith('"'))
@@ -133,12 +139,15 @@ class Judge:
         return None
 
     def _longer_list(self) -> Objection | None:
-        """A list has gained an item, and the fact gave all its items, or said that it did."""
+        """A list has gained an item, and the fact reads as the whole list.
+
+        That takes two of three signs: it names several items, it names all, it says "only".
+        """
         old, new = _items(self._before), _items(self._after)
         for scope, items in old.items():
             listed = list(filter(self._claim.names, items))
-            is_complete = len(listed) == len(items) or self._claim.is_exclusive
-            if len(listed) < _LEAST_LISTED or not is_complete:
+            signs = (len(listed) > 1, len(listed) == len(items), self._claim.is_exclusive)
+            if not listed or sum(signs) < 2:
                 continue
             gained = [item for item in new.get(scope, ()) if item not in items]
             if unlisted := [item for item in gained if not self._claim.names(item)]:

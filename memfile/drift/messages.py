@@ -7,7 +7,7 @@ from memfile.detect.safety.secrets import MARKER
 from memfile.display import mask, plural, shorten
 from memfile.document.sources import Place
 from memfile.drift.cited_file import Excerpt, ParsedFile, TokenRow
-from memfile.drift.diff import Diff
+from memfile.drift.diff import Diff, shared_start
 from memfile.drift.evidence import Evidence, State
 from memfile.drift.judge import Objection
 from memfile.drift.terms import Terms
@@ -116,18 +116,13 @@ def _shown(file: ParsedFile, rows: list[TokenRow]) -> list[str]:
 
 def _from_difference(old: str, new: str, width: int = _WIDTH) -> tuple[str, str]:
     """Two long lines, cut so that they start shortly before they differ."""
-    start = max(_shared_start(old, new) - _MARGIN, 0)
+    start = max(shared_start(old, new) - _MARGIN, 0)
     old, new = (mask(line[start : start + 2 * _MARGIN]) for line in (old, new))
-    same = _shared_start(old, new)
+    same = shared_start(old, new)
     fits = max(len(old), len(new)) <= width
     if fits or same <= _LEAD or old == new:
         return old, new
     return f"…{old[same - _LEAD :]}", f"…{new[same - _LEAD :]}"
-
-
-def _shared_start(old: str, new: str) -> int:
-    size = min(len(old), len(new))
-    return next((at for at in range(size) if old[at] != new[at]), size)
 
 
 def _marked(sign: str, lines: list[str], total: int) -> list[str]:

@@ -76,6 +76,7 @@ def judge(claim, source, old, new):
             *("a.py:1", "option(name, port=80)\n", ("name, port=80", "\n  name,\n  port=81,\n")),
             "`option(name, port=80)` became `option(name, port=81)`",
         ),
+        ("Only csv is read", "a.py:1", 'F = ["csv"]\n', ('"]', '", "xml"]'), 'gained "xml"'),
         ("The model is small-2", "a.py", SETTINGS, ("small-2", "small-2-mini"), '"small-2"'),
         (
             "The db times out after 3 seconds",
