@@ -195,6 +195,15 @@ def _print_minor(report: LintReport) -> None:
 
 
 def _summary(report: LintReport) -> Line:
+    counts = _counts(report)
+    is_reported = any(finding.rule == "source-touched" for finding in report.findings)
+    if is_reported or not report.touched:
+        return counts
+    facts = plural(len(report.touched), "fact")
+    return [*counts, (f" The evidence of {facts} was touched; see `memfile status`.", "dim")]
+
+
+def _counts(report: LintReport) -> Line:
     fresh = [finding for finding in report.findings if not finding.preexisting]
     errors = sum(finding.severity == "error" for finding in fresh)
     warnings, older = len(fresh) - errors, len(report.findings) - len(fresh)

@@ -20,6 +20,7 @@ _COLOURS = {
     "ok": "green",
     "unchanged": "green",
     "due soon": "yellow",
+    "touched": "cyan",
     "changed": "yellow",
     "unknown": "dim",
     "overdue": "red",
