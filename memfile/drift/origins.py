@@ -1,7 +1,7 @@
 """The commit that brought a fact, which stands in for a pin that is absent."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 
 from memfile.document import Entry, fields, sources
 from memfile.document.dates_and_budgets import date_or_none
@@ -13,6 +13,8 @@ from memfile.system.disk import decode
 
 _BULLET = r"[ \t]*+(?:[-*+]|\d++[.)])[ \t]"
 _ITEM = rf"(?m)^{_BULLET}(.*+(?:\n(?!{_BULLET}|[ \t]*+(?:[#>\r\n]|---)).++)*+)"
+_FIELD_NAME = re.compile("source|confirmed|review|pin")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 Key = tuple[str, Hashable]
 
@@ -21,19 +23,25 @@ class Origins:
     """The first commit to hold each claim with its pin, or its source and date, in any file.
 
     So a fact keeps its origin when it is archived, restored, re-wrapped or postponed. No
-    version is parsed whole: only list items that no earlier version had are taken apart.
+    version is parsed whole: only list items that begin like the fact are taken apart.
     """
 
     def __init__(self, project: Project, git: Paths) -> None:
         self._project = project
         self._git = git
         self._read: set[str] = set()
-        self._commits: dict[Key, str] = {}
+        self._items: dict[str, list[tuple[str, str]]] = {}  # with their commits, by `_letters`
 
     def commit_of(self, document: str, fact: Entry) -> str | None:
         if document not in self._read and stays_inside(document):
             self._index({document, *self._project.shared_files()} - self._read)
-        return self._commits.get(_key(fact.text, fact.values))
+        wanted = _key(fact.text, fact.values)
+        for item, commit in self._items.get(_letters(fact.raw), ()):
+            parts = fields.split("\n".join(map(str.strip, item.split("\n"))), fields.FACT)
+            values = {name: field.value for name, field in parts.fields.items()}
+            if _key(parts.text, values) == wanted:
+                return commit
+        return None
 
     def _index(self, names: set[str]) -> None:
         repo, seen = self._project.require_repo("Drift"), set[str]()
@@ -43,8 +51,8 @@ class Origins:
         for version in self._git.history(names):
             items = _items(repo.listed_file(version.blob, version.path, version.commit)) - seen
             seen |= items
-            for key in _keys(items):
-                self._commits.setdefault(key, version.commit)
+            for item in items:
+                self._items.setdefault(_letters(item), []).append((item, version.commit))
 
 
 def _items(data: bytes) -> set[str]:
@@ -54,11 +62,9 @@ def _items(data: bytes) -> set[str]:
         return set()
 
 
-def _keys(items: set[str]) -> Iterator[Key]:
-    for item in items:
-        parts = fields.split("\n".join(map(str.strip, item.split("\n"))), fields.FACT)
-        if "source" in parts.fields:
-            yield _key(parts.text, {name: field.value for name, field in parts.fields.items()})
+def _letters(item: str) -> str:
+    """The letters and digits before an item's fields: a quick first test for the same claim."""
+    return _NOT_LETTERS.sub("", _FIELD_NAME.split(item.casefold(), maxsplit=1)[0])
 
 
 def _key(text: str, values: Mapping[str, str]) -> Key:
