@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from memfile.document import sources
+from memfile.document.code_words import in_backticks
 from memfile.document.sources import Place
 from memfile.drift.files import Files, is_file_name, readings
 from memfile.project import LOCAL_FOLDER
@@ -43,7 +44,8 @@ def rewrite(source: str, moves: list[tuple[Citation, Place]]) -> str:
     done = ""
     for citation, place in moves:
         before, _, source = source.partition(citation.written)
-        done += before + sources.respell(citation.written, citation.place, place)
+        written = sources.respell(citation.written, citation.place, place)
+        done += before + (written if place.path == citation.place.path else in_backticks(written))
     return done + source
 
 

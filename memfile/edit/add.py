@@ -36,7 +36,7 @@ def add_fact(session: Session, scope: Scope, request: Request) -> Answer:
     if request.replace and request.keep_both:
         raise MemfileError("--replace and --keep-both say opposite things; give one.")
     try:
-        text, source = gate.one_line(request.text), gate.one_line(request.source, "source")
+        text, source = gate.as_written(request.text), gate.as_written(request.source, "source")
         request = request._replace(text=text, source=source)
         if sources.is_outside(source, session.project.settings.trusted_sources):
             return _claim(session, scope, request)

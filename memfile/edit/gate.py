@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from memfile.display import versioned, visible
 from memfile.document import Entry, Revision, Section, fields
+from memfile.document.code_words import in_backticks
 from memfile.edit import locked_write
 from memfile.edit.targets import Located
 from memfile.errors import MemfileError
@@ -124,6 +125,11 @@ def refuse(rule: str | None, message: str, details: Sequence[str] = ()) -> Turne
 
 def candidate(path: str, entry: Entry) -> Candidate:
     return Candidate(entry.id, entry.text, path, entry.line)
+
+
+def as_written(text: str, what: str = "text") -> str:
+    """`text` as it goes into an entry: on one line, and safe from markdown formatters."""
+    return in_backticks(one_line(text, what))
 
 
 def one_line(text: str, what: str = "text") -> str:

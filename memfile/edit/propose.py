@@ -17,7 +17,7 @@ def propose_rule(
 ) -> Answer:
     def edit(revision: Revision) -> Answer:
         proposals = require_sections(revision.document).entries_in(Section.PROPOSED)
-        wording, task = gate.one_line(text), gate.one_line(observed_in, "task")
+        wording, task = gate.as_written(text), gate.as_written(observed_in, "task")
         line = entry_line(Section.PROPOSED, wording, {"observed in": task, "date": str(today())})
         old = next((entry for entry in proposals if entry.id == fields.identify(wording)), None)
         if old:
@@ -53,7 +53,7 @@ def promote_proposal(session: Session, found: Located, why: str) -> Answer:
     identity.require_person("promote a proposal", session.agent)
 
     def edit(revision: Revision) -> Answer:
-        reason = gate.one_line(why, "reason")
+        reason = gate.as_written(why, "reason")
         line = draft_promotion(revision, found.again(revision), reason)
         file, rule = gate.read_back(session.project, revision, Section.RULES, line, found.text)
         gate.check_draft(revision, file, waived=lambda finding: finding.rule != "missing-field")
