@@ -17,7 +17,7 @@ VERSION = 1  # raise it when the layout changes, or the way in which sources are
 
 class Cache:
     def __init__(
-        self, stamps: dict[str, str], keys: dict[str, str], memory_names: list[str]
+        self, stamps: dict[str, int], keys: dict[str, str], memory_names: list[str]
     ) -> None:
         self.stamps = stamps
         self.keys = keys  # by file of facts: the `key_of` each cited path, joined by spaces
@@ -57,13 +57,15 @@ def key_of(name: str) -> str:
     return f"{zlib.crc32(name.casefold().encode(errors='replace')):08x}"
 
 
-def stamp_of(root: str, name: str) -> str:
-    """A value that changes whenever the file does, or the list of files in a folder."""
+def stamp_of(root: str, name: str) -> int:
+    """A number that changes with a file, or with the list of files in a folder; 0 if absent."""
+    # A store has many files, and `os.path.join` would take as long as the `stat`.
+    is_absolute = name[:1] == "/" or name[1:2] == ":"
     try:
-        status = os.stat(os.path.join(root, name))
+        status = os.stat(name if is_absolute else f"{root}/{name}")
     except OSError:
-        return ""
-    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
+        return 0
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 
 def files_above(root: str, names: list[str], file_names: list[str]) -> list[str]:
