@@ -1,13 +1,14 @@
 """Clearing what memfile keeps of forgotten entries, and finding what git keeps."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from memfile.document import Entry
 from memfile.edit import trash
 from memfile.edit.gate import Session
 from memfile.edit.targets import Scope
 from memfile.edit.trash import Removed
-from memfile.project import SESSIONS_FOLDER, store_paths
+from memfile.project import SESSIONS_FOLDER, Project, store_paths
 
 Test = Callable[[Entry], bool]
 
@@ -25,12 +26,18 @@ def clear_copies(session: Session, scope: Scope, unwanted: Test) -> int:
     kept = list(filter(None, map(cleaned, trash.copies(session.project))))
     if not session.dry_run:
         trash.replace_all(session.project, kept)
-        index = store_paths.index_of(session.project, scope.folder)
-        snapshots = (session.project.root / SESSIONS_FOLDER).glob("*.json")
-        for cache in (index, index.with_name(f"{index.name}-journal"), *snapshots):
-            if cache.exists():
-                cache.unlink()
+        _clear_caches(session.project, scope.folder)
     return count
+
+
+def _clear_caches(project: Project, store_folder: str) -> None:
+    index = store_paths.index_of(project, store_folder)
+    # The hooks keep copies of files, and of what each agent was told. Their flags are empty.
+    of_hooks = (project.root / SESSIONS_FOLDER).glob("[!.]*")
+    for cache in (index, index.with_name(f"{index.name}-journal"), *of_hooks):
+        with suppress(FileNotFoundError):
+            if cache.stat().st_size:
+                cache.unlink()
 
 
 def commits_holding(scope: Scope, unwanted: Test) -> list[str]:

@@ -3,6 +3,7 @@
 Each owner has a database to itself, so no other owner's words can change a score.
 """
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -58,7 +59,7 @@ class Index:
             term: self._database.execute(count, (f'text: "{term}"', _RARE)).fetchone()[0]
             for term in store_terms.queried(text)[:_MOST_TERMS]
         }
-        rare = [term for term, facts in spread.items() if 0 < facts < _RARE]
+        rare = [term for term, facts in spread.items() if facts in range(1, _RARE)]
         common = " AND ".join(f'"{term}"' for term, facts in spread.items() if facts >= _RARE)
         if rare:
             found += islice(self._ranked(_any_of(rare)), _NEIGHBOURS)
@@ -76,7 +77,7 @@ class Index:
         """The facts whose id or text holds `query`."""
         holding = "SELECT file, id FROM facts WHERE instr(id, ?) = 1 OR instr(plain, ?) LIMIT 50"
         exact = self._hits("SELECT file, id FROM facts WHERE id IN (?, ?)", query, identify(query))
-        return exact or self._hits(holding, *[normalise(query)] * 2)
+        return exact or self._hits(holding, normalise(query), normalise(query))
 
     def _hits(self, sql: str, *values: object) -> list[Hit]:
         rows = self._database.execute(sql, values)
@@ -84,18 +85,18 @@ class Index:
 
     def _ranked(self, match: str) -> Iterator[Hit]:
         best = "SELECT rowid, bm25(words, 1, 0.3) AS s FROM words WHERE words MATCH ? ORDER BY s"
-        offset, page = 0, 64
-        while match and (
-            rows := self._database.execute(
-                f"{best} LIMIT ? OFFSET ?", (match, page, offset)
-            ).fetchall()
-        ):
+        offset = 0
+        page = 64
+        while match:
+            query = self._database.execute(f"{best} LIMIT ? OFFSET ?", (match, page, offset))
+            rows = query.fetchall()
             for rowid, score in rows:
                 hit = self._hits("SELECT file, id FROM facts WHERE rowid = ?", rowid)[0]
                 yield hit._replace(score=-score)
             if len(rows) < page:
                 return
-            offset, page = offset + page, page * 8
+            offset += page
+            page *= 8
 
 
 def _any_of(words: list[str]) -> str:
@@ -112,12 +113,13 @@ def consult(project: Project, folder: str, ask: Callable[[Index], T]) -> T:
             return ask(Index(database, folder))
 
     path = store_paths.index_of(project, folder)
-    for _ in range(2 if (project.root / folder).is_dir() else 0):
-        try:
-            (project.private_folder() / path.parent.name).mkdir(exist_ok=True)
-            return attempt(str(path))
-        except (sqlite3.Error, OSError):
-            discard(project, folder)
+    if (project.root / folder).is_dir():
+        for _ in range(2):
+            try:
+                (project.private_folder() / path.parent.name).mkdir(exist_ok=True)
+                return attempt(str(path))
+            except (sqlite3.Error, OSError):
+                discard(project, folder)
     try:
         return attempt(":memory:")
     except sqlite3.OperationalError as error:
@@ -135,8 +137,7 @@ def _refresh(database: sqlite3.Connection, project: Project, folder: str) -> Non
     database.execute("PRAGMA secure_delete = ON")
     if database.execute("PRAGMA user_version").fetchone()[0] != _VERSION:
         database.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
-    stats = ((file.name, file.stat()) for file in store_paths.listing(project, folder))
-    stamps = {n: f"{s.st_mtime_ns} {s.st_ctime_ns} {s.st_size} {s.st_ino}" for n, s in stats}
+    stamps = {file.name: _stamp(file.stat()) for file in store_paths.listing(project, folder)}
     known = dict(database.execute("SELECT file, stamp FROM files"))
     if known == stamps:
         return
@@ -151,6 +152,10 @@ def _refresh(database: sqlite3.Connection, project: Project, folder: str) -> Non
             database.execute("INSERT INTO files VALUES (?, ?)", (name, stamps[name]))
             _add_file(database, project, folder, name)
     database.execute("COMMIT")
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
 
 
 def _add_file(database: sqlite3.Connection, project: Project, folder: str, name: str) -> None:

@@ -26,7 +26,10 @@ def queried(text: str) -> list[str]:
     """The terms to look for. Filler words count only when there is nothing else."""
     found: list[str] = []
     for unspaced, word in _WORD.findall(unicodedata.normalize("NFKC", text)):
-        found += (_pairs(unspaced) or [unspaced]) if unspaced else _with_parts(word)
+        if unspaced:
+            found += _pairs(unspaced) or [unspaced]
+        else:
+            found += _with_parts(word)
     return list(dict.fromkeys([term for term in found if term not in _FILLER] or found))
 
 
@@ -37,6 +40,5 @@ def _pairs(run: str) -> list[str]:
 def _with_parts(word: str) -> list[str]:
     is_camel = word.isascii() and not word[1:].islower() and not word.isupper()
     parts = _CAMEL.findall(word) if is_camel else []
-    return [
-        term.casefold().translate(_STROKED) for term in (word, *(parts if len(parts) > 1 else ()))
-    ]
+    terms = [word, *parts] if len(parts) > 1 else [word]
+    return [term.casefold().translate(_STROKED) for term in terms]

@@ -1,7 +1,9 @@
 """Which files of facts may cite a path: a cache that follows the files and can be deleted."""
 
+import math
 import os
 import posixpath
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,10 +15,15 @@ from memfile.system import cited_files, disk
 from memfile.system.cited_files import Cache, key_of
 
 _UNREADABLE = "?"  # in place of a file's keys
+_NOT_READ_YET = -1  # in place of its stamp; no hash has this value
 
 
-def refresh(project: Project, names: Sequence[str] = ()) -> Cache:
-    """The cache, brought up to date. A memory file above one of `names` counts, ignored or not."""
+def refresh(project: Project, names: Sequence[str] = (), seconds: float = math.inf) -> Cache:
+    """The cache, brought up to date. A memory file above one of `names` counts, ignored or not.
+
+    The files that are not read within `seconds` are left for the next call.
+    """
+    deadline = time.monotonic() + seconds
     root = str(project.root)
     old = Cache.load(root) or Cache({}, {}, [])
     if old.stamps and old.is_current(root, list(names)):
@@ -35,7 +42,10 @@ def refresh(project: Project, names: Sequence[str] = ()) -> Cache:
     keys = {name: old.keys[name] for name in sources & old.keys.keys()}
     stale = [name for name in sources if name not in keys or stamps[name] != old.stamps.get(name)]
     for name in project.track(stale, "Indexing the sources"):
-        keys[name] = _keys_in(project, name)
+        if time.monotonic() < deadline:
+            keys[name] = _keys_in(project, name)
+        else:
+            stamps[name] = _NOT_READ_YET
     cache = Cache(stamps, keys, memory_names)
     _save(project, cache)
     return cache

@@ -1,5 +1,6 @@
 """Facts that arrive with the file that they cite."""
 
+import json
 import shlex
 import sys
 
@@ -120,6 +121,22 @@ def test_the_quick_check_notices_a_file_that_git_brings(shop):
     refresh(shop)
     shop.commit({"web/MEMORY.md": memory(fact("X is one", "src/other.py:1"))})
     assert cited_by(shop, "src/other.py") == ["src/other.py"]
+
+
+def test_an_index_that_ran_out_of_time_rules_nothing_out(shop):
+    citation_index.refresh(Project.find(shop.path), seconds=0)
+    assert cited_by(shop, "src/other.py") == ["src/other.py"]
+    assert RETRIES in shop.run("context", "--for", "src/client.py").out
+
+
+def test_a_purge_clears_what_the_hooks_have_kept(shop):
+    for event in ("SessionStart", "PostToolUse"):
+        call = {"hook_event_name": event, "tool_input": {"file_path": "src/client.py"}}
+        reply = shop.run("hook", "claude", stdin=json.dumps({**call, "session_id": "1"})).out
+    assert RETRIES in reply
+    assert shop.run("forget", RETRIES, "--purge").code == 0
+    files = [path for path in (shop.path / ".memfile").rglob("*") if path.is_file()]
+    assert [path.name for path in files if b"client retries" in path.read_bytes()] == []
 
 
 def test_a_source_that_is_a_link_cites_its_target(shop):

@@ -13,6 +13,8 @@ from memfile.integrations.hooks.state import AgentState, has_memory, session_pro
 from memfile.project import Project, settings
 from memfile.recall import citation_index
 
+_INDEX_SECONDS = 10  # a host gives up on a hook after 30, and the memory would be lost
+
 
 def respond(request: Request) -> Fields | None:
     project = session_project(request)
@@ -41,7 +43,7 @@ def respond(request: Request) -> Fields | None:
 def _refresh_index(project: Project) -> None:
     """Now, so that the calls after each tool find it ready."""
     with suppress(MemfileError, OSError):  # they will try again, and the memory can still load
-        citation_index.refresh(project)
+        citation_index.refresh(project, seconds=_INDEX_SECONDS)
 
 
 def owed_memory(request: Request) -> Fields | None:
