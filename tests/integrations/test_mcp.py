@@ -19,6 +19,7 @@ from anyio.from_thread import start_blocking_portal  # noqa: E402
 from memfile.integrations.mcp import Server  # noqa: E402
 
 REFUND = "The refund window is 90 days"
+READING = {"context", "facts_for", "search"}
 
 
 class Agent:
@@ -114,7 +115,7 @@ def test_an_owner_reaches_no_other_store(repo, folder):
     file = repo.write("docs/MEMORY.md", memory(fact(REFUND)))
     repo.run("add", "Invoices go out as PDF", "--source", "Dana", "--owner", "bo")
     with over_stdio(folder, "--file", str(file), "--owner", "ana") as agent:
-        assert set(agent.tools) == {"context", "search", "add", "confirm", "forget"}
+        assert set(agent.tools) == {*READING, "add", "confirm", "forget"}
         agent.ok("add", text="Invoices are in euros", source="Dana")
         found = json.loads(agent.ok("search", query="invoices"))["results"]
         assert [match["text"] for match in found] == ["Invoices are in euros"]
@@ -144,9 +145,9 @@ def test_stdout_is_empty_until_the_client_speaks(folder):
 
 def test_no_tool_can_approve_promote_force_or_pick_an_owner(agent, repo):
     tools = agent.tools
-    assert set(tools) == {"context", "search", "add", "confirm", "forget", "propose", "notes"}
+    assert set(tools) == {*READING, "add", "confirm", "forget", "propose", "notes"}
     assert all(tool.description for tool in tools.values())
-    assert {n for n, t in tools.items() if t.annotations.read_only_hint} == {"context", "search"}
+    assert {n for n, t in tools.items() if t.annotations.read_only_hint} == READING
     before = repo.read()
     for extra in ("force", "owner", "purge", "file"):
         assert not any(extra in tool.input_schema["properties"] for tool in tools.values())

@@ -41,7 +41,8 @@ def test_what_is_shown_and_what_is_withheld(repo):
         f"- ``` {ORDER} ``` (a web page)",
         "```",
         "",
-        "`memfile search QUERY` has more facts, on: ops.",
+        "`memfile search QUERY` has more facts, on: ops. "
+        "`memfile context --for FILE` has those that cite a file.",
     ]
     assert "memfile add" in lines[-3] and "hard to undo" in lines[-2]
     assert lines[-1] == "Withheld 5 entries: 1 overdue, 1 proposed, 3 unsafe."
