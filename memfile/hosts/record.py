@@ -119,7 +119,6 @@ class Hooks(Record):
     message_key: str = ""  # the field of a reply that is shown to the person
     loads_at: str = START  # the moment at which the memory is handed over
     resume_drops_start: bool = False  # whether a resumed session has lost START's reply
-    compaction_keeps_start: bool = False
     subagent_tool: str = ""  # with no SUBAGENT event, the tool that starts one
 
 

@@ -276,6 +276,9 @@ class Copilot(Program):
         trusted = [str(self.repo.path), self.env["TMPDIR"]]
         self.home.write(".copilot/config.json", json.dumps({"trustedFolders": trusted}))
 
+    def is_side_request(self, body, request):
+        return "The history is being compacted" in request or not body.get("tools")
+
     def shell(self, command):
         return Turn(tool="bash", arguments={"command": command, "description": "Run it"})
 

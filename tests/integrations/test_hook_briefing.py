@@ -63,6 +63,10 @@ def test_with_no_start_after_compaction_the_next_tool_call_brings_the_memory(sho
     assert ASK in hook(shop, "postToolUse", "cursor")
     assert not hook(shop, "postToolUse", "cursor")
 
+    hook(shop, "preCompact", "copilot")
+    assert ASK in start(shop, "resume", "copilot")
+    assert not hook(shop, "postToolUse", "copilot")
+
 
 def test_a_raw_import_gets_no_second_copy_but_a_list_of_lines_to_disregard(shop):
     overdue = fact("Receipts are mauve", confirmed="2020-01-01", review_by="2020-02-01")

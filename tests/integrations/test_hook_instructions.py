@@ -1,5 +1,6 @@
 """The hook on files that hosts load by themselves."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -76,3 +77,16 @@ def test_a_hosts_own_memory_is_held_to_the_policy(repo, name):
     repo.write(path, TEXT)
     assert not write(repo, path, ORDINARY) and not write(repo, path, "")
     assert "injection" in write(repo, path, POISONED)
+
+
+def test_a_moved_memory_folder_is_guarded_also_against_shell_writes(repo, tmp_path):
+    index = repo.write(tmp_path / "moved/MEMORY.md", TEXT)
+    settings = json.dumps({"autoMemoryDirectory": str(index.parent)})
+    repo.write(Path.home() / ".claude/settings.json", settings)
+    repo.commit({"MEMORY.md": memory()})
+    hook(repo, "SessionStart")
+    assert not write(repo, index, ORDINARY)
+    assert "injection" in write(repo, index.with_name("new.md"), POISONED)
+    repo.write(index, POISONED)
+    repo.write(Path.home() / ".claude/CLAUDE.md", POISONED)
+    assert hook(repo, "Stop").count(": injection:") == 2

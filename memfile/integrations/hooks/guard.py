@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from memfile.chain import personal
 from memfile.display import safe
 from memfile.hosts import own_memory
 from memfile.hosts.record import Hooks
+from memfile.hosts.table import HOSTS
 from memfile.integrations.hooks import apply_edit, prefilter
 from memfile.integrations.hooks.flags import REMINDER
 from memfile.integrations.hooks.payload import Request
@@ -66,12 +68,19 @@ def _outcomes(request: Request) -> tuple[dict[str, bytes | None], set[str]]:
 
 def _guarded_as(project: Project, path: Path) -> tuple[Project, str | None]:
     """The file's project, which may be another worktree, and its name there if it is guarded."""
-    if own_memory.host_of(str(path)) and protection.is_markdown(path.name):
+    if protection.is_markdown(path.name) and _is_hosts_own(project, path):
         return project, project.name_of(path)
     own = project_at(path)
     if own.repo and not project.is_store(project.name_of(path)):
         project = own
     return project, _guarded_name(project, path)
+
+
+def _is_hosts_own(project: Project, path: Path) -> bool:
+    if own_memory.host_of(str(path)):
+        return True
+    folders = (personal.memory_folder(project, host) for host in HOSTS.values())  # may be moved
+    return any(path.resolve().is_relative_to(folder.resolve()) for folder in folders if folder)
 
 
 def _guarded_name(project: Project, path: Path) -> str | None:
@@ -109,7 +118,9 @@ def begin_turn(state: AgentState) -> None:
     turn.notes = notes
     turn.begin(project)
     state.save(turn, _TURN)
-    state.write(project.root / prefilter.LINKS, "\n".join(turn.indirect_names(project)))
+    folders = filter(None, (personal.memory_folder(project, host) for host in HOSTS.values()))
+    indirect = [*turn.indirect_names(project), *map(str, folders)]
+    state.write(project.root / prefilter.LINKS, "\n".join(indirect))
     state.delete_idle()
 
 

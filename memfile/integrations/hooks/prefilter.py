@@ -11,7 +11,7 @@ from memfile.integrations.hooks.flags import SESSIONS_FOLDER
 from memfile.integrations.hooks.payload import Request
 
 # The guarded files that no name or setting gives away, one a line, as last seen by a session:
-# where links lead, and what instruction files in other folders import.
+# where links lead, what instruction files in other folders import, and hosts' memory folders.
 LINKS = f"{SESSIONS_FOLDER}/links"
 
 _NAMES = ("MEMORY.md", ".memfile.toml", "pyproject.toml")

@@ -75,8 +75,7 @@ def _memory_message(state: AgentState) -> Message:
     if request.moment == COMPACTION:
         briefing.forget_touched(state)
         state.put(REMINDER)
-        if not hooks.compaction_keeps_start:
-            state.put(MEMORY)
+        state.put(MEMORY)
         return Message()
     if request.moment == START:
         return _at_start(state)
@@ -98,4 +97,5 @@ def _at_start(state: AgentState) -> Message:
         state.put(REMINDER)
     if request.hooks.loads_at != START and state.put(UPDATE if is_resumed else MEMORY):
         return Message()
-    return briefing.update(state) if is_resumed else briefing.whole(state)
+    was_compacted = state.take(MEMORY)
+    return briefing.update(state) if is_resumed and not was_compacted else briefing.whole(state)

@@ -6,8 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from memfile.chain import personal
 from memfile.errors import MemfileError
 from memfile.git.trees import GitTree
+from memfile.hosts.table import HOSTS
 from memfile.integrations.hooks.prefilter import has_guarded_name
 from memfile.lint import direct_edit
 from memfile.project import LOCAL_FOLDER, Project, protection, settings
@@ -104,6 +106,13 @@ def guarded_names(project: Project) -> list[str]:
     return list(by_file.values())
 
 
+def _user_instructions(project: Project) -> list[str]:
+    """The files in which hosts keep a user's instructions for every project."""
+    paths = (host.user_path(name) for host in HOSTS.values() for name in host.user_files)
+    return [project.name_of(Path(path)) for path in paths]
+
+
 def snapshot(project: Project) -> Snapshot:
-    contents = {name: project.read(name) for name in guarded_names(project)}
+    names = [*guarded_names(project), *personal.host_memory(project), *_user_instructions(project)]
+    contents = {name: project.read(name) for name in names}
     return {name: data.decode("latin-1") for name, data in contents.items() if data is not None}
