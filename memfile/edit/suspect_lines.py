@@ -11,8 +11,8 @@ from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
 
-MOST_LISTED = 10
-
+_MOST_LISTED = 10
+_MOST_FOR_AGE_ALONE = 3
 _RULES = [engine.RULES[name] for name in ("dead-reference", "stale-value", "transient")]
 _KINDS = ("item", "paragraph", "row", "fence")
 
@@ -37,7 +37,9 @@ def suspect_lines(run: LintRun, documents: Sequence[Document]) -> list[SuspectLi
     period = run.project.settings.review_days
     suspects = [line for line in lines if line.findings or line.weight >= period]
     suspects.sort(key=lambda line: (len(line.findings), line.weight), reverse=True)
-    return suspects[:MOST_LISTED]
+    only_old = [line for line in suspects if not (line.findings or line.commits)]
+    surplus = {line.entry for line in only_old[_MOST_FOR_AGE_ALONE:]}
+    return [line for line in suspects if line.entry not in surplus][:_MOST_LISTED]
 
 
 def _lines_of(run: LintRun, document: Document) -> Iterator[SuspectLine]:

@@ -118,6 +118,11 @@ def test_instructions_are_listed_by_findings_age_and_change(instructed):
     assert instructed.read("CLAUDE.md") == before
 
 
+def test_age_alone_lists_only_a_few_lines(repo):
+    repo.commit({"CLAUDE.md": "".join(f"- Use style {n}.\n" for n in range(9))}, day="2025-01-01")
+    assert len(repo.run("expire", "--format", "json").json["likely_stale"]) == 3
+
+
 def test_an_instruction_goes_at_a_persons_word_and_can_come_back(instructed):
     before = instructed.read("CLAUDE.md")
     answer(instructed.terminal("expire", "-i", AI_AGENT="1"))
