@@ -15,19 +15,25 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from accuracy import memfile, print_table, ratio
+from accuracy import print_table, ratio
 
 from memfile.lint import engine
+from memfile.lint.checked_file import LintRun
+from memfile.lint.run import checked_files
 from memfile.project import Project
 
-WORDING = {"amended", *(rule.name for rule in engine.in_group("Content", "Safety"))}
+WORDING = [engine.RULES["amended"], *engine.in_group("Content", "Safety")]
 COLUMNS = ("repo", "path", "line", "rule", "message", "excerpt")
 
 
-def reports(clones: Path) -> Iterator[tuple[str, Any]]:
-    for clone in sorted(path for path in clones.iterdir() if (path / ".git").exists()):
-        if names := Project.find(clone).instructions.shared:
-            yield clone.name, memfile(clone, "lint", *names)
+def lint(clone: Path, every_rule: bool, totals: Counter[str]) -> Iterator[dict[str, Any]]:
+    project = Project.find(clone)
+    run = LintRun(project)
+    for file in checked_files(run, project.instructions.shared):
+        totals["files"] += 1
+        for finding in engine.check(file, None if every_rule else WORDING):
+            yield {"repo": clone.name, **finding._asdict()}
+    totals["minor remarks, only counted"] += len(run.minor)
 
 
 def place(finding: dict[str, Any]) -> tuple[str, ...]:
@@ -54,18 +60,13 @@ def main() -> None:
     parser.add_argument("--labels", type=Path)
     parser.add_argument("--every-rule", action="store_true")
     args = parser.parse_args()
-    findings, files, minor = [], 0, 0
-    for repo, report in reports(args.clones):
-        files += len(report["files"])
-        minor += sum(report.get("minor", {}).values())
-        for finding in report["findings"]:
-            if args.every_rule or finding["rule"] in WORDING:
-                text = (args.clones / repo / finding["path"]).read_text("utf-8", "replace")
-                excerpt = text.split("\n")[finding["line"] - 1]
-                findings.append({"repo": repo, "excerpt": excerpt, **finding})
+    findings, totals = [], Counter[str]()
+    for clone in sorted(path for path in args.clones.iterdir() if (path / ".git").exists()):
+        totals["repositories"] += 1
+        findings += lint(clone, args.every_rule, totals)
     if args.labels:
-        totals = {"files": str(files), "minor findings, only counted": str(minor)}
-        print_table(totals | score(findings, args.labels))
+        counts = {name: str(count) for name, count in totals.items()}
+        print_table(counts | score(findings, args.labels))
         return
     print("label", *COLUMNS, sep="\t")
     for finding in findings:

@@ -60,10 +60,11 @@ def duplicate(file: CheckedFile) -> Iterator[Problem]:
 
 def _may_be_meant(file: CheckedFile, entry: Entry, first: Entry, copies: int) -> bool:
     """Whether each section may need its own copy: of a step, a command or a standard notice."""
+    if file.document.line(entry.line).lstrip()[:1].isdigit():
+        return True
     if entry.parent is first.parent:
         return False
-    is_a_step = file.document.line(entry.line).lstrip()[:1].isdigit()
-    return is_a_step or copies > 1 or entry.kind != "item" or "`" in entry.text
+    return copies > 1 or entry.kind != "item" or "`" in entry.text
 
 
 @rule(
@@ -129,7 +130,7 @@ def transient(file: CheckedFile) -> Iterator[Problem]:
             message = f'This will not stay true: it is under "{entry.heading[-1]}".'
             yield Problem(entry.spot(), message, hint)
         else:
-            message = "This section will not stay true: it tracks work in progress."
+            message = "This section will not stay true: it tracks the work of the moment."
             spot, details = file.document.whole_line(entry.line), remarks.quoted(lines)
             yield Problem(spot, message, hint, details=details, minor=minor)
 
