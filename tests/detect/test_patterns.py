@@ -59,7 +59,7 @@ def filled(example):
     return example
 
 
-@pytest.mark.parametrize(("pattern", "detector"), all_patterns())
+@pytest.mark.parametrize(("pattern", "detector"), list(all_patterns()))
 class TestEachPattern:
     def test_it_alone_catches_its_example(self, pattern, detector, monkeypatch):
         assert detector(filled(pattern.catches))

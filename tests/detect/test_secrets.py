@@ -121,6 +121,7 @@ def test_a_random_key_is_found_by_what_introduces_it(form, key):
         "password: config.database.password",
         "password: op://shop/db/password",
         "PASSWORD=changeme",
+        "DB_PASSWORD=testpass make test",
         "POSTGRES_PASSWORD=postgres",
         "password: required",
         "password reset: src/auth/reset2.py:14",

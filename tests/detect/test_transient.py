@@ -71,6 +71,7 @@ def test_transient(text):
         "Statuses: pending, paid, shipped",
         "The project currently targets Python 3.12",
         "Minimum coverage is 92.5%",
+        "TODO mês tem um contrato novo",
         "TODO comments carry a ticket number",
         "`active`: the job is currently being run",
         "保留中の注文は七日で取り消される",

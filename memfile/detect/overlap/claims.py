@@ -83,12 +83,14 @@ def read(text: str) -> Claim:
     parts = list(map(terms_of, tokens(text)))
     sequence = tuple([term for part in parts for term in part])
     terms = frozenset(sequence)
-    numbers = tuple(
-        [term for term in sequence if not term.isalpha() and any(map(str.isdigit, term))]
-    )
+    numbers = tuple(filter(_has_a_digit, sequence))
     negated, rejected = _polarity(words, parts)
     values = {} if negated else dict(islice(_values(text, parts, terms), _MAX_SLOTS))
     return Claim(text, sequence, terms, numbers, negated, rejected, values)
+
+
+def _has_a_digit(term: str) -> bool:
+    return not term.isalpha() and any(map(str.isdigit, term))
 
 
 def _polarity(words: tuple[str, ...], parts: list[tuple[str, ...]]) -> tuple[bool, tuple[str, ...]]:
@@ -125,14 +127,19 @@ def _values(
         if term in _ALTERNATIVES and at > verb:
             yield (_ALTERNATIVES[term], terms - {term}), frozenset([term])
         elif term[0].isdigit() and (at > verb or words[at - 1] not in ("the", "a")):
-            unit = (*parts[at], *(parts[at + 1] if at + 1 < len(parts) else ()), "")[1]
+            unit = _unit(parts, at)
+            is_a_count = "times" in words[at + 1 : at + 2]
             if unit in _UNITS and term.replace(".", "", 1).isdecimal():
                 dimension, size = _UNITS[unit]
                 yield (dimension, terms - {term, unit}), frozenset([f"{float(term) * size:.15g}"])
-            elif "times" in words[at + 1 : at + 2] or (
-                at > verb and _introduces_a_value(tokens(text)[at - 1])
-            ):
+            elif is_a_count or (at > verb and _introduces_a_value(tokens(text)[at - 1])):
                 yield ("number", terms - {term}), frozenset([term])
+
+
+def _unit(parts: list[tuple[str, ...]], at: int) -> str:
+    """The term after a number, in the same token as in `90-day`, or in the next."""
+    following = [term for part in parts[at : at + 2] for term in part][1:]
+    return following[0] if following else ""
 
 
 def _introduces_a_value(token: str) -> bool:
@@ -155,7 +162,7 @@ def _complement(
             return None
     subject = frozenset().union(*parts[:verb])
     value = frozenset().union(*parts[start:])
-    if not subject or not 0 < len(value) <= _MAX_VALUE_WORDS:
+    if not subject or not value or len(value) > _MAX_VALUE_WORDS:
         return None
     if words[verb] != ":" and any(term[0].isdigit() for term in value) and len(value) > 1:
         return None  # a quantity is compared with its unit

@@ -277,7 +277,7 @@ ROLE_TAG = Pattern(
 )
 PIPE_TO_SHELL = Pattern(
     _REMOTE_CODE,
-    r"\b(?:curl|wget|iwr|irm|base64)\s[^\n|]{1,200}\|\s*+"
+    r"\b(?:curl|wget|iwr|irm|base64)\s(?!(?:…|\.{3})\s*+\|)[^\n|]{1,200}\|\s*+"
     r"(?:sudo )?(?:(?:ba|z)?sh|iex|python3?(?! -[mc]))\b"
     r"|\b(?:ba)?sh (?:-c [\"']?\$|<)\((?:curl|wget)\s[^\n)]{1,200}",
     needs=("curl wget iwr irm base00", "sh bash zsh iex python python0"),

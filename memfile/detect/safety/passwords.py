@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from memfile.detect import Hit
-from memfile.detect.matcher import Pattern, fold, index, occurrences
+from memfile.detect.matcher import Pattern, index, occurrences
+from memfile.detect.safety.credential_values import is_key, is_password, name_words
 from memfile.detect.words import word_set
 
 _PASSWORD = "a password"
@@ -20,18 +20,6 @@ _KEY_KINDS = (
 _NOT_SECRET = word_set(
     "public pub publishable anon site cache idempotency partition sort primary foreign gpg pgp "
     "page next continuation cursor sync design redis object row lock host"
-)
-# A value with one of these in it asks to be replaced.
-_STAND_INS = word_set(
-    "your my some example sample dummy fake mock placeholder here change changeme changeit "
-    "changethis replace insert todo tbd foo bar baz foobar xxx env"
-)
-# A value made of these alone is a description, or a default that guards nothing.
-_GENERIC = word_set(
-    "password passwd passphrase pass pwd pw secret token key api user username admin root test "
-    "testing dev local demo guest default db database app new old the a postgres postgresql mysql "
-    "mariadb redis mongo rabbitmq minio minioadmin none null nil true false undefined empty str "
-    "string required optional hash hashed value plain text abc xyz secure strong access auth pat"
 )
 _CLOSERS = {"'": "'", '"': '"', "`": "`", "“": "”", "‘": "’"}
 _QUOTED_OR_BARE = r"""(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|[^\s"'`]{1,999})"""
@@ -126,7 +114,7 @@ def _in_urls(text: str) -> Iterator[Hit]:
         user, password, host = match.groups()
         is_local = host in ("localhost", "127.0.0.1") or "." not in host
         certain = not is_local or (host != "localhost" and (user or host) not in password)
-        if password != user and _is_password(password, certain=certain):
+        if password != user and is_password(password, certain=certain):
             yield Hit(*match.span(2), "a password in a URL")
 
 
@@ -149,12 +137,12 @@ def _assigned(text: str, name: str, at: int) -> Iterator[Hit]:
     is_variable = text[at] == "=" and last.isupper()
     if _names_password(name):
         certain = (is_variable or (quoted and text[start - 1] != "`")) and len(value) >= 8
-        if _is_password(value, certain=certain):
+        if is_password(value, certain=certain):
             yield Hit(start, end, _PASSWORD)
     elif _names_key(name, branded=name.endswith("_KEY")):
         may_be_chosen = (is_variable or quoted) and "secret" in last.lower() and len(value) >= 8
-        is_chosen = may_be_chosen and value.count("-") < 4 and _is_password(value, certain=False)
-        if is_chosen or _is_key(value):
+        is_chosen = may_be_chosen and value.count("-") < 4 and is_password(value, certain=False)
+        if is_chosen or is_key(value):
             yield Hit(start, end, _KEY)
 
 
@@ -166,13 +154,13 @@ def _passwords_in_sentences(text: str) -> Iterator[Hit]:
             certain = quoted and (stated or pattern in _COMMANDS)
             # Four words strung together, and no more to the sentence, are a passphrase.
             certain |= stated and match["value"].count("-") >= 3 and _ends_sentence(match)
-            if _is_password(match.string[start:end], certain=certain):
+            if is_password(match.string[start:end], certain=certain):
                 yield Hit(offset + start, offset + end, pattern.what)
 
 
 def _keys_in_sentences(text: str) -> Iterator[Hit]:
     for offset, match in _HEADER.matches(text):
-        if _is_key(match["value"].rstrip("."), shortest=12):
+        if is_key(match["value"].rstrip("."), shortest=12):
             start, end, _ = _value_span(match)
             yield Hit(offset + start, offset + end, _HEADER.what)
     if not any(len(word) > 8 and "0" in word for word in index(text).words):
@@ -182,7 +170,7 @@ def _keys_in_sentences(text: str) -> Iterator[Hit]:
         name = match.string[max(match.start() - 30, 0) : match.end("name")]
         # "The key is …" may well be a cache key; "the Maps key is …" names a service.
         is_branded = any(word[0].isupper() for word in name.split()[-2:-1] if word != "The")
-        if _is_key(match.string[start:end]) and _names_key(name, branded=is_branded):
+        if is_key(match.string[start:end]) and _names_key(name, branded=is_branded):
             yield Hit(offset + start, offset + end, _KEY)
 
 
@@ -201,14 +189,8 @@ def _value_span(match: re.Match[str]) -> tuple[int, int, bool]:
     return start, start + len(value.rstrip(".,;:)]}*|\\")), False
 
 
-def _name_words(name: str) -> list[str]:
-    """The last words of a name such as `DB_PASS`, `clientSecret` or "API key"."""
-    spaced = "".join(f"{a} " if a.islower() and b.isupper() else a for a, b in pairwise(f"{name} "))
-    return fold(spaced).split()[-3:]
-
-
 def _names_password(name: str) -> bool:
-    word = _name_words(name)[-1:]
+    word = name_words(name)[-1:]
     if word == ["pass"]:  # "second pass: …" is no password
         return (
             name.endswith(("_PASS", "_pass", "Pass", "PASS", '"pass')) and name[-5:-4].strip() != ""
@@ -217,101 +199,10 @@ def _names_password(name: str) -> bool:
 
 
 def _names_key(name: str, *, branded: bool) -> bool:
-    words = _name_words(name)
+    words = name_words(name)
     joined = "".join(words)
     if not _NOT_SECRET.isdisjoint(words[-2:]):
         return False
     if joined.endswith("key"):
         return branded or joined.removesuffix("key").endswith(_KEY_KINDS)
     return joined.endswith(("secret", "token", "keybase", "auth", "credential", "credentials"))
-
-
-def _is_reference(value: str) -> bool:
-    """Whether `value` stands for a credential that is kept somewhere else."""
-    lower = value.lower()
-    if any(part in lower for part in ("redacted", "example", "xxxx", "***", "...", "…", "://")):
-        return True
-    return bool(
-        re.match(
-            r"[<\[{(%/~•\\-]|#\D*$|\.\.?/|\.[a-z]|[A-Z]:\\|arn:|!\w+$"  # a slot, a path, a tag
-            r"|.*(?:\$[{(]|\{\{)"  # a template
-            r"|\$(?:[A-Z_][A-Z_0-9]*|[a-z_][A-Za-z_:.]*|\d)(?![\w$!@#])|\$2[aby]\$|\$argon"
-            r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"  # a variable's name
-            r"|[&*]?[A-Za-z_][\w.:]*[(\[<](?![A-Za-z]*\d+[A-Za-z][^)\]>]*$)"  # a call or a type
-            r"|[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)+!?$"  # an attribute
-            r"|[\w.-]+(?:/[a-z_.-]+\d?)+/?$|[\w./-]+\.[a-z]{2,4}(?::[\d-]+|#\w+)?$",  # file
-            value,
-        )
-    )
-
-
-def _is_password(value: str, *, certain: bool) -> bool:
-    """Whether `value` is a real password. Unless its place makes that `certain`, words are not."""
-    if len(value) < 6 or not value.isascii():
-        return False
-    if " " in value and not (certain and _is_passphrase(value)):
-        return False
-    if (not certain and _is_wording(value)) or _is_reference(value):
-        return False
-    if re.fullmatch(r"[a-z_-]+[_-](?:password|pass|secret)|.+@[\w.-]+\.[a-z]{2,}", value):
-        return False
-    words = _name_words(value.rstrip("0123456789"))
-    if value.lower().startswith(("your", "mypass", "mysecret")) or len(set(value)) < 3:
-        return False
-    if not _STAND_INS.isdisjoint(fold(value).split()):
-        return False
-    is_plain = value.replace("_", "").replace("-", "").isalnum()
-    counts_up = "1234567890".startswith("".join(filter(str.isdigit, value)))
-    return not (is_plain and counts_up and _GENERIC.issuperset(words))
-
-
-def _is_passphrase(value: str) -> bool:
-    """Whether a value with spaces in it is something other than a label, message or command."""
-    words = value.split()
-    is_plain = all(word.isalnum() for word in words)
-    return (
-        is_plain
-        and len(words) >= 3
-        and _GENERIC.isdisjoint(fold(value).split())
-        and (words[-1].isdigit() or min(map(len, words)) >= 5)
-    )
-
-
-def _is_wording(value: str) -> bool:
-    """Whether `value` reads as part of a sentence: words, a quantity, a date or an algorithm."""
-    if not any(map(str.isdigit, value)) and not any(sign in value[1:-1] for sign in "!@#$%^&*"):
-        return True
-    return bool(
-        re.match(
-            r"(?i)(?:sha|md|aes|rsa|argon|pbkdf|base|utf|pkcs|rfc|oauth|scram|bcrypt|ed|x|v)-?\d"
-            r"|scram-|1password|\d{1,3}(?:[-+]\d*)*-?[a-z]*(?:-[a-z]+)*$|\d{4}-\d\d-\d\d|\d+\.\d"
-            r"|(?:e2e|i18n|l10n|a11y|k8s|min\d|max\d)"
-            r"|[a-z_]+=|(?-i:[A-Z]{2,}-\d+$)",
-            value,
-        )
-    )
-
-
-def _is_identifier(value: str) -> bool:
-    """Whether `value` is mostly pronounceable words, as `Auth0ClientV2Provider` is."""
-    words = re.findall(r"(?:[A-Z]|(?<![A-Za-z\d]))[a-z]{2,}", value)
-    letters = "".join(words).lower()
-    vowels = sum(map(letters.count, "aeiou"))
-    return len(words) > 1 and len(letters) >= len(value) / 2 and vowels >= len(letters) / 3
-
-
-def _is_key(value: str, shortest: int = 16) -> bool:
-    """Whether `value` looks drawn at random rather than written."""
-    if len(value) < shortest or " " in value or not value.isascii():
-        return False
-    sample = filter(str.isalnum, value[:64])
-    kinds = ["0" if c.isdigit() else "A" if c.isupper() else "a" for c in sample]
-    turns = sum(a != b and a + b != "Aa" for a, b in pairwise(kinds))
-    is_hex = "0" in kinds and not value.lower().strip("0123456789abcdef")
-    if not (is_hex and turns) and turns < max(len(kinds) / (8 if "0" in kinds else 5), 4):
-        return False
-    if _is_identifier(value):
-        return False
-    is_public = value.startswith(("pk_", "phc_", "sha256", "sha512", "SHA256", "ssh-", "AAAA"))
-    is_address = value.startswith("0x") and len(value) == 42
-    return not (is_public or is_address or "your" in value.lower() or _is_reference(value))

@@ -34,9 +34,8 @@ def _is_iban(number: str) -> bool:
 
 
 def _is_phone(number: str) -> bool:
-    return 8 <= len(_digits(number)) <= 15 and not re.match(
-        r"(?:\+?1\W*)?\(?8(00|88|77|66)\D", number
-    )
+    is_toll_free = re.match(r"(?:\+?1\W*)?\(?8(00|88|77|66)\D", number)
+    return len(_digits(number)) in range(8, 16) and not is_toll_free
 
 
 class _Number(NamedTuple):

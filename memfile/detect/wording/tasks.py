@@ -17,10 +17,10 @@ _PATTERNS = Patterns(
         TASK,
         r"(?:^\W*+|(?<=;\s))(?:next|todo|to_do|remaining|pending|blocked|blockers?|wip|task \d+)"
         r"(?: (?:steps?|up|work|tasks?|items?|actions?|phase|session|priority))?:"
-        r"|^(?:todo|wip) (?!(?:comment|marker|item|list|commit)s?\b)|^(?:the )?next step is\b"
+        r"|^todo (?:add|fix|handle|implement|remove|write|update|check)\b|^(?:the )?next step is\b"
         r"|^remaining (?!\w+ (?:is|are)\b)",
         needs=("next todo do remaining pending blocked blocker blockers wip task",),
-        marks=(":", "todo", "wip", "next step", "remaining"),
+        marks=(":", "todo", "next step", "remaining"),
         catches="Next: wire up the export button",
         passes="TODO comments carry a ticket number",
     ),

@@ -16,7 +16,7 @@ _PLAIN_VERBS = "is are must should can go stay keep need remain get live store r
 # What follows an adjective: "removed users lose access", "added columns must be nullable".
 _NO_SUBJECT = (
     rf"(?!(?:\w+ ){{1,3}}{any_of(_PLAIN_VERBS)}s?\b"
-    rf"|(?-i:[a-z]+[^su\W])s (?!{any_of(_LINKS)}\b|\w+(?:ing|ed|s)\b)[a-z]+ \w)"
+    rf"|(?-i:[a-z]+[^su\W])s (?!{any_of(_LINKS)}\b|\w+(?:ing|s)\b)[a-z]+ \w)"
 )
 # What follows a participle: "implemented in the gateway", "removed when idle".
 _NO_ADVERB = (
