@@ -63,6 +63,7 @@ UNRELATED = [
     ("The port is not 80", "The port is not 443"),
     ("Billing calls shipping", "Shipping calls billing"),
     ("Data flows from staging to production", "Data flows from production to staging"),
+    ("Cart hook: `web/hooks/cart.ts`", "Cart hook: `hooks/cart.ts`"),
     ("Note: be brief", "Note: cite sources"),
     ("The 5 minute job cleans the cache", "The 10 minute job cleans the cache"),
     ("返金期間は九十日です", "配送は無料です"),

@@ -1,6 +1,7 @@
 """Find facts that repeat or contradict each other, without comparing every pair."""
 
 from enum import Enum
+from itertools import product
 
 from memfile.detect.overlap.claims import Claim, read
 from memfile.detect.words import is_name, plain_tokens, terms, terms_of, tokens
@@ -103,11 +104,19 @@ def _relate(a: Claim, b: Claim) -> Relation | None:
         pairs = [(a.values[subject], b.values[subject]) for subject in shared]
         if any(ours == theirs for ours, theirs in pairs):  # 60 minutes and 1 hour
             return Relation.REWORDING
-        if any(ours - theirs and theirs - ours for ours, theirs in pairs):
+        if any(_exclude_each_other(ours, theirs) for ours, theirs in pairs):
             return Relation.CONTRADICTION
     if _adds_little(a, b) or _adds_little(b, a):
         return Relation.REWORDING
     return None
+
+
+def _exclude_each_other(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    """False where one value holds the other, or they are one path as seen from two folders."""
+    if ours <= theirs or theirs <= ours:
+        return False
+    pairs = product(ours - theirs, theirs - ours)
+    return not any(a.endswith(f"/{b}") or b.endswith(f"/{a}") for a, b in pairs)
 
 
 def _relate_same_terms(a: Claim, b: Claim) -> Relation | None:
