@@ -119,6 +119,7 @@ class Hooks(Record):
     message_key: str = ""  # the field of a reply that is shown to the person
     loads_at: str = START  # the moment at which the memory is handed over
     resume_drops_start: bool = False  # whether a resumed session has lost START's reply
+    compaction_mark: str = ""  # with no event for it, how the transcript shows a compaction
     subagent_tool: str = ""  # with no SUBAGENT event, the tool that starts one
 
 

@@ -220,8 +220,6 @@ GEMINI = Host(
             AFTER_TOOL: _context_event(
                 "AfterTool", "write_file|replace|read_file|run_shell_command"
             ),
-            # With the trigger "auto" it fires before every model call, compacting or not.
-            COMPACTION: Event(name="PreCompress", matcher="manual"),
             STOP: Event(name="AfterAgent", reply=reply("reason", decision="deny")),
         },
         entry=shapes.grouped_entry_in_milliseconds,
@@ -236,6 +234,8 @@ GEMINI = Host(
         message_key="systemMessage",
         # START's reply goes in front of the first prompt, and a resume drops such a message.
         loads_at=PROMPT,
+        # Its PreCompress event fires before every model call, compacting or not.
+        compaction_mark='"removeIds":',
         subagent_tool="invoke_agent",
     ),
     variables=("GEMINI_CLI",),

@@ -172,12 +172,18 @@ def test_the_documented_mcp_settings_work_headless(agent):
 
 
 def test_the_memory_comes_again_after_compaction(agent):
+    long = agent.shell("seq 1500")
     if agent.name == "claude":
         agent.run("Done.")
         agent.run(f"<summary>{SUMMARY}</summary>", resume=True, prompt="/compact")
         request = agent.run("Done.", resume=True)
+    elif agent.name == "gemini":
+        agent.run(long, long, long, "Done.")
+        settings = json.loads(agent.home.read(".gemini/settings.json"))
+        settings["model"] = {"compressionThreshold": 0.00001}
+        agent.home.write(".gemini/settings.json", json.dumps(settings))
+        request = agent.run(agent.shell("true"), "Done.", resume=True, prompt="Carry on.")
     else:
-        long = agent.shell("seq 1500")
         full = long._replace(input_tokens=900_000)
         request = agent.run(long, long, long, full, agent.shell("sleep 2"), long, "Done.")
     assert SUMMARY in request

@@ -2,7 +2,7 @@
 
 import os
 
-from memfile.integrations.hooks import copies, flags, prefilter
+from memfile.integrations.hooks import copies, flags, prefilter, transcript
 from memfile.integrations.hooks.payload import Fields, Request
 
 _REMINDER = (
@@ -17,7 +17,7 @@ def respond(request: Request) -> Fields | None:
     root = prefilter.memory_root(request)
     if not root:
         return None
-    if flags.is_set(root, request, flags.MEMORY):
+    if flags.is_set(root, request, flags.MEMORY) or transcript.search(root, request)[0]:
         from memfile.integrations.hooks.respond import owed_memory
 
         return owed_memory(request)  # it can fill a reply, so the rest waits for the next call

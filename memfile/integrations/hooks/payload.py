@@ -55,6 +55,7 @@ class Request:
         self.cwd = _absolute(_text(fields, "cwd") or next(iter(self.roots), ""), "")
 
         self.source = _text(fields, "source") or ""  # why a session starts
+        self.transcript = _text(fields, "transcript_path") or ""
         self.was_sent_back = fields.get("stop_hook_active") is True
         self.was_cut_short = fields.get("status") in ("aborted", "error")
 

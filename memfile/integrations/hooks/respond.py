@@ -32,9 +32,8 @@ def respond(request: Request) -> Fields | None:
         if request.moment == STOP:
             briefing.end_turn(state)
             return request.reply(guard.at_stop(state))
-        if request.moment != SUBAGENT:
-            state.delete_copies()  # a person may have edited the files, or the facts are gone
         if request.moment not in (SUBAGENT, COMPACTION):
+            state.delete_copies()  # a person may have edited the files since
             guard.begin_turn(state)
             _refresh_index(project)
         return _memory_reply(state)
@@ -72,15 +71,15 @@ def _memory_message(state: AgentState) -> Message:
     hooks = request.hooks
     if request.moment == SUBAGENT:
         return briefing.for_subagent(state)
-    if request.moment == COMPACTION:
+    if request.moment == COMPACTION or state.was_compacted():
         briefing.forget_touched(state)
+        state.delete_copies()
         state.put(REMINDER)
         state.put(MEMORY)
-        return Message()
     if request.moment == START:
         return _at_start(state)
 
-    if hooks.events[request.moment].reply is None:
+    if hooks.events[request.moment].reply is None:  # what is owed waits for a later moment
         return Message()
     is_update_owed = state.take(UPDATE)
     if state.take(MEMORY):

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from memfile.document import Kind
 from memfile.errors import MemfileError
-from memfile.integrations.hooks import copies, flags
+from memfile.integrations.hooks import copies, flags, transcript
 from memfile.integrations.hooks.payload import Request
 from memfile.project import SESSIONS_FOLDER, Project
 from memfile.project.settings import Settings
@@ -23,7 +23,7 @@ T = TypeVar("T")
 _LOCK_SECONDS = 20
 _DAY = 24 * 3600
 # Copies of files are large and serve one turn. What an agent was told serves a later resume.
-_KEEP_SECONDS = {".briefing": 30 * _DAY}
+_KEEP_SECONDS = {".briefing": 30 * _DAY, ".offset": 30 * _DAY}
 
 
 class AgentState:
@@ -71,6 +71,11 @@ class AgentState:
 
     def take(self, flag: str) -> bool:
         return flags.take(str(self.project.root), self.request, flag)
+
+    def was_compacted(self) -> bool:
+        """Whether the transcript shows a compaction since this was last asked."""
+        is_found, end = transcript.search(str(self.project.root), self.request)
+        return bool(end) and self.write(self._path(transcript.OFFSET), str(end)) and is_found
 
     def delete_copies(self) -> None:
         """Forget how the agent last saw the cited files."""
