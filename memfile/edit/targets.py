@@ -8,7 +8,7 @@ from memfile.display import shorten
 from memfile.document import Document, Entry, Revision, Section, lookup
 from memfile.document.parser import parse_past
 from memfile.errors import MemfileError
-from memfile.git.repo import Version
+from memfile.git.repo import CommittedFile
 from memfile.project import Project, nesting, store_paths
 
 if TYPE_CHECKING:
@@ -92,12 +92,12 @@ class Scope(NamedTuple):
         """Like `covers`, with the run notes, which are the project's."""
         return self.covers(path) or (self.owner is None and self.project.is_notes(path))
 
-    def committed(self, until: str = "HEAD") -> Iterator[tuple[Version, Document]]:
+    def committed(self, until: str = "HEAD") -> Iterator[tuple[CommittedFile, Document]]:
         """Each version of the scope's files that git has, newest first."""
         repo = self.project.repo
         if not repo:
             return
-        versions: list[Version] = []
+        versions: list[CommittedFile] = []
         for name in self._own():
             if not self.project.is_outside(name):
                 versions += repo.versions(name, until)

@@ -78,7 +78,7 @@ class GitObject(NamedTuple):
     data: bytes
 
 
-class Version(NamedTuple):
+class CommittedFile(NamedTuple):
     """A file as one commit left it. `blob` is None where the commit deleted it."""
 
     commit: str
@@ -98,7 +98,7 @@ class Repo:
         self.git_dir = git_dir
         self.common_dir = common_dir
         self.env = env
-        self._versions: dict[tuple[str, str], list[Version]] = {}
+        self._versions: dict[tuple[str, str], list[CommittedFile]] = {}
 
     @classmethod
     def discover(cls, start: Path) -> "Repo | None":
@@ -298,22 +298,22 @@ class Repo:
         boundary = self.common_dir / "shallow"
         return frozenset(boundary.read_text().split() if boundary.exists() else ())
 
-    def versions(self, path: str, until: str = "HEAD") -> list[Version]:
+    def versions(self, path: str, until: str = "HEAD") -> list[CommittedFile]:
         """The committed versions of a file, newest first, followed through renames."""
         if (path, until) not in self._versions:
             self._versions[path, until] = self._log(path, until, "--follow")
         return self._versions[path, until]
 
-    def versions_in(self, folder: str, until: str = "HEAD") -> list[Version]:
+    def versions_in(self, folder: str, until: str = "HEAD") -> list[CommittedFile]:
         """The committed versions of all the files in a folder, newest first."""
         return self._log(folder, until, "--no-follow", "--no-renames")
 
-    def content(self, version: Version) -> bytes:
+    def content(self, version: CommittedFile) -> bytes:
         if not version.blob:
             return b""
         return self.listed_file(version.blob, version.path, version.commit)
 
-    def _log(self, path: str, until: str, *options: str) -> list[Version]:
+    def _log(self, path: str, until: str, *options: str) -> list[CommittedFile]:
         layout = ("--raw", "-z", "--topo-order", "--format=%x01%H %as", *PLAIN_LOG)
         if not self.head:
             return []
@@ -329,7 +329,7 @@ class Repo:
         return dict(zip(items[2::3], items[1::3], strict=True))
 
 
-def _versions_in(record: str) -> Iterator[Version]:
+def _versions_in(record: str) -> Iterator[CommittedFile]:
     """The files in one commit's part of `git log --raw -z`."""
     heading, *rest = record.rstrip("\0\n").split("\0")
     commit, day = heading.split()
@@ -340,4 +340,4 @@ def _versions_in(record: str) -> Iterator[Version]:
         if status[0] in "RC":  # that was the old name
             path = next(items)
         is_deleted = not blob.strip("0")
-        yield Version(commit, date.fromisoformat(day), path, None if is_deleted else blob)
+        yield CommittedFile(commit, date.fromisoformat(day), path, None if is_deleted else blob)

@@ -269,10 +269,10 @@ class Team:
         if not has_faults:
             return
         calls = self.faulty.calls()
-        if every_call:
-            trials = [("fail", number) for number in range(1, len(calls) + 1)]
+        commit_point = next(n for n, call in enumerate(calls, 1) if "update-ref" in call)
+        if every_call:  # the calls after the commit point belong to the report
+            trials = [("fail", number) for number in range(1, commit_point + 1)]
         else:
-            commit_point = next(n for n, call in enumerate(calls, 1) if "update-ref" in call)
             numbers = self.random.randint(1, len(calls)), commit_point - self.random.randrange(8)
             trials = [(self.random.choice(_FAULTS), number) for number in numbers]
         outcomes = _snapshot(pristine), _snapshot(self.repo)
