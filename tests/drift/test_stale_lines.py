@@ -150,6 +150,11 @@ QUIET = """
 - Added `src/api/auth.py`.
 - `seed.py`, `routes.py`, `api/routes.py`, `make test` and `httpx` are still there.
 
+```python
+# Bad: it loads twice
+load_cart()
+```
+
 ## Changelog
 
 - Jobs are in `src/jobs/`.

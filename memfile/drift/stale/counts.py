@@ -2,9 +2,11 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from operator import attrgetter
 
 from memfile.drift.stale.claim import Claim, Lapse, Mention
 from memfile.drift.stale.passages import Passage
@@ -99,13 +101,16 @@ def mentions(passage: Passage, named: Sequence[Mention]) -> Iterator[Mention]:
     places = [mention for mention in named if isinstance(mention.claim, PathClaim)]
     if not places:
         return
+    places.sort(key=attrgetter("start"))
     for found in _COUNT.finditer(passage.text):
         count, noun = _number(found["number"].lower()), found["noun"].lower()
         before, after = passage.before(found.start()), passage.after(found.start())
         if count < _SMALLEST or noun in _UNITS.split() or re.search(_VAGUE, before):
             continue
         reach = range(found.start() - len(before), found.start() + len(after))
-        near = [place for place in places if place.start in reach]
+        after_it = bisect_left(places, found.start(), key=attrgetter("start"))
+        neighbours = places[max(after_it - 1, 0) : after_it + 1]
+        near = [place for place in neighbours if place.start in reach]
         if near:
             place = min(near, key=lambda place: abs(place.start - found.start())).claim
             assert isinstance(place, PathClaim)

@@ -78,7 +78,8 @@ def _uses(line: CodeLine, name: str) -> bool:
         return True
     spelled = re.escape(name).replace(r"\-", "[-_]")
     imported = rf"\b(?:import|from|require|use)[ ('\"]+(?:\w+:)?{spelled}\b"
-    return line.is_product and bool(re.search(imported, line.text))
+    is_chosen_by_name = f'"{name}"' in line.text and not line.path.endswith(".json")  # a provider
+    return line.is_product and (is_chosen_by_name or bool(re.search(imported, line.text)))
 
 
 def _declared(snapshot: Snapshot, folder: str) -> dict[str, tuple[str, str, bool]]:

@@ -44,6 +44,12 @@ class Statement(NamedTuple):
         claim = self.claim
         if isinstance(claim, TaskClaim) or (isinstance(claim, PathClaim) and "/" in claim.written):
             return True
+        if (
+            claim.search_words
+            and self.passage.is_code
+            and wording.is_style_sample(self.passage.text)
+        ):
+            return False
         if wording.is_example(before):
             return False
         return claim.is_value or not wording.is_warned_against(before)

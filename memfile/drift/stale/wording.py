@@ -22,6 +22,7 @@ _RECORD = (
     r"(?i)^[\W\d]{0,8}?"
     rf"(?:{_DATE}|\[(?:x|done|completed|完了|完成)\]|(?:on|in) {_DATE}"
     r"|(?:added|updated|fixed|migrated|refactored|implemented|upgraded|bumped|switched|extracted"
+    r"|enhanced|improved|resolved|consolidated|simplified|integrated"
     r"|introduced|released|created|changed) (?!(?:by|on|at|in|when|with|via|files?)\b))"
 )
 _GONE = (
@@ -43,6 +44,9 @@ _EXAMPLE = (
     r"|\bnaming\b|例如|例えば|\bz\. ?B\.|\bpar exemple|\bpor e[jx]emplo|например"
 )
 _NEGATIVE = r"(?i)\b(?:never|not|don['’]t|no|avoid|instead of|rather than|without|over)\b|❌"
+_SAMPLE = (
+    r"(?im)^\s*+(?://|#|/\*|<!--)\W*?(?:[❌✅]|(?:bad|good|avoid|wrong|don't|(?:in)?correct)\b)"
+)
 _OPTIONAL = (
     r"(?i)\bif (?:it |one |they )?(?:exists?|(?:is |are )?present)|\bif there is\b"
     r"|\b(?:create|generates?|writes?|saves?) (?:an? |the )?(?:new )?(?:file |to )?\W*$"
@@ -77,6 +81,11 @@ def says_gone(before: str, after: str) -> bool:
 
 def is_example(before: str) -> bool:
     return bool(re.search(_EXAMPLE, _sentence_before(before)))
+
+
+def is_style_sample(code: str) -> bool:
+    """Whether a block of code shows a good or a bad way to write, rather than what is there."""
+    return bool(re.search(_SAMPLE, code))
 
 
 def is_warned_against(before: str) -> bool:
