@@ -82,3 +82,19 @@ def test_instruction_files_stay_checked_beside_the_new_memory(repo):
     assert "Set `instructions = true` in .memfile.toml" in repo.run("init").out
     checked = repo.run("lint", "--format", "json").json["files"]
     assert {file["path"] for file in checked} == {"MEMORY.md", "AGENTS.md"}
+
+
+def test_it_says_what_it_found_and_offers_to_import_it(repo):
+    repo.commit({"AGENTS.md": "- Never push to main\n"})
+    child = repo.terminal("init")
+    child.expect(r"AGENTS\.md.*\d+ tokens")
+    child.expect_exact("memfile install git`?")
+    child.send("q")
+    for question, key in (("And AGENTS.md?", "l"), ("And AGENTS.md?", "i"), ("Do this?", "y")):
+        child.expect_exact(question)
+        child.expect_exact("[q]")
+        child.send(key)
+    child.read()
+    assert child.wait() == 0
+    assert "- Never push to main · why: imported from AGENTS.md:1" in repo.read()
+    assert repo.read("AGENTS.md") == "- Never push to main\n"  # nothing loads the memory yet

@@ -5,12 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from memfile import install
 from memfile.cli import options
 from memfile.document import Section
+from memfile.edit.gate import Session
 from memfile.hosts import identity
-from memfile.importing import import_into, target_of
+from memfile.importing import Options, import_into, target_of
 from memfile.project import Project
-from memfile.report.importing import ImportView, tell_dates_too_recent
+from memfile.report.importing import ImportView, tell_dates_too_recent, warn_not_loaded
 from memfile.report.output import emit
 
 
@@ -21,22 +23,41 @@ def import_files(
     as_rules: Annotated[
         bool, Option("--rules", help="Put orders in RULES, not PROPOSED. For a person only.")
     ] = False,
+    move: Annotated[
+        bool, Option("--move", help="Take out of the original what agents will be served instead.")
+    ] = False,
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="HEADING", help="Take only what is under this.", show_default=False),
+    ] = None,
+    budget: Annotated[
+        int | None,
+        Option(min=200, max=10**8, metavar="TOKENS", help="For a new file.", show_default=False),
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Keep lines that only have warnings.")] = False,
     file: options.File = None,
     dry_run: options.DryRun = False,
     output: options.Format = "text",
 ) -> None:
-    """Turn a CLAUDE.md, AGENTS.md, memory bank or auto-memory folder into facts and proposals.
+    """Turn a CLAUDE.md, AGENTS.md, memory bank or auto-memory folder into entries.
 
-    The originals are not touched, and the report says what became of every item.
+    The report says what became of every item. Without --move, the originals are not touched.
 
-    Example: memfile import CLAUDE.md --dry-run
+    Example: memfile import CLAUDE.md --rules --move --dry-run
     """
     if as_rules:
         identity.require_person("import orders as rules", identity.caller())
+    orders_to = Section.RULES if as_rules else Section.PROPOSED
+    run_import(paths, file, Options(orders_to, only or (), budget, move, force, dry_run), output)
+
+
+def run_import(paths: list[Path], file: Path | None, how: Options, output: str = "text") -> None:
     project = Project.find(file)
     target = target_of(project, file)
-    orders_to = Section.RULES if as_rules else Section.PROPOSED
-    placements = import_into(project, target, paths, orders_to=orders_to, dry_run=dry_run)
-    if project.repo and project.repo.shallow and any(p.dated_by == "file" for p in placements):
+    imported = import_into(Session(project, identity.caller(), how.dry_run), target, paths, how)
+    is_shallow = project.repo and project.repo.shallow
+    if is_shallow and any(placement.dated_by == "file" for placement in imported.placements):
         tell_dates_too_recent()
-    emit(ImportView(placements, target, dry_run), output)
+    emit(ImportView(imported, project, target, how), output)
+    if imported.savings and not install.loaders(project, target):
+        warn_not_loaded(target, install.hosts_by_fit(project)[0])

@@ -6,9 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from memfile import install, tokens
-from memfile.cli import options, prompt
+from memfile.cli import fast_path, options, prompt
 from memfile.cli.fast_path import project_for
 from memfile.cli.install import offer_to_take_out_imports
+from memfile.document import Section
+from memfile.document.parser import parse_past
 from memfile.edit.create import (
     DEFAULT_BUDGET,
     already_exists,
@@ -55,15 +57,47 @@ def init(
     count = tokens.count(text)
     if count.tokens > budget:
         raise MemfileError(f"The empty file costs {count} tokens, more than a budget of {budget}.")
-    settings_file = None
+    found, settings_file = _instruction_files(project), None
     if not dry_run:
         settings_file = cover_instructions(project)
         create_file(project, name, text)
-    emit(report.CreatedView(name, text, count, budget, dry_run, settings_file), output)
+    emit(report.CreatedView(name, text, count, budget, dry_run, settings_file, found), output)
     if output == "text" and not dry_run:
         if is_interactive() and not identity.caller():
             _offer_installs(Project.find(project.root))
+            _offer_lint_and_import(project, name, list(found))
         report.print_next_steps(Project.find(project.root), name)
+
+
+def _instruction_files(project: Project) -> dict[str, tokens.Count]:
+    texts = {
+        name: parse_past(project.read(name) or b"", name).text
+        for name in project.instructions.found
+    }
+    costs = zip(texts, tokens.count_each(list(texts.values())), strict=True)
+    return dict(sorted(costs, key=lambda pair: -pair[1].tokens))
+
+
+def _offer_lint_and_import(project: Project, memory: str, found: list[str]) -> None:
+    if not found:
+        return
+    original, target = project.root / found[0], project.root / memory
+    choices = ["lint", "import", "skip"]
+    while (answer := prompt.choose(f"And {found[0]}?", *choices)) == "lint":
+        fast_path.lint(
+            [project.root / name for name in found], staged=False, strict=False, output="text"
+        )
+        choices.remove("lint")
+    if answer != "import":
+        return
+    from memfile.cli.importing import run_import
+    from memfile.importing import Options
+
+    # Lines leave the original only if something loads the memory in their place.
+    how = Options(Section.RULES, move=bool(install.loaders(Project.find(project.root), memory)))
+    run_import([original], target, how._replace(dry_run=True))
+    if prompt.choose("Do this?", "yes", "no") == "yes":
+        run_import([original], target, how)
 
 
 def _fetch_vocabulary() -> None:

@@ -14,8 +14,10 @@ from memfile.document import (
     parts,
     placement,
 )
+from memfile.document.alignment import Alignment
 from memfile.document.fields import identify
 from memfile.document.parser import parse_past
+from memfile.document.patch import patch
 from memfile.edit import gate, notes, trash
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import LASTING, Scope
@@ -42,9 +44,21 @@ def restorable(scope: Scope, with_history: bool = True) -> list[Removed]:
     in_scope = set[str]().union(*(ids for path, ids in present.items() if scope.covers(path)))
     latest: dict[tuple[str, str], Removed] = {}
     for copy in copies:
-        if copy.id not in (in_scope if scope.covers(copy.path) else present[copy.path]):
+        is_gone = copy.id not in (in_scope if scope.covers(copy.path) else present[copy.path])
+        if is_gone or _was_moved_out_of(copy, present[copy.path]):
             latest.setdefault(("" if scope.covers(copy.path) else copy.path, copy.id), copy)
     return list(latest.values())
+
+
+def _was_moved_out_of(copy: Removed, present: set[str]) -> bool:
+    """Whether this is a file as it was before `import --move`, and lines of it are missing."""
+    if copy.reason != "moved" or not copy.is_whole:
+        return False
+    return any(entry.id not in present for entry in _as_document(copy).entries)
+
+
+def _as_document(copy: Removed) -> Document:
+    return parse("\n".join(copy.lines) + "\n", copy.path)
 
 
 def _is_ours(scope: Scope, path: str) -> bool:
@@ -130,13 +144,24 @@ def _put_back(revision: Revision, copy: Removed) -> None:
     if copy.section == Section.NOTES and has_notes == copy.is_whole:
         cause = "has other run notes; close them" if has_notes else "has no run notes; restore them"
         raise MemfileError(f"{copy.path} {cause} first.")
-    if copy.is_whole:
+    if copy.is_whole and not copy.section and revision.document.lines:
+        revision.become(_before_move(revision.document, copy), [])
+    elif copy.is_whole:
         revision.add_notes(copy.lines)
     elif not copy.section:
         _put_back_instruction(revision, copy)
     else:
         part = next((entry.part for entry in copy.entries()), "")
         revision.add(Section(copy.section), copy.lines, part, copy.group)
+
+
+def _before_move(document: Document, copy: Removed) -> Document:
+    """The file with its moved lines back, and with whatever was written in it since."""
+    if set(document.text.splitlines()) <= {"", *copy.lines}:
+        text = "".join(line + document.newline for line in copy.lines)
+        return parse(text, document.name, document.encoding)
+    alignment = Alignment(document, _as_document(copy))
+    return patch(alignment, [], [step.entry for step in alignment.steps() if not step.old])
 
 
 def _put_back_instruction(revision: Revision, copy: Removed) -> None:
@@ -151,7 +176,7 @@ def _put_back_instruction(revision: Revision, copy: Removed) -> None:
         above = under[-1]
     after = above.end if above else 0
     below = next((entry for entry in document.entries if entry.line > after), None)
-    kind = parse("\n".join(copy.lines), copy.path).entries[0].kind
+    kind = _as_document(copy).entries[0].kind
 
     def gap(neighbour: Entry | None) -> list[str]:
         is_one_list = neighbour and neighbour.kind == kind and kind in ("item", "row")

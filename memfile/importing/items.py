@@ -9,7 +9,7 @@ from memfile.detect.words import terms
 from memfile.document import inline
 from memfile.importing import prose
 from memfile.importing.origins import Origin
-from memfile.importing.tree import Node, read_tree
+from memfile.importing.tree import Node
 
 LONGEST = 1000  # characters in an entry
 _LONGEST_LIST = 500  # characters in a list that is kept as one entry
@@ -67,6 +67,10 @@ class Item(NamedTuple):
     context: tuple[range, ...] = ()  # the lines of the headings and bullets above it
     is_order: bool = False
     unfit: Reason | None = None  # why no entry can be made of it
+    headings: tuple[str, ...] = ()  # those that it is under, as written, without the file's title
+    under_heading: str = ""  # its text, for a place where its heading stands over it
+    table: range = range(0)  # for a row, the lines of its table's header
+    is_step: bool = False  # whether it is one step of a procedure, whose order matters
 
     @property
     def place(self) -> str:
@@ -80,7 +84,7 @@ class Cutter:
         self.origin = origin
         self.flagged = flagged
         self.imported = {other.path for other in others}
-        self.root = read_tree(origin.document)
+        self.root = origin.tree
         titles = [n for n in self.root.children if n.kind == "heading" and n.level == 1]
         self.title = titles[0] if len(titles) == 1 else None
         self.scope = origin.meta("globs|paths|applyTo")
@@ -162,28 +166,43 @@ class Cutter:
             or any(orders.announces(node.text) for node in parents)
             or any(map(_is_order, [*leads, *(part.text for part in parts)]))
         )
+        under_heading = text
         if not unfit:
             for lead in filter(None, reversed(leads)):
                 text = prose.introduce(lead, text)
-            text = prose.portable(" — ".join([*self._topics(headings, text), text]))
+            forbidding = [heading.text for heading in headings if orders.forbids(heading.text)]
+            under_heading = prose.portable(" — ".join([*self._scope(), *forbidding, text]))
+            text = prose.portable(" — ".join([*self._scope(), *self._topics(headings, text), text]))
             unfit = _TOO_LONG if len(text) > LONGEST else None
-        lines = range(parts[0].lines.start, parts[-1].lines.stop)
-        context = tuple(node.lines for node in above)
-        return Item(self.origin, lines, text, context, is_order, unfit)
+        return Item(
+            self.origin,
+            range(parts[0].lines.start, parts[-1].lines.stop),
+            text,
+            tuple(node.lines for node in above),
+            is_order,
+            unfit,
+            tuple(heading.title for heading in headings if heading is not self.title),
+            under_heading,
+            parts[0].table,
+            is_step=any(
+                _is_procedure(node) and not set(node.children) <= {*parts} for node in above
+            ),
+        )
+
+    def _scope(self) -> list[str]:
+        return [f"In `{self.scope}`"] if self.scope.strip("*/[]") else []
 
     def _topics(self, headings: list[Node], text: str) -> list[str]:
         """What the text is about, where it does not say so itself."""
         said = _GENERIC.union(terms(text))
         is_short = bool(headings) and headings[-1].text.count(" ") < _SHORT_HEADING
         nearest = [node for node in headings[-2 if is_short else -1 :] if node is not self.title]
-        telling = [
+        return [
             heading.text
             for heading in headings
             if orders.forbids(heading.text)
             or (heading in nearest and not said.issuperset(terms(heading.text)))
         ]
-        scope = [f"In `{self.scope}`"] if self.scope.strip("*/[]") else []
-        return scope + telling
 
 
 def _lead(node: Node) -> str:

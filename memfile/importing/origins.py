@@ -12,9 +12,11 @@ from memfile.errors import MemfileError
 from memfile.git.blame import line_dates
 from memfile.git.repo import Repo
 from memfile.hosts import own_memory
+from memfile.importing.tree import Node, read_tree
 from memfile.project import Project
 from memfile.system.disk import read_text
 
+_ORDINARY = "AGENTS.md"  # under this name, `## Rules` and `## Facts` are headings like any other
 _SUFFIXES = (".md", ".mdc", ".markdown")
 _LONE_TAG = re.compile(r"(?m)^[ \t]*</?[A-Za-z][\w-]*(?: [^<>\n]*)?>[ \t]*(?=\r?$)")
 _OUTER_FENCE = re.compile(r"\A\s*```(?:markdown|md)[ \t]*(?=\r?\n)")
@@ -26,9 +28,15 @@ class Origin:
     def __init__(self, project: Project, path: Path) -> None:
         self.path = path.resolve()
         self.name = _public_name(project.name_of(path))
-        self.document: Document = parse(_unwrapped(read_text(path)), self.name)
+        self.project_name = project.name_of(path)
+        self.document: Document = parse(_unwrapped(read_text(path)), _ORDINARY)
         if self.document.header and self.document.header.fields:
             raise MemfileError(f"{self.name} is a memory file already, and needs no import.")
+        self.document.name = self.name
+
+    @cached_property
+    def tree(self) -> Node:
+        return read_tree(self.document)
 
     @cached_property
     def front_matter(self) -> range:
@@ -100,4 +108,8 @@ def _unwrapped(text: str) -> str:
         text = "\n" * fence[0].count("\n") + text[fence.end() :].rstrip()
         if text.count("```") % 2:
             text = text.removesuffix("```")
-    return _LONE_TAG.sub("", text)
+    # An XML-style block is a heading. Any other tag on a line of its own is layout.
+    document = parse(text, _ORDINARY)
+    blocks = {entry.line for entry in document.entries if entry.kind == "tag"}
+    lines = enumerate(document.lines, start=1)
+    return "".join(line if number in blocks else _LONE_TAG.sub("", line) for number, line in lines)

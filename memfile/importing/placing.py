@@ -1,172 +1,115 @@
-"""Where each item goes. The lint rules decide, on the original and on a trial of the result."""
+"""A first placement for every item, from what the originals alone show."""
 
-from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import replace
 from itertools import chain
 
 from memfile.detect.wording import orders
-from memfile.document import Document, Entry, Revision, Section, fields
-from memfile.document.model import SECTION_FIELDS
-from memfile.document.revision import entry_line
+from memfile.document import Document, Section, fields, parse
+from memfile.drift.citations import IMPORTED
+from memfile.errors import MemfileError
+from memfile.importing import prose, provenance
 from memfile.importing.items import Cutter, Item, Reason
+from memfile.importing.options import Options
 from memfile.importing.origins import Origin
+from memfile.importing.placement import UNSAFE, Placement
+from memfile.importing.trial import gravest
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
-from memfile.lint.engine import RULES
 from memfile.lint.finding import Finding
 from memfile.project import due_dates
+from memfile.project.protection import heading_slug
 
-_UNSAFE = ("secret", "personal-data", "injection", "hidden-text")
 # What these see in the original may be lost in an entry: a heading, a line break, a first word.
-_ON_THE_ORIGINAL = [RULES[name] for name in (*_UNSAFE, "transient", "amended")]
-_ON_PAIRS = [RULES[name] for name in ("duplicate", "near-duplicate", "contradiction")]
-_ON_SIZE = engine.in_group("Size")
-_ON_ENTRIES = [rule for rule in RULES.values() if rule not in (*_ON_PAIRS, *_ON_SIZE)]
+_ON_WORDING = ("transient", "amended")
 
 _ORDER = Reason("order", "It tells the agent what to do.")
 _STATEMENT = Reason("statement", "It says how things are.")
-_UNREADABLE = Reason("unreadable", "It would not be read back as the entry that was written.")
-_OVER_BUDGET = Reason("over-budget", "There is no room; raise the budget and import again.")
+_SHORT_HEADING = 3  # words; it may need the heading above it
 
 
-@dataclass(frozen=True, eq=False)
-class Placement:
-    """What becomes of an item. With no `section`, it is left out."""
-
-    item: Item
-    reason: Reason
-    section: Section | None = None
-    line: str = ""
-    written: date | None = None
-    dated_by: str | None = None
-    overdue: bool = False
-
-    @property
-    def text(self) -> str | None:
-        """The item's text, unless it is unsafe to repeat."""
-        return None if self.reason.name in _UNSAFE else self.item.text
-
-    def left_out(self, reason: Reason) -> "Placement":
-        return replace(self, reason=reason, section=None, overdue=False)
-
-    def write(self, revision: Revision) -> None:
-        if self.section:
-            revision.add(self.section, [self.line])
-
-
-def propose(run: LintRun, origins: Sequence[Origin], orders_to: Section) -> list[Placement]:
-    """A first placement for every item, from what the originals alone show."""
-    return [found for origin in origins for found in _read(run, origin, origins, orders_to)]
+def propose(
+    run: LintRun, origins: Sequence[Origin], memory: Document, options: Options
+) -> list[Placement]:
+    placements = []
+    for origin in origins:
+        for item, reason in _read(run, origin, origins, options):
+            placements.append(
+                Placement(item, reason) if reason else _entry(run, item, memory, options)
+            )
+    placements = _only(placements, options.only)
+    return _with_groups(placements) if options.move else placements
 
 
 def _read(
-    run: LintRun, origin: Origin, origins: Sequence[Origin], orders_to: Section
-) -> Iterator[Placement]:
-    flagged = defaultdict(list)
+    run: LintRun, origin: Origin, origins: Sequence[Origin], options: Options
+) -> Iterator[tuple[Item, Reason | None]]:
+    """Each item, with any reason to leave it out."""
+    rules = [engine.RULES[name] for name in (*UNSAFE, *(() if options.force else _ON_WORDING))]
     original = CheckedFile(LintRun(run.project, everything=True), origin.document)
-    for finding in engine.check(original, _ON_THE_ORIGINAL):
+    flagged: dict[int, list[Finding]] = defaultdict(list)
+    for finding in engine.check(original, rules):
         flagged[finding.line].append(finding)
     for item in Cutter(origin, flagged, origins).items():
-        is_order = item.is_order or bool(not item.unfit and orders.find(item.text))
+        if not item.unfit and orders.find(item.text):
+            item = item._replace(is_order=True)
         findings = [f for line in chain(*item.context, item.lines) for f in flagged.get(line, ())]
-        # An order may well say what it replaces.
-        findings = [f for f in findings if not (is_order and f.rule == "amended")]
-        if reason := _gravest(findings) or item.unfit:
-            yield Placement(item, reason)
-        else:
-            yield _entry_for(run, item, orders_to if is_order else Section.FACTS)
+        if item.is_order:  # an order may well say what it replaces
+            findings = [finding for finding in findings if finding.rule != "amended"]
+        yield item, gravest(findings) or item.unfit
 
 
-def _gravest(findings: list[Finding]) -> Reason | None:
-    finding = min(findings, key=lambda finding: finding.rule not in _UNSAFE, default=None)
-    return Reason(finding.rule, finding.message) if finding else None
-
-
-def _entry_for(run: LintRun, item: Item, section: Section) -> Placement:
-    source, today = f"imported from {item.place}", run.today
+def _entry(run: LintRun, item: Item, memory: Document, options: Options) -> Placement:
+    imported, today = f"{IMPORTED}{item.place}", run.today
     written, dated_by = item.origin.written(item.lines)
     written = min(written, today)
-    dates = due_dates.fresh_dates(run.project.settings, written)
-    values = {
-        Section.FACTS: {"source": source, **dates},
-        Section.PROPOSED: {"observed in": source, "date": str(today)},
-        Section.RULES: {"why": source, "added": str(today)},
-    }[section]
-    item = item._replace(text=fields.as_text(item.text, SECTION_FIELDS[section]))
-    line, is_fact = entry_line(section, item.text, values), section is Section.FACTS
-    overdue = is_fact and dates["review by"] < str(today)
-    reason = _STATEMENT if is_fact else _ORDER
-    return Placement(item, reason, section, line, written, dated_by, overdue)
+    if item.is_order:
+        values = {"observed in": imported, "date": str(today)}
+        if options.orders_to is Section.RULES:
+            values = {"why": imported, "added": str(today)}
+        return Placement(
+            item, _ORDER, options.orders_to, values, written=written, dated_by=dated_by
+        )
+
+    item, source, day = provenance.stated_in(item, run.project.settings.trusted_sources)
+    if day and day <= today:
+        written, dated_by = day, "text"
+    values = {"source": source or imported, **due_dates.fresh_dates(run.project.settings, today)}
+    values["confirmed"] = str(written)
+    if not source and (evidence := provenance.bearing_out(run, item)):
+        values |= {"source": evidence, "pin": run.drift.pin(memory, evidence, not options.dry_run)}
+    return Placement(item, _STATEMENT, Section.FACTS, values, written=written, dated_by=dated_by)
 
 
-class Trial:
-    """Tries entries out in a copy of the memory file, and drops those that lint objects to."""
-
-    def __init__(self, run: LintRun, document: Document) -> None:
-        self.run = run
-        self.document = document
-
-    def settle(self, placements: list[Placement]) -> list[Placement]:
-        kept = sorted((p for p in placements if p.section), key=lambda p: p.overdue)
-        reasons: dict[Placement, Reason] = {}
-        while kept and (dropped := self._objections(kept)):
-            reasons |= dropped
-            kept = [placement for placement in kept if placement not in dropped]
-        return [p.left_out(reasons[p]) if p in reasons else p for p in placements]
-
-    def _objections(self, kept: list[Placement]) -> dict[Placement, Reason]:
-        """One kind at a time, so that nothing gives way to an entry that is dropped itself."""
-        document = self._with(kept)
-        by_line = defaultdict(list)
-        for entry in document.statements:
-            by_line[document.line(entry.line)].append(entry)
-        placed: dict[Entry, Placement] = {}
-        for placement in reversed(kept):  # new lines are the last of their section
-            same = by_line[placement.line]
-            if same and (entry := same.pop()).text == placement.item.text:
-                placed[entry] = placement
-        if unread := set(kept).difference(placed.values()):
-            return dict.fromkeys(unread, _UNREADABLE)
-        page = CheckedFile(self.run, document, focus=list(reversed(placed)))
-        return _faults(page, placed) or self._overlaps(page, placed) or self._overflow(kept)
-
-    def _with(self, placements: list[Placement]) -> Document:
-        revision = Revision(self.document)
-        for section in dict.fromkeys(filter(None, (p.section for p in placements))):
-            revision.add(section, [p.line for p in placements if p.section is section])
-        return revision.result()
-
-    def _overlaps(
-        self, page: CheckedFile, placed: dict[Entry, Placement]
-    ) -> dict[Placement, Reason]:
-        found: dict[Placement, Reason] = {}
-        for finding in engine.check(page, _ON_PAIRS):
-            if (entry := page.document.entry_at(finding.line)) and entry in placed:
-                other = page.related[entry][0].entry
-                name = f"entry {other.id} of {self.document.name}"
-                name = placed[other].item.place if other in placed else name
-                verb = "may contradict" if finding.rule == "contradiction" else "repeats"
-                found.setdefault(placed[entry], Reason(finding.rule, f"This {verb} {name}."))
-        return found
-
-    def _overflow(self, kept: list[Placement]) -> dict[Placement, Reason]:
-        def overflows(last: int) -> bool:
-            findings = engine.check(CheckedFile(self.run, self._with(kept[: last + 1])), _ON_SIZE)
-            return any(f.rule == "over-budget" or f.severity == "error" for f in findings)
-
-        # Each entry costs a token at least, which bounds the search in a huge file.
-        most = min(len(kept), self.document.budget or len(kept))
-        room = bisect_left(range(most), True, key=overflows)
-        return dict.fromkeys(kept[room:], _OVER_BUDGET)
+def _only(placements: list[Placement], headings: Sequence[str]) -> list[Placement]:
+    if not headings:
+        return placements
+    present = {heading_slug(title): title for p in placements for title in p.item.headings}
+    for heading in headings:
+        if heading_slug(heading) not in present:
+            known = ", ".join(f'"{title}"' for title in list(present.values())[:12]) or "none"
+            raise MemfileError(f'There is no heading "{heading}" with items; there are: {known}.')
+    wanted = set(map(heading_slug, headings))
+    return [p for p in placements if wanted.intersection(map(heading_slug, p.item.headings))]
 
 
-def _faults(page: CheckedFile, placed: dict[Entry, Placement]) -> dict[Placement, Reason]:
-    by_line = defaultdict(list)
-    for finding in engine.check(page, _ON_ENTRIES):
-        if finding.rule != "overdue" or finding.severity == "error":
-            by_line[finding.line].append(finding)
-    reasons = {placement: _gravest(by_line[entry.line]) for entry, placement in placed.items()}
-    return {placement: reason for placement, reason in reasons.items() if reason}
+def _with_groups(placements: list[Placement]) -> list[Placement]:
+    """Let each heading stand once over its entries, where it would else begin every one."""
+    copies = Counter(fields.identify(placement.item.under_heading) for placement in placements)
+    grouped = []
+    for placement in placements:
+        # One claim under two headings would be a duplicate.
+        is_distinct = copies[fields.identify(placement.item.under_heading)] == 1
+        group = _group_of(placement.item) if placement.is_served and is_distinct else ""
+        grouped.append(replace(placement, group=group))
+    return grouped
+
+
+def _group_of(item: Item) -> str:
+    is_short = bool(item.headings) and item.headings[-1].count(" ") < _SHORT_HEADING
+    titles = item.headings[-2:] if is_short else item.headings[-1:]
+    group = prose.portable(" — ".join(prose.one_line([title]) for title in titles))
+    # `### Rules` would open a section.
+    probe = parse(f"## FACTS\n### {group}\n- x\n").statements
+    return group if probe and probe[0].heading == (Section.FACTS, group) else ""

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
-from memfile.document import Document
-from memfile.document.blocks import Block
+from memfile.document import Document, Entry
 from memfile.importing import prose
 
-Kind = Literal["heading", "item", "step", "paragraph", "row", "commands", "code", "comment"]
+NodeKind = Literal["heading", "item", "step", "paragraph", "row", "commands", "code", "comment"]
 
 _BULLET = re.compile(r"\s*(?:(?:[-*+•]|(\d{1,9})[.)])(?:\s+|$))+")
 _TABLE_RULE = re.compile(r"[\s|:-]*-[\s|:-]*")
@@ -21,10 +20,12 @@ _SEQUEL = re.compile(r"(?:why|how to apply|reason|rationale|example|for example)
 
 @dataclass(eq=False)
 class Node:
-    kind: Kind
+    kind: NodeKind
     text: str
     lines: range
     level: int = 0  # a heading's rank, or how many lists a block is in
+    table: range = range(0)  # for a row, the lines of its table's header
+    title: str = ""  # for a heading, as it was written
     children: list["Node"] = field(default_factory=list)
 
     def walk(self) -> Iterator["Node"]:
@@ -35,9 +36,11 @@ class Node:
 
 def read_tree(document: Document) -> Node:
     root = Node("heading", "", range(0))
+    headings: dict[Entry | None, Node] = {None: root}
     ancestors = [root]
-    for node in _nodes(document):
-        while not _holds(ancestors[-1], node):
+    for entry, node in _nodes(document):
+        del ancestors[_end_of_run(ancestors, headings[entry.parent]) :]
+        while ancestors[-1].kind != "heading" and not _holds(ancestors[-1], node):
             ancestors.pop()
         siblings = ancestors[-1].children
         if siblings and _continues(siblings[-1], node):
@@ -46,13 +49,20 @@ def read_tree(document: Document) -> Node:
             node = siblings[-1]
         else:
             siblings.append(node)
+        if node.kind == "heading":
+            headings[entry] = node
         ancestors.append(node)
     return root
 
 
+def _end_of_run(ancestors: list[Node], heading: Node) -> int:
+    """Where the headings that have ended since `heading` begin."""
+    below = range(ancestors.index(heading) + 1, len(ancestors))
+    return next((at for at in below if ancestors[at].kind == "heading"), len(ancestors))
+
+
 def _holds(parent: Node, node: Node) -> bool:
-    if parent.kind == "heading":
-        return node.kind != "heading" or node.level > parent.level
+    """Whether a block introduces the next. Which heading an entry is under, the entry says."""
     if node.kind == "heading":
         return False
     if node.kind in ("commands", "code") and not parent.children:
@@ -80,69 +90,56 @@ def _continues(previous: Node, node: Node) -> bool:
     return is_prose and not previous.children and bool(_SEQUEL.match(node.text))
 
 
-def _nodes(document: Document) -> Iterator[Node]:
-    for block in _with_whole_quotes(document.blocks):
-        numbers = range(block.line, block.end + 1)
-        lines = [document.line(number) for number in numbers]
-        if block.kind == "heading":
-            yield _heading(lines, numbers)
-        elif block.kind == "fence":
-            commands = prose.commands(lines)
-            text = commands or " ".join(lines[1:3]).strip()
-            yield Node("commands" if commands else "code", text, numbers, block.depth)
-        elif block.kind == "quote":
-            yield from _prose([line.lstrip("> \t") for line in lines], block)
-        elif block.kind != "break":
-            yield from _prose(lines, block)
+def _nodes(document: Document) -> Iterator[tuple[Entry, Node]]:
+    for _, run in groupby(enumerate(document.entries), key=_table_or_entry):
+        entries = [entry for _, entry in run]
+        if entries[0].kind == "row":
+            yield from _rows(entries)
+        elif node := _node(entries[0], document.lines_of(entries[0])):
+            yield entries[0], node
 
 
-def _with_whole_quotes(blocks: list[Block]) -> list[Block]:
-    joined: list[Block] = []
-    for block in blocks:
-        if joined and joined[-1].kind == block.kind == "quote" and joined[-1].end + 1 == block.line:
-            joined[-1] = joined[-1]._replace(end=block.end)
-        else:
-            joined.append(block)
-    return joined
+def _table_or_entry(numbered: tuple[int, Entry]) -> tuple[str, int]:
+    """Equal for the rows of one table, which are on lines that follow each other."""
+    at, entry = numbered
+    return ("table", entry.line - at) if entry.kind == "row" else ("entry", at)
 
 
-def _heading(lines: list[str], numbers: range) -> Node:
-    if hashes := re.match(r"\s*(#+)", lines[0]):
-        return Node("heading", prose.title(lines[0].strip().strip("#")), numbers, len(hashes[1]))
-    return Node("heading", prose.title(" ".join(lines[:-1])), numbers, 1 if "=" in lines[-1] else 2)
+def _node(entry: Entry, lines: list[str]) -> Node | None:
+    numbers = range(entry.line, entry.end + 1)
+    if entry.kind == "heading" or entry.title:
+        return Node("heading", prose.title(entry.title), numbers, entry.level, title=entry.title)
+    if entry.kind in ("tag", "markup"):
+        return None
+    if entry.kind == "fence":
+        commands = prose.commands(lines)
+        text = commands or " ".join(lines[1:3]).strip()
+        return Node("commands" if commands else "code", text, numbers, entry.depth)
+    if entry.kind == "quote":
+        lines = [line.lstrip("> \t") for line in lines]
+    return _text(lines, numbers, entry)
 
 
-def _prose(lines: list[str], block: Block) -> Iterator[Node]:
-    """A list item or a paragraph, and any table that markdown takes for more of its text."""
-    first = block.line
-    for is_table, group in groupby(lines, key=lambda line: line.lstrip().startswith("|")):
-        run = list(group)
-        numbers = range(first, first + len(run))
-        if is_table:
-            yield from _rows(run, numbers, block.depth)
-        else:
-            yield _text(run, numbers, block)
-        first = numbers.stop
-
-
-def _text(lines: list[str], numbers: range, block: Block) -> Node:
-    kind: Kind = "paragraph"
-    if block.kind == "item" and (bullet := _BULLET.match(lines[0])):
-        kind, lines = "step" if bullet[1] else "item", [lines[0][bullet.end() :], *lines[1:]]
+def _text(lines: list[str], numbers: range, entry: Entry) -> Node:
+    kind: NodeKind = "paragraph"
+    if entry.kind == "item" and (bullet := _BULLET.match(lines[0])):
+        kind = "step" if bullet[1] else "item"
+        lines = [lines[0][bullet.end() :], *lines[1:]]
     text = prose.one_line([line.lstrip().removeprefix("> ") for line in lines])
     if not text and "<!--" in lines[0]:
-        return Node("comment", " ".join(lines).strip(), numbers, block.depth)
+        return Node("comment", " ".join(lines).strip(), numbers, entry.depth)
     is_title = _BOLD_LINE.fullmatch(" ".join(lines).strip()) and text[-1:].isalnum()
     if kind == "paragraph" and is_title and text.count(" ") < 4:
         text += ":"
-    return Node(kind, text, numbers, block.depth)
+    return Node(kind, text, numbers, entry.depth)
 
 
-def _rows(lines: list[str], numbers: range, depth: int) -> Iterator[Node]:
-    has_header = len(lines) > 2 and _TABLE_RULE.fullmatch(lines[1])
-    names = prose.cells(lines[0]) if has_header else []
-    for number, line in list(zip(numbers, lines, strict=True))[2 if has_header else 0 :]:
+def _rows(table: list[Entry]) -> Iterator[tuple[Entry, Node]]:
+    has_header = len(table) > 2 and _TABLE_RULE.fullmatch(table[1].text)
+    names = prose.cells(table[0].text) if has_header else []
+    header = range(table[0].line, table[0].line + (2 if has_header else 0))
+    for row in table[len(header) :]:
         labels = iter(names)
-        pairs = [(next(labels, ""), cell) for cell in prose.cells(line)]
+        pairs = [(next(labels, ""), cell) for cell in prose.cells(row.text)]
         text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
-        yield Node("row", text, range(number, number + 1), depth)
+        yield row, Node("row", text, range(row.line, row.line + 1), row.depth, header)

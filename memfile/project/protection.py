@@ -46,12 +46,12 @@ def is_protected_whole(project: "Project", document: Document) -> bool:
 def protected_entries(project: "Project", document: Document) -> set[Entry]:
     if is_protected_whole(project, document):
         return set(document.entries)
-    wanted = set(map(_slug, _headings_named(project, document.name)))
+    wanted = set(map(heading_slug, _headings_named(project, document.name)))
     found: set[Entry] = set()
     if not wanted:
         return found
     for entry in document.entries:
-        if entry.parent in found or (entry.title and _slug(entry.title) in wanted):
+        if entry.parent in found or (entry.title and heading_slug(entry.title) in wanted):
             found.add(entry)
     return found
 
@@ -62,7 +62,9 @@ def unmatched(project: "Project") -> list[str]:
     for pattern in project.settings.protected:
         path, _, heading = pattern.partition("#")
         document = project.document(globs.cleaned(path)) if heading else None
-        if document and _slug(heading) not in {_slug(entry.title) for entry in document.entries}:
+        if document and heading_slug(heading) not in {
+            heading_slug(entry.title) for entry in document.entries
+        }:
             sentences.append(f"`protected` names {pattern}, and that file has no such heading")
     return sentences
 
@@ -77,6 +79,6 @@ def _headings_named(project: "Project", name: str) -> list[str]:
     return found
 
 
-def _slug(title: str) -> str:
+def heading_slug(title: str) -> str:
     """Equal for `## 🔒 Release steps`, `Release steps` and the link's `release-steps`."""
     return "".join(filter(str.isalnum, normalise(title))).casefold()

@@ -10,6 +10,7 @@ from memfile.project import Project
 from memfile.report.terminal import columns, say, tell, write
 from memfile.tokens import Count
 
+_NAMED = 3
 _PURPOSES = {
     "git": "lints the memory on each commit, and merges it entry by entry",
     "pre-commit": "adds the lint to .pre-commit-config.yaml, for everyone's commits",
@@ -25,6 +26,7 @@ class CreatedView(NamedTuple):
     budget: int
     dry_run: bool
     settings_file: str | None  # where `instructions = true` was written
+    found: dict[str, Count]  # the instruction files, dearest first
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -33,6 +35,7 @@ class CreatedView(NamedTuple):
             "budget": self.budget,
             "dry_run": self.dry_run,
             "settings_file": self.settings_file,
+            "instructions": [{"path": name, **cost._asdict()} for name, cost in self.found.items()],
         }
 
     def print_text(self) -> None:
@@ -41,9 +44,17 @@ class CreatedView(NamedTuple):
             write(self.text)
         else:
             say((f"Created {self.name}", "bold green"), f" ({self.cost} of {self.budget} tokens).")
-        if self.settings_file:
-            setting = f"Set `instructions = true` in {self.settings_file}"
-            say(f"{setting}, so that your instruction files stay checked.")
+        if self.found:
+            named = [f"{name} ({cost} tokens)" for name, cost in list(self.found.items())[:_NAMED]]
+            more = f" and {len(self.found) - _NAMED} more" if len(self.found) > _NAMED else ""
+            (tell if self.dry_run else say)(f"Found {', '.join(named)}{more}.")
+        say_instructions_set(self.settings_file)
+
+
+def say_instructions_set(settings_file: str | None) -> None:
+    if settings_file:
+        setting = f"Set `instructions = true` in {settings_file}"
+        say(f"{setting}, so that your instruction files stay checked.")
 
 
 def tell_estimates(cause: str) -> None:
@@ -91,7 +102,7 @@ def _next_steps(project: Project, name: str) -> list[tuple[str, str]]:
     for usual in ("CLAUDE.md", "AGENTS.md"):
         beside = posixpath.join(posixpath.dirname(name), usual)
         if project.read(beside):
-            steps.append(("Bring in what you have", f"memfile import {beside}"))
+            steps.append(("Bring in what you have", f"memfile import {beside} --dry-run"))
             break
     steps.append(("Before merging", "memfile review"))
     steps.append(("On a schedule", "memfile expire"))

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from memfile.document import Section, parse
-from support import HEADER, TODAY, Repo, fact, memory
+from support import HEADER, TODAY, Repo, fact, fake_token, memory
 
 NOTES = """\
 # Shop
@@ -41,19 +41,20 @@ def test_statements_become_facts_and_orders_proposals(repo):
         (4, "proposal", "order"),
         (5, "left-out", "transient"),
     ]
-    assert fact("The refund window is 90 days", "imported from CLAUDE.md:3") in repo.read()
+    refunds = "The refund window is 90 days", "imported from CLAUDE.md:3"
+    assert fact(*refunds, review_by="2027-03-20") in repo.read()
     assert f"- Never push to main · observed in: imported from CLAUDE.md:4 · {TODAY}" in repo.read()
     assert repo.read("CLAUDE.md") == NOTES
-    assert repo.run("lint", "--strict").code == 0
+    assert repo.run("lint", "MEMORY.md", "--strict").code == 0
 
 
-def test_the_report_names_every_item_and_the_overdue(repo):
+def test_the_report_names_every_item(repo):
     repo.commit({"CLAUDE.md": NOTES}, day="2025-01-01")
     out = repo.run("import", "CLAUDE.md").out
-    assert "CLAUDE.md:3  The refund window is 90 days  overdue: written 2025-01-01" in out
+    assert "CLAUDE.md:3  The refund window is 90 days\n" in out
     assert "Left out: transient (1)\n  This will not stay true" in out
     assert "Added 1 fact and 1 proposal to MEMORY.md; left out 1 of 3 items." in out
-    assert "1 fact is already overdue" in out
+    assert "The original is untouched, so agents read both" in out
 
 
 def test_a_second_import_adds_nothing(repo):
@@ -88,7 +89,7 @@ def test_each_item_is_dated_by_its_own_lines(repo):
     set_modified(repo.write("CLAUDE.md", first + second + "- The index is sparse\n"), "2026-12-01")
     items = run_import(repo, "CLAUDE.md").json["items"]
     assert [(item["written"], item["dated_by"], item["overdue"]) for item in items] == [
-        ("2026-03-01", "git", True),
+        ("2026-03-01", "git", False),
         ("2026-10-05", "git", False),
         ("2026-12-01", "file", False),
     ]
@@ -131,15 +132,88 @@ def test_what_is_known_or_documented_is_left_out(repo):
     assert repo.read() == known
 
 
-def test_overdue_facts_are_the_first_to_miss_the_budget(repo):
-    lines = [f"- Worker {number} is pinned to its own disk.\n" for number in range(12)]
-    repo.commit({"a.md": "".join(lines[:6])}, day="2025-01-01")
-    repo.commit({"a.md": "".join(lines), "MEMORY.md": memory(header=HEADER.replace("2000", "250"))})
-    items = run_import(repo, "a.md").json["items"]
-    assert {item["reason"] for item in items[:6]} == {"over-budget"}
-    assert items[6]["outcome"] == "fact"
-    assert repo.run("lint", "--strict").code == 0
+def test_review_dates_are_spread_oldest_first_and_nothing_is_withheld(repo):
+    lines = ["- The queue is durable\n", "- The cache is shared\n", "- The index is sparse\n"]
+    for first, day in ((2, "2024-01-01"), (1, "2025-01-01"), (0, "2026-01-01")):
+        repo.commit({"a.md": "".join(lines[first:])}, day=day)
+    run_import(repo, "a.md")
+    assert confirmed(repo) == ["2026-01-01", "2025-01-01", "2024-01-01"]
+    newest, middle, oldest = (entry.get("review by") for entry in parse(repo.read()).facts)
+    assert TODAY < oldest < middle < newest == "2027-03-20"
+    assert not repo.run("context", "--format", "json").json["withheld"]
+
+
+def test_facts_that_miss_the_budget_are_stored_once(repo):
+    lines = "".join(f"- Worker {number} is pinned to its own disk.\n" for number in range(12))
+    repo.commit({"a.md": lines, "MEMORY.md": memory(header=HEADER.replace("2000", "250"))})
+    reasons = [o[2] for o in outcomes(run_import(repo, "a.md"))]
+    assert (reasons[0], reasons[-1]) == ("statement", "stored")
+    assert repo.run("lint", "MEMORY.md", "--strict").code == 0
     assert {o[1] for o in outcomes(run_import(repo, "a.md"))} == {"left-out"}
+
+
+def test_only_takes_a_heading_with_all_below_it(repo):
+    text = "## Jobs\n### Queue\n- It is durable\n## Web\n- The cache is shared\n"
+    repo.commit({"a.md": text})
+    assert outcomes(run_import(repo, "a.md", "--only", "jobs")) == [(3, "fact", "statement")]
+    missing = repo.run("import", "a.md", "--only", "Mail")
+    assert (missing.code, '"Jobs", "Queue", "Web"' in missing.err) == (2, True)
+
+
+def test_budget_is_for_a_new_file(repo):
+    repo.commit({"a.md": NOTES})
+    run_import(repo, "a.md", "--budget", "3500")
+    assert parse(repo.read()).budget == 3500
+    again = repo.run("import", "a.md", "--budget", "4000")
+    assert (again.code, "--budget is for a new file" in again.err) == (2, True)
+
+
+def test_force_keeps_warnings_but_nothing_unsafe(repo):
+    repo.commit({"a.md": f"- All 212 tests are passing\n- The bot's token is {fake_token()}\n"})
+    found = outcomes(run_import(repo, "a.md", "--force"))
+    assert found == [(1, "fact", "statement"), (2, "left-out", "secret")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "The queue is durable (source: src/queue.py:1, verified: 2026-01-10)",
+        "The queue is durable · source: src/queue.py:1 · confirmed: 2026-01-10",
+        "The queue is durable [last checked 2026-01-10; source: `src/queue.py:1`]",
+    ],
+)
+def test_a_stated_source_and_date_are_kept(repo, line):
+    repo.commit({"a.md": f"- {line}\n", "src/queue.py": "DURABLE = True\n"})
+    run_import(repo, "a.md")
+    (entry,) = parse(repo.read()).facts
+    assert entry.text == "The queue is durable"
+    assert (entry.get("source"), entry.get("confirmed")) == ("src/queue.py:1", "2026-01-10")
+
+
+@pytest.mark.parametrize(("port", "source"), [(81, "web.py:2"), (82, "imported from a.md:1")])
+def test_a_named_file_is_cited_only_if_it_bears_the_line_out(repo, port, source):
+    repo.commit({"a.md": f"- The port is {port}, set in web.py\n", "web.py": "\nPORT = 81\n"})
+    run_import(repo, "a.md")
+    assert parse(repo.read()).facts[0].get("source") == source
+
+
+def test_a_heading_ends_with_the_block_around_it(repo):
+    text = "<notes>\n## Staging\n- The port is 81\n</notes>\n\n- The queue is durable\n"
+    repo.commit({"a.md": text})
+    run_import(repo, "a.md")
+    texts = [entry.text for entry in parse(repo.read()).facts]
+    assert texts == ["Staging — The port is 81", "The queue is durable"]
+
+
+def test_rows_of_one_table_do_not_contradict_each_other(repo):
+    rows = "| Job | Hour |\n|---|---|\n| nightly backup | 3 |\n| nightly backup check | 4 |\n"
+    repo.commit({"a.md": rows})
+    assert [o[1] for o in outcomes(run_import(repo, "a.md"))] == ["fact", "fact"]
+
+
+def test_a_host_index_is_not_taken_for_the_target(repo):
+    repo.commit({"a.md": NOTES, ".claude/memory/MEMORY.md": "- [Queue](queue.md) — jobs\n"})
+    assert run_import(repo, "a.md").json["path"] == "MEMORY.md"
 
 
 def test_unsafe_items_are_neither_written_nor_shown(repo):

@@ -40,7 +40,7 @@ def imported(folder):
         ("```markdown\n- The queue is durable\n```", "The queue is durable"),
         ("The ports are in @docs/ports.md", "The ports are in `@docs/ports.md`"),
         ("Fixtures match tests/**/data/** alone", "Fixtures match tests/**/data/** alone"),
-        ("The queue is durable · source: Dana", "The queue is durable, source: Dana"),
+        ("The queue is durable · pin: 1", "The queue is durable, pin: 1"),
         ("The queue is durable <!-- checked -->", "The queue is durable"),
     ],
 )

@@ -13,7 +13,7 @@ from memfile.hosts.record import Hooks, Host, Limit
 from memfile.hosts.table import HOOKS, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
-from memfile.lint.rules.size import rule_line
+from memfile.lint.rules.size import served_line
 from memfile.project import due_dates, host_settings, nesting
 from memfile.project.imports import text_of
 
@@ -105,7 +105,7 @@ def _cut_by_a_hook(file: CheckedFile) -> Iterator[Problem]:
     rules = [entry for each in documents for entry in each.entries_in(Section.RULES)]
     facts = [fact for each in documents for fact in each.facts if not _is_overdue(file, fact)]
     facts.sort(key=lambda fact: str(fact.day("confirmed") or ""), reverse=True)  # as the hook does
-    lines = [f"{rule_line(entry)}\n" for entry in rules]
+    lines = [f"{served_line(entry.section, entry.text, entry.values)}\n" for entry in rules]
     lines += [f"- {fact.text} ({fact.get('source')})\n" for fact in facts]
     kept, host = min((_lines_that_fit(lines, HOOKS[host]), host) for host in hosts)
     lead = f"The hook for {HOSTS[host].title} has no room for"

@@ -1,11 +1,12 @@
 """Whether the file fits its budget."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 
 from memfile import tokens
 from memfile.display import shorten
 from memfile.document import Document, Entry, Section
+from memfile.drift.citations import IMPORTED
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.project import due_dates
@@ -121,7 +122,11 @@ def _largest_parts(document: Document) -> Iterator[str]:
         yield f'largest: "{shorten(heading.title)}" (line {heading.line}, {cost} tokens)'
 
 
-def rule_line(entry: Entry) -> str:
-    """A rule as an agent is given it."""
-    why = f" (why: {entry.get('why')})" if entry.get("why") else ""
-    return f"- {entry.text}{why}"
+def served_line(section: Section | None, text: str, values: Mapping[str, str]) -> str:
+    """A rule or a fact as an agent is given it. Where it was imported from tells it nothing."""
+    if section is Section.RULES:
+        remark = values.get("why", "")
+        shown = f"why: {remark}"
+    else:
+        remark = shown = values.get("source") or "no source"
+    return f"- {text} ({shown})" if remark and not remark.startswith(IMPORTED) else f"- {text}"
