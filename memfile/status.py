@@ -54,9 +54,7 @@ class Status(NamedTuple):
 
 def status(project: Project, file: Path | None, calls: int, personal: bool = False) -> Status:
     """The state of `file`, or else of the nearest memory file and the instruction files."""
-    covered = []
-    if not file and project.instructions.are_covered:
-        covered = project.instructions.found
+    covered = [] if file else project.instructions.covered()
     own = host_memory(project) if personal else []
     others = [*covered, *own]
     name = _memory_file(project, file, others)

@@ -53,7 +53,10 @@ def chain_for(project: Project, host: Host, folder: str = "", with_personal: boo
     if with_personal:
         builder.add_own_memory()
     has_hook = builder.has_hook()
-    return Chain(host, folder, builder.files, builder.on_demand, builder.left_out, has_hook)
+    # What one import fails to bring, another may.
+    loaded = {file.name for file in builder.files}
+    left_out = {each.name: each for each in builder.left_out if each.name not in loaded}
+    return Chain(host, folder, builder.files, builder.on_demand, list(left_out.values()), has_hook)
 
 
 def _with_slash(folder: str) -> str:
@@ -161,7 +164,14 @@ class _Builder:
             else:
                 seen.add(found.name)
                 text = imports.text_of(self._tree.read(found.name) or b"")
-                imported = LoadedFile(found.name, found.name, text, file.path, file.depth + 1)
+                imported = LoadedFile(
+                    found.name,
+                    found.name,
+                    text,
+                    file.path,
+                    file.depth + 1,
+                    file.is_sure and found.is_sure,
+                )
                 self._add_with_imports(imported, seen)
 
     def _why_not(self, found: imports.Import, importer: LoadedFile) -> str | None:

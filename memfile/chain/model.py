@@ -18,6 +18,7 @@ class LoadedFile(NamedTuple):
     text: str  # what the model gets of it
     importer: str | None = None  # the `path` of the file that imports it
     depth: int = 0  # how many imports lead to it
+    is_sure: bool = True  # whether each of those is one that any version of the host follows
     cut: Cut | None = None
     repeats: str | None = None  # the `name` of an earlier file with the same text
 
@@ -37,6 +38,7 @@ class Chain(NamedTuple):
     left_out: list[LeftOut]
     has_hook: bool  # whether memfile's hook gives it the memory
 
-    def loaders_of(self, path: str) -> list[str]:
+    def loaders_of(self, path: str, only_sure: bool = False) -> list[str]:
         """The files that bring in `path` as it is: by importing it, or by being it or a link."""
-        return [file.importer or file.name for file in self.files if file.path == path]
+        copies = [file for file in self.files if file.path == path]
+        return [file.importer or file.name for file in copies if file.is_sure or not only_sure]

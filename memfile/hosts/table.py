@@ -396,6 +396,12 @@ def is_instruction_name(path: str) -> bool:
     )
 
 
+def is_often_cut(path: str) -> bool:
+    """Whether a file of this name is under a limit that an ordinary edit can cross."""
+    limits = [limit for host in HOSTS.values() for limit in host.limits if not limit.skips_file]
+    return path.endswith(f"/{OwnMemory.index}") or any(limit.covers(path) for limit in limits)
+
+
 def written_for(path: str) -> Host | None:
     """The host whose own file this is, although others may read it too."""
     path = f"/{path}"

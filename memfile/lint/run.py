@@ -71,8 +71,10 @@ def select_files(project: Project, paths: Sequence[Path], personal: bool = False
 def _files_in(project: Project, path: Path) -> list[str]:
     name = project.name_of(path)
     folder = "" if name == "." else f"{name}/"
-    known = (*project.memory_files(), *project.instructions.found)
-    found = [file for file in known if file.startswith(folder)]
+    found = [file for file in project.memory_files() if file.startswith(folder)]
+    if not folder:
+        project.instructions.refuse_too_many()
+        found += project.instructions.found
     # A repository's root stands for what agents load from it, and not for all its documentation.
     if folder or not (project.repo and found):
         found += folders.markdown_under(project, folder)

@@ -38,6 +38,11 @@ class Import(NamedTuple):
     is_alone: bool  # whether its line has nothing else but a bullet
     html: str  # "comment" or "tag", if it is inside one
 
+    @property
+    def is_sure(self) -> bool:
+        """Whether every version of every host that has imports follows this one."""
+        return self.is_spaced and not self.html
+
     def is_followed_by(self, host: Host) -> bool:
         if not host.import_depth or (self.html and host.skips_html):
             return False

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from memfile.document import Kind
 from memfile.document.parser import parse_past
+from memfile.errors import MemfileError
 from memfile.git.trees import LINK, WorkingTree
 from memfile.hosts import table
 from memfile.hosts.record import Host
@@ -26,6 +27,7 @@ _LEFT_OUT = frozenset(
 )
 _MOST_HOPS = max(host.import_depth for host in table.HOSTS.values())
 _NAMED = 3
+_MOST_FILES = 2_000
 
 
 class Instructions:
@@ -40,6 +42,13 @@ class Instructions:
         """Whether the commands cover instruction files without being given their paths."""
         setting = self._project.settings.instructions
         return not self._has_memory() if setting is None else setting
+
+    def covered(self, only_shared: bool = False) -> list[str]:
+        """The files that a command looks at when it is given no path."""
+        if not self.are_covered:
+            return []
+        self.refuse_too_many()
+        return self.shared if only_shared else self.found
 
     @cached_property
     def entry_points(self) -> list[str]:
@@ -66,6 +75,15 @@ class Instructions:
     def found(self) -> list[str]:
         """Those, and the ones at the root that git ignores, such as CLAUDE.local.md."""
         return self._beyond_memory([*self.entry_points, *self._at_root()])
+
+    def refuse_too_many(self) -> None:
+        """So many are generated or vendored, and checking them would take minutes."""
+        if len(self.entry_points) > _MOST_FILES:
+            raise MemfileError(
+                f"There are {len(self.entry_points):,} instruction files, and the limit is "
+                f"{_MOST_FILES:,}. Leave some out with `exclude` in .memfile.toml, or give "
+                "`memfile lint` a folder."
+            )
 
     def is_entry_point(self, name: str) -> bool:
         if not table.is_instruction_name(name) or self._project.is_excluded(name):
@@ -136,7 +154,9 @@ class Instructions:
         project = self._project
         if project.settings.instructions is not None or self.are_covered:
             return None
-        names = [name for name in self.found if not protection.is_protected(project, name)]
+        names = self.entry_points
+        if len(names) <= _MOST_FILES:
+            names = [name for name in self.found if not protection.is_protected(project, name)]
         if not names:
             return None
         more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""

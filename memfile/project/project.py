@@ -166,7 +166,7 @@ class Project:
 
     def covered_files(self) -> list[str]:
         """What a command looks at when it is given no path."""
-        found = self.instructions.found if self.instructions.are_covered else []
+        found = self.instructions.covered()
         return list(dict.fromkeys([*self.memory_files(), *found, *self._protected_prose()]))
 
     def covered_instructions(self) -> list[str]:
@@ -176,7 +176,7 @@ class Project:
 
     def reviewed_files(self) -> list[str]:
         """The covered files that git has, or would take."""
-        found = self.instructions.shared if self.instructions.are_covered else []
+        found = self.instructions.covered(only_shared=True)
         return list(dict.fromkeys([*self.shared_files(), *found, *self._protected_prose()]))
 
     def _protected_prose(self) -> list[str]:

@@ -40,7 +40,7 @@ def _hook_cost(project: Project, chain: Chain) -> HookCost | None:
     except MemfileError:  # the hook has no memory to give
         return None
     # The hook does not repeat a file that the host loads by itself.
-    raw = {file.path for file in chain.files}
+    raw = {file.path for file in chain.files if file.is_sure}
     rest = selection._replace(
         items=[item for item in selection.items if item.file not in raw],
         withheld=[each for each in selection.withheld if each.file not in raw],

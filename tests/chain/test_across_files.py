@@ -62,3 +62,10 @@ def test_staged_blames_only_a_new_contradiction(repo):
     repo.write("GEMINI.md", "- The refund window is 14 days\n")
     repo.git("add", "-A")
     assert repo.run("lint", "--staged", "--strict").code == 1
+
+
+def test_a_packages_own_paths_are_a_minor_contradiction(findings):
+    line = "- Planner storage keys: `{}constants/planner-storage.ts`\n"
+    files = {"AGENTS.md": line.format("web/"), "web/AGENTS.md": line.format("")}
+    assert findings(files, rules=RULES) == []
+    assert findings({}, "--all", rules=RULES) == ["contradiction web/AGENTS.md:1"]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from integrations.hook_calls import hook
 from support import HEADER, fact, fake_token, memory
 
 LIMIT = ["over-host-limit"]
@@ -93,3 +94,24 @@ def test_the_write_that_overfills_the_hook_says_so(repo):
         warned.append("no room" in " ".join(answer["details"]))
     assert not warned[0] and warned[-1]
     assert "Dropped" in repo.run("context", "--max-chars", "9000").out
+
+
+def test_an_agent_hears_once_that_its_edit_crossed_a_limit(repo, auto_memory):
+    def after_writing(path, text):
+        path.write_text(text)
+        arguments = {"file_path": str(path), "content": text}
+        return str(hook(repo, "PostToolUse", tool_name="Write", tool_input=arguments))
+
+    assert "loads only" not in after_writing(auto_memory / "MEMORY.md", lines(200, 5))
+    assert "loads only 200 lines" in after_writing(auto_memory / "MEMORY.md", lines(201, 5))
+    assert "loads only" not in after_writing(auto_memory / "MEMORY.md", lines(202, 5))
+    assert "Codex loads only" in after_writing(repo.path / "AGENTS.md", lines(400))
+
+
+def test_thousands_of_instruction_files_are_refused(repo):
+    for number in range(2001):
+        repo.write(f".claude/rules/r{number}.md", "Text\n")
+    repo.write("web/AGENTS.md", "Text\n")
+    for command in ("lint", "status"):
+        assert "2,002 instruction files" in repo.run(command).err
+    assert repo.run("lint", "web").code == 0

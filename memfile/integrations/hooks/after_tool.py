@@ -2,6 +2,7 @@
 
 import os
 
+from memfile.hosts import table
 from memfile.integrations.hooks import copies, flags, prefilter, transcript
 from memfile.integrations.hooks.payload import Fields, Request
 
@@ -16,13 +17,13 @@ _REMINDER = (
 def respond(request: Request) -> Fields | None:
     root = prefilter.memory_root(request)
     if not root:
-        return None
+        return request.reply(_limit_notice(request))
     if flags.is_set(root, request, flags.MEMORY) or transcript.search(root, request)[0]:
         from memfile.integrations.hooks.respond import owed_memory
 
         return owed_memory(request)  # it can fill a reply, so the rest waits for the next call
 
-    texts = []
+    texts = [_limit_notice(request)]
     if not all(file.is_as_seen() for file in copies.cited_in(root, request)):
         from memfile.integrations.hooks.touch import facts_on_touch
 
@@ -30,6 +31,17 @@ def respond(request: Request) -> Fields | None:
     if _edits_inside(root, request) and flags.take(root, request, flags.REMINDER):
         texts.append(_REMINDER)
     return request.reply("\n\n".join(filter(None, texts)))
+
+
+def _limit_notice(request: Request) -> str:
+    paths = [
+        edit.path for edit in request.edits if table.is_often_cut(edit.path.replace(os.sep, "/"))
+    ]
+    if not paths:
+        return ""
+    from memfile.integrations.hooks import limit_notice
+
+    return limit_notice.for_edits(request, paths)
 
 
 def _edits_inside(root: str, request: Request) -> bool:

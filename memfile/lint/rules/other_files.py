@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from memfile.chain.folders import scope_of
 from memfile.detect.overlap.similarity import Relation
 from memfile.display import plural, shorten
 from memfile.document import Entry
+from memfile.hosts import table
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.comparison import Related
 from memfile.lint.rule import Problem
@@ -36,8 +38,11 @@ def rewordings(file: CheckedFile) -> Iterator[Problem]:
 
 def contradictions(file: CheckedFile) -> Iterator[Problem]:
     for entry, other in _related(file, Relation.CONTRADICTION):
+        # A package has paths and commands of its own.
+        is_nested = scope_of(file.document.name) != scope_of(other.path)
+        is_its_own = is_nested and "`" in entry.text and table.is_instruction_name(other.path)
         hint = "Check which is true and correct the other; if both are, say how they differ."
-        yield Problem(entry.spot(), f"This may contradict {_name(other)}.", hint)
+        yield Problem(entry.spot(), f"This may contradict {_name(other)}.", hint, minor=is_its_own)
 
 
 def drifted_copy(file: CheckedFile) -> Iterator[Problem]:
