@@ -65,7 +65,7 @@ def test_staged_blames_only_a_new_contradiction(repo):
 
 
 def test_a_packages_own_paths_are_a_minor_contradiction(findings):
-    line = "- Planner storage keys: `{}constants/planner-storage.ts`\n"
-    files = {"AGENTS.md": line.format("web/"), "web/AGENTS.md": line.format("")}
+    line = "- The default command for tests is `{}`\n"
+    files = {"AGENTS.md": line.format("pytest"), "web/AGENTS.md": line.format("vitest")}
     assert findings(files, rules=RULES) == []
     assert findings({}, "--all", rules=RULES) == ["contradiction web/AGENTS.md:1"]

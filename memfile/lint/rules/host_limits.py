@@ -82,6 +82,12 @@ def _cut_in_chain(file: CheckedFile, host: Host, limit: Limit) -> tuple[Cut | No
     names = [name, *(link for link in limit.paths if project.tree.follow(folder + link) == name)]
     if not any(map(limit.covers, names)):
         return None, []
+    above = [place + path for place in folders.from_root(folder)[:-1] for path in limit.paths]
+    if (
+        len(file.document.data) + sum(len(project.read(other) or b"") for other in above)
+        < limit.size
+    ):
+        return None, []  # whichever of them the host reads
     chain = chain_for(project, host, folder)
     if any(left_out.name == name for left_out in chain.left_out):
         return None, []
