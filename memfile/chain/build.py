@@ -55,7 +55,10 @@ def chain_for(project: Project, host: Host, folder: str = "", with_personal: boo
     has_hook = builder.has_hook()
     # What one import fails to bring, another may.
     loaded = {file.name for file in builder.files}
-    left_out = {each.name: each for each in builder.left_out if each.name not in loaded}
+    left_out: dict[str, LeftOut] = {}
+    for each in builder.left_out:
+        if each.name not in loaded:
+            left_out.setdefault(each.name, each)
     return Chain(host, folder, builder.files, builder.on_demand, list(left_out.values()), has_hook)
 
 
@@ -118,8 +121,10 @@ class _Builder:
         for name in names:
             if self._tree.read(place + name) is not None:
                 found.append(place + name)
-            elif self._tree.follow(place + name) is None:
+            elif (target := self._tree.follow(place + name)) is None:
                 self.left_out.append(LeftOut(place + name, _UNREAD[Target.OUTSIDE]))
+            elif target != place + name and folders.has(self._project, place + name):
+                self.left_out.append(LeftOut(place + name, f"it is a link to the missing {target}"))
         return found
 
     def _rules(self, place: str) -> Iterator[str]:

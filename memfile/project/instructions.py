@@ -149,6 +149,18 @@ class Instructions:
             return tree.follow(posixpath.join(posixpath.dirname(name), path))
         return tree.follow(name)
 
+    def broken_links(self) -> list[str]:
+        """A sentence for each covered instruction file that is a link to nothing."""
+        if not self.are_covered:
+            return []
+        tree = self._project.tree
+        targets = {name: tree.follow(name) for name in self.entry_points}
+        return [
+            f"{name} is a link to {target}, which is missing, so no agent loads it"
+            for name, target in targets.items()
+            if target and target != name and tree.read(target) is None
+        ]
+
     def left_unchecked(self) -> str | None:
         """A line on the files that go unchecked only because nobody has set `instructions`."""
         project = self._project

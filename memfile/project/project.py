@@ -141,7 +141,7 @@ class Project:
         reasons = [f"{name} is a link that leaves the project" for name in dict.fromkeys(links)]
         if isinstance(self.tree, WorkingTree):
             reasons += [f"the folder {n} cannot be read" for n in self.tree.unreadable_folders]
-        reasons += protection.unmatched(self)
+        reasons += [*self.instructions.broken_links(), *protection.unmatched(self)]
         return [*reasons, *filter(None, [self.instructions.left_unchecked()])]
 
     @cached_property

@@ -45,7 +45,8 @@ class StatusView(NamedTuple):
     def print_text(self) -> None:
         status = self.status
         if status.memory:
-            _print_memory(status.memory, status.calls)
+            is_hooked = any(cost.hook for cost in status.chains)
+            _print_memory(status.memory, status.calls, is_hooked)
         print_chains(status.chains, status.calls)
         _print_checks(status)
 
@@ -62,15 +63,16 @@ def _memory_json(memory: MemoryStatus | None, calls: int) -> dict[str, Any]:
     }
 
 
-def _print_memory(memory: MemoryStatus, calls: int) -> None:
+def _print_memory(memory: MemoryStatus, calls: int, is_hooked: bool) -> None:
     def cost(number: int) -> str:
         return f"{'' if memory.cost.exact else '~'}{number:,}"
 
     say((memory.path, "bold"), "  ", *_bar(memory.cost, memory.budget))
     say(_label("Sections"), ", ".join(f"{name} {cost(n)}" for name, n in memory.sections.items()))
-    per_call = memory.cost.tokens
-    product = f"{cost(per_call)} x {plural(calls, 'model call')}"
-    say(_label("Per run"), f"{cost(per_call * calls)} tokens ({product})")
+    if not is_hooked:  # the chain has what a hook gives, which is less
+        per_call = memory.cost.tokens
+        product = f"{cost(per_call)} x {plural(calls, 'model call')}"
+        say(_label("Per run"), f"{cost(per_call * calls)} tokens ({product})")
     if memory.entries:
         say()
         _print_entries(memory.entries)

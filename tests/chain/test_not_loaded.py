@@ -136,3 +136,10 @@ def test_a_link_stub_is_never_written_to(stubbed, command):
     result = stubbed.run(*command)
     assert result.code == 2 and "link to CLAUDE.md" in result.err
     assert stubbed.read("AGENTS.md") == "CLAUDE.md"
+
+
+def test_a_link_to_nothing_is_named(repo):
+    (repo.path / "CLAUDE.md").symlink_to("AGENT.md")
+    repo.commit({"AGENTS.md": "Text\n"})
+    assert "CLAUDE.md is a link to AGENT.md, which is missing" in repo.run("lint").out
+    assert "a link to the missing AGENT.md" in repo.run("status").out
