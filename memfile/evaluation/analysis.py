@@ -45,7 +45,9 @@ class Failure(NamedTuple):
 
     @property
     def gain(self) -> float:
-        return float(self.on.share - self.off.share) if self.on.runs and self.off.runs else 0
+        if not (self.on.runs and self.off.runs):
+            return 0
+        return float(self.on.share - self.off.share)
 
 
 class Report(NamedTuple):
@@ -71,7 +73,9 @@ class Report(NamedTuple):
             return "hurt"
         if self.fallen:
             return "hold"
-        return "helped" if total and total.low > 0 and not self.unmeasured else "inconclusive"
+        if total and total.low > 0 and not self.unmeasured:
+            return "helped"
+        return "inconclusive"
 
 
 def analyse(results: Sequence[Result]) -> Report:
@@ -101,7 +105,8 @@ def analyse(results: Sequence[Result]) -> Report:
 
 
 def _row(name: str, results: Sequence[Result]) -> Row:
-    off, on = _side(results, "off"), _side(results, "on")
+    off = _side(results, "off")
+    on = _side(results, "on")
     plain = wald(off.rate, on.rate) if off.rate.runs and on.rate.runs else None
     pairs = [pair for pair in _task_rates(results).values() if all(rate.runs for rate in pair)]
     if not pairs:

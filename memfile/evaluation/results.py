@@ -62,13 +62,26 @@ def load(path: Path) -> list[Result]:
             except ValueError as error:
                 raise MemfileError(f"Line {number} of {path} {error}.") from None
 
+    return _without_superseded_errors(_with_one_spelling(results))
+
+
+def _with_one_spelling(results: list[Result]) -> list[Result]:
+    """Slices that differ only in letter case are one, under the name that comes first."""
     spellings: dict[str, str] = {}
-    results = [r._replace(slice=spellings.setdefault(r.slice.casefold(), r.slice)) for r in results]
-    last = {(r.slice, r.task, r.arm, r.run): r for r in results}
+    for result in results:
+        spellings.setdefault(result.slice.casefold(), result.slice)
+    return [result._replace(slice=spellings[result.slice.casefold()]) for result in results]
+
+
+def _without_superseded_errors(results: list[Result]) -> list[Result]:
+    def attempt(result: Result) -> tuple[str, str, Arm, int | None]:
+        return result.slice, result.task, result.arm, result.run
+
+    last = {attempt(result): result for result in results}
     return [
-        r
-        for r in results
-        if r.passed is not None or r.run is None or last[r.slice, r.task, r.arm, r.run] is r
+        result
+        for result in results
+        if result.passed is not None or result.run is None or last[attempt(result)] is result
     ]
 
 
@@ -115,7 +128,8 @@ def _name(row: dict[str, Any], key: str) -> str:
 
 
 def _text(row: dict[str, Any], key: str) -> str | None:
-    return value if isinstance(value := row.get(key), str) and value else None
+    value = row.get(key)
+    return value if isinstance(value, str) and value else None
 
 
 def _tokens(row: dict[str, Any]) -> float | None:

@@ -167,7 +167,9 @@ def test_the_documented_mcp_settings_work_headless(agent):
     pytest.importorskip("mcp")
     agent.add_mcp_server()
     add = agent.mcp_add(text="Parcels leave from the Leith depot", source="Dana")
-    agent.run(agent.shell("sleep 8"), add, "Done.")  # some hosts start the server meanwhile
+    # Some hosts start the server in the background. This takes longer, on any machine.
+    wait = agent.shell("memfile mcp </dev/null; memfile mcp </dev/null; sleep 3")
+    agent.run(wait, add, "Done.")
     assert "Leith" in agent.repo.read()
 
 
