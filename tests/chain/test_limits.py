@@ -1,3 +1,4 @@
+import json
 import os
 import re
 from pathlib import Path
@@ -5,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from integrations.hook_calls import hook
-from support import HEADER, fact, fake_token, memory
+from support import HEADER, Folder, fact, fake_token, memory
 
 LIMIT = ["over-host-limit"]
 
@@ -115,3 +116,15 @@ def test_thousands_of_instruction_files_are_refused(repo):
     for command in ("lint", "status"):
         assert "2,002 instruction files" in repo.run(command).err
     assert repo.run("lint", "web").code == 0
+
+
+def test_personal_finds_geminis_folder_and_a_moved_auto_memory(repo, findings):
+    home = Folder(os.environ["HOME"])
+    home.write(".gemini/projects.json", json.dumps({"projects": {str(repo.path): "shop"}}))
+    home.write(".claude/settings.json", '{"autoMemoryDirectory": "~/notes"}')
+    for name in (".gemini/tmp/shop/memory/a.md", ".gemini/tmp/other/memory/a.md", "notes/a.md"):
+        home.write(name, f"The token is {fake_token()}\n")
+    assert findings({}, "--personal", rules=["secret"]) == [
+        f"secret {home.path}/notes/a.md:1",
+        f"secret {home.path}/.gemini/tmp/shop/memory/a.md:1",
+    ]

@@ -143,3 +143,9 @@ def test_a_link_to_nothing_is_named(repo):
     repo.commit({"AGENTS.md": "Text\n"})
     assert "CLAUDE.md is a link to AGENT.md, which is missing" in repo.run("lint").out
     assert "a link to the missing AGENT.md" in repo.run("status").out
+
+
+@pytest.mark.parametrize("command", [["lint", "--fix"], ["expire"], ["status"], ["init"]])
+def test_a_link_stub_stops_no_command_that_leaves_it_alone(stubbed, command):
+    assert stubbed.run(*command).code == 0
+    assert stubbed.read("AGENTS.md") == "CLAUDE.md"
