@@ -101,7 +101,7 @@ class Pattern:
     A space in `regex` stands for any white space. It is tried on one sentence at a time, or on
     the `whole` text, and only where there is a word of each list in `needs` (as `fold` writes
     them, the rarest list first) and one of the lower-case strings in `marks`. A match is void if
-    `unless` matches before it in the sentence.
+    one of `unless` matches before it in the sentence.
 
     `catches` is a text that its detector finds by this pattern alone. `passes` is a near miss,
     which the detector must leave alone. tests/detect/test_patterns.py holds every pattern to both.
@@ -116,7 +116,7 @@ class Pattern:
         passes: str,
         needs: tuple[str, ...] = (),
         marks: tuple[str, ...] = (),
-        unless: str = "",
+        unless: tuple[str, ...] = (),
         whole: bool = False,
     ) -> None:
         self.what = what
@@ -156,7 +156,7 @@ class Pattern:
 
     def _is_void(self, match: re.Match[str]) -> bool:
         before = match.string[max(match.start() - _LOOK_BACK, 0) : match.start()]
-        return bool(self.unless and before.strip() and _compile(self.unless).search(before))
+        return bool(before.strip()) and any(_compile(regex).search(before) for regex in self.unless)
 
 
 @cache

@@ -30,7 +30,7 @@ _MARKERS = Patterns(
         rf"(?!^\w+: [\d`]\S*+$)\b{_SHOUTED}(?:{_DATE})?:(?!.{{0,160}}{_OPERATION})",
         needs=(f"{_LABELS} outdated",),
         marks=(":",),
-        unless=rf"(?:\b(?:last|on|for|before|after|an|the|error)|/)\s*+$|{_OPERATION}",
+        unless=(rf"(?:\b(?:last|on|for|before|after|an|the|error)|/)\s*+$|{_OPERATION}",),
         whole=True,
         catches="The database is on AWS UPDATE: GCP",
         passes="Triggers fire ON UPDATE: the row is copied",
@@ -56,7 +56,7 @@ _MARKERS = Patterns(
         r"|[(\[]no longer (?:true|accurate|correct|the case)[)\]]",
         needs=("outdated obsolete superseded corrected longer",),
         marks=("(outdated", "(no longer", "["),
-        unless=r"\b(?:mark|tag|label|prefix|flag)\w* |\b(?:as|with|the|an|or) $",
+        unless=(r"\b(?:mark|tag|label|prefix|flag)\w* |\b(?:as|with|the|an|or) $",),
         catches="[outdated] Builds run on Jenkins",
         passes="Retired pages are tagged [obsolete]",
     ),
@@ -80,7 +80,7 @@ _ALTERED = (
     f"{_MOVED} replaced converted refactored updated corrected decreased reduced removed dropped "
     "deleted rewrote rewritten swapped merged consolidated extracted ported modified restructured"
 )
-_DONE = f"{_ALTERED} superseded retired discontinued"
+_DONE = f"{_ALTERED} superseded retired discontinued implemented added fixed resolved"
 _IN_EUROPE = (
     "désormais auparavant anteriormente früher теперь раньше заменён переименован "
     "remplacé renommé reemplazado renombrado migrado substituído renomeado ersetzt umbenannt"
@@ -94,7 +94,7 @@ _NARRATIONS = Patterns(
         rf"|(?<=[,;]\s)was [`\d]|\b(?:was|were) {_EARLIER}\b"
         r"|\bpreviously (?:used|called|named|known as|ran|lived|the|it|we)\b",
         needs=("was were previously formerly originally",),
-        unless=CONDITION,
+        unless=(CONDITION,),
         catches="The host is Fly (was Heroku)",
         passes="Previously seen items are skipped",
     ),
@@ -103,7 +103,7 @@ _NARRATIONS = Patterns(
         rf"\b(?:was|were|{_EARLIER}) {GAP}(?:\S++ )?(?<!you\s)now\b"
         r"|(?<!is\s)(?<!are\s)\bused to be\b|\b(?:we|it|they|i) used to\b",
         needs=("was were previously originally used", "now be we it they i"),
-        unless=CONDITION,
+        unless=(CONDITION,),
         whole=True,
         catches="The owner used to be the platform team",
         passes="The token is used to be sure of the sender",
@@ -123,7 +123,7 @@ _NARRATIONS = Patterns(
         rf"v?{NUMBER} (?:→|->|=>) \1 v?{NUMBER}",
         needs=("0 00 v0 v00",),
         marks=("→", "->", "=>"),
-        unless=CONDITION,
+        unless=(CONDITION,),
         catches="Node 18 -> Node 22",
         passes="Step 1 -> step 2 is the only allowed move",
     ),
@@ -131,7 +131,7 @@ _NARRATIONS = Patterns(
         CHANGE,
         r"\bno longer\b(?! than\b)|\banymore\b",
         needs=("longer anymore",),
-        unless=rf"{CONDITION}|\b(?:that|which|who|remove|delete)\b|\b(?:be|takes?) $",
+        unless=(CONDITION, r"\b(?:that|which|who|remove|delete)\b|\b(?:be|takes?) $"),
         catches="The cache is no longer shared",
         passes="By the time a job starts, its request no longer exists",
     ),
@@ -142,7 +142,7 @@ _NARRATIONS = Patterns(
         rf"|(?<=`\s)now\b(?!{END})|(?<=\()now \w+ing\b|\bnow {GAP}instead of\b"
         r"|(?:(?<=\()|(?<=[,;]\s))now [`\d]",
         needs=("now",),
-        unless=rf"{CONDITION}|\b(?:verify|confirm|check)\b|\b(?:for|right|until|by|from|you) $",
+        unless=(CONDITION, r"\b(?:verify|confirm|check)\b|\b(?:for|right|until|by|from|you) $"),
         catches="The API now returns JSON",
         passes="A token expires at now plus one hour",
     ),
@@ -151,7 +151,7 @@ _NARRATIONS = Patterns(
         rf"\b{any_of(_ALTERED)}:? (?:{GAP}from {GAP}(?:to\b|→|->)|{GAP}(?:→|->) (?![a-z]+ \w))",
         needs=(_ALTERED,),
         marks=("from", "→", "->"),
-        unless=ROUTINE,
+        unless=(ROUTINE,),
         catches="Pool size reduced from 20 to 10",
         passes="Prices are converted from cents to euros",
     ),
@@ -161,7 +161,7 @@ _NARRATIONS = Patterns(
         rf"|\b(?:deprecated|dropped|removed|retired) {GAP}in favou?r of\b"
         r"|\bsupersedes\b|\breplaces (?:the )?(?:old|previous|former|earlier|legacy)\b",
         needs=("replaced superseded swapped favor favour supersedes replaces",),
-        unless=rf"{ROUTINE}|\bwith (?:\S++ ){{1,3}}$",
+        unless=(ROUTINE, r"\bwith (?:\S++ ){1,3}$"),
         catches="Jest replaced by Vitest",
         passes="A slug is the title, with spaces replaced by dashes",
     ),
@@ -170,16 +170,16 @@ _NARRATIONS = Patterns(
         rf"\b{any_of(_MOVED)} (?:(?:back |over )?to|away from|from)\b"
         rf"|(?:{START}|(?<=\bwe\s)){any_of(_MOVED)} {GAP}(?:to|into)\b",
         needs=(_MOVED, "to into from"),
-        unless=ROUTINE,
+        unless=(ROUTINE,),
         catches="Sessions moved to Redis",
         passes="Old logs are moved to cold storage",
     ),
     Pattern(
         CHANGE,
-        rf"\b(?:was|were) (?:\w+ly )?{any_of(_DONE)}\b|\b(?:ha(?:s|ve) been|we|we've|i|i've) "
-        rf"(?:\w+ly )?{any_of(f'{_DONE} implemented added fixed resolved')}\b",
-        needs=(f"{_DONE} implemented added fixed resolved", "was were been we i"),
-        unless=rf"{CONDITION}|\b(?:that|which|what|who|check|verify|sure|may|might|could)\b",
+        r"\b(?:(?:was|were)(?! (?:\w+ly )?(?:implemented|added|fixed|resolved))"
+        rf"|ha(?:s|ve) been|we|we've|i|i've) (?:\w+ly )?{any_of(_DONE)}\b",
+        needs=(_DONE, "was were been we i"),
+        unless=(CONDITION, r"\b(?:that|which|what|who|check|verify|sure|may|might|could)\b"),
         catches="The export has been implemented",
         passes="If the schema was changed, the client is regenerated",
     ),
@@ -187,7 +187,7 @@ _NARRATIONS = Patterns(
         CHANGE,
         rf"\b{any_of(_IN_EUROPE)}e?\b",
         marks=tuple(_IN_EUROPE.split()),
-        unless=r"\b(?:est|sont|être|es|son|ser|é|são|wird|werden)\b",
+        unless=(r"\b(?:est|sont|être|es|son|ser|é|são|wird|werden)\b",),
         catches="Le cache a été remplacé par Redis",
         passes="Chaque espace est remplacé par un tiret",
     ),

@@ -38,7 +38,7 @@ _PATTERNS = Patterns(
         r"|\bstill needs? (?:to|\w+ing)\b|\bneeds? (?:(?:more|further|some) )?"
         rf"(?:improvements?|refactoring|cleanup|fixing|updating|investigation|work){END}",
         needs=("need needs",),
-        unless=rf"{GENERAL}|\b(?:you|may|might|that|which)\b",
+        unless=(GENERAL, r"\b(?:you|may|might|that|which)\b"),
         catches="Need to rerun the backfill",
         passes="The worker needs 2 GB of memory",
     ),

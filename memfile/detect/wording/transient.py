@@ -32,7 +32,7 @@ _PATTERNS = Patterns(
         rf"|\b\d+ (?:\w+ ){{0,2}}(?:tests?|specs?|checks)\W{{1,5}}(?:\w+ )?{any_of(_OUTCOMES)}\b"
         rf"|\b\d+ (?:passing|passed|failing|failed)(?:{END}| tests\b)",
         needs=(_OUTCOMES, "0 00 000 0000 00000"),
-        unless=GENERAL,
+        unless=(GENERAL,),
         catches="All 48 tests pass",
         passes="Split the change if 3 tests fail",
     ),
@@ -41,7 +41,7 @@ _PATTERNS = Patterns(
         rf"(?<=\(){NUMBER}% coverage\b|\bcoverage(?::| is(?: at| now)?| at) \d+\.\d+%",
         needs=("coverage",),
         marks=("%",),
-        unless=rf"{GENERAL}|\b(?:minimum|target|required?)\b",
+        unless=(GENERAL, r"\b(?:minimum|target|required?)\b"),
         catches="Line coverage is 81.4%",
         passes="Minimum coverage is 92.5%",
     ),
@@ -50,7 +50,7 @@ _PATTERNS = Patterns(
         rf"\b\d+ files? (?:changed|modified)\b|{START}0 (?:\w+ ){{0,2}}(?:errors|warnings){END}"
         r"|\b\d+ (?:open|unmerged|unresolved|outstanding) (?:prs|issues|bugs|tickets)\b",
         needs=("changed modified errors warnings prs issues bugs tickets", "0 00 000"),
-        unless=rf"{GENERAL}|\b(?:than|over|most|max|maximum|target|goal|expected)\b",
+        unless=(GENERAL, r"\b(?:than|over|most|max|maximum|target|goal|expected)\b"),
         catches="There are 4 open PRs",
         passes="A developer may have at most 3 open PRs",
     ),
@@ -61,7 +61,7 @@ _PATTERNS = Patterns(
         rf"|\btests? {GAP}are (?:all |now |still )?(?:passing|failing)\b"
         rf"|\b(?:is|are) (?:(?:currently|still|temporarily) (?:failing|broken|down)\b|down{END})",
         needs=("passing failing green red broken clean down",),
-        unless=GENERAL,
+        unless=(GENERAL,),
         catches="CI is red",
         passes="Merges are blocked when CI is red",
     ),
@@ -72,7 +72,7 @@ _PATTERNS = Patterns(
         r"|with|on|in|after|this|today)\b)"
         r"|^(?:i |we )?(?:just )?(?:ran|reran|re_ran|pushed|committed|deployed) (?:the|all|`)",
         needs=(f"{_ENDINGS} reran pushed committed deployed",),
-        unless=GENERAL,
+        unless=(GENERAL,),
         catches="The build succeeded",
         passes="A failed build blocks the merge",
     ),
@@ -82,7 +82,7 @@ _PATTERNS = Patterns(
         rf"|^(?:everything|it|that|the fix) (?:works|worked|is working|looks good){END}"
         r"|^(?:successfully (?:verified|tested)|verified (?:that|the|all))\b",
         needs=("works working worked looks verified tested",),
-        unless=rf"{GENERAL}|\b(?:so|to|that|how)\b",
+        unless=(GENERAL, r"\b(?:so|to|that|how)\b"),
         catches="The coupon form works correctly",
         passes="The clock is frozen so that expiry works correctly",
     ),
@@ -92,7 +92,7 @@ _PATTERNS = Patterns(
         rf"(?:{END}| (?:at|morning|afternoon|evening|and|because|but|so|until)\b)"
         r"|^(?:today|tomorrow|yesterday) (?:we|i|is|the)\b",
         needs=("today tonight tomorrow yesterday",),
-        unless=rf"{GENERAL}|(?:\b(?:to|as|of|for|from|than|like|default is|means|or)|[(+,=:/])\s*$",
+        unless=(GENERAL, r"(?:\b(?:to|as|of|for|from|than|like|default is|means|or)|[(+,=:/])\s*$"),
         catches="The demo is tomorrow at 10",
         passes="The date picker defaults to today",
     ),
@@ -105,7 +105,7 @@ _PATTERNS = Patterns(
             f"morning afternoon evening week weekend sprint session {_WEEKDAYS}",
             "this next last",
         ),
-        unless=GENERAL,
+        unless=(GENERAL,),
         catches="Dana is away this week",
         passes="Payroll runs on the last Friday of the month",
     ),
@@ -115,7 +115,7 @@ _PATTERNS = Patterns(
         rf"|at the moment(?:{END}| the| we)|temporarily (?:\w+ed|unavailable|off)"
         r"|(?:is|am|i'm) (?:(?:off |out )?sick|on vacation|on holiday|out of (?:the )?office))\b",
         needs=("now being ago late moment temporarily sick vacation holiday office",),
-        unless=rf"{GENERAL}|\bthan\b",
+        unless=(GENERAL, r"\bthan\b"),
         catches="Staging uses the old schema right now",
         passes="A job is stale if it started 2 hours ago",
     ),
@@ -127,7 +127,7 @@ _PATTERNS = Patterns(
         r"(?:focus|task|status|priority|blocker)(?::| is\b)",
         needs=("status focus task priority blocker",),
         marks=(":", "current"),
-        unless=GENERAL,
+        unless=(GENERAL,),
         catches="Status: done",
         passes="Status: done means merged",
     ),
@@ -140,7 +140,7 @@ _PATTERNS = Patterns(
         r"|(?:\b(?:mvp|implementation|refactor|refactoring|task)(?: is)?|[-—–✅]|^) "
         rf"(?:completed?|done|finished)(?:{END}|:| ✅)|^(?:all )?done{END}",
         needs=("complete completed done finished implemented",),
-        unless=rf"{GENERAL}|\bmark(?:s|ed)?\b",
+        unless=(GENERAL, r"\bmark(?:s|ed)?\b"),
         catches="The index rebuild is 60% complete",
         passes="Step 2 is hidden until step 1 is done",
     ),
@@ -149,7 +149,7 @@ _PATTERNS = Patterns(
         rf"(?:\bnot|\bcannot|n't) (?:been )?(?:yet \S++|\w+ed yet{END})"
         rf"|\b(?:to be (?:decided|determined|confirmed)){END}",
         needs=("yet decided determined confirmed",),
-        unless=rf"{GENERAL}|\b(?:that|which|who|may|might|for|means)\b",
+        unless=(GENERAL, r"\b(?:that|which|who|may|might|for|means)\b"),
         catches="Pagination is not yet implemented",
         passes="The queue holds orders that are not yet paid",
     ),
@@ -162,7 +162,7 @@ _PATTERNS = Patterns(
         r"|\bblocked on .{0,60}?\b(?:review|approval|fix|decision|reply|pr)\b"
         r"|\bpending (?:review|approval|merge)(?:$|\.| from\b| by\b)",
         needs=("progress underway ongoing pending tbd blocked",),
-        unless=GENERAL,
+        unless=(GENERAL,),
         catches="The migration is in progress",
         passes="An order is pending until it is paid",
     ),
@@ -171,7 +171,7 @@ _PATTERNS = Patterns(
         rf"(?:{START}|\b(?:is|are|now|and) |(?<=,\s))ready (?:for|to) (?:\w+ ){{0,2}}"
         r"(?:review|merge|commit|release|testing|qa|deploy|deployment|ship|push|implementation)\b",
         needs=("ready",),
-        unless=GENERAL,
+        unless=(GENERAL,),
         catches="The branch is ready for review",
         passes="A label shows when a branch is ready for review",
     ),
@@ -182,7 +182,7 @@ _PATTERNS = Patterns(
         r"|(?:^|\bis )(?:working on|investigating|debugging the|waiting (?:for|on)|awaiting)\b"
         rf"(?! {GAP}(?:is|are|can|[a-z]+s (?:the|an?)|requires|needs|takes|causes|blocks|—)\s)",
         needs=(f"{_ACTIVITIES} halfway midway middle",),
-        unless=GENERAL,
+        unless=(GENERAL,),
         catches="Waiting for a reply from the vendor",
         passes="Waiting for a lock blocks the worker",
     ),

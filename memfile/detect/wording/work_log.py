@@ -49,7 +49,7 @@ _PATTERNS = Patterns(
         rf"(?:(?<!created):(?= (?!for\b)\S++ \S++ \S)"
         rf"| {_NO_ADVERB}{_NO_SUBJECT}(?!{GAP}(?:→|->) [a-z])[^\s/]++)",
         needs=(_SELDOM_ADJECTIVES,),
-        unless=rf"{CONDITION}|\bstatus:",
+        unless=(CONDITION, r"\bstatus:"),
         catches="Added a retry to the mailer",
         passes="Added columns must be nullable",
     ),
@@ -60,7 +60,7 @@ _PATTERNS = Patterns(
         rf"|{_NO_SUBJECT}(?:\S++ ){{1,5}}(?:by \w+ing|to (?:include|support|handle|use))\b)"
         rf"|(?:improved|enhanced) {_NO_SUBJECT}(?:\S++ ){{1,4}}with\b)",
         needs=(_OFTEN_ADJECTIVES,),
-        unless=CONDITION,
+        unless=(CONDITION,),
         catches="Simplified the cart reducer",
         passes="Extended warranties are sold by a partner",
     ),
@@ -70,7 +70,7 @@ _PATTERNS = Patterns(
         r"(?:bugs?|issues?|errors?|crash|leak|typos?|warnings?|regression)\b)"
         r"|(?<=\w\s[—–]\s)fixed\b(?=$|[.;]| (?:the|an?)\b)",
         needs=("fixed resolved",),
-        unless=CONDITION,
+        unless=(CONDITION,),
         catches="Fixed rounding bug on invoices",
         passes="Fixed error codes live in one module",
     ),
@@ -78,8 +78,11 @@ _PATTERNS = Patterns(
         CHANGE,
         rf"(?<=[\w`]\s){any_of(_HEADLINES)}(?=$|[.;:])|(?<=[\w`]\s)updated to\b",
         needs=(_HEADLINES,),
-        unless=rf"{ROUTINE}|\b(?:is|are|be|gets?|keeps?|stays?|and|or|of|with|for|on|\w+ly)\b"
-        rf"|\b(?:date|time|lines|files) $|^{CODE}\s*+[-:—–]",
+        unless=(
+            ROUTINE,
+            rf"\b(?:is|are|be|gets?|keeps?|stays?|and|or|of|with|for|on|\w+ly)\b"
+            rf"|\b(?:date|time|lines|files) $|^{CODE}\s*+[-:—–]",
+        ),
         catches="Unused coupon helpers removed",
         passes="The slug is the title with accents removed",
     ),
