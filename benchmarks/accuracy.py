@@ -112,12 +112,13 @@ def examine(file: Path, budget: int = ROOMY) -> Outcome:
         findings = memfile(folder, "lint", name)["findings"]
         items, again = (memfile(folder, "import", name)["items"] for _ in range(2))
         after = memfile(folder, "lint", "MEMORY.md")["findings"]
-        result = parse((folder / "MEMORY.md").read_text(encoding="utf-8"))
+        written = [folder / "MEMORY.md", *folder.glob(".memfile/store/*/*.md")]
+        entries = sum(len(parse(path.read_text(encoding="utf-8")).statements) for path in written)
     return Outcome(
         findings,
         items,
         unaccounted(text, items),
-        sum(item["outcome"] != "left-out" for item in items) - len(result.statements),
+        sum(item["outcome"] != "left-out" for item in items) - entries,
         [finding for finding in after if finding["severity"] == "error"],
         [item for item in again if item["outcome"] != "left-out"],
     )

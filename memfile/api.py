@@ -1,21 +1,23 @@
 """The Python API: the gate, lint and context that the command line uses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from memfile.document import Section
+from memfile.edit import gate
 from memfile.edit.add import Request, add_fact
 from memfile.edit.confirm import confirm_fact
 from memfile.edit.create import DEFAULT_BUDGET, create_file, new_memory
 from memfile.edit.forget import forget_entries
-from memfile.edit.gate import Answer, Candidate, Session
+from memfile.edit.gate import Candidate, Outcome, Session
 from memfile.edit.propose import propose_rule
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError, RefusedError
-from memfile.lint.finding import Finding
-from memfile.lint.run import FileReport, LintReport, lint_files
+from memfile.lint import run
+from memfile.lint.finding import Finding, Skipped
+from memfile.lint.run import FileReport, lint_files
 from memfile.project import DEFAULT_NAME, Project
 from memfile.recall import context, search
 from memfile.recall.context import Context
@@ -34,6 +36,33 @@ __all__ = [
 ]
 
 WithPath = TypeVar("WithPath", Candidate, FileReport, Finding)
+
+
+# Programs may unpack these two, so they keep their length while memfile's own records grow.
+class Answer(NamedTuple):
+    outcome: Outcome
+    id: str | None
+    rule: str | None
+    message: str
+    candidates: Sequence[Candidate] = ()
+    path: str | None = None
+    details: Sequence[str] = ()
+
+    @property
+    def ok(self) -> bool:
+        return gate.Answer(*self).ok
+
+    def as_json(self) -> dict[str, Any]:
+        return gate.Answer(*self).as_json()
+
+
+class LintReport(NamedTuple):
+    files: list[FileReport]
+    findings: list[Finding]
+    skipped: list[Skipped]
+
+    def failed(self, strict: bool = False) -> bool:
+        return run.LintReport(*self).failed(strict)
 
 
 class Memory:
@@ -106,9 +135,8 @@ class Memory:
         project, name = self._locate()
         names = [name] if self.owner is None else Scope(project, name, self.owner).files()
         report = lint_files(project, names)
-        return report._replace(
-            files=_from_home(project, report.files), findings=_from_home(project, report.findings)
-        )
+        files, findings = _from_home(project, report.files), _from_home(project, report.findings)
+        return LintReport(files, findings, report.skipped)
 
     def context(self, *, max_chars: int | None = None, max_tokens: int | None = None) -> Context:
         """What an agent should load from the memory file."""
@@ -139,6 +167,9 @@ def _from_home(project: Project, records: Iterable[WithPath]) -> list[WithPath]:
     return [record._replace(path=record.path.removeprefix(project.home)) for record in records]
 
 
-def _seen_from_home(project: Project, answer: Answer) -> Answer:
+def _seen_from_home(project: Project, answer: gate.Answer) -> Answer:
     path = answer.path and answer.path.removeprefix(project.home)
-    return answer._replace(path=path, candidates=_from_home(project, answer.candidates))
+    candidates = _from_home(project, answer.candidates)
+    return Answer(
+        answer.outcome, answer.id, answer.rule, answer.message, candidates, path, answer.details
+    )

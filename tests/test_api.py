@@ -11,6 +11,11 @@ def test_the_public_names():
     assert [getattr(memfile, name).__name__ for name in memfile.__all__] == published.split()
 
 
+def test_results_unpack_as_they_did_in_the_first_release():
+    names = ("Answer", "Candidate", "Context", "Finding", "LintReport", "Match")
+    assert [len(getattr(memfile, name)._fields) for name in names] == [7, 4, 3, 13, 3, 8]
+
+
 def test_the_gate_lint_and_context(tmp_path):
     memory = memfile.Memory.create(tmp_path / "app", maintainer="Dana")
     added = memory.add("diet: vegetarian", "user")
