@@ -1,18 +1,20 @@
 """What became of the rows of one version in the next: kept, moved, replaced or deleted."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from operator import attrgetter
 
-from memfile.drift.cited_file import Excerpt, ParsedFile, TokenRow
+from memfile.drift.cited_file import Excerpt, Nesting, ParsedFile, TokenRow
 from memfile.drift.patience import matches
 
 _OPERATORS = frozenset(". + - * / // | & ? ?? % && || and or".split())
 _ALIKE = 1.0  # the least likeness of a row and its replacement
 _SEARCH = 2_000_000  # tokens compared in looking for a moved stretch
 _MOST_CANDIDATES = 60  # for the replacement of one row
+_SERIES = 3  # rows that begin alike
 _MOST_ROWS = 30  # shown for a rewritten stretch
 
 
@@ -102,9 +104,18 @@ class Diff:
         shared = 2 * _size(before & after) / (_size(before) + _size(after))
         shared = max(shared, shared_start(old.code, new.code) / len(old.code))
         same_head = old.head == new.head
+        if self._is_one_of_a_series(old) and _first_string(old) not in (None, *new.tokens):
+            return 0  # as in a list of `add_flag("name", ...)`, the string is the name
         same_scope = old.scope == new.scope
         in_place = new.number in self._gap(old.number)
         return 0.8 * shared + 0.3 * same_head + 0.45 * same_scope + 0.2 * in_place
+
+    def _is_one_of_a_series(self, row: TokenRow) -> bool:
+        return self._heads[row.scope, row.head] >= _SERIES
+
+    @cached_property
+    def _heads(self) -> Counter[tuple[Nesting, str]]:
+        return Counter((row.scope, row.head) for row in self.old.file.whole.rows)
 
     def _gap(self, number: int) -> range:
         """The new lines between the kept rows that are around an old line."""
@@ -167,6 +178,14 @@ def shared_start(old: str, new: str) -> int:
     """How many characters two texts start with alike."""
     size = min(len(old), len(new))
     return next((at for at in range(size) if old[at] != new[at]), size)
+
+
+def _first_string(row: TokenRow) -> str | None:
+    """The string that is the first argument of a call, if the row has such a call."""
+    for before, token in pairwise(row.tokens):
+        if before == "(" and token.endswith('"'):
+            return token
+    return None
 
 
 def _size(words: frozenset[str]) -> int:

@@ -162,3 +162,9 @@ def test_an_edited_neighbour_does_not_pass_for_a_deleted_line():
     old = "A = 1\nread_timeout = 90\nwrite_timeout = 20\nZ = 0\n"
     verdict = judge("Reads take 90 s", "a.py:2", old, "A = 1\nwrite_timeout = 25\nZ = 0\n")
     assert (verdict.state, verdict.diff) == (State.MISSING, ("- read_timeout = 90",))
+
+
+def test_one_call_of_a_series_is_known_by_its_first_string():
+    old = "".join(f'add_flag("{name}", default=False)\n' for name in ("fast", "color", "quiet"))
+    verdict = judge("There is a `color` flag", "a.py:2", old, old.replace("color", "debug"))
+    assert verdict.message == 'The fact says "color", which is no longer in a.py:2.'
