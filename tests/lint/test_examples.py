@@ -30,7 +30,10 @@ def rules_broken(repo, example, **files):
 @pytest.mark.parametrize("name", RULES)
 def test_a_good_example_breaks_no_rule(repo, name):
     good = RULES[name].good
-    if "is 60 days" in good:
+    if good.startswith("@"):  # an import belongs in an instruction file
+        repo.commit({"CLAUDE.md": f"{good}\n", "docs/release.md": "Releases are tagged.\n"})
+        assert repo.run("lint", "--all", "--format", "json").json["findings"] == []
+    elif "is 60 days" in good:
         assert rules_broken(repo, good, **{"src/billing.py": BILLING.replace("90", "60")}) == []
     else:
         assert rules_broken(repo, good) == []
