@@ -219,6 +219,10 @@ class Team:
         self.steps.append(f"approve {sorted(approved)}, reject {sorted(rejected)}")
 
         before = self._three_trees()
+        if any(_has_a_third_version(before, key, expected[key]) for key in approved):
+            # That version is not the line decided and may stay, which would double its key.
+            self.commit()
+            before = self._three_trees()
         self._carry_out(command, every_call)
         after = self._three_trees()
         # A rejection that brings back an approved version, and not the base's, approves it anew.
@@ -248,7 +252,9 @@ class Team:
                 if key in approved:
                     allowed = {before["files"].get(key)}
                 elif key in rejected:
-                    allowed = self._restorable(key, expected[key], before["files"].get(key))
+                    seen, own = before["files"].get(key), before[tree].get(key)
+                    # A version other than the one that the person saw is not the line decided.
+                    allowed = self._restorable(key, expected[key], seen) | ({own} - {seen})
                 else:
                     allowed = {before[tree].get(key)}
                 value = entries.get(key)
@@ -300,6 +306,12 @@ class Team:
         target = self.repo.path.with_name(name)
         shutil.rmtree(target, ignore_errors=True)
         return Repo(shutil.copytree(repo.path, target))
+
+
+def _has_a_third_version(trees, key, expectation):
+    """Whether HEAD or the index has neither the base's version nor the working tree's."""
+    known = {*expectation.before, trees["files"].get(key)}
+    return any(entries.get(key) not in known for entries in trees.values())
 
 
 def _snapshot(repo):
