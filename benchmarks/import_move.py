@@ -69,7 +69,7 @@ def measure(original: str, fixed: int) -> Outcome:
     limits = ("--max-chars", str(hooks.max_characters), "--max-tokens", str(hooks.max_tokens))
     context, remainder = run("context", *limits), Path(NAME).read_text(encoding="utf-8")
     stored = [path.read_text(encoding="utf-8") for path in Path(".memfile").glob("store/*/*.md")]
-    counts = tokens.count_each([original, remainder, context["text"]])
+    counts = tokens.count_each([original, remainder if remainder.strip() else "", context["text"]])
     before, after = counts[0].tokens, counts[1].tokens + counts[2].tokens
     errors = [f["rule"] for f in run("lint")["findings"] if f["severity"] == "error"]
     if remainder != original:

@@ -106,7 +106,8 @@ class Move:
 
     def saving(self) -> int:
         """The tokens that the original loses."""
-        before, after = tokens.count_each([self._document.text, self.remainder().text])
+        rest = self.remainder().text
+        before, after = tokens.count_each([self._document.text, rest if rest.strip() else ""])
         return before.tokens - after.tokens
 
 

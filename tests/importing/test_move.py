@@ -52,6 +52,12 @@ def test_an_entry_stays_if_its_heading_would_be_paid_for_twice(repo):
     assert reasons(move(repo, "--rules")) == ["statement", "statement", "costs-more", "transient"]
 
 
+def test_a_move_that_costs_the_same_is_made_and_the_emptied_file_kept(repo):
+    repo.commit({"AGENTS.md": "- Never push to main\n"})
+    move(repo, "--rules")
+    assert repo.read("AGENTS.md") == "\n"
+
+
 def test_restore_gives_the_original_back(repo):
     repo.commit({"AGENTS.md": NOTES})
     move(repo, "--rules")
