@@ -93,8 +93,10 @@ class Permissions(Record):
     user_file: str
     address: tuple[str, str]  # the keys that lead to the list
     rule: str  # an item of it, with `{}` for the name of a memfile command
-    only_extends: bool = False  # whether the list is left alone unless it exists
-    hides_users: bool = False  # whether the project's list replaces the user's own
+    # Whether the list is left alone unless it already allows some shell command.
+    only_extends: bool = False
+    # A file in the user's folder that serves in place of the list, with `{}` for the commands.
+    user_policy: str = ""
 
 
 class Hooks(Record):

@@ -1,4 +1,4 @@
-"""The JSON in which hosts want a hook's settings and its replies."""
+"""The forms in which hosts want their settings and a hook's replies."""
 
 from __future__ import annotations
 
@@ -7,6 +7,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 _TIMEOUT_SECONDS = 30
+
+GEMINI_POLICY = """[[rule]]
+toolName = "run_shell_command"
+commandPrefix = {}
+decision = "allow"
+priority = 100
+"""
 
 
 def grouped_entry(command: str) -> dict[str, object]:

@@ -226,10 +226,11 @@ GEMINI = Host(
         runs_in_subfolders=False,
         permissions=Permissions(
             file=".gemini/settings.json",
-            user_file="settings.json",
+            user_file="policies/memfile.toml",
             address=("tools", "allowed"),
             rule="run_shell_command(memfile {})",
-            hides_users=True,
+            only_extends=True,  # with one shell command listed, it denies all the others
+            user_policy=shapes.GEMINI_POLICY,
         ),
         message_key="systemMessage",
         # START's reply goes in front of the first prompt, and a resume drops such a message.

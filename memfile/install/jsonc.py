@@ -89,13 +89,13 @@ def replace(text: str, address: Address, value: str) -> str:
     return text[: member.value] + json.dumps(value) + text[member.end :]
 
 
-def delete(text: str, address: Address, keep_empty: bool = False) -> str:
+def delete(text: str, address: Address) -> str:
     """`text` without the member at `address`, nor the containers that held nothing else."""
     plain = _without_comments(text)
     opening, members, closing = _container(plain, address[:-1])
     member = _pick(members, address[-1])
     has_comment = plain[opening:closing] != text[opening:closing]
-    if len(members) == 1 and len(address) > 1 and not (has_comment or keep_empty):
+    if len(members) == 1 and len(address) > 1 and not has_comment:
         return delete(text, address[:-1])
 
     start = len(text[: member.start].rstrip())

@@ -1,12 +1,13 @@
 """Letting an agent run, without asking, the commands that are meant for it."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 from memfile.errors import MemfileError
 from memfile.hosts.record import Permissions
 from memfile.hosts.table import HOOKS, HOSTS
-from memfile.install import jsonc
+from memfile.install import jsonc, marked
 from memfile.install.plan import Plan
 
 # These only read, or write through the gate, whose changes a person reviews.
@@ -18,24 +19,34 @@ def allow(plan: Plan) -> None:
     file = _file(plan, permissions)
     if not permissions or not file:
         return
-    present = _list_in(plan.read(file), file, permissions)
-    if present is None and permissions.only_extends:
+    if plan.for_user and permissions.user_policy:
+        commands = json.dumps([f"memfile {command}" for command in COMMANDS])
+        policy = permissions.user_policy.format(commands)
+        if policy not in plan.read(file):
+            plan.edit(file, lambda text: marked.put(text, str(file), policy))
+            _note_allowed(plan, str(file))
         return
-    missing = [rule for rule in _rules(permissions) if rule not in (present or [])]
-    if not missing:
+
+    present = _list_in(plan.read(file), file, permissions) or []
+    shell_tool = permissions.rule.partition("(")[0]
+    has_commands = any(str(rule).startswith(f"{shell_tool}(") for rule in present)
+    if permissions.only_extends and not has_commands:
         return
+    missing = [rule for rule in _rules(permissions) if rule not in present]
 
     def with_rules(text: str) -> str:
         for rule in missing:
             text = jsonc.add_to_list(text, permissions.address, rule)
         return text
 
-    plan.edit(file, with_rules)
+    if missing:
+        plan.edit(file, with_rules)
+        _note_allowed(plan, f"`{'.'.join(permissions.address)}` in {file}")
+
+
+def _note_allowed(plan: Plan, place: str) -> None:
     commands = ", ".join(f"`memfile {command}`" for command in COMMANDS)
-    setting = ".".join(permissions.address)
-    plan.notes.append(f"`{setting}` in {file} lets the agent run these unasked: {commands}.")
-    if permissions.hides_users and present is None and not plan.for_user:
-        plan.notes.append(f"In this project, that list replaces a `{setting}` of the user's own.")
+    plan.notes.append(f"{place} lets the agent run these unasked: {commands}.")
 
 
 def withdraw(plan: Plan) -> None:
@@ -43,13 +54,15 @@ def withdraw(plan: Plan) -> None:
     file = _file(plan, permissions)
     if not permissions or not file:
         return
+    if plan.for_user and permissions.user_policy:
+        plan.edit(file, lambda text: marked.drop(text, str(file)))
+        return
 
     def without_rules(text: str) -> str:
         present = _list_in(text, file, permissions) or []
         for index, rule in reversed(list(enumerate(present))):
             if rule in _rules(permissions):
-                address = (*permissions.address, index)
-                text = jsonc.delete(text, address, keep_empty=permissions.only_extends)
+                text = jsonc.delete(text, (*permissions.address, index))
         return text
 
     plan.edit(file, without_rules)

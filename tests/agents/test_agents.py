@@ -157,10 +157,14 @@ def test_an_agent_may_add_a_fact_but_not_approve_it(agent):
 
 @only("claude", "gemini")
 def test_install_allows_the_safe_commands_and_no_others(agent):
+    if agent.name == "gemini":
+        agent.memfile("install", "gemini", "--user")
     add = agent.shell("memfile add 'Parcels leave from the Leith depot' --source Dana")
     agent.run(add, agent.shell("memfile install git"), "Done.", options="")
     assert "Leith" in agent.repo.read()
     assert not (agent.repo.path / ".git/hooks/pre-commit").exists()
+    agent.run(agent.shell("touch allowed.txt"), "Done.")
+    assert (agent.repo.path / "allowed.txt").exists()
 
 
 def test_the_documented_mcp_settings_work_headless(agent):

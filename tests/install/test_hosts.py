@@ -138,15 +138,31 @@ def test_the_safe_commands_join_the_permission_list_and_leave_it_again(shop):
     assert "`permissions.allow` must be a list" in shop.run("install", "claude").err
 
 
-def test_cursors_permission_list_is_extended_but_never_made(shop):
-    shop.run("install", "cursor")
-    assert not (shop.path / ".cursor/cli.json").exists()
-    text = '{"permissions": {"allow": [], "deny": []}}'
-    shop.write(".cursor/cli.json", text)
-    shop.run("install", "cursor")
-    assert "Shell(memfile:add*)" in shop.read(".cursor/cli.json")
-    shop.run("install", "cursor", "--remove")
-    assert json.loads(shop.read(".cursor/cli.json")) == json.loads(text)
+@pytest.mark.parametrize(
+    ("host", "file", "text"),
+    [
+        ("cursor", ".cursor/cli.json", '{"permissions": {"allow": ["Shell(git)"], "deny": []}}'),
+        ("gemini", ".gemini/settings.json", '{"tools": {"allowed": ["run_shell_command(git)"]}}'),
+    ],
+)
+def test_a_list_that_could_shut_other_commands_out_is_extended_but_never_begun(
+    shop, host, file, text
+):
+    shop.write(file, text.replace("(git)", ""))
+    assert "unasked" not in shop.run("install", host).err and "add" not in shop.read(file)
+    shop.write(file, text)
+    assert "unasked" in shop.run("install", host).err and "add" in shop.read(file)
+    shop.run("install", host, "--remove")
+    assert shop.read(file) == text
+
+
+def test_geminis_user_gets_a_policy_file(shop):
+    policy = Path.home() / ".gemini/policies/memfile.toml"
+    assert "unasked" in shop.run("install", "gemini", "--user").err
+    assert "memfile add" in tomllib.loads(policy.read_text())["rule"][0]["commandPrefix"]
+    assert "already installed" in shop.run("install", "gemini", "--user").out
+    shop.run("install", "gemini", "--user", "--remove")
+    assert not policy.exists()
 
 
 @pytest.mark.parametrize(
