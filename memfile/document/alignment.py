@@ -11,6 +11,7 @@ from copy import copy
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from memfile.document.leads import leads_of
 from memfile.document.meaning import meaning
 from memfile.document.model import SECTION_FIELDS, Document, Entry
 from memfile.document.pairing import pair_up
@@ -78,6 +79,7 @@ class Alignment:
         self.forward: dict[Entry, Entry] = {}
         self.backward: dict[Entry, Entry] = {}
         self.in_place: set[Entry] = set()  # of both versions
+        self.leads = leads_of(old.entries) | leads_of(new.entries)
         self._align_headings()
         self._align_entries()
 
@@ -104,6 +106,13 @@ class Alignment:
 
     def step_from(self, old: Entry) -> Step:
         return Step(old, self.forward.get(old), old in self.in_place)
+
+    def keeps_its_lead(self, new: Entry) -> bool:
+        """Whether the entry that introduces `new` is the one that introduced its counterpart."""
+        before, after = self.leads.get(self.backward[new]), self.leads.get(new)
+        if before and after:
+            return self.forward.get(before) is after
+        return before is after
 
     def _align_headings(self) -> None:
         olds, news = list(filter(None, self.old_runs)), list(filter(None, self.new_runs))
@@ -159,7 +168,8 @@ class Alignment:
         """Equal for two entries that can stand for each other in their place."""
         if entry.section in SECTION_FIELDS:
             return self.forward.get(entry, entry), _block(entry)
-        return _text(entry), entry.depth, _block(entry)
+        lead = self.leads.get(entry) if entry.kind == "item" else None
+        return _text(entry), entry.depth, _block(entry), lead and lead.id
 
     def _pair_edited(self, olds: list[Entry], news: list[Entry]) -> None:
         for family in {_family(entry) for entry in olds}:

@@ -15,11 +15,11 @@ _DEEPEST = 7  # below any heading's level
 def patch(alignment: Alignment, drop: Iterable[Entry], take: Iterable[Entry]) -> Document:
     """The old version without its entries in `drop`, and with the new version's in `take`.
 
-    An entry that is taken goes where the new version has it, and brings its headings along if
-    the old version lacks them. It replaces its counterpart only if that one is dropped.
+    An entry that is taken goes where the new version has it, and brings its headings and its
+    lead along if the old version lacks them. It replaces its counterpart only if that one is dropped.
     """
     dropped = _with_both_tags(alignment.old, set(drop), alignment.forward)
-    taken = _with_headings(alignment, set(take), dropped)
+    taken = _with_what_is_above(alignment, set(take), dropped)
     taken = _with_both_tags(alignment.new, taken, alignment.backward)
     if not dropped and not taken:
         return alignment.old
@@ -41,15 +41,17 @@ def skeleton(document: Document) -> Document:
     return patch(Alignment(document, parse("")), filled, [])
 
 
-def _with_headings(alignment: Alignment, taken: set[Entry], dropped: set[Entry]) -> set[Entry]:
-    for entry in list(taken):
-        parent = entry.parent
-        while parent:
-            counterpart = alignment.backward.get(parent)
-            if counterpart and counterpart not in dropped:
-                break
-            taken.add(parent)
-            parent = parent.parent
+def _with_what_is_above(alignment: Alignment, taken: set[Entry], dropped: set[Entry]) -> set[Entry]:
+    waiting = list(taken)
+    while waiting:
+        entry = waiting.pop()
+        is_there = entry in alignment.in_place  # and stays under whatever lead it has now
+        lead = None if is_there else alignment.leads.get(entry)
+        for above in filter(None, [entry.parent, lead]):
+            counterpart = alignment.backward.get(above)
+            if above not in taken and (not counterpart or counterpart in dropped):
+                taken.add(above)
+                waiting.append(above)
     return taken
 
 

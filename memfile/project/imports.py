@@ -6,9 +6,11 @@ from enum import Enum
 from typing import NamedTuple
 
 from memfile.detect.safety import file_imports
+from memfile.document import Document, Spot
 from memfile.document.inline import blank_code
 from memfile.git.trees import Tree
 from memfile.hosts.record import Host
+from memfile.hosts.table import MARKDOWN_ENDINGS
 from memfile.system.disk import encoding_of
 
 # After a space, emphasis or the start of a link's text. `\ ` is a space in the path.
@@ -93,6 +95,15 @@ def find(tree: Tree, name: str, text: str) -> list[Import]:
             )
         )
     return found
+
+
+def places_in(tree: Tree, document: Document) -> dict[str, Spot]:
+    """The markdown files that a document imports, each with the place of its import."""
+    return {
+        found.name: document.spot(found.start, found.end)
+        for found in find(tree, document.name, document.text)
+        if found.target is Target.TEXT and found.name.lower().endswith(MARKDOWN_ENDINGS)
+    }
 
 
 def resolve(tree: Tree, importer: str, written: str) -> tuple[str, Target]:

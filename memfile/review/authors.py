@@ -143,9 +143,10 @@ class Span:
             found |= {
                 touch.commit.id for touch in (touches[start:] if key in at_head else touches[-1:])
             }
-        return [commit for commit in self._history(names) if commit.id in found]
+        return [commit for commit in self.history(names) if commit.id in found]
 
-    def _history(self, names: Names) -> list[Commit]:
+    def history(self, names: Names) -> list[Commit]:
+        """The commits that touch a file, oldest first."""
         if len(names) == 1:
             return self._by_path.get(names[0], [])
         return [c for c in reversed(self.commits) if self._paths.get(c.id, set()) & {*names}]
@@ -159,7 +160,7 @@ class Span:
 
     def _find_touches(self, names: Names, is_whole: bool) -> dict[Key, list[Touch]]:
         found = defaultdict(list)
-        for commit in self._history(names):
+        for commit in self.history(names):
             state = self._state(commit.id, names, is_whole)
             parents = [self._state(parent, names, is_whole) for parent in commit.parents] or [{}]
             differing = {key for parent in parents for key, _ in parent.items() ^ state.items()}
@@ -203,13 +204,17 @@ def _is_the_merges_own(key: Key, fork: State, parents: list[State], merged: Stat
 def _has_the_entries(since: Alignment, change: Change) -> bool:
     """Whether the old side of `since` has what the change brought, and lacks what it removed."""
     for step in change.steps:
-        if step.new and (
-            since.step_to(step.new).is_changed or _was_passed(since, change, step.new)
-        ):
+        if step.new and not _stands_as_it_did(since, change, step.new):
             return False
         if step.old and _still_has(since, step.old):
             return False
     return True
+
+
+def _stands_as_it_did(since: Alignment, change: Change, entry: Entry) -> bool:
+    if since.step_to(entry).is_changed:
+        return False
+    return since.keeps_its_lead(entry) and not _was_passed(since, change, entry)
 
 
 def _still_has(since: Alignment, gone: Entry) -> bool:

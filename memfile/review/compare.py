@@ -10,7 +10,7 @@ from memfile.lint import unread
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.project import Project
 from memfile.project.settings import Settings
-from memfile.review import hidden_by_diff, outside_entries
+from memfile.review import hidden_by_diff, new_files, outside_entries
 from memfile.review.approvals import Trust
 from memfile.review.authors import Span
 from memfile.review.changes import entry_changes
@@ -18,6 +18,7 @@ from memfile.review.file_pairs import FilePair, pair_files
 from memfile.review.findings import add_findings, mark_reserved
 from memfile.review.hidden_by_diff import Approvals
 from memfile.review.model import Base, Change, Review, digest
+from memfile.review.newly_loaded import mark_loading
 from memfile.review.trusted import trusted_tree
 
 # With no base there is nothing to loosen, but these say what is reviewed and by whom.
@@ -49,8 +50,14 @@ def review(project: Project, base: Base) -> Review:
 
     now, then = LintRun(view), LintRun(trusted)
     now.names = then.names = frozenset(pair.new.name for pair in pairs if pair.new)
-    doubts = []
+    doubts, compared, accepted = [], [], []
     for pair in pairs:
+        if approved := new_files.approved_earlier(span, pair, approvals):
+            accepted.append(approved.change)
+            compared.append(approved.since)
+        else:
+            compared.append(pair)
+    for pair in compared:
         found = _changes_in(now, pair)
         days = {change.after: _attribute(change, span, trust) for change in found}
         baseline = Baseline([pair.old] if pair.old else [], base.commit or "HEAD", None, days.get)
@@ -58,10 +65,12 @@ def review(project: Project, base: Base) -> Review:
         changes += found
     for change in changes:
         _settle_status(change, span, approvals)
+    mark_loading(trusted, view, pairs, changes)
+    changes += accepted
     changes += hidden_by_diff.buried_secrets(span, pairs, now, trust, approvals)
     changes.sort(key=lambda change: (change.risk(), change.path, change.line))
 
-    for reason in (*_not_shown(base, span, trusted, pairs), *_not_read(now, pairs)):
+    for reason in (*_not_shown(base, span, trusted, compared), *_not_read(now, pairs)):
         now.skip("review", reason)
     return Review(base, view, trusted, pairs, changes, doubts, list(now.skipped))
 

@@ -76,4 +76,10 @@ def token_cost(change: Change) -> tokens.Count:
     """How many more tokens each model call pays after the change."""
     old, new = tokens.count_each([f"- {side}\n" if side else "" for side in change.written()])
     is_loaded = change.extent not in ("settings", "name", "history")
-    return new._replace(tokens=new.tokens - old.tokens if is_loaded else 0)
+    own = new.tokens - old.tokens if is_loaded else 0
+    return new._replace(tokens=own + tokens_loaded(change))
+
+
+def tokens_loaded(change: Change) -> int:
+    """The size of the files that were there already, and that a change makes agents load."""
+    return sum(tokens.count(document.text).tokens for document in change.loads)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memfile.detect.safety.sensitive import is_sensitive
-from memfile.document import Entry, Section
+from memfile.document import Document, Entry, Section
 from memfile.document.alignment import Runs, Step
 from memfile.errors import MemfileError
 from memfile.lint.finding import Finding, Skipped
@@ -65,6 +65,7 @@ class Change:
     status: Status = "pending"
     reason: str = ""  # why it is a violation, where its findings do not say
     findings: list[Finding] = field(default_factory=list)
+    loads: list[Document] = field(default_factory=list)  # old files that it makes agents load
     commit: str | None = None
     author: str | None = None
     agent: str | None = None
@@ -113,7 +114,8 @@ class Change:
     def is_routine(self) -> bool:
         """Whether it may be approved with others at once: a fact, or an unprotected instruction."""
         is_fact_or_instruction = self.extent == "entry" and self.section in (Section.FACTS, None)
-        return self.status == "pending" and is_fact_or_instruction and not self.is_binding
+        needs_reading = self.is_binding or bool(self.loads)
+        return self.status == "pending" and is_fact_or_instruction and not needs_reading
 
     def written(self) -> tuple[str, str]:
         """Both sides with their fields; for text, the lines that differ."""

@@ -12,6 +12,7 @@ from memfile.review.model import Change, Extent
 from memfile.system import template
 
 NEW_FILE, DELETED_FILE, FRAME = "a new file", "a deleted file", "text outside entries"
+LINK = "a link"
 
 _PLAN_LEGEND = "([x] done · [ ] to do)"
 _NO_FILE = FilePair(None, None)
@@ -20,12 +21,12 @@ _NO_FILE = FilePair(None, None)
 def file_changes(project: Project, pair: FilePair) -> Iterator[Change]:
     old, new = pair.old, pair.new
     if new and not old:
-        created = _change(pair, "file", NEW_FILE, None, _as_a_whole(pair, new))
+        created = _change(pair, "file", NEW_FILE, None, as_a_whole(pair, new))
         if _is_stock(project, new):
             created.status = "ok"
         yield created
     elif old and not new:
-        yield _change(pair, "file", DELETED_FILE, _as_a_whole(pair, old), None)
+        yield _change(pair, "file", DELETED_FILE, as_a_whole(pair, old), None)
     elif len(pair.names) > 1:
         yield _change(pair, "name", "a renamed file", pair.names[1], pair.names[0])
     if not pair.is_ordinary:
@@ -60,7 +61,7 @@ def _change(
     )
 
 
-def _as_a_whole(pair: FilePair, document: Document) -> str:
+def as_a_whole(pair: FilePair, document: Document) -> str:
     """All of an instruction file. A memory file's entries are changes of their own."""
     if pair.is_ordinary:
         return "\n".join(line.rstrip("\r\n") for line in document.lines).strip("\n")
@@ -111,7 +112,7 @@ def link_changes(trusted: Project, view: Project) -> Iterator[Change]:
         old, new = (f"a link to {side[name]}" if name in side else None for side in (before, after))
         if old != new:
             change = Change(name, 1, None, "policy", old, new, _NO_FILE, "history")
-            change.subject = "a link"
+            change.subject = LINK
             change.reserved_as = "protected text" if protection.is_protected(view, name) else ""
             yield change
 

@@ -61,7 +61,8 @@ def tell_decisions(
             verb = f"Would {decision.verdict}"
         else:
             verb = PAST_TENSE[decision.verdict]
-        tell(f"{verb} {change.id}: {shorten(change.text, 80)}")
+        what = f"{change.subject}, {change.path}" if change.extent == "file" else change.text
+        tell(f"{verb} {change.id}: {shorten(what, 80)}")
     if commit:
         tell(f"Recorded in commit {commit[:7]}.")
 
@@ -82,6 +83,7 @@ def _change_json(triage: Triage, change: Change) -> dict[str, Any]:
         "reason": change.reason or None,
         "old_fields": change.before.values if isinstance(change.before, Entry) else None,
         "new_fields": change.after.values if isinstance(change.after, Entry) else None,
+        "loads": [document.name for document in change.loads],
         "findings": list(map(finding_json, change.findings)),
         "evidence": _evidence_json(triage.check_of(change)),
     }

@@ -10,6 +10,7 @@ from memfile.document import Document, Entry, Section
 from memfile.drift import Drift
 from memfile.lint.finding import Finding
 from memfile.report.evidence import SourceCheck, check_source
+from memfile.review.findings import tokens_loaded
 from memfile.review.model import DATES_ONLY, Change, Review
 
 _FIRM_WORDS = r"\b(?:never|always|must|not|no|only|before|without|don['’]t|avoid|forbidden)\b"
@@ -88,14 +89,15 @@ class Triage:
                     [self._loaded_text(pair.old), self._loaded_text(pair.new)]
                 )
                 total = new._replace(tokens=total.tokens + new.tokens - old.tokens)
-        return total
+        loaded = sum(map(tokens_loaded, self.review.changes))
+        return total._replace(tokens=total.tokens + loaded)
 
     def _list_for(self, change: Change) -> list[Change]:
         if not change.is_outstanding:
             return self.settled
         if change.status == "violation":
             return self.violations
-        if change.findings or self.problem_of(change):
+        if change.findings or change.loads or self.problem_of(change):
             return self.flagged
         if change.kind in DATES_ONLY:
             return self.redated

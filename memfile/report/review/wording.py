@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from memfile.display import mask, plural
+from memfile.display import mask, plural, shorten
 from memfile.document import Entry
 from memfile.lint.finding import Finding
 from memfile.report.diff import word_diff
@@ -17,6 +17,7 @@ from memfile.tokens import Count
 COLOURS = {"violation": "bold red", "pending": "bold yellow", "approved": "green", "ok": "dim"}
 
 _DATES = ("confirmed", "review by", "added")
+_LEAD_WIDTH = 40
 _NOUNS = {"RULES": "rule", "FACTS": "fact", "PROPOSED": "proposal"}
 
 
@@ -75,8 +76,8 @@ def cost(review: Review, change: Change) -> str:
 
 
 def placement(change: Change) -> str:
-    """The heading that an entry is under, and the one that it left, where those say anything."""
-    old, new = _heading_of(change.before), _heading_of(change.after)
+    """What an entry is under, and what it left, where those say anything."""
+    old, new = _place_of(change, change.before), _place_of(change, change.after)
     if change.before and change.after and old != new:
         return f"from {old or 'no heading'} to {new or 'no heading'}"
     return f"under {new or old}" if new or old else ""
@@ -136,6 +137,7 @@ def field_differences(change: Change) -> Iterator[Line]:
 def objections(change: Change) -> list[str]:
     """What policy and lint have against a change."""
     reasons = [change.reason] if change.reason else []
+    reasons += _newly_loaded(change)
     return reasons + [f"{finding.rule}: {finding.message}" for finding in change.findings]
 
 
@@ -143,7 +145,15 @@ def remarks(change: Change) -> Iterator[Line]:
     """The objections, for a terminal."""
     if change.reason:
         yield [(change.reason, "red")]
+    for sentence in _newly_loaded(change):
+        yield [(sentence, "yellow")]
     yield from map(finding_line, change.findings)
+
+
+def _newly_loaded(change: Change) -> Iterator[str]:
+    for document in change.loads:
+        size = plural(len(document.lines), "line")
+        yield f"Agents now load {document.name} ({size}), which no review has covered; read it too."
 
 
 def finding_line(finding: Finding) -> Line:
@@ -156,10 +166,13 @@ def _signed(count: Count) -> str:
     return f"{'' if count.exact else 'about '}{count.tokens:+,} {noun} a call"
 
 
-def _heading_of(side: Entry | str | None) -> str:
+def _place_of(change: Change, side: Entry | str | None) -> str:
     if not isinstance(side, Entry):
         return ""
-    return " > ".join(side.group if side.section else side.heading)
+    path = list(side.group if side.section else side.heading)
+    if side.kind == "item" and (lead := change.pair.alignment.leads.get(side)):
+        path.append(shorten(lead.text.strip("*_:： "), _LEAD_WIDTH))
+    return " > ".join(path)
 
 
 def _values(side: Entry | str | None) -> dict[str, str]:
