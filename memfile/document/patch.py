@@ -16,7 +16,8 @@ def patch(alignment: Alignment, drop: Iterable[Entry], take: Iterable[Entry]) ->
     """The old version without its entries in `drop`, and with the new version's in `take`.
 
     An entry that is taken goes where the new version has it, and brings its headings and its
-    lead along if the old version lacks them. It replaces its counterpart only if that one is dropped.
+    lead along if the old version lacks them. It replaces its counterpart only if that one is
+    dropped.
     """
     dropped = _with_both_tags(alignment.old, set(drop), alignment.forward)
     taken = _with_what_is_above(alignment, set(take), dropped)

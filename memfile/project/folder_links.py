@@ -18,10 +18,16 @@ _CANDIDATE = (
 def find(tree: Tree) -> dict[str, str | None]:
     """Each such link, and where it leads; None if that is outside the project."""
     candidates = filter(re.compile(_CANDIDATE).search, tree.paths)
-    targets = {
-        name: tree.follow(name) for name in candidates if not table.is_instruction_name(name)
+    targets = {name: tree.follow(name) for name in candidates}
+    return {
+        name: target
+        for name, target in targets.items()
+        if target is None or (target != name and _is_folder(tree, target))
     }
-    return {name: target for name, target in targets.items() if target != name}
+
+
+def _is_folder(tree: Tree, name: str) -> bool:
+    return any(path.startswith(f"{name}/") for path in tree.paths)
 
 
 def files_behind(tree: Tree, link: str, folder: str | None) -> list[str]:

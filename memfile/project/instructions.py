@@ -11,7 +11,7 @@ from memfile.errors import MemfileError
 from memfile.git.trees import LINK, WorkingTree
 from memfile.hosts import table
 from memfile.hosts.record import Host
-from memfile.project import globs, host_settings, imports, protection
+from memfile.project import folder_links, globs, host_settings, imports, protection
 from memfile.project.imports import Import, Target
 from memfile.project.settings import DEFAULT_FILES
 from memfile.system import link_stubs
@@ -62,7 +62,20 @@ class Instructions:
             for name in listed
             if protection.is_markdown(name) and not self._project.is_excluded(name)
         ]
+        for link, folder in self.folder_links.items():
+            linked = folder_links.files_behind(tree, link, folder)
+            listed += [name for name in linked if not self._project.is_excluded(name)]
         return list(dict.fromkeys([*filter(self.is_entry_point, tree.paths), *listed]))
+
+    @cached_property
+    def folder_links(self) -> dict[str, str | None]:
+        """The rule folders that are links, each with the folder that it leads to, if inside."""
+        links = folder_links.find(self._project.tree)
+        return {
+            name: folder
+            for name, folder in links.items()
+            if not (self._project.is_excluded(name) or is_left_out(name))
+        }
 
     @cached_property
     def shared(self) -> list[str]:
@@ -154,7 +167,8 @@ class Instructions:
         if not self.are_covered:
             return []
         tree = self._project.tree
-        targets = {name: tree.follow(name) for name in self.entry_points}
+        names = (name for name in self.entry_points if name not in self.folder_links)
+        targets = {name: tree.follow(name) for name in names}
         return [
             f"{name} is a link to {target}, which is missing, so no agent loads it"
             for name, target in targets.items()

@@ -137,7 +137,8 @@ class Project:
         """A sentence for each place that agents may load from, and that is not read."""
         links = [name for name, target in self._targets.items() if target is None]
         if self.instructions.are_covered:
-            links += [n for n in self.instructions.entry_points if self.tree.follow(n) is None]
+            names = (*self.instructions.entry_points, *self.instructions.folder_links)
+            links += [name for name in names if self.tree.follow(name) is None]
         reasons = [f"{name} is a link that leaves the project" for name in dict.fromkeys(links)]
         if isinstance(self.tree, WorkingTree):
             reasons += [f"the folder {n} cannot be read" for n in self.tree.unreadable_folders]

@@ -25,7 +25,8 @@ def protected_files(project: "Project") -> list[str]:
     """The files in the tree that the setting names."""
     if not project.settings.protected:
         return []
-    paths = tuple(pattern.partition("#")[0] for pattern in project.settings.protected)
+    paths = tuple(_split(pattern)[0] for pattern in project.settings.protected)
+    paths += tuple(filter(None, (project.tree.follow(globs.cleaned(path)) for path in paths)))
     named = (name for name in project.tree.paths if globs.contains(paths, name))
     return list(dict.fromkeys(filter(None, map(project.tree.follow, named))))
 
@@ -57,26 +58,39 @@ def protected_entries(project: "Project", document: Document) -> set[Entry]:
 
 
 def unmatched(project: "Project") -> list[str]:
-    """A sentence for each heading that the setting names and its file lacks."""
+    """A sentence for each item of the setting that protects nothing, as a misspelled one does."""
     sentences = []
     for pattern in project.settings.protected:
-        path, _, heading = pattern.partition("#")
-        document = project.document(globs.cleaned(path)) if heading else None
-        if document and heading_slug(heading) not in {
-            heading_slug(entry.title) for entry in document.entries
-        }:
+        path, heading = _split(pattern)
+        names = [name for name in project.tree.paths if globs.contains((path,), name)]
+        if not names and path and project.tree.read(globs.cleaned(path)) is not None:
+            names = [globs.cleaned(path)]  # one that git ignores
+        if not names:
+            sentences.append(f"`protected` names {pattern}, which matches no file")
+        elif heading and not any(_has_heading(project, name, heading) for name in names):
             sentences.append(f"`protected` names {pattern}, and that file has no such heading")
     return sentences
+
+
+def _has_heading(project: "Project", name: str, heading: str) -> bool:
+    document = project.document(name) if is_markdown(name) else None
+    titles = [entry.title for entry in document.entries] if document else []
+    return heading_slug(heading) in map(heading_slug, titles)
 
 
 def _headings_named(project: "Project", name: str) -> list[str]:
     """The headings of `name` that the setting lists, where "" stands for the whole file."""
     found = []
-    for pattern in project.settings.protected:
-        path, _, heading = pattern.partition("#")
-        if globs.contains((path,), name) or project.tree.follow(globs.cleaned(path)) == name:
+    for path, heading in map(_split, project.settings.protected):
+        target = project.tree.follow(globs.cleaned(path))
+        if globs.contains((path, target) if target else (path,), name):
             found.append(heading)
     return found
+
+
+def _split(pattern: str) -> tuple[str, str]:
+    path, _, heading = pattern.partition("#")
+    return path.strip(), heading.strip()
 
 
 def heading_slug(title: str) -> str:

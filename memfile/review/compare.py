@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
+from memfile.display import shorten
 from memfile.document import Entry
 from memfile.git.log import Commit
 from memfile.git.trees import Tree
@@ -23,6 +24,7 @@ from memfile.review.trusted import trusted_tree
 
 # With no base there is nothing to loosen, but these say what is reviewed and by whom.
 _KEPT_WITHOUT_A_BASE = ("files", "exclude", "protected", "store", "agents", "allowed_signers")
+_NAMES_WIDTH = 120
 
 
 def review(project: Project, base: Base) -> Review:
@@ -70,7 +72,8 @@ def review(project: Project, base: Base) -> Review:
     changes += hidden_by_diff.buried_secrets(span, pairs, now, trust, approvals)
     changes.sort(key=lambda change: (change.risk(), change.path, change.line))
 
-    for reason in (*_not_shown(base, span, trusted, compared), *_not_read(now, pairs)):
+    unseen = _never_reviewed(base, project.at(tree, trust.settings), trusted)
+    for reason in (*_not_shown(base, span, trusted, compared), *unseen, *_not_read(now, pairs)):
         now.skip("review", reason)
     return Review(base, view, trusted, pairs, changes, doubts, list(now.skipped))
 
@@ -97,6 +100,18 @@ def _not_shown(base: Base, span: Span, trusted: Project, pairs: list[FilePair]) 
     for name in hidden_by_diff.undone_locally(span, trusted, pairs):
         yield f"HEAD has changes to {name} that only your working tree undoes"
     yield from span.view.out_of_reach()
+
+
+def _never_reviewed(base: Base, as_it_was: Project, trusted: Project) -> Iterator[str]:
+    """The last review did not cover the instruction files, and this one starts from it."""
+    if not (base.commit and base.is_trunk):
+        return
+    covered = set(as_it_was.reviewed_files())
+    if names := [name for name in trusted.reviewed_files() if name not in covered]:
+        yield (
+            f"the last review did not cover {shorten(', '.join(names), _NAMES_WIDTH)}; "
+            "only changes since then are shown, so read the rest, and run `memfile lint`"
+        )
 
 
 def _not_read(run: LintRun, pairs: list[FilePair]) -> list[str]:

@@ -122,4 +122,5 @@ def links_in(project: Project) -> dict[str, str]:
         return {}
     instructions = project.instructions
     targets = {name: instructions.follow(name) for name in instructions.entry_points}
+    targets |= instructions.folder_links
     return {name: to or "outside the project" for name, to in targets.items() if to != name}

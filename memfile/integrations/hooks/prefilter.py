@@ -93,6 +93,7 @@ def _is_named_in(folder: str, real: str, spellings: set[str]) -> bool:
     paths = [f"{folder}/{name}" for name in _NAMES] + [_resolve(folder, name) for name in names]
     if _is_markdown(real):
         paths += _loaded_from(folder)
+        paths += [f"{folder}/{rules.path}" for rules in table.INSTRUCTION_FOLDERS]  # may be links
     for path in paths:
         if _exists(path) and f"{real}{os.sep}".startswith(os.path.realpath(path) + os.sep):
             return True
@@ -115,7 +116,7 @@ def _path_settings(folder: str) -> list[str]:
         for value in re.findall(_PATH_SETTING, text):
             for string in re.findall(rf"#.*|({_STRING})", value):
                 path = string[1:-1]
-                patterns += [path, path.partition("#")[0]]  # `protected` has path#heading
+                patterns += [path, path.partition("#")[0].strip()]  # `protected` has path#heading
     return [pattern for pattern in dict.fromkeys(patterns) if pattern]
 
 
