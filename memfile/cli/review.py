@@ -77,6 +77,8 @@ def review(
         if has_orders:
             decisions = _ordered(current, asked, approve_all)
             current = _record(current, decisions, dry_run).narrowed(only)
+            if approve_all and current.outstanding and not dry_run:
+                report.tell_left_out(current)
         emit(report.ReviewView(current), output or "text")
     raise Exit(int(current.failed(fail_on or "pending")))
 

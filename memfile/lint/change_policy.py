@@ -12,18 +12,16 @@ row is `reserved`'s to say: review, where each edit has an author of its own, al
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from memfile.document.parser import parse_past
-from memfile.lint import engine
+from memfile.lint import engine, new_imports
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.finding import Finding
 from memfile.lint.rule import Rule
-from memfile.project import Project, imports, settings_files
+from memfile.project import Project, settings_files
 
 FOR_PEOPLE = "agent-edited-rules"
-_UNSAFE = ("secret", "injection", "hidden-text")
 
 
 class Judgement(NamedTuple):
@@ -48,8 +46,8 @@ def judge(
     """
     before = list(before)
     findings = engine.check(after, rules)
-    if rules is None:
-        findings += _in_new_imports(before, after)
+    if before and rules is None:
+        findings += new_imports.findings_in(before, after)
     if not findings:
         return Judgement([])
     broken = {engine.RULES[finding.rule] for finding in findings}
@@ -80,41 +78,6 @@ def settings_objection(
         return None
     message = f"An agent ({agent}) changed settings that are for a person to change."
     return Finding(name, 1, 1, 2, FOR_PEOPLE, "error", message, "Undo this, and ask the user.", "")
-
-
-def _in_new_imports(before: list[CheckedFile], after: CheckedFile) -> Iterator[Finding]:
-    """What is unsafe in the files that a change makes agents load, reported at each import.
-
-    Such a file may be old, and so have no change of its own to answer for it.
-    """
-    project = after.project
-    if not project.instructions.has_imports(after.document.name):
-        return
-    imported = imports.places_in(project.tree, after.document)
-    for earlier in before:
-        for name in imports.places_in(earlier.project.tree, earlier.document):
-            imported.pop(name, None)
-    if not imported:
-        return
-    loaded = {name for earlier in before for name in earlier.project.instructions.found}
-    for target, spot in imported.items():
-        entry = after.document.entry_at(spot.line)
-        for name in project.instructions.with_imports([target]):
-            is_loaded_by_name = project.is_loaded(name) or project.instructions.is_entry_point(name)
-            if name in loaded or is_loaded_by_name or project.is_excluded(name):
-                continue
-            loaded.add(name)
-            file = CheckedFile(after.run, parse_past(project.read(name) or b"", name))
-            for finding in engine.check(file, [engine.RULES[rule] for rule in _UNSAFE]):
-                yield finding._replace(
-                    path=after.document.name,
-                    line=spot.line,
-                    column=spot.column,
-                    end_column=spot.end,
-                    message=f"This loads {name}:{finding.line}. {finding.message}",
-                    excerpt=after.excerpt(spot.line),
-                    entry=entry.id if entry else None,
-                )
 
 
 def _inherited(

@@ -94,14 +94,14 @@ def _agents_of(view: Project) -> tuple[str, ...]:
 
 
 def _earlier(file: CheckedFile, parents: list[LintRun]) -> Iterator[CheckedFile]:
-    """The file in each parent that has it, under its present name."""
+    """The file in each parent, under its present name; empty in one that lacks it."""
     name = file.document.name
     for parent in parents:
         view = parent.project
         renames = view.require_repo("`lint --staged`").staged_renames
         with ignoring_bad_content():  # a version that cannot be read is one being mended
-            if data := view.read(name) or view.read(renames.get(name, name)):
-                yield CheckedFile(parent, parse_bytes(data, name))
+            data = view.read(name) or view.read(renames.get(name, name))
+            yield CheckedFile(parent, parse_bytes(data or b"", name))
 
 
 def _beyond_the_staged_files(run: LintRun, parents: list[Project], agent: str) -> Iterator[Finding]:

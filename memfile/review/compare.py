@@ -52,19 +52,17 @@ def review(project: Project, base: Base) -> Review:
 
     now, then = LintRun(view), LintRun(trusted)
     now.names = then.names = frozenset(pair.new.name for pair in pairs if pair.new)
-    doubts, compared, accepted = [], [], []
-    for pair in pairs:
-        if approved := new_files.approved_earlier(span, pair, approvals):
-            accepted.append(approved.change)
-            compared.append(approved.since)
-        else:
-            compared.append(pair)
+    compared, accepted = new_files.since_approval(span, pairs, approvals)
+    doubts = []
     for pair in compared:
         found = _changes_in(now, pair)
         days = {change.after: _attribute(change, span, trust) for change in found}
         baseline = Baseline([pair.old] if pair.old else [], base.commit or "HEAD", None, days.get)
         doubts += add_findings(pair, found, then, now, baseline)
-        changes += found
+        undone = hidden_by_diff.undone_protected(span, now, pair, found, approvals)
+        for change in undone:
+            _attribute(change, span, trust)
+        changes += found + undone
     for change in changes:
         _settle_status(change, span, approvals)
     mark_loading(trusted, view, pairs, changes)

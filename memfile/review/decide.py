@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from memfile.display import shorten
-from memfile.document import Entry, Section
+from memfile.document import Entry
 from memfile.document.fields import squeeze
 from memfile.edit import partial_commit
 from memfile.edit.targets import Located
@@ -78,12 +78,12 @@ def _approved(decided: Project, current: Review, decisions: Sequence[Decision]) 
             digests.append(change.digest)
         elif verdict == "promote" or reinstates:
             chosen_rules |= _entries_of(change)
-        elif change.status == "approved" and change.section is Section.RULES:
+        elif change.status == "approved" and change.is_binding and change.extent == "entry":
             # To take an approval back is itself a change to the rules, which this person made.
-            digests.append(digest(change.path, change.section, change.after, change.before))
+            digests.append(digest(change.path, change.section or "", change.after, change.before))
     if chosen_rules:
         for change in review(decided, current.base).changes:
-            if change.section is Section.RULES and _entries_of(change) & chosen_rules:
+            if change.is_binding and _entries_of(change) & chosen_rules:
                 digests.append(change.digest)
     return list(dict.fromkeys(digests))
 

@@ -10,11 +10,12 @@ from memfile.git.log import Commit
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
-from memfile.project import Project, settings_files
+from memfile.project import Project, protection, settings_files
 from memfile.review.approvals import APPROVED, Trust
 from memfile.review.authors import Span
-from memfile.review.changes import change_of
+from memfile.review.changes import change_of, entry_changes
 from memfile.review.file_pairs import FilePair
+from memfile.review.findings import mark_reserved
 from memfile.review.model import Change, digest
 from memfile.review.versions import key_of
 from memfile.system.disk import encoding_of
@@ -76,6 +77,28 @@ def undone_rules(span: Span, pairs: list[FilePair], approvals: Approvals) -> lis
                     change.path, change.reserved_as = pair.new.name, "a rule"
                     found.setdefault(change.digest, change)
     return list(found.values())
+
+
+def undone_protected(
+    span: Span, run: LintRun, pair: FilePair, shown: list[Change], approvals: Approvals
+) -> list[Change]:
+    """The same for an instruction file's protected text, but for the changes in `shown`."""
+    now = pair.new
+    if not (now and pair.is_ordinary and protection.protected_entries(run.project, now)):
+        return []
+    names = span.names_in(pair)
+    found: dict[str, Change] = {}
+    for commit in {c.id: c for commits in approvals.values() for c in commits}.values():
+        then = span.version(commit.id, names)
+        since = FilePair(then.document if then else None, now)
+        changes = entry_changes(run, since) if since.is_ordinary else []
+        mark_reserved(run.project, since, changes)
+        for change in changes:
+            undone = {digest(name, "", change.after, change.before) for name in names}
+            if change.is_binding and not undone.isdisjoint(commit.trailers(APPROVED)):
+                found.setdefault(change.digest, change)
+    known = {change.digest for change in shown}
+    return [change for change in found.values() if change.digest not in known]
 
 
 def _taken_back(

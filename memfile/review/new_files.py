@@ -16,7 +16,20 @@ class ApprovedFile(NamedTuple):
     since: FilePair  # from that text to the present one
 
 
-def approved_earlier(span: Span, pair: FilePair, approvals: Approvals) -> ApprovedFile | None:
+def since_approval(
+    span: Span, pairs: list[FilePair], approvals: Approvals
+) -> tuple[list[FilePair], list[Change]]:
+    """The pairs to compare, and the approved creations that some of them start from."""
+    compared, created = [], []
+    for pair in pairs:
+        approved = _approved_earlier(span, pair, approvals)
+        compared.append(approved.since if approved else pair)
+        if approved:
+            created.append(approved.change)
+    return compared, created
+
+
+def _approved_earlier(span: Span, pair: FilePair, approvals: Approvals) -> ApprovedFile | None:
     """The last approval of a new instruction file that has been edited since."""
     if pair.old or not pair.new or not pair.is_ordinary or not approvals:
         return None

@@ -121,3 +121,25 @@ def test_an_agent_may_not_import_an_injection(repo, is_imported_already):
     repo.commit(message=BY_CLAUDE)
     is_violation = repo.review() == ["violation added"]
     assert [is_denied, is_blocked, is_violation] == [not is_imported_already] * 3
+
+
+@pytest.fixture
+def protected(repo):
+    branch_off(repo, {"AGENTS.md": GUIDE, ".memfile.toml": 'protected = ["AGENTS.md"]\n'})
+    repo.commit({"AGENTS.md": GUIDE + "- Never delete backups\n"})
+    assert "decide 1 change by ID" in repo.run("review", "--approve-all").err
+    assert repo.run("review", "--approve", "backups").code == 0
+    return repo
+
+
+@pytest.mark.parametrize("flag", ["--approve", "--reject"])
+def test_an_agent_cannot_take_back_approved_protected_text_unseen(protected, flag):
+    protected.commit({"AGENTS.md": GUIDE}, BY_CLAUDE)
+    assert protected.review() == ["violation deleted"]
+    assert protected.run("review", flag, "backups").code == 0
+    assert ("backups" in protected.read("AGENTS.md")) == (flag == "--reject")
+
+
+def test_a_person_takes_back_approved_protected_text_in_one_step(protected):
+    assert protected.run("review", "--reject", "backups").code == 0
+    assert protected.read("AGENTS.md") == GUIDE

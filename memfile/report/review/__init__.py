@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from memfile.display import shorten
+from memfile.display import plural, shorten
 from memfile.document import Entry
 from memfile.report import github
 from memfile.report.evidence import SourceCheck
@@ -65,6 +65,11 @@ def tell_decisions(
         tell(f"{verb} {change.id}: {shorten(what, 80)}")
     if commit:
         tell(f"Recorded in commit {commit[:7]}.")
+
+
+def tell_left_out(review: Review) -> None:
+    count = plural(len(review.outstanding), "change")
+    tell(f"--approve-all takes only facts and routine instructions; decide {count} by ID.")
 
 
 def _as_markdown(triage: Triage, limit: int) -> str:
