@@ -23,6 +23,7 @@ class Removal(NamedTuple):
     successor: str = ""  # the id of the entry that took their place
     group: tuple[str, ...] = ()  # the headings that they were under, within their section
     above: str = ""  # in an instruction file, the id of the entry that they followed
+    lead: str = ""  # and that of the bullet, sentence or table head that introduced them
 
 
 def entry_line(section: Section, text: str, values: Mapping[str, str]) -> str:

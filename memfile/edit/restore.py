@@ -172,6 +172,13 @@ def _put_back_instruction(revision: Revision, copy: Removed) -> None:
         heading = copy.group[-1]
         raise MemfileError(f'{copy.path} has lost the heading "{heading}"; restore that first.')
     above = next((entry for entry in under if entry.id == copy.above), None)
+    if not above and copy.lead:
+        above = next((entry for entry in under if entry.id == copy.lead), None)
+        if not above:
+            raise MemfileError(
+                f"{copy.path} has lost the line that introduces this one; "
+                f"run `memfile restore {copy.lead}` first."
+            )
     if not above and under and (copy.above or copy.group):
         above = under[-1]
     after = above.end if above else 0

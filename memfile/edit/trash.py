@@ -7,9 +7,11 @@ import json
 import posixpath
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from memfile.document import Document, Entry, Section, fields
+from memfile.document.leads import leads_of
 from memfile.document.model import CLAIMS, DECISIONS
 from memfile.document.parser import parse_past
 from memfile.document.revision import Removal
@@ -30,6 +32,7 @@ class Removed(NamedTuple):
     successor: str = ""
     group: tuple[str, ...] = ()
     above: str = ""
+    lead: str = ""
 
     @property
     def id(self) -> str:
@@ -71,12 +74,19 @@ def removal_of(document: Document, entry: Entry, reason: str) -> Removal:
         return Removal(section, entry.text, lines, reason, group=entry.group)
     index = bisect_left(document.entries, entry.line, key=lambda other: other.line)
     above = document.entries[index - 1].id if index else ""
-    return Removal(None, entry.text, lines, reason, group=entry.heading, above=above)
+    lead = _leads_in(document).get(entry)
+    lead_id = lead.id if lead else ""
+    return Removal(None, entry.text, lines, reason, group=entry.heading, above=above, lead=lead_id)
+
+
+@lru_cache(maxsize=1)
+def _leads_in(document: Document) -> dict[Entry, Entry]:
+    return leads_of(document.entries)
 
 
 def copy_of(name: str, removal: Removal, day: str) -> Removed:
-    section, text, lines, reason, successor, group, above = removal
-    return Removed(name, section or "", text, lines, reason, day, successor, group, above)
+    section, text, lines, reason, successor, group, above, lead = removal
+    return Removed(name, section or "", text, lines, reason, day, successor, group, above, lead)
 
 
 def keep(project: Project, name: str, removals: Iterable[Removal]) -> None:
@@ -109,6 +119,7 @@ def _read(line: bytes) -> Removed | None:
         record = json.loads(line)
         record["group"] = tuple(record.get("group", ()))  # release 0.1.0 did not record it
         record.setdefault("above", "")
+        record.setdefault("lead", "")
         copy = Removed(*(record[name] for name in Removed._fields))
         texts = [
             copy.path,
@@ -118,6 +129,7 @@ def _read(line: bytes) -> Removed | None:
             copy.day,
             copy.successor,
             copy.above,
+            copy.lead,
         ]
         texts = texts + list(copy.group) + copy.lines
     except (ValueError, LookupError, TypeError, AttributeError):

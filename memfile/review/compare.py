@@ -52,7 +52,7 @@ def review(project: Project, base: Base) -> Review:
 
     now, then = LintRun(view), LintRun(trusted)
     now.names = then.names = frozenset(pair.new.name for pair in pairs if pair.new)
-    compared, accepted = new_files.since_approval(span, pairs, approvals)
+    compared, accepted = new_files.since_approval(span, trust, pairs, approvals)
     doubts = []
     for pair in compared:
         found = _changes_in(now, pair)

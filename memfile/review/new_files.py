@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from memfile.document import parse
 from memfile.git.log import Commit
+from memfile.review.approvals import Trust
 from memfile.review.authors import Span
 from memfile.review.file_pairs import FilePair
 from memfile.review.hidden_by_diff import Approvals
@@ -17,19 +18,21 @@ class ApprovedFile(NamedTuple):
 
 
 def since_approval(
-    span: Span, pairs: list[FilePair], approvals: Approvals
+    span: Span, trust: Trust, pairs: list[FilePair], approvals: Approvals
 ) -> tuple[list[FilePair], list[Change]]:
     """The pairs to compare, and the approved creations that some of them start from."""
     compared, created = [], []
     for pair in pairs:
-        approved = _approved_earlier(span, pair, approvals)
+        approved = _approved_earlier(span, trust, pair, approvals)
         compared.append(approved.since if approved else pair)
         if approved:
             created.append(approved.change)
     return compared, created
 
 
-def _approved_earlier(span: Span, pair: FilePair, approvals: Approvals) -> ApprovedFile | None:
+def _approved_earlier(
+    span: Span, trust: Trust, pair: FilePair, approvals: Approvals
+) -> ApprovedFile | None:
     """The last approval of a new instruction file that has been edited since."""
     if pair.old or not pair.new or not pair.is_ordinary or not approvals:
         return None
@@ -49,6 +52,7 @@ def _approved_earlier(span: Span, pair: FilePair, approvals: Approvals) -> Appro
             return None
         first = span.history(names)[0]
         created.status, created.commit, created.author = "approved", first.id, str(first.author)
+        created.agent = trust.agent_of(first)
         return ApprovedFile(created, FilePair(parse(then.document.text, now.name), now))
     return None
 

@@ -56,6 +56,17 @@ def test_an_approval_ends_when_the_lead_is_taken_away(repo):
     assert repo.review() == ["pending added"]
 
 
+def test_a_nested_line_is_restored_under_its_lead_or_not_at_all(repo):
+    repo.commit({"AGENTS.md": NESTED})
+    repo.commit({"AGENTS.md": "- Always:\n  - test\n"})
+    refusal = repo.run("restore", "force")
+    assert refusal.code == 2
+    advice = refusal.err.split("`")[1].split()
+    assert repo.run(*advice[1:]).code == 0
+    assert repo.run("restore", "force").code == 0
+    assert repo.read("AGENTS.md") == NESTED.replace("  - push\n", "")
+
+
 @pytest.fixture
 def approved_file(repo):
     branch_off(repo, {"README.md": "Shop\n", "CLAUDE.md": "Be brief.\n"})
@@ -71,6 +82,7 @@ def test_rejecting_an_edit_of_an_approved_new_file_keeps_the_file(approved_file,
     if is_committed:
         repo.commit(message=BY_CLAUDE)
     assert repo.review() == ["pending added", "approved policy"]
+    assert changes(repo)[1]["agent"] == "Claude Code"
     assert repo.run("review", "--reject", "Push to main").code == 0
     assert repo.read("web/AGENTS.md") == GUIDE
     assert repo.review() == ["approved policy"]
