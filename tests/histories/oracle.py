@@ -155,7 +155,8 @@ class Oracle:
         fitting = [commit for commit, (_, new) in approvals.items() if new == value]
         could_count = any(self._survives(commit, head, key) for commit in fitting)
         surely_counts = len(before) == 1 and any(
-            approvals[commit][0] == before and self._is_untouched(commit, recent, key)
+            _as_written(approvals[commit][0]) == _as_written(before)
+            and self._is_untouched(commit, recent, key)
             for commit in fitting
         )
         surely_counts = surely_counts and _lines(value) == _lines(self.entries(head).get(key))
@@ -200,6 +201,11 @@ class Oracle:
             if any(lines != _lines(self.entries(version).get(key)) for version in versions):
                 return False
         return True
+
+
+def _as_written(versions):
+    """An approval names the old entry's very text, so from another layout it is asked again."""
+    return sorted(map(_lines, versions))
 
 
 def _lines(values):
