@@ -102,9 +102,17 @@ def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: set[s
     repo = tree.repo
     with ignoring_bad_content():  # a shallow clone, or no memory file left
         since = base if base.is_trunk else trunk_base(project, repo)
-        views = [(project.at(tree), since), (Project(project.root, repo), base)]
-        changes = (change for view, start in views for change in review(view, start).outstanding)
-        return all(change.digest in approved for change in changes)
+        committed = review(project.at(tree), since)
+        if not all(change.digest in approved for change in committed.outstanding):
+            return False
+        working = review(Project(project.root, repo), base)
+        if base.is_trunk:
+            # An approved change that the working tree undoes would be outstanding after the mark.
+            standing = {change.digest for change in working.changes}
+            accepted = {c.digest for c in committed.changes if c.status == "approved"}
+            if not accepted <= standing:
+                return False
+        return all(change.digest in approved for change in working.outstanding)
     return False
 
 

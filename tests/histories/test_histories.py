@@ -8,6 +8,8 @@ import os
 import pytest
 from histories.team import FEATURES, Team
 
+from support import fact
+
 FIRST_SEED = int(os.environ.get("FIRST_SEED", "2"))
 HISTORIES = int(os.environ.get("HISTORIES", "0"))
 PROGRAM = os.environ.get("PROGRAM")
@@ -70,3 +72,17 @@ def test_rejecting_the_removal_of_an_approved_rule_settles_it(tmp_path):
     team.edit(lambda: team.editor.delete("k1"), "agent")
     team.decide(verdicts=["--reject"], share=1)
     assert team.repo.review() == ["approved added"]
+
+
+def test_a_decision_exits_as_the_next_review_does(tmp_path):
+    """A mark would make the uncommitted deletion of an approved fact outstanding."""
+    team = Team(tmp_path, seed=1, features=(), program=PROGRAM)
+    before = team.repo.read()
+    team.repo.write(
+        "MEMORY.md", before.replace("FACTS\n", f"FACTS\n{fact('Sky')}\n{fact('Sea')}\n")
+    )
+    assert team.repo.run("review", "--approve", "Sky").code == 1
+    team.repo.edit(f"{fact('Sky')}\n", "")
+    result = team.repo.run("review", "--approve", "Sea")
+    assert result.code == team.repo.run("review").code
+    assert "only your working tree undoes" in result.out + result.err
