@@ -71,7 +71,9 @@ def undone_rules(span: Span, pairs: list[FilePair], approvals: Approvals) -> lis
         if pair.is_ordinary or not pair.new or not span.is_touched(names):
             continue
         for commit in deciding.values():
-            if then := span.version(commit.id, names):
+            # An amended commit keeps its approvals, and may have lost what they were for.
+            states = (span.version(at, names) for at in (commit.id, *commit.parents))
+            for then in filter(None, states):
                 since = FilePair(then.document, pair.new)
                 for change in _taken_back(pair, since, names, set(commit.trailers(APPROVED))):
                     change.path, change.reserved_as = pair.new.name, "a rule"

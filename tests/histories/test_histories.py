@@ -86,3 +86,10 @@ def test_a_decision_exits_as_the_next_review_does(tmp_path):
     result = team.repo.run("review", "--approve", "Sea")
     assert result.code == team.repo.run("review").code
     assert "only your working tree undoes" in result.out + result.err
+
+
+def test_amending_a_review_does_not_hide_the_removal_of_a_rule_that_it_approved(tmp_path):
+    team = Team(tmp_path, seed=1, features=(), program=PROGRAM)
+    team.editor.delete("k1")
+    team.repo.git("commit", "--all", "--amend", "--no-edit")
+    assert "pending deleted" in team.repo.review()
