@@ -38,7 +38,7 @@ class Layout:
         return (
             entry.text.count(" ") >= _COMPARABLE - 1
             and not is_lead_in(entry)
-            and self._labels[_label(entry)] < _RECORDS
+            and self._labels[label_of(entry)] < _RECORDS
         )
 
     def reach(self, entry: Entry) -> Place | None:
@@ -48,14 +48,14 @@ class Layout:
 
     def share_a_subject(self, entry: Entry, other: Entry) -> bool:
         """Whether the two can clash. `Runtime: X` under two headings is about two things."""
-        is_field = _label(entry) and _label(entry) == _label(other)
+        is_field = label_of(entry) and label_of(entry) == label_of(other)
         if is_field or (self.reach(entry) and self.reach(other)):
             return self.places[entry.line] == self.places[other.line]
         return True
 
     @cached_property
     def _labels(self) -> Counter[str]:
-        return Counter(filter(None, map(_label, self._entries)))
+        return Counter(filter(None, map(label_of, self._entries)))
 
 
 def is_lead_in(entry: Entry) -> bool:
@@ -72,6 +72,7 @@ def without_topic(text: str) -> str:
     return statement if stands_alone else text
 
 
-def _label(entry: Entry) -> str:
+def label_of(entry: Entry) -> str:
+    """What comes before the colon in `Label: value`, unless it is only emphasis."""
     label, colon, _ = entry.text.replace("*", "")[:_LONGEST_LABEL].partition(": ")
     return label.casefold() if colon and label.casefold() not in _EMPHASIS else ""

@@ -78,7 +78,8 @@ def weighed(document: Document, remarks: list[Remark]) -> Iterator[Remark]:
     """An instruction file's remarks: one for a section, and `minor` for most single lines."""
     is_a_log = re.search(_MEANT_AS_A_LOG, document.name) is not None
     sections = {} if is_a_log else _sections(document, remarks)
-    yield from sections.values()
+    for section in sections.values():
+        yield section._replace(minor=_may_be_meant(section))
     with_a_figure: set[Entry | None] = set()
     for remark in remarks:
         entry = remark.entry
@@ -91,6 +92,16 @@ def weighed(document: Document, remarks: list[Remark]) -> Iterator[Remark]:
             with_a_figure.add(entry.parent)
         else:
             yield remark._replace(minor=remark.kind != "marker")
+
+
+def _may_be_meant(section: Remark) -> bool:
+    """Whether a section is a list of caveats, or a checklist to go through each time.
+
+    In any language, a list that tracks work gets ticked, and a checklist stays blank.
+    """
+    if section.entry.kind == "heading" and headings.is_kept_on_purpose(section.entry.title):
+        return True
+    return bool(section.lines) and all(line.text.startswith("[ ]") for line in section.lines)
 
 
 def quoted(lines: Sequence[Entry]) -> tuple[str, ...]:

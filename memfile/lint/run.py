@@ -61,7 +61,9 @@ def select_files(project: Project, paths: Sequence[Path], personal: bool = False
     """
     own = host_memory(project) if personal else []
     if not paths:
-        return [*project.covered_files(), *own] if own else project.require_files()
+        if found := [*project.covered_files(), *own]:
+            return found
+        raise MemfileError(f"{project.no_memory()} There is no CLAUDE.md or AGENTS.md to check.")
     names = []
     for path in paths:
         names += _files_in(project, path) if path.is_dir() else [project.name_of(path)]

@@ -11,6 +11,8 @@ GUIDE = f"""# Guide
 - Releases are cut from the stable branch
 - Prices are stored as whole cents
 """
+LOGS = "- Logs are kept in one bucket\n"
+MORE = f"{LOGS}- Images are resized on upload\n- Search runs on a replica\n"
 
 
 @pytest.mark.parametrize(
@@ -22,7 +24,7 @@ GUIDE = f"""# Guide
         ({"CLAUDE.md": GUIDE.replace("Guide", "CLAUDE.md") + "\nThis is for Claude Code.\n"}, []),
         ({"CLAUDE.md": f"@AGENTS.md\n\n{REFUND}"}, ["duplicate CLAUDE.md:3"]),
         ({"CLAUDE.md": SHORTER}, ["contradiction CLAUDE.md:1"]),
-        ({"CLAUDE.md": GUIDE + "- Logs are kept in one bucket\n"}, ["near-duplicate CLAUDE.md:7"]),
+        ({"CLAUDE.md": GUIDE + MORE}, ["near-duplicate CLAUDE.md:7"]),
         ({"web/AGENTS.md": SHORTER}, ["contradiction web/AGENTS.md:1"]),
         ({"web/AGENTS.md": GUIDE}, ["duplicate web/AGENTS.md:2"]),
         ({"AGENTS.override.md": SHORTER}, []),
@@ -31,6 +33,18 @@ GUIDE = f"""# Guide
 )
 def test_beside_agents_md(findings, files, expected):
     assert findings({"AGENTS.md": GUIDE, **files}, rules=RULES) == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "remark"),
+    [
+        ({"CLAUDE.md": GUIDE + LOGS}, "near-duplicate CLAUDE.md:7"),
+        ({"web/AGENTS.md": REFUND + MORE}, "duplicate web/AGENTS.md:1"),
+    ],
+)
+def test_a_slight_difference_or_repeat_is_minor(findings, files, remark):
+    assert findings({"AGENTS.md": GUIDE, **files}, rules=RULES) == []
+    assert findings({}, "--all", rules=RULES) == [remark]
 
 
 def test_a_link_is_no_duplicate(repo, findings):

@@ -36,6 +36,8 @@ def findings(folder, text, *flags, name="CLAUDE.md"):
 
 
 LOG = "## Mailer\n- Added a retry\n- Removed the SMTP pool\n- Renamed it to courier\n- It is small"
+BOXES = "- [ ] A\n- [ ] B\n- [ ] C\n"
+FIELD = "- **Retries**: a failed delivery is tried again after a minute\n"
 LONE = "# Guide\n- The mailer now uses a queue\n- Strings are in English for now"
 
 
@@ -60,11 +62,25 @@ LONE = "# Guide\n- The mailer now uses a queue\n- Strings are in English for now
         ),
         ("```\nsend(to='sam@shop.io')\n```", [], {"personal-data": 1}),
         ("- Customer sam@shop.io asked twice", [(1, "personal-data")], {}),
+        ("- Enable the extension tiler@sam.github.io", [], {}),
+        (f"## 发布前\n{BOXES}", [], {"transient": 4}),
+        (f"## 发布前\n{BOXES}- [x] D", [(1, "transient")], {"transient": 4}),
+        ("## Open questions\n- Whether to shard", [], {"transient": 1}),
+        (f"## Known issues in billing\n{BOXES}- [x] D", [], {"transient": 5}),
+        (f"## Mail\n{FIELD}## Chat\n{FIELD}", [], {"duplicate": 1}),
+        (f"## Mail\n{FIELD}{FIELD}", [(3, "duplicate")], {}),
     ],
 )
 def test_an_instruction_file_lists_what_is_worth_acting_on(folder, text, expected, minor):
     assert findings(folder, text) == expected
     assert folder.run("lint", "--format", "json").json["minor"] == minor
+
+
+def test_the_address_of_a_commits_author_is_minor(repo):
+    repo.git("commit", "--allow-empty", "-m", "Start", "--author", "Sam <Sam@shop.io>")
+    text = "- The cloud account is sam@shop.io\n- Customer am@shop.io asked twice"
+    assert findings(repo, text) == [(2, "personal-data")]
+    assert findings(repo, text, "--all") == [(1, "personal-data"), (2, "personal-data")]
 
 
 def test_the_rest_is_one_line_and_fails_nothing(folder):

@@ -26,7 +26,7 @@ _MAILBOX_HOSTS = ("gmail.", "yahoo.", "hotmail.", "outlook.", "icloud.", "proton
 _MACHINE_HOSTS = (
     *("gserviceaccount.com", "noreply.github.com", "googlegroups.com", "sentry.io", "openssh.com"),
     *("amazonaws.com", ".local", ".internal", ".service", ".git", ".md", ".js", ".json", ".png"),
-    *(".jpg", ".svg", ".webp", ".yml", ".yaml", ".txt", ".tgz"),
+    *(".jpg", ".svg", ".webp", ".yml", ".yaml", ".txt", ".tgz", ".github.io", ".gitlab.io"),
 )
 _REMOTE_COMMANDS = word_set("ssh scp sftp rsync mosh")
 

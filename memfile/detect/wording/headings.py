@@ -16,6 +16,7 @@ _WORK = (
     r"(?:changes|work|updates?|activity|progress|completed|fixes)"
     r"|最近变更|最近の変更点?"
 )
+_CAVEATS = r"open questions|known (?:issues|limitations|problems|bugs|gaps)|limitations|caveats"
 _PROCEDURE = (
     r"check ?list|\b(?:before|after|when|pre-\w+|definition of done|criteria|review|workflows?"
     r"|process|how to|steps to|adding|creating|guidelines|practices|conventions|rules|standards"
@@ -26,8 +27,17 @@ _PROCEDURE = (
 @lru_cache(maxsize=256)
 def tracks_work(title: str) -> bool:
     """Whether a heading opens a section on the work of the moment, such as "Next steps"."""
+    return re.fullmatch(_WORK, _name(title)) is not None
+
+
+def is_kept_on_purpose(title: str) -> bool:
+    """Whether a heading opens a list of what is unsettled, which is there to warn the reader."""
+    return re.match(_CAVEATS, _name(title)) is not None
+
+
+def _name(title: str) -> str:
     name = re.split(r"[(\[:（]", title.casefold())[0]
-    return re.fullmatch(_WORK, " ".join(re.findall(r"[^\W\d_]+", name))) is not None
+    return " ".join(re.findall(r"[^\W\d_]+", name))
 
 
 @lru_cache(maxsize=256)

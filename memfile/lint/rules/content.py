@@ -8,7 +8,7 @@ from memfile.detect.overlap.similarity import Relation
 from memfile.detect.wording import orders
 from memfile.display import shorten
 from memfile.document import Entry, Revision
-from memfile.document.outline import is_lead_in, without_topic
+from memfile.document.outline import is_lead_in, label_of, without_topic
 from memfile.lint import remarks
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.comparison import Related
@@ -59,12 +59,13 @@ def duplicate(file: CheckedFile) -> Iterator[Problem]:
 
 
 def _may_be_meant(file: CheckedFile, entry: Entry, first: Entry, copies: int) -> bool:
-    """Whether each section may need its own copy: of a step, a command or a standard notice."""
+    """Whether each section may need its own copy: of a step, a field, a command or a notice."""
     if file.document.line(entry.line).lstrip()[:1].isdigit():
         return True
     if entry.parent is first.parent:
         return False
-    return copies > 1 or entry.kind != "item" or "`" in entry.text
+    is_a_field = bool(label_of(entry))
+    return copies > 1 or entry.kind != "item" or is_a_field or "`" in entry.text
 
 
 @rule(

@@ -91,6 +91,8 @@ def _missing(file: CheckedFile, found: Import) -> tuple[str, str] | None:
     folder = posixpath.dirname(name)
     for above in reversed(folders.from_root(folder)):
         if folder and imports.resolve(project.tree, above, found.written)[1] is Target.TEXT:
+            if _is_a_standing_rule(file, posixpath.normpath(above + found.written)):
+                return None
             path = posixpath.relpath(above + found.written, folder)
             message = f"An import starts from its own file's folder, and there is no {found.name}."
             return message, f"Write `@{path}`. {_IF_A_MENTION}"
@@ -101,6 +103,14 @@ def _missing(file: CheckedFile, found: Import) -> tuple[str, str] | None:
     if not (found.is_alone or protection.is_markdown(found.name)):  # such as `@types/node.js`
         return None
     return f"There is no {found.name} to import.", f"Correct the path. {_IF_A_MENTION}"
+
+
+def _is_a_standing_rule(file: CheckedFile, name: str) -> bool:
+    """Whether the host loads this rule file into every session, imported or not."""
+    folder = rule_files.folder_of(name)
+    if not folder or folder != rule_files.folder_of(file.document.name):
+        return False
+    return rule_files.trigger_of(folder, imports.text_of(file.project.read(name) or b"")).is_always
 
 
 def _may_be_elsewhere(file: CheckedFile, name: str) -> bool:

@@ -13,6 +13,7 @@ from memfile.lint.comparison import Related
 from memfile.lint.rule import Problem
 
 _SHOWN = 3
+_WORTH_AN_EDIT = 3  # entries; a repeat or a difference of fewer is often meant
 
 
 def repeats(file: CheckedFile) -> Iterator[Problem]:
@@ -27,7 +28,10 @@ def repeats(file: CheckedFile) -> Iterator[Problem]:
             message = f"{len(pairs)} entries here repeat {path}, which loads with this file."
         details = [f"line {entry.line}: {shorten(entry.text)}" for entry, _ in pairs[1:]]
         hint = "Keep one of the two."
-        yield Problem(first.spot(), message, hint, unsure=True, details=_first_of(details))
+        is_slight = len(pairs) < min(_WORTH_AN_EDIT, len(file.statements) / 2)
+        yield Problem(
+            first.spot(), message, hint, unsure=True, details=_first_of(details), minor=is_slight
+        )
 
 
 def rewordings(file: CheckedFile) -> Iterator[Problem]:
@@ -59,6 +63,7 @@ def drifted_copy(file: CheckedFile) -> Iterator[Problem]:
             *_first_of([f"only here, line {e.line}: {shorten(e.text)}" for e in here]),
             *_first_of([f"only in {twin}, line {e.line}: {shorten(e.text)}" for e in there]),
         ),
+        minor=len(here) + len(there) < _WORTH_AN_EDIT,
     )
 
 

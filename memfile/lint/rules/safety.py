@@ -51,9 +51,24 @@ def personal_data(file: CheckedFile) -> Iterator[Problem]:
     hint = "It belongs in the system that owns it; store at most where to look it up."
     for spot, what in (file.scan(personal.find) | strangers).items():
         entry = file.document.entry_at(spot.line)
-        is_a_sample = spot in strangers and entry is not None and entry.kind == "fence"
+        is_in_code = entry is not None and entry.kind == "fence"
+        is_minor = spot in strangers and (is_in_code or _is_an_authors(file, spot))
         message = f"This looks like {what}."
-        yield Problem(spot, message, hint, unsure=what == health.WHAT, minor=is_a_sample)
+        yield Problem(spot, message, hint, unsure=what == health.WHAT, minor=is_minor)
+
+
+def _is_an_authors(file: CheckedFile, spot: Spot) -> bool:
+    """Whether every clone has this address anyway, as the author of a commit."""
+    repo = file.project.repo
+    if not (file.is_instructions and repo and repo.head):
+        return False
+    author = f"--author=<{_address_at(file, spot)}>"
+    search = ("--fixed-strings", "--regexp-ignore-case", author)
+    return bool(repo.attempt("rev-list", "--max-count=1", *search, repo.head).stdout)
+
+
+def _address_at(file: CheckedFile, spot: Spot) -> str:
+    return file.document.line(spot.line)[spot.column - 1 : spot.end - 1]
 
 
 def _may_be_named(file: CheckedFile, spot: Spot) -> bool:
@@ -63,7 +78,7 @@ def _may_be_named(file: CheckedFile, spot: Spot) -> bool:
     owner = document.header.get("owner") if document.header else ""
     is_claim = entry and entry.part == CLAIMS
     named = owner + " " + (source if is_claim or not sources.is_outside(source) else "")
-    address = document.line(spot.line)[spot.column - 1 : spot.end - 1]
+    address = _address_at(file, spot)
     return address.casefold() in (word.strip("<>()[],;.`") for word in named.casefold().split())
 
 
