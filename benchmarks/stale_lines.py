@@ -4,8 +4,9 @@
     python benchmarks/stale_lines.py precision CLONES VERDICTS.tsv...
     python benchmarks/stale_lines.py findings CLONES [OWNER/NAME[@COMMIT]...]
 
-CLONES holds a full clone of each repository, as OWNER+NAME. Nothing in it is changed: each file
-is checked as a commit has it. Label files have the columns `repo`, `commit`, `path` and `line`.
+CLONES holds a full clone of each repository, as OWNER+NAME, checked out so that git can tell what
+it ignores. Nothing in it is changed: each file is checked as a commit has it. Label files have
+the columns `repo`, `commit`, `path` and `line`.
 
 `recall` counts the labelled stale lines that a finding is on, or lists. `precision` checks the
 files that have verdicts, and counts the findings whose line has the `verdict` "stale"; it names

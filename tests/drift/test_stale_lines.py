@@ -199,6 +199,59 @@ def test_a_tool_that_needs_no_manifest_and_an_archived_file(repo):
     assert messages(repo) == messages(repo, name="archive/CLAUDE.md") == []
 
 
+@pytest.mark.parametrize(("length", "count"), [(140, 0), (60, 0), (160, 1), (40, 1)])
+def test_a_length_is_stale_once_it_is_off_by_half(repo, length, count):
+    repo.commit({"a.py": "x\n" * 100, "CLAUDE.md": "`a.py` (100 lines)\n"})
+    repo.commit({"a.py": "x\n" * length})
+    assert len(lint(repo)) == count
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Put helpers in `util.go` or `helpers.go`.", 0),
+        ("Put helpers in helpers.go or util.go.", 0),
+        ("Read `helpers.go` or ask.", 1),
+        ("Read `pkg/helpers.go` or `pkg/util.go`.", 1),
+        ("## Go 1.22 Migration Completed\n\nIt touched `helpers.go`.", 0),
+        ("## Cleanup (done)\n\nIt touched `helpers.go`.", 0),
+        ("## When a task is completed\n\nCheck `helpers.go`.", 1),
+    ],
+)
+def test_a_choice_of_names_and_finished_work(repo, text, count):
+    repo.commit({"pkg/helpers.go": BODY, "CLAUDE.md": f"{text}\n"})
+    change(repo, {"pkg/helpers.go": None})
+    assert len(lint(repo)) == count
+
+
+MANIFESTS = {
+    "Cargo.toml": lambda name: f'[dependencies]\n{name} = "1"\n',
+    "pyproject.toml": lambda name: f'[project]\ndependencies = ["{name}"]\n',
+    "package.json": lambda name: package(dependencies={name: "1"}),
+}
+LOCKED = '[[package]]\nname = "outer"\ndependencies = '
+NPM_LOCK = {"packages": {"node_modules/outer": {"dependencies": {"inner": "1"}}}}
+
+
+@pytest.mark.parametrize(
+    ("manifest", "lock_file", "lock", "count"),
+    [
+        ("Cargo.toml", "Cargo.lock", LOCKED + '["inner 1.0.0"]', 0),
+        ("pyproject.toml", "uv.lock", LOCKED + '[{ name = "inner" }]', 0),
+        ("pyproject.toml", "poetry.lock", LOCKED + '{ inner = "1" }', 0),
+        ("package.json", "package-lock.json", json.dumps(NPM_LOCK), 0),
+        ("Cargo.toml", "Cargo.lock", LOCKED.replace("outer", "other") + '["inner"]', 1),
+        ("Cargo.toml", "Cargo.lock", "<<<<<<< HEAD", 1),
+        ("package.json", "package-lock.json", "[]", 1),
+    ],
+)
+def test_a_dependency_that_its_successor_brings_in(repo, manifest, lock_file, lock, count):
+    declaring = MANIFESTS[manifest]
+    repo.commit({manifest: declaring("inner"), "CLAUDE.md": "Speech runs on `inner`.\n"})
+    repo.commit({manifest: declaring("outer"), lock_file: lock})
+    assert len(lint(repo)) == count
+
+
 def test_a_folder_that_was_merged_into_another_is_no_plain_rename(repo):
     repo.commit({"views/a.py": BODY, "ui/b.py": "b", "CLAUDE.md": "`views/`\n"})
     repo.git("mv", "views/a.py", "ui")

@@ -24,7 +24,7 @@ _UNITS = "seconds minutes hours days weeks months years bytes chars characters s
 _TEST = r"(?m)^\s*+(?:(?:async )?def test|(?:it|test)\(|func Test|#\[(?:tokio::)?test|@Test)"
 _NOT_A_MEMBER = r"^(?:_|index\.|mod\.rs|README)"
 _LINES = "lines"
-_TOLERANCE = 0.2  # a file's length is meant roughly
+_TOLERANCE = 0.5  # a file's length only tells the reader what size to expect
 
 
 class CountClaim(Claim):

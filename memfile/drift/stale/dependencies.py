@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from memfile.drift.stale import manifests
+from memfile.drift.stale import lock_files, manifests
 from memfile.drift.stale.claim import Claim, Lapse, Mention
 from memfile.drift.stale.code_search import CodeLine
 from memfile.drift.stale.manifests import Manifest
@@ -57,6 +57,8 @@ class DependencyClaim(Claim):
             rf"\b(?:npx|bunx|uvx|dlx) (?:-y )?{re.escape(name)}\b", now.text(self._document)
         ):
             return None  # the file runs it in a way that needs no manifest
+        if not is_program and _is_wrapped(name, path, then, now):
+            return None
         noun = "program" if is_program else "dependency"
         message = f"The {noun} `{name}` was removed from {path}"
         return Lapse(f"{noun} {name}", message, path, partial(_declares, path, name))
@@ -71,6 +73,13 @@ class DependencyClaim(Claim):
         """It may be vendored, or installed some other way."""
         lines = now.lines_with(name, name.replace("-", "_"))
         return any(_uses(line, name) for line in lines)
+
+
+def _is_wrapped(name: str, manifest: str, then: Snapshot, now: Snapshot) -> bool:
+    """Whether a package that the manifest has gained since brings this one with it."""
+    before = manifests.read(then, manifest).dependencies
+    gained = manifests.read(now, manifest).dependencies.keys() - before.keys()
+    return bool(gained and gained & lock_files.dependents(now, manifest, name))
 
 
 def _uses(line: CodeLine, name: str) -> bool:

@@ -50,6 +50,8 @@ class Statement(NamedTuple):
             and wording.is_style_sample(self.passage.text)
         ):
             return False
+        if isinstance(claim, PathClaim) and wording.is_choice(before, after):
+            return False
         if wording.is_example(before):
             return False
         return claim.is_value or not wording.is_warned_against(before)

@@ -14,6 +14,7 @@ _LOG_HEADING = (
     r"|^\W*history\W*$|\b(?:version|change|project|revision|update|release|session) history"
     r"|\b(?:recent|latest|past|breaking) (?:\w+ )?(?:changes|updates|work|fixes|improvements)"
     r"|^\W*(?:recently )?(?:completed|done|removed)\b|^\W*v?\d+\.\d+\.\d+\W*$"
+    r"|\b(?:migration|upgrade|refactor\w*|rewrite|clean-?up)\W+(?:completed?|done|finished)\W*$"
     r"|[变変]更[记履日点]|更新(?:日志|履歴|记录)|最近の|최근 변경|변경 이력"
     r"|änderungen|historique|historial|histórico|история изменений"
     rf"|{_DATE}"
@@ -81,6 +82,11 @@ def says_gone(before: str, after: str) -> bool:
 
 def is_example(before: str) -> bool:
     return bool(re.search(_EXAMPLE, _sentence_before(before)))
+
+
+def is_choice(before: str, after: str) -> bool:
+    """`a.go` or `b.go` gives the names that a file may have, and stays true when one goes."""
+    return bool(re.search(r"\.\w+`?,? or `?$", before) or re.match(r"`?,? or `?[\w.-]*\.\w", after))
 
 
 def is_style_sample(code: str) -> bool:
