@@ -145,6 +145,13 @@ QUIET = """
 - Read `docs/setup.md` if it exists.
 - Carts exist since v1.4.0. It works with React 18+.
 - Use `git push --dry-run`.
+- 예: `auth.py`
+- 例：`auth.py`
+
+```sh
+git commit -m "Release v1.4.0"
+```
+
 - 2026-03-01: the notes
   - are in `docs/setup.md`
 - Added `src/api/auth.py`.
@@ -221,6 +228,23 @@ def test_a_length_is_stale_once_it_is_off_by_half(repo, length, count):
 def test_a_choice_of_names_and_finished_work(repo, text, count):
     repo.commit({"pkg/helpers.go": BODY, "CLAUDE.md": f"{text}\n"})
     change(repo, {"pkg/helpers.go": None})
+    assert len(lint(repo)) == count
+
+
+@pytest.mark.parametrize(("step", "count"), [("run: sign > latest.json", 0), ("# latest.json", 1)])
+def test_a_data_file_that_the_code_still_makes(repo, step, count):
+    files = {"demo/latest.json": "{}", ".github/workflows/ship.yml": f"{step}\n"}
+    repo.commit(files | {"CLAUDE.md": "The updater reads `latest.json`.\n"})
+    change(repo, {"demo": None})
+    assert len(lint(repo)) == count
+
+
+@pytest.mark.parametrize(
+    ("block", "count"), [("sh\n# Release v1.4.0", 0), ('mermaid\nA["shop (v1.4.0)"]', 1)]
+)
+def test_the_version_in_a_block_of_code(repo, block, count):
+    repo.commit({"package.json": package(), "CLAUDE.md": f"```{block}\n```\n"})
+    repo.commit({"package.json": package(version="2.0.0")})
     assert len(lint(repo)) == count
 
 

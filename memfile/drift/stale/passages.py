@@ -12,6 +12,7 @@ from memfile.drift.stale import wording
 
 _CODE_SPAN = re.compile(r"(?<!`)(`++)([^`]++)\1")
 _LINE = re.compile(r"[^\r\n]+")
+_SHELL_FENCE = r"(?i)\s*+(?:`{3,}|~{3,}) *(?:(?:ba|z|fi)?sh|shell|console|powershell)\b"
 _NEAR = 200  # characters
 
 
@@ -29,6 +30,10 @@ class Passage:
     @cached_property
     def digest(self) -> str:
         return hashlib.blake2b(ascii((self.text, self.is_code)).encode(), digest_size=8).hexdigest()
+
+    @property
+    def is_shell(self) -> bool:
+        return self.is_code and bool(re.match(_SHELL_FENCE, self.text))
 
     def spot(self, start: int, end: int) -> Spot:
         """Where `text[start:end]` is in the file."""

@@ -20,6 +20,7 @@ _MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")
 _ARGUMENT = r"""\w(?<!import)(?<!require)\([^()]*["']$"""  # a string in a code sample's call
 _INTERPRETERS = ("python ", "python3 ", "node ", "bash ", "tsx ", "ruby ", "uv run ")
 _UNREAD = (".md", ".lock", "lock.json", "lock.yaml")
+_DATA = (".json", ".jsonl", ".yml", ".yaml", ".toml", ".xml", ".csv", ".txt", ".log", ".db")
 _LONGEST = 255
 
 
@@ -61,7 +62,15 @@ class PathClaim(Claim):
                 return None
         if not path and not self.is_exact and not self.is_ending(now):
             path = next(then.ending_in(self.written), None)
+            if path and self._is_made_by_code(now):
+                return None
         return self.gone(path) if path else None
+
+    def _is_made_by_code(self, now: Snapshot) -> bool:
+        """A bare name that the code still uses is an output, of which git only had a sample."""
+        if "/" in self.written or not self.written.endswith(_DATA):
+            return False
+        return any(line.is_product for line in now.lines_with(self.written))
 
     @staticmethod
     def gone(path: str) -> Lapse:

@@ -31,10 +31,12 @@ class VersionClaim(Claim):
 
     is_value = True
 
-    def __init__(self, version: str, before: str, folder: str, is_minimum: bool) -> None:
+    def __init__(self, version: str, before: str, passage: Passage, is_minimum: bool) -> None:
         self._version = version
-        self._folder = folder
+        self._folder = passage.folder
         self._is_minimum = is_minimum
+        # Among shell commands, the project's own version is a sample of how to release.
+        self._may_be_own = "." in version and not is_minimum and not passage.is_shell
         subject = re.search(_SUBJECT, before)
         name = manifests.normal(subject[1]) if subject else ""
         self._subject = _ALIASES.get(name, name)
@@ -48,7 +50,7 @@ class VersionClaim(Claim):
         for path, manifest in near.items():
             for key in self._keys(manifest):
                 found.append((path, key, _value(manifest, key)))
-        if not found and not self._is_minimum and self._version.count(".") >= 1:
+        if not found and self._may_be_own:
             for path, manifest in near.items():
                 if self._says_version or (manifest.name and manifest.name.lower() in self._words):
                     found.append((path, _PROJECT, manifest.version))
@@ -144,7 +146,7 @@ def mentions(passage: Passage, named: Sequence[Mention]) -> Iterator[Mention]:
             or re.search(r"(?:>=?|≥) ?$", before)
             or re.match(_OR_LATER, passage.after(found.end()))
         )
-        claim = VersionClaim(found["number"], before, passage.folder, is_minimum)
+        claim = VersionClaim(found["number"], before, passage, is_minimum)
         yield Mention(*found.span("number"), claim)
         if found["number"].count(".") >= 2 and not is_minimum and not passage.is_code:
             for file in plain_files(named):

@@ -42,7 +42,8 @@ _GONE = (
 )
 _EXAMPLE = (
     r"(?i)\be\.g\b|\bfor (?:example|instance)|\bsuch as|\blike\b|\bexample[\w ]{0,30}:"
-    r"|\bnaming\b|例如|例えば|\bz\. ?B\.|\bpar exemple|\bpor e[jx]emplo|например"
+    r"|\bnaming\b|例如|例えば|[例예][:：]|예시|예를 들"
+    r"|\bz\. ?B\.|\bpar exemple|\bpor e[jx]emplo|например"
 )
 _NEGATIVE = r"(?i)\b(?:never|not|don['’]t|no|avoid|instead of|rather than|without|over)\b|❌"
 _SAMPLE = (
