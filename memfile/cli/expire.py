@@ -1,5 +1,6 @@
 """`memfile expire` and `memfile restore`"""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
@@ -9,6 +10,9 @@ from memfile.cli.common import conclude, open_scope, open_session
 from memfile.edit.due import find_due, renewing_unchanged
 from memfile.edit.expire import carry_out
 from memfile.edit.restore import restorable, restore_entry
+from memfile.errors import MemfileError
+from memfile.project import Project
+from memfile.project.file_names import is_within
 from memfile.report.answers import RestorableView
 from memfile.report.expiry import ExpiryView, tell_not_committed
 from memfile.report.output import emit
@@ -55,7 +59,7 @@ def expire(
         from memfile.git.commits import check_ready
 
         check_ready(project.require_repo("`expire --commit`"))
-    names = [project.choose(file)] if file else project.require_files()
+    names = _files(project, file)
     found = find_due(project, names, within)
     if not file:
         found = found._replace(unchecked=[*found.unchecked, *project.out_of_reach()])
@@ -70,6 +74,17 @@ def expire(
     if commit and result.due and not (result.commit or session.dry_run):
         tell_not_committed()
     raise Exit(int(check and result.has_overdue))
+
+
+def _files(project: Project, path: Path | None) -> list[str]:
+    if not path:
+        return project.require_files()
+    name = project.name_of(path)
+    if not path.is_dir():
+        return [name]
+    if found := [file for file in project.require_files() if is_within(file, name)]:
+        return found
+    raise MemfileError(f"There is no memory or instruction file in {path}.")
 
 
 def restore(

@@ -13,7 +13,7 @@ DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and c
 Format = Annotated[Literal["text", "json"], Option("--format", help="How to print the result.")]
 OnlyFile = Annotated[
     Path | None,
-    Option("--file", help="This file alone (default: all of them).", show_default=False),
+    Option("--file", help="This file or folder alone (default: all).", show_default=False),
 ]
 Owner = Annotated[
     str | None,

@@ -37,3 +37,8 @@ def _checked(name: str, what: str) -> str:
     if not name.strip(". ") or not name.isprintable() or re.search(r"[/\\·]|\.\.", name):
         raise MemfileError(f"`{name}` cannot be {what}: use a plain name, without slashes or `..`.")
     return name
+
+
+def is_within(name: str, place: str) -> bool:
+    """Whether `name` is the file `place`, or lies in that folder. The root is `.`."""
+    return place in (".", name) or name.startswith(f"{place}/")

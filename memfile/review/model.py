@@ -12,6 +12,7 @@ from memfile.document.alignment import Runs, Step
 from memfile.errors import MemfileError
 from memfile.lint.finding import Finding, Skipped
 from memfile.project import Project
+from memfile.project.file_names import is_within
 from memfile.review.file_pairs import FilePair
 
 Status = Literal["violation", "pending", "approved", "ok"]
@@ -177,14 +178,14 @@ class Review(NamedTuple):
         return [(pair, entry) for pair, entry in found if entry not in asked]
 
     def narrowed(self, name: str | None) -> "Review":
-        """The part of the review that concerns one file; all of it for None."""
+        """The part of the review that concerns one file or folder; all of it for None."""
         if name is None:
             return self
-        pairs = [pair for pair in self.pairs if name in pair.names]
+        pairs = [pair for pair in self.pairs if any(is_within(n, name) for n in pair.names)]
         if not pairs:
             raise MemfileError(f"{name} is not one of the covered files that git would take.")
-        changes = [change for change in self.changes if change.path == name]
-        doubts = [finding for finding in self.doubts if finding.path == name]
+        changes = [change for change in self.changes if is_within(change.path, name)]
+        doubts = [finding for finding in self.doubts if is_within(finding.path, name)]
         return self._replace(pairs=pairs, changes=changes, doubts=doubts)
 
     def failed(self, fail_on: str = "pending") -> bool:

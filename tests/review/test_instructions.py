@@ -230,3 +230,12 @@ def test_every_changed_line_is_shown_and_rejecting_all_restores_the_text(repo, s
     if found:
         assert decide(repo, "--reject", found).code == 0
     assert (repo.read("AGENTS.md"), repo.git("diff", "main", "HEAD")) == (old, "")
+
+
+def test_a_folder_stands_for_its_files_in_review_and_expire(repo):
+    repo.commit(dict.fromkeys(["AGENTS.md", "web/AGENTS.md", "webapp/AGENTS.md"], "- Be brief\n"))
+    changes = repo.run("review", "--file", "web", "--format", "json").json["changes"]
+    assert {change["path"] for change in changes} == {"web/AGENTS.md"}
+    assert repo.run("expire", "--file", "web").code == 0
+    repo.write("docs/a.txt", "x")
+    assert "no memory or instruction file in docs" in repo.run("expire", "--file", "docs").err
