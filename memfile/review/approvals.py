@@ -16,6 +16,8 @@ from memfile.review.outside_entries import links_in
 APPROVED = "Memfile-Approved"
 REVIEWED = "Memfile-Reviewed"
 
+Approvals = dict[str, list[Commit]]  # the commits that approve each digest
+
 
 class Trust:
     """Whose commits count, by the settings and the signers file of one commit, or else `tree`."""
@@ -49,9 +51,8 @@ class Trust:
         signed = log.signed_by(self.repo, self.signers, [commit.id for commit in unmarked])
         return [commit for commit in unmarked if commit.id in signed]
 
-    def approvals(self, commits: Sequence[Commit]) -> dict[str, list[Commit]]:
-        """The commits that approve each digest."""
-        found: dict[str, list[Commit]] = {}
+    def approvals(self, commits: Sequence[Commit]) -> Approvals:
+        found: Approvals = {}
         for commit in self.people([commit for commit in commits if commit.trailers(APPROVED)]):
             for digest in commit.trailers(APPROVED):
                 found.setdefault(digest, []).append(commit)

@@ -43,7 +43,7 @@ def _in_sections(run: LintRun, pair: FilePair) -> Iterator[Change]:
             yield change_of(pair, "promoted", step, rule)
     for step in steps:
         if step not in promoted:
-            yield change_of(pair, _kind_in_section(run, pair, step), step)
+            yield change_of(pair, kind_in_section(run, pair, step), step)
 
 
 def _is_untouched(pair: FilePair, step: Step) -> bool:
@@ -85,7 +85,7 @@ def _kind(step: Step) -> ChangeKind:
     return "moved" if step.is_moved else "tidied"
 
 
-def _kind_in_section(run: LintRun, pair: FilePair, step: Step) -> ChangeKind:
+def kind_in_section(run: LintRun, pair: FilePair, step: Step) -> ChangeKind:
     old, new, kind = step.old, step.new, _kind(step)
     if old and not new and due_dates.is_expired(old, run.project.settings, run.today):
         return "expired"

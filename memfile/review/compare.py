@@ -12,14 +12,14 @@ from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.project import Project
 from memfile.project.settings import Settings
 from memfile.review import hidden_by_diff, new_files, outside_entries
-from memfile.review.approvals import Trust
+from memfile.review.approvals import Approvals, Trust
 from memfile.review.authors import Span
 from memfile.review.changes import entry_changes
 from memfile.review.file_pairs import FilePair, pair_files
 from memfile.review.findings import add_findings, mark_reserved
-from memfile.review.hidden_by_diff import Approvals
 from memfile.review.model import Base, Change, Review, digest
 from memfile.review.newly_loaded import mark_loading
+from memfile.review.reversals import Reversals
 from memfile.review.trusted import trusted_tree
 
 # With no base there is nothing to loosen, but these say what is reviewed and by whom.
@@ -46,7 +46,8 @@ def review(project: Project, base: Base) -> Review:
     names = [name for pair in pairs for name in pair.names]
     span = Span(repo, view, base, [*names, *(change.path for change in changes)])
     approvals = trust.approvals(span.commits)
-    changes += hidden_by_diff.undone_rules(span, pairs, approvals)
+    reversals = Reversals(span, base, trust)
+    pairs += list(reversals.deleted_files(pairs))
     for change in changes:
         _attribute(change, span, trust)
 
@@ -59,7 +60,7 @@ def review(project: Project, base: Base) -> Review:
         days = {change.after: _attribute(change, span, trust) for change in found}
         baseline = Baseline([pair.old] if pair.old else [], base.commit or "HEAD", None, days.get)
         doubts += add_findings(pair, found, then, now, baseline)
-        undone = hidden_by_diff.undone_protected(span, now, pair, found, approvals)
+        undone = reversals.in_file(now, pair, found)
         for change in undone:
             _attribute(change, span, trust)
         changes += found + undone

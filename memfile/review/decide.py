@@ -20,7 +20,7 @@ from memfile.review.base import find_base, trunk_base
 from memfile.review.changes import proposal_in
 from memfile.review.compare import review
 from memfile.review.decisions import PAST_TENSE, Decision
-from memfile.review.model import Base, Change, Review, digest
+from memfile.review.model import Base, Change, Review
 
 
 def record(project: Project, current: Review, decisions: Sequence[Decision]) -> str | None:
@@ -72,15 +72,15 @@ def _approved(decided: Project, current: Review, decisions: Sequence[Decision]) 
     """The digests that the commit approves."""
     digests, chosen_rules = [], set()
     for verdict, change, _ in decisions:
-        # Rejecting the undoing of an approved rule puts that approval back in force.
+        # Rejecting the undoing of an approved change puts that approval back in force.
         reinstates = verdict == "reject" and change.pair not in current.pairs
         if verdict == "approve":
             digests.append(change.digest)
-        elif verdict == "promote" or reinstates:
+        elif verdict == "promote" or (reinstates and change.is_binding):
             chosen_rules |= _entries_of(change)
-        elif change.status == "approved" and change.is_binding and change.extent == "entry":
-            # To take an approval back is itself a change to the rules, which this person made.
-            digests.append(digest(change.path, change.section or "", change.after, change.before))
+        elif reinstates or change.status == "approved":
+            # The way back is itself a change, which this person made.
+            digests.append(change.opposite_under(change.path))
     if chosen_rules:
         for change in review(decided, current.base).changes:
             if change.is_binding and _entries_of(change) & chosen_rules:

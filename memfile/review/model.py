@@ -80,6 +80,10 @@ class Change:
         section = f"repeat {self.repeat}" if self.repeat else self.section or self.subject
         return digest(path, section, self.before, self.after)
 
+    def opposite_under(self, path: str) -> str:
+        """The digest of the change that takes this one back."""
+        return digest(path, self.section or self.subject, self.after, self.before)
+
     @property
     def id(self) -> str:
         return self.digest[:10]

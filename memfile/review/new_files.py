@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 from memfile.document import parse
 from memfile.git.log import Commit
-from memfile.review.approvals import Trust
+from memfile.review.approvals import Approvals, Trust
 from memfile.review.authors import Span
 from memfile.review.file_pairs import FilePair
-from memfile.review.hidden_by_diff import Approvals
 from memfile.review.model import Change
 from memfile.review.outside_entries import NEW_FILE, as_a_whole
 

@@ -30,10 +30,10 @@ def file_changes(project: Project, pair: FilePair) -> Iterator[Change]:
     elif len(pair.names) > 1:
         yield _change(pair, "name", "a renamed file", pair.names[1], pair.names[0])
     if not pair.is_ordinary:
-        yield from _part_changes(pair)
+        yield from part_changes(pair)
 
 
-def _part_changes(pair: FilePair) -> Iterator[Change]:
+def part_changes(pair: FilePair) -> Iterator[Change]:
     before, after = parts.texts(pair.alignment.old), parts.texts(pair.alignment.new)
     subjects: dict[Part, str] = {"header": "the header", "frame": FRAME, "notes": "run notes"}
     for part, subject in subjects.items():
