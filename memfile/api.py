@@ -14,7 +14,7 @@ from memfile.edit.forget import forget_entries
 from memfile.edit.gate import Candidate, Outcome, Session
 from memfile.edit.propose import propose_rule
 from memfile.edit.targets import Scope
-from memfile.errors import MemfileError, RefusedError
+from memfile.errors import MemfileError, RefusedError, require_all_read
 from memfile.lint import run
 from memfile.lint.finding import Finding, Skipped
 from memfile.lint.run import FileReport, lint_files
@@ -135,6 +135,7 @@ class Memory:
         project, name = self._locate()
         names = [name] if self.owner is None else Scope(project, name, self.owner).files()
         report = lint_files(project, names)
+        require_all_read(report.unreadable)
         files, findings = _from_home(project, report.files), _from_home(project, report.findings)
         return LintReport(files, findings, report.skipped)
 

@@ -7,7 +7,17 @@ class MemfileError(Exception):
     exit_code = 2
 
 
+class ContentError(MemfileError):
+    """One file cannot be read as markdown, for its encoding or its size."""
+
+
 class RefusedError(MemfileError):
     """The command understood the request and declined it."""
 
     exit_code = 1
+
+
+def require_all_read(unreadable: tuple[str, ...]) -> None:
+    """Fail with the sentences on the files that could not be read, once the rest is reported."""
+    if unreadable:
+        raise ContentError(" ".join(unreadable))

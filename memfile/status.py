@@ -50,6 +50,7 @@ class Status(NamedTuple):
     review_skipped: str | None  # why `awaiting_review` is unknown
     topics: list[str]
     installed: list[str]
+    unreadable: tuple[str, ...]  # as `LintRun.unreadable`
 
 
 def status(project: Project, file: Path | None, calls: int, personal: bool = False) -> Status:
@@ -61,7 +62,7 @@ def status(project: Project, file: Path | None, calls: int, personal: bool = Fal
     report = lint_files(project, list(dict.fromkeys([name, *others] if name else others)))
     findings = report.findings
     memory = _memory_status(project, name, findings) if name else None
-    unchecked = project.out_of_reach()
+    unchecked = [*report.unreadable, *project.out_of_reach()]
     if personal and not own:
         unchecked.append(NONE_FOUND)
     errors = sum(finding.severity == "error" for finding in findings)
@@ -78,6 +79,7 @@ def status(project: Project, file: Path | None, calls: int, personal: bool = Fal
         review_skipped=review_skipped,
         topics=topics(project),
         installed=install.installed(project),
+        unreadable=report.unreadable,
     )
 
 

@@ -8,6 +8,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from memfile.errors import require_all_read
 from memfile.project import Project
 from memfile.report.output import emit
 from memfile.report.terminal import progress
@@ -73,7 +74,9 @@ def lint(
         report.skipped.extend(Skipped("all", reason) for reason in project.out_of_reach())
     if personal and not host_memory(project):
         report.skipped.append(Skipped("all", NONE_FOUND))
-    emit(LintView(report, project.root), output)
+    if report.files or not report.unreadable:
+        emit(LintView(report, project.root), output)
+    require_all_read(report.unreadable)
     return int(report.failed(strict))
 
 

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from memfile.cli import fast_path, options
 from memfile.edit.fix import fix_file
-from memfile.errors import MemfileError
+from memfile.errors import ContentError, MemfileError
 from memfile.lint.engine import RULES
 from memfile.lint.run import select_files
 from memfile.report.diff import print_diff
@@ -53,7 +53,10 @@ def lint(
     if fix:
         project = fast_path.project_for(chosen)
         for name in select_files(project, chosen, personal):
-            before, after = fix_file(project, name, dry_run)
+            try:
+                before, after = fix_file(project, name, dry_run)
+            except ContentError:  # the report names the file
+                continue
             if after.text != before.text:
                 tell_fixed(name, dry_run)
                 if dry_run and output == "text":

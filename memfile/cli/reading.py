@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memfile.cli import fast_path, options
-from memfile.errors import MemfileError
+from memfile.errors import MemfileError, require_all_read
 from memfile.report.output import emit
 from memfile.report.recall import ContextView, SearchView
 
@@ -82,3 +82,4 @@ def status(
     project = fast_path.project_for([file] if file else [])
     found = status(project, file, calls, personal)
     emit(StatusView(found), output)
+    require_all_read(found.unreadable)

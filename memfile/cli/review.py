@@ -7,7 +7,7 @@ from typer import Exit, Option
 from memfile.cli import options
 from memfile.document import Entry, lookup
 from memfile.edit import locked_write
-from memfile.errors import MemfileError
+from memfile.errors import MemfileError, require_all_read
 from memfile.git.commits import check_ready
 from memfile.hosts import identity
 from memfile.project import Project
@@ -80,6 +80,7 @@ def review(
             if approve_all and current.outstanding and not dry_run:
                 report.tell_left_out(current)
         emit(report.ReviewView(current), output or "text")
+    require_all_read(tuple(current.unreadable.values()))
     raise Exit(int(current.failed(fail_on or "pending")))
 
 

@@ -7,7 +7,7 @@ from memfile.document.blocks import MAX_NESTING, TooDeepError, find_blocks
 from memfile.document.entry_list import list_entries
 from memfile.document.model import Document, Entry, Kind, Section
 from memfile.document.sections import read_sections
-from memfile.errors import MemfileError
+from memfile.errors import ContentError
 from memfile.hosts.table import is_instruction_name
 from memfile.system.disk import Encoding, decode
 
@@ -21,9 +21,9 @@ def parse_bytes(data: bytes, name: str) -> Document:
 
 def parse_past(data: bytes, name: str) -> Document:
     """A version from history, where a bad encoding can no longer be mended."""
-    with suppress(MemfileError):
+    with suppress(ContentError):
         return parse_bytes(data, name)
-    with suppress(MemfileError):
+    with suppress(ContentError):
         return parse(data.decode(errors="replace"), name)
     return parse("", name)
 
@@ -34,7 +34,7 @@ def parse(text: str, name: str = "MEMORY.md", encoding: Encoding | None = None) 
     lines = [line.rstrip("\r\n").replace("\u00a0", " ") for line in document.lines]
     if lines and len(longest := max(lines, key=len)) > MAX_LINE:
         number = lines.index(longest) + 1
-        raise MemfileError(f"{name}:{number} is longer than the limit of {MAX_LINE:,} characters.")
+        raise ContentError(f"{name}:{number} is longer than the limit of {MAX_LINE:,} characters.")
     # Markdown would read conflict markers and front matter as headings and quotes.
     markers = _conflict_markers(lines) if "<<<<<<<" in text or ">>>>>>>" in text else []
     for number in (*markers, *_front_matter(lines)):
@@ -42,7 +42,7 @@ def parse(text: str, name: str = "MEMORY.md", encoding: Encoding | None = None) 
     try:
         document.blocks = find_blocks(lines)
     except TooDeepError:
-        raise MemfileError(f"{name} nests deeper than the limit of {MAX_NESTING} levels.") from None
+        raise ContentError(f"{name} nests deeper than the limit of {MAX_NESTING} levels.") from None
 
     read_sections(document, lines)
     document.kind = _kind_of(document)

@@ -41,6 +41,7 @@ class LintRun:
         self.dry_run = dry_run  # fixes must leave no trace, in git either
         self.today = today()
         self.skipped: dict[Skipped, None] = {}
+        self.unreadable: list[str] = []  # why, for each file that could not be read at all
         self.due_soon: dict[tuple[str, int], date] = {}  # facts' review dates, by file and line
         self.touched: set[tuple[str, int]] = set()  # facts whose evidence was, by file and line
         # The files that are checked together. They are compared with one another.

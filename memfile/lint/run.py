@@ -13,7 +13,7 @@ from memfile import tokens
 from memfile.chain import folders
 from memfile.chain.personal import host_memory
 from memfile.document import Document, parse_bytes
-from memfile.errors import MemfileError
+from memfile.errors import ContentError, MemfileError
 from memfile.git.repo import Repo
 from memfile.git.trees import GitTree
 from memfile.lint import engine
@@ -45,6 +45,7 @@ class LintReport(NamedTuple):
     touched: frozenset[tuple[str, int]] = frozenset()  # as `LintRun.touched`
     minor: frozenset[tuple[str, str, int]] = frozenset()  # as `LintRun.minor`
     due_soon: tuple[date, ...] = ()  # the review date of each fact that is about to fall due
+    unreadable: tuple[str, ...] = ()  # as `LintRun.unreadable`
 
     def failed(self, strict: bool = False) -> bool:
         return any(_fails(finding, strict) for finding in self.findings)
@@ -101,6 +102,7 @@ def lint_files(
         frozenset(fact for report in reports for fact in report.touched),
         frozenset(problem for report in reports for problem in report.minor),
         tuple(day for report in reports for day in report.due_soon),
+        tuple(dict.fromkeys(reason for report in reports for reason in report.unreadable)),
     )
 
 
@@ -124,14 +126,25 @@ def _batches(names: Sequence[str]) -> list[Sequence[str]]:
 
 
 def _count(project: Project, names: Sequence[str]) -> list[Count]:
-    return tokens.count_each([decode(project.read(name) or b"", name)[0] for name in names])
+    return tokens.count_each([_text_of(project, name) for name in names])
+
+
+def _text_of(project: Project, name: str) -> str:
+    with suppress(ContentError):  # `_prepared` names the file
+        return decode(project.read(name) or b"", name)[0]
+    return ""
 
 
 def _prepared(
     run: LintRun, names: Sequence[str], counts: list[Count], agent: str | None = None
 ) -> Iterator[CheckedFile]:
     for name, count in zip(names, counts, strict=True):
-        document = run.project.load(name)
+        try:
+            document = run.project.load(name)
+        except ContentError as error:
+            run.unreadable.append(str(error))
+            run.skip("all", str(error))
+            continue
         yield CheckedFile(run, document, baseline_of(run.project, document, agent), count=count)
 
 
@@ -147,6 +160,7 @@ def _check(run: LintRun, files: Iterable[CheckedFile]) -> LintReport:
         frozenset(run.touched),
         frozenset(run.minor),
         tuple(run.due_soon.values()),
+        tuple(run.unreadable),
     )
 
 

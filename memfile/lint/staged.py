@@ -41,9 +41,9 @@ def lint_staged(project: Project, paths: Sequence[Path], everything: bool = Fals
         findings += change_policy.judge(_earlier(file, earlier_runs), file).findings
     if agent:
         findings += _beyond_the_staged_files(run, parents, agent)
-    if not files and not findings:
+    if not (files or findings or run.unreadable):
         return _with_nothing_staged(project, parents)
-    report = LintReport(files, findings, list(run.skipped))
+    report = LintReport(files, findings, list(run.skipped), unreadable=tuple(run.unreadable))
     return report._replace(minor=frozenset(run.minor), due_soon=tuple(run.due_soon.values()))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from memfile.document import Document, Kind, parse_bytes
-from memfile.errors import MemfileError
+from memfile.errors import ContentError, MemfileError
 from memfile.git.repo import Repo
 from memfile.git.trees import GitTree, Tree, WorkingTree
 from memfile.project import globs, protection
@@ -236,7 +236,12 @@ class Project:
 
     def is_memory(self, name: str) -> bool:
         """Whether `name` exists, and is in the memory format."""
-        document = self.document(name)
+        try:
+            document = self.document(name)
+        except ContentError:
+            if self.is_loaded(name):  # passing it over could choose another memory file
+                raise
+            return False
         return document is not None and document.kind is Kind.MEMORY
 
     def _upward(self, start: Path) -> Iterator[str]:

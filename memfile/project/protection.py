@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from memfile.document import Document, Entry, Kind
 from memfile.document.fields import normalise
+from memfile.document.parser import parse_past
 from memfile.hosts import table
 from memfile.project import globs
 from memfile.project.settings import DEFAULT_FILES
@@ -73,8 +74,8 @@ def unmatched(project: "Project") -> list[str]:
 
 
 def _has_heading(project: "Project", name: str, heading: str) -> bool:
-    document = project.document(name) if is_markdown(name) else None
-    titles = [entry.title for entry in document.entries] if document else []
+    data = project.read(name) if is_markdown(name) else None
+    titles = [entry.title for entry in parse_past(data or b"", name).entries]
     return heading_slug(heading) in map(heading_slug, titles)
 
 

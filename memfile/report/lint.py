@@ -196,6 +196,11 @@ def _print_minor(report: LintReport) -> None:
 
 def _summary(report: LintReport) -> Line:
     counts = _counts(report)
+    if report.unreadable:
+        counts = [
+            (f"{plural(len(report.unreadable), 'file')} could not be read. ", "bold red"),
+            *counts,
+        ]
     is_reported = any(finding.rule == "source-touched" for finding in report.findings)
     if is_reported or not report.touched:
         return counts

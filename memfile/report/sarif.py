@@ -26,10 +26,11 @@ def as_sarif(report: LintReport) -> dict[str, Any]:
         for skipped in report.skipped
     ]
     driver = {"name": "memfile", "version": __version__, "rules": list(map(_rule, RULES.values()))}
+    invocation = {"executionSuccessful": not report.unreadable, "toolExecutionNotifications": notes}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
-        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
+        "invocations": [invocation],
         "results": [_result(finding, seen) for finding in report.findings],
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}

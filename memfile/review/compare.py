@@ -5,6 +5,7 @@ from datetime import date
 
 from memfile.display import shorten
 from memfile.document import Entry
+from memfile.errors import require_all_read
 from memfile.git.log import Commit
 from memfile.git.trees import Tree
 from memfile.lint import unread
@@ -35,8 +36,10 @@ def review(project: Project, base: Base) -> Review:
     view = _view(project, tree, trust.settings, base)
     trusted = project.at(tree, view.settings)
     moved_store = project.shared_files() if project.settings.store != view.settings.store else []
-    pairs = pair_files(trusted, view, list(dict.fromkeys([*view.reviewed_files(), *moved_store])))
+    covered = list(dict.fromkeys([*view.reviewed_files(), *moved_store]))
+    pairs, unreadable = pair_files(trusted, view, covered)
     if not pairs:
+        require_all_read(tuple(unreadable.values()))
         raise project.no_memory()
 
     changes = [
@@ -72,9 +75,10 @@ def review(project: Project, base: Base) -> Review:
     changes.sort(key=lambda change: (change.risk(), change.path, change.line))
 
     unseen = _never_reviewed(base, project.at(tree, trust.settings), trusted)
-    for reason in (*_not_shown(base, span, trusted, compared), *unseen, *_not_read(now, pairs)):
+    unread_text = (*unreadable.values(), *_not_read(now, pairs))
+    for reason in (*_not_shown(base, span, trusted, compared), *unseen, *unread_text):
         now.skip("review", reason)
-    return Review(base, view, trusted, pairs, changes, doubts, list(now.skipped))
+    return Review(base, view, trusted, pairs, changes, doubts, list(now.skipped), unreadable)
 
 
 def _view(project: Project, tree: Tree, settings: Settings, base: Base) -> Project:

@@ -106,6 +106,8 @@ def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: set[s
         if not all(change.digest in approved for change in committed.outstanding):
             return False
         working = review(Project(project.root, repo), base)
+        if committed.unreadable or working.unreadable:
+            return False
         if base.is_trunk:
             # An approved change that the working tree undoes would be outstanding after the mark.
             standing = {change.digest for change in working.changes}

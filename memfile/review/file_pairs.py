@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from memfile.document import Document, Kind, parse
 from memfile.document.alignment import Alignment
 from memfile.document.parser import parse_past
+from memfile.errors import ContentError
 from memfile.project import Project
 
 
@@ -34,11 +36,23 @@ class FilePair:
         return Alignment(self.old or parse(""), self.new or parse(""))
 
 
-def pair_files(base: Project, view: Project, names: list[str]) -> list[FilePair]:
+class PairedFiles(NamedTuple):
+    pairs: list[FilePair]
+    unreadable: dict[str, str]  # why, for each file that is in no pair as it cannot be read
+
+
+def pair_files(base: Project, view: Project, names: list[str]) -> PairedFiles:
     unmatched = {name: base.read(name) for name in base.reviewed_files()}
-    pairs, created = [], []
-    for document in filter(None, map(view.document, names)):
-        name = document.name
+    pairs, created, unreadable = [], [], {}
+    for name in names:
+        try:
+            document = view.document(name)
+        except ContentError as error:
+            unreadable[name] = str(error)
+            unmatched.pop(name, None)
+            continue
+        if not document:
+            continue
         data = unmatched.pop(name) if name in unmatched else base.read(name)
         if data is None:
             created.append(document)
@@ -58,7 +72,8 @@ def pair_files(base: Project, view: Project, names: list[str]) -> list[FilePair]
         origin = next((gone for gone in deleted if is_same_file(gone, document)), None)
         deleted = [gone for gone in deleted if gone is not origin]
         pairs.append(FilePair(origin, document))
-    return pairs + [FilePair(gone, None) for gone in deleted]
+    pairs += [FilePair(gone, None) for gone in deleted]
+    return PairedFiles(pairs, unreadable)
 
 
 def _is_only_unloaded(view: Project, name: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from memfile.detect.safety.sensitive import is_sensitive
 from memfile.document import Document, Entry, Section
 from memfile.document.alignment import Runs, Step
-from memfile.errors import MemfileError
+from memfile.errors import MemfileError, require_all_read
 from memfile.lint.finding import Finding, Skipped
 from memfile.project import Project
 from memfile.project.file_names import is_within
@@ -170,6 +170,7 @@ class Review(NamedTuple):
     changes: list[Change]
     doubts: list[Finding]  # facts that the code changed under
     skipped: list[Skipped]
+    unreadable: dict[str, str]  # why, for each file that could not be read at all
 
     @property
     def outstanding(self) -> list[Change]:
@@ -186,11 +187,13 @@ class Review(NamedTuple):
         if name is None:
             return self
         pairs = [pair for pair in self.pairs if any(is_within(n, name) for n in pair.names)]
+        unreadable = {path: why for path, why in self.unreadable.items() if is_within(path, name)}
         if not pairs:
+            require_all_read(tuple(unreadable.values()))
             raise MemfileError(f"{name} is not one of the covered files that git would take.")
         changes = [change for change in self.changes if is_within(change.path, name)]
         doubts = [finding for finding in self.doubts if is_within(finding.path, name)]
-        return self._replace(pairs=pairs, changes=changes, doubts=doubts)
+        return self._replace(pairs=pairs, changes=changes, doubts=doubts, unreadable=unreadable)
 
     def failed(self, fail_on: str = "pending") -> bool:
         return any(change.status in ("violation", fail_on) for change in self.changes)

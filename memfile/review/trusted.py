@@ -111,9 +111,9 @@ def _merged_settings(
 def _merged_files(
     fork: Project, ours: Project, theirs: Project
 ) -> Iterator[tuple[str, bytes | None]]:
-    own_pairs = pair_files(fork, ours, ours.reviewed_files())
+    own_pairs = pair_files(fork, ours, ours.reviewed_files()).pairs
     heirs = {pair.old.name: pair.new for pair in own_pairs if pair.old}
-    for pair in pair_files(fork, theirs, theirs.reviewed_files()):
+    for pair in pair_files(fork, theirs, theirs.reviewed_files()).pairs:
         old, yours = pair.old, pair.new
         if old is yours:
             continue

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from memfile.errors import MemfileError
+from memfile.errors import ContentError, MemfileError
 from memfile.system import link_stubs
 
 MAX_BYTES = 8 * 2**20
@@ -69,10 +69,10 @@ def encoding_of(data: bytes) -> Encoding:
 def decode(data: bytes, name: str) -> tuple[str, Encoding]:
     """The text in `data`: UTF-8, unless a byte order mark says otherwise."""
     if len(data) > MAX_BYTES:
-        raise MemfileError(f"{name} is larger than the limit of {MAX_BYTES // 2**20} MiB.")
+        raise ContentError(f"{name} is larger than the limit of {MAX_BYTES // 2**20} MiB.")
     encoding = encoding_of(data)
     if encoding.codec == "utf-8" and b"\0" in data:
-        raise MemfileError(
+        raise ContentError(
             f"{name} is binary, or UTF-16 with no byte order mark; save it as UTF-8."
         )
     body = data[len(encoding.bom) :]
@@ -80,7 +80,7 @@ def decode(data: bytes, name: str) -> tuple[str, Encoding]:
         return body.decode(encoding.codec), encoding
     except UnicodeDecodeError as error:
         line = body.count(b"\n", 0, error.start) + 1
-        raise MemfileError(
+        raise ContentError(
             f"{name} is not valid {encoding.codec.upper()} on line {line}; save it as UTF-8."
         ) from None
 

@@ -39,7 +39,8 @@ def print_opening(triage: Triage) -> None:
 
 
 def print_verdict(review: Review) -> None:
-    say((wording.verdict(review), "bold yellow" if review.outstanding else "bold green"))
+    is_clear = not (review.outstanding or review.unreadable)
+    say((wording.verdict(review), "bold green" if is_clear else "bold yellow"))
 
 
 def print_doubts(triage: Triage) -> None:

@@ -26,6 +26,8 @@ def verdict(review: Review) -> str:
     listed = [plural(counts["violation"], "violation")] if counts["violation"] else []
     listed += [f"{counts[s]} {s}" for s in ("pending", "approved", "ok") if counts[s]]
     detail = ", ".join(listed) or "no changes"
+    if review.unreadable:
+        return f"{plural(len(review.unreadable), 'file')} could not be read; in the rest, {detail}."
     return f"{detail}." if review.outstanding else f"Nothing is outstanding ({detail})."
 
 
