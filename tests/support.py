@@ -5,6 +5,7 @@ import io
 import json
 import os
 import random
+import signal
 import string
 import subprocess
 import sys
@@ -121,6 +122,8 @@ class Folder:
             dimensions=(50, columns),
             encoding="utf-8",
             timeout=30,
+            # A suite that was started in the background ignores Ctrl-C, and children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
 
