@@ -48,7 +48,7 @@ def _command(name: str, command: Any) -> Iterator[str]:
         if is_option and not param.is_flag:
             choices = "\\|".join(map(str, getattr(param.type, "choices", ())))
             label += f" {choices or param.metavar or param.name.upper()}"
-        default = "" if param.default in (None, False) else f" Default: `{param.default}`."
+        default = "" if param.default in (None, False, "") else f" Default: `{param.default}`."
         required = " Required." if is_option and param.required else ""
         yield f"| `{label}` | {param.help or ''}{default}{required} |"
     yield ""

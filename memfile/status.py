@@ -48,9 +48,11 @@ class Status(NamedTuple):
     warnings: int
     awaiting_review: int | None
     review_skipped: str | None  # why `awaiting_review` is unknown
+    is_first_review: bool  # no review is recorded, so every file counts as new
     topics: list[str]
     installed: list[str]
     unreadable: tuple[str, ...]  # as `LintRun.unreadable`
+    likeliest_host: str
 
 
 def status(project: Project, file: Path | None, calls: int, personal: bool = False) -> Status:
@@ -66,7 +68,7 @@ def status(project: Project, file: Path | None, calls: int, personal: bool = Fal
     if personal and not own:
         unchecked.append(NONE_FOUND)
     errors = sum(finding.severity == "error" for finding in findings)
-    awaiting_review, review_skipped = _awaiting_review(project)
+    review = _review_state(project)
     return Status(
         memory=memory,
         instructions=[each for each in report.files if each.path != name],
@@ -75,11 +77,13 @@ def status(project: Project, file: Path | None, calls: int, personal: bool = Fal
         calls=calls,
         errors=errors,
         warnings=len(findings) - errors,
-        awaiting_review=awaiting_review,
-        review_skipped=review_skipped,
+        awaiting_review=review.outstanding,
+        review_skipped=review.skipped,
+        is_first_review=review.is_first,
         topics=topics(project),
         installed=install.installed(project),
         unreadable=report.unreadable,
+        likeliest_host=install.hosts_by_fit(project)[0],
     )
 
 
@@ -142,13 +146,20 @@ def _state(days_left: int | None) -> str:
     return "due soon" if days_left >= 0 else "overdue"
 
 
-def _awaiting_review(project: Project) -> tuple[int | None, str | None]:
+class _ReviewState(NamedTuple):
+    outstanding: int | None = None
+    skipped: str | None = None
+    is_first: bool = False
+
+
+def _review_state(project: Project) -> _ReviewState:
     if not project.repo:
-        return None, "This is not a git repository."
+        return _ReviewState(skipped="This is not a git repository.")
     from memfile.review.base import find_base
     from memfile.review.compare import review
 
     try:
-        return len(review(project, find_base(project, project.repo)).outstanding), None
+        base = find_base(project, project.repo)
+        return _ReviewState(len(review(project, base).outstanding), is_first=base.commit is None)
     except MemfileError as error:
-        return None, str(error)
+        return _ReviewState(skipped=str(error))

@@ -26,6 +26,21 @@ def test_status(repo):
     assert "nothing loads" not in repo.run("status").out
 
 
+def test_it_says_why_untouched_files_await_the_first_review(repo):
+    repo.commit({"AGENTS.md": "- The build needs Redis\n"})
+    assert "1 change awaits review; none is recorded yet" in repo.run("status").out
+    [new_file] = repo.run("review", "--format", "json").json["changes"]
+    assert repo.run("review", "--approve", new_file["id"]).code == 0
+    repo.commit({"AGENTS.md": "- The build needs Valkey\n"})
+    assert "1 change awaits review\n" in repo.run("status").out
+
+
+def test_it_suggests_the_same_install_as_init(repo):
+    repo.commit({"GEMINI.md": "- The build needs Redis\n"})
+    assert "memfile install gemini" in repo.run("init").out
+    assert "memfile install gemini" in repo.run("status").out
+
+
 def test_outside_git_it_names_what_it_could_not_check(folder):
     folder.run("init")
     assert "not checked. This is not a git repository" in folder.run("status").out

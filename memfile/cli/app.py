@@ -11,8 +11,8 @@ from memfile.report.terminal import say
 # Help panel -> command -> `module:attribute` under memfile.cli: a function or a Typer group.
 COMMANDS = {
     "The main four": {
-        "init": "init:init",
         "lint": "lint:lint",
+        "init": "init:init",
         "review": "review:review",
         "expire": "expire:expire",
     },
@@ -48,8 +48,8 @@ COMMANDS = {
 _EXAMPLES = "\n\n".join(
     [
         "Examples (each command's --help has one too):",
+        "memfile lint",
         "memfile init --budget 1500",
-        "memfile lint --staged",
         "memfile review --base main",
         "memfile expire --dry-run",
     ]

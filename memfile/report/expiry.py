@@ -132,7 +132,10 @@ def _print_text(expiry: Expiry, dry_run: bool) -> None:
         say((heading, "bold"))
         for item in items:
             _print_due(item)
+    if expiry.having("removed") and not dry_run:
+        say(("`memfile restore ID` brings one back.", "dim"))
     if expiry.suspects:
+        say()
         say((_SUSPECTS, "bold"))
         for line in expiry.suspects:
             say((f"  {place_of(line)}", "cyan"), f"  {shorten(line.entry.text, 100)}", indent=4)
@@ -142,8 +145,6 @@ def _print_text(expiry: Expiry, dry_run: bool) -> None:
         say((gap, "yellow"))
     if expiry.commit:
         say(f"Committed as {expiry.commit[:7]}.")
-    if expiry.having("removed") and not dry_run:
-        say(("`memfile restore ID` brings one back.", "dim"))
 
 
 def _print_due(item: Due) -> None:

@@ -53,7 +53,7 @@ class CreatedView(NamedTuple):
 
 def say_instructions_set(settings_file: str | None) -> None:
     if settings_file:
-        setting = f"Set `instructions = true` in {settings_file}"
+        setting = f"Wrote `instructions = true` to {settings_file}"
         say(f"{setting}, so that your instruction files stay checked.")
 
 

@@ -85,21 +85,29 @@ def _print_checks(status: Status) -> None:
         say(_label("Elsewhere"), _listed(elsewhere))
     findings = f"{plural(status.errors, 'error')}, {plural(status.warnings, 'warning')}"
     say(_label("Lint"), (findings, "red" if status.errors else ""))
-    if status.awaiting_review is None:
-        say(_label("Review"), (f"not checked. {status.review_skipped}", "dim"))
-    else:
-        waiting = plural(status.awaiting_review, "change awaits", "changes await")
-        say(_label("Review"), (f"{waiting} review", "yellow" if status.awaiting_review else ""))
+    say(_label("Review"), _review_state(status))
     if memory and memory.notes:
         say(_label("Run notes"), ", ".join(memory.notes))
     if status.topics:
         say(_label("Store"), plural(len(status.topics), "topic"))
     say(_label("Installed"), ", ".join(status.installed) or "nothing; see `memfile install --help`")
     if memory:
-        unloaded = ("nothing loads this memory; `memfile install agents-md` is one way", "yellow")
+        command = f"memfile install {status.likeliest_host}"
+        unloaded = (f"nothing loads this memory; `{command}` is one way", "yellow")
         say(_label("Loaded by"), ", ".join(memory.loaded_by) or unloaded)
     for reason in status.unchecked:
         say((reason, "dim"))
+
+
+def _review_state(status: Status) -> Part:
+    if status.awaiting_review is None:
+        return f"not checked. {status.review_skipped}", "dim"
+    waiting = plural(status.awaiting_review, "change awaits", "changes await") + " review"
+    if not status.awaiting_review:
+        return waiting
+    if status.is_first_review:
+        waiting += "; none is recorded yet, so every file counts as new"
+    return waiting, "yellow"
 
 
 def _not_at_start(status: Status) -> list[FileReport]:
