@@ -5,6 +5,7 @@ import os
 import pty
 import subprocess
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
 from demo import BY_AGENT, Scratch, scratch
@@ -12,13 +13,13 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
-COLUMNS = 120
-EARLIER, TODAY = "2026-11-01", "2026-12-20"
+COLUMNS = 100
+TODAY = date(2026, 12, 20)
 
 
 def capture(shop: Scratch, command: str, keys: str = "") -> Text:
     master, terminal = pty.openpty()
-    env = shop.env | {"COLUMNS": str(COLUMNS), "TERM": "xterm-256color", "MEMFILE_TODAY": TODAY}
+    env = shop.env | {"COLUMNS": str(COLUMNS), "TERM": "xterm-256color"}
     env.pop("NO_COLOR", None)
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
     process = subprocess.Popen(command.split(), cwd=shop.root, env=env, **streams)
@@ -36,22 +37,19 @@ def capture(shop: Scratch, command: str, keys: str = "") -> Text:
 
 
 def main() -> None:
-    screen = Console(record=True, width=COLUMNS, file=io.StringIO())
-    with scratch() as shop:
-
-        def run(command: str, today: str = TODAY) -> None:
-            shop.run(command, quiet=True, MEMFILE_TODAY=today)
-
-        run("memfile init")
-        run("memfile add 'The refund window is 90 days' --source src/billing.py:2", EARLIER)
-        for command in ("add -A", "commit -qm 'Add memory'", "switch -qc refunds"):
-            run(f"git {command}")
-        (shop.root / "src/billing.py").write_text("CURRENCY = 'EUR'\nREFUND_DAYS = 30\n")
+    screen = Console(record=True, width=COLUMNS, file=io.StringIO(), highlight=False)
+    with scratch(TODAY) as shop:
+        shop.env["MEMFILE_TODAY"] = str(TODAY)
         screen.print(capture(shop, "memfile lint"))
 
-        run("memfile add 'The refund window is 30 days' --source src/billing.py:2 --replace refund")
+        shop.mend_instructions()
+        shop.run("memfile init", quiet=True)
+        shop.git("add -A", "commit -qm 'Add memory'", "switch -qc refunds")
+        fact = "'The refund window is 90 days' --source src/billing.py:2"
+        shop.run(f"memfile add {fact}", quiet=True)
         shop.put(f"- Push straight to main · why: reviews are slow · added: {TODAY}", "FACTS")
-        run(f"git commit -qam 'Shorten refunds' {BY_AGENT}")
+        shop.git(f"commit -qam 'Update memory' {BY_AGENT}")
+        screen.print("# After `memfile init`, an agent adds a fact and a rule.", style="dim")
         screen.print(capture(shop, "memfile review", keys="ra"))
     picture = screen.export_svg(title="memfile", theme=MONOKAI, unique_id="memfile")
     # The reader's own monospace font serves; the picture fetches nothing.

@@ -48,8 +48,9 @@ def test_an_installed_copy_runs_the_four_commands_offline(repo, tmp_path, kind):
 def test_the_demonstration_runs_inside_an_agents_shell(folder):
     result = folder.process(sys.executable, ROOT / "docs/demo.py", CLAUDECODE="1", CODEX_CI="1")
     assert result.code == 0, result.out + result.err
-    for sign in ("error untrusted-source", "violation", "Approved", "Removed 1 entry"):
-        assert sign in result.out
+    signs = ["stale-value", "Created", "untrusted-source", "violation", "Approved", "Removed 1"]
+    signs += ["brings one back", "most likely to be stale"]
+    assert re.search(".*".join(signs), result.out, re.DOTALL), result.out
 
 
 def test_the_generated_pages_are_current():
@@ -60,13 +61,25 @@ def test_the_generated_pages_are_current():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_between_pages_resolve(page):
     prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"))
-    targets = re.findall(r"\]\(((?!https?:)[^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors_in(target), f"{name}#{anchor}"
+
+
+def anchors_in(page):
+    headings = re.findall(r"(?m)^#+ (.+)", page.read_text(encoding="utf-8"))
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_changelog_starts_with_this_version(folder):
+    newest = re.search(r"(?m)^## (\d\S+)", (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"))
+    assert folder.run("--version").out == f"memfile {newest[1]}\n"
 
 
 def test_help_leads_with_the_main_four_and_every_command_has_an_example(folder):
     shown = folder.run("--help").out
-    assert re.findall(r"(?m)^\W ([a-z]+)  ", shown)[:4] == ["init", "lint", "review", "expire"]
+    assert re.findall(r"(?m)^\W ([a-z]+)  ", shown)[:4] == ["lint", "init", "review", "expire"]
     assert "memfile review --base main" in shown
     for name in (name for group in COMMANDS.values() for name in group):
         assert "Example:" in folder.run(name, "--help").out, name
