@@ -7,6 +7,7 @@ from memfile.git.trees import WorkingTree
 from memfile.hosts import table
 from memfile.project import Project, protection
 from memfile.project.instructions import is_left_out
+from memfile.system import inputs
 
 
 def from_root(folder: str) -> list[str]:
@@ -29,10 +30,11 @@ def scope_of(name: str) -> str:
 def files_under(project: Project, folder: str) -> list[str]:
     """The files at any depth. On disk that includes what git ignores, as it does for a host."""
     if not isinstance(project.tree, WorkingTree):
-        return [name for name in project.tree.paths if name.startswith(folder)]
+        return _listed_under(project, folder)
     if folder and not project.is_outside(folder) and project.tree.follow(folder) is None:
         return []
     base = project.root / folder
+    inputs.note_folders_on_disk(base)
     paths = (Path(place, file) for place, _, files in os.walk(base) for file in files)
     return sorted(folder + path.relative_to(base).as_posix() for path in paths)
 
@@ -42,13 +44,14 @@ def files_in(project: Project, folder: str) -> list[str]:
     if not isinstance(project.tree, WorkingTree):
         inside = files_under(project, folder)
         return [name for name in inside if "/" not in name.removeprefix(folder)]
+    inputs.note_on_disk(project.root / folder)
     paths = (project.root / folder).glob("*")
     return sorted(folder + path.name for path in paths if path.is_file())
 
 
 def markdown_under(project: Project, folder: str) -> list[str]:
     """The markdown at any depth, but for what git ignores, unless that is the folder itself."""
-    names = [name for name in project.tree.paths if name.startswith(folder)]
+    names = _listed_under(project, folder)
     if not project.repo or not names:
         names = files_under(project, folder)
     found = []
@@ -65,7 +68,11 @@ def markdown_under(project: Project, folder: str) -> list[str]:
 def has(project: Project, name: str) -> bool:
     """Whether there is a file or a folder of this name."""
     if isinstance(project.tree, WorkingTree):
+        inputs.note_on_disk(project.root / name)
         return os.path.lexists(project.root / name)
-    return project.tree.read(name) is not None or any(
-        f"{path}/".startswith(f"{name}/") for path in project.tree.paths
-    )
+    is_file = project.tree.read(name) is not None or project.tree.has(name)
+    return is_file or bool(_listed_under(project, f"{name}/"))
+
+
+def _listed_under(project: Project, folder: str) -> list[str]:
+    return project.tree.paths_with(inputs.under(folder.removesuffix("/")))

@@ -1,8 +1,10 @@
 """The files in a host's rule folder, whose front matter says when each loads."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
+from memfile.git.trees import Tree
 from memfile.hosts import table
 from memfile.hosts.record import RuleFolder
 from memfile.project import globs
@@ -45,7 +47,7 @@ def trigger_of(folder: RuleFolder, text: str) -> Trigger:
     return Trigger(not patterns, patterns)
 
 
-def match_nothing(patterns: list[str], paths: list[str]) -> bool:
+def match_nothing(patterns: list[str], tree: Tree) -> bool:
     """Whether no file fits any glob, even on the widest reading that a host may give it."""
     widened = []
     for pattern in patterns:
@@ -55,7 +57,7 @@ def match_nothing(patterns: list[str], paths: list[str]) -> bool:
             widened.append(f"**/{globs.cleaned(expanded).strip('/').removeprefix('**/')}")
     if len(widened) >= _MOST_EXPANSIONS:
         return False
-    return not any(globs.contains(tuple(widened), path) for path in paths)
+    return not tree.has_any(globs.fragments(widened), partial(globs.contains, tuple(widened)))
 
 
 def example_of(pattern: str) -> str:

@@ -12,6 +12,7 @@ from memfile.errors import require_all_read
 from memfile.project import Project
 from memfile.report.output import emit
 from memfile.report.terminal import progress
+from memfile.system import inputs
 
 _MOST_PROCESSES = 4
 _FORMATS = ("text", "json", "github", "sarif")
@@ -26,7 +27,7 @@ def run(args: list[str]) -> int | None:
     paths, flags, output = [], set(), "text"
     words = iter(args[1:])
     for word in words:
-        if word in ("--staged", "--strict"):
+        if word in ("--staged", "--strict", "--no-cache"):
             flags.add(word)
         elif word == "--format" and (value := next(words, "")) in _FORMATS:
             output = value
@@ -34,7 +35,8 @@ def run(args: list[str]) -> int | None:
             return None
         else:
             paths.append(Path(word))
-    return lint(paths, staged="--staged" in flags, strict="--strict" in flags, output=output)
+    staged, strict, cache = "--staged" in flags, "--strict" in flags, "--no-cache" not in flags
+    return lint(paths, staged=staged, strict=strict, output=output, cache=cache)
 
 
 def project_for(paths: Sequence[Path]) -> Project:
@@ -45,6 +47,7 @@ def project_for(paths: Sequence[Path]) -> Project:
     is_elsewhere = name.is_absolute() or any((folder / ".git").exists() for folder in folders)
     if is_elsewhere:
         project = Project.find(paths[0])
+        inputs.note_unknown()  # the cache follows only the working directory's repository
     project.track = progress
     return project
 
@@ -57,15 +60,19 @@ def lint(
     output: str,
     everything: bool = False,
     personal: bool = False,
+    cache: bool = True,
 ) -> int:
     from memfile.chain.personal import NONE_FOUND, host_memory
     from memfile.lint.finding import Skipped
     from memfile.lint.run import lint_files, select_files
-    from memfile.lint.staged import lint_staged
     from memfile.report.lint import LintView
 
     project = project_for(paths)
+    if project.repo:
+        project.repo.uses_cache = cache
     if staged:
+        from memfile.lint.staged import lint_staged
+
         report = lint_staged(project, paths, everything)
     else:
         processes = min(os.cpu_count() or 1, _MOST_PROCESSES)

@@ -34,6 +34,9 @@ def lint(
         bool, Option("--all", help="List the minor findings on instruction files too.")
     ] = False,
     personal: options.Personal = False,
+    no_cache: Annotated[
+        bool, Option("--no-cache", help="Use and keep nothing from earlier runs.")
+    ] = False,
     output: Annotated[
         Literal["text", "json", "github", "sarif"],
         Option("--format", help="How to print findings."),
@@ -69,6 +72,7 @@ def lint(
             output=output,
             everything=everything,
             personal=personal,
+            cache=not no_cache,
         )
     )
 

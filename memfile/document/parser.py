@@ -28,6 +28,13 @@ def parse_past(data: bytes, name: str) -> Document:
     return parse("", name)
 
 
+def kind_of(data: bytes, name: str) -> Kind:
+    """A file's kind. One that has the usual header is not parsed."""
+    if data.startswith(b"# MEMORY: ") and b" budget: " in data.partition(b"\n")[0]:
+        return Kind.MEMORY
+    return parse_past(data, name).kind
+
+
 def parse(text: str, name: str = "MEMORY.md", encoding: Encoding | None = None) -> Document:
     document = Document(name, io.StringIO(text, newline="").readlines(), encoding or Encoding())
     # Text pasted from a web page has no-break spaces, which markdown takes for letters.

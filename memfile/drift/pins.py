@@ -5,6 +5,7 @@ import re
 from memfile.drift.files import Files
 from memfile.git.blobs import Hasher, blob_id, likely_ids
 from memfile.git.trees import GitTree
+from memfile.system import inputs
 from memfile.system.disk import MAX_BYTES
 
 LENGTH = 10
@@ -64,6 +65,8 @@ class Pins:
         if not (repo and _is_id(pin)):
             return None
         if pin not in self._blobs:
+            for folder in ("pack", pin[:2]):  # a fetch may bring it, and `git gc` drop it
+                inputs.note_on_disk(repo.common_dir / "objects" / folder)
             found = repo.object(pin) or repo.object(self._full_id(pin, path))
             is_blob = found and found.kind == "blob"
             self._blobs[pin] = (

@@ -1,5 +1,6 @@
 """Clearing what memfile keeps of forgotten entries, and finding what git keeps."""
 
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -9,6 +10,7 @@ from memfile.edit.gate import Session
 from memfile.edit.targets import Scope
 from memfile.edit.trash import Removed
 from memfile.project import SESSIONS_FOLDER, Project, store_paths
+from memfile.system import cache_file
 
 Test = Callable[[Entry], bool]
 
@@ -38,6 +40,8 @@ def _clear_caches(project: Project, store_folder: str) -> None:
         with suppress(FileNotFoundError):
             if cache.stat().st_size:
                 cache.unlink()
+    if project.repo:  # lint's last output may quote the entry
+        shutil.rmtree(project.repo.git_dir / cache_file.FOLDER, ignore_errors=True)
 
 
 def commits_holding(scope: Scope, unwanted: Test) -> list[str]:

@@ -12,18 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memfile.errors import MemfileError
+from memfile.git.environment import LOCATION_VARIABLES, PATH_VARIABLES, STEADY
 from memfile.git.pipe import Pipe
+from memfile.system import inputs
 from memfile.system.disk import MAX_BYTES
 
 if TYPE_CHECKING:
     from memfile.git.filters import Filters
 
-# Git sets these for a hook. They describe the hook's repository, and no other.
-_PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-LOCATION_VARIABLES = (*_PATH_VARIABLES, "GIT_PREFIX")
-STEADY = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"} | {
-    f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")
-}
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # in a partial clone
 NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
 LOCK_SECONDS = 3  # an editor's `git status` holds the index for less
@@ -46,6 +42,7 @@ class GitError(MemfileError):
         cause = (failed_fetches or errors or lines)[0]
         self.cause = cause.split(": ", 1)[-1].rstrip(".")
         super().__init__(f"git {command} failed: {self.cause}.")
+        inputs.note_unknown()  # next time it may answer
 
     def __reduce__(self) -> tuple[object, ...]:
         """Lint's worker processes send their errors back pickled."""
@@ -59,6 +56,7 @@ class UnreadableError(GitError):
         self.cause = cause or "this clone lacks it, and git could not fetch it"
         version = f"{path} as of {commit[:10]}" if commit else f"Git's copy of {path}"
         MemfileError.__init__(self, f"{version} cannot be read: {self.cause}.")
+        inputs.note_unknown()
 
 
 @contextmanager
@@ -98,6 +96,7 @@ class Repo:
         self.git_dir = git_dir
         self.common_dir = common_dir
         self.env = env
+        self.uses_cache = True
         self._versions: dict[tuple[str, str], list[CommittedFile]] = {}
 
     @classmethod
@@ -136,7 +135,7 @@ class Repo:
         """The values that git's location variables have, or would have, for this repository."""
         index = self.root / self.env.get("GIT_INDEX_FILE", self.git_dir / "index")
         paths = (self.git_dir, self.root, index, self.common_dir)
-        return dict(zip(_PATH_VARIABLES, map(str, paths), strict=True))
+        return dict(zip(PATH_VARIABLES, map(str, paths), strict=True))
 
     def reopened(self) -> "Repo":
         """The same repository, with nothing remembered about it."""
@@ -203,8 +202,10 @@ class Repo:
 
         A file that a commit has, and whose blob cannot be had, raises UnreadableError.
         """
-        found = self._read_object(spec)
         commit, _, path = spec.partition(":")
+        if path:
+            inputs.note_contents(inputs.exactly(path if commit else path.removeprefix("0:")))
+        found = self._read_object(spec)
         if not found and commit and path and self.file_id(commit, path):
             raise UnreadableError(path, commit)
         return found
@@ -229,6 +230,7 @@ class Repo:
 
     def file_id(self, commit: str, path: str) -> str | None:
         """The id of a file or folder in a commit. Its blob is not read, and so not fetched."""
+        inputs.note_contents(inputs.exactly(path))
         folder, _, name = path.rpartition("/")
         tree = self.object(f"{commit}:{folder}") if folder else self._root_tree(commit)
         if not tree or tree.kind != "tree" or os.fsencode(f" {name}\0") not in tree.data:
@@ -317,6 +319,7 @@ class Repo:
         layout = ("--raw", "-z", "--topo-order", "--format=%x01%H %as", *PLAIN_LOG)
         if not self.head:
             return []
+        inputs.note_contents(inputs.exactly(path), inputs.under(path))
         output = self.run("log", *options, *layout, until, "--", f":(literal){path}")
         records = os.fsdecode(output).split("\x01")[1:]
         return [version for record in records for version in _versions_in(record)]
@@ -324,6 +327,7 @@ class Repo:
     @cached_property
     def staged_renames(self) -> dict[str, str]:
         """New path to old, for what the index renames."""
+        inputs.note_names(inputs.ANY_FILE)
         options = ("--cached", "-M", "--diff-filter=R", "--name-status", "-z", *PLAIN_OUTPUT)
         items = names(self.run("diff", *options))
         return dict(zip(items[2::3], items[1::3], strict=True))

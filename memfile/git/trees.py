@@ -7,10 +7,12 @@ import os
 import posixpath
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from memfile.git.repo import GitError, Repo, UnreadableError, names
+from memfile.system import inputs
 from memfile.system.disk import read_bytes
 
 LINK = "120000"
@@ -28,9 +30,47 @@ def stays_inside(name: str) -> bool:
 
 class Tree(ABC):
     @property
-    @abstractmethod
     def paths(self) -> list[str]:
         """Every file, but for those that git ignores."""
+        inputs.note_names(inputs.ANY_FILE)
+        return self._paths
+
+    def paths_with(self, *fragments: str) -> list[str]:
+        """Those that hold one of these fragments of `listing`.
+
+        Lint's cache outlasts a new file only if no answer here would have had it.
+        """
+        inputs.note_names(*fragments)
+        present = [fragment for fragment in fragments if fragment in self.listing]
+        if not present:
+            return []
+        is_wanted = re.compile("|".join(map(re.escape, present))).search
+        return [path for path in self._paths if is_wanted(f"\0/{path}\0")]
+
+    def has_any(self, fragments: Sequence[str], is_wanted: Callable[[str], bool]) -> bool:
+        """Whether there is a wanted file. Each that could be holds one of the fragments."""
+        if found := next(filter(is_wanted, self._paths), None):
+            return self.has(found)
+        inputs.note_names(*fragments)
+        return False
+
+    def has(self, path: str) -> bool:
+        """Whether `paths` has this one."""
+        inputs.note_names(inputs.exactly(path))
+        return path in self._path_set
+
+    @cached_property
+    def listing(self) -> str:
+        """`paths` as one text. Whoever searches it notes in `inputs` what for."""
+        return inputs.listing(self._paths)
+
+    @cached_property
+    def _path_set(self) -> frozenset[str]:
+        return frozenset(self._paths)
+
+    @property
+    @abstractmethod
+    def _paths(self) -> list[str]: ...
 
     @abstractmethod
     def follow(self, name: str) -> str | None:
@@ -48,16 +88,16 @@ class WorkingTree(Tree):
         self._prefix = os.path.join(root, "")  # noqa: PTH118
 
     @property
-    def paths(self) -> list[str]:
-        return self._listing[0]
+    def _paths(self) -> list[str]:
+        return self._found[0]
 
     @property
     def unreadable_folders(self) -> list[str]:
         """The folders that could not be searched for files that git does not track."""
-        return self._listing[1]
+        return self._found[1]
 
     @cached_property
-    def _listing(self) -> tuple[list[str], list[str]]:
+    def _found(self) -> tuple[list[str], list[str]]:
         if not self.repo:
             return self._walk()
         done = self.repo.attempt("ls-files", "-z", "-t", "-c", "-d", "-o", "--exclude-standard")
@@ -98,6 +138,7 @@ class WorkingTree(Tree):
     def follow(self, name: str) -> str | None:
         if not stays_inside(name):
             return None
+        inputs.note_on_disk(self._prefix + name)
         real = os.path.realpath(self._prefix + name)
         inside = real.removeprefix(self._prefix).replace(os.sep, "/")
         return inside if real.startswith(self._prefix) and stays_inside(inside) else None
@@ -134,7 +175,7 @@ class GitTree(Tree):
         return files
 
     @cached_property
-    def paths(self) -> list[str]:
+    def _paths(self) -> list[str]:
         return list(self.files)
 
     def follow(self, name: str) -> str | None:
@@ -142,6 +183,7 @@ class GitTree(Tree):
             if not stays_inside(name):
                 return None
             name = posixpath.normpath(name)
+            inputs.note_contents(inputs.exactly(name))
             mode, blob = self.files.get(name, ("", ""))
             if mode != LINK:
                 return name
@@ -163,7 +205,7 @@ class EmptyTree(Tree):
     """What there is before the first commit."""
 
     @property
-    def paths(self) -> list[str]:
+    def _paths(self) -> list[str]:
         return []
 
     def follow(self, name: str) -> str | None:

@@ -15,7 +15,7 @@ from memfile.chain import folders, rule_files
 from memfile.detect.overlap.similarity import Relation
 from memfile.document import Document, Entry, Kind, Section
 from memfile.document.outline import Layout
-from memfile.document.parser import parse_past
+from memfile.document.parser import kind_of, parse_past
 from memfile.hosts import table
 from memfile.lint.comparison import Comparison, Related
 from memfile.project import Project
@@ -65,7 +65,7 @@ class AcrossFiles:
         names = set(self._names)
         members = {}
         for name in self._names:
-            if project.is_loaded(name) and self._parse(name).kind is Kind.MEMORY:
+            if project.is_loaded(name) and kind_of(project.read(name) or b"", name) is Kind.MEMORY:
                 members[name] = _Member(folders.scope_of(name), {_MEMORY}, False)
         for name, host in self._entry_points():
             path = project.tree.follow(name)

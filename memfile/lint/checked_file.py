@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from memfile import tokens
@@ -25,6 +26,12 @@ if TYPE_CHECKING:
     from memfile.lint.across_files import AcrossFiles
 
 _DOCS_BYTES = 2 * 2**20
+# A folder of docs, or a file at the root that begins like README or CONTRIBUTING, in any case.
+_DOC_FRAGMENTS = tuple(
+    f"\0/{''.join(letters)}"
+    for start in ("doc", "rea", "con")
+    for letters in product(*zip(start, start.upper(), strict=True))
+)
 # Folders of docs that say what was, or what was meant to be.
 _NOT_CURRENT = frozenset(
     "archive archived archives _archive old legacy deprecated drafts plans proposals rfcs".split()
@@ -82,7 +89,7 @@ class LintRun:
     def _listing(self) -> list[str]:
         root = self.project.root
         if self.project.repo:
-            return self.project.tree.paths
+            return self.project.tree.paths_with(*_DOC_FRAGMENTS)
         # Outside git the root may be a home folder, which is too much to walk.
         found = (*root.glob("*"), *root.glob("docs/**/*"), *root.glob("doc/**/*"))
         return sorted(path.relative_to(root).as_posix() for path in found)

@@ -5,7 +5,6 @@ import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,14 +19,16 @@ from memfile.lint import engine
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding, Skipped
 from memfile.project import Project
+from memfile.system import inputs
 from memfile.system.disk import decode
+from memfile.system.inputs import Inputs
 from memfile.tokens import Count
 
 _BATCH = 25  # files
 _FEW_BATCHES = 4  # up to here, starting processes costs more than it saves
 _LABEL = "Checking files"
 
-_all_names: set[str] = set()  # in a worker: those of the whole run
+_workers_run: LintRun  # in a worker: what its batches share
 
 
 class FileReport(NamedTuple):
@@ -171,34 +172,34 @@ def _in_parallel(
     from multiprocessing import get_context
 
     names = frozenset(name for batch in batches for name in batch)
-    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker, (names,))
+    uses_cache = bool(project.repo and project.repo.uses_cache)
+    shared = (project.root, names, everything, uses_cache)
+    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker, shared)
     try:
         # Tokens are counted here, so that only one process holds the whole vocabulary.
-        jobs = [
-            pool.submit(_work, project.root, b, _count(project, b), everything) for b in batches
-        ]
-        return [job.result() for job in project.track(jobs, _LABEL)]
+        jobs = [pool.submit(_work, batch, _count(project, batch)) for batch in batches]
+        results = [job.result() for job in project.track(jobs, _LABEL)]
     finally:
         pool.shutdown(cancel_futures=True)
+    for _, read in results:
+        inputs.note_all(read)
+    return [report for report, _ in results]
 
 
-def _start_worker(names: frozenset[str]) -> None:
-    _all_names.update(names)
+def _start_worker(root: Path, names: frozenset[str], everything: bool, uses_cache: bool) -> None:
+    global _workers_run
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
     gc.set_threshold(50_000)  # as in the parent
+    if repo := Repo.discover(root):
+        repo.uses_cache = uses_cache
+    _workers_run = LintRun(Project(root, repo), everything=everything)
+    _workers_run.names = names
 
 
-def _work(root: Path, names: Sequence[str], counts: list[Count], everything: bool) -> LintReport:
-    run = _run_in(root, everything)
-    run.due_soon.clear()  # an earlier batch has reported its own
-    return _check(run, _prepared(run, names, counts))
-
-
-@cache
-def _run_in(root: Path, everything: bool) -> LintRun:
-    run = LintRun(Project(root, Repo.discover(root)), everything=everything)
-    run.names = frozenset(_all_names)
-    return run
+def _work(names: Sequence[str], counts: list[Count]) -> tuple[LintReport, Inputs]:
+    _workers_run.due_soon.clear()  # an earlier batch has reported its own
+    with inputs.recording() as read:
+        return _check(_workers_run, _prepared(_workers_run, names, counts)), read
 
 
 def baseline_of(project: Project, document: Document, agent: str | None = None) -> Baseline:

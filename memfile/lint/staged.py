@@ -15,6 +15,7 @@ from memfile.lint.engine import RULES
 from memfile.lint.finding import Finding, Skipped
 from memfile.lint.run import LintReport, baseline_of, checked_files, file_report, select_files
 from memfile.project import Project, settings_files
+from memfile.system import inputs
 
 
 def lint_staged(project: Project, paths: Sequence[Path], everything: bool = False) -> LintReport:
@@ -59,6 +60,7 @@ def _excused(repo: Repo) -> list[str]:
     """
     if not _is_pre_commit_run():
         return repo.parents
+    inputs.note_unknown()  # the refs may move, and the files are not those of the index
     refs = [os.environ.get(f"PRE_COMMIT_{end}_REF", "") for end in ("FROM", "TO")]
     start, end = (repo.commit_id(ref) if ref else None for ref in refs)
     if not (start and end):
@@ -98,9 +100,9 @@ def _earlier(file: CheckedFile, parents: list[LintRun]) -> Iterator[CheckedFile]
     name = file.document.name
     for parent in parents:
         view = parent.project
-        renames = view.require_repo("`lint --staged`").staged_renames
+        repo = view.require_repo("`lint --staged`")
         with ignoring_bad_content():  # a version that cannot be read is one being mended
-            data = view.read(name) or view.read(renames.get(name, name))
+            data = view.read(name) or view.read(repo.staged_renames.get(name, name))
             yield CheckedFile(parent, parse_bytes(data or b"", name))
 
 

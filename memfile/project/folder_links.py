@@ -1,38 +1,30 @@
 """Rule folders that are links, as when `.claude/rules` and `.cursor/rules` share one folder."""
 
 import posixpath
-import re
 
 from memfile.git.trees import Tree
 from memfile.hosts import table
+from memfile.system import inputs
 
 _FOLDERS = [folder.path for folder in table.INSTRUCTION_FOLDERS]
 _OWN_FOLDERS = sorted({*_FOLDERS, *filter(None, map(posixpath.dirname, _FOLDERS))})
 # A rule folder, the host's folder that holds it, or anything inside a rule folder.
-_CANDIDATE = (
-    rf"(?:^|/)(?:(?:{'|'.join(map(re.escape, _OWN_FOLDERS))})$"
-    rf"|(?:{'|'.join(map(re.escape, _FOLDERS))})/)"
-)
+_CANDIDATES = (*(f"/{name}\0" for name in _OWN_FOLDERS), *(f"/{name}/" for name in _FOLDERS))
 
 
 def find(tree: Tree) -> dict[str, str | None]:
     """Each such link, and where it leads; None if that is outside the project."""
-    candidates = filter(re.compile(_CANDIDATE).search, tree.paths)
-    targets = {name: tree.follow(name) for name in candidates}
+    targets = {name: tree.follow(name) for name in tree.paths_with(*_CANDIDATES)}
     return {
         name: target
         for name, target in targets.items()
-        if target is None or (target != name and _is_folder(tree, target))
+        if target is None or (target != name and tree.paths_with(inputs.under(target)))
     }
-
-
-def _is_folder(tree: Tree, name: str) -> bool:
-    return any(path.startswith(f"{name}/") for path in tree.paths)
 
 
 def files_behind(tree: Tree, link: str, folder: str | None) -> list[str]:
     """The files that a host finds through a link to `folder`, by their own names."""
     if folder is None:
         return []
-    inside = (name for name in tree.paths if name.startswith(f"{folder}/"))
+    inside = tree.paths_with(inputs.under(folder))
     return [name for name in inside if table.is_instruction_name(link + name.removeprefix(folder))]

@@ -1,6 +1,7 @@
 """Paths and globs as the settings spell them, from the root."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
@@ -13,6 +14,12 @@ def matches(patterns: tuple[str, ...], name: str) -> bool:
 def contains(patterns: tuple[str, ...], name: str) -> bool:
     """Whether a pattern matches `name`, or a folder that it is in."""
     return matches(_with_contents(patterns), name)
+
+
+def fragments(patterns: Iterable[str]) -> list[str]:
+    """For each pattern, a text that is in every path that it matches or contains."""
+    pieces = (re.split(r"\*\*/?|[*?]", cleaned(pattern).strip("/")) for pattern in patterns)
+    return [max(literals, key=len) for literals in pieces]
 
 
 def cleaned(pattern: str) -> str:

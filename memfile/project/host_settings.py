@@ -25,7 +25,8 @@ def listed_files(tree: Tree, host: Host) -> list[str]:
     found = []
     for pattern in _values(tree, host.list_setting):
         if "*" in pattern:
-            found += [name for name in tree.paths if globs.matches((pattern,), name)]
+            candidates = tree.paths_with(*globs.fragments([pattern]))
+            found += [name for name in candidates if globs.matches((pattern,), name)]
         elif tree.read(globs.cleaned(pattern)) is not None:
             found.append(globs.cleaned(pattern))
     return found

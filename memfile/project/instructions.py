@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memfile.document import Kind
-from memfile.document.parser import parse_past
+from memfile.document.parser import kind_of
 from memfile.errors import MemfileError
 from memfile.git.trees import LINK, WorkingTree
 from memfile.hosts import table
@@ -14,7 +14,7 @@ from memfile.hosts.record import Host
 from memfile.project import folder_links, globs, host_settings, imports, protection
 from memfile.project.imports import Import, Target
 from memfile.project.settings import DEFAULT_FILES
-from memfile.system import link_stubs
+from memfile.system import inputs, link_stubs
 
 if TYPE_CHECKING:
     from memfile.project.project import Project
@@ -26,6 +26,7 @@ _LEFT_OUT = frozenset(
     "venv".split()
 )
 _MOST_HOPS = max(host.import_depth for host in table.HOSTS.values())
+_FRAGMENTS = (*table.INSTRUCTION_FILES, *(folder.path for folder in table.INSTRUCTION_FOLDERS))
 _NAMED = 3
 _MOST_FILES = 2_000
 
@@ -65,7 +66,8 @@ class Instructions:
         for link, folder in self.folder_links.items():
             linked = folder_links.files_behind(tree, link, folder)
             listed += [name for name in linked if not self._project.is_excluded(name)]
-        return list(dict.fromkeys([*filter(self.is_entry_point, tree.paths), *listed]))
+        named = filter(self.is_entry_point, tree.paths_with(*_FRAGMENTS))
+        return list(dict.fromkeys([*named, *listed]))
 
     @cached_property
     def folder_links(self) -> dict[str, str | None]:
@@ -80,8 +82,7 @@ class Instructions:
     @cached_property
     def shared(self) -> list[str]:
         """The instruction files that git has or would take, other than the memory files."""
-        in_tree = set(self._project.tree.paths)
-        names = [name for name in self._beyond_memory(self.entry_points) if name in in_tree]
+        names = filter(self._project.tree.has, self._beyond_memory(self.entry_points))
         return [name for name in names if not self.is_stub_of_a_link(name)]
 
     @cached_property
@@ -205,9 +206,7 @@ class Instructions:
         return False
 
     def _is_memory(self, name: str) -> bool:
-        data = self._project.read(name) or b""
-        is_usual = data.startswith(b"# MEMORY: ") and b" budget: " in data.partition(b"\n")[0]
-        return is_usual or parse_past(data, name).kind is not Kind.FREE_FORM
+        return kind_of(self._project.read(name) or b"", name) is not Kind.FREE_FORM
 
     def _beyond_memory(self, entry_points: list[str]) -> list[str]:
         project = self._project
@@ -221,7 +220,10 @@ class Instructions:
         if not isinstance(self._project.tree, WorkingTree):
             return
         paths = [root / name for name in table.INSTRUCTION_FILES]
+        for path in paths:
+            inputs.note_on_disk(path)
         for folder in table.INSTRUCTION_FOLDERS:
+            inputs.note_folders_on_disk(root / folder.path)
             paths += sorted((root / folder.path).rglob("*"))
         names = (path.relative_to(root).as_posix() for path in paths if path.is_file())
         yield from filter(self.is_entry_point, names)

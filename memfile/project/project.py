@@ -14,6 +14,7 @@ from memfile.project import globs, protection
 from memfile.project.instructions import Instructions
 from memfile.project.settings import OWN_FILE, PYPROJECT, Settings
 from memfile.project.settings import load as load_settings
+from memfile.system import inputs
 from memfile.system.disk import read_bytes
 from memfile.system.progress import Tracker, untracked
 
@@ -92,6 +93,7 @@ class Project:
         return self.repo
 
     def name_of(self, path: Path) -> str:
+        inputs.note_on_disk(path.absolute())
         real = Path(os.path.realpath(path))
         return (real.relative_to(self.root) if real.is_relative_to(self.root) else real).as_posix()
 
@@ -150,7 +152,7 @@ class Project:
         own = (self.store_folder + "/", self.notes_folder + "/")
         found = [
             name
-            for name in self.tree.paths
+            for name in self.tree.paths_with(*own, *globs.fragments(self.settings.files))
             if self.is_loaded(name) or (name.startswith(own) and name.endswith(".md"))
         ]
         return {name: self.tree.follow(name) for name in found}
@@ -193,6 +195,7 @@ class Project:
         base = self.root / folder
         if isinstance(self.tree, GitTree) or self.name_of(base) != folder:
             return []
+        inputs.note_folders_on_disk(base)
         for searched in (base, *base.glob("*/")):
             if searched.is_dir():
                 os.scandir(searched).close()  # glob would take one that it cannot read for empty
@@ -262,6 +265,7 @@ class Project:
 
     def read(self, name: str) -> bytes | None:
         if isinstance(self.tree, WorkingTree) and self.is_outside(name):
+            inputs.note_on_disk(name)
             return read_bytes(Path(name))
         return self.tree.read(name)
 

@@ -28,8 +28,12 @@ def protected_files(project: "Project") -> list[str]:
         return []
     paths = tuple(_split(pattern)[0] for pattern in project.settings.protected)
     paths += tuple(filter(None, (project.tree.follow(globs.cleaned(path)) for path in paths)))
-    named = (name for name in project.tree.paths if globs.contains(paths, name))
-    return list(dict.fromkeys(filter(None, map(project.tree.follow, named))))
+    return list(dict.fromkeys(filter(None, map(project.tree.follow, _named(project, paths)))))
+
+
+def _named(project: "Project", patterns: tuple[str, ...]) -> list[str]:
+    candidates = project.tree.paths_with(*globs.fragments(patterns))
+    return [name for name in candidates if globs.contains(patterns, name)]
 
 
 def is_protected_whole(project: "Project", document: Document) -> bool:
@@ -63,7 +67,7 @@ def unmatched(project: "Project") -> list[str]:
     sentences = []
     for pattern in project.settings.protected:
         path, heading = _split(pattern)
-        names = [name for name in project.tree.paths if globs.contains((path,), name)]
+        names = _named(project, (path,))
         if not names and path and project.tree.read(globs.cleaned(path)) is not None:
             names = [globs.cleaned(path)]  # one that git ignores
         if not names:

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from memfile.tokens.vocabulary import cache_dir
 from support import fact, memory
 
 RULES = ("dead-reference", "stale-value")
@@ -440,9 +439,10 @@ def test_the_cache_never_decides(repo):
     assert messages(repo) == []
     repo.write("a.py", "")
     assert len(messages(repo)) == 2
-    [cache] = cache_dir().glob("stale/*.json")
+    [cache] = repo.path.glob(".git/memfile-cache/stale-*")
     for junk in ("", "[]", '{"stamp": 1}', cache.read_text()[:40]):
         cache.write_text(junk)
+        (cache.parent / "lint").unlink()
         assert len(messages(repo)) == 2
 
 

@@ -15,6 +15,7 @@ from memfile.drift.stale.snapshots import Commit, Snapshot
 from memfile.git.paths import Paths
 from memfile.git.repo import NO_FETCH, PLAIN_LOG, GitError, Repo, names
 from memfile.git.trees import GitTree, Tree
+from memfile.system import inputs
 from memfile.system.disk import encoding_of
 
 _NEARLY_ALL = 0.75
@@ -49,6 +50,7 @@ class History:
 
     def __init__(self, repo: Repo, tree: Tree) -> None:
         self.is_partial = any(repo.common_dir.glob("objects/pack/*.promisor"))
+        self._git_dir = repo.git_dir if repo.uses_cache else None
         if self.is_partial:
             repo = Repo(repo.root, repo.git_dir, repo.common_dir, repo.env | NO_FETCH)
         self.repo = repo
@@ -72,7 +74,7 @@ class History:
 
     def cache(self, document: Document) -> Cache:
         if document.name not in self._caches:
-            self._caches[document.name] = Cache(self.repo, document.name)
+            self._caches[document.name] = Cache(self._git_dir, document.name)
         return self._caches[document.name]
 
     def written(self, document: Document) -> dict[int, Writing]:
@@ -159,6 +161,8 @@ class History:
 
         They are those of the main line, or with `branches` all but the merges.
         """
+        paths = list(paths)
+        inputs.note_contents(*map(inputs.exactly, paths), *map(inputs.under, paths))
         request = [end, f"^{start}"] if start else [end]
         request += ["--", *(f":(literal){path}" for path in paths)]
         layout = ("--format=%x01%H %P%x00%cs%x00%s", "--name-status", "-z", *PLAIN_LOG)

@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 from memfile.drift.files import Files, with_folders
 from memfile.drift.stale import code_search
 from memfile.drift.stale.code_search import CodeLine
-from memfile.git.repo import GitError, Repo
+from memfile.git.repo import GitError, Repo, names
 from memfile.git.trees import GitTree
+from memfile.system import inputs
 
 _Result = TypeVar("_Result")
 
@@ -25,14 +26,10 @@ class Snapshot:
 
     @cached_property
     def _listing(self) -> str:
-        """Each file as NUL, slash, path. Searching one string is faster than indexing it."""
-        return "\0/" + self._list().replace("\0", "\0/")
-
-    def _list(self) -> str:
-        """The files, each followed by a NUL."""
+        """The files as `inputs.listing` joins them. Searching that is faster than indexing it."""
         raise NotImplementedError
 
-    def _grep(self, words: Sequence[str]) -> Iterable[CodeLine]:
+    def _grep(self, words: Sequence[str]) -> list[CodeLine]:
         raise NotImplementedError
 
     def text(self, path: str) -> str:
@@ -40,21 +37,28 @@ class Snapshot:
         raise NotImplementedError
 
     def is_file(self, path: str) -> bool:
-        return f"\0/{path}\0" in self._listing
+        inputs.note_names(inputs.exactly(path))
+        return inputs.exactly(path) in self._listing
 
     def is_folder(self, path: str) -> bool:
-        return f"\0/{path}/" in self._listing
+        start = self._listing.find(f"\0/{path}/")
+        if start < 0:
+            inputs.note_names(f"\0/{path}/")
+            return False
+        return self.is_file(self._listing[start + 2 : self._listing.find("\0", start + 1)])
 
     def exists(self, path: str) -> bool:
         return self.is_file(path) or self.is_folder(path)
 
     def files_in(self, folder: str) -> list[str]:
         """The files at any depth below a folder."""
+        inputs.note_names(inputs.under(folder))
         prefix = f"{folder}/" if folder else ""
         return re.findall(f"\0/({re.escape(prefix)}[^\0]+)", self._listing)
 
     def files_at(self, folder: str) -> list[str]:
         """The files directly in a folder."""
+        inputs.note_names(inputs.directly_in(folder))
         prefix = f"{folder}/" if folder else ""
         return re.findall(f"\0/({re.escape(prefix)}[^\0/]++)(?=\0)", self._listing)
 
@@ -68,6 +72,7 @@ class Snapshot:
         return list(self._paths_up_to(f"{suffix}\0"))
 
     def _paths_up_to(self, pattern: str) -> Iterator[str]:
+        inputs.note_names(pattern)
         listing = self._listing
         found = listing.find(pattern)
         while found >= 0:
@@ -86,8 +91,12 @@ class Snapshot:
     def search(self, words: Iterable[str]) -> None:
         """Look for many words in one pass over the code, so that `lines_with` has them ready."""
         wanted = sorted(set(words) - self._lines.keys())
-        if wanted:
-            self._lines |= code_search.by_word(wanted, self._grep(wanted))
+        if not wanted:
+            return
+        lines = self._grep(wanted)
+        inputs.note_words(wanted)
+        inputs.note_contents(*{inputs.exactly(line.path) for line in lines})
+        self._lines |= code_search.by_word(wanted, lines)
 
     def lines_with(self, *words: str) -> list[CodeLine]:
         """The lines of code and configuration that hold one of these whole words."""
@@ -102,10 +111,11 @@ class Present(Snapshot):
         super().__init__()
         self.files = files
 
-    def _list(self) -> str:
-        return "\0".join([*self.files.tree.paths, ""])
+    @cached_property
+    def _listing(self) -> str:
+        return self.files.tree.listing
 
-    def _grep(self, words: Sequence[str]) -> Iterable[CodeLine]:
+    def _grep(self, words: Sequence[str]) -> list[CodeLine]:
         repo, tree = self.files.repo, self.files.tree
         if not repo:
             return []
@@ -143,16 +153,18 @@ class Commit(Snapshot):
         self._commit = commit
         self._only = only
 
-    def _list(self) -> str:
-        return os.fsdecode(self._repo.run("ls-tree", "-r", "-z", "--name-only", self._commit))
+    @cached_property
+    def _listing(self) -> str:
+        return inputs.listing(names(self._repo.run("ls-tree", "-rz", "--name-only", self._commit)))
 
-    def _grep(self, words: Sequence[str]) -> Iterable[CodeLine]:
+    def _grep(self, words: Sequence[str]) -> list[CodeLine]:
         return code_search.grep(self._repo, words, commit=self._commit, only=self._only)
 
     def exists(self, path: str) -> bool:
         """One read of the folder above answers this, without a listing of the whole tree."""
         if "_listing" in vars(self):
             return super().exists(path)
+        inputs.note_names(inputs.exactly(path), inputs.under(path))
         folder, name = posixpath.split(path)
         tree = self._repo.object(f"{self._commit}:{folder}")
         if not tree or tree.kind != "tree":

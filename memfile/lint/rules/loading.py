@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from memfile.chain import chain_for, folders, memory_index, rule_files
 from memfile.display import plural
 from memfile.document import Kind, Spot
+from memfile.git.paths import Paths
 from memfile.hosts.installed import hooked_hosts
 from memfile.hosts.table import CLAUDE, GEMINI, HOSTS
 from memfile.lint.checked_file import CheckedFile
@@ -120,10 +121,8 @@ def _may_be_elsewhere(file: CheckedFile, name: str) -> bool:
     repo = file.project.repo
     if not repo:
         return False
-    above = {folder.rstrip("/") for folder in folders.from_root(name)}
-    if not above.isdisjoint(file.project.tree.paths):
-        return True
-    return repo.attempt("check-ignore", "--quiet", "--", f"./{name}").returncode == 0
+    above = (folder.rstrip("/") for folder in folders.from_root(name))
+    return any(map(file.project.tree.has, above)) or Paths(repo).is_ignored(name)
 
 
 def _leads_in_a_circle(file: CheckedFile, found: Import) -> bool:
@@ -165,7 +164,7 @@ def _unmatched_globs(file: CheckedFile) -> Iterator[Problem]:
     if not folder or not file.project.repo:
         return
     is_always, patterns = rule_files.trigger_of(folder, document.text)
-    if is_always or not patterns or not rule_files.match_nothing(patterns, file.project.tree.paths):
+    if is_always or not patterns or not rule_files.match_nothing(patterns, file.project.tree):
         return
     if any(_may_be_elsewhere(file, rule_files.example_of(pattern)) for pattern in patterns):
         return
