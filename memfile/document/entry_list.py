@@ -90,10 +90,19 @@ def _prose_and_rows(block: Block, lines: list[str]) -> Iterator[Entry]:
     for is_table, group in groupby(numbers, key=is_row):
         run = list(group)
         if is_table:
-            yield from (entries.verbatim(lines, "row", number, number) for number in run)
+            yield from _rows(lines, run)
         else:
             is_item = block.kind == "item" and run[0] == block.line
             yield entries.prose(lines, "item" if is_item else "paragraph", run[0], run[-1])
+
+
+def _rows(lines: list[str], numbers: list[int]) -> Iterator[Entry]:
+    """The titles and the dashes under them are one entry, since a table needs both."""
+    has_head = len(numbers) > 1 and _is_table_rule(lines[numbers[1] - 1])
+    if has_head:
+        yield entries.verbatim(lines, "row", numbers[0], numbers[1])
+    for number in numbers[2:] if has_head else numbers:
+        yield entries.verbatim(lines, "row", number, number)
 
 
 def _is_table_rule(line: str) -> bool:

@@ -14,7 +14,7 @@ def leads_of(entries: Iterable[Entry]) -> dict[Entry, Entry]:
     """
     leads: dict[Entry, Entry] = {}
     by_depth: dict[int, Entry] = {}  # the open bullets; at 0, the sentence above their list
-    table: list[Entry] = []  # the row of titles and the row of dashes
+    table: list[Entry] = []  # the rows so far
     for entry in entries:
         if entry.section or entry.is_boundary:
             by_depth, table = {}, []
@@ -31,7 +31,7 @@ def leads_of(entries: Iterable[Entry]) -> dict[Entry, Entry]:
         if entry.kind != "row":
             table = []
         elif table and entry.line == table[-1].end + 1:
-            lead = table[:2][-1]
+            lead = table[0]
             table.append(entry)
         else:
             table = [entry]

@@ -44,12 +44,16 @@ def meaning(entry: Entry) -> Hashable:
         case "heading":
             return entry.level, plain(entry.title)
         case "row":
-            cells = entry.text.strip().strip("|").split("|")
-            return tuple(re.sub(r"^(:?)-+(:?)$", r"\1-\2", plain(cell)) for cell in cells)
+            return tuple(map(_cells, entry.text.split("\n")))
         case "quote":
             return ">", plain(re.sub(r"(?m)^\s*>", "", entry.text))
         case _:
             return entry.raw
+
+
+def _cells(row: str) -> tuple[str, ...]:
+    cells = row.strip().strip("|").split("|")
+    return tuple(re.sub(r"^(:?)-+(:?)$", r"\1-\2", plain(cell)) for cell in cells)
 
 
 def _is_code(entry: Entry) -> bool:

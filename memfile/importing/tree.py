@@ -12,7 +12,6 @@ from memfile.importing import prose
 NodeKind = Literal["heading", "item", "step", "paragraph", "row", "commands", "code", "comment"]
 
 _BULLET = re.compile(r"\s*(?:(?:[-*+•]|(\d{1,9})[.)])(?:\s+|$))+")
-_TABLE_RULE = re.compile(r"[\s|:-]*-[\s|:-]*")
 _BOLD_LINE = re.compile(r"\*\*[^*]{1,80}\*\*")
 # A paragraph that means nothing without the one before it.
 _SEQUEL = re.compile(r"(?:why|how to apply|reason|rationale|example|for example)\b[:,]", re.I)
@@ -102,7 +101,7 @@ def _nodes(document: Document) -> Iterator[tuple[Entry, Node]]:
 def _table_or_entry(numbered: tuple[int, Entry]) -> tuple[str, int]:
     """Equal for the rows of one table, which are on lines that follow each other."""
     at, entry = numbered
-    return ("table", entry.line - at) if entry.kind == "row" else ("entry", at)
+    return ("table", entry.end - at) if entry.kind == "row" else ("entry", at)
 
 
 def _node(entry: Entry, lines: list[str]) -> Node | None:
@@ -135,11 +134,12 @@ def _text(lines: list[str], numbers: range, entry: Entry) -> Node:
 
 
 def _rows(table: list[Entry]) -> Iterator[tuple[Entry, Node]]:
-    has_header = len(table) > 2 and _TABLE_RULE.fullmatch(table[1].text)
-    names = prose.cells(table[0].text) if has_header else []
-    header = range(table[0].line, table[0].line + (2 if has_header else 0))
-    for row in table[len(header) :]:
+    first = table[0]
+    has_header = len(table) > 1 and first.end > first.line
+    names = prose.cells(first.text.partition("\n")[0]) if has_header else []
+    header = range(first.line, first.end + 1) if has_header else range(0)
+    for row in table[1:] if has_header else table:
         labels = iter(names)
         pairs = [(next(labels, ""), cell) for cell in prose.cells(row.text)]
         text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
-        yield row, Node("row", text, range(row.line, row.line + 1), row.depth, header)
+        yield row, Node("row", text, range(row.line, row.end + 1), row.depth, header)

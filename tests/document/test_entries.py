@@ -52,8 +52,7 @@ def test_kinds_and_heading_paths():
         (9, 9, "heading", ("Guide",)),
         (10, 10, "item", tests),
         (11, 11, "item", tests),
-        (13, 13, "row", tests),
-        (14, 14, "row", tests),
+        (13, 14, "row", tests),
         (15, 15, "row", tests),
         (17, 21, "fence", tests),
         (23, 23, "tag", tests),
@@ -68,7 +67,7 @@ def test_kinds_and_heading_paths():
 
 def test_a_table_needs_no_outer_bars():
     kinds = [entry.kind for entry in parse("Times:\na | b\n--|--\n1 | 2\n", "AGENTS.md").entries]
-    assert kinds == ["paragraph", "row", "row", "row"]
+    assert kinds == ["paragraph", "row", "row"]
 
 
 def test_a_memory_files_groups_end_with_their_section_and_not_with_guidance():
