@@ -66,11 +66,33 @@ def _of_protected_text(project: Project, alignment: Alignment) -> Iterator[Reser
         for old, new in alignment.forward.items()
         if old in alignment.in_place
     )
+    is_regrouped = is_regrouped or any(
+        _enclosure(alignment, old) != _enclosure(alignment, new)
+        for old, new in alignment.forward.items()
+        if old in protected and old in alignment.in_place
+    )
     for step in alignment.changed():
         is_inside = step.old in protected or step.new in protected
         regroups = is_regrouped and step.entry.is_boundary
         if (is_inside or regroups) and not _is_expiry(project, step):
             yield Reserved("protected text", step)
+
+
+def _enclosure(alignment: Alignment, entry: Entry) -> list[object]:
+    """The blocks and headings around an entry of either version, whatever the headings say.
+
+    Protected text means something else inside `<obsolete>`.
+    """
+    found: list[object] = []
+    while outer := entry.parent:
+        if outer.kind == "tag":
+            found.append(outer.text)
+        elif outer in alignment.backward:
+            found.append(outer)
+        else:
+            found.append(alignment.forward.get(outer, outer.level))
+        entry = outer
+    return found
 
 
 def _is_expiry(project: Project, step: Step) -> bool:
