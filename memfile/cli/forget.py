@@ -8,7 +8,7 @@ from memfile.cli import options
 from memfile.cli.common import conclude_each, open_scope, open_session
 from memfile.document import Section
 from memfile.edit.archive import archive_fact, cited_facts
-from memfile.edit.forget import forget_entries, forget_owner
+from memfile.edit.forget import forget_entries, forget_owner, require_memory
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
 from memfile.report.answers import ForgottenView
@@ -41,6 +41,8 @@ def forget(
     if (entry is not None and source is not None) or (entry, source, owner) == (None, None, None):
         raise MemfileError("Say what to forget: an ID, or --source, or --owner.")
     session = open_session(file, dry_run)
+    if owner is None and not file:
+        require_memory(session.project)
     if entry is None:
         scope = open_scope(session, file, owner)
     else:

@@ -15,12 +15,26 @@ from memfile.edit.purge import clear_copies, commits_holding
 from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError, RefusedError
 from memfile.hosts import identity
+from memfile.project import Project
 
 
 class Forgotten(NamedTuple):
     entries: list[Located]
     purged: int = 0  # local copies
     commits: tuple[str, ...] = ()  # those in git history that still hold what was purged
+
+
+def require_memory(project: Project) -> None:
+    """Where there are only instruction files, say how a line of those is removed."""
+    if project.memory_files():
+        return
+    found = project.instructions.found
+    if found and not any(map(project.is_memory, found)):
+        raise MemfileError(
+            f"No memory file found in {project.root}, and `forget` leaves instruction files "
+            f"such as {found[0]} alone. Delete the line in an editor (`memfile review` records "
+            "that), or run `memfile expire -i` to go through the old and doubtful lines."
+        )
 
 
 def forget_entries(

@@ -104,7 +104,7 @@ def _instructions_from_git(scope: Scope) -> Iterator[Removed]:
 def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
     nearby = restorable(scope, with_history=False)
     is_certain = any(copy.id == query for copy in nearby)
-    copy = lookup.only(nearby if is_certain else restorable(scope), query, "removed entry")
+    copy = _named(nearby if is_certain else restorable(scope), query)
     is_instruction = _is_instruction(session, copy)
     if copy.section in (Section.RULES, "") and not is_instruction:
         identity.require_person("restore a rule or policy", session.agent)
@@ -125,11 +125,31 @@ def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
             renewal = f"confirm {copy.id}" if copy.section == Section.FACTS else "promote"
             remarks.append(f"It is overdue, and will expire again without `memfile {renewal}`.")
         message = f'Restored "{shorten(copy.text)}" to {copy.path}.'
+        if _is_rejected_file(copy):
+            message = f"Restored all of {copy.path}."
         return Answer("restored", copy.id, None, message, details=remarks)
 
     is_stored = session.project.is_store(copy.path) and not copy.is_whole
     blank = store_paths.blank(copy.path, scope.owner) if is_stored else None
     return notes.write(session, copy.path, edit, "" if copy.is_whole else blank)
+
+
+def _named(copies: list[Removed], query: str) -> Removed:
+    """The copy with this id or text, or else the rejected file that has such a line."""
+    if not lookup.matches(copies, query):
+        files = filter(_is_rejected_file, copies)
+        holders = [copy for copy in files if lookup.matches(_as_document(copy).entries, query)]
+        if len(holders) == 1:
+            return holders[0]
+        if holders:
+            paths = ", ".join(copy.path for copy in holders)
+            raise MemfileError(f'"{shorten(query)}" was in {paths}; restore one by its path.')
+    return lookup.only(copies, query, "removed entry")
+
+
+def _is_rejected_file(copy: Removed) -> bool:
+    is_file = copy.text == copy.path and protection.is_markdown(copy.path)
+    return is_file and copy.reason == "rejected"
 
 
 def _is_instruction(session: Session, copy: Removed) -> bool:
