@@ -18,6 +18,8 @@ from memfile.document.pairing import pair_up
 
 Runs = dict[Entry | None, list[Entry]]  # the entries from each heading to the next
 
+_FEW_WORDS = 3
+
 
 class Step(NamedTuple):
     """One entry in both versions; None in a version that lacks it."""
@@ -163,6 +165,7 @@ class Alignment:
         )
         for olds, news in facing:
             self._anchor_where_possible(olds, news)
+            self._pair_short(olds, news)
 
     def _identity(self, entry: Entry) -> Hashable:
         """Equal for two entries that can stand for each other in their place."""
@@ -179,6 +182,30 @@ class Alignment:
             is_one_of_its_kind = family == (None, "header")
             if is_one_of_its_kind:
                 self._pair_equal(before, after, _family)
+
+    def _pair_short(self, olds: list[Entry], news: list[Entry]) -> None:
+        """An entry with too few words to be known by them is known by its place."""
+        loose = {*self._loose(olds), *self._loose(news)}
+        if not loose:
+            return
+        for before, after in zip(self._stretches(olds), self._stretches(news), strict=True):
+            if len(before) != len(after):
+                continue
+            pairs = list(zip(before, after, strict=True))
+            if loose.issuperset([*before, *after]) and all(_is_short_edit(*p) for p in pairs):
+                for old, new in pairs:
+                    self._pair(old, new)
+                    self.in_place |= {old, new}
+
+    def _stretches(self, entries: list[Entry]) -> list[list[Entry]]:
+        """What comes before, between and after the entries that are in their place."""
+        stretches: list[list[Entry]] = [[]]
+        for entry in entries:
+            if entry in self.in_place:
+                stretches.append([])
+            else:
+                stretches[-1].append(entry)
+        return stretches
 
     def _anchor(
         self, olds: list[Entry], news: list[Entry], key: Callable[[Entry], Hashable]
@@ -262,6 +289,14 @@ def _text(entry: Entry) -> Hashable:
 def _family(entry: Entry) -> Hashable:
     """Only entries of one family can be edits of each other."""
     return entry.section, "paragraph" if entry.kind == "item" else entry.kind
+
+
+def _is_short_edit(old: Entry, new: Entry) -> bool:
+    if old.kind not in ("item", "paragraph", "row"):
+        return False
+    if (old.kind, old.depth, _block(old)) != (new.kind, new.depth, _block(new)):
+        return False
+    return all(len(entry.text.replace("|", " ").split()) <= _FEW_WORDS for entry in (old, new))
 
 
 def _block(entry: Entry) -> str:

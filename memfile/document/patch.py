@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from memfile.document import parts
 from memfile.document.alignment import Alignment
 from memfile.document.model import Document, Entry
+from memfile.document.numbering import new_numbers
 from memfile.document.parser import parse
 from memfile.document.spacing import Writer
 from memfile.errors import MemfileError
@@ -12,12 +13,14 @@ from memfile.errors import MemfileError
 _DEEPEST = 7  # below any heading's level
 
 
-def patch(alignment: Alignment, drop: Iterable[Entry], take: Iterable[Entry]) -> Document:
+def patch(
+    alignment: Alignment, drop: Iterable[Entry], take: Iterable[Entry], renumber: bool = False
+) -> Document:
     """The old version without its entries in `drop`, and with the new version's in `take`.
 
     An entry that is taken goes where the new version has it, and brings its headings and its
     lead along if the old version lacks them. It replaces its counterpart only if that one is
-    dropped.
+    dropped. With `renumber`, a numbered list that gains or loses an item goes on counting.
     """
     dropped = _with_both_tags(alignment.old, set(drop), alignment.forward)
     taken = _with_what_is_above(alignment, set(take), dropped)
@@ -25,15 +28,34 @@ def patch(alignment: Alignment, drop: Iterable[Entry], take: Iterable[Entry]) ->
     if not dropped and not taken:
         return alignment.old
     chosen = list(_chosen(alignment, dropped, taken))
+    numbers = new_numbers(chosen, alignment) if renumber else {}
+    if numbers:
+        result = _written(alignment, chosen, numbers)
+        # Under a wider number, what was nested may no longer be.
+        if result and _depths(result.entries) == _depths(chosen):
+            return result
+    if result := _written(alignment, chosen, {}):
+        return result
+    raise MemfileError(
+        f"This would change how other lines of {alignment.old.name} read, so nothing was written; "
+        "decide the changes next to it at the same time, or edit the file by hand."
+    )
+
+
+def _written(
+    alignment: Alignment, chosen: list[Entry], numbers: dict[Entry, int]
+) -> Document | None:
+    """A file of the chosen entries; None if they would read otherwise in it."""
     for is_cautious in (False, True):
-        text = Writer(alignment, is_cautious).text(chosen)
+        text = Writer(alignment, is_cautious, numbers).text(chosen)
         result = parse(text, alignment.old.name, alignment.old.encoding)
         if list(_as_read(result.entries)) == list(_as_read(chosen)):
             return result
-    raise MemfileError(
-        f"This would change how other lines of {result.name} read, so nothing was written; "
-        "decide the changes next to it at the same time, or edit the file by hand."
-    )
+    return None
+
+
+def _depths(entries: list[Entry]) -> list[int]:
+    return [entry.depth for entry in entries if entry.depth]
 
 
 def skeleton(document: Document) -> Document:

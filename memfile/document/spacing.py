@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from memfile.document.alignment import Alignment, Step
 from memfile.document.model import Document, Entry
+from memfile.document.numbering import with_number
 
 Neighbours = tuple[Entry | None, Entry | None]  # None stands for an end of the file
 _NO_LINE_END = "\0"  # the gap after a last line that has no line ending
@@ -55,7 +56,8 @@ def _plain(text: str) -> str:
 class Writer:
     """Joins entries of both versions, with the blank lines that one of them has there."""
 
-    def __init__(self, alignment: Alignment, is_cautious: bool) -> None:
+    def __init__(self, alignment: Alignment, is_cautious: bool, numbers: dict[Entry, int]) -> None:
+        self._numbers = numbers  # of the list items that get another
         self._alignment = alignment
         self._is_cautious = is_cautious  # whether new neighbours always get a blank line
         self._newline = (alignment.old if alignment.old.lines else alignment.new).newline
@@ -83,6 +85,8 @@ class Writer:
             text = self._converted("".join(self._alignment.new.lines[entry.line - 1 : entry.end]))
         else:
             text = "".join(self._alignment.old.lines[entry.line - 1 : entry.end])
+        if entry in self._numbers:
+            text = with_number(text, self._numbers[entry])
         return text if text.endswith(("\r", "\n")) else text + self._newline
 
     def _converted(self, text: str) -> str:

@@ -95,7 +95,7 @@ def _patched(target: Document, carry: Carry) -> Document:
     for step in parts.steps_in(result, spacing.differences(result), wanted):
         drop.update(filter(None, [step.old]))
         take.update(filter(None, [step.new]))
-    return patch(result, drop, take)
+    return patch(result, drop, take, renumber=not carry.is_exact)
 
 
 def _same_claim(alignment: Alignment, entry: Entry | None, exactly: bool = False) -> Entry | None:

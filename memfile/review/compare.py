@@ -6,7 +6,6 @@ from datetime import date
 from memfile.display import shorten
 from memfile.document import Entry
 from memfile.errors import require_all_read
-from memfile.git.log import Commit
 from memfile.git.trees import Tree
 from memfile.lint import unread
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
@@ -14,11 +13,12 @@ from memfile.project import Project
 from memfile.project.settings import Settings
 from memfile.review import hidden_by_diff, new_files, outside_entries
 from memfile.review.approvals import Approvals, Trust
+from memfile.review.approved import is_approved
 from memfile.review.authors import Span
 from memfile.review.changes import entry_changes
 from memfile.review.file_pairs import FilePair, pair_files
 from memfile.review.findings import add_findings, mark_reserved
-from memfile.review.model import Base, Change, Review, digest
+from memfile.review.model import Base, Change, Review
 from memfile.review.newly_loaded import mark_loading
 from memfile.review.reversals import Reversals
 from memfile.review.trusted import trusted_tree
@@ -153,32 +153,5 @@ def _settle_status(change: Change, span: Span, approvals: Approvals) -> None:
         change.reason = f"An agent changed {change.reserved_as}; only a person may."
     elif errors:
         change.status = "violation"
-    if not (change.is_outstanding and approvals):
-        return
-    for commit in _approving(change, span, approvals):
-        untouched_since = all(c.id in span.lineage(commit.id) for c in span.touches_of(change))
-        if untouched_since and span.holds(commit.id, change):
-            change.status = "approved"
-            return
-
-
-def _approving(change: Change, span: Span, approvals: Approvals) -> Iterator[Commit]:
-    for name in span.names_of(change):
-        yield from approvals.get(change.digest_under(name), ())
-    if change.pair.is_ordinary and change.extent in ("entry", "file"):
-        yield from _approving_whole(change, span, approvals)
-
-
-def _approving_whole(change: Change, span: Span, approvals: Approvals) -> Iterator[Commit]:
-    """Release 0.1.0 took all of an ordinary file's changes for one, and approved that."""
-    old, names = change.pair.old, span.names_of(change)
-    before = span.frame_of(old)
-    for commit in {c.id: c for commits in approvals.values() for c in commits}.values():
-        then = span.version(commit.id, names)
-        after = span.frame_of(then.document if then else None)
-        subject = outside_entries.FRAME
-        if not (old and then):
-            subject = outside_entries.NEW_FILE if then else outside_entries.DELETED_FILE
-        digests = (digest(name, subject, before, after) for name in names)
-        if any(commit in approvals.get(each, ()) for each in digests):
-            yield commit
+    if change.is_outstanding and approvals and is_approved(change, span, approvals):
+        change.status = "approved"

@@ -89,7 +89,7 @@ def _reverted(
             if step.is_reworded or not step.old:
                 reason = "demoted" if decision.verdict == "demote" else "rejected"
                 removals.append(trash.removal_of(document, drop[-1], reason))
-    return patch(Alignment(base, document).reversed(), drop, take), removals
+    return patch(Alignment(base, document).reversed(), drop, take, renumber=True), removals
 
 
 def _steps_undone(decision: Decision) -> Iterator[Step]:

@@ -239,3 +239,116 @@ def test_a_folder_stands_for_its_files_in_review_and_expire(repo):
     assert repo.run("expire", "--file", "web").code == 0
     repo.write("docs/a.txt", "x")
     assert "no memory or instruction file in docs" in repo.run("expire", "--file", "docs").err
+
+
+def test_a_table_head_is_one_change_with_its_dashes(guide):
+    guide.edit(
+        "Time |\n|---|---|\n| unit | 1 s |",
+        "Time | Who |\n|---|---|---|\n| unit | 1 s |",
+        "AGENTS.md",
+    )
+    (change,) = changes(guide)
+    assert (change["kind"], change["new"]) == ("replaced", "| Suite | Time | Who |\n|---|---|---|")
+    decide(guide, "--reject", [change])
+    assert guide.read("AGENTS.md") == GUIDE
+
+
+def test_padding_a_table_head_is_tidying(guide):
+    guide.edit("|---|---|", "| ----- | ---- |", "AGENTS.md")
+    assert guide.review() == ["ok tidied"]
+
+
+@pytest.mark.parametrize("line", ["- Sign each tag\n- Ask before a", "- Ask before every"])
+def test_an_approval_outlasts_the_renaming_of_its_heading(guide, line):
+    guide.edit("- Ask before a", line, "AGENTS.md")
+    guide.run("review", "--approve-all")
+    guide.edit("## Safety", "## Care", "AGENTS.md")
+    guide.commit(message=BY_CLAUDE)
+    assert [c["new"] for c in changes(guide) if c["status"] != "approved"] == ["## Care"]
+    assert guide.run("review", "--approve", "Care").code == 0
+
+
+def test_but_not_a_renaming_that_review_cannot_show(guide):
+    guide.edit("## Safety\n\n", "## Never do\n\n- Skip the hooks\n", "AGENTS.md")
+    guide.run("review", "--approve", "Skip the hooks")
+    guide.edit("## Never do", "## Safety", "AGENTS.md")
+    guide.commit(message=BY_CLAUDE)
+    assert guide.review() == ["pending added"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "status"),
+    [
+        ({"## Safety": "<obsolete>\n## Safety", "## Tests": "</obsolete>\n## Tests"}, "violation"),
+        ({"# Guide": "<obsolete>\n# Guide", "test\n```": "test\n```\n</obsolete>"}, "violation"),
+        ({"## Safety": "# Obsolete\n\n## Safety"}, "violation"),
+        ({"```sh": "<slow>\n```sh", "test\n```": "test\n```\n</slow>"}, "pending"),
+        ({"# Guide": "# Shop"}, "pending"),
+    ],
+)
+def test_what_encloses_protected_text_is_protected(repo, edits, status):
+    repo.commit({"AGENTS.md": GUIDE, ".memfile.toml": 'protected = ["AGENTS.md#Safety"]'})
+    repo.git("switch", "-c", "work")
+    for old, new in edits.items():
+        repo.edit(old, new, "AGENTS.md")
+    repo.git("add", "--all")
+    assert repo.run("lint", "--staged", AI_AGENT="test").code == (status == "violation")
+    repo.commit(message=BY_CLAUDE)
+    assert {change["status"] for change in changes(repo)} == {status}
+
+
+def test_a_line_of_a_rejected_file_restores_the_file(guide):
+    text = "# Web\n\n- Use tabs\n- Be brief\n"
+    for name in ("web/AGENTS.md", "api/AGENTS.md"):
+        guide.write(name, text if "web" in name else "- Be brief\n")
+    decide(guide, "--reject", changes(guide))
+    assert "restore one by its path" in guide.run("restore", "Be brief").err
+    assert "Restored all of web/AGENTS.md" in guide.run("restore", "tabs").out
+    assert guide.read("web/AGENTS.md") == text
+
+
+@pytest.mark.parametrize("words", [["Never push"], ["--source", "Dana"]])
+def test_forget_says_how_an_instruction_is_removed(guide, words):
+    result = guide.run("forget", *words)
+    assert result.code == 2 and "AGENTS.md" in result.err and "memfile expire -i" in result.err
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new", "rejected", "expected"),
+    [
+        ("1. a|2. b", "1. new|2. a|3. b", "new", "1. a|2. b"),
+        ("1. a|2. b", "1. new|2. more|3. a|4. b", "new", "1. more|2. a|3. b"),
+        ("1. old|2. a|3. b", "1. a|2. b", "old", "1. old|2. a|3. b"),
+        ("1. a|   1. b|2. c", "1. a|   1. new|   2. b|2. c", "new", "1. a|   1. b|2. c"),
+        ("1. a|1. b", "1. new|1. a|1. b", "new", "1. a|1. b"),
+    ],
+)
+def test_a_list_goes_on_counting_after_a_rejection(
+    repo, old, new, rejected, expected, is_committed
+):
+    old, new, expected = (text.replace("|", "\n") + "\n" for text in (old, new, expected))
+    repo.commit({"AGENTS.md": old})
+    repo.git("switch", "-c", "work")
+    repo.write("AGENTS.md", new)
+    if is_committed:
+        repo.commit()
+    repo.run("review", "--reject", rejected)
+    assert repo.read("AGENTS.md") == expected
+    assert repo.git("show", "HEAD:AGENTS.md") + "\n" == (expected if is_committed else old)
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ("- Use pnpm\n- Node 18\n- Tabs\n", ["pending replaced"]),
+        ("- Use npm\n- Node 20\n- Spaces\n", ["pending replaced"] * 2),
+        ("- Node 18\n- Tabs\n- Be brief\n", ["pending added", "pending deleted"]),
+        ("- Use npm\n- Node 18\n- Sign each tag by hand\n", ["pending added", "pending deleted"]),
+    ],
+)
+def test_a_very_short_entry_is_known_by_its_place(repo, new, expected):
+    repo.commit({"AGENTS.md": "- Use npm\n- Node 18\n- Tabs\n"})
+    repo.git("switch", "-c", "work")
+    repo.write("AGENTS.md", new)
+    assert repo.review() == expected
