@@ -45,11 +45,14 @@ class Trust:
 
     def people(self, commits: Sequence[Commit]) -> list[Commit]:
         """The commits with no agent's mark and, where signers are listed, a good signature."""
-        unmarked = [commit for commit in commits if not self.agent_of(commit)]
+        return self.signed([commit for commit in commits if not self.agent_of(commit)])
+
+    def signed(self, commits: Sequence[Commit]) -> list[Commit]:
+        """The commits with a good signature; all of them where no signers are listed."""
         if self.signers is None:
-            return unmarked
-        signed = log.signed_by(self.repo, self.signers, [commit.id for commit in unmarked])
-        return [commit for commit in unmarked if commit.id in signed]
+            return list(commits)
+        signed = log.signed_by(self.repo, self.signers, [commit.id for commit in commits])
+        return [commit for commit in commits if commit.id in signed]
 
     def approvals(self, commits: Sequence[Commit]) -> Approvals:
         found: Approvals = {}

@@ -69,6 +69,7 @@ def review(project: Project, base: Base) -> Review:
         changes += found + undone
     for change in changes:
         _settle_status(change, span, approvals)
+        change.was_approved = change.status == "approved" or reversals.was_approved(change)
     mark_loading(trusted, view, pairs, changes)
     changes += accepted
     changes += hidden_by_diff.buried_secrets(span, pairs, now, trust, approvals)

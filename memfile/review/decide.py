@@ -78,7 +78,7 @@ def _approved(decided: Project, current: Review, decisions: Sequence[Decision]) 
             digests.append(change.digest)
         elif verdict == "promote" or (reinstates and change.is_binding):
             chosen_rules |= _entries_of(change)
-        elif reinstates or change.status == "approved":
+        elif reinstates or change.was_approved:
             # The way back is itself a change, which this person made.
             digests.append(change.opposite_under(change.path))
     if chosen_rules:

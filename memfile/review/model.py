@@ -64,6 +64,7 @@ class Change:
     repeat: int = 0  # how many changes before it in the file are just the same
     reserved_as: str = ""  # what it changes, if only a person may: "a rule"
     status: Status = "pending"
+    was_approved: bool = False  # by a commit after the base, even if that no longer counts
     reason: str = ""  # why it is a violation, where its findings do not say
     findings: list[Finding] = field(default_factory=list)
     loads: list[Document] = field(default_factory=list)  # old files that it makes agents load

@@ -24,12 +24,19 @@ from memfile.review.versions import Key, key_of
 class Reversals:
     def __init__(self, span: Span, base: Base, trust: Trust) -> None:
         self.span = span
-        self.deciding = trust.people([c for c in span.commits if c.trailers(APPROVED)])
+        # A review that an agent has amended approves nothing, but is still a reason to ask.
+        self.deciding = trust.signed([c for c in span.commits if c.trailers(APPROVED)])
+        self.digests = {each for commit in self.deciding for each in commit.trailers(APPROVED)}
         self.under_void_marks: set[str] = set()
         if base.is_trunk:  # where a valid mark would be the base, and not in the span
-            for mark in trust.people([c for c in span.commits if c.trailers(REVIEWED)]):
+            for mark in trust.signed([c for c in span.commits if c.trailers(REVIEWED)]):
                 if mark.id not in self.under_void_marks:
                     self.under_void_marks |= span.lineage(mark.id)
+
+    def was_approved(self, change: Change) -> bool:
+        """Whether a commit approves the change, even if that no longer counts."""
+        names = self.span.names_of(change) if self.digests else ()
+        return any(change.digest_under(name) in self.digests for name in names)
 
     def deleted_files(self, pairs: list[FilePair]) -> Iterator[FilePair]:
         """The files that the base lacks, that a review under a void mark saw, and are gone."""

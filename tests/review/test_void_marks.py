@@ -3,7 +3,7 @@
 import pytest
 from review.test_trust import BACKUPS, REFUND, TESTS, approve_everything
 
-from support import BY_CLAUDE, RULE, fact, memory
+from support import BY_CLAUDE, CLAUDE, RULE, fact, memory
 
 START = {
     "MEMORY.md": memory(REFUND),
@@ -91,3 +91,22 @@ def test_a_person_may_reject_a_fact_that_it_approved(repo):
     review_and_amend(repo)
     assert repo.run("review", "--reject", "refund").code == 0
     assert "refund" not in repo.read()
+
+
+@pytest.fixture
+def amended_by_an_agent(reviewed):
+    reviewed.edit(REFUND, f"{REFUND}\n{BACKUPS}")
+    reviewed.commit()
+    approve_everything(reviewed)
+    reviewed.git("commit", "--amend", "--allow-empty", "--no-edit", "--trailer", CLAUDE)
+    assert reviewed.review() == ["pending added"]
+    return reviewed
+
+
+def test_an_agents_amend_does_not_hide_a_deletion(amended_by_an_agent):
+    amended_by_an_agent.commit(START, BY_CLAUDE)
+    assert amended_by_an_agent.review() == ["pending deleted"]
+
+
+def test_rejecting_what_is_asked_again_settles_it(amended_by_an_agent):
+    assert amended_by_an_agent.run("review", "--reject", "Backups").code == 0
