@@ -10,7 +10,8 @@ the columns `repo`, `commit`, `path` and `line`.
 
 `recall` counts the labelled stale lines that a finding is on, or lists. `precision` checks the
 files that have verdicts, and counts the findings whose line has the `verdict` "stale"; it names
-the findings that have none. `findings` prints what there is to judge in every instruction file.
+the findings that have none. `findings` prints what there is to judge in every instruction file,
+at the newest commit and halfway through those files' history. Minor findings count nowhere.
 """
 
 import argparse
@@ -109,19 +110,31 @@ def precision(clones: Path, verdict_files: list[str]) -> None:
     print_shares("Judged lines that are flagged, by verdict", by_verdict)
 
 
-def instruction_files(clones: Path, target: str) -> Iterator[File]:
-    name, _, commit = target.partition("@")
-    tree = run_at(clones, name, commit or "HEAD").project.tree
+def instruction_files(clones: Path, name: str, revision: str) -> Iterator[File]:
+    tree = run_at(clones, name, revision).project.tree
     assert isinstance(tree, GitTree)
-    commit = tree.repo.commit_id(commit or "HEAD")
+    commit = tree.repo.commit_id(revision)
     for path, (mode, _) in tree.files.items():
         if is_instruction_name(path) and mode != LINK_MODE:
             yield File(name, commit, path)
 
 
+def sampled_files(clones: Path, target: str) -> Iterator[File]:
+    name, _, revision = target.partition("@")
+    files = list(instruction_files(clones, name, revision or "HEAD"))
+    yield from files
+    if revision or not files:
+        return
+    repo = run_at(clones, name, "HEAD").project.repo
+    paths = [file.path for file in files]
+    commits = repo.run("rev-list", "--first-parent", "HEAD", "--", *paths).decode().split()
+    if len(commits) > 1:
+        yield from instruction_files(clones, name, commits[len(commits) // 2])
+
+
 def findings(clones: Path, targets: list[str]) -> None:
     for target in targets or sorted(path.name.replace("+", "/") for path in clones.iterdir()):
-        for file in instruction_files(clones, target):
+        for file in sampled_files(clones, target):
             for found in check(clones, file):
                 print(*file, found.line, found.message, *found.details, sep="\t")
 

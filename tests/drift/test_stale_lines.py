@@ -173,14 +173,14 @@ def test_each_kind_of_claim_with_the_commit_that_made_it_false(repo):
     repo.commit({"README.md": "before"})
     culprit = change(repo, AFTER)
     repo.commit({"README.md": "after"})
-    found = lint(repo)
+    found = lint(repo, "--all")
     expected = [
         f"{message}; it changed" if "line says" in message else message
         for message in STALE.values()
     ]
     assert [f["message"] for f in found] == [f"{text} in commit {culprit}." for text in expected]
     assert [f["rule"] for f in found] == [RULES["line says" in text] for text in expected]
-    assert lint(repo) == found  # and from the cache
+    assert lint(repo, "--all") == found  # and from the cache
 
 
 def test_examples_history_and_lines_that_say_so_are_quiet(repo):
@@ -209,7 +209,7 @@ def test_a_tool_that_needs_no_manifest_and_an_archived_file(repo):
 def test_a_length_is_stale_once_it_is_off_by_half(repo, length, count):
     repo.commit({"a.py": "x\n" * 100, "CLAUDE.md": "`a.py` (100 lines)\n"})
     repo.commit({"a.py": "x\n" * length})
-    assert len(lint(repo)) == count
+    assert len(lint(repo, "--all")) == count
 
 
 @pytest.mark.parametrize(
@@ -313,6 +313,15 @@ def test_one_cause_is_one_finding(repo):
     [finding] = lint(repo)
     assert finding["line"] == 1
     assert finding["details"] == [f"{culprit} 2026-12-20 Change", "Also on lines 3, 4."]
+
+
+def test_several_names_that_left_one_file_together_are_one_finding(repo):
+    names = ("note_add", "note_list", "note_drop")
+    code = "".join(f"def {name}(): ...\n" for name in names)
+    repo.commit({"a.py": code, "CLAUDE.md": "".join(f"- `{name}`\n" for name in names)})
+    repo.commit({"a.py": ""})
+    [finding] = lint(repo)
+    assert finding["details"][1] == "Also on lines 2, 3."
 
 
 def test_an_exception_excuses_only_its_own_line(repo):

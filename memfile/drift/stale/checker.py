@@ -27,6 +27,7 @@ class StaleLine(NamedTuple):
     statement: Statement
     cause: "Cause"
     is_dated: bool  # whether a commit has the line
+    is_minor: bool = False  # the evidence against it is weak
 
 
 class Verdict(NamedTuple):
@@ -213,6 +214,7 @@ class StaleLines:
     def _traced(self, lapsed: list[_Lapsed]) -> Iterator[StaleLine]:
         if not lapsed:
             return
+        from memfile.drift.stale import doubts
         from memfile.drift.stale.causes import Cause, Causes
 
         traceable = []
@@ -225,10 +227,12 @@ class StaleLines:
             return
         lapses = [one.lapse for one in traceable]
         causes = Causes(self.history, self.now, lapses, [one.writing for one in traceable])
+        self.now.search(word for lapse in lapses for word in lapse.traces)
         for statement, lapse, writing in traceable:
             cause = causes.of(statement.claim, lapse)
             if not (isinstance(statement.claim, PathClaim) and causes.is_transient(cause)):
-                yield StaleLine(statement, cause, is_dated=bool(writing))
+                is_minor = doubts.is_minor(statement, cause, self.now)
+                yield StaleLine(statement, cause, bool(writing), is_minor)
 
 
 def _example_key(statement: Statement, writing: "Writing") -> str:

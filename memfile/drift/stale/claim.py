@@ -15,6 +15,8 @@ class Lapse(NamedTuple):
     message: str  # a sentence without its full stop
     evidence: str  # the file or folder that made the claim true
     held: Callable[[Snapshot], bool]  # whether that evidence is in a snapshot
+    is_weak: bool = False  # the line may mean something else, or the difference is slight
+    traces: tuple[str, ...] = ()  # while the code has one of these words, the thing may live on
 
 
 class Claim(ABC):

@@ -25,6 +25,7 @@ _TEST = r"(?m)^\s*+(?:(?:async )?def test|(?:it|test)\(|func Test|#\[(?:tokio::)
 _NOT_A_MEMBER = r"^(?:_|index\.|mod\.rs|README)"
 _LINES = "lines"
 _TOLERANCE = 0.5  # a file's length only tells the reader what size to expect
+_SLIGHT = 0.1
 
 
 class CountClaim(Claim):
@@ -78,7 +79,9 @@ class CountClaim(Claim):
                     "it changed"
                 )
                 held = partial(self._agrees, measure, path)
-                return Lapse(f"{path}#{measure}", message, path, held)
+                is_near = abs(current[measure] - self._count) < self._count * _SLIGHT
+                is_size = measure in (_LINES, "tests")
+                return Lapse(f"{path}#{measure}", message, path, held, is_near or is_size)
         return None
 
 

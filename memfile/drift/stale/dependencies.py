@@ -37,6 +37,7 @@ _ORDINARY_WORDS = frozenset(_ORDINARY.split())
 class DependencyClaim(Claim):
     def __init__(self, written: str, passage: Passage, is_code: bool) -> None:
         self._name = manifests.normal(written)
+        self._written = written
         self._document = passage.document
         self._folder = passage.folder
         self._is_code = is_code
@@ -61,7 +62,10 @@ class DependencyClaim(Claim):
             return None
         noun = "program" if is_program else "dependency"
         message = f"The {noun} `{name}` was removed from {path}"
-        return Lapse(f"{noun} {name}", message, path, partial(_declares, path, name))
+        held = partial(_declares, path, name)
+        may_be_service = not self._is_code and name.isalpha()
+        traces = (name, self._written) if may_be_service else ()
+        return Lapse(f"{noun} {name}", message, path, held, traces=traces)
 
     def _is_still_named(self, name: str, now: Snapshot) -> bool:
         """In any manifest: as `@scope/name`, `name-plugin`, in a script, or in an unread table."""

@@ -10,7 +10,7 @@ from memfile.drift.stale.checker import StaleLine
 from memfile.drift.stale.paths import DrawnClaim, PathClaim
 from memfile.drift.stale.snapshots import Snapshot
 
-_MANY = 5  # so many things that one commit took from one place are one cause
+_MANY = 3  # so many things that one commit took from one place are one cause
 
 
 class Group(NamedTuple):
@@ -19,6 +19,10 @@ class Group(NamedTuple):
     message: str
     details: tuple[str, ...]
     lines: list[StaleLine]
+
+    @property
+    def is_minor(self) -> bool:
+        return self.lines[0].is_minor
 
 
 def grouped(stale: Sequence[StaleLine], now: Snapshot) -> list[Group]:
@@ -52,9 +56,9 @@ def _one_for_each_spot(stale: Sequence[StaleLine]) -> Iterator[StaleLine]:
             yield line
 
 
-def _occasion(line: StaleLine) -> tuple[str, bool]:
-    """What a change brings is never listed under an older finding, where it would be missed."""
-    return line.cause.commit.id if line.cause.commit else "", line.is_dated
+def _occasion(line: StaleLine) -> tuple[str, bool, bool]:
+    """A line is never listed under an older or a minor finding, where it would be missed."""
+    return line.cause.commit.id if line.cause.commit else "", line.is_dated, line.is_minor
 
 
 def _outermost_gone(path: str, now: Snapshot) -> str:
@@ -111,7 +115,7 @@ def renames(document: Document, stale: Sequence[StaleLine]) -> dict[Spot, str]:
 def _renamed(written: str, line: StaleLine, document: str) -> str | None:
     """`written` with the new path, from the same folder as the old one."""
     claim, old, new = line.statement.claim, line.cause.lapse.evidence, line.cause.successor
-    if not isinstance(claim, PathClaim) or not new or " " in new:
+    if not isinstance(claim, PathClaim) or line.is_minor or not new or " " in new:
         return None
     if isinstance(claim, DrawnClaim):  # a row can be renamed, but not moved
         if posixpath.dirname(old) != posixpath.dirname(new) or claim.name not in written:

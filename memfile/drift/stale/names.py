@@ -93,7 +93,19 @@ class NameClaim(CodeClaim):
         if not path:
             return None
         message = f"{self.shown} was removed from {path}"
-        return Lapse(self.shown, message, path, partial(self._is_defined_in, path))
+        held = partial(self._is_defined_in, path)
+        return Lapse(self.shown, message, path, held, self._is_commonplace, self._other_cases)
+
+    @property
+    def _is_commonplace(self) -> bool:
+        """A single word, such as `Config` or `--verbose`, may be any library's or program's."""
+        return "-" not in self.name and not _COMPOUND.search(self.name)
+
+    @property
+    def _other_cases(self) -> tuple[str, ...]:
+        """Go exports by a capital, and settings libraries read `API_URL` into `api_url`."""
+        name = self.name
+        return tuple({name.lower(), name.upper(), name[0].swapcase() + name[1:]} - {name})
 
     def _counts(self, definition: CodeLine) -> bool:
         """Of tests and examples, only the helpers that they share are worth naming."""
@@ -158,6 +170,10 @@ class SubcommandClaim(NameClaim):
     @property
     def shown(self) -> str:
         return f"The command `{self.name}` of `{self._program}`"
+
+    @property
+    def _is_commonplace(self) -> bool:
+        return False  # the program says whose it is
 
     def _is_definition(self, line: CodeLine) -> bool:
         is_function = line.text.removeprefix("async ").startswith(f"def {self._function}(")

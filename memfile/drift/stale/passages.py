@@ -12,7 +12,7 @@ from memfile.drift.stale import wording
 
 _CODE_SPAN = re.compile(r"(?<!`)(`++)([^`]++)\1")
 _LINE = re.compile(r"[^\r\n]+")
-_SHELL_FENCE = r"(?i)\s*+(?:`{3,}|~{3,}) *(?:(?:ba|z|fi)?sh|shell|console|powershell)\b"
+_SHELLS = ("sh", "bash", "zsh", "fish", "shell", "console", "powershell")
 _NEAR = 200  # characters
 
 
@@ -32,8 +32,14 @@ class Passage:
         return hashlib.blake2b(ascii((self.text, self.is_code)).encode(), digest_size=8).hexdigest()
 
     @property
+    def language(self) -> str:
+        """What a block of code says that it is written in."""
+        fence = re.match(r"\s*+(?:`{3,}|~{3,}) *(\w*)", self.text)
+        return fence[1].lower() if fence else ""
+
+    @property
     def is_shell(self) -> bool:
-        return self.is_code and bool(re.match(_SHELL_FENCE, self.text))
+        return self.language in _SHELLS
 
     def spot(self, start: int, end: int) -> Spot:
         """Where `text[start:end]` is in the file."""

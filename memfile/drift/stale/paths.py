@@ -20,7 +20,7 @@ _MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")
 _ARGUMENT = r"""\w(?<!import)(?<!require)\([^()]*["']$"""  # a string in a code sample's call
 _INTERPRETERS = ("python ", "python3 ", "node ", "bash ", "tsx ", "ruby ", "uv run ")
 _UNREAD = (".md", ".lock", "lock.json", "lock.yaml")
-_DATA = (".json", ".jsonl", ".yml", ".yaml", ".toml", ".xml", ".csv", ".txt", ".log", ".db")
+_DATA = (*".md .json .jsonl .yml .yaml .toml .xml .csv .txt .log .db".split(), "keep")
 _LONGEST = 255
 
 
@@ -60,17 +60,21 @@ class PathClaim(Claim):
             folder = posixpath.dirname(path)
             if any(other.startswith(folder) for other in now.ending_in(self.written)):
                 return None
-        if not path and not self.is_exact and not self.is_ending(now):
-            path = next(then.ending_in(self.written), None)
-            if path and self._is_made_by_code(now):
-                return None
-        return self.gone(path) if path else None
+        if path:
+            return self._lost(path, then)
+        if self.is_exact or self.is_ending(now):
+            return None
+        paths = list(dict.fromkeys(then.ending_in(self.written)))
+        if not paths:
+            return None
+        return self._lost(paths[0], then)._replace(is_weak=len(paths) > 1)
 
-    def _is_made_by_code(self, now: Snapshot) -> bool:
-        """A bare name that the code still uses is an output, of which git only had a sample."""
-        if "/" in self.written or not self.written.endswith(_DATA):
-            return False
-        return any(line.is_product for line in now.lines_with(self.written))
+    def _lost(self, path: str, then: Snapshot) -> Lapse:
+        """Notes and data that the code still names may be its output, of which git had a sample."""
+        files = then.files_in(path) or [path]
+        if all(file.endswith(_DATA) for file in files):
+            return self.gone(path)._replace(traces=(self.written,))
+        return self.gone(path)
 
     @staticmethod
     def gone(path: str) -> Lapse:
@@ -157,7 +161,7 @@ class DrawnClaim(PathClaim):
             return None
         path = next(filter(then.exists, self._below_root), None)
         if path and not then.exists(self._root) and not now.exists(path):
-            return self.gone(path)
+            return self._lost(path, then)
         # The rows above may be labels, or may have been rewritten since.
         if self._alone.is_plain and not self._alone.is_ending(now):
             return self._alone.lapse(then, now)

@@ -63,8 +63,13 @@ class SettingClaim(Claim):
                     f"The line says {self._value}, but {old.path} sets `{old.key}` to "
                     f"{values.pop()}; it changed"
                 )
-                return Lapse(f"{old.path}#{old.key}", message, old.path, partial(_is_set, old))
+                held = partial(_is_set, old)
+                return Lapse(f"{old.path}#{old.key}", message, old.path, held, self._is_guess(old))
         return None
+
+    def _is_guess(self, setting: Setting) -> bool:
+        """Whether the line may be about something else."""
+        return False
 
 
 class KeyClaim(SettingClaim, CodeClaim):
@@ -104,6 +109,9 @@ class DescribedClaim(SettingClaim):
             if words <= self._words:
                 found.append(setting)
         return found
+
+    def _is_guess(self, setting: Setting) -> bool:
+        return len(_words(setting.key) & self._words) < 2
 
 
 def _in_line(path: str, line: str) -> list[Setting]:

@@ -44,12 +44,6 @@ class Statement(NamedTuple):
         claim = self.claim
         if isinstance(claim, TaskClaim) or (isinstance(claim, PathClaim) and "/" in claim.written):
             return True
-        if (
-            claim.search_words
-            and self.passage.is_code
-            and wording.is_style_sample(self.passage.text)
-        ):
-            return False
         if isinstance(claim, PathClaim) and wording.is_choice(before, after):
             return False
         if wording.is_example(before):

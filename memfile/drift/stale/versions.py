@@ -35,8 +35,7 @@ class VersionClaim(Claim):
         self._version = version
         self._folder = passage.folder
         self._is_minimum = is_minimum
-        # Among shell commands, the project's own version is a sample of how to release.
-        self._may_be_own = "." in version and not is_minimum and not passage.is_shell
+        self._may_be_own = "." in version and not is_minimum
         subject = re.search(_SUBJECT, before)
         name = manifests.normal(subject[1]) if subject else ""
         self._subject = _ALIASES.get(name, name)
@@ -90,7 +89,10 @@ class VersionClaim(Claim):
                     f"The line says {self._version}, but {path} has {name} {current[path, key]}; "
                     "it changed"
                 )
-                return Lapse(f"{path}#{key}", message, path, partial(self._held, path, key))
+                is_runtime = key in manifests.read(now, path).runtimes
+                is_slight = _is_same_series(self._version, current[path, key], is_runtime)
+                held = partial(self._held, path, key)
+                return Lapse(f"{path}#{key}", message, path, held, is_slight and key != _PROJECT)
         return None
 
     def _held(self, path: str, key: str, snapshot: Snapshot) -> bool:
@@ -125,8 +127,17 @@ class FileVersionClaim(Claim):
         current = set(re.findall(f"{re.escape(label[0])}({_NUMBER})", now.text(path)))
         if len(current) != 1:
             return None
-        message = f"The line says {self._version}, but {path} has {current.pop()}; it changed"
-        return Lapse(f"{path}#{self._version}", message, path, partial(self._has_it, path))
+        version = current.pop()
+        message = f"The line says {self._version}, but {path} has {version}; it changed"
+        held = partial(self._has_it, path)
+        is_slight = _is_same_series(self._version, version, is_runtime=False)
+        return Lapse(f"{path}#{self._version}", message, path, held, is_slight)
+
+
+def _is_same_series(stated: str, declared: str, is_runtime: bool) -> bool:
+    """Code is written alike for zod 4.2 and 4.3, but not for Python 3.11 and 3.12."""
+    length = 2 if is_runtime else 1
+    return stated.split(".")[:length] == re.findall(r"\d+", declared)[:length]
 
 
 def _value(manifest: Manifest, key: str) -> str:

@@ -46,8 +46,14 @@ _EXAMPLE = (
     r"|\bz\. ?B\.|\bpar exemple|\bpor e[jx]emplo|например"
 )
 _NEGATIVE = r"(?i)\b(?:never|not|don['’]t|no|avoid|instead of|rather than|without|over)\b|❌"
-_SAMPLE = (
-    r"(?im)^\s*+(?://|#|/\*|<!--)\W*?(?:[❌✅]|(?:bad|good|avoid|wrong|don't|(?:in)?correct)\b)"
+_MAY_BE_LOG = (
+    r"(?i)^progress\.md$|\b(?:previous|achievements?|accomplish\w+|learnings|lessons|milestones?"
+    r"|phase \d|sprint|active technologies)\b"
+)
+_PAST_TENSE = r"(?i)\b(?:was|were|had|(?:has|have) been|originally)\b"
+_NAMING = (
+    r"(?i)\b(?:nam(?:e|ed|es|ing)|called|suffix\w*|prefix\w*)\b|命名"
+    r"|(?:kebab|snake|camel|pascal).?case"
 )
 _OPTIONAL = (
     r"(?i)\bif (?:it |one |they )?(?:exists?|(?:is |are )?present)|\bif there is\b"
@@ -74,8 +80,7 @@ def is_record(line: str) -> bool:
 
 def says_gone(before: str, after: str) -> bool:
     """Whether the sentence around a mention says that it is gone, or that it may not be there."""
-    sentence = _sentence_before(before) + "…" + re.split(_SENTENCE_END, after)[0]
-    words = re.sub(_CODE, "…", sentence)
+    words = _words_around(before, after)
     if re.search(_GONE, words) or re.search(_OPTIONAL, words):
         return True
     return bool(re.search(_OPTIONAL, before))
@@ -90,15 +95,29 @@ def is_choice(before: str, after: str) -> bool:
     return bool(re.search(r"\.\w+`?,? or `?$", before) or re.match(r"`?,? or `?[\w.-]*\.\w", after))
 
 
-def is_style_sample(code: str) -> bool:
-    """Whether a block of code shows a good or a bad way to write, rather than what is there."""
-    return bool(re.search(_SAMPLE, code))
+def may_be_log(*titles: str) -> bool:
+    """Whether a file's name or a heading often stands over work that was done."""
+    return any(re.search(_MAY_BE_LOG, title) for title in titles)
+
+
+def is_in_past_tense(before: str, after: str) -> bool:
+    return bool(re.search(_PAST_TENSE, _words_around(before, after)))
+
+
+def is_about_naming(heading: str, before: str) -> bool:
+    return bool(re.search(_NAMING, f"{heading} {_words_around(before, '')}"))
 
 
 def is_warned_against(before: str) -> bool:
     """`Never use X` stays true when X goes."""
     clause = re.split(r"[;:—]", _sentence_before(before))[-1]
     return bool(re.search(_NEGATIVE, clause[-50:]))
+
+
+def _words_around(before: str, after: str) -> str:
+    """The sentence that a mention is in, without its code and paths."""
+    sentence = _sentence_before(before) + "…" + re.split(_SENTENCE_END, after)[0]
+    return re.sub(_CODE, "…", sentence)
 
 
 def _sentence_before(before: str) -> str:

@@ -44,7 +44,9 @@ def dead_reference(file: CheckedFile) -> Iterator[Problem]:
         if all(spot in renames for spot in spots):
             hint = "`memfile lint --fix` follows the rename."
             fix = partial(_follow, spots, renames)
-        yield Problem(spots[0], group.message, hint, fix, details=group.details)
+        yield Problem(
+            spots[0], group.message, hint, fix, details=group.details, minor=group.is_minor
+        )
     for line in (*lines, *verdict.cited):  # those of a finding that is mended only in part
         spot = line.statement.spot
         if spot in renames:
@@ -72,7 +74,8 @@ def stale_value(file: CheckedFile) -> Iterator[Problem]:
 
     hint = "Give the present value, or only say where it is set."
     for group in findings.grouped(lines, file.run.drift.stale_lines.now):
-        yield Problem(group.lines[0].statement.spot, group.message, hint, details=group.details)
+        spot = group.lines[0].statement.spot
+        yield Problem(spot, group.message, hint, details=group.details, minor=group.is_minor)
 
 
 def _reported(file: CheckedFile, name: str) -> "list[StaleLine]":
