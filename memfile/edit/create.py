@@ -64,7 +64,7 @@ def cover_instructions(project: Project) -> str | None:
     """
     if project.settings.instructions is not None or not project.instructions.found:
         return None
-    name = settings_files.in_use(project)
+    name = project.settings_file
     old = project.read(name)
     new = settings_files.with_values(name, old, {"instructions": True})
     if not disk.swap(project.root / name, old, new):

@@ -109,10 +109,8 @@ def _is_released(text: str) -> bool:
 
 def _settings(project: Project) -> tuple[str, dict[str, Any]]:
     """The settings file that is in force, or the one to create, and its table."""
-    for name in settings.FILES:
-        if (table := settings.table_in(name, project.tree.read(name))) is not None:
-            return name, table
-    return settings.OWN_FILE, {}
+    name = project.settings_file
+    return name, settings.table_in(name, project.tree.read(name)) or {}
 
 
 def _with_setting(name: str, text: str) -> str:

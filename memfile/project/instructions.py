@@ -95,8 +95,8 @@ class Instructions:
         if len(self.entry_points) > _MOST_FILES:
             raise MemfileError(
                 f"There are {len(self.entry_points):,} instruction files, and the limit is "
-                f"{_MOST_FILES:,}. Leave some out with `exclude` in .memfile.toml, or give "
-                "`memfile lint` a folder."
+                f"{_MOST_FILES:,}. Leave some out with `exclude` in "
+                f"{self._project.settings_file}, or give `memfile lint` a folder."
             )
 
     def is_entry_point(self, name: str) -> bool:
@@ -189,7 +189,7 @@ class Instructions:
         more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
         return (
             f"not checked: {', '.join(names[:_NAMED])}{more}; "
-            "set `instructions = true` in .memfile.toml (or `false`, to hide this)"
+            f"set `instructions = true` in {project.settings_file} (or `false`, to hide this)"
         )
 
     def _has_memory(self) -> bool:

@@ -12,7 +12,13 @@ from memfile.git.repo import Repo
 from memfile.git.trees import GitTree, Tree, WorkingTree
 from memfile.project import globs, protection
 from memfile.project.instructions import Instructions
-from memfile.project.settings import OWN_FILE, PYPROJECT, Settings
+from memfile.project.settings import (
+    OWN_FILE,
+    PYPROJECT,
+    Settings,
+    file_in_use,
+    is_pyproject_overridden,
+)
 from memfile.project.settings import load as load_settings
 from memfile.system import inputs
 from memfile.system.disk import read_bytes
@@ -87,6 +93,10 @@ class Project:
             self._settings = load_settings(self.tree.read)
         return self._settings
 
+    @property
+    def settings_file(self) -> str:
+        return file_in_use(self.tree.read)
+
     def require_repo(self, command: str) -> Repo:
         if not self.repo:
             raise MemfileError(f"{command} needs a git repository, and {self.root} is not in one.")
@@ -145,7 +155,15 @@ class Project:
         if isinstance(self.tree, WorkingTree):
             reasons += [f"the folder {n} cannot be read" for n in self.tree.unreadable_folders]
         reasons += [*self.instructions.broken_links(), *protection.unmatched(self)]
+        reasons += self._settings_without_effect()
         return [*reasons, *filter(None, [self.instructions.left_unchecked()])]
+
+    def _settings_without_effect(self) -> Iterator[str]:
+        if is_pyproject_overridden(self.tree.read):
+            yield f"[tool.memfile] in {PYPROJECT} is ignored, because there is a {OWN_FILE}"
+        for glob in self.settings.budgets:
+            if not protection.files_matching(self, glob):
+                yield f"`budgets` names {glob}, which matches no file"
 
     @cached_property
     def _targets(self) -> dict[str, str | None]:

@@ -67,14 +67,20 @@ def unmatched(project: "Project") -> list[str]:
     sentences = []
     for pattern in project.settings.protected:
         path, heading = _split(pattern)
-        names = _named(project, (path,))
-        if not names and path and project.tree.read(globs.cleaned(path)) is not None:
-            names = [globs.cleaned(path)]  # one that git ignores
+        names = files_matching(project, path)
         if not names:
             sentences.append(f"`protected` names {pattern}, which matches no file")
         elif heading and not any(_has_heading(project, name, heading) for name in names):
             sentences.append(f"`protected` names {pattern}, and that file has no such heading")
     return sentences
+
+
+def files_matching(project: "Project", glob: str) -> list[str]:
+    """The files that a path or glob in the settings stands for."""
+    names = _named(project, (glob,))
+    if not names and glob and project.tree.read(globs.cleaned(glob)) is not None:
+        return [globs.cleaned(glob)]  # one that git ignores
+    return names
 
 
 def _has_heading(project: "Project", name: str, heading: str) -> bool:

@@ -35,8 +35,9 @@ class Settings(NamedTuple):
 
     def budget_for(self, name: str) -> int | None:
         """The budget under the file's own path, or else under the last glob that matches it."""
-        matching = [size for glob, size in self.budgets.items() if globs.contains((glob,), name)]
-        return self.budgets.get(name, matching[-1] if matching else None)
+        matching = [glob for glob in self.budgets if globs.contains((glob,), name)]
+        own = [glob for glob in matching if globs.cleaned(glob).lstrip("/") == name]
+        return self.budgets[(own or matching)[-1]] if matching else None
 
 
 def _strings(value: object) -> bool:
@@ -52,7 +53,10 @@ _PATH = ("a path", lambda value: isinstance(value, str) and bool(value) and "\0"
 _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "files": ("a list of paths or globs", _strings),
     "instructions": _FLAG,
-    "exclude": ("a list of paths or globs", _strings),
+    "exclude": (
+        "a list of paths or globs, none of which starts with `!`",
+        lambda value: _strings(value) and not any(glob.startswith("!") for glob in value),
+    ),
     "protected": ("a list of paths, each of which may end in #heading", _strings),
     "review_days": _days(1),
     "grace_days": _days(0),
@@ -96,6 +100,21 @@ def table_in(name: str, data: bytes | None) -> dict[str, Any] | None:
     return None if name == PYPROJECT else content
 
 
+def file_in_use(read: Reader) -> str:
+    """The file that the settings are read from, or else the one to create."""
+    return next((name for name in FILES if table_in(name, read(name)) is not None), OWN_FILE)
+
+
+def is_pyproject_overridden(read: Reader) -> bool:
+    """Whether pyproject.toml has settings that do not apply, because .memfile.toml exists."""
+    if read(OWN_FILE) is None:
+        return False
+    try:
+        return bool(table_in(PYPROJECT, read(PYPROJECT)))
+    except MemfileError:  # nothing is read from it, so its faults stop nothing
+        return False
+
+
 def load(read: Reader) -> Settings:
     """The settings in the first settings file that `read` can supply."""
     for name in FILES:
@@ -108,12 +127,28 @@ def load(read: Reader) -> Settings:
 def _checked(table: dict[str, Any], name: str) -> Settings:
     values: dict[str, Any] = {}
     for spelling, value in table.items():
-        key = spelling.replace("-", "_")
+        key = _key(spelling)
         if key not in _VALID:
             known = ", ".join(_VALID)
             raise MemfileError(f"{name} has the unknown setting `{spelling}`; known: {known}.")
         expected, is_valid = _VALID[key]
         if not is_valid(value):
+            _refuse_misplaced(value, spelling, name)
             raise MemfileError(f"In {name}, `{spelling}` must be {expected}.")
         values[key] = tuple(value) if isinstance(value, list) else value
     return Settings(**values)
+
+
+def _refuse_misplaced(value: object, table: str, name: str) -> None:
+    """A setting that is added at the end of the file becomes part of the last table."""
+    if not isinstance(value, dict):
+        return
+    for spelling in value:
+        if _key(spelling) in _VALID:
+            raise MemfileError(
+                f"In {name}, `{spelling}` is inside the table `{table}`; move it above that."
+            )
+
+
+def _key(spelling: str) -> str:
+    return spelling.replace("-", "_")

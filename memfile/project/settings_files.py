@@ -52,12 +52,6 @@ def is_what_init_adds(project: Project, name: str, old: str | None, new: str | N
     return not (is_new_file and text_of(settings.PYPROJECT, project.read(settings.PYPROJECT)))
 
 
-def in_use(project: Project) -> str:
-    """The file that the settings are read from, or else the one to create."""
-    has_table = (n for n in settings.FILES if settings.table_in(n, project.read(n)) is not None)
-    return next(has_table, settings.OWN_FILE)
-
-
 def with_values(name: str, data: bytes | None, values: Mapping[str, Any]) -> bytes:
     """The settings file with these keys set; None takes one out."""
     import tomlkit

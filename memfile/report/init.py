@@ -91,7 +91,7 @@ def print_next_steps(project: Project, name: str) -> None:
 def _next_steps(project: Project, name: str) -> list[tuple[str, str]]:
     steps = []
     if not project.is_loaded(name):
-        steps.append(("To have it found, set in .memfile.toml", f'files = ["{name}"]'))
+        steps.append((f"To have it found, set in {project.settings_file}", f'files = ["{name}"]'))
     if not install.loaders(project, name):
         host, *others = install.hosts_by_fit(project)
         steps.append(("Make your agent load it", f"memfile install {host}"))
