@@ -11,21 +11,21 @@ _KEPT = (
     # Emphasis that was meant.
     r"|(?<![^\s(\"'])(?P<mark>\*{1,3}|_)(?=[^\W_]|`)(?:[^*]*?[^\s/*_])(?P=mark)(?=[.,:;!?)\"']*(?:\s|$))"
 )
-_WORD = re.compile(rf"{_KEPT}|(?P<word>[^\s`]+)")
-_PUNCTUATED = re.compile(r"([(\"']*)(.*?)((?:(?<!\()\)|[.,:;!?\"'])*)")
+_WORD = rf"{_KEPT}|(?P<word>[^\s`]+)"
+_PUNCTUATED = r"([(\"']*)(.*?)((?:(?<!\()\)|[.,:;!?\"'])*)"
 # An asterisk, or underscores that do not stand between two letters or digits.
-_MARKUP = re.compile(r"\*|(?<!\w)_|_(?!\w)")
+_MARKUP = r"\*|(?<!\w)_|_(?!\w)"
 
 
 def in_backticks(text: str) -> str:
     """`text`, with backticks around each word that a formatter would take for markup."""
-    return _WORD.sub(_protected, text)
+    return re.sub(_WORD, _protected, text)
 
 
 def _protected(found: re.Match[str]) -> str:
     word = found["word"]
-    parts = _PUNCTUATED.fullmatch(word or "")
-    if not (word and parts and word.strip("*_") and _MARKUP.search(parts[2])):
+    parts = re.fullmatch(_PUNCTUATED, word or "")
+    if not (word and parts and word.strip("*_") and re.search(_MARKUP, parts[2])):
         return found[0]
     if "](" in word or "\\" in word:  # a link, or markup that is escaped already
         return word

@@ -16,7 +16,7 @@ from memfile.document.model import (
 )
 
 _HEADER = re.compile(r"memory\s*(?:[:：·|—–]|-\s|$)\s*", re.IGNORECASE)
-_NOTES_HEADER = re.compile(r"run[\s_-]?notes\s*(?:[:：·|—–]|-\s|(?=\()|$)\s*", re.IGNORECASE)
+_NOTES_HEADER = r"(?i)run[\s_-]?notes\s*(?:[:：·|—–]|-\s|(?=\()|$)\s*"
 # A run of symbols from beyond ASCII, which may be a keycap; or a shortcode such as `:brain:`.
 _EMOJI = r"[\d#*]\ufe0f?\u20e3|[\u2139\u2190-\u2bff\U0001f000-\U0001faff\ufe0f\u200d]|:[a-z_]+:"
 _SECTIONS = {fields.normalise(section): section for section in Section}
@@ -86,12 +86,14 @@ class _Reader:
 
     def _notes_label(self, title: str, previous: Block | None) -> re.Match[str] | None:
         """A guidance line may start with the same words, and must not swallow its section."""
+        if title[:3].lower() != "run":
+            return None
         opens = (
             fields.split(title, fields.NOTES_HEADER).fields
             or (previous and previous.kind == "break")
             or (title.startswith(Section.NOTES) and self.section not in SECTION_FIELDS)
         )
-        return _NOTES_HEADER.match(title) if opens and not self.document.notes_header else None
+        return re.match(_NOTES_HEADER, title) if opens and not self.document.notes_header else None
 
     def _lacks_header(self) -> bool:
         return not (self.document.header and self.document.header.fields)  # `# Memory` is a title

@@ -6,35 +6,33 @@ from typing import NamedTuple
 
 _LINE_MARK = r"(?::\s?L?|#L|,? \(?(?:(?:at )?lines? ?|L))"
 _LINE_NUMBERS = r"\d{1,9}(?:C\d+)?(?:(?: ?[-–] ?|\.\.| to |, ?)L?\d{1,9}(?:C\d+)?)*"
-_PLACE = re.compile(
+_PLAIN_PLACE = re.compile(r"(?a)([a-z0-9][\w/.-]*[a-z0-9]):(\d{1,9})")
+_PLACE = (
     r"(?P<path>[^:#]+?)"
     rf"(?:{_LINE_MARK}(?P<lines>{_LINE_NUMBERS})(?::\d+)?\)?"
     r"|(?:#|::|:(?=[^\W\d][\w.]*(?:\(\))?$))(?P<symbol>.+))?"
 )
 _LINK = r"\[[^\]]*\]\(<?([^<>]+?)>?\)"
-_WORD = re.compile(rf"(?:{_LINK}|\S+?)(?:{_LINE_MARK}{_LINE_NUMBERS}\S*)?(?!\S)")
+_WORD = rf"(?:{_LINK}|\S+?)(?:{_LINE_MARK}{_LINE_NUMBERS}\S*)?(?!\S)"
 # How people and formatters dress a path, in the order in which it comes off.
 _MARKUP = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
-    for pattern, replacement in [
-        (r"^(?:(?:see(?: also)?|cf\.?|in|at|from|per|file):? |@(?=\S+\.\w))", ""),
-        (r"(?<=[^.])[.,;:]$", ""),
-        (rf"^{_LINK}$", r"\1"),
-        (r"^\[\[([^|\]]+)(?:\|.*)?\]\]$", r"\1"),
-        (r"^(\*{1,3}|_{1,2})(.+)\1(?=$|[:#])", r"\2"),
-        (r"^[(<\[](.+)[)>\]]$", r"\1"),
-        (r"[`\"“”«»]|^['‘]|['’](?=$|[:#])", ""),
-        (r"\*\*(\w+)\*\*", r"__\1__"),  # prettier's spelling of `__init__`
-        (r"\\([_*\[\]#])", r"\1"),
-        (r"%20", " "),
-        (rf"^lines? ({_LINE_NUMBERS}) (?:of|in) (.+)", r"\2:\1"),
-    ]
+    (r"^(?:(?:see(?: also)?|cf\.?|in|at|from|per|file):? |@(?=\S+\.\w))", ""),
+    (r"(?<=[^.])[.,;:]$", ""),
+    (rf"^{_LINK}$", r"\1"),
+    (r"^\[\[([^|\]]+)(?:\|.*)?\]\]$", r"\1"),
+    (r"^(\*{1,3}|_{1,2})(.+)\1(?=$|[:#])", r"\2"),
+    (r"^[(<\[](.+)[)>\]]$", r"\1"),
+    (r"[`\"“”«»]|^['‘]|['’](?=$|[:#])", ""),
+    (r"\*\*(\w+)\*\*", r"__\1__"),  # prettier's spelling of `__init__`
+    (r"\\([_*\[\]#])", r"\1"),
+    (r"%20", " "),
+    (rf"^lines? ({_LINE_NUMBERS}) (?:of|in) (.+)", r"\2:\1"),
 ]
 _PLACEHOLDERS = frozenset(
     """file filename filepath path line lines number symbol source sources person name url
     or and a the of to here s n x unknown none na tbd todo""".split()
 )
-_ADDRESS = re.compile(r"(?:https?://|www\.)[^\s<>()`\"',]+", re.IGNORECASE)
+_ADDRESS = r"(?i)(?:https?://|www\.)[^\s<>()`\"',]+"
 _OUTSIDE = re.compile(
     r"(?:(?:an?|the|from|customer|vendor|user|external|inbound|forwarded|support|pdf)(?:'s)? ){0,3}"
     r"(?:web(?: ?(?:page|site|search|fetch))?|internet|e-?mail(?:ed)?|upload(?:ed)?|attachment"
@@ -72,7 +70,7 @@ def split_sources(source: str) -> list[str]:
 
 def words_of(source: str) -> list[str]:
     """The words of a source in prose. A link is one word, and so is a path with its lines."""
-    return [found[0] for found in _WORD.finditer(source[:_LONGEST])]
+    return [found[0] for found in re.finditer(_WORD, source[:_LONGEST])]
 
 
 def place_of(source: str) -> Place | None:
@@ -84,15 +82,17 @@ def place_of(source: str) -> Place | None:
 def readings_of(source: str) -> tuple[Place, ...]:
     """The places that `source` can mean: as it stands, then without its markup."""
     bare = literal = source.strip()[:_LONGEST]
+    if plain := _PLAIN_PLACE.fullmatch(literal):  # as memfile writes it, and with no markup
+        return (Place(plain[1], lines=(int(plain[2]), int(plain[2]))),)
     for _ in range(2):  # once more for markup within markup
         for pattern, replacement in _MARKUP:
-            bare = pattern.sub(replacement, bare)
+            bare = re.sub(pattern, replacement, bare, flags=re.IGNORECASE)
     places = map(_place, (literal.strip("`"), bare.strip()))
     return tuple(dict.fromkeys(filter(None, places)))
 
 
 def _place(text: str) -> Place | None:
-    found = _PLACE.fullmatch(text)
+    found = re.fullmatch(_PLACE, text)
     if not found:
         return None
     path = found["path"].replace("\\", "/").removeprefix("./")
@@ -142,7 +142,7 @@ def is_outside(source: str, trusted: tuple[str, ...] = ()) -> bool:
 
 def _is_outside(source: str, trusted: tuple[str, ...]) -> bool:
     if "://" in source or "www." in source.lower():
-        addresses = _ADDRESS.findall(source)
+        addresses = re.findall(_ADDRESS, source)
         if addresses:
             return not all(any(_is_under(a, prefix) for prefix in trusted) for a in addresses)
     return bool(_OUTSIDE.match(source[:200])) and not any(_is_under(source, p) for p in trusted)

@@ -17,7 +17,7 @@ _PROGRAMS = """
     just kubectl ls make mvn mypy node npm npx php pip pnpm poetry psql pytest python python3 rake
     rg ruby ruff sed sh tail terraform tox tsc uv wc yarn
 """
-_COMMAND = re.compile(
+_COMMAND = (
     rf"(?:ran |run )?`?(?:{'|'.join(map(re.escape, _PROGRAMS.split()))}) |.* (?:--?[a-zA-Z]|\| )"
 )
 
@@ -87,7 +87,7 @@ class Resolver:
     def _in_part(self, part: str, pinned: bool) -> list[Citation]:
         if found := self._present(part):
             return [found]
-        if _COMMAND.match(part) or sources.is_outside(part):
+        if re.match(_COMMAND, part) or sources.is_outside(part):
             return []
         words = sources.words_of(part)
         in_prose = [found for word in words if (found := self._in_prose(word))]

@@ -3,6 +3,7 @@
 # The edit hook calls this on every edit, and pathlib takes as long to import as the rest of it.
 
 import os
+from functools import cache
 
 from memfile.hosts.record import Host
 from memfile.hosts.table import HOSTS
@@ -14,7 +15,7 @@ def host_of(path: str) -> Host | None:
     for host in HOSTS.values():
         if not host.user_folder:
             continue
-        folder = os.path.realpath(host.user_path()) + os.sep
+        folder = _real_folder(host.user_path())
         if not real.startswith(folder):
             continue
         name = real.removeprefix(folder).replace(os.sep, "/")
@@ -23,6 +24,11 @@ def host_of(path: str) -> Host | None:
         if host.own_memory and _is_inside(name, host.own_memory.folder):
             return host
     return None
+
+
+@cache
+def _real_folder(path: str) -> str:
+    return os.path.realpath(path) + os.sep
 
 
 def is_spelled_like(name: str) -> bool:

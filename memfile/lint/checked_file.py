@@ -13,11 +13,13 @@ from memfile.detect.safety import personal_data, secrets
 from memfile.document import Document, Entry, Kind, Section, Spot
 from memfile.document.inline import fenced_lines
 from memfile.document.outline import Layout
-from memfile.hosts import own_memory
+from memfile.hosts import installed, own_memory
+from memfile.hosts.record import Host, Limit
+from memfile.hosts.table import HOSTS
 from memfile.lint.comparison import Comparison, Related
 from memfile.lint.finding import Skipped
 from memfile.lint.remarks import Remark, on_each_line, weighed
-from memfile.project import Project
+from memfile.project import Project, host_settings
 from memfile.system.clock import today
 
 if TYPE_CHECKING:
@@ -62,6 +64,18 @@ class LintRun:
         from memfile.drift import Drift
 
         return Drift(self.project)
+
+    @cached_property
+    def hooked_hosts(self) -> list[str]:
+        return installed.hooked_hosts(self.project.tree.read)
+
+    @cached_property
+    def host_limits(self) -> list[tuple[Host, Limit]]:
+        """Each host's limits, as the project's settings for it have them."""
+        tree = self.project.tree
+        return [
+            (host, limit) for host in HOSTS.values() for limit in host_settings.limits(tree, host)
+        ]
 
     @cached_property
     def across_files(self) -> "AcrossFiles":

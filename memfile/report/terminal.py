@@ -6,7 +6,6 @@ rich is loaded only for a terminal; pipes get the same text without it.
 
 import json
 import os
-import shutil
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -88,6 +87,8 @@ def tell_traceback() -> None:
 
 def columns() -> int:
     """The terminal's width, or a generous one for a pipe."""
+    import shutil
+
     return shutil.get_terminal_size((160, 0)).columns
 
 

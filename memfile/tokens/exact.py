@@ -7,7 +7,7 @@ the pieces.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
 
 from tiktoken import Encoding
@@ -37,6 +37,8 @@ _PIECE = "|".join(
         r"[%(space)s]+",
     ]
 )
+# No piece goes on from a visible character into a space, so a text can be counted word by word.
+_WORD = r"\s*+\S++(?:(?! )\s++\S*+)*+|\s++"
 
 _LOOK_UP_AT_MOST = 100_000  # bytes of text; past this, loading every token is faster
 _REMEMBER_AT_MOST = 100_000  # pieces; a server counts for days
@@ -50,18 +52,24 @@ class Tokenizer:
     def count_each(self, texts: Sequence[str]) -> list[int]:
         texts = [_well_formed(text) for text in texts]
         if sum(len(text.encode()) for text in texts) > _LOOK_UP_AT_MOST:
-            return list(map(self._count_in_full, texts))
+            return [self._count(re.findall(_WORD, text), self._in_full) for text in texts]
         splitter = _splitter(frozenset("".join(texts)) - _ASCII)
-        return [self._count(splitter.findall(text)) for text in texts]
+        return [self._count(splitter.findall(text), self._looked_up) for text in texts]
 
-    def _count(self, pieces: list[str]) -> int:
+    def _count(self, pieces: list[str], price: Callable[[set[str]], dict[str, int]]) -> int:
         if len(self._costs) > _REMEMBER_AT_MOST:
             self._costs = {}
         costs = self._costs
         if new := set(pieces).difference(costs):
-            merge = _encoding("(?s).+", self._ranks_for(new)).encode_ordinary
-            costs.update({piece: len(merge(piece)) for piece in new})
+            costs.update(price(new))
         return sum(map(costs.__getitem__, pieces))
+
+    def _looked_up(self, pieces: set[str]) -> dict[str, int]:
+        merge = _encoding("(?s).+", self._ranks_for(pieces)).encode_ordinary
+        return {piece: len(merge(piece)) for piece in pieces}
+
+    def _in_full(self, words: set[str]) -> dict[str, int]:
+        return {word: self._count_in_full(word) for word in words}
 
     def _ranks_for(self, pieces: set[str]) -> Ranks:
         # tiktoken takes a piece that is a token as it stands, so its parts are not needed.

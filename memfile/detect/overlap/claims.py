@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 from memfile.detect.overlap.keys import ATTRIBUTES, QUALITIES, key_of, plain_value
@@ -81,16 +81,16 @@ def read(text: str) -> Claim:
     """The claim that a text makes."""
     words = plain_tokens(text)
     parts = list(map(terms_of, tokens(text)))
-    sequence = tuple([term for part in parts for term in part])
+    sequence = tuple(chain.from_iterable(parts))
     terms = frozenset(sequence)
-    numbers = tuple(filter(_has_a_digit, sequence))
+    numbers = tuple(filter(_has_a_digit, filterfalse(str.isalpha, sequence)))
     negated, rejected = _polarity(words, parts)
     values = {} if negated else dict(islice(_values(text, parts, terms), _MAX_SLOTS))
     return Claim(text, sequence, terms, numbers, negated, rejected, values)
 
 
 def _has_a_digit(term: str) -> bool:
-    return not term.isalpha() and any(map(str.isdigit, term))
+    return any(map(str.isdigit, term))
 
 
 def _polarity(words: tuple[str, ...], parts: list[tuple[str, ...]]) -> tuple[bool, tuple[str, ...]]:

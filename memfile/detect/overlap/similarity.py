@@ -1,5 +1,6 @@
 """Find facts that repeat or contradict each other, without comparing every pair."""
 
+from collections.abc import Iterable
 from enum import Enum
 from itertools import product
 
@@ -35,6 +36,8 @@ class Index:
         self._terms: list[tuple[str, ...]] = []
         # Keyed by hash alone: a collision only brings one more candidate to compare.
         self._positions: dict[int, tuple[int, ...]] = {}
+        # Texts are filed by their terms only once another with the same numbers asks for them.
+        self._waiting: dict[int, list[int]] = {}
 
     def add(self, text: str) -> None:
         """File a text under the next position, counting from 0."""
@@ -42,7 +45,11 @@ class Index:
         position = len(self._texts)
         self._texts.append(text)
         self._terms.append(tuple(claim.terms))
-        for key in (*_claim_keys(claim), *_term_keys(claim)):
+        self._file(position, _claim_keys(claim))
+        self._waiting.setdefault(_numbers_key(claim), []).append(position)
+
+    def _file(self, position: int, keys: list[int]) -> None:
+        for key in keys:
             self._positions[key] = (*self._positions.get(key, ())[1 - _DEPTH :], position)
 
     def matches(self, text: str) -> list[tuple[int, Relation]]:
@@ -63,8 +70,14 @@ class Index:
         """Texts with the same terms, the same subject, or a few terms more or fewer."""
         filed = self._positions.get
         candidates = {at for key in _claim_keys(claim) for at in filed(key, ())}
+        numbers = _numbers_key(claim)
+        if numbers not in self._waiting:
+            return candidates
+        for position in self._waiting[numbers]:
+            self._file(position, _term_keys(numbers, self._terms[position]))
+        self._waiting[numbers].clear()
         # A rewording lacks at most a quarter of the terms, so it has one of any more than that.
-        by_term = sorted([filed(key, ()) for key in _term_keys(claim)], key=len)
+        by_term = sorted([filed(key, ()) for key in _term_keys(numbers, claim.terms)], key=len)
         for positions in by_term[: len(claim.terms) // (_SHARED_PER_EXTRA + 1) + 1]:
             for at in positions:
                 other = self._terms[at]
@@ -91,10 +104,13 @@ def _claim_keys(claim: Claim) -> list[int]:
     return [hash(whole), *map(hash, claim.values)]
 
 
-def _term_keys(claim: Claim) -> list[int]:
-    """One key a term. Rewordings share their numbers, so these keep templated facts apart."""
-    numbers = frozenset(claim.numbers)
-    return [hash((numbers, term)) for term in sorted(claim.terms)]
+def _numbers_key(claim: Claim) -> int:
+    """Rewordings share their numbers, so this keeps templated facts apart."""
+    return hash(frozenset(claim.numbers))
+
+
+def _term_keys(numbers_key: int, terms: Iterable[str]) -> list[int]:
+    return [hash((numbers_key, term)) for term in sorted(terms)]
 
 
 def _relate(a: Claim, b: Claim) -> Relation | None:

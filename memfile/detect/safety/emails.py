@@ -28,6 +28,7 @@ _MACHINE_HOSTS = (
     *("amazonaws.com", ".local", ".internal", ".service", ".git", ".md", ".js", ".json", ".png"),
     *(".jpg", ".svg", ".webp", ".yml", ".yaml", ".txt", ".tgz", ".github.io", ".gitlab.io"),
 )
+_LONGEST_DOMAIN = 600  # characters, with room to see where it ends
 _REMOTE_COMMANDS = word_set("ssh scp sftp rsync mosh")
 
 
@@ -36,7 +37,7 @@ def find(text: str) -> Iterator[Hit]:
     if not any(text[at - 1 : at].isalnum() for at in occurrences(text, "@")):
         return
     pattern = r"(?<![\w.+%-])([\w.+%-]{1,64}+)@((?:[\w-]{1,63}+\.){1,8}[A-Za-z]{2,24})(?![\w@-])"
-    for match in re.finditer(pattern, text):
+    for match in re.compile(pattern).finditer(text, 0, text.rfind("@") + _LONGEST_DOMAIN):
         if _is_personal(match[1], match[2].lower()) and not _is_login(text, *match.span()):
             yield Hit(*match.span(), "a person's email address")
 

@@ -13,6 +13,7 @@ _KEY = "a key or token"
 
 _PASSWORD_NAMES = ("password", "passwd", "passphrase", "passcode", "pwd", "pass", "pw")
 _NAMES = (*_PASSWORD_NAMES, "secret", "token", "key", "base", "auth", "credential", "credentials")
+_FARTHEST_SIGN = 40  # characters after the name
 _KEY_KINDS = (
     *("api", "access", "secret", "private", "signing", "encryption", "master", "license"),
     *("account", "auth", "app", "subscription", "admin", "deploy", "service", "role", "hmac"),
@@ -119,11 +120,13 @@ def _in_urls(text: str) -> Iterator[Hit]:
 
 
 def _in_assignments(text: str) -> Iterator[Hit]:
-    for sign in "=:":
-        for at in occurrences(text, sign):
-            name = text[max(at - 40, 0) : at].rstrip(" \t\"'`*]")
-            if name.lower().endswith(_NAMES):
-                yield from _assigned(text, name, at)
+    folded = index(text).folded
+    ends = {at + len(name) for name in _NAMES for at in occurrences(folded, name)}
+    for end in sorted(ends):
+        after = text[end : end + _FARTHEST_SIGN]
+        at = end + len(after) - len(after.lstrip(" \t\"'`*]"))
+        if text.startswith(("=", ":"), at):
+            yield from _assigned(text, text[max(end - 40, 0) : end], at)
 
 
 def _assigned(text: str, name: str, at: int) -> Iterator[Hit]:

@@ -16,6 +16,7 @@ _RUNS = (
     "deployment release run job command script migration install installation compilation"
 )
 _ENDINGS = "succeeded failed passed finished completed worked ran compiled successful went"
+_DONE = "reran pushed committed deployed"
 _ACTIVITIES = (
     "working investigating debugging implementing migrating refactoring fixing planning "
     "prioritizing focusing considering evaluating preparing finishing waiting awaiting"
@@ -71,7 +72,7 @@ _PATTERNS = Patterns(
         rf"{any_of(_ENDINGS)}(?:{END}| (?:successfully|fine|well|through|cleanly|again|without"
         r"|with|on|in|after|this|today)\b)"
         r"|^(?:i |we )?(?:just )?(?:ran|reran|re_ran|pushed|committed|deployed) (?:the|all|`)",
-        needs=(f"{_ENDINGS} reran pushed committed deployed",),
+        needs=(f"{_ENDINGS} {_DONE}", f"{_RUNS} ran {_DONE}"),
         unless=(GENERAL,),
         catches="The build succeeded",
         passes="A failed build blocks the merge",

@@ -8,13 +8,12 @@ from memfile import tokens
 from memfile.chain import Cut, chain_for, folders, limits, personal
 from memfile.display import plural, shorten
 from memfile.document import Document, Entry, Kind, Section
-from memfile.hosts.installed import hooked_hosts
 from memfile.hosts.record import Hooks, Host, Limit
 from memfile.hosts.table import HOOKS, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.lint.rules.size import served_line
-from memfile.project import due_dates, host_settings, nesting
+from memfile.project import due_dates, nesting
 from memfile.project.imports import text_of
 
 _ALWAYS_FITS = 2_000  # bytes; no token is shorter than one
@@ -66,12 +65,11 @@ def _cuts(file: CheckedFile) -> Iterator[tuple[str, Cut | None, list[str]]]:
     if memory := personal.memory_indexed_by(file.project, document):
         for limit in memory.limits:
             yield memory.title, limits.cut_by(limit, document.text), []
-    for host in HOSTS.values():
-        for limit in host_settings.limits(file.project.tree, host):
-            if limit.is_for_chain:
-                yield host.title, *_cut_in_chain(file, host, limit)
-            elif limit.covers(document.name):
-                yield host.title, limits.cut_by(limit, document.text), []
+    for host, limit in file.run.host_limits:
+        if limit.is_for_chain:
+            yield host.title, *_cut_in_chain(file, host, limit)
+        elif limit.covers(document.name):
+            yield host.title, limits.cut_by(limit, document.text), []
 
 
 def _cut_in_chain(file: CheckedFile, host: Host, limit: Limit) -> tuple[Cut | None, list[str]]:
@@ -100,13 +98,12 @@ def _cut_in_chain(file: CheckedFile, host: Host, limit: Limit) -> tuple[Cut | No
 
 
 def _cut_by_a_hook(file: CheckedFile) -> Iterator[Problem]:
-    project, document = file.project, file.document
+    project, document, hosts = file.project, file.document, file.run.hooked_hosts
+    if not hosts:
+        return
     inherited = filter(None, map(project.document, nesting.above(project, document.name)))
     documents = [*inherited, document]
     if sum(len(each.data) for each in documents) < _ALWAYS_FITS:
-        return
-    hosts = hooked_hosts(project.tree.read)
-    if not hosts:
         return
     rules = [entry for each in documents for entry in each.entries_in(Section.RULES)]
     facts = [fact for each in documents for fact in each.facts if not _is_overdue(file, fact)]

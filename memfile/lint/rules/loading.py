@@ -7,7 +7,6 @@ from memfile.chain import chain_for, folders, memory_index, rule_files
 from memfile.display import plural
 from memfile.document import Kind, Spot
 from memfile.git.paths import Paths
-from memfile.hosts.installed import hooked_hosts
 from memfile.hosts.table import CLAUDE, GEMINI, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
@@ -226,7 +225,7 @@ def _raw_importers(file: CheckedFile, name: str) -> Iterator[tuple[str, str]]:
     """Each file that makes a hooked host load the memory file `name`, with one such host."""
     project = file.project
     told = {name}
-    for host in map(HOSTS.__getitem__, hooked_hosts(project.tree.read)):
+    for host in map(HOSTS.__getitem__, file.run.hooked_hosts):
         chain = chain_for(project, host, posixpath.dirname(name))
         for importer in chain.loaders_of(name):
             if chain.has_hook and importer not in told:
