@@ -64,6 +64,10 @@ MINOR = {
     "minor release": ("Zod 4.2", manifests({"zod": "^4.2"}, {"zod": "^4.3"})),
     "patch of a runtime": ("Go 1.24.1", runtimes("1.24.1", "1.24.3")),
     "key of one word": ("We use Redis 8.", ({"a.yml": "redis: 8"}, {"a.yml": "redis: 6379"})),
+    "end of a path with a namesake": (
+        "See `jobs/run.py`.",
+        ({"a/jobs/run.py": BODY, "b/jobs/x/run.py": ""}, {"a/jobs/run.py": None}),
+    ),
     "near count": ("`jobs/` has 20 jobs.", folder(20, 21)),
 }
 LISTED = {

@@ -346,6 +346,13 @@ def test_the_commit_is_found_inside_a_merge_and_after_a_move(repo):
     assert messages(repo) == [f"`load_cart` was removed from b.py in commit {culprit}."]
 
 
+def test_a_name_does_not_move_into_the_docs(repo):
+    definition = "def load_cart():\n    pass\n"
+    repo.commit({"a.py": definition, "CLAUDE.md": "Call `load_cart`.\n"})
+    culprit = change(repo, {"a.py": "", "guide.md": definition})
+    assert messages(repo) == [f"`load_cart` was removed from a.py in commit {culprit}."]
+
+
 def test_a_folders_own_file_is_not_mistaken_for_its_namesake(repo):
     repo.commit(
         {"a/db.py": "a", "b/db.py": "b", "a/CLAUDE.md": "`db.py`\n", "CLAUDE.md": "`db.py`"}

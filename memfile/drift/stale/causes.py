@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memfile.drift.stale.claim import Claim, Lapse
+from memfile.drift.stale.code_search import is_searched
 from memfile.drift.stale.history import History, LoggedCommit, Writing, renamed_folder
 from memfile.drift.stale.paths import PathClaim
 from memfile.drift.stale.snapshots import Commit, Present
@@ -87,8 +88,9 @@ class Causes:
         after = self._history.at(commit.id)
         if claim.search_words:
             changed = self._history.log(commit.parents[0], commit.id)[-1].changes
-            if len(changed) < _MOST_FILES:
-                after = Commit(self._history.repo, commit.id, list(changed))
+            code = list(filter(is_searched, changed))
+            if len(code) < _MOST_FILES:
+                after = Commit(self._history.repo, commit.id, code)
         moved = claim.lapse(after, self._now)
         return moved if moved and moved.evidence != lapse.evidence else None
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,8 +17,9 @@ _EXTENSIONS = """
 """
 _NAMES = ("*Makefile", "*Dockerfile*", "*[jJ]ustfile", "*Rakefile", "*.env*", "bin/*", "exe/*")
 _LEFT_OUT = ("*lock.json", "*lock.yaml", "*.min.js", "*node_modules/*", "vendor/*", "dist/*")
+_SUFFIXES = tuple(f".{extension}" for extension in _EXTENSIONS.split())
 _PATHSPECS = (
-    *(f"*.{extension}" for extension in _EXTENSIONS.split()),
+    *(f"*{suffix}" for suffix in _SUFFIXES),
     *_NAMES,
     *(f":!{pattern}" for pattern in _LEFT_OUT),
 )
@@ -44,6 +46,13 @@ class CodeLine(NamedTuple):
 def is_product(path: str) -> bool:
     """Whether a file is part of the thing itself, and not of its tests, examples or docs."""
     return not _NOT_PRODUCT.search(path)
+
+
+def is_searched(path: str) -> bool:
+    """Whether a file is code or configuration, as `grep` takes it."""
+    if any(fnmatchcase(path, pattern) for pattern in _LEFT_OUT):
+        return False
+    return path.endswith(_SUFFIXES) or any(fnmatchcase(path, pattern) for pattern in _NAMES)
 
 
 def without_comment(line: str) -> str:

@@ -55,8 +55,17 @@ def _may_be_a_convention(statement: Statement, claim: PathClaim) -> bool:
 
 
 def _lives_on(statement: Statement, cause: Cause, now: Snapshot) -> bool:
-    """Whether the code still speaks of the thing, or a file has become a folder of its name."""
-    stem, extension = posixpath.splitext(cause.lapse.evidence)
-    if isinstance(statement.claim, PathClaim) and extension and now.is_folder(stem):
+    """Whether the code still speaks of the thing, or a path leads to its heir."""
+    claim = statement.claim
+    if isinstance(claim, PathClaim) and _has_heir(claim, cause.lapse.evidence, now):
         return True
     return any(line.is_product for line in now.lines_with(*cause.lapse.traces))
+
+
+def _has_heir(claim: PathClaim, lost: str, now: Snapshot) -> bool:
+    """`app.rs` became `app/`, or the line gives only a path's end and a file has that name."""
+    stem, extension = posixpath.splitext(lost)
+    if not extension:
+        return False
+    is_ending = lost not in claim.places and lost.endswith(f"/{claim.written}")
+    return now.is_folder(stem) or (is_ending and any(now.ending_in(posixpath.basename(lost))))
