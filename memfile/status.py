@@ -18,7 +18,7 @@ from memfile.recall.chain_cost import ChainCost, cost_of
 from memfile.tokens import Count
 
 
-class Row(NamedTuple):
+class EntryStatus(NamedTuple):
     id: str
     section: str
     line: int
@@ -33,7 +33,7 @@ class MemoryStatus(NamedTuple):
     cost: Count
     budget: int | None
     sections: dict[str, int]
-    entries: list[Row]
+    entries: list[EntryStatus]
     notes: list[str]
     loaded_by: list[str]
 
@@ -132,12 +132,14 @@ def _section_costs(document: Document, total: int) -> dict[str, int]:
     return {**costs, "other": max(total - sum(costs.values()), 0)}
 
 
-def _row(file: CheckedFile, entry: Entry, has_error: bool) -> Row:
+def _row(file: CheckedFile, entry: Entry, has_error: bool) -> EntryStatus:
     days_left = due_dates.days_left(entry, file.today)
     state = "error" if has_error else _state(days_left)
     is_fact = entry.section is Section.FACTS
     evidence = file.run.drift.check(file.document, entry).state if is_fact else None
-    return Row(entry.id, entry.section or "", entry.line, state, days_left, evidence, entry.text)
+    return EntryStatus(
+        entry.id, entry.section or "", entry.line, state, days_left, evidence, entry.text
+    )
 
 
 def _state(days_left: int | None) -> str:

@@ -27,21 +27,18 @@ _FLAGS = ("keep_both", "force")
 
 
 def add(
-    text: Annotated[str | None, Argument(help="The fact, in one line.", show_default=False)] = None,
+    text: Annotated[str | None, Argument(help="The fact, in one line.")] = None,
     source: Annotated[
-        str | None,
-        Option(help="path, path:12, path#symbol, a command or a person.", show_default=False),
+        str | None, Option(help="path, path:12, path#symbol, a command or a person.")
     ] = None,
     replace: Annotated[
-        str | None, Option(metavar="ID", help="The fact that it supersedes.", show_default=False)
+        str | None, Option(metavar="ID", help="The fact that it supersedes.")
     ] = None,
     keep_both: Annotated[
         bool, Option("--keep-both", help="It stands beside a fact that looks like it.")
     ] = False,
     force: options.Force = False,
-    topic: Annotated[
-        str | None, Option(help="Write to the store, under this topic.", show_default=False)
-    ] = None,
+    topic: Annotated[str | None, Option(help="Write to the store, under this topic.")] = None,
     owner: options.Owner = None,
     task: options.Task = None,
     batch: Annotated[
@@ -119,9 +116,7 @@ def confirm(
     within: Annotated[
         int, Option(min=0, metavar="DAYS", help="With --unchanged: how soon counts as due.")
     ] = SOON_DAYS,
-    source: Annotated[
-        str | None, Option(help="A better source than the one it has.", show_default=False)
-    ] = None,
+    source: Annotated[str | None, Option(help="A better source than the one it has.")] = None,
     force: Annotated[
         bool, Option("--force", help="A person vouches for it although the source differs.")
     ] = False,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from memfile.cli import options, prompt
 from memfile.cli.common import conclude, open_scope, open_session
@@ -34,10 +34,7 @@ def expire(
     within: Annotated[
         int | None,
         Option(
-            min=0,
-            metavar="DAYS",
-            help="Also renew or ask about facts that fall due this soon.",
-            show_default=False,
+            min=0, metavar="DAYS", help="Also renew or ask about facts that fall due this soon."
         ),
     ] = None,
     commit: Annotated[bool, Option("--commit", help="Commit these edits, and no others.")] = False,
@@ -88,10 +85,7 @@ def _files(project: Project, path: Path | None) -> list[str]:
 
 
 def restore(
-    entry: Annotated[
-        str | None,
-        Argument(metavar="[ID]", help="An id, or a piece of the text.", show_default=False),
-    ] = None,
+    entry: options.OptionalEntryId = None,
     owner: options.Owner = None,
     file: options.File = None,
     dry_run: options.DryRun = False,

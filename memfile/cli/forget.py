@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from memfile.cli import options
 from memfile.cli.common import conclude_each, open_scope, open_session
@@ -17,16 +17,11 @@ from memfile.report.recall import tell_cited
 
 
 def forget(
-    entry: Annotated[
-        str | None,
-        Argument(metavar="[ID]", help="An id, or a piece of the text.", show_default=False),
-    ] = None,
+    entry: options.OptionalEntryId = None,
     source: Annotated[
-        str | None, Option(help="Forget everything that came from this source.", show_default=False)
+        str | None, Option(help="Forget everything that came from this source.")
     ] = None,
-    owner: Annotated[
-        str | None, Option(help="In this owner's store; alone, all of it.", show_default=False)
-    ] = None,
+    owner: Annotated[str | None, Option(help="In this owner's store; alone, all of it.")] = None,
     purge: Annotated[
         bool, Option("--purge", help="Clear the local copies too, and say what git still holds.")
     ] = False,
@@ -57,8 +52,7 @@ def forget(
 def archive(
     entries: options.EntryIds = None,
     topic: Annotated[
-        str | None,
-        Option(help="Where to file them (with --cited: by folder).", show_default=False),
+        str | None, Option(help="Where to file them (with --cited: by folder).")
     ] = None,
     cited: Annotated[
         bool, Option("--cited", help="Every fact that cites a file; it comes back with that file.")

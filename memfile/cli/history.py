@@ -19,9 +19,7 @@ from memfile.review import history as past
 def history(
     entry: Annotated[
         str | None,
-        Argument(
-            metavar="[ID]", help="An id, or a piece of any version's text.", show_default=False
-        ),
+        Argument(metavar="[ID]", help="An id, or a piece of any version's text."),
     ] = None,
     owner: options.Owner = None,
     file: options.File = None,

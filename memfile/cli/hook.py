@@ -9,10 +9,10 @@ from memfile.integrations import hooks
 
 
 def hook(
-    host: Annotated[str, Argument(help=f"One of: {', '.join(hooks.HOSTS)}.", show_default=False)],
+    host: Annotated[str, Argument(help=f"One of: {', '.join(hooks.HOSTS)}.")],
     event: Annotated[
         str,
-        Argument(help="The event, for a host whose input does not name it.", show_default=False),
+        Argument(help="The event, for a host whose input does not name it."),
     ] = "",
     user: Annotated[
         bool, Option("--user", help="Stay silent outside a project with memory.")

@@ -17,9 +17,7 @@ from memfile.report.output import emit
 
 
 def import_files(
-    paths: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Files or folders.", show_default=False)
-    ],
+    paths: Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders.")],
     as_rules: Annotated[
         bool, Option("--rules", help="Put orders in RULES, not PROPOSED. For a person only.")
     ] = False,
@@ -27,12 +25,10 @@ def import_files(
         bool, Option("--move", help="Take out of the original what agents will be served instead.")
     ] = False,
     only: Annotated[
-        list[str] | None,
-        Option(metavar="HEADING", help="Take only what is under this.", show_default=False),
+        list[str] | None, Option(metavar="HEADING", help="Take only what is under this.")
     ] = None,
     budget: Annotated[
-        int | None,
-        Option(min=200, max=10**8, metavar="TOKENS", help="For a new file.", show_default=False),
+        int | None, Option(min=200, max=10**8, metavar="TOKENS", help="For a new file.")
     ] = None,
     force: Annotated[bool, Option("--force", help="Keep lines that only have warnings.")] = False,
     file: options.File = None,

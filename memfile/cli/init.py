@@ -34,11 +34,9 @@ def init(
         int, Option(min=1, max=10**8, metavar="TOKENS", help="The most that the file may cost.")
     ] = DEFAULT_BUDGET,
     owner: Annotated[
-        str | None, Option(help="Who answers for it (default: your git email).", show_default=False)
+        str | None, Option(help="Who answers for it (default: your git email).")
     ] = None,
-    file: Annotated[
-        Path | None, Option(help="Where (default: MEMORY.md at the root).", show_default=False)
-    ] = None,
+    file: Annotated[Path | None, Option(help="Where (default: MEMORY.md at the root).")] = None,
     dry_run: options.DryRun = False,
     output: options.Format = "text",
 ) -> None:

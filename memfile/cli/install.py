@@ -17,9 +17,7 @@ from memfile.report.terminal import is_interactive
 
 
 def install(
-    target: Annotated[
-        str, Argument(help=f"One of: {', '.join(installing.TARGETS)}.", show_default=False)
-    ],
+    target: Annotated[str, Argument(help=f"One of: {', '.join(installing.TARGETS)}.")],
     remove: Annotated[bool, Option("--remove", help="Take out what install put in.")] = False,
     source: Annotated[
         str | None,

@@ -1,5 +1,6 @@
 """`memfile notes`"""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -9,8 +10,7 @@ from memfile.cli import options, prompt
 from memfile.cli.common import conclude, open_scope, open_session
 from memfile.document import Document, Entry, lookup
 from memfile.document.model import CLAIMS
-from memfile.edit import close_notes
-from memfile.edit import notes as gate
+from memfile.edit import close_notes, notes
 from memfile.edit.gate import Session
 from memfile.edit.targets import Scope
 from memfile.project import open_notes
@@ -24,15 +24,13 @@ app = typer.Typer(
     help="Keep throwaway notes for one task, outside git.\n\n"
     'Example: memfile notes start "fix checkout"',
 )
-TaskName = Annotated[
-    str | None, Argument(metavar="[TASK]", help="Which, if several are open.", show_default=False)
-]
+TaskName = Annotated[str | None, Argument(metavar="[TASK]", help="Which, if several are open.")]
 
 
 @app.command()
 def start(
     task: Annotated[str, Argument(help="A short name for the task.")],
-    goal: Annotated[str | None, Option(help="What done looks like.", show_default=False)] = None,
+    goal: Annotated[str | None, Option(help="What done looks like.")] = None,
     dry_run: options.DryRun = False,
     output: options.Format = "text",
 ) -> None:
@@ -41,7 +39,7 @@ def start(
     Example: memfile notes start "fix checkout" --goal "Large orders go through"
     """
     session = open_session(None, dry_run)
-    conclude(session, gate.start(session, task, goal), output)
+    conclude(session, notes.start(session, task, goal), output)
 
 
 @app.command()
@@ -55,10 +53,9 @@ def add(
             metavar="NAME",
             help="goal, plan, decision, problem, artifact, claim or next. "
             "Default: decision, or claim with --source.",
-            show_default=False,
         ),
     ] = None,
-    source: Annotated[str | None, Option(help="Where a claim is from.", show_default=False)] = None,
+    source: Annotated[str | None, Option(help="Where a claim is from.")] = None,
     task: options.Task = None,
     file: options.File = None,
     dry_run: options.DryRun = False,
@@ -69,9 +66,9 @@ def add(
     Example: memfile notes add "Reproduce with a large cart" --section plan
     """
     session = open_session(file, dry_run)
-    memory = open_scope(session, file, optional=True).memory
-    part = gate.PARTS[section or ("claim" if source else "decision")]
-    conclude(session, gate.add(session, memory, part, text, source, task), output)
+    memory = _memory_file(session, file)
+    part = notes.PARTS[section or ("claim" if source else "decision")]
+    conclude(session, notes.add(session, memory, part, text, source, task), output)
 
 
 @app.command()
@@ -88,8 +85,8 @@ def done(
     Example: memfile notes done 1 --evidence "test_large_cart fails"
     """
     session = open_session(file, dry_run)
-    memory = open_scope(session, file, optional=True).memory
-    conclude(session, gate.done(session, memory, step, evidence, task), output)
+    memory = _memory_file(session, file)
+    conclude(session, notes.done(session, memory, step, evidence, task), output)
 
 
 @app.command()
@@ -104,9 +101,7 @@ def show(
     Example: memfile notes show
     """
     session = open_session(file)
-    document = open_notes.pick(
-        gate.opened(session, open_scope(session, file, optional=True).memory), name or task
-    )
+    document = open_notes.pick(notes.opened(session, _memory_file(session, file)), name or task)
     emit(NotesView(session.project, document), output)
 
 
@@ -117,7 +112,7 @@ def list_notes(file: options.File = None, output: options.Format = "text") -> No
     Example: memfile notes list
     """
     session = open_session(file)
-    opened = gate.opened(session, open_scope(session, file, optional=True).memory)
+    opened = notes.opened(session, _memory_file(session, file))
     emit(TasksView(session.project, opened), output)
 
 
@@ -125,12 +120,9 @@ def list_notes(file: options.File = None, output: options.Format = "text") -> No
 def close(
     name: TaskName = None,
     keep: Annotated[
-        list[str] | None,
-        Option(metavar="ID", help="Make a fact of this decision or claim.", show_default=False),
+        list[str] | None, Option(metavar="ID", help="Make a fact of this decision or claim.")
     ] = None,
-    source: Annotated[
-        str | None, Option(help="The trusted source for what is kept.", show_default=False)
-    ] = None,
+    source: Annotated[str | None, Option(help="The trusted source for what is kept.")] = None,
     task: options.Task = None,
     file: options.File = None,
     dry_run: options.DryRun = False,
@@ -144,7 +136,7 @@ def close(
     """
     session = open_session(file, dry_run)
     scope = open_scope(session, file, optional=True)
-    document = open_notes.pick(gate.opened(session, scope.memory), name or task)
+    document = open_notes.pick(notes.opened(session, scope.memory), name or task)
     offers = close_notes.offers(document)
     answers, has_quit = [], False
     if not keep and output == "text" and is_interactive() and not session.agent:
@@ -159,6 +151,11 @@ def close(
         close_notes.close(session, document)
     emit(ClosingView(document, answers, offers, closed, dry_run), output)
     raise Exit(int(not closed))
+
+
+def _memory_file(session: Session, file: Path | None) -> str | None:
+    """Run notes need none, but may stand at the end of one."""
+    return open_scope(session, file, optional=True).memory
 
 
 def _ask(session: Session, scope: Scope, document: Document, offers: list[Entry]) -> bool:

@@ -6,26 +6,21 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 File = Annotated[
-    Path | None,
-    Option("--file", help="The memory file (default: the nearest one upward).", show_default=False),
+    Path | None, Option("--file", help="The memory file (default: the nearest one upward).")
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")]
 Format = Annotated[Literal["text", "json"], Option("--format", help="How to print the result.")]
 OnlyFile = Annotated[
-    Path | None,
-    Option("--file", help="This file or folder alone (default: all).", show_default=False),
+    Path | None, Option("--file", help="This file or folder alone (default: all).")
 ]
-Owner = Annotated[
-    str | None,
-    Option("--owner", help="Whose store (default: the project's own).", show_default=False),
-]
-Task = Annotated[
-    str | None, Option("--task", help="Which run notes, if several are open.", show_default=False)
-]
+Owner = Annotated[str | None, Option("--owner", help="Whose store (default: the project's own).")]
+Task = Annotated[str | None, Option("--task", help="Which run notes, if several are open.")]
 Force = Annotated[bool, Option("--force", help="Override warnings; errors still refuse.")]
 EntryIds = Annotated[
-    list[str] | None,
-    Argument(metavar="[ID]...", help="Ids, or unique pieces of the texts.", show_default=False),
+    list[str] | None, Argument(metavar="[ID]...", help="Ids, or unique pieces of the texts.")
+]
+OptionalEntryId = Annotated[
+    str | None, Argument(metavar="[ID]", help="An id, or a piece of the text.")
 ]
 EntryId = Annotated[str, Argument(metavar="ID", help="An id, or a unique piece of the text.")]
 Personal = Annotated[

@@ -13,19 +13,15 @@ from memfile.report.recall import ContextView, SearchView
 
 def context(
     cited: Annotated[
-        list[Path] | None,
-        Option("--for", help="Only the facts that cite this file.", show_default=False),
+        list[Path] | None, Option("--for", help="Only the facts that cite this file.")
     ] = None,
     max_chars: Annotated[
-        int | None,
-        Option(min=1, metavar="N", help="Drop whole entries to fit.", show_default=False),
+        int | None, Option(min=1, metavar="N", help="Drop whole entries to fit.")
     ] = None,
     max_tokens: Annotated[
-        int | None, Option(min=1, metavar="N", help="The same, in tokens.", show_default=False)
+        int | None, Option(min=1, metavar="N", help="The same, in tokens.")
     ] = None,
-    owner: Annotated[
-        str | None, Option(help="With --for: this owner's store.", show_default=False)
-    ] = None,
+    owner: Annotated[str | None, Option(help="With --for: this owner's store.")] = None,
     file: options.File = None,
     output: options.Format = "text",
 ) -> None:

@@ -24,7 +24,7 @@ Ids = list[str] | None
 
 
 def _decision(flag: str, text: str) -> object:
-    return Option(flag, metavar="ID", help=text, rich_help_panel=_DECIDE, show_default=False)
+    return Option(flag, metavar="ID", help=text, rich_help_panel=_DECIDE)
 
 
 def review(
@@ -33,11 +33,11 @@ def review(
     ] = None,
     output: Annotated[
         Literal["text", "json", "markdown", "github"] | None,
-        Option("--format", help="Print a report, also at a terminal.", show_default=False),
+        Option("--format", help="Print a report, also at a terminal."),
     ] = None,
     fail_on: Annotated[
         Literal["pending", "violation"] | None,
-        Option(help="What exits 1 (default: anything outstanding).", show_default=False),
+        Option(help="What exits 1 (default: anything outstanding)."),
     ] = None,
     approve: Annotated[Ids, _decision("--approve", "Accept a change, even a violation.")] = None,
     approve_all: Annotated[

@@ -15,7 +15,7 @@ LONGEST = 1000  # characters in an entry
 _LONGEST_LIST = 500  # characters in a list that is kept as one entry
 _LONGEST_LEAD = 160  # characters of a parent that each of its children repeats
 _FRAGMENT_WORDS = 3
-_SHORT_HEADING = 3  # words; it may need the heading above it
+_SHORT_HEADING = 3  # words
 
 # A heading made of these alone says nothing about what is under it.
 _GENERIC = frozenset(
@@ -160,12 +160,7 @@ class Cutter:
     ) -> Item:
         headings = [node for node in above if node.kind == "heading"]
         leads = [_lead(node) for node in above if node.kind != "heading"]
-        parents = [*headings[-1:], *above[len(headings) :], *(p for p in parts if p.children)]
-        is_order = (
-            self.is_feedback
-            or any(orders.announces(node.text) for node in parents)
-            or any(map(_is_order, [*leads, *(part.text for part in parts)]))
-        )
+        is_order = self.is_feedback or _gives_orders(parts, above)
         under_heading = text
         if not unfit:
             for lead in filter(None, reversed(leads)):
@@ -195,7 +190,7 @@ class Cutter:
     def _topics(self, headings: list[Node], text: str) -> list[str]:
         """What the text is about, where it does not say so itself."""
         said = _GENERIC.union(terms(text))
-        is_short = bool(headings) and headings[-1].text.count(" ") < _SHORT_HEADING
+        is_short = bool(headings) and is_short_heading(headings[-1].text)
         nearest = [node for node in headings[-2 if is_short else -1 :] if node is not self.title]
         return [
             heading.text
@@ -203,6 +198,11 @@ class Cutter:
             if orders.forbids(heading.text)
             or (heading in nearest and not said.issuperset(terms(heading.text)))
         ]
+
+
+def is_short_heading(title: str) -> bool:
+    """Whether it may need the heading above it to make sense."""
+    return title.count(" ") < _SHORT_HEADING
 
 
 def _lead(node: Node) -> str:
@@ -238,6 +238,16 @@ def _is_fragment(node: Node) -> bool:
 
 def _is_order(text: str) -> bool:
     return orders.find(text) is not None
+
+
+def _gives_orders(parts: list[Node], above: tuple[Node, ...]) -> bool:
+    """Whether the parts or their leads are orders, or stand under something that announces them."""
+    headings = [node for node in above if node.kind == "heading"]
+    parents = [*headings[-1:], *above[len(headings) :], *(part for part in parts if part.children)]
+    if any(orders.announces(node.text) for node in parents):
+        return True
+    leads = [_lead(node) for node in above if node.kind != "heading"]
+    return any(map(_is_order, [*leads, *(part.text for part in parts)]))
 
 
 def _is_generic(heading: str) -> bool:

@@ -10,7 +10,7 @@ from memfile.document import Document, Section, fields, parse
 from memfile.drift.citations import IMPORTED
 from memfile.errors import MemfileError
 from memfile.importing import prose, provenance
-from memfile.importing.items import Cutter, Item, Reason
+from memfile.importing.items import Cutter, Item, Reason, is_short_heading
 from memfile.importing.options import Options
 from memfile.importing.origins import Origin
 from memfile.importing.placement import UNSAFE, Placement
@@ -26,7 +26,6 @@ _ON_WORDING = ("transient", "amended")
 
 _ORDER = Reason("order", "It tells the agent what to do.")
 _STATEMENT = Reason("statement", "It says how things are.")
-_SHORT_HEADING = 3  # words; it may need the heading above it
 
 
 def propose(
@@ -107,7 +106,7 @@ def _with_groups(placements: list[Placement]) -> list[Placement]:
 
 
 def _group_of(item: Item) -> str:
-    is_short = bool(item.headings) and item.headings[-1].count(" ") < _SHORT_HEADING
+    is_short = bool(item.headings) and is_short_heading(item.headings[-1])
     titles = item.headings[-2:] if is_short else item.headings[-1:]
     group = prose.portable(" — ".join(prose.one_line([title]) for title in titles))
     # `### Rules` would open a section.

@@ -5,6 +5,7 @@ A target works out a `Plan` and changes nothing itself, so a dry run and a real 
 
 import re
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
 from memfile.errors import MemfileError
@@ -49,13 +50,17 @@ def prepare(
         raise MemfileError(f"There is no target `{target}`; known: {', '.join(TARGETS)}.")
     if for_user and target not in HOSTS:
         raise MemfileError(f"--user is only for an agent's hooks: {', '.join(HOSTS)}.")
-    module = import_module(f"memfile.install.{TARGETS[target].module}")
+    module = _module_of(target)
     planned = Plan(project, target, source, for_user)
     if remove:
         module.remove(planned)
     else:
         module.install(planned)
     return planned
+
+
+def _module_of(target: str) -> ModuleType:
+    return import_module(f"memfile.install.{TARGETS[target].module}")
 
 
 def installed(project: Project) -> list[str]:
@@ -65,9 +70,8 @@ def installed(project: Project) -> list[str]:
 def _is_installed(project: Project, target: str, for_user: bool = False) -> bool:
     from memfile.install.plan import Plan
 
-    module = import_module(f"memfile.install.{TARGETS[target].module}")
     try:
-        return bool(module.is_installed(Plan(project, target, for_user=for_user)))
+        return bool(_module_of(target).is_installed(Plan(project, target, for_user=for_user)))
     except (MemfileError, OSError):  # nothing runs from a file that cannot be read
         return False
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from memfile.errors import MemfileError
 from memfile.install import marked
-from memfile.install.plan import Move, Plan, Write
-from memfile.project import Project
+from memfile.install.plan import Plan, Rename, Write
+from memfile.project import Project, globs
 from memfile.system import disk, template
 
 ATTRIBUTES = ".gitattributes"
@@ -54,10 +54,10 @@ def install(plan: Plan) -> None:
 def remove(plan: Plan) -> None:
     hook = _hook(plan)
     if _has_block(hook):
-        aside = next(filter(os.path.lexists, _places_aside(hook)), None)
+        aside = _set_aside(hook)
         rest = marked.drop(_text(hook), plan.name(hook))
         if aside and rest == _SHEBANG + _chain(aside.relative_to(hook.parent).as_posix()):
-            plan.changes += [Write(hook, disk.read_bytes(hook), None), Move(aside, hook)]
+            plan.changes += [Write(hook, disk.read_bytes(hook), None), Rename(aside, hook)]
         else:
             _rewrite(plan, hook, "" if rest == _SHEBANG else rest)
     plan.edit(ATTRIBUTES, lambda text: marked.drop(text, ATTRIBUTES))
@@ -97,10 +97,10 @@ def _install_hook(plan: Plan) -> None:
                 )
     else:
         aside = _SAME_NAME if re.search(_READS_OWN_NAME, _bytes(hook)) else _SAME_FOLDER
-        if taken := next(filter(os.path.lexists, _places_aside(hook)), None):
+        if taken := _set_aside(hook):
             raise MemfileError(f"{plan.name(taken)} is left from an earlier install; move it away.")
         script = marked.put(_SHEBANG + _chain(aside), name, body, at=len(_SHEBANG))
-        plan.changes.append(Move(hook, hook.parent / aside))
+        plan.changes.append(Rename(hook, hook.parent / aside))
         plan.changes.append(Write(hook, None, script.encode(), executable=True))
 
 
@@ -119,8 +119,10 @@ def _chain(aside: str) -> str:
     return f'earlier="$(dirname "$0")/{aside}"\n[ ! -x "$earlier" ] || exec "$earlier" "$@"\n'
 
 
-def _places_aside(hook: Path) -> list[Path]:
-    return [hook.parent / _SAME_FOLDER, hook.parent / _SAME_NAME]
+def _set_aside(hook: Path) -> Path | None:
+    """The hook that an install moved out of the way, if there is one."""
+    places = (hook.parent / _SAME_FOLDER, hook.parent / _SAME_NAME)
+    return next(filter(os.path.lexists, places), None)
 
 
 def _bytes(hook: Path) -> bytes:
@@ -144,16 +146,16 @@ def _rewrite(plan: Plan, hook: Path, text: str) -> None:
 
 def _patterns(project: Project) -> list[str]:
     """The memory files, as .gitattributes spells them."""
-    globs = [glob.replace("\\", "/").removeprefix("./") for glob in project.settings.files]
+    patterns = [globs.cleaned(glob) for glob in project.settings.files]
     # git merges the file that a link leads to, under that file's own name.
-    globs += [
+    patterns += [
         name
         for name in project.shared_files()
         if not (project.is_loaded(name) or project.is_store(name) or project.is_notes(name))
     ]
     if not Path(project.store_folder).is_absolute():
-        globs.append(f"{project.store_folder}/**/*.md")
-    anchored = (glob if glob.startswith("**/") else f"/{glob}" for glob in globs)
+        patterns.append(f"{project.store_folder}/**/*.md")
+    anchored = (glob if glob.startswith("**/") else f"/{glob}" for glob in patterns)
     return [re.sub(r"\s", "[[:space:]]", glob.replace("[", r"\[")) for glob in anchored]
 
 

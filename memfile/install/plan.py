@@ -20,7 +20,7 @@ class Write(NamedTuple):
     executable: bool = False
 
 
-class Move(NamedTuple):
+class Rename(NamedTuple):
     path: Path
     to: Path
 
@@ -33,7 +33,7 @@ class Config(NamedTuple):
     new: str
 
 
-Change = Write | Move | Config
+Change = Write | Rename | Config
 
 _DONE = {
     "create": "Created",
@@ -116,7 +116,7 @@ class Plan:
         match change:
             case Config(key, _, new):
                 return "set" if new else "unset", f"git config {key}"
-            case Move(path, to):
+            case Rename(path, to):
                 return "move", f"{self.name(path)} to {self.name(to)}"
             case Write(path, old, new):
                 if old is None:
@@ -136,7 +136,7 @@ class Plan:
                 case Config(key, _, new):
                     setting = (key, new) if new else ("--unset-all", key)
                     self.project.require_repo("`install`").run("config", "--local", *setting)
-                case Move(path, to):
+                case Rename(path, to):
                     _move(path, to)
                     self._prune(path.parent)
                 case Write():

@@ -41,9 +41,6 @@ def _hook_cost(project: Project, chain: Chain) -> HookCost | None:
         return None
     # The hook does not repeat a file that the host loads by itself.
     raw = {file.path for file in chain.files if file.is_sure}
-    rest = selection._replace(
-        items=[item for item in selection.items if item.file not in raw],
-        withheld=[each for each in selection.withheld if each.file not in raw],
-    )
+    rest = selection.without_files(raw)
     given, _ = context.fit(rest, hooks.max_characters, hooks.max_tokens)
     return HookCost(tokens.count(given.text), given.dropped)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -69,6 +69,12 @@ class Selection(NamedTuple):
     withheld: list[Withheld]
     unread: Sequence[Unread] = ()  # `items` has a warning for these
     due_soon: str = ""  # a line for the person, if facts are about to be withheld
+
+    def without_files(self, names: Container[str]) -> "Selection":
+        return self._replace(
+            items=[item for item in self.items if item.file not in names],
+            withheld=[each for each in self.withheld if each.file not in names],
+        )
 
     @classmethod
     def of(cls, screen: Screen, items: list[Item]) -> "Selection":

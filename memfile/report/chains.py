@@ -59,6 +59,11 @@ def print_chains(costs: list[ChainCost], calls: int) -> None:
         say()
 
 
+def can_draw() -> bool:
+    """Whether the output's encoding has the characters for lines and bars."""
+    return "utf" in (sys.stdout.encoding or "utf-8").lower()
+
+
 def figure(count: Count) -> str:
     return f"{'' if count.exact else '~'}{count.tokens:,}"
 
@@ -116,8 +121,7 @@ def _shortened(branches: list[_Branch]) -> list[_Branch]:
 
 def _lines(branches: list[_Branch]) -> list[str]:
     """The tree's lines in front of each branch."""
-    is_unicode = "utf" in (sys.stdout.encoding or "utf-8").lower()
-    fork, corner, trunk = ("├─ ", "└─ ", "│  ") if is_unicode else ("|- ", "`- ", "|  ")
+    fork, corner, trunk = ("├─ ", "└─ ", "│  ") if can_draw() else ("|- ", "`- ", "|  ")
     drawn = []
     continuing: set[int] = set()  # the depths that have a branch further down
     for branch in reversed(branches):

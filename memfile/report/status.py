@@ -1,14 +1,13 @@
 """`memfile status` for people."""
 
-import sys
 from typing import Any, NamedTuple
 
 from memfile.display import plural, shorten
 from memfile.lint.run import FileReport
-from memfile.report.chains import chain_json, figure, print_chains, shown_name
+from memfile.report.chains import can_draw, chain_json, figure, print_chains, shown_name
 from memfile.report.output import fields_of
 from memfile.report.terminal import Part, columns, say
-from memfile.status import MemoryStatus, Row, Status
+from memfile.status import EntryStatus, MemoryStatus, Status
 from memfile.tokens import Count
 
 _BAR = 20
@@ -65,7 +64,7 @@ def _memory_json(memory: MemoryStatus | None, calls: int) -> dict[str, Any]:
 
 def _print_memory(memory: MemoryStatus, calls: int, is_hooked: bool) -> None:
     def cost(number: int) -> str:
-        return f"{'' if memory.cost.exact else '~'}{number:,}"
+        return figure(Count(number, memory.cost.exact))
 
     say((memory.path, "bold"), "  ", *_bar(memory.cost, memory.budget))
     say(_label("Sections"), ", ".join(f"{name} {cost(n)}" for name, n in memory.sections.items()))
@@ -131,14 +130,14 @@ def _bar(count: Count, budget: int | None) -> list[Part]:
     if not budget:
         return [f"{count} tokens, no budget"]
     share = count.tokens / budget
-    full, empty = "█░" if "utf" in (sys.stdout.encoding or "utf-8").lower() else "#-"
+    full, empty = "█░" if can_draw() else "#-"
     filled = min(round(share * _BAR), _BAR)
     colour = "red" if share > 1 else "yellow" if share > 0.8 else "green"
     figures = f" {count} of {budget} tokens ({share:.0%})"
     return [(full * filled, colour), (empty * (_BAR - filled), "dim"), figures]
 
 
-def _print_entries(rows: list[Row]) -> None:
+def _print_entries(rows: list[EntryStatus]) -> None:
     room = columns() - _COLUMNS
     label = "text" if room >= _LEAST_TEXT else ""
     say((f"{'id':<10}{'kind':<10}{'state':<10}{'days left':>9}  {'source':<11}{label}", "dim"))
@@ -150,7 +149,7 @@ def _print_entries(rows: list[Row]) -> None:
             say(f"  {shorten(row.text, max(room + _COLUMNS - 2, _LEAST_TEXT))}")
 
 
-def _cells(row: Row) -> list[Part]:
+def _cells(row: EntryStatus) -> list[Part]:
     evidence = "" if row.evidence in (None, "unchecked") else str(row.evidence)
     return [
         (f"{row.id:<10}", "cyan"),

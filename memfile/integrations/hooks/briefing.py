@@ -145,10 +145,7 @@ class _Memory(NamedTuple):
         files |= {each.file for each in selection.withheld}
         folder = project.name_of(Path(next(iter(request.roots), request.cwd)))  # where it started
         raw = {name for name in files if raw_importers(project, request.host, name, folder)}
-        rest = selection._replace(
-            items=[item for item in selection.items if item.file not in raw],
-            withheld=[each for each in selection.withheld if each.file not in raw],
-        )
+        rest = selection.without_files(raw)
         loaded = [item for item in selection.items if item.file in raw]
         return cls(rest, loaded, "\n".join(_raw_notice(selection, name) for name in sorted(raw)))
 

@@ -79,8 +79,13 @@ def _guarded_as(project: Project, path: Path) -> tuple[Project, str | None]:
 def _is_hosts_own(project: Project, path: Path) -> bool:
     if own_memory.host_of(str(path)):
         return True
-    folders = (personal.memory_folder(project, host) for host in HOSTS.values())  # may be moved
-    return any(path.resolve().is_relative_to(folder.resolve()) for folder in folders if folder)
+    return any(path.resolve().is_relative_to(folder.resolve()) for folder in _host_folders(project))
+
+
+def _host_folders(project: Project) -> list[Path]:
+    """Where the hosts keep their own memory of the project. Their settings may have moved it."""
+    folders = (personal.memory_folder(project, host) for host in HOSTS.values())
+    return [folder for folder in folders if folder]
 
 
 def _guarded_name(project: Project, path: Path) -> str | None:
@@ -118,8 +123,7 @@ def begin_turn(state: AgentState) -> None:
     turn.notes = notes
     turn.begin(project)
     state.save(turn, _TURN)
-    folders = filter(None, (personal.memory_folder(project, host) for host in HOSTS.values()))
-    indirect = [*turn.indirect_names(project), *map(str, folders)]
+    indirect = [*turn.indirect_names(project), *map(str, _host_folders(project))]
     state.write(project.root / prefilter.LINKS, "\n".join(indirect))
     state.delete_idle()
 
