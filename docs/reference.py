@@ -19,10 +19,12 @@ CONVENTIONS = """\
 | 1 | Errors found, a review outstanding, or a write refused |
 | 2 | Could not run; one sentence names the cause |
 | 3 | A bug in memfile |
+| 130 | Interrupted |
 
 Results go to stdout and messages to stderr. Nothing prompts without a terminal. An `ID` is an \
-entry's id, as `status` shows it, or a unique piece of its text. All but `review` and `history` \
-work outside git. `memfile --install-completion` sets up your shell's completion.
+entry's id, as `status` shows it, or a unique piece of its text. Outside git, all work but \
+`review`, `history`, and the options and installs that use git. \
+`memfile --install-completion` sets up your shell's completion.
 """
 
 
