@@ -55,6 +55,7 @@ class LintRun:
         self.touched: set[tuple[str, int]] = set()  # facts whose evidence was, by file and line
         # The files that are checked together. They are compared with one another.
         self.names: frozenset[str] = frozenset()
+        self.batch: list[CheckedFile] = []  # those being checked now, which share their searches
 
     def skip(self, rule: str, reason: str) -> None:
         self.skipped[Skipped(rule, reason)] = None

@@ -138,7 +138,8 @@ def _text_of(project: Project, name: str) -> str:
 
 def _prepared(
     run: LintRun, names: Sequence[str], counts: list[Count], agent: str | None = None
-) -> Iterator[CheckedFile]:
+) -> list[CheckedFile]:
+    run.batch = []
     for name, count in zip(names, counts, strict=True):
         try:
             document = run.project.load(name)
@@ -146,7 +147,9 @@ def _prepared(
             run.unreadable.append(str(error))
             run.skip("all", str(error))
             continue
-        yield CheckedFile(run, document, baseline_of(run.project, document, agent), count=count)
+        baseline = baseline_of(run.project, document, agent)
+        run.batch.append(CheckedFile(run, document, baseline, count=count))
+    return run.batch
 
 
 def _check(run: LintRun, files: Iterable[CheckedFile]) -> LintReport:

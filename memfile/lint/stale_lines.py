@@ -7,19 +7,26 @@ from memfile.document import Entry
 from memfile.lint.checked_file import CheckedFile
 
 if TYPE_CHECKING:
-    from memfile.drift.stale.checker import StaleLine, Verdict
+    from memfile.drift.stale.checker import StaleLine, Subject, Verdict
 
 _verdicts: "WeakKeyDictionary[CheckedFile, Verdict]" = WeakKeyDictionary()
 
 
 def verdict(file: CheckedFile) -> "Verdict":
     if file not in _verdicts:
-        drift, document = file.run.drift, file.document
-        is_whole = file.is_free_form and file.focus is None
-        entries = document.entries if is_whole else file.entries
-        cited = {fact: drift.citations(document, fact) for fact in file.facts}
-        _verdicts[file] = drift.stale_lines.check(document, entries, cited)
+        files = file.run.batch if file in file.run.batch else [file]
+        verdicts = file.run.drift.stale_lines.check(list(map(_subject, files)))
+        _verdicts.update(zip(files, verdicts, strict=True))
     return _verdicts[file]
+
+
+def _subject(file: CheckedFile) -> "Subject":
+    from memfile.drift.stale.checker import Subject
+
+    document = file.document
+    is_whole = file.is_free_form and file.focus is None
+    cited = {fact: file.run.drift.citations(document, fact) for fact in file.facts}
+    return Subject(document, document.entries if is_whole else file.entries, cited)
 
 
 def reported(file: CheckedFile) -> "list[StaleLine]":

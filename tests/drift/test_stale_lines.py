@@ -472,3 +472,19 @@ def test_context_marks_a_stale_fact(repo):
     )
     assert "- `MAX_RETRIES` is 3 (Dana) [stale, its value changed: check first]" in lines
     assert "- Tax is in `b.py` (Dana)" in lines
+
+
+def test_files_written_at_different_times_are_each_judged_by_their_own(repo):
+    repo.commit({"a.py": "def load_cart(): ...\n", "CLAUDE.md": "`load_cart`, `save_cart`\n"})
+    later = {"b.py": "def save_cart(): ...\n", "c.py": "def sort_cart(): ...\n"}
+    repo.commit({**later, "web/CLAUDE.md": "`load_cart` and `save_cart`\n"}, day="2026-12-21")
+    (repo.path / "b.py").unlink()
+    repo.commit({"api/CLAUDE.md": "`save_cart` or `sort_cart`\n"}, day="2026-12-22")
+    repo.commit({"a.py": "", "c.py": ""}, day="2026-12-23")
+    findings = repo.run("lint", "--format", "json").json["findings"]
+    assert sorted((found["path"], found["message"].split("`")[1]) for found in findings) == [
+        ("CLAUDE.md", "load_cart"),
+        ("api/CLAUDE.md", "sort_cart"),
+        ("web/CLAUDE.md", "load_cart"),
+        ("web/CLAUDE.md", "save_cart"),
+    ]

@@ -46,7 +46,8 @@ class Docs(Generic[PathT]):
         return None
 
     def _paragraphs_with(self, probes: list[bytes]) -> list[tuple[PathT, "_Page", int, bytes]]:
-        first, *others = probes
+        # Each search is a pass over all the docs, so a probe that has had one is preferred.
+        first = next(filter(self._paragraphs.__contains__, probes), probes[0])
         if first not in self._paragraphs:
             self._paragraphs[first] = [
                 (path, page, *paragraph)
@@ -54,7 +55,7 @@ class Docs(Generic[PathT]):
                 for paragraph in page.paragraphs_with(first)
             ]
         found = self._paragraphs[first]
-        for probe in others:
+        for probe in probes:
             found = [paragraph for paragraph in found if probe in paragraph[-1]]
         return found
 

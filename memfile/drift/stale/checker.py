@@ -23,6 +23,14 @@ if TYPE_CHECKING:
 _PARTIAL = "this clone lacks old versions of its files"
 
 
+class Subject(NamedTuple):
+    """The entries to judge. What a fact has `cited` is left to the rules for sources."""
+
+    document: Document
+    entries: Sequence[Entry]
+    cited: Cited
+
+
 class StaleLine(NamedTuple):
     statement: Statement
     cause: "Cause"
@@ -40,6 +48,20 @@ class _Lapsed(NamedTuple):
     statement: Statement
     lapse: Lapse
     writing: "Writing | None"
+
+
+class _Case:
+    """A file's statements that are still in doubt."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.cache: Cache | None = None
+        self.undated: list[Statement] = []  # no commit has their line
+        self.dated: list[tuple[Statement, Writing]] = []
+
+    @property
+    def search_words(self) -> list[str]:
+        return [word for suspect, _ in self.dated for word in suspect.claim.search_words]
 
 
 class StaleLines:
@@ -71,52 +93,58 @@ class StaleLines:
                     found[passage.entry].append(path)
         return found
 
-    def check(self, document: Document, entries: Sequence[Entry], cited: Cited) -> Verdict:
-        """Judge these entries. What a fact has `cited` is left to the rules for sources."""
-        verdict = Verdict([], [], {})
+    def check(self, subjects: Sequence[Subject]) -> list[Verdict]:
+        """A verdict on each. They go together, since a search costs a pass over the code."""
+        cases = list(map(self._open, subjects))
+        self.now.search(word for case in cases for word in case.search_words)
+        for case in cases:
+            self._drop_witnessed(case)
+        if any(case.dated for case in cases):
+            assert self.history
+            writings = [w for case in cases for one, w in case.dated if one.claim.search_words]
+            self.history.search(writings, [word for case in cases for word in case.search_words])
+        return list(map(self._verdict_on, cases))
+
+    def _open(self, subject: Subject) -> _Case:
+        """The statements that may fail today, but for those that the cache can answer for."""
+        case = _Case(subject)
         suspects = [
             statement
-            for statement in statements(document, entries, cited, self.now)
+            for statement in statements(*subject, self.now)
             if isinstance(statement.claim, CodeClaim) or not statement.claim.holds(self.now)
         ]
-        if not suspects:
-            return verdict
-        if self.history:
-            lapsed = self._judge(document, suspects, self.history, verdict)
-        else:
-            lapsed = list(self._judge_undated(suspects, verdict))
+        if not (suspects and self.history):
+            case.undated = suspects
+            return case
+        case.cache = cache = self.history.cache(subject.document)
+        suspects = [one for one in suspects if not self._has_witness(one, cache)]
+        written = self.history.written(subject.document) if suspects else {}
+        for suspect in suspects:
+            writing = written.get(suspect.spot.line)
+            if not writing:
+                case.undated.append(suspect)
+            elif _example_key(suspect, writing) not in cache.examples:
+                case.dated.append((suspect, writing))
+        return case
+
+    def _drop_witnessed(self, case: _Case) -> None:
+        if cache := case.cache:
+            case.dated = [pair for pair in case.dated if not self._finds_witness(pair[0], cache)]
+
+    def _verdict_on(self, case: _Case) -> Verdict:
+        verdict = Verdict([], [], {})
+        lapsed = list(self._judge_undated(case.undated, verdict))
+        if case.cache:
+            for suspect, writing in case.dated:
+                lapsed += self._judge_dated(suspect, writing, case.cache, verdict)
+            case.cache.save()
         for line in sorted(self._traced(lapsed), key=lambda one: one.statement.spot):
-            citations = cited.get(line.statement.entry, ())
+            citations = case.subject.cited.get(line.statement.entry, ())
             if any(citation.path == line.cause.lapse.subject for citation in citations):
                 verdict.cited.append(line)
             else:
                 verdict.stale.append(line)
         return verdict
-
-    def _judge(
-        self, document: Document, suspects: list[Statement], history: "History", verdict: Verdict
-    ) -> list[_Lapsed]:
-        cache = history.cache(document)
-        suspects = [one for one in suspects if not self._has_witness(one, cache)]
-        written = history.written(document) if suspects else {}
-        undated, dated = [], []
-        for suspect in suspects:
-            writing = written.get(suspect.spot.line)
-            if not writing:
-                undated.append(suspect)
-            elif _example_key(suspect, writing) not in cache.examples:
-                dated.append((suspect, writing))
-
-        lapsed = list(self._judge_undated(undated, verdict))
-        self.now.search(word for suspect, _ in dated for word in suspect.claim.search_words)
-        by_writing: dict[Writing, list[Statement]] = {}
-        for suspect, writing in dated:
-            if not self._finds_witness(suspect, cache):
-                by_writing.setdefault(writing, []).append(suspect)
-        for writing, together in by_writing.items():
-            lapsed += self._judge_dated(together, writing, cache, verdict)
-        cache.save()
-        return lapsed
 
     def _has_witness(self, suspect: Statement, cache: "Cache") -> bool:
         """Whether the file that bore a claim out last time still does, which saves a search."""
@@ -137,30 +165,25 @@ class StaleLines:
         return bool(path)
 
     def _judge_dated(
-        self, suspects: list[Statement], writing: "Writing", cache: "Cache", verdict: Verdict
+        self, suspect: Statement, writing: "Writing", cache: "Cache", verdict: Verdict
     ) -> Iterator[_Lapsed]:
-        """Judge statements that were written together, and note those that cannot be judged."""
+        """Judge a statement by the commit that wrote it, or note that it cannot be judged."""
         assert self.history
-        then = self.history.at(writing.commit)
-        words = [word for suspect in suspects for word in suspect.claim.search_words]
-        for suspect in suspects:
-            claim = suspect.claim
-            try:
-                if claim.search_words:
-                    then.search(words)
-                was_true = claim.was_true(then)
-                lapse = claim.lapse(then, self.now) if was_true else None
-            except GitError as error:
-                reason = _PARTIAL if self.history.is_partial else str(error).rstrip(".")
-                verdict.unchecked.setdefault(reason, []).append(suspect)
-                continue
-            if lapse and self._is_reported(suspect, lapse):
-                yield _Lapsed(suspect, lapse, writing)
-            elif not was_true and writing.is_exact:
-                cache.examples.add(_example_key(suspect, writing))
-            elif not was_true:
-                is_shallow = writing.commit in self.history.repo.shallow
-                self._note(suspect, "this clone is shallow" if is_shallow else _PARTIAL, verdict)
+        then, claim = self.history.at(writing.commit), suspect.claim
+        try:
+            was_true = claim.was_true(then)
+            lapse = claim.lapse(then, self.now) if was_true else None
+        except GitError as error:
+            reason = _PARTIAL if self.history.is_partial else str(error).rstrip(".")
+            verdict.unchecked.setdefault(reason, []).append(suspect)
+            return
+        if lapse and self._is_reported(suspect, lapse):
+            yield _Lapsed(suspect, lapse, writing)
+        elif not was_true and writing.is_exact:
+            cache.examples.add(_example_key(suspect, writing))
+        elif not was_true:
+            is_shallow = writing.commit in self.history.repo.shallow
+            self._note(suspect, "this clone is shallow" if is_shallow else _PARTIAL, verdict)
 
     def _judge_undated(self, suspects: list[Statement], verdict: Verdict) -> Iterator[_Lapsed]:
         """A line that no commit has may be of any age, so all of history speaks against it."""

@@ -1,5 +1,6 @@
 """Searching a tree's code and configuration for words, with `git grep`."""
 
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import NamedTuple
 
-from memfile.git.repo import GitError, Repo
+from memfile.git.repo import GitError, Repo, names
 
 _EXTENSIONS = """
     astro bash bzl c cc cfg cjs clj cmake conf cpp cs csproj css cts cxx dart ex exs fs gemspec go
@@ -24,7 +25,6 @@ _PATHSPECS = (
     *(f":!{pattern}" for pattern in _LEFT_OUT),
 )
 _LONGEST_LINE = 500
-_WORDS_AT_ONCE = 500
 _NOT_PRODUCT = re.compile(
     r"(?i)(?:^|[/._-])(?:tests?|specs?|e2e|fixtures?|testdata|examples?|snapshots?|docs?)[/._-]"
 )
@@ -81,6 +81,32 @@ def _has_word(text: str, word: str) -> bool:
     )
 
 
+class Matches:
+    """Git's rows for some words. One is taken apart when it is asked for: few ever are."""
+
+    def __init__(self, rows: bytes = b"") -> None:
+        self._rows = rows  # each a path, NUL, a line and a line feed
+
+    def lines_with(self, word: str) -> Iterator[CodeLine]:
+        rows, wanted, end = self._rows, word.encode(), 0
+        while (found := rows.find(wanted, end)) >= 0:
+            end = rows.index(b"\n", found)
+            path, _, text = rows[rows.rfind(b"\n", 0, found) + 1 : end].partition(b"\0")
+            line = without_comment(text.decode(errors="replace"))
+            if _has_word(line, word):
+                yield CodeLine(os.fsdecode(path), line)
+
+    def updated(self, paths: Iterable[str], newer: "Matches") -> "Matches":
+        """These matches, with those of `newer` in place of the ones in `paths`."""
+        replaced = set(map(os.fsencode, paths))
+        kept = [row for row in io.BytesIO(self._rows) if _path_of(row) not in replaced]
+        return Matches(b"".join(sorted([*kept, *io.BytesIO(newer._rows)], key=_path_of)))
+
+
+def _path_of(row: bytes) -> bytes:
+    return row.partition(b"\0")[0]
+
+
 def grep(
     repo: Repo,
     words: Sequence[str],
@@ -88,46 +114,21 @@ def grep(
     option: str = "",
     commit: str = "",
     only: Sequence[str] = (),
-) -> list[CodeLine]:
+) -> Matches:
     """The lines that hold any of the words: in `commit`, or where `option` tells git to look."""
     pathspecs = [f":(literal){path}" for path in only] or _PATHSPECS
-    where = (commit or option, "--", *pathspecs)
-    rows: list[bytes] = []
-    for start in range(0, len(words), _WORDS_AT_ONCE):
-        rows += _run(repo, words[start : start + _WORDS_AT_ONCE], where).split(b"\n")
-    found = []
-    for row in rows:
-        path, separator, text = row.partition(b"\0")
-        if separator:
-            name = os.fsdecode(path).removeprefix(f"{commit}:")
-            found.append(CodeLine(name, without_comment(text.decode(errors="replace"))))
-    return found
-
-
-def _run(repo: Repo, words: Sequence[str], where: Sequence[str]) -> bytes:
     plain = ("--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
-    command = ("grep", "-I", "-z", *plain)
+    command, where = ("grep", "-I", "-z", *plain), (commit or option, "--", *pathspecs)
+    pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)"
     try:  # one Perl pattern is many times faster than a fixed string for each word
-        return repo.run(*command, "-P", "-e", _any_of(words).pattern, *where, ok=(0, 1))
+        rows = repo.run(*command, "-P", "-e", pattern, *where, ok=(0, 1))
     except GitError:  # git can be built without Perl patterns
         fixed = "\n".join(words).encode()
-        return repo.run(*command, "-w", "-F", "-f", "-", *where, stdin=fixed, ok=(0, 1))
+        rows = repo.run(*command, "-w", "-F", "-f", "-", *where, stdin=fixed, ok=(0, 1))
+    return Matches(rows.replace(f"{commit}:".encode(), b"") if commit else rows)
 
 
-def by_word(words: Sequence[str], lines: Iterable[CodeLine]) -> dict[str, list[CodeLine]]:
-    found: dict[str, list[CodeLine]] = {word: [] for word in words}
-    pattern = _any_of(words)
-    for line in lines:
-        for longest in set(pattern.findall(line.text)):
-            found[longest].append(line)
-    # Where one word is part of another (`name` of `"name"`), the pattern gave only the longer.
-    for word in words:
-        for longer in words:
-            if word != longer and word in longer and _has_word(longer, word):
-                found[word] += found[longer]
-    return found
-
-
-def _any_of(words: Iterable[str]) -> re.Pattern[str]:
-    choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    return re.compile(rf"(?<!\w)(?:{choices})(?!\w)", re.ASCII)
+def changed(repo: Repo, one: str, other: str) -> list[str]:
+    """Of the files that `grep` searches, those that differ between two commits."""
+    options = ("-r", "-z", "--name-only", "--no-renames")
+    return list(filter(is_searched, names(repo.run("diff-tree", *options, one, other))))

@@ -13,6 +13,7 @@ from memfile.drift.stale.claim import Claim, Lapse, Mention
 from memfile.drift.stale.passages import Passage
 from memfile.drift.stale.snapshots import Snapshot
 
+_TOOLS = tuple(f"{tool} " for tool in (*RUNNERS, "poetry", "pipenv", "uv"))
 _TASK = (
     r"(?<![\w./-])(?P<tool>make|just|p?npm|yarn|bun|deno|composer|task|mise|poe|rake|nox)"
     r"(?: +(?:-j ?\d*|-[sBknr]|--silent|\w+=\S*|(?P<selector>--filter|-F|workspace)[ =]\S+))*+"
@@ -124,8 +125,12 @@ class ManagerClaim(Claim):
         return Lapse(path, message, path, lambda snapshot: snapshot.exists(path))
 
 
+def may_be_in(text: str) -> bool:
+    return any(map(text.__contains__, _TOOLS))
+
+
 def mentions(passage: Passage) -> Iterator[Mention]:
-    if not any(f"{tool} " in passage.text for tool in (*RUNNERS, "poetry", "pipenv", "uv")):
+    if not may_be_in(passage.text):
         return
     for found in re.finditer(_TASK, passage.text):
         if _is_task(found, passage):

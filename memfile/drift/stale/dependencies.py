@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from memfile.detect.words import FILLER, word_set
 from memfile.drift.stale import lock_files, manifests
 from memfile.drift.stale.claim import Claim, Lapse, Mention
 from memfile.drift.stale.code_search import CodeLine
@@ -16,8 +17,13 @@ _IN_CODE = re.compile(
     r"(?:^\W{0,2}|&& |\b(?:exec|pnpm|yarn|-m|--bin|(?:uv|poetry|pdm) run) "
     rf"(?:--\S+ )*|\bfrom ['\"]?|^import )({_NAME})(?=[\s'\"@=>]|$)"
 )
-_IN_PROSE = re.compile(rf"(?<![A-Za-z0-9_./@-]){_NAME}")
-_INTRODUCED = re.compile(r"(?i)(?:\b(?:us(?:e|es|ing)|with|via|by)|\*\*)\s*$")
+# A name with a capital or a hyphen, or any word after one that introduces a name.
+_IN_PROSE = re.compile(
+    r"(?<![A-Za-z0-9_./@-])"
+    r"(?:(?i:us(?:e|es|ing)|with|via|by)\s++|(?<=\*\*)|(?<=\*\* )"
+    r"|(?=[a-z0-9_./@]*+[A-Z-]))"
+    rf"(?P<name>{_NAME})"
+)
 _SHORTEST = 3
 # Packages are named after these too, but a text seldom means the package.
 _ORDINARY = """
@@ -31,7 +37,7 @@ _ORDINARY = """
     tests text time tmp token toml tool tools trash tree type types typescript url util utils uuid
     validator version watch web which xml yaml zip
 """
-_ORDINARY_WORDS = frozenset(_ORDINARY.split())
+_ORDINARY_WORDS = FILLER | word_set(_ORDINARY)
 
 
 class DependencyClaim(Claim):
@@ -130,11 +136,8 @@ def mentions(passage: Passage) -> Iterator[Mention]:
     if passage.is_code:
         return
     for found in _IN_PROSE.finditer(passage.text):
-        word, start = found[0], found.start()
-        if not _may_be_package(word) or passage.is_in_code(start):
-            continue
-        is_name = not word.islower() or "-" in word
-        if is_name or _INTRODUCED.search(passage.text, max(start - 8, 0), start):
+        word, start = found["name"], found.start("name")
+        if _may_be_package(word) and not passage.is_in_code(start):
             yield Mention(start, found.end(), DependencyClaim(word, passage, is_code=False))
 
 

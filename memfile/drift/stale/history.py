@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from memfile.document import Document
@@ -57,6 +58,7 @@ class History:
         self.paths = Paths(repo)
         self._tree = tree
         self._commits: dict[str, Commit] = {}
+        self._first_commits: dict[str, Writing | None] = {}
         self._caches: dict[str, Cache] = {}
         self._branches: dict[str, list[LoggedCommit]] = {}
 
@@ -72,6 +74,18 @@ class History:
             self._commits[commit] = Commit(self.repo, commit)
         return self._commits[commit]
 
+    def search(self, writings: Iterable[Writing], words: Sequence[str]) -> None:
+        """Have `lines_with` ready at each commit, reading a file again only where it differs."""
+        previous: Commit | None = None
+        for writing in sorted(set(writings), key=attrgetter("time", "commit")):
+            snapshot = self.at(writing.commit)
+            with suppress(GitError):  # the claims that need this commit will be named as unchecked
+                if previous:
+                    snapshot.search_after(previous, words)
+                else:
+                    snapshot.search(words)
+                previous = snapshot
+
     def cache(self, document: Document) -> Cache:
         if document.name not in self._caches:
             self._caches[document.name] = Cache(self._git_dir, document.name)
@@ -82,13 +96,25 @@ class History:
         found: dict[int, Writing] = {}
         for tip in reversed(self.tips):
             path, committed = self._committed(document, tip)
-            if places := _same_lines(document, committed):
+            places = _same_lines(document, committed)
+            if places and (first := self._as_first_commit(tip)):
+                found |= dict.fromkeys(places, first)
+            elif places:
                 blamed = self._cached_blame(tip, path, self.cache(document))
                 fallback = None if blamed else self._last_change(tip, path)
                 for number, old in places.items():
                     if writing := blamed.get(old, fallback):
                         found[number] = writing
         return found
+
+    def _as_first_commit(self, tip: str) -> Writing | None:
+        """A commit that nothing comes before, as in CI's usual clone, wrote every line in it."""
+        if tip not in self._first_commits:
+            row = self.repo.run("rev-list", "-1", "--timestamp", "--parents", tip)
+            time, _, *parents = row.split()
+            writing = Writing(tip, int(time), is_exact=tip not in self.repo.shallow)
+            self._first_commits[tip] = None if parents else writing
+        return self._first_commits[tip]
 
     def _committed(self, document: Document, tip: str) -> tuple[str, list[str]]:
         """A document's path and lines in a commit."""

@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import tomllib
 from collections.abc import Iterator
 
 from memfile.drift.stale.manifests import normal
@@ -43,6 +42,8 @@ def _npm_needs(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _toml_needs(text: str) -> Iterator[tuple[str, str]]:
+    import tomllib
+
     for package in tomllib.loads(text)["package"]:
         for needed in package.get("dependencies", ()):
             if isinstance(needed, dict):  # uv

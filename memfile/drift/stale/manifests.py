@@ -3,7 +3,6 @@
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -85,6 +84,8 @@ def keys_at(name: str, text: str, *tables: str) -> list[str] | None:
 
 
 def _load(name: str, text: str) -> Any:
+    import tomllib
+
     try:
         return tomllib.loads(text) if name.endswith(".toml") else json.loads(text or "{}")
     except (ValueError, RecursionError):

@@ -182,8 +182,12 @@ def plain_files(named: Sequence[Mention]) -> list[PathClaim]:
     return [claim for claim in claims if claim.is_plain and not claim.written.endswith(_UNREAD)]
 
 
+def may_be_in(text: str) -> bool:
+    return "file" in text or bool(_HINT.search(text))
+
+
 def mentions(passage: Passage) -> Iterator[Mention]:
-    if not _HINT.search(passage.text) and "file" not in passage.text:
+    if not may_be_in(passage.text):
         return
     drawn = {row.start: row for row in drawn_trees.rows(passage.code)} if passage.is_code else {}
     for start, row in drawn.items():

@@ -160,13 +160,16 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(word.lower().removesuffix("s") for word in words if len(word) > 2) - _FILLERS
 
 
-def mentions(passage: Passage, named: Sequence[Mention]) -> Iterator[Mention]:
+def mentions(passage: Passage, named: Sequence[Mention], now: Snapshot) -> Iterator[Mention]:
     """`named` are the paths that the passage mentions."""
     for start, code in passage.code:
         yield from _keyed(passage, start, code)
     if passage.is_code:  # its numbers are an example's
         return
     files = plain_files(named)
+    configuration = now.derived(_in_configuration, passage.folder)
+    if not (files or configuration):
+        return
     for found in _NUMBER.finditer(passage.text):
         before, after = passage.before(found.start())[-_NEAR:], passage.after(found.end())[:25]
         if re.search(r"[^\W\d]", before + after[:2]) or after.startswith(" "):

@@ -5,14 +5,18 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any, TypeVar
 
 from memfile.drift.files import Files, with_folders
 from memfile.drift.stale import code_search
-from memfile.drift.stale.code_search import CodeLine
+from memfile.drift.stale.code_search import CodeLine, Matches
 from memfile.git.repo import GitError, Repo, names
 from memfile.git.trees import GitTree
 from memfile.system import inputs
+
+_WORDS_AT_ONCE = 500
+_MOST_NAMED = 1000 if os.name == "posix" else 100  # files on one command line
 
 _Result = TypeVar("_Result")
 
@@ -22,14 +26,14 @@ class Snapshot:
 
     def __init__(self) -> None:
         self._derived: dict[tuple[object, ...], Any] = {}
-        self._lines: dict[str, list[CodeLine]] = {}
+        self._matches: dict[str, Matches] = {}  # by word
 
     @cached_property
     def _listing(self) -> str:
         """The files as `inputs.listing` joins them. Searching that is faster than indexing it."""
         raise NotImplementedError
 
-    def _grep(self, words: Sequence[str]) -> list[CodeLine]:
+    def _grep(self, words: Sequence[str]) -> Matches:
         raise NotImplementedError
 
     def text(self, path: str) -> str:
@@ -53,14 +57,16 @@ class Snapshot:
     def files_in(self, folder: str) -> list[str]:
         """The files at any depth below a folder."""
         inputs.note_names(inputs.under(folder))
-        prefix = f"{folder}/" if folder else ""
-        return re.findall(f"\0/({re.escape(prefix)}[^\0]+)", self._listing)
+        return self._below(folder)
 
     def files_at(self, folder: str) -> list[str]:
         """The files directly in a folder."""
         inputs.note_names(inputs.directly_in(folder))
+        return self.derived(_by_folder).get(folder, [])
+
+    def _below(self, folder: str) -> list[str]:
         prefix = f"{folder}/" if folder else ""
-        return re.findall(f"\0/({re.escape(prefix)}[^\0/]++)(?=\0)", self._listing)
+        return re.findall(f"\0/({re.escape(prefix)}[^\0]+)", self._listing)
 
     def ending_in(self, ending: str) -> Iterator[str]:
         """The files, then the folders, whose last parts are `ending`. Some come repeatedly."""
@@ -90,18 +96,26 @@ class Snapshot:
 
     def search(self, words: Iterable[str]) -> None:
         """Look for many words in one pass over the code, so that `lines_with` has them ready."""
-        wanted = sorted(set(words) - self._lines.keys())
-        if not wanted:
-            return
-        lines = self._grep(wanted)
-        inputs.note_words(wanted)
-        inputs.note_contents(*{inputs.exactly(line.path) for line in lines})
-        self._lines |= code_search.by_word(wanted, lines)
+        wanted = self._unsearched(words)
+        for start in range(0, len(wanted), _WORDS_AT_ONCE):
+            some = wanted[start : start + _WORDS_AT_ONCE]
+            self._matches |= dict.fromkeys(some, self._grep(some))
 
-    def lines_with(self, *words: str) -> list[CodeLine]:
+    def _unsearched(self, words: Iterable[str]) -> list[str]:
+        return sorted({word for word in words if word not in self._matches})
+
+    def lines_with(self, *words: str) -> Iterator[CodeLine]:
         """The lines of code and configuration that hold one of these whole words."""
         self.search(words)
-        return [line for word in words for line in self._lines[word]]
+        for word in words:
+            yield from self._matches[word].lines_with(word)
+
+
+def _by_folder(snapshot: Snapshot) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in snapshot._below(""):
+        found.setdefault(path.rpartition("/")[0], []).append(path)
+    return found
 
 
 class Present(Snapshot):
@@ -115,10 +129,16 @@ class Present(Snapshot):
     def _listing(self) -> str:
         return self.files.tree.listing
 
-    def _grep(self, words: Sequence[str]) -> list[CodeLine]:
+    def lines_with(self, *words: str) -> Iterator[CodeLine]:
+        for line in super().lines_with(*words):
+            inputs.note_contents(inputs.exactly(line.path))
+            yield line
+        inputs.note_words(words)  # the reader has not stopped early, so one more line may matter
+
+    def _grep(self, words: Sequence[str]) -> Matches:
         repo, tree = self.files.repo, self.files.tree
         if not repo:
-            return []
+            return Matches()
         if isinstance(tree, GitTree) and tree.commit:
             return code_search.grep(repo, words, commit=tree.commit)
         is_sparse = (repo.git_dir / "info/sparse-checkout").exists()
@@ -157,8 +177,22 @@ class Commit(Snapshot):
     def _listing(self) -> str:
         return inputs.listing(names(self._repo.run("ls-tree", "-rz", "--name-only", self._commit)))
 
-    def _grep(self, words: Sequence[str]) -> list[CodeLine]:
+    def _grep(self, words: Sequence[str]) -> Matches:
         return code_search.grep(self._repo, words, commit=self._commit, only=self._only)
+
+    def search_after(self, other: "Commit", words: Sequence[str]) -> None:
+        """`search`, taking the lines of unchanged files from a commit that has had the same."""
+        if not (wanted := self._unsearched(words)):
+            return
+        changed = code_search.changed(self._repo, other._commit, self._commit)
+        if len(changed) > _MOST_NAMED:
+            self.search(wanted)
+            return
+        in_changed = Commit(self._repo, self._commit, changed)
+        for known, together in groupby(wanted, key=other._matches.__getitem__):
+            some = list(together)
+            newer = in_changed._grep(some) if changed else Matches()
+            self._matches |= dict.fromkeys(some, known.updated(changed, newer))
 
     def exists(self, path: str) -> bool:
         """One read of the folder above answers this, without a listing of the whole tree."""

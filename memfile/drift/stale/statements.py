@@ -1,16 +1,20 @@
 """Every claim that a file makes, with the place where it makes it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memfile.document import Document, Entry, Spot
 from memfile.drift.citations import Citation
-from memfile.drift.stale import commands, paths, wording
+from memfile.drift.stale import commands, dependencies, manifests, paths, wording
 from memfile.drift.stale.claim import Claim, Mention
 from memfile.drift.stale.commands import TaskClaim
 from memfile.drift.stale.passages import Passage, passages, source_passage
 from memfile.drift.stale.paths import PathClaim
 from memfile.drift.stale.snapshots import Snapshot
+
+_DIGIT = re.compile(r"\d")
 
 Cited = Mapping[Entry, Sequence[Citation]]
 
@@ -60,9 +64,16 @@ def statements(
         if not citations:  # otherwise its names and values are judged against its source
             mentions += _names_and_values(passage, mentions, now)
         yield from (Statement(passage, *mention) for mention in mentions)
+        if not _may_refer(passage.entry.get("source")):
+            continue
         written = [citation.written for citation in citations]
         if source := source_passage(document, passage.entry, written):
             yield from (Statement(source, *mention) for mention in _references(source))
+
+
+@lru_cache(maxsize=256)
+def _may_refer(source: str) -> bool:
+    return paths.may_be_in(source) or commands.may_be_in(source)
 
 
 def _references(passage: Passage) -> list[Mention]:
@@ -70,12 +81,23 @@ def _references(passage: Passage) -> list[Mention]:
 
 
 def _names_and_values(passage: Passage, references: list[Mention], now: Snapshot) -> list[Mention]:
-    from memfile.drift.stale import counts, dependencies, names, settings, versions
+    """Each kind is loaded by the first passage that could have one."""
+    found = list(dependencies.mentions(passage))
+    has_number = _DIGIT.search(passage.text)
+    if passage.code:
+        from memfile.drift.stale import names
 
-    return [
-        *names.mentions(passage, now),
-        *dependencies.mentions(passage),
-        *versions.mentions(passage, references),
-        *settings.mentions(passage, references),
-        *counts.mentions(passage, references),
-    ]
+        found = [*names.mentions(passage, now), *found]
+    if has_number and (references or now.derived(manifests.paths)):
+        from memfile.drift.stale import versions
+
+        found += versions.mentions(passage, references)
+    if has_number or passage.code:
+        from memfile.drift.stale import settings
+
+        found += settings.mentions(passage, references, now)
+    if references:
+        from memfile.drift.stale import counts
+
+        found += counts.mentions(passage, references)
+    return found
