@@ -84,6 +84,19 @@ def test_instruction_files_stay_checked_beside_the_new_memory(repo):
     assert {file["path"] for file in checked} == {"MEMORY.md", "AGENTS.md"}
 
 
+def test_it_suggests_importing_the_file_that_holds_the_instructions(repo):
+    scoped = "---\npaths: ['src/**']\n---\n" + "- Keep the handlers thin\n" * 20
+    files = {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "- Never push to main without a review\n"}
+    repo.commit({**files, ".claude/rules/code.md": scoped})
+    child = repo.terminal("init")
+    child.expect_exact("[q]")
+    child.send("q")
+    child.expect_exact("And AGENTS.md?")
+    child.expect_exact("[q]")
+    child.send("s")
+    assert "memfile import AGENTS.md --dry-run" in child.read()
+
+
 def test_it_says_what_it_found_and_offers_to_import_it(repo):
     repo.commit({"AGENTS.md": "- Never push to main\n"})
     child = repo.terminal("init")

@@ -1,6 +1,7 @@
 """`memfile init`"""
 
 from pathlib import Path
+from posixpath import dirname
 from typing import Annotated
 
 from typer import Option
@@ -46,8 +47,9 @@ def init(
     """
     project = project_for([file] if file else [])
     here = project.root if project.repo else Path.cwd()
-    name = project.name_of(file or here / DEFAULT_NAME)
-    if (project.root / name).exists() or (file or here / DEFAULT_NAME).is_symlink():
+    path = file or here / DEFAULT_NAME
+    name = project.name_of(path)
+    if (project.root / name).exists() or path.is_symlink():
         raise already_exists(name)
     text = new_memory(project, name, budget, owner)
     if not dry_run:
@@ -61,10 +63,23 @@ def init(
         create_file(project, name, text)
     emit(report.CreatedView(name, text, count, budget, dry_run, settings_file, found), output)
     if output == "text" and not dry_run:
-        if is_interactive() and not identity.caller():
-            _offer_installs(Project.find(project.root))
-            _offer_lint_and_import(project, name, list(found))
-        report.print_next_steps(Project.find(project.root), name)
+        _guide(project, name, list(found))
+
+
+def _guide(project: Project, memory: str, found: list[str]) -> None:
+    """Offer the next steps at a terminal, and list those that are left."""
+    original = _file_to_import(memory, found)
+    if is_interactive() and not identity.caller():
+        _offer_installs(Project.find(project.root))
+        if original and _offer_lint_or_import(project, original, found) == "import":
+            _try_import(project, original, memory)
+    report.print_next_steps(Project.find(project.root), memory, original)
+
+
+def _file_to_import(memory: str, found: list[str]) -> str | None:
+    """The dearest beside the memory file, if any: one in another folder may not always load."""
+    beside = [name for name in found if dirname(name) == dirname(memory)]
+    return next(iter(beside or found), None)
 
 
 def _instruction_files(project: Project) -> dict[str, tokens.Count]:
@@ -76,26 +91,26 @@ def _instruction_files(project: Project) -> dict[str, tokens.Count]:
     return dict(sorted(costs, key=lambda pair: -pair[1].tokens))
 
 
-def _offer_lint_and_import(project: Project, memory: str, found: list[str]) -> None:
-    if not found:
-        return
-    original, target = project.root / found[0], project.root / memory
+def _offer_lint_or_import(project: Project, original: str, found: list[str]) -> str:
     choices = ["lint", "import", "skip"]
-    while (answer := prompt.choose(f"And {found[0]}?", *choices)) == "lint":
+    while (answer := prompt.choose(f"And {original}?", *choices)) == "lint":
         fast_path.lint(
             [project.root / name for name in found], staged=False, strict=False, output="text"
         )
         choices.remove("lint")
-    if answer != "import":
-        return
+    return answer
+
+
+def _try_import(project: Project, original: str, memory: str) -> None:
     from memfile.cli.importing import run_import
     from memfile.importing import Options
 
     # Lines leave the original only if something loads the memory in their place.
     how = Options(Section.RULES, move=bool(install.loaders(Project.find(project.root), memory)))
-    run_import([original], target, how._replace(dry_run=True))
+    paths, target = [project.root / original], project.root / memory
+    run_import(paths, target, how._replace(dry_run=True))
     if prompt.choose("Do this?", "yes", "no") == "yes":
-        run_import([original], target, how)
+        run_import(paths, target, how)
 
 
 def _fetch_vocabulary() -> None:

@@ -1,6 +1,6 @@
 """What `init` created, and what to do next."""
 
-import posixpath
+import shlex
 from typing import Any, NamedTuple
 
 from memfile import install
@@ -75,10 +75,10 @@ def explain_url() -> None:
     say(f"The workflows install memfile from a git URL, such as {source.EXAMPLE}")
 
 
-def print_next_steps(project: Project, name: str) -> None:
+def print_next_steps(project: Project, name: str, to_import: str | None) -> None:
     say()
     say(("Next:", "bold"))
-    steps = _next_steps(project, name)
+    steps = _next_steps(project, name, to_import)
     column = max(len(what) for what, _ in steps) + 2
     for what, how in steps:
         if 2 + column + len(how) <= columns():
@@ -88,7 +88,7 @@ def print_next_steps(project: Project, name: str) -> None:
             say((f"    {how}", "cyan"))
 
 
-def _next_steps(project: Project, name: str) -> list[tuple[str, str]]:
+def _next_steps(project: Project, name: str, to_import: str | None) -> list[tuple[str, str]]:
     steps = []
     if not project.is_loaded(name):
         steps.append((f"To have it found, set in {project.settings_file}", f'files = ["{name}"]'))
@@ -99,11 +99,9 @@ def _next_steps(project: Project, name: str) -> list[tuple[str, str]]:
     if project.repo and not {"git", "pre-commit"} & {*install.installed(project)}:
         steps.append(("Lint it on every commit", "memfile install git"))
     steps.append(("Add a fact", 'memfile add "FACT" --source FILE:LINE'))
-    for usual in ("CLAUDE.md", "AGENTS.md"):
-        beside = posixpath.join(posixpath.dirname(name), usual)
-        if project.read(beside):
-            steps.append(("Bring in what you have", f"memfile import {beside} --dry-run"))
-            break
+    if to_import:
+        command = f"memfile import {shlex.quote(to_import)} --dry-run"
+        steps.append(("Bring in what you have", command))
     steps.append(("Before merging", "memfile review"))
     steps.append(("On a schedule", "memfile expire"))
     return steps
