@@ -41,6 +41,8 @@ MINOR = {
     "code sample": ("```python\nload_cart()\n```", CART),
     "comment": ("```sh\nmake  # as in src/a.py\n```", FILE),
     "test to run": ("```sh\npytest tests/test_a.py\n```", TEST),
+    "shell function": ("```sh\nif load_cart; then exit; fi\n```", CART),
+    "stamp": ("Last updated: May 2026, on Go 1.24", runtimes("1.24", "1.25")),
     "past tense": ("The design was based on `src/a.py`.", FILE),
     "log heading": ("# Shop\n\n## Lessons\n\n`src/a.py` is slow.", FILE),
     "naming rule": ("Files are kebab-case: `old-name.py`.", RENAME),
@@ -73,6 +75,7 @@ MINOR = {
 LISTED = {
     "prose": ("Call `load_cart()`.", CART),
     "layout": ("```\nsrc/a.py  # the core\n```", FILE),
+    "tree": ("```\nsrc/\n├── a.py\n└── b.py\n```", FILE),
     "program to run": ("```sh\npython tests/test_a.py\n```", TEST),
     "title": ("# Lessons\n\n`src/a.py` is slow.", FILE),
     "bare name": ("Prices are in `old-name.py`.", RENAME),

@@ -8,6 +8,7 @@ import posixpath
 
 from memfile.drift.stale import code_search, wording
 from memfile.drift.stale.causes import Cause
+from memfile.drift.stale.names import NameClaim
 from memfile.drift.stale.paths import DrawnClaim, PathClaim
 from memfile.drift.stale.snapshots import Snapshot
 from memfile.drift.stale.statements import Statement
@@ -36,12 +37,15 @@ def _may_be_a_sample(statement: Statement) -> bool:
     if isinstance(claim, PathClaim):  # the test to run is the reader's choice
         is_argument = bool(before.strip()) and not claim.is_exact
         return is_argument and not code_search.is_product(claim.written)
-    return claim.is_value
+    is_function = isinstance(claim, NameClaim) and "_" in claim.name and claim.name.islower()
+    return claim.is_value or is_function
 
 
 def _may_be_history(statement: Statement) -> bool:
     passage = statement.passage
     if wording.may_be_log(posixpath.basename(passage.document), *statement.entry.heading[1:]):
+        return True
+    if statement.claim.is_value and wording.is_stamp(passage.text):
         return True
     return wording.is_in_past_tense(passage.before(statement.start), passage.after(statement.end))
 

@@ -10,7 +10,8 @@ _DATE = (
 )
 _LOG_FILE = r"(?i)(?:^|[/_.-])(?:change-?log|history|journal|archived?|\d{4}-\d\d-\d\d)[/_.-]"
 _LOG_HEADING = (
-    r"(?i)change ?log|release notes|what'?s new|\b(?:work|session|decision|progress|update) log\b"
+    r"(?i)change ?log|release notes|what'?s new"
+    r"|\b(?:work|session|decision|progress|project|update) log\b"
     r"|^\W*history\W*$|\b(?:version|change|project|revision|update|release|session) history"
     r"|\b(?:recent|latest|past|breaking) (?:\w+ )?(?:changes|updates|work|fixes|improvements)"
     r"|^\W*(?:recently )?(?:completed|done|removed)\b|^\W*v?\d+\.\d+\.\d+\W*$"
@@ -48,7 +49,7 @@ _EXAMPLE = (
 _NEGATIVE = r"(?i)\b(?:never|not|don['’]t|no|avoid|instead of|rather than|without|over)\b|❌"
 _MAY_BE_LOG = (
     r"(?i)^progress\.md$|\b(?:previous|achievements?|accomplish\w+|learnings|lessons|milestones?"
-    r"|phase \d|sprint|active technologies)\b"
+    r"|(?:phase|session) \d|sprint|active technologies)\b"
 )
 _PAST_TENSE = r"(?i)\b(?:was|were|had|(?:has|have) been|originally)\b"
 _NAMING = (
@@ -98,6 +99,11 @@ def is_choice(before: str, after: str) -> bool:
 def may_be_log(*titles: str) -> bool:
     """Whether a file's name or a heading often stands over work that was done."""
     return any(re.search(_MAY_BE_LOG, title) for title in titles)
+
+
+def is_stamp(text: str) -> bool:
+    """Whether a line says when the file was written, and so for which version."""
+    return bool(re.search(rf"(?i)(?:updated|modified|generated)\W+{_DATE}", text))
 
 
 def is_in_past_tense(before: str, after: str) -> bool:
