@@ -14,6 +14,7 @@ _DECISIVE = frozenset(
     """true false yes no on off not ! == != === !== < > <= >= and or && || + - * / // ** %
     unless if""".split()
 )
+_CONNECTIVES = frozenset(("and", "or", "&&", "||"))
 _PIECE = re.compile(r"\w[\w.]*|[!=<>]+|[&|*/]+|[^\s\"]")
 _ITEM = re.compile(r'"(?=.*\w)[^\s"]+"')
 _NUMBER = re.compile(r"\d[\d_.]*\w{0,3}")
@@ -49,6 +50,7 @@ class Judge:
             or self._left_scope()
             or self._decisive_edit()
             or self._longer_list()
+            or self._longer_condition()
             or self._lost_words()
             or self._other_literal()
             or self._rewritten()
@@ -107,7 +109,10 @@ class Judge:
         return False
 
     def _left_scope(self) -> Objection | None:
-        """A row left a condition or a key that the fact speaks of, and that is still there."""
+        """A row left a condition or a key that the fact speaks of, and that is still there.
+
+        A bare item has no meaning but from its list, so the fact need not name that.
+        """
         labels = {label for scope in set(self._after.file.scopes) for label in scope}
         for old in self.diff.removed:
             new = self.diff.replacement(old)
@@ -115,7 +120,7 @@ class Judge:
                 continue
             kept = self._claim.words_in(" ".join([*new.scope, new.code]))
             for label in labels.intersection(old.scope).difference(new.scope):
-                if self._claim.words_in(label) - kept:
+                if self._claim.words_in(label) - kept or _is_bare_item(old, label):
                     as_written = re.sub(r" ?([.(\[]) | ([)\]])", r"\1\2", label)
                     return Objection(old=old, new=new, left=as_written)
         return None
@@ -149,10 +154,23 @@ class Judge:
             signs = (len(listed) > 1, len(listed) == len(items), self._claim.is_exclusive)
             if not listed or sum(signs) < 2:
                 continue
-            gained = [item for item in new.get(scope, ()) if item not in items]
+            present = new.get(scope) or _list_with(listed, new)
+            gained = [item for item in present if item not in items]
             if unlisted := [item for item in gained if not self._claim.names(item)]:
                 item = max(unlisted, key=lambda item: len(self._claim.words_in(item)))
-                return Objection(new=new[scope][item], unlisted=item)
+                return Objection(new=present[item], unlisted=item)
+        return None
+
+    def _longer_condition(self) -> Objection | None:
+        """The fact says "only" of some cases, and the condition that tests them has gained one."""
+        if not self._claim.is_exclusive:
+            return None
+        for old in filter(self._is_at_stake, self.diff.removed):
+            new = self.diff.replacement(old)
+            if not new or not _pieces([old]) <= _pieces([new]):
+                continue
+            if _CONNECTIVES.intersection(_pieces([new]) - _pieces([old])):
+                return Objection(old=old, new=new)
         return None
 
     def _lost_words(self) -> Objection | None:
@@ -196,6 +214,17 @@ def _with_scopes(excerpt: Excerpt) -> str:
 
 def _is_literal(token: str) -> bool:
     return token.endswith('"') or bool(_NUMBER.fullmatch(token))
+
+
+def _is_bare_item(row: TokenRow, label: str) -> bool:
+    """Whether a row is nothing but a literal, directly under this label."""
+    tokens = [token for token in row.tokens if token != ","]
+    return label == row.scope[-1] and len(tokens) == 1 and _is_literal(tokens[0])
+
+
+def _list_with(items: list[str], lists: dict[Nesting, dict[str, TokenRow]]) -> dict[str, TokenRow]:
+    """The list that has these items, after the code around it has changed."""
+    return next((found for found in lists.values() if found.keys() >= set(items)), {})
 
 
 def _pieces(rows: list[TokenRow]) -> Counter[str]:
