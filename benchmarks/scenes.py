@@ -99,14 +99,44 @@ def long_history(folder: Path, trunk: int, branch: int) -> Path:
             lines = [*lines[1:], spare.pop()]
         if number == 0 or (number >= trunk and number % 5 == 0):
             files["MEMORY.md"] = memory(lines)
-        ref = "main" if number < trunk else "work"
-        who = f"committer Dev <dev@example.com> {1_790_000_000 + number} +0000"
-        stream.append(f"commit refs/heads/{ref}\n{who}\ndata 6\nChange\n")
-        stream.append("from refs/heads/main\n" if number == trunk else "")
-        stream += [f"M 644 inline {n}\ndata {len(t.encode())}\n{t}\n" for n, t in files.items()]
+        branch_name = "main" if number < trunk else "work"
+        stream.append(imported(number, branch_name, files, forks=number == trunk))
     git(folder, "fast-import", "--quiet", stdin="".join(stream).encode())
     git(folder, "checkout", "-qf", "work")
     return folder
+
+
+def void_marks(folder: Path, marks: int) -> Path:
+    """Ten commits for each reviewed mark. Each mark replaces a fact, and names other memory."""
+    git(write(folder, {"MEMORY.md": ""}), "init", "-q", "-b", "main")
+    lines, spare, stream = said_by_people(1, 40), said_by_people(2, marks), []
+    for number in range(10 * marks):
+        files, message = {f"src/m{number % 100}.py": f"VALUE = {number}\n"}, "Change"
+        if number % 10 == 0:
+            lines = [*lines[1:], spare.pop()]
+            files["MEMORY.md"] = memory(lines)
+            message = f"Review\n\nMemfile-Approved: {number:064x}\nMemfile-Reviewed: {number:064x}"
+        stream.append(imported(number, "main", files, message))
+    git(folder, "fast-import", "--quiet", stdin="".join(stream).encode())
+    git(folder, "checkout", "-qf", "main")
+    return folder
+
+
+def imported(
+    number: int, branch: str, files: dict[str, str], message: str = "Change", forks: bool = False
+) -> str:
+    """A commit for `git fast-import`."""
+    lines = [
+        f"commit refs/heads/{branch}",
+        f"committer Dev <dev@example.com> {1_790_000_000 + number} +0000",
+        f"data {len(message)}\n{message}",
+        *(["from refs/heads/main"] if forks else []),
+        *(
+            f"M 644 inline {name}\ndata {len(text.encode())}\n{text}"
+            for name, text in files.items()
+        ),
+    ]
+    return "\n".join([*lines, ""])
 
 
 def store(folder: Path, topics: int) -> Path:
