@@ -77,7 +77,7 @@ class Pins:
     def _full_id(self, pin: str, path: str) -> str:
         """A partial clone fetches an object only by its full id, which its trees have."""
         repo, git = self._files.repo, self._files.git
-        if repo and git and any(repo.common_dir.glob("objects/pack/*.promisor")):
+        if repo and git and repo.is_partial:
             for version in git.history([path]):
                 if version.blob.startswith(pin):
                     return version.blob

@@ -20,7 +20,7 @@ from memfile.system.disk import MAX_BYTES
 if TYPE_CHECKING:
     from memfile.git.filters import Filters
 
-NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # in a partial clone
+_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # in a partial clone
 NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
 LOCK_SECONDS = 3  # an editor's `git status` holds the index for less
 # Settings of the user's that would change what `git log` and `git diff` print.
@@ -140,6 +140,10 @@ class Repo:
     def reopened(self) -> "Repo":
         """The same repository, with nothing remembered about it."""
         return Repo(self.root, self.git_dir, self.common_dir, self.env)
+
+    def offline(self) -> "Repo":
+        """The same repository, in which git fetches nothing that a partial clone lacks."""
+        return Repo(self.root, self.git_dir, self.common_dir, self.env | _NO_FETCH)
 
     def with_index(self, path: Path) -> "Repo":
         env = self.env | {"GIT_INDEX_FILE": str(path)}
@@ -299,6 +303,10 @@ class Repo:
         """The commits at which a shallow clone's history is cut off."""
         boundary = self.common_dir / "shallow"
         return frozenset(boundary.read_text().split() if boundary.exists() else ())
+
+    @cached_property
+    def is_partial(self) -> bool:
+        return any(self.common_dir.glob("objects/pack/*.promisor"))
 
     def versions(self, path: str, until: str = "HEAD") -> list[CommittedFile]:
         """The committed versions of a file, newest first, followed through renames."""

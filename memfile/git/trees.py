@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from memfile.git.repo import GitError, Repo, UnreadableError, names
 from memfile.system import inputs
@@ -17,7 +18,7 @@ from memfile.system.disk import read_bytes
 
 LINK = "120000"
 _SUBMODULE = "160000"
-_UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*?)/?': ")
+_UNREADABLE_FOLDER = r"could not open directory '(.*?)/?': "
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__", "site-packages", "venv"}
 
 
@@ -81,6 +82,12 @@ class Tree(ABC):
         """A file's content; None where there is none. Nothing outside the root is read."""
 
 
+class _Listing(NamedTuple):
+    paths: list[str]
+    untracked: list[str]
+    unreadable_folders: list[str]
+
+
 class WorkingTree(Tree):
     def __init__(self, root: Path, repo: Repo | None) -> None:
         self.root = root
@@ -89,15 +96,19 @@ class WorkingTree(Tree):
 
     @property
     def _paths(self) -> list[str]:
-        return self._found[0]
+        return self._found.paths
 
     @property
     def unreadable_folders(self) -> list[str]:
         """The folders that could not be searched for files that git does not track."""
-        return self._found[1]
+        return self._found.unreadable_folders
+
+    @property
+    def untracked(self) -> list[str]:
+        return self._found.untracked
 
     @cached_property
-    def _found(self) -> tuple[list[str], list[str]]:
+    def _found(self) -> _Listing:
         if not self.repo:
             return self._walk()
         done = self.repo.attempt("ls-files", "-z", "-t", "-c", "-d", "-o", "--exclude-standard")
@@ -107,7 +118,9 @@ class WorkingTree(Tree):
         # Git also calls a file removed when it may not look into the folder.
         removed = {name for tag, name in tagged if tag == "R" and self._is_gone(name)}
         files = {name for _, name in tagged} - removed
-        return sorted(files), _UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr))
+        untracked = [name for tag, name in tagged if tag == "?"]
+        unreadable = re.findall(_UNREADABLE_FOLDER, os.fsdecode(done.stderr)) if done.stderr else []
+        return _Listing(sorted(files), untracked, unreadable)
 
     def _is_gone(self, name: str) -> bool:
         try:
@@ -125,7 +138,7 @@ class WorkingTree(Tree):
             return set()
         return {item[2:] for item in names(self.repo.run("ls-files", "-z", "-t")) if item[0] == "S"}
 
-    def _walk(self) -> tuple[list[str], list[str]]:
+    def _walk(self) -> _Listing:
         found: list[str] = []
         errors: list[OSError] = []
         for folder, folders, files in os.walk(self.root, onerror=errors.append):
@@ -133,7 +146,7 @@ class WorkingTree(Tree):
             prefix = Path(folder).relative_to(self.root).as_posix()
             found += [file if prefix == "." else f"{prefix}/{file}" for file in files]
         unreadable = [Path(error.filename).relative_to(self.root).as_posix() for error in errors]
-        return sorted(found), sorted(unreadable)
+        return _Listing(sorted(found), [], sorted(unreadable))
 
     def follow(self, name: str) -> str | None:
         if not stays_inside(name):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from memfile.display import first_of
 from memfile.document import Kind
 from memfile.document.parser import kind_of
 from memfile.errors import MemfileError
@@ -186,9 +187,8 @@ class Instructions:
             names = [name for name in self.found if not protection.is_protected(project, name)]
         if not names:
             return None
-        more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
         return (
-            f"not checked: {', '.join(names[:_NAMED])}{more}; "
+            f"not checked: {first_of(names, _NAMED)}; "
             f"set `instructions = true` in {project.settings_file} (or `false`, to hide this)"
         )
 

@@ -9,7 +9,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from memfile.git.repo import NO_FETCH, PLAIN_LOG, GitError, Repo
+from memfile.git.repo import PLAIN_LOG, GitError, Repo
 from memfile.project import settings
 from memfile.system import disk
 from memfile.tokens.vocabulary import cache_dir
@@ -36,7 +36,7 @@ def was_ever_set(repo: Repo) -> bool | None:
 
 def was_set_since(repo: Repo, commit: str | None) -> bool | None:
     """Whether a later commit wrote or removed the setting. Nothing is fetched to find out."""
-    offline = Repo(repo.root, repo.git_dir, repo.common_dir, repo.env | NO_FETCH)
+    offline = repo.offline()
     search = ("-1", "--format=%H", "--no-patch", "--no-renames", f"-G{_SET_TO_FALSE}")
     span = ["--full-history", "--no-follow", "--ignore-missing", "HEAD"]
     if commit:

@@ -488,3 +488,11 @@ def test_files_written_at_different_times_are_each_judged_by_their_own(repo):
         ("web/CLAUDE.md", "load_cart"),
         ("web/CLAUDE.md", "save_cart"),
     ]
+
+
+def test_ignored_tracked_files_and_new_files_are_searched_too(repo):
+    code = {"a.py": "def load_cart(): ...\n", "b.py": "def save_cart(): ...\n"}
+    repo.commit({**code, "CLAUDE.md": "`load_cart`, `save_cart`\n"})
+    repo.commit({".gitignore": "a.py\n"})
+    (repo.path / "b.py").rename(repo.path / "c.py")
+    assert messages(repo) == []

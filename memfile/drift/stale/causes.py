@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from memfile.drift.stale.claim import Claim, Lapse
 from memfile.drift.stale.code_search import is_searched
-from memfile.drift.stale.history import History, LoggedCommit, Writing, renamed_folder
+from memfile.drift.stale.dating import Writing
+from memfile.drift.stale.history import History, LoggedCommit, renamed_folder
 from memfile.drift.stale.paths import PathClaim
 from memfile.drift.stale.snapshots import Commit, Present
 from memfile.git.repo import GitError

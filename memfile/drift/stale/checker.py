@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from memfile.document import Document, Entry
@@ -18,7 +19,8 @@ from memfile.git.repo import GitError
 if TYPE_CHECKING:
     from memfile.drift.stale.cache import Cache
     from memfile.drift.stale.causes import Cause
-    from memfile.drift.stale.history import History, Writing
+    from memfile.drift.stale.dating import Dating, Writing
+    from memfile.drift.stale.history import History
 
 _PARTIAL = "this clone lacks old versions of its files"
 
@@ -53,11 +55,21 @@ class _Lapsed(NamedTuple):
 class _Case:
     """A file's statements that are still in doubt."""
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: Subject, suspects: list[Statement]) -> None:
         self.subject = subject
         self.cache: Cache | None = None
-        self.undated: list[Statement] = []  # no commit has their line
+        self.undated = suspects  # after `date`, those whose line no commit has
         self.dated: list[tuple[Statement, Writing]] = []
+
+    def date(self, written: "dict[int, Writing]") -> None:
+        suspects, self.undated = self.undated, []
+        examples = self.cache.examples if self.cache else set()
+        for suspect in suspects:
+            writing = written.get(suspect.spot.line)
+            if not writing:
+                self.undated.append(suspect)
+            elif not examples or _example_key(suspect, writing) not in examples:
+                self.dated.append((suspect, writing))
 
     @property
     def search_words(self) -> list[str]:
@@ -78,9 +90,16 @@ class StaleLines:
         history = History(repo, self._files.tree) if repo else None
         return history if history and history.tips else None
 
+    @cached_property
+    def _dating(self) -> "Dating":
+        from memfile.drift.stale.dating import Dating
+
+        assert self.history and self._files.repo
+        return Dating(self.history, self._files.tree, self._files.repo.uses_cache)
+
     def written(self, document: Document) -> "dict[int, Writing]":
         """When each line was last written. Lines that no commit has are left out."""
-        return self.history.written(document) if self.history else {}
+        return self._dating.written([document])[0] if self.history else {}
 
     def named_paths(self, document: Document) -> dict[Entry, list[str]]:
         """The files and folders that each entry names, of those that are there now."""
@@ -95,37 +114,37 @@ class StaleLines:
 
     def check(self, subjects: Sequence[Subject]) -> list[Verdict]:
         """A verdict on each. They go together, since a search costs a pass over the code."""
-        cases = list(map(self._open, subjects))
-        self.now.search(word for case in cases for word in case.search_words)
-        for case in cases:
-            self._drop_witnessed(case)
-        if any(case.dated for case in cases):
-            assert self.history
-            writings = [w for case in cases for one, w in case.dated if one.claim.search_words]
-            self.history.search(writings, [word for case in cases for word in case.search_words])
+        cases = [_Case(subject, self._suspects(subject)) for subject in subjects]
+        if any(case.undated for case in cases) and self.history:
+            self._date([case for case in cases if case.undated])
+            self.now.search(word for case in cases for word in case.search_words)
+            for case in cases:
+                self._drop_witnessed(case)
+            self._search_the_past(cases, self.history)
         return list(map(self._verdict_on, cases))
 
-    def _open(self, subject: Subject) -> _Case:
-        """The statements that may fail today, but for those that the cache can answer for."""
-        case = _Case(subject)
-        suspects = [
+    def _suspects(self, subject: Subject) -> list[Statement]:
+        """The statements that fail today, and those that only a search can tell about."""
+        return [
             statement
             for statement in statements(*subject, self.now)
             if isinstance(statement.claim, CodeClaim) or not statement.claim.holds(self.now)
         ]
-        if not (suspects and self.history):
-            case.undated = suspects
-            return case
-        case.cache = cache = self.history.cache(subject.document)
-        suspects = [one for one in suspects if not self._has_witness(one, cache)]
-        written = self.history.written(subject.document) if suspects else {}
-        for suspect in suspects:
-            writing = written.get(suspect.spot.line)
-            if not writing:
-                case.undated.append(suspect)
-            elif _example_key(suspect, writing) not in cache.examples:
-                case.dated.append((suspect, writing))
-        return case
+
+    def _date(self, cases: list[_Case]) -> None:
+        """Find who wrote each suspect, and drop those that the cache can answer for."""
+        for case in cases:
+            case.cache = cache = self._dating.cache(case.subject.document)
+            case.undated = [one for one in case.undated if not self._has_witness(one, cache)]
+        cases = [case for case in cases if case.undated]
+        dates = self._dating.written([case.subject.document for case in cases])
+        for case, written in zip(cases, dates, strict=True):
+            case.date(written)
+
+    def _search_the_past(self, cases: list[_Case], history: "History") -> None:
+        writings = {w for case in cases for one, w in case.dated if one.claim.search_words}
+        commits = [writing.commit for writing in sorted(writings, key=attrgetter("time", "commit"))]
+        history.search(commits, [word for case in cases for word in case.search_words])
 
     def _drop_witnessed(self, case: _Case) -> None:
         if cache := case.cache:

@@ -96,11 +96,12 @@ class Matches:
             if _has_word(line, word):
                 yield CodeLine(os.fsdecode(path), line)
 
-    def updated(self, paths: Iterable[str], newer: "Matches") -> "Matches":
-        """These matches, with those of `newer` in place of the ones in `paths`."""
-        replaced = set(map(os.fsencode, paths))
+    def updated(self, newer: "Matches", paths: Iterable[str] = ()) -> "Matches":
+        """These matches, with those of `newer` in place of the ones in its files and in `paths`."""
+        rows = list(io.BytesIO(newer._rows))
+        replaced = {*map(os.fsencode, paths), *map(_path_of, rows)}
         kept = [row for row in io.BytesIO(self._rows) if _path_of(row) not in replaced]
-        return Matches(b"".join(sorted([*kept, *io.BytesIO(newer._rows)], key=_path_of)))
+        return Matches(b"".join(sorted([*kept, *rows], key=_path_of)))
 
 
 def _path_of(row: bytes) -> bytes:

@@ -1,38 +1,20 @@
-"""When a line was last written, and which commit made it false."""
+"""The commits that lead to a tree, and which of them made a line false."""
 
 import os
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime
 from functools import cached_property
-from operator import attrgetter
 from typing import NamedTuple
 
-from memfile.document import Document
-from memfile.drift.stale.cache import Cache
 from memfile.drift.stale.snapshots import Commit, Snapshot
 from memfile.git.paths import Paths
-from memfile.git.repo import NO_FETCH, PLAIN_LOG, GitError, Repo, names
+from memfile.git.repo import PLAIN_LOG, GitError, Repo, names
 from memfile.git.trees import GitTree, Tree
 from memfile.system import inputs
-from memfile.system.disk import encoding_of
 
 _NEARLY_ALL = 0.75
-_BLAME = ("--incremental", "-w", "--no-textconv", "--no-ignore-revs-file")
-
-
-class Writing(NamedTuple):
-    """The commit that last wrote a line. Unless `is_exact`, the clone cannot see further back."""
-
-    commit: str
-    time: int
-    is_exact: bool
-
-    @property
-    def day(self) -> date:
-        return datetime.fromtimestamp(self.time, UTC).date()
 
 
 class LoggedCommit(NamedTuple):
@@ -47,19 +29,14 @@ class LoggedCommit(NamedTuple):
 
 
 class History:
-    """The commits that lead to a tree. A partial clone's missing objects are never fetched."""
+    """A partial clone's missing objects are never fetched."""
 
     def __init__(self, repo: Repo, tree: Tree) -> None:
-        self.is_partial = any(repo.common_dir.glob("objects/pack/*.promisor"))
-        self._git_dir = repo.git_dir if repo.uses_cache else None
-        if self.is_partial:
-            repo = Repo(repo.root, repo.git_dir, repo.common_dir, repo.env | NO_FETCH)
-        self.repo = repo
-        self.paths = Paths(repo)
+        self.is_partial = repo.is_partial
+        self.repo = repo.offline() if repo.is_partial else repo
+        self.paths = Paths(self.repo)
         self._tree = tree
         self._commits: dict[str, Commit] = {}
-        self._first_commits: dict[str, Writing | None] = {}
-        self._caches: dict[str, Cache] = {}
         self._branches: dict[str, list[LoggedCommit]] = {}
 
     @cached_property
@@ -74,111 +51,16 @@ class History:
             self._commits[commit] = Commit(self.repo, commit)
         return self._commits[commit]
 
-    def search(self, writings: Iterable[Writing], words: Sequence[str]) -> None:
+    def search(self, commits: Iterable[str], words: Sequence[str]) -> None:
         """Have `lines_with` ready at each commit, reading a file again only where it differs."""
         previous: Commit | None = None
-        for writing in sorted(set(writings), key=attrgetter("time", "commit")):
-            snapshot = self.at(writing.commit)
+        for snapshot in map(self.at, commits):
             with suppress(GitError):  # the claims that need this commit will be named as unchecked
                 if previous:
                     snapshot.search_after(previous, words)
                 else:
                     snapshot.search(words)
                 previous = snapshot
-
-    def cache(self, document: Document) -> Cache:
-        if document.name not in self._caches:
-            self._caches[document.name] = Cache(self._git_dir, document.name)
-        return self._caches[document.name]
-
-    def written(self, document: Document) -> dict[int, Writing]:
-        """When each line was last written. Those that no commit has are left out."""
-        found: dict[int, Writing] = {}
-        for tip in reversed(self.tips):
-            path, committed = self._committed(document, tip)
-            places = _same_lines(document, committed)
-            if places and (first := self._as_first_commit(tip)):
-                found |= dict.fromkeys(places, first)
-            elif places:
-                blamed = self._cached_blame(tip, path, self.cache(document))
-                fallback = None if blamed else self._last_change(tip, path)
-                for number, old in places.items():
-                    if writing := blamed.get(old, fallback):
-                        found[number] = writing
-        return found
-
-    def _as_first_commit(self, tip: str) -> Writing | None:
-        """A commit that nothing comes before, as in CI's usual clone, wrote every line in it."""
-        if tip not in self._first_commits:
-            row = self.repo.run("rev-list", "-1", "--timestamp", "--parents", tip)
-            time, _, *parents = row.split()
-            writing = Writing(tip, int(time), is_exact=tip not in self.repo.shallow)
-            self._first_commits[tip] = None if parents else writing
-        return self._first_commits[tip]
-
-    def _committed(self, document: Document, tip: str) -> tuple[str, list[str]]:
-        """A document's path and lines in a commit."""
-        path = self._tree.follow(document.name)
-        if not path:
-            return "", []
-        if not self.at(tip).exists(path):
-            path = self.repo.staged_renames.get(path, path)
-        data = self.repo.blob(f"{tip}:{path}")
-        if not data:
-            return "", []
-        return path, data.decode(encoding_of(data).codec, "replace").lstrip("\ufeff").split("\n")
-
-    def _cached_blame(self, tip: str, path: str, cache: Cache) -> dict[int, Writing]:
-        if cache.blamed_path != path or not self._is_untouched(path, cache.blamed_at, tip):
-            blamed = self._blame(tip, path)
-            if not (blamed and all(writing.is_exact for writing in blamed.values())):
-                return blamed  # the clone may be deepened
-            cache.blame = {line: (commit, time) for line, (commit, time, _) in blamed.items()}
-        cache.blamed_at, cache.blamed_path = tip, path
-        return {line: Writing(*writing, is_exact=True) for line, writing in cache.blame.items()}
-
-    def _is_untouched(self, path: str, one: str, other: str) -> bool:
-        """Whether a file has the same history in two commits."""
-        if one == other:
-            return True
-        request = ("rev-list", "-1", "--full-history", f"{one}...{other}")
-        with suppress(GitError):
-            return not self.repo.run(*request, "--", f":(literal){path}")
-        return False
-
-    def _blame(self, tip: str, path: str) -> dict[int, Writing]:
-        """Empty if the clone lacks the file's old versions."""
-        # `-C` follows lines from CLAUDE.md to AGENTS.md, but needs the other files' blobs too.
-        for moves in ("-C", "-M"):
-            with suppress(GitError):
-                return self._read_blame(self.repo.run("blame", *_BLAME, moves, tip, "--", path))
-        return {}
-
-    def _read_blame(self, output: bytes) -> dict[int, Writing]:
-        spans, times = [], {}
-        commit = ""
-        for row in os.fsdecode(output).split("\n"):
-            key, _, value = row.partition(" ")
-            if len(key) >= 40:
-                commit = key
-                _, first, count = map(int, value.split())
-                spans.append((commit, range(first, first + count)))
-            elif key == "committer-time":
-                times[commit] = int(value)
-        return {
-            line: Writing(commit, times[commit], commit not in self.repo.shallow)
-            for commit, numbers in spans
-            for line in numbers
-        }
-
-    def _last_change(self, tip: str, path: str) -> Writing:
-        """The latest that a file's lines can have been written, found without its old versions."""
-        request = ("rev-list", "-1", "--timestamp", tip)
-        output = self.repo.run(*request)
-        with suppress(GitError):  # a clone may lack old trees too
-            output = self.repo.run(*request, "--", f":(literal){path}")
-        time, commit = output.decode().split()
-        return Writing(commit, int(time), is_exact=False)
 
     def log(
         self, start: str | None, end: str, paths: Iterable[str] = (), *, branches: bool = False
@@ -262,15 +144,3 @@ def renamed_folder(folder: str, before: Snapshot, renames: dict[str, str]) -> st
         if count >= _NEARLY_ALL * len(files) and not before.exists(home):
             return home
     return None
-
-
-def _same_lines(document: Document, committed: list[str]) -> dict[int, int]:
-    """For each line of the document that a version has too, its number there."""
-    places: dict[str, list[int]] = {}
-    for number, line in reversed(list(enumerate(committed, start=1))):
-        places.setdefault(line.strip(), []).append(number)
-    found = {}
-    for number, line in enumerate(document.lines, start=1):
-        if unused := places.get(line.strip()):
-            found[number] = unused.pop()
-    return found

@@ -12,7 +12,7 @@ from memfile.drift.files import Files, with_folders
 from memfile.drift.stale import code_search
 from memfile.drift.stale.code_search import CodeLine, Matches
 from memfile.git.repo import GitError, Repo, names
-from memfile.git.trees import GitTree
+from memfile.git.trees import GitTree, WorkingTree
 from memfile.system import inputs
 
 _WORDS_AT_ONCE = 500
@@ -142,9 +142,15 @@ class Present(Snapshot):
         if isinstance(tree, GitTree) and tree.commit:
             return code_search.grep(repo, words, commit=tree.commit)
         is_sparse = (repo.git_dir / "info/sparse-checkout").exists()
-        if isinstance(tree, GitTree) or is_sparse:
+        if is_sparse or not isinstance(tree, WorkingTree):
             return code_search.grep(repo, words, option="--cached")
-        return code_search.grep(repo, words, option="--untracked")
+        tracked = code_search.grep(repo, words, option="--no-untracked")
+        new = list(filter(code_search.is_searched, tree.untracked))
+        if not new:
+            return tracked
+        # `--untracked` alone would leave out the tracked files that an ignore rule matches.
+        only = new if len(new) <= _MOST_NAMED else []
+        return tracked.updated(code_search.grep(repo, words, option="--untracked", only=only))
 
     def text(self, path: str) -> str:
         return (self.files.read(path) or b"").decode("utf-8-sig", "replace")
@@ -192,7 +198,7 @@ class Commit(Snapshot):
         for known, together in groupby(wanted, key=other._matches.__getitem__):
             some = list(together)
             newer = in_changed._grep(some) if changed else Matches()
-            self._matches |= dict.fromkeys(some, known.updated(changed, newer))
+            self._matches |= dict.fromkeys(some, known.updated(newer, changed))
 
     def exists(self, path: str) -> bool:
         """One read of the folder above answers this, without a listing of the whole tree."""

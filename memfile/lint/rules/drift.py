@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from memfile.display import shorten
+from memfile.display import first_of, shorten
 from memfile.document import Entry, Revision
 from memfile.drift import State
 from memfile.lint.checked_file import CheckedFile
@@ -85,8 +85,7 @@ def source_touched(file: CheckedFile) -> Iterator[Problem]:
 def _name(facts: list[Entry]) -> str:
     if len(facts) == 1:
         return f'{facts[0].line}, "{shorten(facts[0].text, 40)}"'
-    lines = ", ".join(str(fact.line) for fact in facts[:_NAMED])
-    return lines + (f" and {len(facts) - _NAMED} more" if len(facts) > _NAMED else "")
+    return first_of([fact.line for fact in facts], _NAMED)
 
 
 def _follow(file: CheckedFile, fact: Entry, revision: Revision) -> None:

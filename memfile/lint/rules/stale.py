@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from memfile.display import first_of
 from memfile.document import Revision, Spot
 from memfile.lint import stale_lines
 from memfile.lint.checked_file import CheckedFile
@@ -88,9 +89,7 @@ def _name_unchecked(file: CheckedFile, name: str) -> None:
         lines = sorted({one.spot.line for one in statements if one.claim.rule == name})
         if not lines:
             continue
-        where = f"{file.document.name}:{', '.join(map(str, lines[:_LINES_NAMED]))}"
-        if len(lines) > _LINES_NAMED:
-            where += f" and {len(lines) - _LINES_NAMED} more"
+        where = f"{file.document.name}:{first_of(lines, _LINES_NAMED)}"
         file.run.skip(name, f"{where}: {reason}, so what was true earlier cannot be known")
 
 

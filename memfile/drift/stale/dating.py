@@ -1,0 +1,155 @@
+"""Which commit last wrote each line of a file."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from typing import NamedTuple
+
+from memfile.document import Document
+from memfile.drift.stale.cache import Cache
+from memfile.drift.stale.history import History
+from memfile.git import blame
+from memfile.git.repo import GitError
+from memfile.git.trees import Tree
+from memfile.system.disk import encoding_of
+
+
+class Writing(NamedTuple):
+    """The commit that last wrote a line. Unless `is_exact`, the clone cannot see further back."""
+
+    commit: str
+    time: int
+    is_exact: bool
+
+    @property
+    def day(self) -> date:
+        return datetime.fromtimestamp(self.time, UTC).date()
+
+
+class _Version(NamedTuple):
+    """A document in one commit."""
+
+    tip: str
+    path: str
+    places: dict[int, int]  # for each line that it has too, its number there
+    cache: Cache
+
+
+class Dating:
+    def __init__(self, history: History, tree: Tree, uses_cache: bool) -> None:
+        self._history = history
+        self._repo = history.repo
+        self._tree = tree
+        self._git_dir = history.repo.git_dir if uses_cache else None
+        self._caches: dict[str, Cache] = {}
+        self._first_commits: dict[str, Writing | None] = {}
+
+    def cache(self, document: Document) -> Cache:
+        if document.name not in self._caches:
+            self._caches[document.name] = Cache(self._git_dir, document.name)
+        return self._caches[document.name]
+
+    def written(self, documents: Sequence[Document]) -> list[dict[int, Writing]]:
+        """For each, when its lines were last written. Those that no commit has are left out."""
+        found: list[dict[int, Writing]] = [{} for _ in documents]
+        for tip in reversed(self._history.tips if documents else []):
+            versions = [self._version(document, tip) for document in documents]
+            for lines, more in zip(found, self._dated(versions, tip), strict=True):
+                lines |= more
+        return found
+
+    def _dated(self, versions: list[_Version], tip: str) -> list[dict[int, Writing]]:
+        if first := self._as_first_commit(tip):
+            return [dict.fromkeys(version.places, first) for version in versions]
+        if len(versions) == 1:
+            return [self._blamed(versions[0])]
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:  # each thread only waits for git
+            return list(pool.map(self._blamed, versions))
+
+    def _version(self, document: Document, tip: str) -> _Version:
+        path, lines = self._committed(document, tip)
+        return _Version(tip, path, _same_lines(document, lines), self.cache(document))
+
+    def _blamed(self, version: _Version) -> dict[int, Writing]:
+        tip, path, places, cache = version
+        if not places:
+            return {}
+        if blamed := self._cached_blame(tip, path, cache):
+            return {number: blamed[old] for number, old in places.items() if old in blamed}
+        return dict.fromkeys(places, self._last_change(tip, path))
+
+    def _as_first_commit(self, tip: str) -> Writing | None:
+        """A commit that nothing comes before, as in CI's usual clone, wrote every line in it."""
+        if tip not in self._first_commits:
+            row = self._repo.run("rev-list", "-1", "--timestamp", "--parents", tip)
+            time, _, *parents = row.split()
+            writing = Writing(tip, int(time), is_exact=tip not in self._repo.shallow)
+            self._first_commits[tip] = None if parents else writing
+        return self._first_commits[tip]
+
+    def _committed(self, document: Document, tip: str) -> tuple[str, list[str]]:
+        """A document's path and lines in a commit."""
+        path = self._tree.follow(document.name)
+        if not path:
+            return "", []
+        if not self._history.at(tip).exists(path):
+            path = self._repo.staged_renames.get(path, path)
+        data = self._repo.blob(f"{tip}:{path}")
+        if not data:
+            return "", []
+        return path, data.decode(encoding_of(data).codec, "replace").lstrip("\ufeff").split("\n")
+
+    def _cached_blame(self, tip: str, path: str, cache: Cache) -> dict[int, Writing]:
+        if cache.blamed_path != path or not self._is_untouched(path, cache.blamed_at, tip):
+            blamed = self._blame(tip, path)
+            if not (blamed and all(writing.is_exact for writing in blamed.values())):
+                return blamed  # the clone may be deepened
+            cache.blame = {line: (commit, time) for line, (commit, time, _) in blamed.items()}
+        cache.blamed_at, cache.blamed_path = tip, path
+        return {line: Writing(*writing, is_exact=True) for line, writing in cache.blame.items()}
+
+    def _is_untouched(self, path: str, one: str, other: str) -> bool:
+        """Whether a file has the same history in two commits."""
+        if one == other:
+            return True
+        request = ("rev-list", "-1", "--full-history", f"{one}...{other}")
+        with suppress(GitError):
+            return not self._repo.run(*request, "--", f":(literal){path}")
+        return False
+
+    def _blame(self, tip: str, path: str) -> dict[int, Writing]:
+        """Empty if the clone lacks the file's old versions."""
+        # `-C` follows lines from CLAUDE.md to AGENTS.md, but needs the other files' blobs too.
+        for moves in ("-C", "-M"):
+            with suppress(GitError):
+                commits = blame.commits_by_line(self._repo, path, moves, tip)
+                return {line: self._writing(commit) for line, commit in commits.items()}
+        return {}
+
+    def _writing(self, commit: blame.Blamed) -> Writing:
+        is_exact = commit["id"] not in self._repo.shallow
+        return Writing(commit["id"], int(commit["committer-time"]), is_exact)
+
+    def _last_change(self, tip: str, path: str) -> Writing:
+        """The latest that a file's lines can have been written, found without its old versions."""
+        request = ("rev-list", "-1", "--timestamp", tip)
+        output = self._repo.run(*request)
+        with suppress(GitError):  # a clone may lack old trees too
+            output = self._repo.run(*request, "--", f":(literal){path}")
+        time, commit = output.decode().split()
+        return Writing(commit, int(time), is_exact=False)
+
+
+def _same_lines(document: Document, committed: list[str]) -> dict[int, int]:
+    """For each line of the document that a version has too, its number there."""
+    places: dict[str, list[int]] = {}
+    for number, line in reversed(list(enumerate(committed, start=1))):
+        places.setdefault(line.strip(), []).append(number)
+    found = {}
+    for number, line in enumerate(document.lines, start=1):
+        if unused := places.get(line.strip()):
+            found[number] = unused.pop()
+    return found
