@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Protocol, TypeVar
 
-from memfile.display import shorten
+from memfile.display import first_of, shorten
 from memfile.document.fields import normalise
 from memfile.errors import MemfileError
 
@@ -42,7 +42,6 @@ def only(things: Iterable[T], query: str, noun: str = "entry") -> T:
     if not found:
         raise MemfileError(f'No {noun} matches "{shorten(query)}".')
     if len(found) > 1:
-        listed = ", ".join(f'{t.id} "{shorten(t.text, 40)}"' for t in found[:_LISTED])
-        more = f" and {len(found) - _LISTED} more" if len(found) > _LISTED else ""
-        raise MemfileError(f'"{shorten(query)}" has {len(found)} matches: {listed}{more}.')
+        listed = first_of([f'{t.id} "{shorten(t.text, 40)}"' for t in found], _LISTED)
+        raise MemfileError(f'"{shorten(query)}" has {len(found)} matches: {listed}.')
     return found[0]

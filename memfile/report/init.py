@@ -4,6 +4,7 @@ import shlex
 from typing import Any, NamedTuple
 
 from memfile import install
+from memfile.display import first_of
 from memfile.hosts import table
 from memfile.install import source
 from memfile.project import Project
@@ -45,9 +46,8 @@ class CreatedView(NamedTuple):
         else:
             say((f"Created {self.name}", "bold green"), f" ({self.cost} of {self.budget} tokens).")
         if self.found:
-            named = [f"{name} ({cost} tokens)" for name, cost in list(self.found.items())[:_NAMED]]
-            more = f" and {len(self.found) - _NAMED} more" if len(self.found) > _NAMED else ""
-            (tell if self.dry_run else say)(f"Found {', '.join(named)}{more}.")
+            named = [f"{name} ({cost} tokens)" for name, cost in self.found.items()]
+            (tell if self.dry_run else say)(f"Found {first_of(named, _NAMED)}.")
         say_instructions_set(self.settings_file)
 
 

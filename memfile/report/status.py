@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from memfile.display import plural, shorten
+from memfile.display import first_of, plural, shorten
 from memfile.lint.run import FileReport
 from memfile.report.chains import can_draw, chain_json, figure, print_chains, shown_name
 from memfile.report.output import fields_of
@@ -116,10 +116,9 @@ def _not_at_start(status: Status) -> list[FileReport]:
 
 
 def _listed(files: list[FileReport]) -> str:
-    largest = sorted(files, key=lambda file: -file.tokens)[:_NAMED]
+    largest = sorted(files, key=lambda file: -file.tokens)
     names = [f"{shown_name(f.path)} {figure(Count(f.tokens, f.exact))}" for f in largest]
-    more = f" and {len(files) - _NAMED:,} more" if len(files) > _NAMED else ""
-    return f"{', '.join(names)}{more}; not loaded at the start here"
+    return f"{first_of(names, _NAMED)}; not loaded at the start here"
 
 
 def _label(text: str) -> Part:

@@ -86,7 +86,9 @@ def _edits_under_old_dates(file: CheckedFile) -> Iterator[tuple[Entry, Entry]]:
         _claim(fact) for document in file.baseline.documents if earlier for fact in document.facts
     }
     suspects = {fact for fact in file.facts if earlier and _claim(fact) not in known}
-    for old, new in pair_up(earlier[0].facts, file.document.facts) if suspects else ():
+    if not suspects:
+        return
+    for old, new in pair_up(earlier[0].facts, file.document.facts):
         if old and new and new in suspects and old.id != new.id:
             day, changed_on = new.day("confirmed"), file.baseline.changed_on(new) or file.today
             if day and day == old.day("confirmed") and day < changed_on:

@@ -69,8 +69,10 @@ def bad_structure(file: CheckedFile) -> Iterator[Problem]:
 
 def _missing_sections(file: CheckedFile) -> Iterator[Problem]:
     document = file.document
+    if document.kind is Kind.NOTES:
+        return
     required = [Section.FACTS] if file.is_store else [Section.RULES, Section.FACTS]
-    for section in required if document.kind is not Kind.NOTES else ():
+    for section in required:
         if not document.heading(section):
             spot = document.whole_line(document.header.line if document.header else 1)
             hint = f"Add the heading `## {section}`; it may stay empty."
