@@ -47,6 +47,12 @@ def trigger_of(folder: RuleFolder, text: str) -> Trigger:
     return Trigger(not patterns, patterns)
 
 
+def is_on_demand(name: str, text: str) -> bool:
+    """Whether this is a rule file that its host does not load at the start."""
+    folder = folder_of(name)
+    return folder is not None and not trigger_of(folder, text).is_always
+
+
 def match_nothing(patterns: list[str], tree: Tree) -> bool:
     """Whether no file fits any glob, even on the widest reading that a host may give it."""
     widened = []

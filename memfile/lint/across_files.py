@@ -71,9 +71,8 @@ class AcrossFiles:
             path = project.tree.follow(name)
             if path not in names:
                 continue
-            rule_folder = rule_files.folder_of(name)
-            text = self._parse(path).text if rule_folder else ""
-            is_scoped = bool(rule_folder and not rule_files.trigger_of(rule_folder, text).is_always)
+            text = self._parse(path).text if rule_files.folder_of(name) else ""
+            is_scoped = rule_files.is_on_demand(name, text)
             for loaded in reversed(instructions.with_imports([path])):
                 if loaded in names:
                     new = _Member(folders.scope_of(name), set(), is_scoped)

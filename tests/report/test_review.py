@@ -56,6 +56,19 @@ def test_json_has_the_same_evidence(shop):
     assert report["tokens_added"] > 100
 
 
+def test_a_rule_file_adds_to_every_call_only_if_it_loads_at_the_start(repo):
+    name, rule = ".claude/rules/billing.md", "- Round every amount to cents, as the ledger does\n"
+    scoped = "---\npaths: billing.py\n---\n"
+    repo.commit({"billing.py": "", name: scoped + "- Never round\n"})
+    repo.git("switch", "-qc", "work")
+    repo.commit({name: scoped + rule})
+    assert repo.run("review", "--format", "json").json["tokens_added"] == 0
+    assert "tokens a call once the rule file loads" in repo.run("review").out
+    repo.commit({name: rule, ".memfile.toml": "instructions = true\n"})
+    assert repo.run("review", "--format", "json").json["tokens_added"] > 0
+    assert "once the rule file loads" not in repo.run("review").out
+
+
 def test_a_mismatch_is_still_shown_after_its_line_has_moved(shop):
     shop.commit({"billing.py": "GRACE_DAYS = 45\n" + shop.read("billing.py")})
     out = shop.run("review").out

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memfile import tokens
+from memfile.chain.rule_files import is_on_demand
 from memfile.detect.safety.sensitive import is_sensitive
 from memfile.document import Document, Entry, Section
 from memfile.drift import Drift
@@ -114,7 +115,7 @@ class Triage:
         view = self.review.view
         if not document or view.is_store(document.name) or view.is_notes(document.name):
             return ""
-        return document.text
+        return "" if is_on_demand(document.name, document.text) else document.text
 
 
 def is_binding(change: Change) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from memfile.chain.rule_files import is_on_demand
 from memfile.display import mask, plural, shorten
 from memfile.document import Entry
 from memfile.lint.finding import Finding
@@ -74,7 +75,11 @@ def by_author(changes: list[Change]) -> dict[str, list[Change]]:
 def cost(review: Review, change: Change) -> str:
     if review.view.is_store(change.path):
         return "in the store, which is not loaded"
-    return _signed(token_cost(change))
+    cost = _signed(token_cost(change))
+    document = change.pair.new or change.pair.old
+    if document and is_on_demand(document.name, document.text):
+        return f"{cost} once the rule file loads"
+    return cost
 
 
 def placement(change: Change) -> str:
