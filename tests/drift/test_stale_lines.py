@@ -496,3 +496,12 @@ def test_ignored_tracked_files_and_new_files_are_searched_too(repo):
     repo.commit({".gitignore": "a.py\n"})
     (repo.path / "b.py").rename(repo.path / "c.py")
     assert messages(repo) == []
+
+
+def test_a_large_tree_is_judged_alike_whether_or_not_its_sample_has_the_name(repo):
+    names = [f"load_part_{number}" for number in range(12)]
+    code = {f"src/m{number:04}.py": "pass\n" for number in range(1100)}
+    code |= {f"src/m{number:04}.py": f"def {name}():\n" for number, name in enumerate(names)}
+    change(repo, code | {"CLAUDE.md": "".join(f"- Call `{name}` first\n" for name in names)})
+    change(repo, {"src/m0003.py": "pass\n"})
+    assert [message.split()[0] for message in messages(repo)] == ["`load_part_3`"]

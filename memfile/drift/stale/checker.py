@@ -71,10 +71,6 @@ class _Case:
             elif not examples or _example_key(suspect, writing) not in examples:
                 self.dated.append((suspect, writing))
 
-    @property
-    def search_words(self) -> list[str]:
-        return [word for suspect, _ in self.dated for word in suspect.claim.search_words]
-
 
 class StaleLines:
     def __init__(self, files: Files) -> None:
@@ -117,9 +113,7 @@ class StaleLines:
         cases = [_Case(subject, self._suspects(subject)) for subject in subjects]
         if any(case.undated for case in cases) and self.history:
             self._date([case for case in cases if case.undated])
-            self.now.search(word for case in cases for word in case.search_words)
-            for case in cases:
-                self._drop_witnessed(case)
+            self._search_the_present(cases)
             self._search_the_past(cases, self.history)
         return list(map(self._verdict_on, cases))
 
@@ -141,14 +135,24 @@ class StaleLines:
         for case, written in zip(cases, dates, strict=True):
             case.date(written)
 
+    def _search_the_present(self, cases: list[_Case]) -> None:
+        """Drop the suspects that the code bears out. Common words would bring too many lines."""
+        for code in filter(None, (self._sample, self.now)):
+            code.search(_search_words(cases))
+            for case in cases:
+                if cache := case.cache:
+                    case.dated = [p for p in case.dated if not _finds_witness(p[0], code, cache)]
+
+    @cached_property
+    def _sample(self) -> Present | None:
+        return self.now.sample()
+
     def _search_the_past(self, cases: list[_Case], history: "History") -> None:
         writings = {w for case in cases for one, w in case.dated if one.claim.search_words}
         commits = [writing.commit for writing in sorted(writings, key=attrgetter("time", "commit"))]
-        history.search(commits, [word for case in cases for word in case.search_words])
-
-    def _drop_witnessed(self, case: _Case) -> None:
-        if cache := case.cache:
-            case.dated = [pair for pair in case.dated if not self._finds_witness(pair[0], cache)]
+        history.search(commits, _search_words(cases))
+        dated = (pair for case in cases for pair in case.dated)
+        history.list_ahead({w.commit for one, w in dated if not one.claim.search_words})
 
     def _verdict_on(self, case: _Case) -> Verdict:
         verdict = Verdict([], [], {})
@@ -173,15 +177,6 @@ class StaleLines:
         path = cache.witnesses[suspect.key]
         lines = code_search.lines_of(path, self.now.text(path), claim.search_words)
         return bool(claim.witness(lines))
-
-    def _finds_witness(self, suspect: Statement, cache: "Cache") -> bool:
-        claim = suspect.claim
-        if not isinstance(claim, CodeClaim):
-            return False
-        path = claim.witness(self.now.lines_with(*claim.search_words))
-        if path:
-            cache.witnesses[suspect.key] = path
-        return bool(path)
 
     def _judge_dated(
         self, suspect: Statement, writing: "Writing", cache: "Cache", verdict: Verdict
@@ -275,6 +270,21 @@ class StaleLines:
             if not (isinstance(statement.claim, PathClaim) and causes.is_transient(cause)):
                 is_minor = doubts.is_minor(statement, cause, self.now)
                 yield StaleLine(statement, cause, bool(writing), is_minor)
+
+
+def _search_words(cases: list[_Case]) -> list[str]:
+    claims = (suspect.claim for case in cases for suspect, _ in case.dated)
+    return list({word for claim in claims for word in claim.search_words})
+
+
+def _finds_witness(suspect: Statement, code: Present, cache: "Cache") -> bool:
+    claim = suspect.claim
+    if not isinstance(claim, CodeClaim):
+        return False
+    path = claim.witness(code.lines_with(*claim.search_words))
+    if path:
+        cache.witnesses[suspect.key] = path
+    return bool(path)
 
 
 def _example_key(statement: Statement, writing: "Writing") -> str:

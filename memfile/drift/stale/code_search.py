@@ -1,11 +1,12 @@
 """Searching a tree's code and configuration for words, with `git grep`."""
 
+import fnmatch
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from memfile.git.repo import GitError, Repo, names
@@ -50,9 +51,13 @@ def is_product(path: str) -> bool:
 
 def is_searched(path: str) -> bool:
     """Whether a file is code or configuration, as `grep` takes it."""
-    if any(fnmatchcase(path, pattern) for pattern in _LEFT_OUT):
-        return False
-    return path.endswith(_SUFFIXES) or any(fnmatchcase(path, pattern) for pattern in _NAMES)
+    is_code = path.endswith(_SUFFIXES) or _matcher(_NAMES)(path)
+    return bool(is_code) and not _matcher(_LEFT_OUT)(path)
+
+
+@cache
+def _matcher(globs: tuple[str, ...]) -> Callable[[str], object]:
+    return re.compile("|".join(map(fnmatch.translate, globs))).match
 
 
 def without_comment(line: str) -> str:
@@ -120,13 +125,22 @@ def grep(
     pathspecs = [f":(literal){path}" for path in only] or _PATHSPECS
     plain = ("--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
     command, where = ("grep", "-I", "-z", *plain), (commit or option, "--", *pathspecs)
-    pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)"
+    pattern = rf"(?<!\w){_any_of(sorted(words))}(?!\w)"
     try:  # one Perl pattern is many times faster than a fixed string for each word
         rows = repo.run(*command, "-P", "-e", pattern, *where, ok=(0, 1))
     except GitError:  # git can be built without Perl patterns
         fixed = "\n".join(words).encode()
         rows = repo.run(*command, "-w", "-F", "-f", "-", *where, stdin=fixed, ok=(0, 1))
     return Matches(rows.replace(f"{commit}:".encode(), b"") if commit else rows)
+
+
+def _any_of(words: Sequence[str]) -> str:
+    """A pattern for sorted words. Grouping them by their first letter halves a search's time."""
+    groups = (
+        re.escape(first) + "(?:" + "|".join(re.escape(word[1:]) for word in group) + ")"
+        for first, group in groupby(words, key=lambda word: word[0])
+    )
+    return f"(?:{'|'.join(groups)})"
 
 
 def changed(repo: Repo, one: str, other: str) -> list[str]:

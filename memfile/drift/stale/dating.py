@@ -1,6 +1,5 @@
 """Which commit last wrote each line of a file."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
@@ -11,6 +10,7 @@ from memfile.drift.stale.cache import Cache
 from memfile.drift.stale.history import History
 from memfile.git import blame
 from memfile.git.repo import GitError
+from memfile.git.threads import map_at_once
 from memfile.git.trees import Tree
 from memfile.system.disk import encoding_of
 
@@ -62,12 +62,7 @@ class Dating:
     def _dated(self, versions: list[_Version], tip: str) -> list[dict[int, Writing]]:
         if first := self._as_first_commit(tip):
             return [dict.fromkeys(version.places, first) for version in versions]
-        if len(versions) == 1:
-            return [self._blamed(versions[0])]
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(os.cpu_count()) as pool:  # each thread only waits for git
-            return list(pool.map(self._blamed, versions))
+        return map_at_once(self._blamed, versions)
 
     def _version(self, document: Document, tip: str) -> _Version:
         path, lines = self._committed(document, tip)

@@ -5,12 +5,14 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import NamedTuple
 
-from memfile.drift.stale.snapshots import Commit, Snapshot
+from memfile.drift.stale.snapshots import Changes, Commit, Snapshot
 from memfile.git.paths import Paths
 from memfile.git.repo import PLAIN_LOG, GitError, Repo, names
+from memfile.git.threads import map_at_once
 from memfile.git.trees import GitTree, Tree
 from memfile.system import inputs
 
@@ -53,14 +55,19 @@ class History:
 
     def search(self, commits: Iterable[str], words: Sequence[str]) -> None:
         """Have `lines_with` ready at each commit, reading a file again only where it differs."""
-        previous: Commit | None = None
-        for snapshot in map(self.at, commits):
+        snapshots = list(map(self.at, commits))
+        steps = map_at_once(partial(_search, words), list(pairwise([None, *snapshots])))
+        for snapshot, changes in zip(snapshots, steps, strict=True):
             with suppress(GitError):  # the claims that need this commit will be named as unchecked
-                if previous:
-                    snapshot.search_after(previous, words)
-                else:
-                    snapshot.search(words)
-                previous = snapshot
+                if changes:
+                    snapshot.search_after(changes, words)
+            with suppress(GitError):
+                snapshot.search(words)
+
+    def list_ahead(self, commits: Iterable[str]) -> None:
+        """Have the names of each commit's files ready."""
+        with suppress(GitError):
+            map_at_once(Commit.list_ahead, list(map(self.at, commits)))
 
     def log(
         self, start: str | None, end: str, paths: Iterable[str] = (), *, branches: bool = False
@@ -130,6 +137,17 @@ class History:
             if was_empty and files:
                 times_filled += 1
         return times_filled > 1
+
+
+def _search(words: Sequence[str], pair: tuple[Commit | None, Commit | None]) -> Changes | None:
+    """Search the first commit whole, and of each other one what has changed."""
+    before, commit = pair
+    assert commit
+    with suppress(GitError):
+        if before:
+            return commit.changes_since(before, words)
+        commit.search(words)
+    return None
 
 
 def renamed_folder(folder: str, before: Snapshot, renames: dict[str, str]) -> str | None:

@@ -39,7 +39,7 @@ def normal(name: str) -> str:
 
 def paths(snapshot: Snapshot) -> list[str]:
     """Every manifest."""
-    return [path for suffix in _READERS for path in snapshot.files_ending(suffix)]
+    return snapshot.files_ending(*_READERS)
 
 
 def near(snapshot: Snapshot, folder: str) -> dict[str, Manifest]:

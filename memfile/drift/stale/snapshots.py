@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from memfile.drift.files import Files, with_folders
 from memfile.drift.stale import code_search
@@ -17,14 +17,20 @@ from memfile.system import inputs
 
 _WORDS_AT_ONCE = 500
 _MOST_NAMED = 1000 if os.name == "posix" else 100  # files on one command line
+_SMALL_TREE = 1000  # files; up to here, a search is quick enough without a sample first
+_SAMPLED = 10  # one file in so many
 
 _Result = TypeVar("_Result")
 
 
 class Snapshot:
-    """Paths are relative to the root. A folder exists while it has a file."""
+    """Paths are relative to the root. A folder exists while it has a file.
 
-    def __init__(self) -> None:
+    With `only`, searches are limited to those files.
+    """
+
+    def __init__(self, only: Sequence[str] = ()) -> None:
+        self._only = only
         self._derived: dict[tuple[object, ...], Any] = {}
         self._matches: dict[str, Matches] = {}  # by word
 
@@ -73,9 +79,11 @@ class Snapshot:
         for pattern in (f"/{ending}\0", f"/{ending}/"):
             yield from self._paths_up_to(pattern)
 
-    def files_ending(self, suffix: str) -> list[str]:
-        """The files whose path, with a slash before it, ends in `suffix`."""
-        return list(self._paths_up_to(f"{suffix}\0"))
+    def files_ending(self, *suffixes: str) -> list[str]:
+        """The files whose path, with a slash before it, ends in each suffix in turn."""
+        inputs.note_names(*(f"{suffix}\0" for suffix in suffixes))
+        found = [path for path in self._listing.split("\0") if path.endswith(suffixes)]
+        return [path[1:] for suffix in suffixes for path in found if path.endswith(suffix)]
 
     def _paths_up_to(self, pattern: str) -> Iterator[str]:
         inputs.note_names(pattern)
@@ -121,8 +129,8 @@ def _by_folder(snapshot: Snapshot) -> dict[str, list[str]]:
 class Present(Snapshot):
     """The tree that is being checked: the working tree, the index or a commit."""
 
-    def __init__(self, files: Files) -> None:
-        super().__init__()
+    def __init__(self, files: Files, only: Sequence[str] = ()) -> None:
+        super().__init__(only)
         self.files = files
 
     @cached_property
@@ -133,24 +141,34 @@ class Present(Snapshot):
         for line in super().lines_with(*words):
             inputs.note_contents(inputs.exactly(line.path))
             yield line
-        inputs.note_words(words)  # the reader has not stopped early, so one more line may matter
+        if not self._only:  # the reader has not stopped early, so one more line may matter
+            inputs.note_words(words)
+
+    def sample(self) -> "Present | None":
+        """A few files from all over a large tree, which are enough to find a common word."""
+        paths = self._listing.split("\0/")[1:-1]
+        if len(paths) <= _SMALL_TREE:
+            return None
+        step = max(_SAMPLED, len(paths) // _MOST_NAMED)
+        some = list(filter(code_search.is_searched, paths[::step]))
+        return Present(self.files, some) if some else None
 
     def _grep(self, words: Sequence[str]) -> Matches:
-        repo, tree = self.files.repo, self.files.tree
+        repo, tree, only = self.files.repo, self.files.tree, self._only
         if not repo:
             return Matches()
         if isinstance(tree, GitTree) and tree.commit:
-            return code_search.grep(repo, words, commit=tree.commit)
+            return code_search.grep(repo, words, commit=tree.commit, only=only)
         is_sparse = (repo.git_dir / "info/sparse-checkout").exists()
         if is_sparse or not isinstance(tree, WorkingTree):
-            return code_search.grep(repo, words, option="--cached")
-        tracked = code_search.grep(repo, words, option="--no-untracked")
+            return code_search.grep(repo, words, option="--cached", only=only)
+        tracked = code_search.grep(repo, words, option="--no-untracked", only=only)
         new = list(filter(code_search.is_searched, tree.untracked))
-        if not new:
+        if only or not new:
             return tracked
         # `--untracked` alone would leave out the tracked files that an ignore rule matches.
-        only = new if len(new) <= _MOST_NAMED else []
-        return tracked.updated(code_search.grep(repo, words, option="--untracked", only=only))
+        named = new if len(new) <= _MOST_NAMED else []
+        return tracked.updated(code_search.grep(repo, words, option="--untracked", only=named))
 
     def text(self, path: str) -> str:
         return (self.files.read(path) or b"").decode("utf-8-sig", "replace")
@@ -168,37 +186,51 @@ class Present(Snapshot):
 
 
 class Commit(Snapshot):
-    """An earlier commit. With `only`, searches are limited to those files.
-
-    What the clone lacks raises GitError, and is never taken for absent.
-    """
+    """An earlier commit. What the clone lacks raises GitError, and is never taken for absent."""
 
     def __init__(self, repo: Repo, commit: str, only: Sequence[str] = ()) -> None:
-        super().__init__()
+        super().__init__(only)
         self._repo = repo
         self._commit = commit
-        self._only = only
 
     @cached_property
     def _listing(self) -> str:
+        return self._read_listing()
+
+    def _read_listing(self) -> str:
         return inputs.listing(names(self._repo.run("ls-tree", "-rz", "--name-only", self._commit)))
+
+    def list_ahead(self) -> None:
+        """Have the listing ready. Python 3.11 would let one thread at a time into the property."""
+        if "_listing" not in vars(self):
+            self._listing = self._read_listing()
 
     def _grep(self, words: Sequence[str]) -> Matches:
         return code_search.grep(self._repo, words, commit=self._commit, only=self._only)
 
-    def search_after(self, other: "Commit", words: Sequence[str]) -> None:
-        """`search`, taking the lines of unchanged files from a commit that has had the same."""
+    def changes_since(self, other: "Commit", words: Sequence[str]) -> "Changes | None":
+        """The files that differ from another commit's, searched. None if all of them have been."""
         if not (wanted := self._unsearched(words)):
-            return
-        changed = code_search.changed(self._repo, other._commit, self._commit)
-        if len(changed) > _MOST_NAMED:
+            return None
+        paths = code_search.changed(self._repo, other._commit, self._commit)
+        if len(paths) > _MOST_NAMED:
             self.search(wanted)
-            return
-        in_changed = Commit(self._repo, self._commit, changed)
-        for known, together in groupby(wanted, key=other._matches.__getitem__):
-            some = list(together)
-            newer = in_changed._grep(some) if changed else Matches()
-            self._matches |= dict.fromkeys(some, known.updated(newer, changed))
+            return None
+        searched = Commit(self._repo, self._commit, paths)
+        if paths:
+            searched.search(wanted)
+        return Changes(other, paths, searched)
+
+    def search_after(self, changes: "Changes", words: Sequence[str]) -> None:
+        """`search`, taking the lines of the unchanged files from the other commit."""
+        wanted, nothing = self._unsearched(words), Matches()
+        changes.before.search(wanted)
+
+        def sources(word: str) -> tuple[Matches, Matches]:
+            return changes.before._matches[word], changes.after._matches.get(word, nothing)
+
+        for (known, newer), some in groupby(wanted, key=sources):
+            self._matches |= dict.fromkeys(some, known.updated(newer, changes.paths))
 
     def exists(self, path: str) -> bool:
         """One read of the folder above answers this, without a listing of the whole tree."""
@@ -218,3 +250,9 @@ class Commit(Snapshot):
         if found is None or found.kind != "blob":
             return ""
         return found.data.decode("utf-8-sig", "replace")
+
+
+class Changes(NamedTuple):
+    before: Commit
+    paths: list[str]
+    after: Commit  # limited to the paths
