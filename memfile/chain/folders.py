@@ -1,6 +1,7 @@
 """Folders of a project. Each is named with its slash, and the root is the empty string."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 from memfile.git.trees import WorkingTree
@@ -16,6 +17,7 @@ def from_root(folder: str) -> list[str]:
     return ["", *(folder[:end] for end in ends)]
 
 
+@lru_cache(maxsize=4096)
 def scope_of(name: str) -> str:
     """The folder that an instruction file is for: `web/` for `web/.claude/rules/api.md`."""
     path = f"/{name}"

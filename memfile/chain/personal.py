@@ -38,10 +38,12 @@ def memory_folder(project: Project, host: Host) -> Path | None:
 
 
 def is_in_host_folder(project: Project, name: str) -> bool:
+    return _is_named_so(project, name) or bool(own_memory.host_of(str(project.root / name)))
+
+
+def _is_named_so(project: Project, name: str) -> bool:
     path = (project.root / name).as_posix()
-    if "/.claude/agent-memory" in path:  # that of a subagent
-        return True
-    return own_memory.is_spelled_like(path) or own_memory.host_of(path) is not None
+    return "/.claude/agent-memory" in path or own_memory.is_spelled_like(path)  # or a subagent's
 
 
 def memory_indexed_by(project: Project, document: Document) -> OwnMemory | None:
@@ -53,7 +55,7 @@ def memory_indexed_by(project: Project, document: Document) -> OwnMemory | None:
         return host.own_memory
     # Claude Code's folder can be moved or copied, so outside git it may be anywhere.
     is_outside_git = project.is_outside(name) or not project.repo
-    if is_in_host_folder(project, name) or (is_outside_git and document.kind is Kind.FREE_FORM):
+    if _is_named_so(project, name) or (is_outside_git and document.kind is Kind.FREE_FORM):
         return CLAUDE.own_memory
     return None
 

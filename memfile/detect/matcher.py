@@ -77,6 +77,10 @@ class Index:
         return frozenset(self.folded.split())
 
     @cached_property
+    def lower(self) -> str:
+        return self.text.lower()
+
+    @cached_property
     def _bounds(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer(_BREAK, self.text)), len(self.text)]
 
@@ -128,20 +132,20 @@ class Pattern:
         self.unless = unless
         self.whole = whole
 
-    def may_match(self, text: str, words: frozenset[str]) -> bool:
-        """Whether a text with these folded words is worth trying."""
+    def may_match(self, lower: str, words: frozenset[str]) -> bool:
+        """Whether a text is worth trying, given its lower case and its folded words."""
         if any(map(words.isdisjoint, self.needs)):
             return False
-        return not self.marks or any(map(text.lower().__contains__, self.marks))
+        return not self.marks or any(map(lower.__contains__, self.marks))
 
     def matches(self, text: str) -> Iterator[tuple[int, re.Match[str]]]:
         """Each match within its sentence, after the offset of that sentence in `text`."""
         known = index(text)
-        if not self.may_match(text, known.words):
+        if not self.may_match(known.lower, known.words):
             return
         for start, end in self._places(known):
             sentence = text[start:end]
-            if not self.may_match(sentence, frozenset(known.folded[start:end].split())):
+            if not self.may_match(sentence.lower(), frozenset(known.folded[start:end].split())):
                 continue
             for match in _compile(self.regex).finditer(sentence):
                 if not self._is_void(match):

@@ -63,6 +63,12 @@ def date_or_none(text: str) -> date | None:
         return None
 
 
+@lru_cache(maxsize=4096)
+def respelled(text: str) -> str:
+    """A date in its standard spelling; anything else as it is."""
+    return str(date_or_none(text) or text)
+
+
 def read_budget(text: str) -> int | None:
     """The positive number of tokens in `2000 tokens`, `1,200` or `2k`."""
     number = text.lower().strip("`*~. ").removesuffix("s").removesuffix("token").strip()

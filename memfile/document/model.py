@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from memfile.document import fields
 from memfile.document.blocks import Block
-from memfile.document.dates_and_budgets import date_or_none, read_budget
+from memfile.document.dates_and_budgets import date_or_none, read_budget, respelled
 from memfile.document.fields import Field, Parts
 from memfile.system.disk import Encoding
 
@@ -77,6 +77,9 @@ class Anchor(NamedTuple):
     offset: int
     line: int
     column: int
+
+
+_OFFSET = attrgetter("offset")
 
 
 class Entry:
@@ -158,10 +161,8 @@ class Entry:
         """The fields that have a value, with dates in their standard spelling."""
         values = {}
         for name, field in self.fields.items():
-            if name in fields.DATES and (day := date_or_none(field.value)):
-                values[name] = str(day)
-            elif field.value:
-                values[name] = field.value
+            if field.value:
+                values[name] = respelled(field.value) if name in fields.DATES else field.value
         return values
 
     @property
@@ -174,12 +175,13 @@ class Entry:
 
     def standard(self, changes: Mapping[str, str] | None = None) -> str:
         """The entry in standard form, without a bullet: equal for entries that say the same."""
-        return fields.compose(self.text, {**self.values, **(changes or {})}, self.names)
+        values = {**self.values, **changes} if changes else self.values
+        return fields.compose(self.text, values, self.names)
 
     def spot(self, start: int = 0, end: int | None = None) -> Spot:
         """Where `raw[start:end]` begins in the file; by default, the entry's text."""
         end = len(self.text) if end is None else end
-        index = bisect_right(self.anchors, start, key=lambda anchor: anchor.offset)
+        index = bisect_right(self.anchors, start, key=_OFFSET)
         anchor = self.anchors[index - 1]
         if index < len(self.anchors):
             end = min(end, self.anchors[index].offset - 1)

@@ -122,6 +122,7 @@ def respell(written: str, old: Place, new: Place) -> str:
     return text if is_right or old == new else str(new)
 
 
+@lru_cache(maxsize=1024)  # facts share their sources
 def is_placeholder(source: str) -> bool:
     """Whether `source` names nothing: `unknown`, or a slot from a prompt such as `FILE:LINE`."""
     text = source.strip("`\"'* ")
@@ -135,6 +136,7 @@ def is_placeholder(source: str) -> bool:
     return _PLACEHOLDERS.issuperset(words) and ("." not in text.rstrip("."))
 
 
+@lru_cache(maxsize=1024)
 def is_outside(source: str, trusted: tuple[str, ...] = ()) -> bool:
     """Whether `source` names only outside content: web pages, emails or uploads."""
     return all(_is_outside(part.strip("`<> "), trusted) for part in split_sources(source))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from memfile.drift.compare import Comparer
     from memfile.drift.stale.checker import StaleLines
 
+_UNCHECKED = Evidence(State.UNCHECKED)
+
 
 class Whereabouts(NamedTuple):
     """The verdict on one citation, and the file and lines that have its evidence now."""
@@ -146,7 +148,7 @@ class Drift:
     def _check(self, document: Document, fact: Entry) -> Evidence:
         cited, written = self.citations(document, fact), fact.get("source")
         if not cited:
-            return Evidence(State.UNCHECKED)
+            return _UNCHECKED
         found = [self._find(document, fact, citation) for citation in cited]
         verdicts, to_fix, to_confirm = [], [], []
         for citation, (verdict, path, lines) in zip(cited, found, strict=True):

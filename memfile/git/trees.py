@@ -152,6 +152,8 @@ class WorkingTree(Tree):
         if not stays_inside(name):
             return None
         inputs.note_on_disk(self._prefix + name)
+        if _is_plain(self._prefix, name):
+            return name
         real = os.path.realpath(self._prefix + name)
         inside = real.removeprefix(self._prefix).replace(os.sep, "/")
         return inside if real.startswith(self._prefix) and stays_inside(inside) else None
@@ -163,6 +165,15 @@ class WorkingTree(Tree):
         if data is None and self.repo and target and target in self._left_out:
             return self.repo.listed_file(f":0:{target}", target)
         return data
+
+
+def _is_plain(root: str, name: str) -> bool:
+    """Whether `realpath` would leave `name` as it is. That would go through the root too."""
+    if os.name != "posix" or name == "." or name != posixpath.normpath(name):
+        return False
+    while name and not os.path.islink(root + name):  # noqa: PTH114
+        name = name.rpartition("/")[0]
+    return not name
 
 
 class GitTree(Tree):

@@ -47,12 +47,11 @@ class Comparison:
         """The filed entries that this one repeats or contradicts, the most alike first."""
         if first_copy := self._first_copies.get(_identity(path, entry, layout)):
             return [first_copy]
-        new = _Filed(path, entry, layout)
         found = []
         for text in _readings(entry):
             for position, relation in self._index.matches(text):
                 other = self._filed[position]
-                if _share_a_subject(new, other):
+                if _share_a_subject(_Filed(path, entry, layout), other):
                     found.append(Related(other.path, other.entry, relation))
         return list(dict.fromkeys(found))
 
@@ -63,7 +62,8 @@ def _identity(path: str, entry: Entry, layout: Layout | None) -> object:
 
 
 def _readings(entry: Entry) -> list[str]:
-    return list(dict.fromkeys([entry.text, without_topic(entry.text)]))
+    statement = without_topic(entry.text)
+    return [entry.text] if statement == entry.text else [entry.text, statement]
 
 
 def _share_a_subject(new: _Filed, other: _Filed) -> bool:

@@ -179,6 +179,8 @@ def _in_parallel(
     shared = (project.root, names, everything, uses_cache)
     pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker, shared)
     try:
+        for _ in range(processes):  # each starts with its first job, so give it one at once
+            pool.submit(int)
         # Tokens are counted here, so that only one process holds the whole vocabulary.
         jobs = [pool.submit(_work, batch, _count(project, batch)) for batch in batches]
         results = [job.result() for job in project.track(jobs, _LABEL)]

@@ -2,19 +2,22 @@
 
 A tokenizer splits text into pieces (roughly words), then merges each piece's bytes into tokens.
 Set up in full, tiktoken loads 200,000 tokens and compiles a pattern for all of Unicode. For short
-texts, the pattern lists only the characters at hand, and tiktoken gets only the tokens found in
-the pieces.
+texts, the pattern lists only the characters at hand, and each merge is looked up in the index.
 """
 
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
-
-from tiktoken import Encoding
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from memfile.tokens.index import Index, Ranks
 
+if TYPE_CHECKING:
+    from tiktoken import Encoding
+
 _BYTES = {bytes([byte]): byte for byte in range(256)}
+_PUNCTUATION = frozenset("·•–—‘’“”…→")  # in none of the classes below
 _ASCII = frozenset(map(chr, range(128)))
 
 # The character classes of o200k_base's pattern: their Unicode definition, and their ASCII members.
@@ -41,6 +44,8 @@ _PIECE = "|".join(
 _WORD = r"\s*+\S++(?:(?! )\s++\S*+)*+|\s++"
 
 _LOOK_UP_AT_MOST = 100_000  # bytes of text; past this, loading every token is faster
+_LONGEST_LOOKED_UP = 1000  # characters of a piece, whose merging takes quadratic time
+_NO_TOKEN = 2**31  # a rank after all others
 _REMEMBER_AT_MOST = 100_000  # pieces; a server counts for days
 
 
@@ -48,34 +53,44 @@ class Tokenizer:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._costs: dict[str, int] = {}
+        self._rank = lru_cache(_REMEMBER_AT_MOST)(self._look_up)
 
     def count_each(self, texts: Sequence[str]) -> list[int]:
         texts = [_well_formed(text) for text in texts]
         if sum(len(text.encode()) for text in texts) > _LOOK_UP_AT_MOST:
-            return [self._count(re.findall(_WORD, text), self._in_full) for text in texts]
-        splitter = _splitter(frozenset("".join(texts)) - _ASCII)
-        return [self._count(splitter.findall(text), self._looked_up) for text in texts]
+            return [self._count(re.findall(_WORD, text), self._count_in_full) for text in texts]
+        splitter = _splitter(frozenset("".join(texts)) - _ASCII - _PUNCTUATION)
+        return [self._count(splitter.findall(text), self._merged) for text in texts]
 
-    def _count(self, pieces: list[str], price: Callable[[set[str]], dict[str, int]]) -> int:
+    def _count(self, pieces: list[str], price: Callable[[str], int]) -> int:
         if len(self._costs) > _REMEMBER_AT_MOST:
             self._costs = {}
         costs = self._costs
-        if new := set(pieces).difference(costs):
-            costs.update(price(new))
+        costs.update({piece: price(piece) for piece in set(pieces).difference(costs)})
         return sum(map(costs.__getitem__, pieces))
 
-    def _looked_up(self, pieces: set[str]) -> dict[str, int]:
-        merge = _encoding("(?s).+", self._ranks_for(pieces)).encode_ordinary
-        return {piece: len(merge(piece)) for piece in pieces}
+    def _merged(self, piece: str) -> int:
+        """Byte-pair encoding: join the neighbours that make the lowest rank, while any do."""
+        if len(piece) > _LONGEST_LOOKED_UP:
+            return self._count_in_full(piece)
+        data = piece.encode()
+        if self._rank(data) != _NO_TOKEN:
+            return 1
+        parts = [data[at : at + 1] for at in range(len(data))]
+        ranks = self._ranks_of_pairs(parts)
+        while ranks and min(ranks) != _NO_TOKEN:
+            at = ranks.index(min(ranks))
+            parts[at : at + 2] = [parts[at] + parts[at + 1]]
+            before = max(at - 1, 0)
+            ranks[before : at + 2] = self._ranks_of_pairs(parts[before : at + 2])
+        return len(parts)
 
-    def _in_full(self, words: set[str]) -> dict[str, int]:
-        return {word: self._count_in_full(word) for word in words}
+    def _ranks_of_pairs(self, parts: list[bytes]) -> list[int]:
+        return [self._rank(first + second) for first, second in pairwise(parts)]
 
-    def _ranks_for(self, pieces: set[str]) -> Ranks:
-        # tiktoken takes a piece that is a token as it stands, so its parts are not needed.
-        raw = {piece.encode() for piece in pieces}
-        tokens = self._index.among(raw)
-        return tokens | self._index.within(raw.difference(tokens))
+    def _look_up(self, token: bytes) -> int:
+        rank = self._index.rank(token)
+        return _NO_TOKEN if rank is None else rank
 
     def _count_in_full(self, text: str) -> int:
         try:
@@ -85,7 +100,7 @@ class Tokenizer:
             return self._count_in_full(text[:half]) + self._count_in_full(text[half:])
 
     @cached_property
-    def _full(self) -> Encoding:
+    def _full(self) -> "Encoding":
         classes = {name: definition for name, (definition, _) in _CLASSES.items()}
         return _encoding(_PIECE % classes, self._index.everything())
 
@@ -117,9 +132,11 @@ def _members(definition: str, characters: str) -> str:
 
 
 @cache
-def _sieve(definition: str) -> Encoding:
+def _sieve(definition: str) -> "Encoding":
     return _encoding(f"[{definition}]", _BYTES)
 
 
-def _encoding(pattern: str, ranks: Ranks) -> Encoding:
+def _encoding(pattern: str, ranks: Ranks) -> "Encoding":
+    from tiktoken import Encoding
+
     return Encoding("memfile", pat_str=pattern, mergeable_ranks=ranks, special_tokens={})

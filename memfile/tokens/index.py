@@ -2,9 +2,8 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterable
 from contextlib import closing
-from functools import cache
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Self
 
@@ -33,13 +32,13 @@ class Index:
     def open(cls, path: Path) -> Self | None:
         """The index saved at `path`, unless it is missing or damaged."""
         try:
-            content = path.read_bytes()
-            if int.from_bytes(content[_USER_VERSION]) != _checksum(content):
-                return None
+            with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+                if int.from_bytes(content[_USER_VERSION]) != _checksum(content):
+                    return None
             address = f"{path.absolute().as_uri()}?immutable=1"
             database = sqlite3.connect(address, uri=True, check_same_thread=False)
             database.execute("SELECT rank FROM ranks LIMIT 1").fetchall()
-        except (OSError, sqlite3.Error):
+        except (OSError, ValueError, sqlite3.Error):  # an empty file cannot be mapped
             return None
         return cls(database)
 
@@ -58,32 +57,14 @@ class Index:
     def everything(self) -> Ranks:
         return dict(self._database.execute("SELECT token, rank FROM ranks"))
 
-    def among(self, pieces: Iterable[bytes]) -> Ranks:
-        """Those `pieces` that are tokens."""
-        found = ((piece, *self._first_from(piece)) for piece in pieces)
-        return {token: rank for piece, token, rank in found if token == piece}
-
-    def within(self, pieces: Iterable[bytes]) -> Ranks:
-        """Every token that occurs somewhere in one of `pieces`."""
-        ranks = {}
-        first_from = cache(self._first_from)
-        for piece in pieces:
-            for start in range(len(piece)):
-                for end in range(start + 1, len(piece) + 1):
-                    token, rank = first_from(prefix := piece[start:end])
-                    if not token.startswith(prefix):
-                        break
-                    if token == prefix:
-                        ranks[token] = rank
-        return ranks
-
-    def _first_from(self, prefix: bytes) -> tuple[bytes, int]:
-        query = "SELECT token, rank FROM ranks WHERE token >= ? ORDER BY token LIMIT 1"
-        return self._database.execute(query, (prefix,)).fetchone() or (b"", 0)
+    def rank(self, token: bytes) -> int | None:
+        """None if these bytes are no token."""
+        row = self._database.execute("SELECT rank FROM ranks WHERE token = ?", (token,)).fetchone()
+        return row[0] if row else None
 
     def __del__(self) -> None:
         self._database.close()
 
 
-def _checksum(content: bytes) -> int:
+def _checksum(content: bytes | mmap) -> int:
     return zlib.crc32(memoryview(content)[_HEADER_SIZE:]) >> 1  # the field is signed

@@ -68,7 +68,7 @@ class TestEachPattern:
 
     def test_its_near_miss_is_tried_and_passes(self, pattern, detector):
         text = filled(pattern.passes)
-        assert pattern.may_match(text, frozenset(fold(text).split()))
+        assert pattern.may_match(text.lower(), frozenset(fold(text).split()))
         assert not detector(text)
 
     def test_time_is_linear(self, pattern, detector):

@@ -26,8 +26,10 @@ TRICKY = [
         "返金期間は90日です。Срок возврата — 90 дней",
         "a lone \ud800 surrogate",
         "x" * 5000 + " " * 5000 + "=" * 5000,
+        "x" * 900 + " " * 900 + "=" * 900,
+        "It’s “done” — a·b • c–d ‘e’… f → g",
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_counts_as_tiktoken_does(text, reference):
     assert tokens.count(text) == Count(reference(text), exact=True)

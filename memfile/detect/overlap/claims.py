@@ -57,6 +57,7 @@ _UNITS: dict[str, tuple[str, float]] = {
     **{stem(unit): ("time", days * 86400) for unit, days in _DAYS.items()},
     **{stem(unit): ("size", size) for unit, size in _BYTES.items()},
 }
+_CONTRARY = NEGATIONS | {"instead", "rather"}
 _MAX_VALUE_WORDS = 5
 _MAX_SLOTS = 6
 
@@ -90,14 +91,15 @@ def read(text: str) -> Claim:
 
 
 def _has_a_digit(term: str) -> bool:
-    return any(map(str.isdigit, term))
+    return term.isdigit() or any(map(str.isdigit, term))
 
 
 def _polarity(words: tuple[str, ...], parts: list[tuple[str, ...]]) -> tuple[bool, tuple[str, ...]]:
     """Whether the claim is negated, and the alternative that it turns down, if any."""
-    negated, rejected = False, tuple[str, ...]()
-    if NEGATIONS.isdisjoint(words) and "instead" not in words and "rather" not in words:
-        return negated, rejected
+    if _CONTRARY.isdisjoint(words):
+        return False, ()
+    negated = False
+    rejected: tuple[str, ...] = ()
     for at, word in enumerate(words):
         contrast = at > 0 and word in ("not", "never") and words[at - 1] in (",", "(")
         if contrast or word in ("instead", "rather"):
@@ -112,7 +114,8 @@ def _values(
 ) -> Iterator[tuple[Subject, frozenset[str]]]:
     """Each value that excludes others, with its subject."""
     words = plain_tokens(text)
-    verb = next((at for at in range(1, len(words)) if words[at] in VERBS), len(words))
+    first_verb = next(filter(VERBS.__contains__, words[1:]), None)
+    verb = words.index(first_verb, 1) if first_verb else len(words)
     if ":" in words[verb:] and key_of(text):  # "Test runs on: Linux"
         verb = words.index(":")
     if verb < len(words) and (complement := _complement(text, parts, verb)):
@@ -120,10 +123,7 @@ def _values(
     if "owns" in words[1:3]:  # "Sam owns billing" is "billing is owned by Sam"
         at = words.index("owns")
         yield ("by", frozenset().union(*parts[at + 1 :])), frozenset().union(*parts[:at])
-    for at in range(1, len(words)):
-        if not parts[at] and words[at] != "required":
-            continue
-        term = parts[at][0] if parts[at] else stem(words[at])
+    for at, term in _possible_values(words, parts):
         if term in _ALTERNATIVES and at > verb:
             yield (_ALTERNATIVES[term], terms - {term}), frozenset([term])
         elif term[0].isdigit() and (at > verb or words[at - 1] not in ("the", "a")):
@@ -136,9 +136,21 @@ def _values(
                 yield ("number", terms - {term}), frozenset([term])
 
 
+def _possible_values(words: tuple[str, ...], parts: list[tuple[str, ...]]) -> list[tuple[int, str]]:
+    """The numbers and the alternatives after the first word, each with its position."""
+    if "required" in words:  # otherwise a filler
+        pairs = zip(words, parts, strict=True)
+        parts = [(stem(word),) if word == "required" else part for word, part in pairs]
+    return [
+        (at, part[0])
+        for at, part in enumerate(parts)
+        if at and part and (part[0] in _ALTERNATIVES or not part[0].isalpha())
+    ]
+
+
 def _unit(parts: list[tuple[str, ...]], at: int) -> str:
     """The term after a number, in the same token as in `90-day`, or in the next."""
-    following = [term for part in parts[at : at + 2] for term in part][1:]
+    following = sum(parts[at : at + 2], ())[1:]
     return following[0] if following else ""
 
 

@@ -52,8 +52,8 @@ def _offsets(text: str) -> list[int]:
 
 
 @lru_cache(maxsize=1024)  # each rule goes through a file's entries
-def _words(text: str) -> frozenset[str]:
-    return frozenset(fold(text).split())
+def _lower_and_words(text: str) -> tuple[str, frozenset[str]]:
+    return text.lower(), frozenset(fold(text).split())
 
 
 class Patterns:
@@ -72,10 +72,14 @@ class Patterns:
 
     def find(self, text: str) -> Hit | None:
         """Where the first pattern that applies matches."""
-        words = _words(text)
-        for number in self._worth_trying(text, words):
+        lower, words = _lower_and_words(text)
+        marks = self._ascii_marks if text.isascii() else self._by_mark
+        present = [*filter(lower.__contains__, marks)] if marks else []
+        if not present and self._words.isdisjoint(words):
+            return None
+        for number in self._worth_trying(words, present):
             pattern = self.patterns[number]
-            if not pattern.may_match(text, words):
+            if not pattern.may_match(lower, words):
                 continue
             for offset, match in pattern.matches(prose_of(text)):
                 first = offset + match.end() - len(match[0].lstrip())
@@ -84,11 +88,10 @@ class Patterns:
                 return Hit(offsets[first], offsets[last] + 1, pattern.what)
         return None
 
-    def _worth_trying(self, text: str, words: frozenset[str]) -> list[int]:
+    def _worth_trying(self, words: frozenset[str], marks: list[str]) -> list[int]:
         numbers: set[int] = set()
         for word in self._words & words:
             numbers.update(self._by_word[word])
-        marks = self._ascii_marks if text.isascii() else self._by_mark
-        for mark in filter(text.lower().__contains__, marks):
+        for mark in marks:
             numbers.update(self._by_mark[mark])
         return sorted(numbers)

@@ -65,7 +65,7 @@ class _Case:
         suspects, self.undated = self.undated, []
         examples = self.cache.examples if self.cache else set()
         for suspect in suspects:
-            writing = written.get(suspect.spot.line)
+            writing = written.get(suspect.passage.line_of(suspect.start))
             if not writing:
                 self.undated.append(suspect)
             elif not examples or _example_key(suspect, writing) not in examples:
@@ -129,7 +129,8 @@ class StaleLines:
         """Find who wrote each suspect, and drop those that the cache can answer for."""
         for case in cases:
             case.cache = cache = self._dating.cache(case.subject.document)
-            case.undated = [one for one in case.undated if not self._has_witness(one, cache)]
+            if cache.witnesses:
+                case.undated = [one for one in case.undated if not self._has_witness(one, cache)]
         cases = [case for case in cases if case.undated]
         dates = self._dating.written([case.subject.document for case in cases])
         for case, written in zip(cases, dates, strict=True):

@@ -1,7 +1,6 @@
 """The stretches of a file that make claims about the repository as it is."""
 
 import hashlib
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -21,11 +20,12 @@ class Passage:
 
     def __init__(self, document: str, entry: Entry, line: int, text: str, is_code: bool) -> None:
         self.document = document
-        self.folder = posixpath.dirname(document)
+        self.folder = document.rpartition("/")[0]
         self.entry = entry
         self.line = line
         self.text = text
         self.is_code = is_code
+        self.code = _code_in(text, is_code) if is_code or "`" in text else []
 
     @cached_property
     def digest(self) -> str:
@@ -41,21 +41,13 @@ class Passage:
     def is_shell(self) -> bool:
         return self.language in _SHELLS
 
+    def line_of(self, position: int) -> int:
+        return self.line + self.text.count("\n", 0, position)
+
     def spot(self, start: int, end: int) -> Spot:
         """Where `text[start:end]` is in the file."""
         column = start - self.text.rfind("\n", 0, start)
-        return Spot(self.line + self.text.count("\n", 0, start), column, column + end - start)
-
-    @cached_property
-    def code(self) -> list[tuple[int, str]]:
-        """Each code span, or each line of a block of code, with where it starts."""
-        if self.is_code:
-            return [(line.start(), line[0]) for line in _LINE.finditer(self.text)]
-        return [
-            (line.start(), line[0])
-            for span in _CODE_SPAN.finditer(self.text)
-            for line in _LINE.finditer(self.text, *span.span(2))
-        ]
+        return Spot(self.line_of(start), column, column + end - start)
 
     @cached_property
     def _in_code(self) -> bytearray:
@@ -65,7 +57,7 @@ class Passage:
         return flags
 
     def is_in_code(self, position: int) -> bool:
-        return bool(self._in_code[position])
+        return bool(self.code and self._in_code[position])
 
     def before(self, position: int) -> str:
         """What comes shortly before a position: in code, on the same line."""
@@ -75,6 +67,12 @@ class Passage:
     def after(self, position: int) -> str:
         text = self.text[position : position + _NEAR]
         return text.partition("\n")[0] if self.is_code else text
+
+
+def _code_in(text: str, is_code: bool) -> list[tuple[int, str]]:
+    """Each code span, or each line of a block of code, with where it starts."""
+    spans = [(0, len(text))] if is_code else [span.span(2) for span in _CODE_SPAN.finditer(text)]
+    return [(line.start(), line[0]) for span in spans for line in _LINE.finditer(text, *span)]
 
 
 def passages(document: Document, entries: Sequence[Entry]) -> Iterator[Passage]:
@@ -106,12 +104,14 @@ def source_passage(document: Document, entry: Entry, cited: Sequence[str]) -> Pa
 
 
 def _before_fields(document: Document, entry: Entry) -> str:
-    lines = document.lines_of(entry)
-    if entry.fields:
-        first = entry.spot(min(field.start for field in entry.fields.values()))
-        lines = lines[: first.line - entry.line + 1]
-        lines[-1] = lines[-1][: first.column - 1]
-    return "\n".join(lines)
+    if not entry.fields:
+        return "\n".join(document.lines_of(entry))
+    start = min([field.start for field in entry.fields.values()])
+    if entry.line == entry.end:  # nearly every fact
+        return document.line(entry.line)[: entry.anchors[0].column - 1 + start]
+    first = entry.spot(start)
+    lines = document.lines_of(entry)[: first.line - entry.line + 1]
+    return "\n".join([*lines[:-1], lines[-1][: first.column - 1]])
 
 
 def _records_of_the_past(document: Document) -> set[Entry]:

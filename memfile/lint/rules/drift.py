@@ -45,20 +45,21 @@ def source_changed(file: CheckedFile) -> Iterator[Problem]:
     """
     unknown: dict[str, list[Entry]] = {}
     for fact in file.facts:
-        evidence, spot = file.run.drift.check(file.document, fact), fact.spot_of("source")
+        evidence = file.run.drift.check(file.document, fact)
         if evidence.state is State.CHANGED:
             hint = (
                 f"If it still holds, `memfile confirm {fact.id}`; "
                 f"if not, `memfile add TEXT --source SOURCE --replace {fact.id}`."
             )
-            yield Problem(spot, evidence.message, hint, details=evidence.diff)
+            yield Problem(fact.spot_of("source"), evidence.message, hint, details=evidence.diff)
         elif evidence.state is State.UNKNOWN:
             unknown.setdefault(evidence.message, []).append(fact)
         elif evidence.state is State.TOUCHED:
             file.run.touched.add((file.document.name, fact.line))
         if evidence.source and evidence.state is not State.MISSING:
             message = f"The evidence has moved to {evidence.source}."
-            yield Problem(spot, message, _FOLLOW, partial(_follow, file, fact), silent=True)
+            fix = partial(_follow, file, fact)
+            yield Problem(fact.spot_of("source"), message, _FOLLOW, fix, silent=True)
     for reason, facts in unknown.items():
         where = f"{file.document.name}:{_name(facts)}"
         file.run.skip("source-changed", f"{where}: {reason.removesuffix('.')}")
