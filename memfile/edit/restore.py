@@ -127,6 +127,8 @@ def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
         message = f'Restored "{shorten(copy.text)}" to {copy.path}.'
         if _is_rejected_file(copy):
             message = f"Restored all of {copy.path}."
+        elif copy.text == copy.path:
+            message = f"Restored the lines that were taken out of {copy.path}."
         return Answer("restored", copy.id, None, message, details=remarks)
 
     is_stored = session.project.is_store(copy.path) and not copy.is_whole

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
+from itertools import filterfalse
 from typing import NamedTuple
 
 from memfile.document import Document, Entry
@@ -10,6 +11,7 @@ from memfile.git.repo import GitError
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
+from memfile.project import protection
 
 _MOST_LISTED = 10
 _MOST_FOR_AGE_ALONE = 3
@@ -51,7 +53,7 @@ def _lines_of(run: LintRun, document: Document) -> Iterator[SuspectLine]:
     changes = _changes(run, {path for paths in named.values() for path in paths})
 
     for entry in document.entries:
-        if entry.kind not in _KINDS:
+        if entry.kind not in _KINDS or not (entry in findings or _makes_a_claim(entry)):
             continue
         line = SuspectLine(document, entry, findings.get(entry, []), None)
         days = [written[n].day for n in range(entry.line, entry.end + 1) if n in written]
@@ -66,10 +68,21 @@ def _lines_of(run: LintRun, document: Document) -> Iterator[SuspectLine]:
         yield line._replace(age=(run.today - max(days)).days, paths=paths, commits=len(commits))
 
 
+def _makes_a_claim(entry: Entry) -> bool:
+    """An import and the head of a table do not, however old they are."""
+    is_import = entry.text.startswith("@") and " " not in entry.text
+    is_table_head = entry.kind == "row" and entry.end > entry.line
+    return not (is_import or is_table_head)
+
+
 def _changes(run: LintRun, paths: set[str]) -> dict[str, list[tuple[str, date]]]:
-    """The commits that changed each file. A folder changes all the time, and is left out."""
+    """The commits that changed each file.
+
+    A folder changes all the time, and a line that points to a document holds whatever that says.
+    """
     history = run.drift.stale_lines.history
     files = sorted(path for path in paths if (run.project.root / path).is_file())
+    files = list(filterfalse(protection.is_markdown, files))
     found: dict[str, list[tuple[str, date]]] = {}
     if not (history and files):
         return found
