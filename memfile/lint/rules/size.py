@@ -27,19 +27,22 @@ def over_budget(file: CheckedFile) -> Iterator[Problem]:
     It is sent with every model call. While counts are estimates, an overrun within the
     estimate's margin is a warning.
     """
-    if file.is_free_form:
-        yield from _over_the_setting(file)
-    header, budget = file.document.header, file.document.budget
-    if file.is_store or not header or not budget or file.count.tokens <= budget:
+    document, budget = file.document, file.budget
+    if file.is_store or not budget or file.overrun <= 0:
         return
-    count = file.count
-    over = count._replace(tokens=count.tokens - budget)
+    if document.header:
+        spot, hint = document.header.spot_of("budget"), _how_to_shrink(file)
+        details = _what_to_drop(file, file.overrun)
+    else:
+        spot, details = document.whole_line(1), _largest_parts(document)
+        hint = "Shorten it, or move a part to a file that the agent reads only when it needs to."
+    over = file.count._replace(tokens=file.overrun)
     yield Problem(
-        header.spot_of("budget"),
-        f"The file is {over} tokens over its budget ({count} of {budget}).",
-        _how_to_shrink(file),
-        unsure=not count.exact and over.tokens <= budget * tokens.MARGIN,
-        details=tuple(_what_to_drop(file, over.tokens)),
+        spot,
+        f"The file is {over} tokens over its budget ({file.count} of {budget}).",
+        hint,
+        unsure=not over.exact and over.tokens <= budget * tokens.MARGIN,
+        details=tuple(details),
     )
 
 
@@ -94,21 +97,6 @@ def _dispensable(file: CheckedFile, entry: Entry) -> tuple[int, date, str]:
     if entry.section is Section.PROPOSED:
         return 2, day, "only a proposal"
     return 3, day, "longest unconfirmed"
-
-
-def _over_the_setting(file: CheckedFile) -> Iterator[Problem]:
-    budget = file.budget
-    if not budget or file.overrun <= 0:
-        return
-    count = file.count
-    over = count._replace(tokens=file.overrun)
-    yield Problem(
-        file.document.whole_line(1),
-        f"The file is {over} tokens over its budget ({count} of {budget}).",
-        "Shorten it, or move a part to a file that the agent reads only when it needs to.",
-        unsure=not count.exact and over.tokens <= budget * tokens.MARGIN,
-        details=tuple(_largest_parts(file.document)),
-    )
 
 
 def _largest_parts(document: Document) -> Iterator[str]:
