@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,9 +17,11 @@ from memfile.detect.overlap.similarity import Relation
 from memfile.document import Document, Entry, Kind, Section
 from memfile.document.outline import Layout
 from memfile.document.parser import kind_of, parse_past
+from memfile.errors import ContentError
 from memfile.hosts import table
 from memfile.lint.comparison import Comparison, Related
 from memfile.project import Project
+from memfile.project.imports import text_of
 
 _MEMORY = "memfile"  # stands in for a host: the memory is for all of them
 _MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
@@ -71,7 +74,7 @@ class AcrossFiles:
             path = project.tree.follow(name)
             if path not in names:
                 continue
-            text = self._parse(path).text if rule_files.folder_of(name) else ""
+            text = text_of(project.read(path) or b"") if rule_files.folder_of(name) else ""
             is_scoped = rule_files.is_on_demand(name, text)
             for loaded in reversed(instructions.with_imports([path])):
                 if loaded in names:
@@ -159,6 +162,9 @@ class AcrossFiles:
             return
 
     def _parse(self, name: str) -> Document:
+        with suppress(ContentError):  # lint has just parsed it, unless there are many
+            if document := self._project.document(name):
+                return document
         return parse_past(self._project.read(name) or b"", name)
 
 

@@ -1,6 +1,6 @@
 """Every rule, and how the settings apply to what the rules find."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from memfile.display import mask
 from memfile.errors import MemfileError
@@ -47,7 +47,21 @@ def in_group(*groups: str) -> list[Rule]:
 def check(file: CheckedFile, rules: Iterable[Rule] | None = None) -> list[Finding]:
     """The findings of `rules`, by default all of them, in the order of the file."""
     problems = _problems(file, RULES.values() if rules is None else rules)
-    findings = [_finding(file, *found) for found in problems if not found[1].silent]
+    return _in_order(_finding(file, *found) for found in problems if not found[1].silent)
+
+
+def check_each(files: Sequence[CheckedFile]) -> list[Finding]:
+    """`check` for each file. The rules that wait for git's history are kept until last."""
+    rules = list(RULES.values())
+    first_to_wait = rules.index(stale.dead_reference)
+    early = [check(file, rules[:first_to_wait]) for file in files]
+    late = [check(file, rules[first_to_wait:]) for file in files]
+    return [
+        found for some, more in zip(early, late, strict=True) for found in _in_order(some + more)
+    ]
+
+
+def _in_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: (finding.line, finding.column))
 
 

@@ -5,6 +5,7 @@ import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from memfile.document import Document, parse_bytes
 from memfile.errors import ContentError, MemfileError
 from memfile.git.repo import Repo
 from memfile.git.trees import GitTree
-from memfile.lint import engine
+from memfile.lint import engine, stale_lines
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding, Skipped
 from memfile.project import Project
@@ -94,7 +95,8 @@ def lint_files(
     batches = _batches(names)
     if processes == 1 or len(batches) <= _FEW_BATCHES:
         run = LintRun(project, everything=everything)
-        return _check(run, checked_files(run, names))
+        with stale_lines.expecting(run, names):
+            return _check(run, _in_batches(run, names))
     reports = _in_parallel(project, batches, processes, everything)
     return LintReport(
         [file for report in reports for file in report.files],
@@ -111,9 +113,15 @@ def checked_files(
     run: LintRun, names: Sequence[str], agent: str | None = None
 ) -> Iterator[CheckedFile]:
     """Each file, ready for the rules, with its version at HEAD as the baseline."""
+    return chain.from_iterable(_in_batches(run, names, agent))
+
+
+def _in_batches(
+    run: LintRun, names: Sequence[str], agent: str | None = None
+) -> Iterator[list[CheckedFile]]:
     run.names = frozenset(names)
     for batch in run.project.track(_batches(names), _LABEL):
-        yield from _prepared(run, batch, _count(run.project, batch), agent)
+        yield _prepared(run, batch, _count(run.project, batch), agent)
 
 
 def file_report(file: CheckedFile) -> FileReport:
@@ -152,11 +160,12 @@ def _prepared(
     return run.batch
 
 
-def _check(run: LintRun, files: Iterable[CheckedFile]) -> LintReport:
-    reports, findings = [], []
-    for file in files:
-        reports.append(file_report(file))
-        findings += engine.check(file)
+def _check(run: LintRun, batches: Iterable[list[CheckedFile]]) -> LintReport:
+    reports: list[FileReport] = []
+    findings = []
+    for files in batches:
+        reports += map(file_report, files)
+        findings += engine.check_each(files)
     return LintReport(
         reports,
         findings,
@@ -204,14 +213,15 @@ def _start_worker(root: Path, names: frozenset[str], everything: bool, uses_cach
 def _work(names: Sequence[str], counts: list[Count]) -> tuple[LintReport, Inputs]:
     _workers_run.due_soon.clear()  # an earlier batch has reported its own
     with inputs.recording() as read:
-        return _check(_workers_run, _prepared(_workers_run, names, counts)), read
+        return _check(_workers_run, [_prepared(_workers_run, names, counts)]), read
 
 
 def baseline_of(project: Project, document: Document, agent: str | None = None) -> Baseline:
     """The file as the parents of the next commit have it."""
     repo, name, found = project.repo, document.name, []
-    for parent in repo.parents if repo else ():
-        assert repo
+    if not repo:
+        return Baseline(agent=agent)
+    for parent in repo.parents:
         if isinstance(project.tree, GitTree) and not repo.file_id(parent, name):
             name = repo.staged_renames.get(name, name)
         data = repo.file(parent, name)

@@ -1,15 +1,27 @@
 """A checked file's stale lines, worked out once for the rules and for `context`."""
 
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from memfile.document import Entry
-from memfile.lint.checked_file import CheckedFile
+from memfile.lint.checked_file import CheckedFile, LintRun
 
 if TYPE_CHECKING:
     from memfile.drift.stale.checker import StaleLine, Subject, Verdict
 
+_RULES = ("dead-reference", "stale-value")
+
 _verdicts: "WeakKeyDictionary[CheckedFile, Verdict]" = WeakKeyDictionary()
+
+
+def expecting(run: LintRun, names: Sequence[str]) -> AbstractContextManager[None]:
+    """Have git date the files' lines while they are parsed and the other rules run."""
+    is_off = all(run.project.settings.severity.get(rule) == "off" for rule in _RULES)
+    if is_off or len(names) < 2:
+        return nullcontext()
+    return run.drift.stale_lines.expecting([n for n in names if not run.project.is_outside(n)])
 
 
 def verdict(file: CheckedFile) -> "Verdict":

@@ -30,6 +30,7 @@ LOCAL_FOLDER = ".memfile/local"
 SESSIONS_FOLDER = f"{LOCAL_FOLDER}/sessions"
 
 _MOST_NAMED = 20
+_MOST_KEPT = 25  # parsed documents
 
 
 class Project:
@@ -51,7 +52,7 @@ class Project:
         self.track: Tracker = untracked  # the command line puts a progress bar here
         self.home = ""  # the folder that holds `.memfile/`, with its slash; usually the root
         self._settings = settings
-        self._parse = lru_cache(maxsize=4)(parse_bytes)
+        self._parse = lru_cache(maxsize=_MOST_KEPT)(parse_bytes)
 
     @classmethod
     def find(cls, start: Path | None = None) -> "Project":

@@ -3,7 +3,7 @@
 A file that is missing, damaged or from another installation of memfile is a miss.
 """
 
-# ruff: noqa: PTH103, PTH116, PTH118, PTH120, PTH123
+# ruff: noqa: PTH103, PTH118, PTH120, PTH123
 
 import json
 import os
@@ -46,8 +46,14 @@ def _heading(body: bytes) -> bytes:
 @cache
 def _installed_at() -> int:
     """When the source last changed. Two commits of memfile can have one version number."""
-    latest = 0
-    for folder, folders, files in os.walk(os.path.dirname(memfile.__file__)):
-        folders[:] = [name for name in folders if name != "__pycache__"]
-        latest = max([latest, *(os.stat(f"{folder}/{name}").st_mtime_ns for name in files)])
-    return latest
+    return _last_change(os.path.dirname(memfile.__file__))
+
+
+def _last_change(folder: str) -> int:
+    with os.scandir(folder) as entries:
+        times = [
+            _last_change(entry.path) if entry.is_dir() else entry.stat().st_mtime_ns
+            for entry in entries
+            if entry.name != "__pycache__"
+        ]
+    return max(times, default=0)

@@ -505,3 +505,17 @@ def test_a_large_tree_is_judged_alike_whether_or_not_its_sample_has_the_name(rep
     change(repo, code | {"CLAUDE.md": "".join(f"- Call `{name}` first\n" for name in names)})
     change(repo, {"src/m0003.py": "pass\n"})
     assert [message.split()[0] for message in messages(repo)] == ["`load_part_3`"]
+
+
+@pytest.mark.parametrize("setting", ["core.splitIndex", "index.sparse"])
+def test_each_line_is_judged_by_the_code_of_its_own_commit(repo, setting):
+    lines = [f"- Call `{name}` first\n" for name in ("load_cart", "load_user", "load_menu")]
+    lines.insert(2, "- Call `load_made` too\n")
+    made = {".gitattributes": "/gen/*.py -diff\n", "gen/a.py": "def load_made():\n"}
+    change(repo, {"CLAUDE.md": lines[0], "a.py": "def load_user():\n", **made})
+    change(repo, {"CLAUDE.md": "".join(lines[:3]), "a.py": "def load_cart():\n"})
+    change(repo, {"CLAUDE.md": "".join(lines), "a.py": "def load_menu():\n"})
+    change(repo, {"a.py": "pass\n"})
+    repo.git("config", setting, "true")
+    assert [message.split()[0] for message in messages(repo)] == ["`load_menu`"]
+    assert not list(repo.path.glob(".git/sharedindex.*"))

@@ -17,6 +17,8 @@ _FEWEST_TERMS = 3
 _SLACK = 2
 # Terms that the docs may spell another way, and so cannot be searched for.
 _RESPELLED = frozenset(map(stem, SYNONYMS.values()))
+_BEGINNING = 4  # letters
+_ONLY_LETTERS = bytes(byte if bytes([byte]).islower() else ord(" ") for byte in range(256))
 
 
 class Docs(Generic[PathT]):
@@ -29,7 +31,6 @@ class Docs(Generic[PathT]):
         self, pages: Iterable[tuple[PathT, str]], code_lines: Callable[[str], set[int]]
     ) -> None:
         self._pages = [(path, _Page(text, code_lines)) for path, text in pages]
-        self._paragraphs: dict[bytes, list[tuple[PathT, _Page, int, bytes]]] = {}
 
     def find(self, text: str) -> tuple[PathT, int] | None:
         """The page and line, from 1, of the first sentence that says this with the same values."""
@@ -39,25 +40,11 @@ class Docs(Generic[PathT]):
         probes = sorted((term.encode() for term in searchable), key=lambda t: (-len(t), t))
         if len(fact.terms) < 2 or not probes:
             return None
-        for path, page, start, paragraph in self._paragraphs_with(probes):
-            for line, sentence in page.sentences_with(probes, start, start + len(paragraph)):
-                if _says(sentence, fact) and line not in page.code_lines:
-                    return path, line
+        beginnings = _beginnings(b" ".join(probes))
+        for path, page in self._pages:
+            if beginnings <= page.beginnings and (line := page.line_saying(fact, probes)):
+                return path, line
         return None
-
-    def _paragraphs_with(self, probes: list[bytes]) -> list[tuple[PathT, "_Page", int, bytes]]:
-        # Each search is a pass over all the docs, so a probe that has had one is preferred.
-        first = next(filter(self._paragraphs.__contains__, probes), probes[0])
-        if first not in self._paragraphs:
-            self._paragraphs[first] = [
-                (path, page, *paragraph)
-                for path, page in self._pages
-                for paragraph in page.paragraphs_with(first)
-            ]
-        found = self._paragraphs[first]
-        for probe in probes:
-            found = [paragraph for paragraph in found if probe in paragraph[-1]]
-        return found
 
 
 class _Page:
@@ -67,12 +54,25 @@ class _Page:
         self._text = text.encode(errors="replace").replace(b"\r\n", b"\n")
         self._lower = self._text.lower()
         self._code_lines = code_lines
+        self._paragraphs: dict[bytes, list[tuple[int, bytes]]] = {}  # by a probe that they hold
+        self.beginnings = _beginnings(self._lower)
+
+    def line_saying(self, fact: Claim, probes: list[bytes]) -> int | None:
+        if probes[0] not in self._paragraphs:
+            self._paragraphs[probes[0]] = list(self._paragraphs_with(probes[0]))
+        for start, paragraph in self._paragraphs[probes[0]]:
+            if not all(map(paragraph.__contains__, probes)):
+                continue
+            for line, sentence in self._sentences_with(probes, start, start + len(paragraph)):
+                if _says(sentence, fact) and line not in self._lines_of_code:
+                    return line
+        return None
 
     @cached_property
-    def code_lines(self) -> set[int]:
+    def _lines_of_code(self) -> set[int]:
         return self._code_lines(self._text.decode())
 
-    def sentences_with(
+    def _sentences_with(
         self, probes: list[bytes], start: int, end: int
     ) -> Iterator[tuple[int, str]]:
         """Each sentence between two offsets that holds all the probes, with its line."""
@@ -84,7 +84,7 @@ class _Page:
                 line += paragraph.count("\n", 0, last - len(sentence))
                 yield line, " ".join(sentence.split())
 
-    def paragraphs_with(self, probe: bytes) -> Iterator[tuple[int, bytes]]:
+    def _paragraphs_with(self, probe: bytes) -> Iterator[tuple[int, bytes]]:
         """Each paragraph that holds the probe, in lower case, with its offset."""
         end = 0
         while (at := self._lower.find(probe, end)) >= 0:
@@ -93,6 +93,12 @@ class _Page:
             if end < 0:
                 end = len(self._lower)
             yield start, self._lower[start:end]
+
+
+def _beginnings(lower: bytes) -> set[bytes]:
+    """How its longer words begin. A stem begins as its word does, so this rules most pages out."""
+    words = set(lower.translate(_ONLY_LETTERS).split())
+    return {word[:_BEGINNING] for word in words if len(word) >= _BEGINNING}
 
 
 def _is_verbatim(term: str) -> bool:

@@ -1,26 +1,24 @@
 """Finding a file's stale lines: first what fails today, then whether it held when written."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
-from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memfile.document import Document, Entry
 from memfile.drift.files import Endings, Files
 from memfile.drift.stale import code_search, paths
+from memfile.drift.stale.cache import Cache
+from memfile.drift.stale.causes import Cause, Causes
 from memfile.drift.stale.claim import Claim, CodeClaim, Lapse
 from memfile.drift.stale.commands import TaskClaim
+from memfile.drift.stale.dating import Dating, Writing
+from memfile.drift.stale.history import History
 from memfile.drift.stale.passages import passages
 from memfile.drift.stale.paths import PathClaim
 from memfile.drift.stale.snapshots import Present
 from memfile.drift.stale.statements import Cited, Statement, statements
 from memfile.git.repo import GitError
-
-if TYPE_CHECKING:
-    from memfile.drift.stale.cache import Cache
-    from memfile.drift.stale.causes import Cause
-    from memfile.drift.stale.dating import Dating, Writing
-    from memfile.drift.stale.history import History
 
 _PARTIAL = "this clone lacks old versions of its files"
 
@@ -35,7 +33,7 @@ class Subject(NamedTuple):
 
 class StaleLine(NamedTuple):
     statement: Statement
-    cause: "Cause"
+    cause: Cause
     is_dated: bool  # whether a commit has the line
     is_minor: bool = False  # the evidence against it is weak
 
@@ -49,7 +47,7 @@ class Verdict(NamedTuple):
 class _Lapsed(NamedTuple):
     statement: Statement
     lapse: Lapse
-    writing: "Writing | None"
+    writing: Writing | None
 
 
 class _Case:
@@ -61,7 +59,7 @@ class _Case:
         self.undated = suspects  # after `date`, those whose line no commit has
         self.dated: list[tuple[Statement, Writing]] = []
 
-    def date(self, written: "dict[int, Writing]") -> None:
+    def date(self, written: dict[int, Writing]) -> None:
         suspects, self.undated = self.undated, []
         examples = self.cache.examples if self.cache else set()
         for suspect in suspects:
@@ -78,24 +76,24 @@ class StaleLines:
         self.now = Present(files)
 
     @cached_property
-    def history(self) -> "History | None":
+    def history(self) -> History | None:
         """None outside git, and before the first commit."""
-        from memfile.drift.stale.history import History
-
         repo = self._files.repo
         history = History(repo, self._files.tree) if repo else None
         return history if history and history.tips else None
 
     @cached_property
-    def _dating(self) -> "Dating":
-        from memfile.drift.stale.dating import Dating
-
+    def _dating(self) -> Dating:
         assert self.history and self._files.repo
         return Dating(self.history, self._files.tree, self._files.repo.uses_cache)
 
-    def written(self, document: Document) -> "dict[int, Writing]":
+    def written(self, document: Document) -> dict[int, Writing]:
         """When each line was last written. Lines that no commit has are left out."""
         return self._dating.written([document])[0] if self.history else {}
+
+    def expecting(self, names: Sequence[str]) -> AbstractContextManager[None]:
+        """Begin on the history of files that are about to be checked."""
+        return self._dating.begun(names) if self.history else nullcontext()
 
     def named_paths(self, document: Document) -> dict[Entry, list[str]]:
         """The files and folders that each entry names, of those that are there now."""
@@ -113,8 +111,11 @@ class StaleLines:
         cases = [_Case(subject, self._suspects(subject)) for subject in subjects]
         if any(case.undated for case in cases) and self.history:
             self._date([case for case in cases if case.undated])
-            self._search_the_present(cases)
-            self._search_the_past(cases, self.history)
+            dated = (pair for case in cases for pair in case.dated)
+            commits = {writing.commit for one, writing in dated if not one.claim.search_words}
+            with self.history.listing(commits):
+                self._search_the_present(cases)
+                self._search_the_past(cases, self.history)
         return list(map(self._verdict_on, cases))
 
     def _suspects(self, subject: Subject) -> list[Statement]:
@@ -128,7 +129,7 @@ class StaleLines:
     def _date(self, cases: list[_Case]) -> None:
         """Find who wrote each suspect, and drop those that the cache can answer for."""
         for case in cases:
-            case.cache = cache = self._dating.cache(case.subject.document)
+            case.cache = cache = self._dating.cache(case.subject.document.name)
             if cache.witnesses:
                 case.undated = [one for one in case.undated if not self._has_witness(one, cache)]
         cases = [case for case in cases if case.undated]
@@ -148,12 +149,12 @@ class StaleLines:
     def _sample(self) -> Present | None:
         return self.now.sample()
 
-    def _search_the_past(self, cases: list[_Case], history: "History") -> None:
-        writings = {w for case in cases for one, w in case.dated if one.claim.search_words}
-        commits = [writing.commit for writing in sorted(writings, key=attrgetter("time", "commit"))]
-        history.search(commits, _search_words(cases))
-        dated = (pair for case in cases for pair in case.dated)
-        history.list_ahead({w.commit for one, w in dated if not one.claim.search_words})
+    def _search_the_past(self, cases: list[_Case], history: History) -> None:
+        dated = sorted((pair for case in cases for pair in case.dated), key=lambda one: one[1].time)
+        words: dict[str, set[str]] = {writing.commit: set() for _, writing in dated}
+        for suspect, writing in dated:
+            words[writing.commit].update(suspect.claim.search_words)
+        history.search(words)
 
     def _verdict_on(self, case: _Case) -> Verdict:
         verdict = Verdict([], [], {})
@@ -170,7 +171,7 @@ class StaleLines:
                 verdict.stale.append(line)
         return verdict
 
-    def _has_witness(self, suspect: Statement, cache: "Cache") -> bool:
+    def _has_witness(self, suspect: Statement, cache: Cache) -> bool:
         """Whether the file that bore a claim out last time still does, which saves a search."""
         claim = suspect.claim
         if not isinstance(claim, CodeClaim) or suspect.key not in cache.witnesses:
@@ -180,7 +181,7 @@ class StaleLines:
         return bool(claim.witness(lines))
 
     def _judge_dated(
-        self, suspect: Statement, writing: "Writing", cache: "Cache", verdict: Verdict
+        self, suspect: Statement, writing: Writing, cache: Cache, verdict: Verdict
     ) -> Iterator[_Lapsed]:
         """Judge a statement by the commit that wrote it, or note that it cannot be judged."""
         assert self.history
@@ -253,7 +254,6 @@ class StaleLines:
         if not lapsed:
             return
         from memfile.drift.stale import doubts
-        from memfile.drift.stale.causes import Cause, Causes
 
         traceable = []
         for one in lapsed:
@@ -278,7 +278,7 @@ def _search_words(cases: list[_Case]) -> list[str]:
     return list({word for claim in claims for word in claim.search_words})
 
 
-def _finds_witness(suspect: Statement, code: Present, cache: "Cache") -> bool:
+def _finds_witness(suspect: Statement, code: Present, cache: Cache) -> bool:
     claim = suspect.claim
     if not isinstance(claim, CodeClaim):
         return False
@@ -288,5 +288,5 @@ def _finds_witness(suspect: Statement, code: Present, cache: "Cache") -> bool:
     return bool(path)
 
 
-def _example_key(statement: Statement, writing: "Writing") -> str:
+def _example_key(statement: Statement, writing: Writing) -> str:
     return f"{writing.commit[:12]} {statement.key}"

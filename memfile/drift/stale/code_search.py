@@ -9,7 +9,7 @@ from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from memfile.git.repo import GitError, Repo, names
+from memfile.git.repo import GitError, Repo
 
 _EXTENSIONS = """
     astro bash bzl c cc cfg cjs clj cmake conf cpp cs csproj css cts cxx dart ex exs fs gemspec go
@@ -91,20 +91,25 @@ class Matches:
 
     def __init__(self, rows: bytes = b"") -> None:
         self._rows = rows  # each a path, NUL, a line and a line feed
+        self._first: dict[bytes, int] = {}  # where each word that was asked for first occurs
 
     def lines_with(self, word: str) -> Iterator[CodeLine]:
-        rows, wanted, end = self._rows, word.encode(), 0
-        while (found := rows.find(wanted, end)) >= 0:
+        rows, wanted = self._rows, word.encode()
+        if wanted not in self._first:
+            self._first[wanted] = rows.find(wanted)
+        found = self._first[wanted]
+        while found >= 0:
             end = rows.index(b"\n", found)
             path, _, text = rows[rows.rfind(b"\n", 0, found) + 1 : end].partition(b"\0")
             line = without_comment(text.decode(errors="replace"))
             if _has_word(line, word):
                 yield CodeLine(os.fsdecode(path), line)
+            found = rows.find(wanted, end)
 
-    def updated(self, newer: "Matches", paths: Iterable[str] = ()) -> "Matches":
-        """These matches, with those of `newer` in place of the ones in its files and in `paths`."""
+    def updated(self, newer: "Matches") -> "Matches":
+        """These matches, with those of `newer` in place of the ones in its files."""
         rows = list(io.BytesIO(newer._rows))
-        replaced = {*map(os.fsencode, paths), *map(_path_of, rows)}
+        replaced = set(map(_path_of, rows))
         kept = [row for row in io.BytesIO(self._rows) if _path_of(row) not in replaced]
         return Matches(b"".join(sorted([*kept, *rows], key=_path_of)))
 
@@ -123,15 +128,20 @@ def grep(
 ) -> Matches:
     """The lines that hold any of the words: in `commit`, or where `option` tells git to look."""
     pathspecs = [f":(literal){path}" for path in only] or _PATHSPECS
+    rows = run_grep(repo, words, where=[commit or option, "--", *pathspecs])
+    return Matches(rows.replace(f"{commit}:".encode(), b"") if commit else rows)
+
+
+def run_grep(repo: Repo, words: Sequence[str], *options: str, where: Sequence[str]) -> bytes:
+    """Git's output for any of these whole words."""
     plain = ("--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
-    command, where = ("grep", "-I", "-z", *plain), (commit or option, "--", *pathspecs)
+    command = ("grep", "-I", "-z", *plain, *options)
     pattern = rf"(?<!\w){_any_of(sorted(words))}(?!\w)"
     try:  # one Perl pattern is many times faster than a fixed string for each word
-        rows = repo.run(*command, "-P", "-e", pattern, *where, ok=(0, 1))
+        return repo.run(*command, "-P", "-e", pattern, *where, ok=(0, 1))
     except GitError:  # git can be built without Perl patterns
         fixed = "\n".join(words).encode()
-        rows = repo.run(*command, "-w", "-F", "-f", "-", *where, stdin=fixed, ok=(0, 1))
-    return Matches(rows.replace(f"{commit}:".encode(), b"") if commit else rows)
+        return repo.run(*command, "-w", "-F", "-f", "-", *where, stdin=fixed, ok=(0, 1))
 
 
 def _any_of(words: Sequence[str]) -> str:
@@ -141,9 +151,3 @@ def _any_of(words: Sequence[str]) -> str:
         for first, group in groupby(words, key=lambda word: word[0])
     )
     return f"(?:{'|'.join(groups)})"
-
-
-def changed(repo: Repo, one: str, other: str) -> list[str]:
-    """Of the files that `grep` searches, those that differ between two commits."""
-    options = ("-r", "-z", "--name-only", "--no-renames")
-    return list(filter(is_searched, names(repo.run("diff-tree", *options, one, other))))

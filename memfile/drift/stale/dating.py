@@ -1,18 +1,22 @@
 """Which commit last wrote each line of a file."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memfile.document import Document
 from memfile.drift.stale.cache import Cache
 from memfile.drift.stale.history import History
 from memfile.git import blame
 from memfile.git.repo import GitError
-from memfile.git.threads import map_at_once
+from memfile.git.threads import in_background, map_at_once
 from memfile.git.trees import Tree
 from memfile.system.disk import encoding_of
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 
 class Writing(NamedTuple):
@@ -43,12 +47,25 @@ class Dating:
         self._tree = tree
         self._git_dir = history.repo.git_dir if uses_cache else None
         self._caches: dict[str, Cache] = {}
-        self._first_commits: dict[str, Writing | None] = {}
+        self._begun: dict[tuple[str, str], Future[dict[int, Writing]]] = {}  # by tip and path
 
-    def cache(self, document: Document) -> Cache:
-        if document.name not in self._caches:
-            self._caches[document.name] = Cache(self._git_dir, document.name)
-        return self._caches[document.name]
+    def cache(self, name: str) -> Cache:
+        if name not in self._caches:
+            self._caches[name] = Cache(self._git_dir, name)
+        return self._caches[name]
+
+    @contextmanager
+    def begun(self, names: Sequence[str]) -> Iterator[None]:
+        """Meanwhile, spare cores blame those of the files that the cache does not know."""
+        tip = self._history.tips[0]
+        unknown = [name for name in names if not self.cache(name).blame]
+        if len(unknown) < 2 or self._as_first_commit(tip):
+            yield
+            return
+        with in_background() as pool:
+            for path in filter(self._history.at(tip).exists, unknown):
+                self._begun[tip, path] = pool.submit(self._run_blame, tip, path)
+            yield
 
     def written(self, documents: Sequence[Document]) -> list[dict[int, Writing]]:
         """For each, when its lines were last written. Those that no commit has are left out."""
@@ -66,7 +83,7 @@ class Dating:
 
     def _version(self, document: Document, tip: str) -> _Version:
         path, lines = self._committed(document, tip)
-        return _Version(tip, path, _same_lines(document, lines), self.cache(document))
+        return _Version(tip, path, _same_lines(document, lines), self.cache(document.name))
 
     def _blamed(self, version: _Version) -> dict[int, Writing]:
         tip, path, places, cache = version
@@ -78,12 +95,13 @@ class Dating:
 
     def _as_first_commit(self, tip: str) -> Writing | None:
         """A commit that nothing comes before, as in CI's usual clone, wrote every line in it."""
-        if tip not in self._first_commits:
-            row = self._repo.run("rev-list", "-1", "--timestamp", "--parents", tip)
-            time, _, *parents = row.split()
-            writing = Writing(tip, int(time), is_exact=tip not in self._repo.shallow)
-            self._first_commits[tip] = None if parents else writing
-        return self._first_commits[tip]
+        commit = self._repo.object(tip)
+        headers = commit.data.partition(b"\n\n")[0] if commit else b""
+        is_cut_off = tip in self._repo.shallow
+        if b"\nparent " in headers and not is_cut_off:
+            return None
+        time = re.search(rb"\ncommitter .*> (\d+)", headers)
+        return Writing(tip, int(time[1]), is_exact=not is_cut_off) if time else None
 
     def _committed(self, document: Document, tip: str) -> tuple[str, list[str]]:
         """A document's path and lines in a commit."""
@@ -117,6 +135,10 @@ class Dating:
 
     def _blame(self, tip: str, path: str) -> dict[int, Writing]:
         """Empty if the clone lacks the file's old versions."""
+        begun = self._begun.pop((tip, path), None)
+        return begun.result() if begun and not begun.cancel() else self._run_blame(tip, path)
+
+    def _run_blame(self, tip: str, path: str) -> dict[int, Writing]:
         # `-C` follows lines from CLAUDE.md to AGENTS.md, but needs the other files' blobs too.
         for moves in ("-C", "-M"):
             with suppress(GitError):

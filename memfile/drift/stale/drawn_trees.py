@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_ROW = re.compile(
+_ROW = (
     r"(?P<lines>[\s│├└─┬┣┗┃━╰|`+\\*-]*+)(?:[^\w\s.\[(@<{#/] ?){0,2}"
     r"(?P<name>[\w.@/\[(<{][^\s#]*+)(?P<rest>.*)"
 )
-_BRANCH = re.compile(r"[├└┣┗╰]|[|`+\\]--")
-_REMARK = re.compile(r"\s*$|\s+(?:#|//|[-–—←→(<:])|\s\s")
+_BRANCH = r"[├└┣┗╰]|[|`+\\]--"
+_REMARK = r"\s*$|\s+(?:#|//|[-–—←→(<:])|\s\s"
 
 
 class TreeRow(NamedTuple):
@@ -22,17 +22,17 @@ def rows(lines: list[tuple[int, str]]) -> Iterator[TreeRow]:
     """The rows of the trees in these lines, each of which comes with its offset."""
     above: list[tuple[int, str]] = []  # the column and name of each possible parent
     for offset, line in lines:
-        row = _ROW.match(line)
+        row = re.match(_ROW, line)
         if not row or line.lstrip().startswith(("```", "~~~")):
             continue
         column = row.start("name")
         while above and above[-1][0] >= column:
             above.pop()
-        is_branch = bool(_BRANCH.search(row["lines"]))
+        is_branch = bool(re.search(_BRANCH, row["lines"]))
         in_folder = bool(above) and above[-1][1].endswith("/")
         name = row["name"].rstrip(",:")
-        if is_branch or (in_folder and _REMARK.match(row["rest"])):
+        if is_branch or (in_folder and re.match(_REMARK, row["rest"])):
             yield TreeRow(offset + column, name, tuple(parent for _, parent in above))
             above.append((column, name))
-        elif _REMARK.match(row["rest"]):
+        elif re.match(_REMARK, row["rest"]):
             above.append((column, name))

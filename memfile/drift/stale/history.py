@@ -3,16 +3,15 @@
 import os
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from functools import cached_property, partial
-from itertools import pairwise
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import NamedTuple
 
-from memfile.drift.stale.snapshots import Changes, Commit, Snapshot
+from memfile.drift.stale.snapshots import Commit, Snapshot, in_portions
 from memfile.git.paths import Paths
 from memfile.git.repo import PLAIN_LOG, GitError, Repo, names
-from memfile.git.threads import map_at_once
+from memfile.git.threads import in_background, map_at_once
 from memfile.git.trees import GitTree, Tree
 from memfile.system import inputs
 
@@ -53,21 +52,44 @@ class History:
             self._commits[commit] = Commit(self.repo, commit)
         return self._commits[commit]
 
-    def search(self, commits: Iterable[str], words: Sequence[str]) -> None:
-        """Have `lines_with` ready at each commit, reading a file again only where it differs."""
-        snapshots = list(map(self.at, commits))
-        steps = map_at_once(partial(_search, words), list(pairwise([None, *snapshots])))
-        for snapshot, changes in zip(snapshots, steps, strict=True):
-            with suppress(GitError):  # the claims that need this commit will be named as unchecked
-                if changes:
-                    snapshot.search_after(changes, words)
-            with suppress(GitError):
-                snapshot.search(words)
+    def search(self, words_by_commit: Mapping[str, Iterable[str]]) -> None:
+        """Have `lines_with` ready at each commit, oldest first, for the words that it needs."""
+        unsearched = {one: self.at(one).unsearched(words) for one, words in words_by_commit.items()}
+        wanted = {commit: words for commit, words in unsearched.items() if words}
+        files = self._files_with(wanted) if len(wanted) > 1 else {}
 
-    def list_ahead(self, commits: Iterable[str]) -> None:
-        """Have the names of each commit's files ready."""
-        with suppress(GitError):
-            map_at_once(Commit.list_ahead, list(map(self.at, commits)))
+        def search_one(commit: str) -> None:
+            snapshot, words = self.at(commit), wanted[commit]
+            with suppress(GitError):  # the claims that need this commit will be named as unchecked
+                if files:
+                    snapshot.search_in(sorted(set().union(*map(files.__getitem__, words))), words)
+                else:
+                    snapshot.search(words)
+
+        map_at_once(search_one, list(wanted))
+
+    def _files_with(self, wanted: dict[str, list[str]]) -> dict[str, set[str]]:
+        """For each word, the only files worth searching. Empty if that is not known."""
+        from memfile.drift.stale import old_blobs
+
+        found: dict[str, set[str]] = {}
+        try:
+            for words in in_portions(sorted(set().union(*wanted.values()))):
+                found |= old_blobs.files_with(self.repo, list(wanted), words)
+        except (GitError, OSError):
+            return {}
+        return found
+
+    @contextmanager
+    def listing(self, commits: Collection[str]) -> Iterator[None]:
+        """Meanwhile, spare cores read the names of each commit's files."""
+        if len(commits) < 2:
+            yield
+            return
+        with in_background() as pool:
+            for commit in commits:
+                pool.submit(self.at(commit).read_listing)  # a failure comes again when it is used
+            yield
 
     def log(
         self, start: str | None, end: str, paths: Iterable[str] = (), *, branches: bool = False
@@ -137,17 +159,6 @@ class History:
             if was_empty and files:
                 times_filled += 1
         return times_filled > 1
-
-
-def _search(words: Sequence[str], pair: tuple[Commit | None, Commit | None]) -> Changes | None:
-    """Search the first commit whole, and of each other one what has changed."""
-    before, commit = pair
-    assert commit
-    with suppress(GitError):
-        if before:
-            return commit.changes_since(before, words)
-        commit.search(words)
-    return None
 
 
 def renamed_folder(folder: str, before: Snapshot, renames: dict[str, str]) -> str | None:

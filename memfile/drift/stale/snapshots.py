@@ -5,8 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from memfile.drift.files import Files, with_folders
 from memfile.drift.stale import code_search
@@ -104,12 +103,10 @@ class Snapshot:
 
     def search(self, words: Iterable[str]) -> None:
         """Look for many words in one pass over the code, so that `lines_with` has them ready."""
-        wanted = self._unsearched(words)
-        for start in range(0, len(wanted), _WORDS_AT_ONCE):
-            some = wanted[start : start + _WORDS_AT_ONCE]
+        for some in in_portions(self.unsearched(words)):
             self._matches |= dict.fromkeys(some, self._grep(some))
 
-    def _unsearched(self, words: Iterable[str]) -> list[str]:
+    def unsearched(self, words: Iterable[str]) -> list[str]:
         return sorted({word for word in words if word not in self._matches})
 
     def lines_with(self, *words: str) -> Iterator[CodeLine]:
@@ -117,6 +114,11 @@ class Snapshot:
         self.search(words)
         for word in words:
             yield from self._matches[word].lines_with(word)
+
+
+def in_portions(words: Sequence[str]) -> list[Sequence[str]]:
+    """As many words as one search takes."""
+    return [words[at : at + _WORDS_AT_ONCE] for at in range(0, len(words), _WORDS_AT_ONCE)]
 
 
 def _by_folder(snapshot: Snapshot) -> dict[str, list[str]]:
@@ -195,42 +197,22 @@ class Commit(Snapshot):
 
     @cached_property
     def _listing(self) -> str:
-        return self._read_listing()
-
-    def _read_listing(self) -> str:
         return inputs.listing(names(self._repo.run("ls-tree", "-rz", "--name-only", self._commit)))
 
-    def list_ahead(self) -> None:
-        """Have the listing ready. Python 3.11 would let one thread at a time into the property."""
-        if "_listing" not in vars(self):
-            self._listing = self._read_listing()
+    def read_listing(self) -> str:
+        return self._listing
 
     def _grep(self, words: Sequence[str]) -> Matches:
         return code_search.grep(self._repo, words, commit=self._commit, only=self._only)
 
-    def changes_since(self, other: "Commit", words: Sequence[str]) -> "Changes | None":
-        """The files that differ from another commit's, searched. None if all of them have been."""
-        if not (wanted := self._unsearched(words)):
-            return None
-        paths = code_search.changed(self._repo, other._commit, self._commit)
-        if len(paths) > _MOST_NAMED:
-            self.search(wanted)
-            return None
-        searched = Commit(self._repo, self._commit, paths)
-        if paths:
-            searched.search(wanted)
-        return Changes(other, paths, searched)
-
-    def search_after(self, changes: "Changes", words: Sequence[str]) -> None:
-        """`search`, taking the lines of the unchanged files from the other commit."""
-        wanted, nothing = self._unsearched(words), Matches()
-        changes.before.search(wanted)
-
-        def sources(word: str) -> tuple[Matches, Matches]:
-            return changes.before._matches[word], changes.after._matches.get(word, nothing)
-
-        for (known, newer), some in groupby(wanted, key=sources):
-            self._matches |= dict.fromkeys(some, known.updated(newer, changes.paths))
+    def search_in(self, paths: Sequence[str], words: Sequence[str]) -> None:
+        """`search`, for words that no other file has."""
+        if not paths:
+            self._matches |= dict.fromkeys(words, Matches())
+            return
+        narrowed = Commit(self._repo, self._commit, paths if len(paths) <= _MOST_NAMED else ())
+        narrowed.search(words)
+        self._matches |= narrowed._matches
 
     def exists(self, path: str) -> bool:
         """One read of the folder above answers this, without a listing of the whole tree."""
@@ -250,9 +232,3 @@ class Commit(Snapshot):
         if found is None or found.kind != "blob":
             return ""
         return found.data.decode("utf-8-sig", "replace")
-
-
-class Changes(NamedTuple):
-    before: Commit
-    paths: list[str]
-    after: Commit  # limited to the paths

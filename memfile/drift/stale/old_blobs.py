@@ -1,0 +1,59 @@
+"""Which files held some words at any of several commits. Each version of a file is read once."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import pairwise
+from pathlib import Path
+
+from memfile.drift.stale import code_search
+from memfile.drift.stale.code_search import Matches
+from memfile.git.repo import Repo, names
+from memfile.git.threads import map_at_once
+
+_FILE_MODES = ("100644", "100755")
+_FEWEST_SHARED_OUT = 500  # versions to a process
+
+_Version = tuple[str, str]  # a path and a blob
+
+
+def files_with(repo: Repo, commits: Sequence[str], words: Sequence[str]) -> dict[str, set[str]]:
+    """By word, of the files that `code_search.grep` searches. Like commits should adjoin."""
+    is_searched = cache(code_search.is_searched)
+    found = {(path, blob) for path, blob in _versions(repo, commits) if is_searched(path)}
+    # Git stores a version as its difference from another, so those of one file are read together.
+    versions = sorted(found)
+    size = max(len(versions) // (os.cpu_count() or 1) + 1, _FEWEST_SHARED_OUT)
+    shares = [versions[start : start + size] for start in range(0, len(versions), size)]
+    answers = map_at_once(partial(_grep, repo, words), shares)
+    paths: dict[str, set[str]] = {word: set() for word in words}
+    for share, matches in zip(shares, answers, strict=True):
+        for word in words:
+            paths[word].update(share[int(line.path)][0] for line in matches.lines_with(word))
+    return paths
+
+
+def _versions(repo: Repo, commits: Sequence[str]) -> Iterator[_Version]:
+    for row in names(repo.run("ls-tree", "-rz", commits[0])):
+        details, _, path = row.partition("\t")
+        if details.startswith(_FILE_MODES):
+            yield path, details.rpartition(" ")[2]
+    pairs = "".join(f"{after} {before}\n" for before, after in pairwise(commits))
+    options = ("--stdin", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-commit-id")
+    items = names(repo.run("diff-tree", *options, stdin=pairs.encode()))
+    for details, path in zip(items[::2], items[1::2], strict=True):
+        _, mode, _, blob, _ = details.split()
+        if mode in _FILE_MODES:
+            yield path, blob
+
+
+def _grep(repo: Repo, words: Sequence[str], versions: list[_Version]) -> Matches:
+    """`git grep` takes loose blobs slowly, so they go into an index, named by their position."""
+    entries = "".join(f"100644 {blob}\t{at:08}\n" for at, (_, blob) in enumerate(versions))
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = repo.with_index(Path(folder, "index"))
+        scratch.write_index(
+            "update-index", "--no-split-index", "--index-info", stdin=entries.encode()
+        )
+        return Matches(code_search.run_grep(scratch, words, "--threads=1", where=["--cached"]))
