@@ -38,11 +38,11 @@ def memory_folder(project: Project, host: Host) -> Path | None:
 
 
 def is_in_host_folder(project: Project, name: str) -> bool:
-    return _is_named_so(project, name) or bool(own_memory.host_of(str(project.root / name)))
-
-
-def _is_named_so(project: Project, name: str) -> bool:
     path = (project.root / name).as_posix()
+    return _is_spelled_like(path) or own_memory.host_of(path) is not None
+
+
+def _is_spelled_like(path: str) -> bool:
     return "/.claude/agent-memory" in path or own_memory.is_spelled_like(path)  # or a subagent's
 
 
@@ -51,11 +51,12 @@ def memory_indexed_by(project: Project, document: Document) -> OwnMemory | None:
     name = document.name
     if name.rpartition("/")[2] != OwnMemory.index:
         return None
-    if host := own_memory.host_of(str(project.root / name)):
+    path = (project.root / name).as_posix()
+    if host := own_memory.host_of(path):
         return host.own_memory
     # Claude Code's folder can be moved or copied, so outside git it may be anywhere.
     is_outside_git = project.is_outside(name) or not project.repo
-    if _is_named_so(project, name) or (is_outside_git and document.kind is Kind.FREE_FORM):
+    if _is_spelled_like(path) or (is_outside_git and document.kind is Kind.FREE_FORM):
         return CLAUDE.own_memory
     return None
 

@@ -98,12 +98,9 @@ def is_name(token: str) -> bool:
 @lru_cache(maxsize=256)
 def plain_tokens(text: str) -> tuple[str, ...]:
     """The tokens in lower case, with a backtick for each code span and quotation."""
-    return tuple(map(_plain, tokens(text)))
-
-
-@lru_cache(maxsize=4096)
-def _plain(token: str) -> str:
-    return "`" if is_quoted(token) else token.lower()
+    if "`" in text or '"' in text or not text.isascii():
+        return tuple(["`" if is_quoted(token) else token.lower() for token in tokens(text)])
+    return tuple(map(str.lower, tokens(text)))
 
 
 def locate(text: str, first: int, count: int, what: str) -> Hit:

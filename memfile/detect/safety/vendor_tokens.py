@@ -79,17 +79,27 @@ _INFIXED = (
     ("a signed URL", "sig=", r"(?<=[?&]sig=)[\w%+/]{40,}=*"),
 )
 _PREFIXES = {prefix: (what, rest) for what, starts, rest in _TOKENS for prefix in starts.split()}
+_SHORTEST = 20  # characters
+_SHAPE = b"".join(b" " if bytes([byte]).isspace() else b"x" for byte in range(256))
 _STAND_INS = ("example", "xxxxx", "your", "redacted", "placeholder")
 
 
 def find(text: str) -> Iterator[Hit]:
-    runs = " ".join([run for run in text.split() if len(run) >= 20])
+    runs = " ".join(_long_runs(text))
     if not runs:
         return
     for what, pattern in _patterns_for(runs):
         for match in re.finditer(pattern, text, re.ASCII):
             if not _is_stand_in(match[0]):
                 yield Hit(*match.span(), what)
+
+
+def _long_runs(text: str) -> Iterator[str]:
+    """The stretches without a space that are long enough for a token."""
+    shape, end = text.encode("ascii", "replace").translate(_SHAPE) + b" ", 0
+    while (start := shape.find(b"x" * _SHORTEST, end)) >= 0:
+        end = shape.index(b" ", start)
+        yield text[start:end]
 
 
 def prefix_of(secret: str) -> str:

@@ -63,7 +63,8 @@ def statements(
         mentions = _references(passage)
         if not citations:  # otherwise its names and values are judged against its source
             mentions += _names_and_values(passage, mentions, now)
-        yield from (Statement(passage, *mention) for mention in mentions)
+        for mention in mentions:
+            yield Statement(passage, *mention)
         if not _may_refer(passage.entry.get("source")):
             continue
         written = [citation.written for citation in citations]
