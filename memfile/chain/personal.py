@@ -39,11 +39,12 @@ def memory_folder(project: Project, host: Host) -> Path | None:
 
 def is_in_host_folder(project: Project, name: str) -> bool:
     path = (project.root / name).as_posix()
-    return _is_spelled_like(path) or own_memory.host_of(path) is not None
+    return _looks_like_a_hosts(path) or own_memory.host_of(path) is not None
 
 
-def _is_spelled_like(path: str) -> bool:
-    return "/.claude/agent-memory" in path or own_memory.is_spelled_like(path)  # or a subagent's
+def _looks_like_a_hosts(path: str) -> bool:
+    is_a_subagents = "/.claude/agent-memory" in path
+    return is_a_subagents or own_memory.is_spelled_like(path)
 
 
 def memory_indexed_by(project: Project, document: Document) -> OwnMemory | None:
@@ -56,7 +57,7 @@ def memory_indexed_by(project: Project, document: Document) -> OwnMemory | None:
         return host.own_memory
     # Claude Code's folder can be moved or copied, so outside git it may be anywhere.
     is_outside_git = project.is_outside(name) or not project.repo
-    if _is_spelled_like(path) or (is_outside_git and document.kind is Kind.FREE_FORM):
+    if _looks_like_a_hosts(path) or (is_outside_git and document.kind is Kind.FREE_FORM):
         return CLAUDE.own_memory
     return None
 

@@ -127,7 +127,7 @@ def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
         message = f'Restored "{shorten(copy.text)}" to {copy.path}.'
         if _is_rejected_file(copy):
             message = f"Restored all of {copy.path}."
-        elif copy.text == copy.path:
+        elif copy.reason == "moved" and copy.is_whole:
             message = f"Restored the lines that were taken out of {copy.path}."
         return Answer("restored", copy.id, None, message, details=remarks)
 

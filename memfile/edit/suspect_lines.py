@@ -70,7 +70,7 @@ def _lines_of(run: LintRun, document: Document) -> Iterator[SuspectLine]:
 
 def _makes_a_claim(entry: Entry) -> bool:
     """An import and the head of a table do not, however old they are."""
-    is_import = entry.text.startswith("@") and " " not in entry.text
+    is_import = all(word.startswith("@") for word in entry.text.split())
     is_table_head = entry.kind == "row" and entry.end > entry.line
     return not (is_import or is_table_head)
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import time
 from collections.abc import Iterator
@@ -74,6 +75,16 @@ class GitObject(NamedTuple):
     id: str
     kind: str
     data: bytes
+
+    def entry(self, name: str) -> tuple[bytes, str] | None:
+        """The mode and id of what a tree has under this name."""
+        if self.kind != "tree" or os.fsencode(f" {name}\0") not in self.data:
+            return None
+        row = rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(self.id) // 2)
+        for mode, listed, object_id in re.findall(row, self.data):
+            if listed == os.fsencode(name):
+                return mode, object_id.hex()
+        return None
 
 
 class CommittedFile(NamedTuple):
@@ -168,6 +179,8 @@ class Repo:
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         """Git's output. An exit code outside `ok` raises GitError."""
         done = self.attempt(*args, stdin=stdin)
+        if done.returncode == -signal.SIGINT:  # only the main thread is told of Ctrl-C
+            raise KeyboardInterrupt
         if done.returncode not in ok:
             raise GitError(args[0], done.stderr)
         return done.stdout
@@ -237,13 +250,8 @@ class Repo:
         inputs.note_contents(inputs.exactly(path))
         folder, _, name = path.rpartition("/")
         tree = self.object(f"{commit}:{folder}") if folder else self._root_tree(commit)
-        if not tree or tree.kind != "tree" or os.fsencode(f" {name}\0") not in tree.data:
-            return None
-        row = rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(tree.id) // 2)
-        for mode, listed, object_id in re.findall(row, tree.data):
-            if listed == os.fsencode(name) and mode != _SUBMODULE:
-                return bytes(object_id).hex()
-        return None
+        entry = tree.entry(name) if tree else None
+        return entry[1] if entry and entry[0] != _SUBMODULE else None
 
     def _root_tree(self, commit: str) -> GitObject | None:
         tree = self._read_object(f"{commit}^{{tree}}")

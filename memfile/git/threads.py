@@ -12,7 +12,7 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-def map_at_once(ask: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+def parallel_map(ask: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     """`map`, for a function that mostly waits for git."""
     if len(items) < 2:
         return list(map(ask, items))

@@ -168,7 +168,7 @@ class WorkingTree(Tree):
 
 
 def _is_plain(root: str, name: str) -> bool:
-    """Whether `realpath` would leave `name` as it is. That would go through the root too."""
+    """Whether `realpath` would leave `name` as it is, found without looking above the root."""
     if os.name != "posix" or name == "." or name != posixpath.normpath(name):
         return False
     while name and not os.path.islink(root + name):  # noqa: PTH114

@@ -51,7 +51,7 @@ def check(file: CheckedFile, rules: Iterable[Rule] | None = None) -> list[Findin
 
 
 def check_each(files: Sequence[CheckedFile]) -> list[Finding]:
-    """`check` for each file. The rules that wait for git's history are kept until last."""
+    """`check` for each file. All the rules listed before the stale ones run while git blames."""
     rules = list(RULES.values())
     first_to_wait = rules.index(stale.dead_reference)
     early = [check(file, rules[:first_to_wait]) for file in files]

@@ -95,7 +95,7 @@ def lint_files(
     batches = _batches(names)
     if processes == 1 or len(batches) <= _FEW_BATCHES:
         run = LintRun(project, everything=everything)
-        with stale_lines.expecting(run, names):
+        with stale_lines.prefetch_blame(run, names):
             return _check(run, _in_batches(run, names))
     reports = _in_parallel(project, batches, processes, everything)
     return LintReport(
@@ -188,8 +188,8 @@ def _in_parallel(
     shared = (project.root, names, everything, uses_cache)
     pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker, shared)
     try:
-        for _ in range(processes):  # each starts with its first job, so give it one at once
-            pool.submit(int)
+        for _ in range(processes):
+            pool.submit(_do_nothing)
         # Tokens are counted here, so that only one process holds the whole vocabulary.
         jobs = [pool.submit(_work, batch, _count(project, batch)) for batch in batches]
         results = [job.result() for job in project.track(jobs, _LABEL)]
@@ -208,6 +208,10 @@ def _start_worker(root: Path, names: frozenset[str], everything: bool, uses_cach
         repo.uses_cache = uses_cache
     _workers_run = LintRun(Project(root, repo), everything=everything)
     _workers_run.names = names
+
+
+def _do_nothing() -> None:
+    """A worker starts with its first job. This one need not wait for tokens to be counted."""
 
 
 def _work(names: Sequence[str], counts: list[Count]) -> tuple[LintReport, Inputs]:

@@ -11,17 +11,17 @@ from memfile.lint.checked_file import CheckedFile, LintRun
 if TYPE_CHECKING:
     from memfile.drift.stale.checker import StaleLine, Subject, Verdict
 
-_RULES = ("dead-reference", "stale-value")
-
 _verdicts: "WeakKeyDictionary[CheckedFile, Verdict]" = WeakKeyDictionary()
 
 
-def expecting(run: LintRun, names: Sequence[str]) -> AbstractContextManager[None]:
+def prefetch_blame(run: LintRun, names: Sequence[str]) -> AbstractContextManager[None]:
     """Have git date the files' lines while they are parsed and the other rules run."""
-    is_off = all(run.project.settings.severity.get(rule) == "off" for rule in _RULES)
-    if is_off or len(names) < 2:
+    inside = [name for name in names if not run.project.is_outside(name)]
+    severity = run.project.settings.severity
+    is_off = severity.get("dead-reference") == severity.get("stale-value") == "off"
+    if is_off or len(inside) < 2:  # one file is read sooner than a thread is started
         return nullcontext()
-    return run.drift.stale_lines.expecting([n for n in names if not run.project.is_outside(n)])
+    return run.drift.stale_lines.prefetch_blame(inside)
 
 
 def verdict(file: CheckedFile) -> "Verdict":

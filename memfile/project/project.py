@@ -30,7 +30,7 @@ LOCAL_FOLDER = ".memfile/local"
 SESSIONS_FOLDER = f"{LOCAL_FOLDER}/sessions"
 
 _MOST_NAMED = 20
-_MOST_KEPT = 25  # parsed documents
+_MOST_KEPT = 25  # parsed documents: as many as lint checks together
 
 
 class Project:

@@ -519,3 +519,18 @@ def test_each_line_is_judged_by_the_code_of_its_own_commit(repo, setting):
     repo.git("config", setting, "true")
     assert [message.split()[0] for message in messages(repo)] == ["`load_menu`"]
     assert not list(repo.path.glob(".git/sharedindex.*"))
+
+
+def test_names_are_found_in_history_where_attributes_allow_only_some_text(repo):
+    allowed = {".gitattributes": "* binary\n*.py text diff\n*.md text diff\n"}
+    first = "- Call `load_cart` first\n"
+    change(repo, {"CLAUDE.md": first, "a.py": "def load_cart():\n", **allowed})
+    change(repo, {"CLAUDE.md": f"{first}- Then `load_user`\n", "a.py": "def load_user():\n"})
+    change(repo, {"a.py": "pass\n"})
+    assert [message.split()[0] for message in messages(repo)] == ["`load_cart`", "`load_user`"]
+
+
+def test_a_file_whose_name_only_ends_like_the_path_is_not_it(repo):
+    files = {"src/old util.py": "x\n", "src/other.py": "x\n"}
+    change(repo, {"CLAUDE.md": "- Edit `src/util.py` first\n", **files})
+    assert messages(repo) == []

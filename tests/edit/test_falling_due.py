@@ -124,7 +124,7 @@ def test_age_alone_lists_only_a_few_lines(repo):
 
 
 def test_an_import_a_tables_head_and_a_pointer_to_busy_docs_are_not_suspects(repo):
-    old = "@AGENTS.md\n\n| Name | Use |\n|---|---|\n"
+    old = "@AGENTS.md\n@docs/a.md\n\n| Name | Use |\n|---|---|\n"
     repo.commit({"CLAUDE.md": old, "AGENTS.md": "", "docs/a.md": "1"}, day="2025-01-01")
     repo.commit({"CLAUDE.md": f"{old}\nSee `docs/a.md`.\n"}, day="2026-10-20")
     repo.commit({"docs/a.md": "2"}, day="2026-11-01")

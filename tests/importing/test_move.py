@@ -61,7 +61,7 @@ def test_a_move_that_costs_the_same_is_made_and_the_emptied_file_kept(repo):
 def test_restore_gives_the_original_back(repo):
     repo.commit({"AGENTS.md": NOTES})
     move(repo, "--rules")
-    assert repo.run("restore", "AGENTS.md").code == 0
+    assert "the lines that were taken out of AGENTS.md" in repo.run("restore", "AGENTS.md").out
     assert repo.read("AGENTS.md") == NOTES
 
 

@@ -91,7 +91,7 @@ def read(text: str) -> Claim:
 
 
 def _has_a_digit(term: str) -> bool:
-    return term.isdigit() or any(map(str.isdigit, term))
+    return any(map(str.isdigit, term))
 
 
 def _polarity(words: tuple[str, ...], parts: list[tuple[str, ...]]) -> tuple[bool, tuple[str, ...]]:
@@ -150,7 +150,7 @@ def _possible_values(words: tuple[str, ...], parts: list[tuple[str, ...]]) -> li
 
 def _unit(parts: list[tuple[str, ...]], at: int) -> str:
     """The term after a number, in the same token as in `90-day`, or in the next."""
-    following = sum(parts[at : at + 2], ())[1:]
+    following = [term for part in parts[at : at + 2] for term in part][1:]
     return following[0] if following else ""
 
 

@@ -17,7 +17,7 @@ _FEWEST_TERMS = 3
 _SLACK = 2
 # Terms that the docs may spell another way, and so cannot be searched for.
 _RESPELLED = frozenset(map(stem, SYNONYMS.values()))
-_BEGINNING = 4  # letters
+_PREFIX = 4  # letters
 _ONLY_LETTERS = bytes(byte if bytes([byte]).islower() else ord(" ") for byte in range(256))
 
 
@@ -40,9 +40,9 @@ class Docs(Generic[PathT]):
         probes = sorted((term.encode() for term in searchable), key=lambda t: (-len(t), t))
         if len(fact.terms) < 2 or not probes:
             return None
-        beginnings = _beginnings(b" ".join(probes))
+        prefixes = _prefixes(b" ".join(probes))
         for path, page in self._pages:
-            if beginnings <= page.beginnings and (line := page.line_saying(fact, probes)):
+            if prefixes <= page.prefixes and (line := page.line_saying(fact, probes)):
                 return path, line
         return None
 
@@ -55,7 +55,7 @@ class _Page:
         self._lower = self._text.lower()
         self._code_lines = code_lines
         self._paragraphs: dict[bytes, list[tuple[int, bytes]]] = {}  # by a probe that they hold
-        self.beginnings = _beginnings(self._lower)
+        self.prefixes = _prefixes(self._lower)
 
     def line_saying(self, fact: Claim, probes: list[bytes]) -> int | None:
         if probes[0] not in self._paragraphs:
@@ -95,10 +95,10 @@ class _Page:
             yield start, self._lower[start:end]
 
 
-def _beginnings(lower: bytes) -> set[bytes]:
+def _prefixes(lower: bytes) -> set[bytes]:
     """How its longer words begin. A stem begins as its word does, so this rules most pages out."""
     words = set(lower.translate(_ONLY_LETTERS).split())
-    return {word[:_BEGINNING] for word in words if len(word) >= _BEGINNING}
+    return {word[:_PREFIX] for word in words if len(word) >= _PREFIX}
 
 
 def _is_verbatim(term: str) -> bool:

@@ -74,7 +74,7 @@ class Patterns:
         """Where the first pattern that applies matches."""
         lower, words = _lower_and_words(text)
         marks = self._ascii_marks if text.isascii() else self._by_mark
-        present = [*filter(lower.__contains__, marks)] if marks else []
+        present = list(filter(lower.__contains__, marks))
         if not present and self._words.isdisjoint(words):
             return None
         for number in self._worth_trying(words, present):

@@ -91,9 +91,9 @@ class StaleLines:
         """When each line was last written. Lines that no commit has are left out."""
         return self._dating.written([document])[0] if self.history else {}
 
-    def expecting(self, names: Sequence[str]) -> AbstractContextManager[None]:
+    def prefetch_blame(self, names: Sequence[str]) -> AbstractContextManager[None]:
         """Begin on the history of files that are about to be checked."""
-        return self._dating.begun(names) if self.history else nullcontext()
+        return self._dating.prefetch_blame(names) if self.history else nullcontext()
 
     def named_paths(self, document: Document) -> dict[Entry, list[str]]:
         """The files and folders that each entry names, of those that are there now."""
@@ -113,7 +113,7 @@ class StaleLines:
             self._date([case for case in cases if case.undated])
             dated = (pair for case in cases for pair in case.dated)
             commits = {writing.commit for one, writing in dated if not one.claim.search_words}
-            with self.history.listing(commits):
+            with self.history.prefetch_listings(commits):
                 self._search_the_present(cases)
                 self._search_the_past(cases, self.history)
         return list(map(self._verdict_on, cases))
@@ -139,11 +139,10 @@ class StaleLines:
 
     def _search_the_present(self, cases: list[_Case]) -> None:
         """Drop the suspects that the code bears out. Common words would bring too many lines."""
-        for code in filter(None, (self._sample, self.now)):
-            code.search(_search_words(cases))
-            for case in cases:
-                if cache := case.cache:
-                    case.dated = [p for p in case.dated if not _finds_witness(p[0], code, cache)]
+        has_words = any(suspect.claim.search_words for case in cases for suspect, _ in case.dated)
+        if has_words and self._sample:
+            _drop_witnessed(cases, self._sample)
+        _drop_witnessed(cases, self.now)
 
     @cached_property
     def _sample(self) -> Present | None:
@@ -273,9 +272,12 @@ class StaleLines:
                 yield StaleLine(statement, cause, bool(writing), is_minor)
 
 
-def _search_words(cases: list[_Case]) -> list[str]:
+def _drop_witnessed(cases: list[_Case], code: Present) -> None:
     claims = (suspect.claim for case in cases for suspect, _ in case.dated)
-    return list({word for claim in claims for word in claim.search_words})
+    code.search(word for claim in claims for word in claim.search_words)
+    for case in cases:
+        if cache := case.cache:
+            case.dated = [pair for pair in case.dated if not _finds_witness(pair[0], code, cache)]
 
 
 def _finds_witness(suspect: Statement, code: Present, cache: Cache) -> bool:

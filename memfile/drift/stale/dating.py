@@ -11,8 +11,9 @@ from memfile.drift.stale.cache import Cache
 from memfile.drift.stale.history import History
 from memfile.git import blame
 from memfile.git.repo import GitError
-from memfile.git.threads import in_background, map_at_once
+from memfile.git.threads import in_background, parallel_map
 from memfile.git.trees import Tree
+from memfile.system import cache_file
 from memfile.system.disk import encoding_of
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class Dating:
         self._tree = tree
         self._git_dir = history.repo.git_dir if uses_cache else None
         self._caches: dict[str, Cache] = {}
-        self._begun: dict[tuple[str, str], Future[dict[int, Writing]]] = {}  # by tip and path
+        self._prefetched: dict[tuple[str, str], Future[dict[int, Writing]]] = {}  # by tip and path
 
     def cache(self, name: str) -> Cache:
         if name not in self._caches:
@@ -55,16 +56,16 @@ class Dating:
         return self._caches[name]
 
     @contextmanager
-    def begun(self, names: Sequence[str]) -> Iterator[None]:
-        """Meanwhile, spare cores blame those of the files that the cache does not know."""
+    def prefetch_blame(self, names: Sequence[str]) -> Iterator[None]:
+        """Meanwhile, spare cores blame these files, if no cache may make that needless."""
         tip = self._history.tips[0]
-        unknown = [name for name in names if not self.cache(name).blame]
-        if len(unknown) < 2 or self._as_first_commit(tip):
+        has_cache = self._git_dir and (self._git_dir / cache_file.FOLDER).exists()
+        if has_cache or self._history.is_partial or self._as_first_commit(tip):
             yield
             return
         with in_background() as pool:
-            for path in filter(self._history.at(tip).exists, unknown):
-                self._begun[tip, path] = pool.submit(self._run_blame, tip, path)
+            for path in filter(self._history.at(tip).exists, names):
+                self._prefetched[tip, path] = pool.submit(self._run_blame, tip, path)
             yield
 
     def written(self, documents: Sequence[Document]) -> list[dict[int, Writing]]:
@@ -79,7 +80,7 @@ class Dating:
     def _dated(self, versions: list[_Version], tip: str) -> list[dict[int, Writing]]:
         if first := self._as_first_commit(tip):
             return [dict.fromkeys(version.places, first) for version in versions]
-        return map_at_once(self._blamed, versions)
+        return parallel_map(self._blamed, versions)
 
     def _version(self, document: Document, tip: str) -> _Version:
         path, lines = self._committed(document, tip)
@@ -135,8 +136,8 @@ class Dating:
 
     def _blame(self, tip: str, path: str) -> dict[int, Writing]:
         """Empty if the clone lacks the file's old versions."""
-        begun = self._begun.pop((tip, path), None)
-        return begun.result() if begun and not begun.cancel() else self._run_blame(tip, path)
+        job = self._prefetched.pop((tip, path), None)
+        return job.result() if job and not job.cancel() else self._run_blame(tip, path)
 
     def _run_blame(self, tip: str, path: str) -> dict[int, Writing]:
         # `-C` follows lines from CLAUDE.md to AGENTS.md, but needs the other files' blobs too.

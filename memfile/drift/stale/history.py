@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from memfile.drift.stale.snapshots import Commit, Snapshot, in_portions
+from memfile.drift.stale.snapshots import Commit, Snapshot, word_batches
 from memfile.git.paths import Paths
 from memfile.git.repo import PLAIN_LOG, GitError, Repo, names
-from memfile.git.threads import in_background, map_at_once
+from memfile.git.threads import in_background, parallel_map
 from memfile.git.trees import GitTree, Tree
 from memfile.system import inputs
 
@@ -56,39 +56,41 @@ class History:
         """Have `lines_with` ready at each commit, oldest first, for the words that it needs."""
         unsearched = {one: self.at(one).unsearched(words) for one, words in words_by_commit.items()}
         wanted = {commit: words for commit, words in unsearched.items() if words}
-        files = self._files_with(wanted) if len(wanted) > 1 else {}
+        files = self._files_with(wanted) if len(wanted) > 1 else None
 
         def search_one(commit: str) -> None:
             snapshot, words = self.at(commit), wanted[commit]
             with suppress(GitError):  # the claims that need this commit will be named as unchecked
-                if files:
-                    snapshot.search_in(sorted(set().union(*map(files.__getitem__, words))), words)
-                else:
+                if files is None:
                     snapshot.search(words)
+                else:
+                    paths = {path for word in words for path in files[word]}
+                    snapshot.search_in(sorted(paths), words)
 
-        map_at_once(search_one, list(wanted))
+        parallel_map(search_one, list(wanted))
 
-    def _files_with(self, wanted: dict[str, list[str]]) -> dict[str, set[str]]:
-        """For each word, the only files worth searching. Empty if that is not known."""
+    def _files_with(self, wanted: dict[str, list[str]]) -> dict[str, set[str]] | None:
+        """For each word, the only files worth searching. None if that is not known."""
         from memfile.drift.stale import old_blobs
 
         found: dict[str, set[str]] = {}
+        every_word = sorted({word for words in wanted.values() for word in words})
         try:
-            for words in in_portions(sorted(set().union(*wanted.values()))):
+            for words in word_batches(every_word):
                 found |= old_blobs.files_with(self.repo, list(wanted), words)
         except (GitError, OSError):
-            return {}
+            return None
         return found
 
     @contextmanager
-    def listing(self, commits: Collection[str]) -> Iterator[None]:
+    def prefetch_listings(self, commits: Collection[str]) -> Iterator[None]:
         """Meanwhile, spare cores read the names of each commit's files."""
         if len(commits) < 2:
             yield
             return
         with in_background() as pool:
             for commit in commits:
-                pool.submit(self.at(commit).read_listing)  # a failure comes again when it is used
+                pool.submit(self.at(commit).load_listing)  # a failure comes again when it is used
             yield
 
     def log(

@@ -10,23 +10,23 @@ from pathlib import Path
 from memfile.drift.stale import code_search
 from memfile.drift.stale.code_search import Matches
 from memfile.git.repo import Repo, names
-from memfile.git.threads import map_at_once
+from memfile.git.threads import parallel_map
 
 _FILE_MODES = ("100644", "100755")
-_FEWEST_SHARED_OUT = 500  # versions to a process
+_SMALLEST_SHARE = 500  # versions; fewer are not worth a process of their own
 
 _Version = tuple[str, str]  # a path and a blob
 
 
 def files_with(repo: Repo, commits: Sequence[str], words: Sequence[str]) -> dict[str, set[str]]:
-    """By word, of the files that `code_search.grep` searches. Like commits should adjoin."""
+    """Each word's files, of those that are searched. It is quickest with the commits in order."""
     is_searched = cache(code_search.is_searched)
     found = {(path, blob) for path, blob in _versions(repo, commits) if is_searched(path)}
     # Git stores a version as its difference from another, so those of one file are read together.
     versions = sorted(found)
-    size = max(len(versions) // (os.cpu_count() or 1) + 1, _FEWEST_SHARED_OUT)
+    size = max(len(versions) // (os.cpu_count() or 1) + 1, _SMALLEST_SHARE)
     shares = [versions[start : start + size] for start in range(0, len(versions), size)]
-    answers = map_at_once(partial(_grep, repo, words), shares)
+    answers = parallel_map(partial(_grep, repo, words), shares)
     paths: dict[str, set[str]] = {word: set() for word in words}
     for share, matches in zip(shares, answers, strict=True):
         for word in words:
@@ -56,4 +56,6 @@ def _grep(repo: Repo, words: Sequence[str], versions: list[_Version]) -> Matches
         scratch.write_index(
             "update-index", "--no-split-index", "--index-info", stdin=entries.encode()
         )
-        return Matches(code_search.run_grep(scratch, words, "--threads=1", where=["--cached"]))
+        # `--text`, or attributes such as `* binary` would be applied to these names.
+        rows = code_search.run_grep(scratch, words, "--text", "--threads=1", where=["--cached"])
+    return Matches(rows)

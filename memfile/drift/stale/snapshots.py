@@ -103,7 +103,7 @@ class Snapshot:
 
     def search(self, words: Iterable[str]) -> None:
         """Look for many words in one pass over the code, so that `lines_with` has them ready."""
-        for some in in_portions(self.unsearched(words)):
+        for some in word_batches(self.unsearched(words)):
             self._matches |= dict.fromkeys(some, self._grep(some))
 
     def unsearched(self, words: Iterable[str]) -> list[str]:
@@ -116,7 +116,7 @@ class Snapshot:
             yield from self._matches[word].lines_with(word)
 
 
-def in_portions(words: Sequence[str]) -> list[Sequence[str]]:
+def word_batches(words: Sequence[str]) -> list[Sequence[str]]:
     """As many words as one search takes."""
     return [words[at : at + _WORDS_AT_ONCE] for at in range(0, len(words), _WORDS_AT_ONCE)]
 
@@ -148,7 +148,7 @@ class Present(Snapshot):
 
     def sample(self) -> "Present | None":
         """A few files from all over a large tree, which are enough to find a common word."""
-        paths = self._listing.split("\0/")[1:-1]
+        paths = self._below("")
         if len(paths) <= _SMALL_TREE:
             return None
         step = max(_SAMPLED, len(paths) // _MOST_NAMED)
@@ -199,8 +199,8 @@ class Commit(Snapshot):
     def _listing(self) -> str:
         return inputs.listing(names(self._repo.run("ls-tree", "-rz", "--name-only", self._commit)))
 
-    def read_listing(self) -> str:
-        return self._listing
+    def load_listing(self) -> None:
+        self._listing  # noqa: B018
 
     def _grep(self, words: Sequence[str]) -> Matches:
         return code_search.grep(self._repo, words, commit=self._commit, only=self._only)
@@ -221,9 +221,7 @@ class Commit(Snapshot):
         inputs.note_names(inputs.exactly(path), inputs.under(path))
         folder, name = posixpath.split(path)
         tree = self._repo.object(f"{self._commit}:{folder}")
-        if not tree or tree.kind != "tree":
-            return False
-        return b" %b\0" % os.fsencode(name) in tree.data
+        return bool(tree and tree.entry(name))
 
     def text(self, path: str) -> str:
         found = self._repo.object(f"{self._commit}:{path}")
