@@ -36,7 +36,7 @@ class TokenRow:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(map(str.lower, re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+(?![a-z])", self.code)))
+        return words_of(self.code)
 
     @cached_property
     def head(self) -> str:
@@ -119,6 +119,11 @@ class Excerpt(NamedTuple):
     @property
     def _scopes(self) -> list[Nesting]:
         return [self.file.scopes[at] for row in self.rows for at in row.span]
+
+
+def words_of(code: str) -> frozenset[str]:
+    """In lower case, with names taken apart."""
+    return frozenset(map(str.lower, re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+(?![a-z])", code)))
 
 
 def decode(data: bytes) -> str | None:

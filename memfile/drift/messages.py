@@ -39,6 +39,9 @@ def edited(place: Place, diff: Diff, objection: Objection | None) -> Evidence:
         message = (
             f'{place} has gained "{shorten(objection.unlisted)}", which the fact does not list.'
         )
+    elif objection.chosen_by:
+        condition = shorten(objection.chosen_by)
+        message = f"{place} has gained a second way, chosen by `{condition}`."
     elif old and new:
         message = f"{_became(diff, old)} in {place.path}."
         if objection.says:
