@@ -1,5 +1,6 @@
 """From claims that have lapsed to what made them false: a commit, and perhaps a rename."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -98,7 +99,7 @@ class Causes:
     def _successor(self, path: str, commit: LoggedCommit | None) -> str | None:
         history = self._history
         for _ in range(_MOVES):
-            name = history.renamed(commit, path) if commit else self._uncommitted_name(path)
+            name = self._renamed(commit, path) if commit else self._uncommitted_name(path)
             if not name or self._now.exists(name):
                 return name
             if not commit:
@@ -111,6 +112,17 @@ class Causes:
             commit = history.ending(later, path, PathClaim.gone(path).held)
             if not commit:
                 return None
+        return None
+
+    def _renamed(self, commit: LoggedCommit, path: str) -> str | None:
+        """Git sees no rename if the content changed too much, but a new spelling shows one."""
+        history = self._history
+        if name := history.renamed(commit, path):
+            return name
+        before, after = history.at(commit.parents[0]), history.at(commit.id)
+        for other in after.files_at(posixpath.dirname(path)):
+            if _letters(other) == _letters(path) and not before.exists(other):
+                return other
         return None
 
     def _uncommitted_name(self, path: str) -> str | None:
@@ -130,3 +142,8 @@ class Causes:
             if self._history.at(before).is_folder(path):
                 return bool(re.search(_SCRATCH, path)) or self._history.comes_and_goes(path)
         return False
+
+
+def _letters(path: str) -> str:
+    """The same for `decisionLog.md` and `decision-log.md`."""
+    return path.lower().replace("-", "").replace("_", "")

@@ -14,7 +14,7 @@ from memfile.drift.stale.snapshots import Snapshot
 
 _NAME = r"@?[A-Za-z][A-Za-z0-9_-]*+(?:[./][A-Za-z][A-Za-z0-9_-]*+)*+"
 _IN_CODE = re.compile(
-    r"(?:^\W{0,2}|&& |\b(?:exec|pnpm|yarn|-m|--bin|(?:uv|poetry|pdm) run) "
+    r"(?:^[^\w@]{0,2}|&& |\b(?:exec|pnpm|yarn|-m|--bin|(?:uv|poetry|pdm) run) "
     rf"(?:--\S+ )*|\bfrom ['\"]?|^import )({_NAME})(?=[\s'\"@=>]|$)"
 )
 # A name with a capital or a hyphen, or any word after one that introduces a name.
@@ -42,7 +42,7 @@ _ORDINARY_WORDS = FILLER | word_set(_ORDINARY)
 
 class DependencyClaim(Claim):
     def __init__(self, written: str, passage: Passage, is_code: bool) -> None:
-        self._name = manifests.normal(written)
+        self._name = manifests.normal(_without_major(written))
         self._written = written
         self._document = passage.document
         self._folder = passage.folder
@@ -83,6 +83,12 @@ class DependencyClaim(Claim):
         """It may be vendored, or installed some other way."""
         lines = now.lines_with(name, name.replace("-", "_"))
         return any(_uses(line, name) for line in lines)
+
+
+def _without_major(written: str) -> str:
+    """A Go module's path ends in its major version, which is no part of its name."""
+    name, _, last = written.rpartition("/v")
+    return name if last.isdigit() else written
 
 
 def _is_wrapped(name: str, manifest: str, then: Snapshot, now: Snapshot) -> bool:

@@ -17,7 +17,7 @@ _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}"
 _FLAG = re.compile(r"(?a)(?<![\w-])--([a-z][a-z0-9-]{1,60})(?![\w*-])")
 _KEYWORDS = (
     r"(?:def|class|function\*?|func|fn|fun|type|interface|enum|struct|trait|module|record|object"
-    r"|message|macro_rules!|#define)"
+    r"|protocol|actor|typealias|defmodule|message|macro_rules!|#define)"
 )
 # `NAME` stands for the name.
 _DEFINES = (
@@ -32,12 +32,14 @@ _DECLARES = (
     r"|\b(?:const|let|var|val) +NAME\b"
     r"""|(?i:env)\w*[.(\[ ]+(?:get\(|var\()?["']?NAME\b"""
 )
+_REGISTERS = r"""(?:\b(?:name|type|id|event|kind)["']? *[:=]|\bcase) *["']NAME["']"""
 _DEFINES_FLAG = (
     r"""(?i)(?:argument|option|flag|\bon|arg)\w*(?:\(\))?[.\w]*\([^()]*["'][^"']*NAME"""
     r"|^\s*(?:-\w *\| *)?--NAME(?:=\*)?(?: *\|[^)]*)?\)"
     r"""|(?:case|===?) *["']--NAME["']|(?:includes|indexOf)\(["']--NAME["']"""
 )
 _DEFINES_COMMAND = r"""(?i)(?:command|add_parser|\bcase|\bUse:)[ (]+(?:name *= *)?["']NAME["' ]"""
+_OWNS_COMMAND = r"""(\w+)\.(?:command|add_parser)\((?:name *= *)?["']NAME["' ]"""
 _PROSE = r"(?:\b(?!(?:for|in|is|if|not|and|or|as|else|new|of)\b)[A-Za-z][a-z]+,? ){3}"
 _CODE_PUNCTUATION = r"[=;{}]|\w\(|^\s*(?:from|import|export|return|public|private) "
 _STRING = r""""[^"]*"|'[^']*'"""
@@ -62,7 +64,7 @@ class NameClaim(CodeClaim):
     def __init__(self, name: str, *, by_keyword_only: bool) -> None:
         self.name = name
         self.search_words = (name,)
-        pattern = _DEFINES if by_keyword_only else f"{_DEFINES}|{_DECLARES}"
+        pattern = _DEFINES if by_keyword_only else f"{_DEFINES}|{_DECLARES}|{_REGISTERS}"
         self._definition = pattern
         self.is_plain = not by_keyword_only
 
@@ -81,9 +83,12 @@ class NameClaim(CodeClaim):
     def witness(self, lines: Iterable[CodeLine]) -> str | None:
         return next((line.path for line in lines if self._is_use(line)), None)
 
+    def definers(self, snapshot: Snapshot) -> Iterator[str]:
+        definitions = filter(self._is_definition, snapshot.lines_with(*self.search_words))
+        return (line.path for line in definitions if self._counts(line))
+
     def _definer(self, then: Snapshot) -> str | None:
-        definitions = filter(self._is_definition, then.lines_with(*self.search_words))
-        return next((line.path for line in definitions if self._counts(line)), None)
+        return next(self.definers(then), None)
 
     def was_true(self, then: Snapshot) -> bool:
         return bool(self._definer(then))
@@ -93,7 +98,7 @@ class NameClaim(CodeClaim):
         if not path:
             return None
         message = f"{self.shown} was removed from {path}"
-        held = partial(self._is_defined_in, path)
+        held = partial(self.is_defined_in, path)
         return Lapse(self.shown, message, path, held, self._is_commonplace, self._other_cases)
 
     @property
@@ -120,7 +125,7 @@ class NameClaim(CodeClaim):
     def shown(self) -> str:
         return f"`{self.name}`"
 
-    def _is_defined_in(self, path: str, snapshot: Snapshot) -> bool:
+    def is_defined_in(self, path: str, snapshot: Snapshot) -> bool:
         lines = code_search.lines_of(path, snapshot.text(path), self.search_words)
         return any(map(self._is_definition, lines))
 
@@ -128,8 +133,9 @@ class NameClaim(CodeClaim):
 class FlagClaim(NameClaim):
     """A flag of the project's own. Libraries spell it with dashes, without, or as a name."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, follows_program: bool) -> None:
         super().__init__(name, by_keyword_only=True)
+        self._follows_program = follows_program
         first, *others = name.removeprefix("no-").split("-")
         self._spellings = ["_".join([first, *others]), first + "".join(map(str.title, others))]
         self.search_words = (f"--{name}", f'"{name}"', f"'{name}'")
@@ -139,6 +145,10 @@ class FlagClaim(NameClaim):
     @property
     def shown(self) -> str:
         return f"The flag `--{self.name}`"
+
+    @property
+    def _is_commonplace(self) -> bool:
+        return super()._is_commonplace and not self._follows_program
 
     def _is_definition(self, line: CodeLine) -> bool:
         text = self._with_placeholder(line.text)
@@ -175,6 +185,10 @@ class SubcommandClaim(NameClaim):
     def _is_commonplace(self) -> bool:
         return False  # the program says whose it is
 
+    @property
+    def _other_cases(self) -> tuple[str, ...]:
+        return ()
+
     def _is_definition(self, line: CodeLine) -> bool:
         is_function = line.text.removeprefix("async ").startswith(f"def {self._function}(")
         if is_function and re.search(r"cli|command|main", line.path):
@@ -187,6 +201,32 @@ class SubcommandClaim(NameClaim):
 
     def _counts(self, definition: CodeLine) -> bool:
         return definition.is_product
+
+
+class NestedCommandClaim(SubcommandClaim):
+    """A command of a group: `cloud check` is stale once only other groups have a `check`."""
+
+    def __init__(self, program: str, group: str, name: str) -> None:
+        super().__init__(f"{program} {group}", name)
+        self._group = group.replace("-", "").removesuffix("s")
+
+    def _owner(self, line: CodeLine) -> str:
+        """`cloudapp`, in `@cloud_app.command("check")`."""
+        found = re.search(_OWNS_COMMAND, self._with_placeholder(line.text))
+        return found[1].lower().replace("_", "") if found else ""
+
+    def _counts(self, definition: CodeLine) -> bool:
+        return definition.is_product and self._group in self._owner(definition)
+
+    def _is_use(self, line: CodeLine) -> bool:
+        if not (line.is_product and self._is_definition(line)):
+            return False
+        owner = self._owner(line)
+        return not owner or self._group in owner or self._group in line.path
+
+    def lapse(self, then: Snapshot, now: Snapshot) -> Lapse | None:
+        is_elsewhere = any(map(self._owner, now.lines_with(*self.search_words)))
+        return super().lapse(then, now) if is_elsewhere else None
 
 
 def _without_prose(text: str) -> str:
@@ -208,13 +248,24 @@ def mentions(passage: Passage, now: Snapshot) -> Iterator[Mention]:
             if claim := _name_claim(found, passage.is_code):
                 yield Mention(start + found.start(), start + found.end(), claim)
         run = _RUNS_PROGRAM.match(code)
-        if run and run["program"] in now.derived(manifests.programs, passage.folder):
-            for word in re.compile(r"\S+").finditer(code, *run.span("commands")):
-                command = SubcommandClaim(run["program"], word[0])
-                yield Mention(start + word.start(), start + word.end(), command)
+        if run and run["program"] not in now.derived(manifests.programs, passage.folder):
+            run = None
+        if run:
+            yield from _commands(run, start)
         if "--" in code and set(code.partition("--")[0].split()).isdisjoint(_FOREIGN.split()):
             for found in _FLAG.finditer(code):
-                yield Mention(start + found.start(), start + found.end(), FlagClaim(found[1]))
+                flag = FlagClaim(found[1], follows_program=bool(run) and "|" not in code)
+                yield Mention(start + found.start(), start + found.end(), flag)
+
+
+def _commands(run: re.Match[str], start: int) -> Iterator[Mention]:
+    group = ""
+    for word in re.compile(r"\S+").finditer(run.string, *run.span("commands")):
+        span = start + word.start(), start + word.end()
+        yield Mention(*span, SubcommandClaim(run["program"], word[0]))
+        if group:
+            yield Mention(*span, NestedCommandClaim(run["program"], group, word[0]))
+        group = word[0]
 
 
 def _name_claim(found: re.Match[str], in_block: bool) -> NameClaim | None:

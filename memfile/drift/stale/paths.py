@@ -19,6 +19,8 @@ _HINT = re.compile(r"[/\\]|\.[a-z]|file$")
 _MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")
 _ARGUMENT = r"""\w(?<!import)(?<!require)\([^()]*["']$"""  # a string in a code sample's call
 _INTERPRETERS = ("python ", "python3 ", "node ", "bash ", "tsx ", "ruby ", "uv run ")
+_SPECIFIER = r"(?:[@~]|@[\w-]+/(?P<package>[\w-]+))/(?P<stem>[\w-][\w./-]*?)(?:\.[jt]sx?)?"
+_SCRIPTS = (".ts", ".tsx", ".js", ".jsx")
 _UNREAD = (".md", ".lock", "lock.json", "lock.yaml")
 _DATA = (*".md .json .jsonl .yml .yaml .toml .xml .csv .txt .log .db".split(), "keep")
 _LONGEST = 255
@@ -79,6 +81,52 @@ class PathClaim(Claim):
     @staticmethod
     def gone(path: str) -> Lapse:
         return Lapse(path, f"{path} was deleted", path, partial(_exists, path))
+
+
+class TopFolderClaim(PathClaim):
+    """`plugins/` may be any folder so named. If it was the one at the top, it can move away."""
+
+    def holds(self, now: Snapshot) -> bool:
+        return now.exists(self.written) or not self.is_ending(now)  # a loss has its own claim
+
+    def was_true(self, then: Snapshot) -> bool:
+        return then.exists(self.written)
+
+    def lapse(self, then: Snapshot, now: Snapshot) -> Lapse | None:
+        if not then.is_folder(self.written):
+            return None
+        if any(map(then.exists, set(now.ending_in(self.written)))):
+            return None  # the line may be about a namesake that was there all along
+        return self._lost(self.written, then)
+
+
+class ImportClaim(Claim):
+    """A module of the project's, as JavaScript imports it: by an alias, or through its package."""
+
+    def __init__(self, written: str, package: str, stem: str) -> None:
+        self._written = written
+        self._package = package
+        self._stem = stem
+
+    def _file(self, snapshot: Snapshot) -> str | None:
+        for extension in _SCRIPTS:
+            for path in snapshot.ending_in(self._stem + extension):
+                if self._is_in_package(path):
+                    return path
+        return next(filter(self._is_in_package, snapshot.ending_in(self._stem)), None)
+
+    def _is_in_package(self, path: str) -> bool:
+        return not self._package or f"/{self._package}/" in f"/{path}"
+
+    def holds(self, now: Snapshot) -> bool:
+        return bool(self._file(now))
+
+    def lapse(self, then: Snapshot, now: Snapshot) -> Lapse | None:
+        path = self._file(then)
+        if not path:
+            return None
+        message = f"The module `{self._written}` was removed"
+        return Lapse(path, message, path, partial(_exists, path))
 
 
 class ModuleClaim(Claim):
@@ -226,6 +274,9 @@ def _claims(passage: Passage, start: int, word: str) -> Iterator[Claim]:
     is_marked = is_link or passage.is_in_code(start)
     if passage.is_code and re.search(_ARGUMENT, passage.before(start)):
         return
+    if is_marked and (module := _imported(passage, start, word)):
+        yield module
+        return
     for path in _expanded(_normal(word)):
         places = readings(path, passage.document)
         if not places:
@@ -237,10 +288,19 @@ def _claims(passage: Passage, start: int, word: str) -> Iterator[Claim]:
         elif is_file_name(path) or "/" in word or is_link:
             is_run = is_marked and passage.before(start).endswith(_INTERPRETERS)
             yield PathClaim(path, places, is_exact=is_link or is_run or path.startswith("../"))
+            if is_marked and word.endswith("/") and places == [path] and "/" not in path:
+                yield TopFolderClaim(path, places)
         elif re.fullmatch(r"\.[a-z][\w.-]{3,}", path):
             yield PathClaim(path, places, is_exact=True)
         elif is_marked and _is_module(passage, start, path):
             yield ModuleClaim(path)
+
+
+def _imported(passage: Passage, start: int, word: str) -> ImportClaim | None:
+    if not passage.text.endswith(("from '", 'from "'), 0, start):
+        return None
+    found = re.fullmatch(_SPECIFIER, word)
+    return ImportClaim(word, found["package"] or "", found["stem"]) if found else None
 
 
 def _is_module(passage: Passage, start: int, word: str) -> bool:

@@ -22,9 +22,12 @@ _ASSIGNMENT = re.compile(
 _BARE_ASSIGNMENT = re.compile(rf"(?a)^\s*(?P<key>{_KEY}) *[=:] *(?P<value>[\w.-]++)\s*$")
 _NUMBER = re.compile(r"(?a)(?<![\w.#/-])\d{1,3}(?:,\d{3})++(?!\w)|(?<![\w.#/-])\d++(?:\.\d++)?+")
 _SAID_OF = r"[\s*:=|(]*(?:(?:is|are|of|to|at|set|defaults?|by|currently|default is)\b[\s:=(]*){0,3}"
+_CONSTANT = r"(?a)(?<![\w$/.-])[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++(?![\w/-])"
 _SETTINGS_FILE = r"(?i)\.(?:toml|cfg|ini|ya?ml|jsonc?|editorconfig|flake8|\w+rc)$|\.config\.\w+$"
 _NOT_SETTINGS = r"lock\.|^package\.json$"
 _FILLERS = frozenset("max maximum min minimum default num version".split())
+# A key of one word says what its number is only if that word is a quantity.
+_QUANTITIES = "concurrency complexity coverage delay indent interval port retries timeout workers"
 _MOST_LINES = 3000  # a longer file is data
 _NEAR = 60  # characters between a key and its value
 
@@ -111,7 +114,8 @@ class DescribedClaim(SettingClaim):
         return found
 
     def _is_guess(self, setting: Setting) -> bool:
-        return len(_words(setting.key) & self._words) < 2
+        words = _words(setting.key)
+        return len(words & self._words) < 2 and not words <= _words(_QUANTITIES)
 
 
 def _in_line(path: str, line: str) -> list[Setting]:
@@ -166,6 +170,7 @@ def mentions(passage: Passage, named: Sequence[Mention], now: Snapshot) -> Itera
         yield from _keyed(passage, start, code)
     if passage.is_code:  # its numbers are an example's
         return
+    yield from _keyed_in_prose(passage)
     files = plain_files(named)
     configuration = now.derived(_in_configuration, passage.folder)
     if not (files or configuration):
@@ -191,7 +196,20 @@ def _keyed(passage: Passage, start: int, code: str) -> Iterator[Mention]:
     key = code.rpartition(".")[2]
     if passage.is_code or not re.fullmatch(_KEY, key) or not _is_distinctive(key):
         return
-    end = start + len(code) + 1
+    yield from _said_of(passage, key, start + len(code) + 1)
+
+
+def _keyed_in_prose(passage: Passage) -> Iterator[Mention]:
+    """A constant's name needs no backticks to be known: "**MAX_RETRIES:** 3"."""
+    if "_" not in passage.text:
+        return
+    for found in re.finditer(_CONSTANT, passage.text):
+        if not passage.is_in_code(found.start()):
+            yield from _said_of(passage, found[0], found.end())
+
+
+def _said_of(passage: Passage, key: str, end: int) -> Iterator[Mention]:
+    """The value that follows a key, whose mention stops at `end`."""
     after = passage.after(end)
     value = r"(?:`(?P<code>[^`]{1,60})`|(?P<number>\d[\d,]*+(?:\.\d+)?)(?<!,))"
     said = re.match(_SAID_OF + value, after, re.IGNORECASE)

@@ -18,7 +18,8 @@ _VERSION = re.compile(
 _NUMBER = r"\d+(?:\.\d+)*"
 _SUBJECT = r"(?a)(@?[A-Za-z][\w./-]*)[\s*`:|(@=^~>≥]*(?:(?i:version|is|at)[\s*`:|(=^~>≥]+){0,2}$"
 _ABOUT_THE_PAST = (
-    r"(?i)\b(?:since|from|as of|in|before|after|until|than|prior to)[\s`(]+(?:\S+ +){0,2}$"
+    r"(?i)\b(?:since|from|as of|(?<!written )in|before|after|until|than|prior to)"
+    r"[\s`(]+(?:\S+ +){0,2}$"
 )
 _OWN_VERSION = r"(?i)(?:\b(?:version|release)|版本|バージョン|버전)(?: is| number)?\W*$"
 _OR_LATER = r"(?i)\W*or (?:later|newer|higher|above)"
@@ -90,7 +91,9 @@ class VersionClaim(Claim):
                     "it changed"
                 )
                 is_runtime = key in manifests.read(now, path).runtimes
-                is_slight = _is_same_series(self._version, current[path, key], is_runtime)
+                is_exact = self._version.count(".") > 1
+                by_minor = is_runtime or is_exact
+                is_slight = _is_same_series(self._version, current[path, key], by_minor=by_minor)
                 held = partial(self._held, path, key)
                 return Lapse(f"{path}#{key}", message, path, held, is_slight and key != _PROJECT)
         return None
@@ -130,13 +133,13 @@ class FileVersionClaim(Claim):
         version = current.pop()
         message = f"The line says {self._version}, but {path} has {version}; it changed"
         held = partial(self._has_it, path)
-        is_slight = _is_same_series(self._version, version, is_runtime=False)
+        is_slight = _is_same_series(self._version, version, by_minor=False)
         return Lapse(f"{path}#{self._version}", message, path, held, is_slight)
 
 
-def _is_same_series(stated: str, declared: str, is_runtime: bool) -> bool:
+def _is_same_series(stated: str, declared: str, *, by_minor: bool) -> bool:
     """Code is written alike for zod 4.2 and 4.3, but not for Python 3.11 and 3.12."""
-    length = 2 if is_runtime else 1
+    length = 2 if by_minor or stated.startswith("0.") else 1
     return stated.split(".")[:length] == re.findall(r"\d+", declared)[:length]
 
 

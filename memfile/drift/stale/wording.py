@@ -52,10 +52,8 @@ _MAY_BE_LOG = (
     r"|(?:phase|session) \d|sprint|active technologies)\b"
 )
 _PAST_TENSE = r"(?i)\b(?:was|were|had|(?:has|have) been|originally)\b"
-_NAMING = (
-    r"(?i)\b(?:nam(?:e|ed|es|ing)|called|suffix\w*|prefix\w*)\b|命名"
-    r"|(?:kebab|snake|camel|pascal).?case"
-)
+_CASE = r"(?:kebab|snake|camel|pascal).?case"
+_NAMING = rf"(?i)\b(?:nam(?:e|ed|es|ing)|called|suffix\w*|prefix\w*)\b|命名|{_CASE}"
 _OPTIONAL = (
     r"(?i)\bif (?:it |one |they )?(?:exists?|(?:is |are )?present)|\bif there is\b"
     r"|\b(?:create|generates?|writes?|saves?) (?:an? |the )?(?:new )?(?:file |to )?\W*$"
@@ -112,6 +110,10 @@ def is_in_past_tense(before: str, after: str) -> bool:
 
 def is_about_naming(heading: str, before: str) -> bool:
     return bool(re.search(_NAMING, f"{heading} {_words_around(before, '')}"))
+
+
+def is_about_case(before: str) -> bool:
+    return bool(re.search(_CASE, _sentence_before(before), re.IGNORECASE))
 
 
 def is_warned_against(before: str) -> bool:
