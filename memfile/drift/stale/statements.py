@@ -86,9 +86,10 @@ def _names_and_values(passage: Passage, references: list[Mention], now: Snapshot
     found = list(dependencies.mentions(passage))
     has_number = _DIGIT.search(passage.text)
     if passage.code:
-        from memfile.drift.stale import names
+        from memfile.drift.stale import homes, names, skills
 
-        found = [*names.mentions(passage, now), *found]
+        named = list(names.mentions(passage, now))
+        found = [*named, *homes.mentions(passage, named), *skills.mentions(passage), *found]
     if has_number and (references or now.derived(manifests.paths)):
         from memfile.drift.stale import versions
 
