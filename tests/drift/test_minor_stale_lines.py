@@ -8,6 +8,7 @@ RULES = ("dead-reference", "stale-value")
 BODY = "".join(f"line {number}\n" for number in range(20))
 CART = {"a.py": "def load_cart(): ...\n"}, {"a.py": ""}
 FILE = {"src/a.py": BODY, "src/b.py": ""}, {"src/a.py": None}
+SPLIT = FILE[0], FILE[1] | {"src/a/x.py": ""}
 TEST = {"tests/test_a.py": BODY}, {"tests/test_a.py": None}
 RENAME = {"src/old-name.py": BODY}, {"src/old-name.py": None, "src/new-name.py": BODY}
 
@@ -32,6 +33,11 @@ def notes(code):
     return {"kb/notes/a.md": "a", "tool.py": code}, {"kb/notes/a.md": None}
 
 
+def own_flag(name):
+    before, after = flag(name)
+    return before | {"pyproject.toml": '[project.scripts]\nshop = "cli:main"\n'}, after
+
+
 def service(code):
     before, after = manifests({"mistral": "1"}, {})
     return before, after | {"a.js": code}
@@ -51,7 +57,7 @@ MINOR = {
         "Helpers go in `util.py`.",
         ({"a/util.py": "a", "b/util.py": "b"}, {"a/util.py": None, "b/util.py": None}),
     ),
-    "file became a folder": ("See `src/a.py`.", (FILE[0], FILE[1] | {"src/a/x.py": ""})),
+    "file became a folder": ("See `a.py`.", SPLIT),
     "folder made on demand": ("Notes are in `kb/notes/`.", notes('mkdir("kb/notes")')),
     "another case": (
         "Call `loadCart()`.",
@@ -70,6 +76,11 @@ MINOR = {
         "See `jobs/run.py`.",
         ({"a/jobs/run.py": BODY, "b/jobs/x/run.py": ""}, {"a/jobs/run.py": None}),
     ),
+    "count in a comment": ("```sh\nls jobs/  # 4 jobs\n```", folder(4, 5)),
+    "name in a sample's import": ("```python\nfrom a import load_cart\n```", CART),
+    "name as a style": ("Functions are in snake_case: `load_cart`.", CART),
+    "flag after a pipe": ("`shop list | sort --verbose`", own_flag("--verbose")),
+    "patch of an exact version": ("Zod 4.2.1", manifests({"zod": "4.2.1"}, {"zod": "4.2.5"})),
     "near count": ("`jobs/` has 20 jobs.", folder(20, 21)),
 }
 LISTED = {
@@ -84,6 +95,16 @@ LISTED = {
     "package": ("We support Mistral.", service("")),
     "major release": ("Zod 4.2", manifests({"zod": "^4.2"}, {"zod": "^5.0"})),
     "release of a runtime": ("Go 1.24", runtimes("1.24", "1.25")),
+    "count beside a tree": ("```\n.\n└── jobs/  # 4 jobs\n```", folder(4, 5)),
+    "path of a file that became a folder": ("See `src/a.py`.", SPLIT),
+    "package in a sample's import": ("```js\nimport a from 'mistral'\n```", service("")),
+    "flag of the project's program": ("`shop list --verbose`", own_flag("--verbose")),
+    "exact version": ("Zod 4.2.1", manifests({"zod": "4.2.1"}, {"zod": "4.3.0"})),
+    "release before 1.0": ("Sharp 0.34", manifests({"sharp": "^0.34"}, {"sharp": "^0.35"})),
+    "quantity": (
+        "Tests have a timeout of 3s.",
+        ({"a.toml": "timeout = 3"}, {"a.toml": "timeout = 5"}),
+    ),
     "far count": ("`jobs/` has 4 jobs.", folder(4, 5)),
 }
 

@@ -224,6 +224,10 @@ class NestedCommandClaim(SubcommandClaim):
         owner = self._owner(line)
         return not owner or self._group in owner or self._group in line.path
 
+    def is_defined_in(self, path: str, snapshot: Snapshot) -> bool:
+        lines = code_search.lines_of(path, snapshot.text(path), self.search_words)
+        return any(map(self._counts, lines))
+
     def lapse(self, then: Snapshot, now: Snapshot) -> Lapse | None:
         is_elsewhere = any(map(self._owner, now.lines_with(*self.search_words)))
         return super().lapse(then, now) if is_elsewhere else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memfile.drift.stale.claim import Claim, Lapse, Mention
 from memfile.drift.stale.code_search import is_product
 from memfile.drift.stale.passages import Passage
-from memfile.drift.stale.snapshots import Snapshot
+from memfile.drift.stale.snapshots import Present, Snapshot
 
 # `/ship`, `/ship <version>` or `ship-it`. One bare word may be anything.
 _SKILL = r"/[a-z][a-z0-9-]++(?= |$)|[a-z][a-z0-9]*+(?:-[a-z0-9]++)++$"
@@ -32,6 +32,8 @@ class SkillClaim(Claim):
     def lapse(self, then: Snapshot, now: Snapshot) -> Lapse | None:
         path = self._file(then)
         if not path or any(now.ending_in(self._name)):
+            return None
+        if isinstance(now, Present) and now.may_exist(path):  # installed, and ignored by git
             return None
         message = f"{path}, which was `{self._written}`, was deleted"
         return Lapse(

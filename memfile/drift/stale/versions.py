@@ -16,7 +16,10 @@ _VERSION = re.compile(
     r"(?![\w%/]|[.-]\d)"
 )
 _NUMBER = r"\d+(?:\.\d+)*"
-_SUBJECT = r"(?a)(@?[A-Za-z][\w./-]*)[\s*`:|(@=^~>≥]*(?:(?i:version|is|at)[\s*`:|(=^~>≥]+){0,2}$"
+_SUBJECT = (
+    r"(?a)(@?[A-Za-z][\w./-]*)(?:[*`)]* [-–—] )?[\s*`:|(@=^~>≥]*"
+    r"(?:(?i:version|is|at)[\s*`:|(=^~>≥]+){0,2}$"
+)
 _ABOUT_THE_PAST = (
     r"(?i)\b(?:since|from|as of|(?<!written )in|before|after|until|than|prior to)"
     r"[\s`(]+(?:\S+ +){0,2}$"
