@@ -39,7 +39,7 @@ def normal(name: str) -> str:
 
 def paths(snapshot: Snapshot) -> list[str]:
     """Every manifest."""
-    return snapshot.files_ending(*_READERS)
+    return snapshot.files_ending_any(*_READERS)
 
 
 def near(snapshot: Snapshot, folder: str) -> dict[str, Manifest]:

@@ -78,8 +78,12 @@ class Snapshot:
         for pattern in (f"/{ending}\0", f"/{ending}/"):
             yield from self._paths_up_to(pattern)
 
-    def files_ending(self, *suffixes: str) -> list[str]:
-        """The files whose path, with a slash before it, ends in each suffix in turn."""
+    def files_ending(self, suffix: str) -> list[str]:
+        """The files whose path, with a slash before it, ends in `suffix`."""
+        return list(self._paths_up_to(f"{suffix}\0"))
+
+    def files_ending_any(self, *suffixes: str) -> list[str]:
+        """`files_ending` for each suffix in turn, with one pass over the names."""
         inputs.note_names(*(f"{suffix}\0" for suffix in suffixes))
         found = [path for path in self._listing.split("\0") if path.endswith(suffixes)]
         return [path[1:] for suffix in suffixes for path in found if path.endswith(suffix)]
