@@ -76,7 +76,9 @@ def lint(
         report = lint_staged(project, paths, everything)
     else:
         processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
-        report = lint_files(project, select_files(project, paths, personal), processes, everything)
+        names = select_files(project, paths, personal)
+        shows_costs = output == "json" or len(names) == 1
+        report = lint_files(project, names, processes, everything, costs=shows_costs)
     if not paths:
         report.skipped.extend(Skipped("all", reason) for reason in project.out_of_reach())
     if personal and not host_memory(project):

@@ -8,7 +8,7 @@ from memfile.document.blocks import Block
 from memfile.document.fields import Field, Parts
 from memfile.document.model import Anchor, Entry, EntryKind, Section
 
-_BULLET = re.compile(r"\s*(?:(?:[-*+–—]|\d{1,9}[.)])(?:\s+|$)|[•◦▪‣]\s*)?")
+_BULLET = r"\s*(?:(?:[-*+–—]|\d{1,9}[.)])(?:\s+|$)|[•◦▪‣]\s*)?"
 
 # A line's number, the column where its text starts, and that text.
 Row = tuple[int, int, str]
@@ -16,7 +16,9 @@ Row = tuple[int, int, str]
 
 def row(lines: list[str], number: int, bulleted: bool = True) -> Row:
     line = lines[number - 1]
-    bullet = _BULLET.match(line) if bulleted or line.lstrip()[:1] in "•◦▪‣" else None
+    if bulleted and line[:2] == "- " and line[2:3].isalnum():  # nearly every entry
+        return number, 3, line[2:].rstrip()
+    bullet = re.match(_BULLET, line) if bulleted or line.lstrip()[:1] in "•◦▪‣" else None
     start = bullet.end() if bullet else len(line) - len(line.lstrip())
     return number, start + 1, line[start:].rstrip()
 

@@ -43,9 +43,12 @@ _NOT_CURRENT = frozenset(
 class LintRun:
     """What all the files of one run share."""
 
-    def __init__(self, project: Project, dry_run: bool = False, everything: bool = False) -> None:
+    def __init__(
+        self, project: Project, dry_run: bool = False, everything: bool = False, costs: bool = True
+    ) -> None:
         self.project = project
         self.everything = everything  # whether minor problems are findings too
+        self.costs = costs  # whether each file's count of tokens is to be reported
         self.minor: set[tuple[str, str, int]] = set()  # those that are not: rule, file and line
         self.dry_run = dry_run  # fixes must leave no trace, in git either
         self.today = today()

@@ -1,6 +1,7 @@
 """Running the rules over a project's files."""
 
 import gc
+import re
 import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -89,15 +90,23 @@ def _files_in(project: Project, path: Path) -> list[str]:
 
 
 def lint_files(
-    project: Project, names: Sequence[str], processes: int = 1, everything: bool = False
+    project: Project,
+    names: Sequence[str],
+    processes: int = 1,
+    everything: bool = False,
+    *,
+    costs: bool = True,
 ) -> LintReport:
-    """Check the files. Many files on disk can be shared out among `processes` new processes."""
+    """Check the files. Many files on disk can be shared out among `processes` new processes.
+
+    Without `costs`, tokens are counted only to hold a file to its budget, and are reported as 0.
+    """
     batches = _batches(names)
+    run = LintRun(project, everything=everything, costs=costs)
     if processes == 1 or len(batches) <= _FEW_BATCHES:
-        run = LintRun(project, everything=everything)
         with stale_lines.prefetch_blame(run, names):
             return _check(run, _in_batches(run, names))
-    reports = _in_parallel(project, batches, processes, everything)
+    reports = _in_parallel(run, batches, processes)
     return LintReport(
         [file for report in reports for file in report.files],
         [finding for report in reports for finding in report.findings],
@@ -121,21 +130,32 @@ def _in_batches(
 ) -> Iterator[list[CheckedFile]]:
     run.names = frozenset(names)
     for batch in run.project.track(_batches(names), _LABEL):
-        yield _prepared(run, batch, _count(run.project, batch), agent)
+        yield _prepared(run, batch, _count(run, batch), agent)
 
 
 def file_report(file: CheckedFile) -> FileReport:
     document = file.document
     kind = "store" if file.is_store else document.kind.value
-    return FileReport(document.name, *file.count, file.budget, kind)
+    count = file.count if file.run.costs else Count(0, exact=False)
+    return FileReport(document.name, *count, file.budget, kind)
 
 
 def _batches(names: Sequence[str]) -> list[Sequence[str]]:
     return [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
 
 
-def _count(project: Project, names: Sequence[str]) -> list[Count]:
-    return tokens.count_each([_text_of(project, name) for name in names])
+def _count(run: LintRun, names: Sequence[str]) -> dict[str, Count]:
+    """The counts that are likely to be asked for, since they are quicker to take together."""
+    texts = {name: _text_of(run.project, name) for name in names}
+    if not run.costs:
+        texts = {name: text for name, text in texts.items() if _may_overrun(run, name, text)}
+    return dict(zip(texts, tokens.count_each(list(texts.values())), strict=True)) if texts else {}
+
+
+def _may_overrun(run: LintRun, name: str, text: str) -> bool:
+    header = re.match(r"# MEMORY.*budget: (\d{1,9}) tokens", text)
+    budget = int(header[1]) if header else run.project.settings.budget_for(name)
+    return budget is not None and tokens.may_exceed(text, budget)
 
 
 def _text_of(project: Project, name: str) -> str:
@@ -145,10 +165,10 @@ def _text_of(project: Project, name: str) -> str:
 
 
 def _prepared(
-    run: LintRun, names: Sequence[str], counts: list[Count], agent: str | None = None
+    run: LintRun, names: Sequence[str], counts: dict[str, Count], agent: str | None = None
 ) -> list[CheckedFile]:
     run.batch = []
-    for name, count in zip(names, counts, strict=True):
+    for name in names:
         try:
             document = run.project.load(name)
         except ContentError as error:
@@ -156,7 +176,7 @@ def _prepared(
             run.skip("all", str(error))
             continue
         baseline = baseline_of(run.project, document, agent)
-        run.batch.append(CheckedFile(run, document, baseline, count=count))
+        run.batch.append(CheckedFile(run, document, baseline, count=counts.get(name)))
     return run.batch
 
 
@@ -177,21 +197,20 @@ def _check(run: LintRun, batches: Iterable[list[CheckedFile]]) -> LintReport:
     )
 
 
-def _in_parallel(
-    project: Project, batches: list[Sequence[str]], processes: int, everything: bool
-) -> list[LintReport]:
+def _in_parallel(run: LintRun, batches: list[Sequence[str]], processes: int) -> list[LintReport]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
+    project = run.project
     names = frozenset(name for batch in batches for name in batch)
     uses_cache = bool(project.repo and project.repo.uses_cache)
-    shared = (project.root, names, everything, uses_cache)
+    shared = (project.root, names, run.everything, run.costs, uses_cache)
     pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker, shared)
     try:
         for _ in range(processes):
             pool.submit(_do_nothing)
         # Tokens are counted here, so that only one process holds the whole vocabulary.
-        jobs = [pool.submit(_work, batch, _count(project, batch)) for batch in batches]
+        jobs = [pool.submit(_work, batch, _count(run, batch)) for batch in batches]
         results = [job.result() for job in project.track(jobs, _LABEL)]
     finally:
         pool.shutdown(cancel_futures=True)
@@ -200,13 +219,15 @@ def _in_parallel(
     return [report for report, _ in results]
 
 
-def _start_worker(root: Path, names: frozenset[str], everything: bool, uses_cache: bool) -> None:
+def _start_worker(
+    root: Path, names: frozenset[str], everything: bool, costs: bool, uses_cache: bool
+) -> None:
     global _workers_run
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
     gc.set_threshold(50_000)  # as in the parent
     if repo := Repo.discover(root):
         repo.uses_cache = uses_cache
-    _workers_run = LintRun(Project(root, repo), everything=everything)
+    _workers_run = LintRun(Project(root, repo), everything=everything, costs=costs)
     _workers_run.names = names
 
 
@@ -214,7 +235,7 @@ def _do_nothing() -> None:
     """A worker starts with its first job. This one need not wait for tokens to be counted."""
 
 
-def _work(names: Sequence[str], counts: list[Count]) -> tuple[LintReport, Inputs]:
+def _work(names: Sequence[str], counts: dict[str, Count]) -> tuple[LintReport, Inputs]:
     _workers_run.due_soon.clear()  # an earlier batch has reported its own
     with inputs.recording() as read:
         return _check(_workers_run, [_prepared(_workers_run, names, counts)]), read

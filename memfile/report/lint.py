@@ -212,7 +212,8 @@ def _counts(report: LintReport) -> Line:
     fresh = [finding for finding in report.findings if not finding.preexisting]
     errors = sum(finding.severity == "error" for finding in fresh)
     warnings, older = len(fresh) - errors, len(report.findings) - len(fresh)
-    where = _cost(report.files[0]) if len(report.files) == 1 else plural(len(report.files), "file")
+    is_one_file = len(report.files) == 1 and not report.unreadable
+    where = _cost(report.files[0]) if is_one_file else plural(len(report.files), "file")
     if not fresh:
         rest = f" that block this commit ({older} older, or by the calendar)" if older else ""
         return [(f"No findings{rest}", "bold green"), f" in {where}."]

@@ -21,6 +21,11 @@ def count(text: str) -> Count:
     return count_each([text])[0]
 
 
+def may_exceed(text: str, budget: int) -> bool:
+    """False where counting is needless: no token is shorter than a byte."""
+    return len(text.encode(errors="surrogatepass")) > budget
+
+
 def count_each(texts: Sequence[str]) -> list[Count]:
     """The count of each text. Never downloads, and is faster than counting them one by one."""
     if index := vocabulary.load():

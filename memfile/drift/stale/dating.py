@@ -109,9 +109,10 @@ class Dating:
         path = self._tree.follow(document.name)
         if not path:
             return "", []
-        if not self._history.at(tip).exists(path):
-            path = self._repo.staged_renames.get(path, path)
         data = self._repo.blob(f"{tip}:{path}")
+        if data is None and path in self._repo.staged_renames:
+            path = self._repo.staged_renames[path]
+            data = self._repo.blob(f"{tip}:{path}")
         if not data:
             return "", []
         return path, data.decode(encoding_of(data).codec, "replace").lstrip("\ufeff").split("\n")

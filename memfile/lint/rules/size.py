@@ -28,7 +28,9 @@ def over_budget(file: CheckedFile) -> Iterator[Problem]:
     estimate's margin is a warning.
     """
     document, budget = file.document, file.budget
-    if file.is_store or not budget or file.overrun <= 0:
+    if file.is_store or not budget:
+        return
+    if not tokens.may_exceed(document.text, budget) or file.overrun <= 0:
         return
     if document.header:
         spot, hint = document.header.spot_of("budget"), _how_to_shrink(file)
