@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile import install, tokens
-from memfile.chain import chain_for, folders, hosts_in_use
+from memfile.chain import folders
+from memfile.chain.build import chain_for, hosts_in_use
 from memfile.chain.personal import NONE_FOUND, host_memory
 from memfile.document import Document, Entry, Section
 from memfile.edit.targets import LASTING

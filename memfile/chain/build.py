@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memfile.chain import folders, limits, personal, rule_files
-from memfile.chain.model import Chain, Cut, LeftOut, LoadedFile
+from memfile.chain.limits import Cut
+from memfile.chain.model import Chain, LeftOut, LoadedFile
 from memfile.hosts.installed import hooked_hosts
 from memfile.hosts.record import Host, Limit
 from memfile.hosts.table import CODEX, HOSTS

@@ -3,13 +3,20 @@
 import io
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from memfile.chain.model import Cut
 from memfile.chain.rule_files import front_matter
 from memfile.document.inline import blank_code
 from memfile.hosts.record import Limit
 
 _BLOCK_COMMENT = r"(?m)^[ \t]*<!--(?s:.*?)(?:-->[ \t\r]*\n?|\Z)"
+
+
+class Cut(NamedTuple):
+    """Where a limit ends a file: `line` is the first that does not load whole."""
+
+    line: int
+    limit: Limit
 
 
 def size_of(text: str, limit: Limit) -> int:

@@ -2,14 +2,8 @@
 
 from typing import NamedTuple
 
-from memfile.hosts.record import Host, Limit
-
-
-class Cut(NamedTuple):
-    """Where a limit ends a file: `line` is the first that does not load whole."""
-
-    line: int
-    limit: Limit
+from memfile.chain.limits import Cut
+from memfile.hosts.record import Host
 
 
 class LoadedFile(NamedTuple):

@@ -117,8 +117,9 @@ def split(raw: str, names: tuple[str, ...]) -> Parts:
     usual = names == FACT and _STANDARD_FACT.fullmatch(raw)
     if not usual or "pin" in raw[: usual.end(2)].lower():
         return split_any(raw, names)
-    spans = zip(FACT, usual.groups()[1:], usual.regs[2:], strict=True)
-    return Parts(usual[1], {name: Field(value, *span) for name, value, span in spans if value}, ())
+    spans = zip(FACT, usual.regs[2:], strict=True)
+    found = {name: Field(raw[start:end], start, end) for name, (start, end) in spans if end > 0}
+    return Parts(usual[1], found, ())
 
 
 def split_any(raw: str, names: tuple[str, ...]) -> Parts:

@@ -55,7 +55,8 @@ class _Reader:
         level, title = heading_of(block, self.lines)
         title = _without_leading_emoji(title)
         name, bracket, remark = title.partition("(")
-        section = self._section_named(name, level)
+        is_header = title.startswith("MEMORY: ")
+        section = None if is_header else self._section_named(name, level)
         if section:
             self._open(Heading(block.line, block.end, section, remark=bracket + remark))
         elif level <= 2 and (label := self._notes_label(title, previous)):

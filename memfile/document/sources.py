@@ -105,6 +105,9 @@ def _place(text: str) -> Place | None:
 def respell(written: str, old: Place, new: Place) -> str:
     """`written`, which names `old`, made to name `new` with the same markup and remarks."""
 
+    if old == new:
+        return written
+
     def renumber(found: re.Match[str]) -> str:
         assert new.lines
         (first, last), mark = new.lines, found[1]
@@ -119,7 +122,7 @@ def respell(written: str, old: Place, new: Place) -> str:
         path = r"[/\\]".join(map(re.escape, old.path.split("/")))
         text = re.sub(path, lambda _: new.path, text)
     is_right = any(new in readings_of(part) for part in (text, *words_of(text)))
-    return text if is_right or old == new else str(new)
+    return text if is_right else str(new)
 
 
 @lru_cache(maxsize=1024)  # facts share their sources

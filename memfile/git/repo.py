@@ -31,6 +31,8 @@ PLAIN_LOG = (*PLAIN_OUTPUT, "--no-show-signature", "--no-notes", "--encoding=UTF
 _OPERATION_FILES = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
 _OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 _SUBMODULE = b"160000"
+_MOST_KEPT = 200  # files
+_LARGEST_KEPT = 2**16  # bytes
 
 
 class GitError(MemfileError):
@@ -109,6 +111,7 @@ class Repo:
         self.env = env
         self.uses_cache = True
         self._versions: dict[tuple[str, str], list[CommittedFile]] = {}
+        self._at_head: dict[str, GitObject] = {}  # lint reads each file there twice
 
     @classmethod
     def discover(cls, start: Path) -> "Repo | None":
@@ -222,9 +225,13 @@ class Repo:
         commit, _, path = spec.partition(":")
         if path:
             inputs.note_contents(inputs.exactly(path if commit else path.removeprefix("0:")))
-        found = self._read_object(spec)
+        found = self._at_head.get(spec) or self._read_object(spec)
         if not found and commit and path and self.file_id(commit, path):
             raise UnreadableError(path, commit)
+        if found and path and commit == self.head and len(found.data) <= _LARGEST_KEPT:
+            if len(self._at_head) >= _MOST_KEPT:
+                self._at_head.clear()
+            self._at_head[spec] = found
         return found
 
     def _read_object(self, spec: str) -> GitObject | None:

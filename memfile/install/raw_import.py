@@ -1,6 +1,6 @@
 """Instruction files that make a host load the memory file as it is, with nothing withheld."""
 
-from memfile.chain import chain_for
+from memfile.chain.build import chain_for
 from memfile.hosts.table import HOSTS
 from memfile.install.plan import Plan
 from memfile.project import Project, imports

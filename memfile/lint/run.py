@@ -3,6 +3,7 @@
 import gc
 import re
 import signal
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
@@ -26,8 +27,8 @@ from memfile.system.disk import decode
 from memfile.system.inputs import Inputs
 from memfile.tokens import Count
 
-_BATCH = 25  # files
-_FEW_BATCHES = 4  # up to here, starting processes costs more than it saves
+_BATCH = 50  # files
+_FEW_BATCHES = 2  # up to here, starting processes costs more than it saves
 _LABEL = "Checking files"
 
 _workers_run: LintRun  # in a worker: what its batches share
@@ -205,7 +206,8 @@ def _in_parallel(run: LintRun, batches: list[Sequence[str]], processes: int) -> 
     names = frozenset(name for batch in batches for name in batch)
     uses_cache = bool(project.repo and project.repo.uses_cache)
     shared = (project.root, names, run.everything, run.costs, uses_cache)
-    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker, shared)
+    start = "fork" if sys.platform == "linux" else "spawn"  # a fork need not import anything
+    pool = ProcessPoolExecutor(processes, get_context(start), _start_worker, shared)
     try:
         for _ in range(processes):
             pool.submit(_do_nothing)

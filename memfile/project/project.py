@@ -30,7 +30,7 @@ LOCAL_FOLDER = ".memfile/local"
 SESSIONS_FOLDER = f"{LOCAL_FOLDER}/sessions"
 
 _MOST_NAMED = 20
-_MOST_KEPT = 25  # parsed documents: as many as lint checks together
+_MOST_KEPT = 25  # parsed documents, for the checks across a project's instruction files
 
 
 class Project:

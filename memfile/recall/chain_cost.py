@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from memfile import tokens
-from memfile.chain import Chain
+from memfile.chain.model import Chain
 from memfile.errors import MemfileError
 from memfile.project import Project
 from memfile.recall import context

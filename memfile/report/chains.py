@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memfile.chain import LoadedFile
+from memfile.chain.model import LoadedFile
 from memfile.display import plural
 from memfile.recall.chain_cost import ChainCost
 from memfile.report.terminal import say

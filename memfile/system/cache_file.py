@@ -3,7 +3,7 @@
 A file that is missing, damaged or from another installation of memfile is a miss.
 """
 
-# ruff: noqa: PTH103, PTH118, PTH120, PTH123
+# ruff: noqa: PTH103, PTH116, PTH118, PTH120, PTH123
 
 import json
 import os
@@ -46,6 +46,8 @@ def _heading(body: bytes) -> bytes:
 @cache
 def _installed_at() -> int:
     """When the source last changed. Two commits of memfile can have one version number."""
+    if "site-packages" in memfile.__file__:  # installed, so its files change together
+        return os.stat(memfile.__file__).st_mtime_ns
     return _last_change(os.path.dirname(memfile.__file__))
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memfile.chain import chain_for, hosts_in_use
+from memfile.chain.build import chain_for, hosts_in_use
 from memfile.git.trees import GitTree
 from memfile.hosts.table import HOSTS
 from memfile.project import Project

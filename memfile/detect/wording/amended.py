@@ -211,6 +211,10 @@ _NARRATIONS = Patterns(
 )
 
 
+def patterns() -> list[Pattern]:
+    return [*_MARKERS.patterns, *_NARRATIONS.patterns, *work_log.PATTERNS.patterns]
+
+
 def marker(text: str) -> Hit | None:
     """A mark that can only mean that the entry was amended, such as `UPDATE:` or `~~old~~`."""
     return _MARKERS.find(text)

@@ -72,15 +72,7 @@ class Patterns:
 
     def find(self, text: str) -> Hit | None:
         """Where the first pattern that applies matches."""
-        lower, words = _lower_and_words(text)
-        marks = self._ascii_marks if text.isascii() else self._by_mark
-        present = list(filter(lower.__contains__, marks))
-        if not present and self._words.isdisjoint(words):
-            return None
-        for number in self._worth_trying(words, present):
-            pattern = self.patterns[number]
-            if not pattern.may_match(lower, words):
-                continue
+        for pattern in self.worth_trying(text):
             for offset, match in pattern.matches(prose_of(text)):
                 first = offset + match.end() - len(match[0].lstrip())
                 last = offset + match.start() + len(match[0].rstrip()) - 1
@@ -88,10 +80,16 @@ class Patterns:
                 return Hit(offsets[first], offsets[last] + 1, pattern.what)
         return None
 
-    def _worth_trying(self, words: frozenset[str], marks: list[str]) -> list[int]:
+    def worth_trying(self, text: str) -> list[Pattern]:
+        """Those for which the text has the words and marks."""
+        lower, words = _lower_and_words(text)
+        marks = self._ascii_marks if text.isascii() else self._by_mark
         numbers: set[int] = set()
         for word in self._words & words:
             numbers.update(self._by_word[word])
-        for mark in marks:
+        for mark in filter(lower.__contains__, marks):
             numbers.update(self._by_mark[mark])
-        return sorted(numbers)
+        if not numbers:
+            return []
+        candidates = map(self.patterns.__getitem__, sorted(numbers))
+        return [pattern for pattern in candidates if pattern.may_match(lower, words)]

@@ -12,7 +12,7 @@ _NOT_STANDING = (
     r"|first|then|proper|appropriate|needed|by|using|interface|methods?|you|your)\b))"
 )
 
-_PATTERNS = Patterns(
+PATTERNS = Patterns(
     Pattern(
         TASK,
         r"(?:^\W*+|(?<=;\s))(?:next|todo|to_do|remaining|pending|blocked|blockers?|wip|task \d+)"
@@ -57,4 +57,4 @@ _PATTERNS = Patterns(
 
 def find(text: str) -> Hit | None:
     """The words that make the text an item of a backlog."""
-    return _PATTERNS.find(text)
+    return PATTERNS.find(text)

@@ -208,6 +208,10 @@ _PATTERNS = Patterns(
 )
 
 
+def patterns() -> list[Pattern]:
+    return [*_PATTERNS.patterns, *tasks.PATTERNS.patterns]
+
+
 def find(text: str) -> Hit | None:
     """A phrase that ties the entry to today: a test count, a next step, "right now"."""
     return _PATTERNS.find(text) or tasks.find(text)

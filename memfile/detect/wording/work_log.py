@@ -35,7 +35,7 @@ _OFTEN_ADJECTIVES = (
 )
 _HEADLINES = "removed rewritten updated refactored renamed restored added"
 
-_PATTERNS = Patterns(
+PATTERNS = Patterns(
     Pattern(
         CHANGE,
         rf"{START}{any_of(_REMOVED)} (?!(?:by|at|on|when|if|\w+ly)\b){_NO_SUBJECT}[^\s/]++",
@@ -90,4 +90,4 @@ _PATTERNS = Patterns(
 
 
 def find(text: str) -> Hit | None:
-    return _PATTERNS.find(text)
+    return PATTERNS.find(text)

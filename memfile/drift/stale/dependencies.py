@@ -13,7 +13,7 @@ from memfile.drift.stale.passages import Passage
 from memfile.drift.stale.snapshots import Snapshot
 
 _NAME = r"@?[A-Za-z][A-Za-z0-9_-]*+(?:[./][A-Za-z][A-Za-z0-9_-]*+)*+"
-_IN_CODE = re.compile(
+_IN_CODE = (
     r"(?:^[^\w@]{0,2}|&& |\b(?:exec|pnpm|yarn|-m|--bin|(?:uv|poetry|pdm) run) "
     rf"(?:--\S+ )*|\bfrom ['\"]?|^import )({_NAME})(?=[\s'\"@=>]|$)"
 )
@@ -135,7 +135,7 @@ def _declares(path: str, name: str, snapshot: Snapshot) -> bool:
 
 def mentions(passage: Passage) -> Iterator[Mention]:
     for start, code in passage.code:
-        for found in _IN_CODE.finditer(code):
+        for found in re.finditer(_IN_CODE, code):
             if _may_be_package(found[1]):
                 claim = DependencyClaim(found[1], passage, is_code=True)
                 yield Mention(start + found.start(1), start + found.end(1), claim)

@@ -10,6 +10,7 @@ from memfile.drift.citations import IMPORTED
 from memfile.drift.stale import wording
 
 _CODE_SPAN = re.compile(r"(?<!`)(`++)([^`]++)\1")
+_DIGIT = re.compile(r"\d")
 _LINE = re.compile(r"[^\r\n]+")
 _SHELLS = ("sh", "bash", "zsh", "fish", "shell", "console", "powershell")
 _NEAR = 200  # characters
@@ -25,6 +26,7 @@ class Passage:
         self.line = line
         self.text = text
         self.is_code = is_code
+        self.has_number = bool(_DIGIT.search(text))
         self.code = _code_in(text, is_code) if is_code or "`" in text else []
 
     @cached_property

@@ -1,20 +1,17 @@
 """Every claim that a file makes, with the place where it makes it."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memfile.document import Document, Entry, Spot
 from memfile.drift.citations import Citation
-from memfile.drift.stale import commands, dependencies, manifests, paths, wording
+from memfile.drift.stale import commands, dependencies, paths, wording
 from memfile.drift.stale.claim import Claim, Mention
 from memfile.drift.stale.commands import TaskClaim
 from memfile.drift.stale.passages import Passage, passages, source_passage
 from memfile.drift.stale.paths import PathClaim
 from memfile.drift.stale.snapshots import Snapshot
-
-_DIGIT = re.compile(r"\d")
 
 Cited = Mapping[Entry, Sequence[Citation]]
 
@@ -82,24 +79,14 @@ def _references(passage: Passage) -> list[Mention]:
 
 
 def _names_and_values(passage: Passage, references: list[Mention], now: Snapshot) -> list[Mention]:
-    """Each kind is loaded by the first passage that could have one."""
-    found = list(dependencies.mentions(passage))
-    has_number = _DIGIT.search(passage.text)
-    if passage.code:
-        from memfile.drift.stale import homes, names, skills
+    if passage.code or passage.has_number or references:
+        return _specifics()(passage, references, now)
+    return list(dependencies.mentions(passage))
 
-        named = list(names.mentions(passage, now))
-        found = [*named, *homes.mentions(passage, named), *skills.mentions(passage), *found]
-    if has_number and (references or now.derived(manifests.paths)):
-        from memfile.drift.stale import versions
 
-        found += versions.mentions(passage, references)
-    if has_number or passage.code:
-        from memfile.drift.stale import settings
+@cache
+def _specifics() -> Callable[[Passage, list[Mention], Snapshot], list[Mention]]:
+    """Plain prose does not load these."""
+    from memfile.drift.stale import specifics
 
-        found += settings.mentions(passage, references, now)
-    if references:
-        from memfile.drift.stale import counts
-
-        found += counts.mentions(passage, references)
-    return found
+    return specifics.mentions

@@ -5,7 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from memfile import tokens
-from memfile.chain import Cut, chain_for, folders, limits, personal
+from memfile.chain import folders, limits, personal
+from memfile.chain.limits import Cut
 from memfile.display import plural, shorten
 from memfile.document import Document, Entry, Kind, Section
 from memfile.hosts.record import Hooks, Host, Limit
@@ -86,6 +87,8 @@ def _cut_in_chain(file: CheckedFile, host: Host, limit: Limit) -> tuple[Cut | No
         < limit.size
     ):
         return None, []  # whichever of them the host reads
+    from memfile.chain.build import chain_for
+
     chain = chain_for(project, host, folder)
     if any(left_out.name == name for left_out in chain.left_out):
         return None, []

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from memfile.chain import chain_for, folders, memory_index, rule_files
+from memfile.chain import folders, memory_index, rule_files
 from memfile.display import plural
 from memfile.document import Kind, Spot
 from memfile.git.paths import Paths
@@ -223,6 +223,10 @@ def _imports_of_memory(file: CheckedFile) -> Iterator[Problem]:
 
 def _raw_importers(file: CheckedFile, name: str) -> Iterator[tuple[str, str]]:
     """Each file that makes a hooked host load the memory file `name`, with one such host."""
+    if not file.run.hooked_hosts:
+        return
+    from memfile.chain.build import chain_for
+
     project = file.project
     told = {name}
     for host in map(HOSTS.__getitem__, file.run.hooked_hosts):
