@@ -499,7 +499,7 @@ def test_ignored_tracked_files_and_new_files_are_searched_too(repo):
 
 
 def test_a_large_tree_is_judged_alike_whether_or_not_its_sample_has_the_name(repo):
-    names = [f"load_part_{number}" for number in range(12)]
+    names = [f"load_part_{number}" for number in range(30)]
     code = {f"src/m{number:04}.py": "pass\n" for number in range(1100)}
     code |= {f"src/m{number:04}.py": f"def {name}():\n" for number, name in enumerate(names)}
     change(repo, code | {"CLAUDE.md": "".join(f"- Call `{name}` first\n" for name in names)})

@@ -1,8 +1,9 @@
 """Finding a file's stale lines: first what fails today, then whether it held when written."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from memfile.document import Document, Entry
@@ -19,6 +20,7 @@ from memfile.drift.stale.paths import PathClaim
 from memfile.drift.stale.snapshots import Present
 from memfile.drift.stale.statements import Cited, Statement, statements
 from memfile.git.repo import GitError
+from memfile.git.threads import in_background
 
 _PARTIAL = "this clone lacks old versions of its files"
 
@@ -111,11 +113,9 @@ class StaleLines:
         cases = [_Case(subject, self._suspects(subject)) for subject in subjects]
         if any(case.undated for case in cases) and self.history:
             self._date([case for case in cases if case.undated])
-            dated = (pair for case in cases for pair in case.dated)
-            commits = {writing.commit for one, writing in dated if not one.claim.search_words}
-            with self.history.prefetch_listings(commits):
+            with self.history.prefetch_listings(_commits_to_list(cases)):
                 self._search_the_present(cases)
-                self._search_the_past(cases, self.history)
+            self._search_the_past(cases, self.history)
         return list(map(self._verdict_on, cases))
 
     def _suspects(self, subject: Subject) -> list[Statement]:
@@ -150,10 +150,21 @@ class StaleLines:
 
     def _search_the_past(self, cases: list[_Case], history: History) -> None:
         dated = sorted((pair for case in cases for pair in case.dated), key=lambda one: one[1].time)
-        words: dict[str, set[str]] = {writing.commit: set() for _, writing in dated}
+        words: dict[str, set[str]] = {}
         for suspect, writing in dated:
-            words[writing.commit].update(suspect.claim.search_words)
-        history.search(words)
+            if suspect.claim.search_words:
+                words.setdefault(writing.commit, set()).update(suspect.claim.search_words)
+        if len(words) < 2:
+            history.search(words)
+            return
+        with in_background() as pool:
+            search = pool.submit(history.search, words)
+            # Meanwhile, read what the other claims will be judged by.
+            for suspect, writing in dated:
+                if not suspect.claim.search_words:
+                    with suppress(GitError):
+                        suspect.claim.was_true(history.at(writing.commit))
+            search.result()
 
     def _verdict_on(self, case: _Case) -> Verdict:
         verdict = Verdict([], [], {})
@@ -270,6 +281,12 @@ class StaleLines:
             if not (isinstance(statement.claim, PathClaim) and causes.is_transient(cause)):
                 is_minor = doubts.is_minor(statement, cause, self.now)
                 yield StaleLine(statement, cause, bool(writing), is_minor)
+
+
+def _commits_to_list(cases: list[_Case]) -> list[str]:
+    """Those that wrote a claim which needs no search of the code, oldest first."""
+    writings = {w for case in cases for one, w in case.dated if not one.claim.search_words}
+    return list(dict.fromkeys(w.commit for w in sorted(writings, key=attrgetter("time", "commit"))))
 
 
 def _drop_witnessed(cases: list[_Case], code: Present) -> None:

@@ -3,12 +3,13 @@
 import os
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from memfile.drift.stale.snapshots import Commit, Snapshot, word_batches
+from memfile.git.differences import changes_between
 from memfile.git.paths import Paths
 from memfile.git.repo import PLAIN_LOG, GitError, Repo, names
 from memfile.git.threads import in_background, parallel_map
@@ -49,7 +50,7 @@ class History:
 
     def at(self, commit: str) -> Commit:
         if commit not in self._commits:
-            self._commits[commit] = Commit(self.repo, commit)
+            self._commits.setdefault(commit, Commit(self.repo, commit))  # another thread may have
         return self._commits[commit]
 
     def search(self, words_by_commit: Mapping[str, Iterable[str]]) -> None:
@@ -83,15 +84,22 @@ class History:
         return found
 
     @contextmanager
-    def prefetch_listings(self, commits: Collection[str]) -> Iterator[None]:
-        """Meanwhile, spare cores read the names of each commit's files."""
+    def prefetch_listings(self, commits: Sequence[str]) -> Iterator[None]:
+        """Meanwhile, a spare core reads the names of each commit's files."""
         if len(commits) < 2:
             yield
             return
         with in_background() as pool:
-            for commit in commits:
-                pool.submit(self.at(commit).load_listing)  # a failure comes again when it is used
+            pool.submit(self._list_files, commits)  # a failure comes again when a name is needed
             yield
+
+    def _list_files(self, commits: Sequence[str]) -> None:
+        """From each commit's difference to the one before, which is quicker than all its trees."""
+        files = set(names(self.repo.run("ls-tree", "-rz", "--name-only", commits[0])))
+        self.at(commits[0]).set_files(files)
+        for commit, came_or_went in changes_between(self.repo, commits, "AD").items():
+            files ^= {change.path for change in came_or_went}
+            self.at(commit).set_files(files)
 
     def log(
         self, start: str | None, end: str, paths: Iterable[str] = (), *, branches: bool = False

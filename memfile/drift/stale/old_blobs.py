@@ -4,15 +4,16 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import pairwise
 from pathlib import Path
 
 from memfile.drift.stale import code_search
 from memfile.drift.stale.code_search import Matches
+from memfile.git.differences import changes_between
 from memfile.git.repo import Repo, names
 from memfile.git.threads import parallel_map
 
 _FILE_MODES = ("100644", "100755")
+_SHARES_PER_CORE = 3  # some take longer than others
 _SMALLEST_SHARE = 500  # versions; fewer are not worth a process of their own
 
 _Version = tuple[str, str]  # a path and a blob
@@ -24,7 +25,7 @@ def files_with(repo: Repo, commits: Sequence[str], words: Sequence[str]) -> dict
     found = {(path, blob) for path, blob in _versions(repo, commits) if is_searched(path)}
     # Git stores a version as its difference from another, so those of one file are read together.
     versions = sorted(found)
-    size = max(len(versions) // (os.cpu_count() or 1) + 1, _SMALLEST_SHARE)
+    size = max(len(versions) // (_SHARES_PER_CORE * (os.cpu_count() or 1)) + 1, _SMALLEST_SHARE)
     shares = [versions[start : start + size] for start in range(0, len(versions), size)]
     answers = parallel_map(partial(_grep, repo, words), shares)
     paths: dict[str, set[str]] = {word: set() for word in words}
@@ -39,13 +40,8 @@ def _versions(repo: Repo, commits: Sequence[str]) -> Iterator[_Version]:
         details, _, path = row.partition("\t")
         if details.startswith(_FILE_MODES):
             yield path, details.rpartition(" ")[2]
-    pairs = "".join(f"{after} {before}\n" for before, after in pairwise(commits))
-    options = ("--stdin", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-commit-id")
-    items = names(repo.run("diff-tree", *options, stdin=pairs.encode()))
-    for details, path in zip(items[::2], items[1::2], strict=True):
-        _, mode, _, blob, _ = details.split()
-        if mode in _FILE_MODES:
-            yield path, blob
+    for changes in changes_between(repo, commits, "AMT").values():
+        yield from ((one.path, one.blob) for one in changes if one.mode in _FILE_MODES)
 
 
 def _grep(repo: Repo, words: Sequence[str], versions: list[_Version]) -> Matches:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -17,7 +18,7 @@ from memfile.system import inputs
 _WORDS_AT_ONCE = 500
 _MOST_NAMED = 1000 if os.name == "posix" else 100  # files on one command line
 _SMALL_TREE = 1000  # files; up to here, a search is quick enough without a sample first
-_SAMPLED = 10  # one file in so many
+_SAMPLED = 25  # one file in so many
 
 _Result = TypeVar("_Result")
 
@@ -45,16 +46,24 @@ class Snapshot:
         """A file's content; empty if there is no such file."""
         raise NotImplementedError
 
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._listing.removesuffix("\0").split("\0/")[1:])
+
+    def _first_from(self, path: str) -> str:
+        at = bisect_left(self._sorted, path)
+        return self._sorted[at] if at < len(self._sorted) else ""
+
     def is_file(self, path: str) -> bool:
         inputs.note_names(inputs.exactly(path))
-        return inputs.exactly(path) in self._listing
+        return bool(path) and self._first_from(path) == path
 
     def is_folder(self, path: str) -> bool:
-        start = self._listing.find(f"\0/{path}/")
-        if start < 0:
+        first = self._first_from(f"{path}/")
+        if not first.startswith(f"{path}/"):
             inputs.note_names(f"\0/{path}/")
             return False
-        return self.is_file(self._listing[start + 2 : self._listing.find("\0", start + 1)])
+        return self.is_file(first)
 
     def exists(self, path: str) -> bool:
         return self.is_file(path) or self.is_folder(path)
@@ -152,7 +161,7 @@ class Present(Snapshot):
 
     def sample(self) -> "Present | None":
         """A few files from all over a large tree, which are enough to find a common word."""
-        paths = self._below("")
+        paths = self._sorted
         if len(paths) <= _SMALL_TREE:
             return None
         step = max(_SAMPLED, len(paths) // _MOST_NAMED)
@@ -203,8 +212,9 @@ class Commit(Snapshot):
     def _listing(self) -> str:
         return inputs.listing(names(self._repo.run("ls-tree", "-rz", "--name-only", self._commit)))
 
-    def load_listing(self) -> None:
-        self._listing  # noqa: B018
+    def set_files(self, paths: Iterable[str]) -> None:
+        """Take the names of its files from a caller that knows them."""
+        self._listing = inputs.listing(sorted(paths))
 
     def _grep(self, words: Sequence[str]) -> Matches:
         return code_search.grep(self._repo, words, commit=self._commit, only=self._only)
