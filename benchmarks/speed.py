@@ -142,17 +142,19 @@ def many_files(work: Path, options: argparse.Namespace) -> None:
     ours = scenes.many_files(work / "ours", 1000, "MEMORY.md")
     few = scenes.many_files(work / "few", 100, "MEMORY.md")
     theirs = scenes.many_files(work / "theirs", 1000, "AGENTS.md")
-    again, agnix, uncached, other, hundred = race(
+    again, agnix, uncached, other, hundred, counted = race(
         Job(ours, LINT),
         Job(theirs, [peer(options.peers, "agnix"), "."], codes=(0, 1)),
         Job(ours, UNCACHED),
         Job(theirs, [peer(options.peers, "agents-md-lint"), "check"], codes=(0, 1)),
         Job(few, UNCACHED),
-        rounds=3,
+        Job(ours, [*UNCACHED, "--format", "json"]),
+        rounds=5,
     )
     row("`lint` again, 1,000 unchanged files of 40 facts", again, "`agnix`", agnix)
     row("`lint --no-cache`, those files", uncached, "`agents-md-lint check`", other)
     row("the same", uncached, "100 files", hundred)
+    row("the same as JSON, which counts each file's tokens", counted, "as text", uncached)
 
 
 def real(work: Path, options: argparse.Namespace) -> None:
@@ -175,7 +177,7 @@ def real(work: Path, options: argparse.Namespace) -> None:
     first, second, edited, other = race(
         *(Job(work, command, codes=(0, 1)) for command in (forget, LINT, edit)),
         Job(work, [peer(options.peers, "skillsaw"), "lint"], codes=(0, 1)),
-        rounds=5,
+        rounds=11,
     )
     row("`lint` in a real repository, first run", first, "`skillsaw lint`", other)
     row("its second run", second, "the same", other)

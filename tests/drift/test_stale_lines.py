@@ -534,3 +534,13 @@ def test_a_file_whose_name_only_ends_like_the_path_is_not_it(repo):
     files = {"src/old util.py": "x\n", "src/other.py": "x\n"}
     change(repo, {"CLAUDE.md": "- Edit `src/util.py` first\n", **files})
     assert messages(repo) == []
+
+
+def test_paths_are_judged_by_the_files_of_the_commit_that_named_them(repo):
+    lines = [f"- Edit `src/{name}.py`\n" for name in "abcd"]
+    change(repo, {"CLAUDE.md": lines[0], "src/a.py": "a", "src/c.py": "c", "src/z.py": "z"})
+    change(repo, {"CLAUDE.md": "".join(lines[:2])})  # b.py is not there yet
+    change(repo, {"CLAUDE.md": "".join(lines[:3]), "src/b.py": "b", "src/c.py": None})
+    change(repo, {"CLAUDE.md": "".join(lines), "src/d.py": "d", "src/a.py": None})
+    change(repo, {"src/b.py": None, "src/d.py": None})
+    assert [finding["line"] for finding in lint(repo)] == [1, 4]

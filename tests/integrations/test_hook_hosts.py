@@ -142,6 +142,7 @@ def test_an_unrelated_edit_imports_next_to_nothing(repo):
     result = repo.process(sys.executable, "-c", code, stdin=json.dumps(call))
     assert result.code == 0 and set(result.out.split()) <= {
         "memfile",
+        "atexit",
         "collections",
         "gc",
         "zlib",

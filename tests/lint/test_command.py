@@ -349,3 +349,12 @@ def test_git_processes_do_not_grow_with_the_facts(tmp_path, command):
         return trace.read_text().count("built-in: git")
 
     assert processes(30) == processes(3)
+
+
+@pytest.mark.parametrize("budget", ["20 tokens", "0.02k"])
+def test_a_report_on_several_files_holds_each_to_its_budget(repo, budget):
+    header = f"# MEMORY: shop · budget: {budget} · owner: Dana\n"
+    tight = header + memory(fact("The refund window is 90 days")).partition("\n")[2]
+    repo.commit({"MEMORY.md": memory(), "web/MEMORY.md": tight})
+    result = repo.run("lint")
+    assert result.code == 1 and "web/MEMORY.md:1:" in result.out and "of 20)" in result.out

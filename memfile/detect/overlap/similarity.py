@@ -58,9 +58,11 @@ class Index:
         Where very many texts relate to this one in the same way, only the latest are given.
         """
         claim = read(text)
+        if not (candidates := self._candidates(claim)):
+            return []
         found = [
             (position, relation)
-            for position in sorted(self._candidates(claim))
+            for position in sorted(candidates)
             if (relation := _relate(claim, read(self._texts[position])))
         ]
         found.sort(key=lambda match: len(claim.terms.symmetric_difference(self._terms[match[0]])))
