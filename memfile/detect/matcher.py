@@ -84,6 +84,10 @@ class Index:
     def _bounds(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer(_BREAK, self.text)), len(self.text)]
 
+    @property
+    def is_one_sentence(self) -> bool:
+        return len(self._bounds) == 2
+
     def sentences(self) -> list[tuple[int, int]]:
         return list(pairwise(self._bounds))
 
@@ -145,16 +149,20 @@ class Pattern:
             return
         for start, end in self._places(known):
             sentence = text[start:end]
-            if not self.may_match(sentence.lower(), frozenset(known.folded[start:end].split())):
+            is_all = len(sentence) == len(text)
+            if not (is_all or self._may_match_in(sentence, known.folded[start:end])):
                 continue
             for match in _compile(self.regex).finditer(sentence):
                 if not self._is_void(match):
                     yield start, match
 
+    def _may_match_in(self, sentence: str, folded: str) -> bool:
+        return self.may_match(sentence.lower(), frozenset(folded.split()))
+
     def _places(self, known: Index) -> list[tuple[int, int]]:
         if self.whole:
             return [(0, len(known.text))]
-        if self.needs:
+        if self.needs and not known.is_one_sentence:
             return known.sentences_with(self.needs[0] & known.words)
         return known.sentences()
 

@@ -84,10 +84,11 @@ def is_placeholder(value: str) -> bool:
 def compose(text: str, values: Mapping[str, str], names: tuple[str, ...]) -> str:
     """The standard form of a line, without its bullet."""
     unnamed = CLAIM if names == CLAIM else ("date", EXTRA)
-    present = [name for name in (*names, EXTRA) if values.get(name)]
-    return " · ".join(
-        [text, *(values[n] if n in unnamed else f"{n}: {values[n]}" for n in present)]
-    )
+    parts = [text]
+    for name in (*names, EXTRA):
+        if value := values.get(name):
+            parts.append(value if name in unnamed else f"{name}: {value}")
+    return " · ".join(parts)
 
 
 @cache

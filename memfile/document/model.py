@@ -154,7 +154,8 @@ class Entry:
         return field.value if field else ""
 
     def day(self, name: str) -> date | None:
-        return date_or_none(self.get(name))
+        field = self.fields.get(name)
+        return date_or_none(field.value) if field else None
 
     @property
     def values(self) -> dict[str, str]:

@@ -403,13 +403,16 @@ def is_often_cut(path: str) -> bool:
     return path.endswith(f"/{OwnMemory.index}") or any(limit.covers(path) for limit in limits)
 
 
+_ENDINGS = {host.name: tuple(f"/{name}" for name in host.files) for host in HOSTS.values()}
+
+
 def written_for(path: str) -> Host | None:
     """The host whose own file this is, although others may read it too."""
     path = f"/{path}"
     if path.endswith("/AGENTS.md"):
         return CODEX
     for host in HOSTS.values():
-        if path.endswith(tuple(f"/{name}" for name in host.files)):
+        if path.endswith(_ENDINGS[host.name]):
             return host
         for folder in host.rule_folders:
             if f"/{folder.path}/" in path and path.endswith(folder.suffixes):

@@ -86,7 +86,8 @@ class AcrossFiles:
         """The files that hosts open by name, each with its host, from the root down."""
         folders_in_use = dict.fromkeys(map(folders.scope_of, self._names))
         may_be_links = [folder + file for folder in folders_in_use for file in _MAIN_FILES]
-        candidates = [*self._names, *may_be_links]
+        links = [name for name in may_be_links if self._project.tree.follow(name) != name]
+        candidates = [*self._names, *links]
         owned = [(name, table.written_for(name)) for name in dict.fromkeys(candidates)]
         found = [(name, host.name) for name, host in owned if host]
         return sorted(found, key=lambda each: (len(folders.scope_of(each[0])), _rank(each[0])))

@@ -27,8 +27,9 @@ from memfile.system.disk import decode
 from memfile.system.inputs import Inputs
 from memfile.tokens import Count
 
-_BATCH = 50  # files
-_FEW_BATCHES = 2  # up to here, starting processes costs more than it saves
+_BATCH = 100  # files
+_LAST_BATCH = 10
+_FEW_FILES = 100  # up to here, starting processes costs more than it saves
 _LABEL = "Checking files"
 
 _workers_run: LintRun  # in a worker: what its batches share
@@ -102,12 +103,11 @@ def lint_files(
 
     Without `costs`, tokens are counted only to hold a file to its budget, and are reported as 0.
     """
-    batches = _batches(names)
     run = LintRun(project, everything=everything, costs=costs)
-    if processes == 1 or len(batches) <= _FEW_BATCHES:
+    if processes == 1 or len(names) <= _FEW_FILES:
         with stale_lines.prefetch_blame(run, names):
             return _check(run, _in_batches(run, names))
-    reports = _in_parallel(run, batches, processes)
+    reports = _in_parallel(run, names, processes)
     return LintReport(
         [file for report in reports for file in report.files],
         [finding for report in reports for finding in report.findings],
@@ -143,6 +143,14 @@ def file_report(file: CheckedFile) -> FileReport:
 
 def _batches(names: Sequence[str]) -> list[Sequence[str]]:
     return [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
+
+
+def _shrinking_batches(names: Sequence[str], processes: int) -> Iterator[Sequence[str]]:
+    """Large ones share their searches, and small ones at the end keep every process busy."""
+    while names:
+        size = min(max(len(names) // (2 * processes), _LAST_BATCH), _BATCH)
+        yield names[:size]
+        names = names[size:]
 
 
 def _count(run: LintRun, names: Sequence[str]) -> dict[str, Count]:
@@ -198,14 +206,14 @@ def _check(run: LintRun, batches: Iterable[list[CheckedFile]]) -> LintReport:
     )
 
 
-def _in_parallel(run: LintRun, batches: list[Sequence[str]], processes: int) -> list[LintReport]:
+def _in_parallel(run: LintRun, names: Sequence[str], processes: int) -> list[LintReport]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     project = run.project
-    names = frozenset(name for batch in batches for name in batch)
+    batches = _shrinking_batches(names, processes)
     uses_cache = bool(project.repo and project.repo.uses_cache)
-    shared = (project.root, names, run.everything, run.costs, uses_cache)
+    shared = (project.root, frozenset(names), run.everything, run.costs, uses_cache)
     start = "fork" if sys.platform == "linux" else "spawn"  # a fork need not import anything
     pool = ProcessPoolExecutor(processes, get_context(start), _start_worker, shared)
     try:

@@ -18,6 +18,7 @@ class Cache:
 
     def __init__(self, git_dir: Path | None, document: str) -> None:
         self._git_dir = git_dir
+        self.is_kept = git_dir is not None
         self._name = f"stale-{hashlib.sha256(os.fsencode(document)).hexdigest()[:32]}"
         self.blamed_at = ""  # the commit at which `blame` was taken
         self.blamed_path = ""

@@ -206,7 +206,8 @@ class StaleLines:
         if lapse and self._is_reported(suspect, lapse):
             yield _Lapsed(suspect, lapse, writing)
         elif not was_true and writing.is_exact:
-            cache.examples.add(_example_key(suspect, writing))
+            if cache.is_kept:
+                cache.examples.add(_example_key(suspect, writing))
         elif not was_true:
             is_shallow = writing.commit in self.history.repo.shallow
             self._note(suspect, "this clone is shallow" if is_shallow else _PARTIAL, verdict)

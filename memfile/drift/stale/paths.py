@@ -231,7 +231,9 @@ def plain_files(named: Sequence[Mention]) -> list[PathClaim]:
 
 
 def may_be_in(text: str) -> bool:
-    return "file" in text or bool(_HINT.search(text))
+    if "/" in text or "\\" in text or "file" in text:
+        return True
+    return "." in text and bool(_HINT.search(text))
 
 
 def mentions(passage: Passage) -> Iterator[Mention]:
