@@ -59,14 +59,6 @@ def _dispatch(args: list[str]) -> int:
 
         if hooks.run_quickly(args[1:]):
             return 0
-    if args[:1] == ["lint"]:
-        from memfile.cli import cached_lint
-
-        return cached_lint.run(args, _run_command)
-    return _run_command(args)
-
-
-def _run_command(args: list[str]) -> int:
     from memfile.cli import fast_path
 
     if (code := fast_path.run(args)) is not None:

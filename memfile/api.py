@@ -5,6 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from memfile.context import search
+from memfile.context import selection as context
+from memfile.context.search import Match
+from memfile.context.selection import Context
 from memfile.document import Section
 from memfile.edit import gate
 from memfile.edit.add import Request, add_fact
@@ -19,9 +23,6 @@ from memfile.lint import run
 from memfile.lint.finding import Finding, Skipped
 from memfile.lint.run import FileReport, lint_files
 from memfile.project import DEFAULT_NAME, Project
-from memfile.recall import context, search
-from memfile.recall.context import Context
-from memfile.recall.search import Match
 
 __all__ = [
     "Answer",

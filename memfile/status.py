@@ -7,6 +7,7 @@ from memfile import install, tokens
 from memfile.chain import folders
 from memfile.chain.build import chain_for, hosts_in_use
 from memfile.chain.personal import NONE_FOUND, host_memory
+from memfile.context.chain_cost import ChainCost, cost_of
 from memfile.document import Document, Entry, Section
 from memfile.edit.targets import LASTING
 from memfile.errors import MemfileError
@@ -15,7 +16,6 @@ from memfile.lint.finding import Finding
 from memfile.lint.run import FileReport, lint_files
 from memfile.project import Project, due_dates, open_notes
 from memfile.project.store_paths import topics
-from memfile.recall.chain_cost import ChainCost, cost_of
 from memfile.tokens import Count
 
 

@@ -4,11 +4,11 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
+from memfile.git import trees
 from memfile.git.trees import WorkingTree
 from memfile.hosts import table
 from memfile.project import Project, protection
 from memfile.project.instructions import is_left_out
-from memfile.system import inputs
 
 
 def from_root(folder: str) -> list[str]:
@@ -36,7 +36,6 @@ def files_under(project: Project, folder: str) -> list[str]:
     if folder and not project.is_outside(folder) and project.tree.follow(folder) is None:
         return []
     base = project.root / folder
-    inputs.note_folders_on_disk(base)
     paths = (Path(place, file) for place, _, files in os.walk(base) for file in files)
     return sorted(folder + path.relative_to(base).as_posix() for path in paths)
 
@@ -46,7 +45,6 @@ def files_in(project: Project, folder: str) -> list[str]:
     if not isinstance(project.tree, WorkingTree):
         inside = files_under(project, folder)
         return [name for name in inside if "/" not in name.removeprefix(folder)]
-    inputs.note_on_disk(project.root / folder)
     paths = (project.root / folder).glob("*")
     return sorted(folder + path.name for path in paths if path.is_file())
 
@@ -70,11 +68,10 @@ def markdown_under(project: Project, folder: str) -> list[str]:
 def has(project: Project, name: str) -> bool:
     """Whether there is a file or a folder of this name."""
     if isinstance(project.tree, WorkingTree):
-        inputs.note_on_disk(project.root / name)
         return os.path.lexists(project.root / name)
     is_file = project.tree.read(name) is not None or project.tree.has(name)
     return is_file or bool(_listed_under(project, f"{name}/"))
 
 
 def _listed_under(project: Project, folder: str) -> list[str]:
-    return project.tree.paths_with(inputs.under(folder.removesuffix("/")))
+    return project.tree.paths_with(trees.under(folder.removesuffix("/")))

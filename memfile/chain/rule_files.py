@@ -63,7 +63,7 @@ def match_nothing(patterns: list[str], tree: Tree) -> bool:
             widened.append(f"**/{globs.cleaned(expanded).strip('/').removeprefix('**/')}")
     if len(widened) >= _MOST_EXPANSIONS:
         return False
-    return not tree.has_any(globs.fragments(widened), partial(globs.contains, tuple(widened)))
+    return not any(map(partial(globs.contains, tuple(widened)), tree.paths))
 
 
 def example_of(pattern: str) -> str:

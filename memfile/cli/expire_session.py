@@ -1,7 +1,6 @@
 """`memfile expire --interactive`: the doubtful facts one by one, then the unchanged together."""
 
 from memfile.cli import prompt
-from memfile.drift import State
 from memfile.edit.add import Request
 from memfile.edit.due import Due, Expiry, unchanged
 from memfile.edit.expire import put_to_gate
@@ -10,6 +9,7 @@ from memfile.edit.suspect_lines import SuspectLine
 from memfile.lint.checked_file import LintRun
 from memfile.report import expiry_cards
 from memfile.report.terminal import warn
+from memfile.sources import State
 
 
 class _QuitError(Exception):

@@ -4,7 +4,6 @@ Loading typer takes longer than they do. Their usual spellings are recognised he
 else, `--help` and mistakes included, goes through typer to the same functions.
 """
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,9 +11,7 @@ from memfile.errors import require_all_read
 from memfile.project import Project
 from memfile.report.output import emit
 from memfile.report.terminal import progress
-from memfile.system import inputs
 
-_MOST_PROCESSES = 4
 _FORMATS = ("text", "json", "github", "sarif")
 
 
@@ -47,7 +44,6 @@ def project_for(paths: Sequence[Path]) -> Project:
     is_elsewhere = name.is_absolute() or any((folder / ".git").exists() for folder in folders)
     if is_elsewhere:
         project = Project.find(paths[0])
-        inputs.note_unknown()  # the cache follows only the working directory's repository
     project.track = progress
     return project
 
@@ -75,10 +71,9 @@ def lint(
 
         report = lint_staged(project, paths, everything)
     else:
-        processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
         names = select_files(project, paths, personal)
         shows_costs = output == "json" or len(names) == 1
-        report = lint_files(project, names, processes, everything, costs=shows_costs)
+        report = lint_files(project, names, everything, costs=shows_costs)
     if not paths:
         report.skipped.extend(Skipped("all", reason) for reason in project.out_of_reach())
     if personal and not host_memory(project):
@@ -90,7 +85,7 @@ def lint(
 
 
 def context() -> int:
-    from memfile.recall.context import fit, select
+    from memfile.context.selection import fit, select
     from memfile.report.recall import ContextView
 
     project = project_for([])

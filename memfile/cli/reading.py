@@ -29,8 +29,8 @@ def context(
 
     Example: memfile context --max-tokens 1000
     """
-    from memfile.recall import touch
-    from memfile.recall.context import fit, select
+    from memfile.context import touch
+    from memfile.context.selection import fit, select
 
     if owner is not None and not cited:
         raise MemfileError("--owner goes with --for; `memfile search` also reads an owner's store.")
@@ -53,7 +53,7 @@ def search(
 
     Example: memfile search refund window
     """
-    from memfile.recall.search import search
+    from memfile.context.search import search
 
     project = fast_path.project_for([file] if file else [])
     if not (project.root / project.store_folder).is_dir():

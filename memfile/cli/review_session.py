@@ -3,10 +3,10 @@
 from typing import NamedTuple, cast
 
 from memfile.cli import prompt
+from memfile.context.withheld import reason_to_withhold, unsafe_lines
 from memfile.document import Entry
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import due_dates
-from memfile.recall.withheld import reason_to_withhold, unsafe_lines
 from memfile.report.review import cards
 from memfile.report.review.triage import Triage, loosens
 from memfile.review.changes import proposal_in

@@ -3,13 +3,13 @@
 from pathlib import PurePosixPath
 
 from memfile.document import Document, Entry, Revision, Section
-from memfile.drift import Drift, State, citations
 from memfile.edit import gate, locked_write
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import Located
 from memfile.errors import MemfileError
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import Project, file_names, store_paths
+from memfile.sources import Drift, State, citations
 
 _TOP_LEVEL_TOPIC = "general"
 

@@ -2,12 +2,12 @@
 
 from memfile.display import shorten
 from memfile.document import Document, Entry, Revision
-from memfile.drift import Drift, State
 from memfile.edit import gate
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import Located
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import due_dates
+from memfile.sources import Drift, State
 from memfile.system.clock import today
 
 

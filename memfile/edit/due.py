@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 from memfile import tokens
 from memfile.document import Document, Entry, Kind, Section
-from memfile.drift import State
 from memfile.edit import locked_write
 from memfile.edit.add import Request
 from memfile.edit.suspect_lines import SuspectLine, suspect_lines
@@ -14,6 +13,7 @@ from memfile.lint import unread
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.unread import Unread
 from memfile.project import Project, due_dates
+from memfile.sources import State
 from memfile.system.clock import today
 
 Action = Literal["removed", "renewed", "confirmed", "replaced", "kept"]

@@ -48,8 +48,8 @@ def _lines_of(run: LintRun, document: Document) -> Iterator[SuspectLine]:
     findings: dict[Entry | None, list[Finding]] = {}
     for finding in engine.check(CheckedFile(run, document), _RULES):
         findings.setdefault(document.entry_at(finding.line), []).append(finding)
-    written = run.drift.stale_lines.written(document)
-    named = run.drift.stale_lines.named_paths(document)
+    written = run.stale_lines.written(document)
+    named = run.stale_lines.named_paths(document)
     changes = _changes(run, {path for paths in named.values() for path in paths})
 
     for entry in document.entries:
@@ -80,7 +80,7 @@ def _changes(run: LintRun, paths: set[str]) -> dict[str, list[tuple[str, date]]]
 
     A folder changes all the time, and a line that points to a document holds whatever that says.
     """
-    history = run.drift.stale_lines.history
+    history = run.stale_lines.history
     files = sorted(path for path in paths if (run.project.root / path).is_file())
     files = list(filterfalse(protection.is_markdown, files))
     found: dict[str, list[tuple[str, date]]] = {}

@@ -3,13 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from memfile.git.pipe import Pipe
 from memfile.git.repo import PLAIN_LOG, Repo, names
 from memfile.git.trees import GitTree
-from memfile.system import inputs
 
 _END = "\x01end\n"  # diff-tree echoes a line that names no commit
 
@@ -41,25 +39,12 @@ class Paths:
     @cached_property
     def deleted(self) -> dict[str, str]:
         """Every path that a commit deleted or renamed, with the latest such commit."""
-        inputs.note_names(inputs.ANY_FILE)
         return {change.path: change.commit for change in self._log("--diff-filter=D")}
 
     def is_ignored(self, path: str) -> bool:
-        if inputs.is_recording():
-            self._note_ignore_files(path)
         answer = self._ignore.ask(f"./{path}\0", end=b"\0", times=4)
         pattern = names(answer)[2] if answer else ""
         return bool(pattern) and not pattern.startswith("!")
-
-    def _note_ignore_files(self, path: str) -> None:
-        inputs.note_names(inputs.exactly(path))  # what git tracks is not ignored
-        inputs.note_on_disk(self._users_ignore_file)
-        for folder in PurePosixPath(path).parents:
-            inputs.note_on_disk(self._repo.root / folder / ".gitignore")
-
-    @cached_property
-    def _users_ignore_file(self) -> str:
-        return self._repo.config("core.excludesFile", "--path")
 
     def renames(self, commit: str) -> dict[str, str]:
         """Old path to new, for what a commit renamed."""
@@ -72,7 +57,6 @@ class Paths:
         """Every version of these files, under their earlier names too, oldest first."""
         wanted = set(paths)
         while True:
-            inputs.note_contents(*map(inputs.exactly, wanted))
             changes = list(self._log("--diff-merges=first-parent", paths=wanted))
             added = {change.commit for change in changes if change.status == "A"}
             earlier = set()

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from memfile.errors import MemfileError
 from memfile.git.environment import LOCATION_VARIABLES, PATH_VARIABLES, STEADY
 from memfile.git.pipe import Pipe
-from memfile.system import inputs
 from memfile.system.disk import MAX_BYTES
 
 if TYPE_CHECKING:
@@ -45,11 +44,6 @@ class GitError(MemfileError):
         cause = (failed_fetches or errors or lines)[0]
         self.cause = cause.split(": ", 1)[-1].rstrip(".")
         super().__init__(f"git {command} failed: {self.cause}.")
-        inputs.note_unknown()  # next time it may answer
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """Lint's worker processes send their errors back pickled."""
-        return MemfileError, self.args
 
 
 class UnreadableError(GitError):
@@ -59,7 +53,6 @@ class UnreadableError(GitError):
         self.cause = cause or "this clone lacks it, and git could not fetch it"
         version = f"{path} as of {commit[:10]}" if commit else f"Git's copy of {path}"
         MemfileError.__init__(self, f"{version} cannot be read: {self.cause}.")
-        inputs.note_unknown()
 
 
 @contextmanager
@@ -223,8 +216,6 @@ class Repo:
         A file that a commit has, and whose blob cannot be had, raises UnreadableError.
         """
         commit, _, path = spec.partition(":")
-        if path:
-            inputs.note_contents(inputs.exactly(path if commit else path.removeprefix("0:")))
         found = self._at_head.get(spec) or self._read_object(spec)
         if not found and commit and path and self.file_id(commit, path):
             raise UnreadableError(path, commit)
@@ -254,7 +245,6 @@ class Repo:
 
     def file_id(self, commit: str, path: str) -> str | None:
         """The id of a file or folder in a commit. Its blob is not read, and so not fetched."""
-        inputs.note_contents(inputs.exactly(path))
         folder, _, name = path.rpartition("/")
         tree = self.object(f"{commit}:{folder}") if folder else self._root_tree(commit)
         entry = tree.entry(name) if tree else None
@@ -342,7 +332,6 @@ class Repo:
         layout = ("--raw", "-z", "--topo-order", "--format=%x01%H %as", *PLAIN_LOG)
         if not self.head:
             return []
-        inputs.note_contents(inputs.exactly(path), inputs.under(path))
         output = self.run("log", *options, *layout, until, "--", f":(literal){path}")
         records = os.fsdecode(output).split("\x01")[1:]
         return [version for record in records for version in _versions_in(record)]
@@ -350,7 +339,6 @@ class Repo:
     @cached_property
     def staged_renames(self) -> dict[str, str]:
         """New path to old, for what the index renames."""
-        inputs.note_names(inputs.ANY_FILE)
         options = ("--cached", "-M", "--diff-filter=R", "--name-status", "-z", *PLAIN_OUTPUT)
         items = names(self.run("diff", *options))
         return dict(zip(items[2::3], items[1::3], strict=True))

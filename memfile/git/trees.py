@@ -7,13 +7,12 @@ import os
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from memfile.git.repo import GitError, Repo, UnreadableError, names
-from memfile.system import inputs
 from memfile.system.disk import read_bytes
 
 LINK = "120000"
@@ -29,49 +28,42 @@ def stays_inside(name: str) -> bool:
     return not is_absolute and "\0" not in name and parts[0] != ".." and ".git" not in parts
 
 
+def listing(paths: Iterable[str]) -> str:
+    """The paths as one text, in which NUL and a slash begin each, and NUL ends it."""
+    return "\0/".join(["", *paths]) + "\0"
+
+
+def under(folder: str) -> str:
+    """The fragment of a `listing` that every file in the folder has."""
+    return f"\0/{folder}/" if folder else "\0"
+
+
 class Tree(ABC):
-    @property
-    def paths(self) -> list[str]:
-        """Every file, but for those that git ignores."""
-        inputs.note_names(inputs.ANY_FILE)
-        return self._paths
-
     def paths_with(self, *fragments: str) -> list[str]:
-        """Those that hold one of these fragments of `listing`.
-
-        Lint's cache outlasts a new file only if no answer here would have had it.
-        """
-        inputs.note_names(*fragments)
+        """Those that hold one of these fragments of `listing`."""
         present = [fragment for fragment in fragments if fragment in self.listing]
         if not present:
             return []
         is_wanted = re.compile("|".join(map(re.escape, present))).search
-        return [path for path in self._paths if is_wanted(f"\0/{path}\0")]
-
-    def has_any(self, fragments: Sequence[str], is_wanted: Callable[[str], bool]) -> bool:
-        """Whether there is a wanted file. Each that could be holds one of the fragments."""
-        if found := next(filter(is_wanted, self._paths), None):
-            return self.has(found)
-        inputs.note_names(*fragments)
-        return False
+        return [path for path in self.paths if is_wanted(f"\0/{path}\0")]
 
     def has(self, path: str) -> bool:
         """Whether `paths` has this one."""
-        inputs.note_names(inputs.exactly(path))
         return path in self._path_set
 
     @cached_property
     def listing(self) -> str:
-        """`paths` as one text. Whoever searches it notes in `inputs` what for."""
-        return inputs.listing(self._paths)
+        """`paths` as one text."""
+        return listing(self.paths)
 
     @cached_property
     def _path_set(self) -> frozenset[str]:
-        return frozenset(self._paths)
+        return frozenset(self.paths)
 
     @property
     @abstractmethod
-    def _paths(self) -> list[str]: ...
+    def paths(self) -> list[str]:
+        """Every file, but for those that git ignores."""
 
     @abstractmethod
     def follow(self, name: str) -> str | None:
@@ -95,7 +87,7 @@ class WorkingTree(Tree):
         self._prefix = os.path.join(root, "")  # noqa: PTH118
 
     @property
-    def _paths(self) -> list[str]:
+    def paths(self) -> list[str]:
         return self._found.paths
 
     @property
@@ -151,7 +143,6 @@ class WorkingTree(Tree):
     def follow(self, name: str) -> str | None:
         if not stays_inside(name):
             return None
-        inputs.note_on_disk(self._prefix + name)
         if _is_plain(self._prefix, name):
             return name
         real = os.path.realpath(self._prefix + name)
@@ -199,7 +190,7 @@ class GitTree(Tree):
         return files
 
     @cached_property
-    def _paths(self) -> list[str]:
+    def paths(self) -> list[str]:
         return list(self.files)
 
     def follow(self, name: str) -> str | None:
@@ -207,7 +198,6 @@ class GitTree(Tree):
             if not stays_inside(name):
                 return None
             name = posixpath.normpath(name)
-            inputs.note_contents(inputs.exactly(name))
             mode, blob = self.files.get(name, ("", ""))
             if mode != LINK:
                 return name
@@ -229,7 +219,7 @@ class EmptyTree(Tree):
     """What there is before the first commit."""
 
     @property
-    def _paths(self) -> list[str]:
+    def paths(self) -> list[str]:
         return []
 
     def follow(self, name: str) -> str | None:

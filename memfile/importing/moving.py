@@ -12,13 +12,13 @@ from memfile import tokens
 from memfile.document import Document, Entry, inline, parse
 from memfile.document.alignment import Alignment
 from memfile.document.patch import patch
-from memfile.drift.citations import IMPORTED
 from memfile.importing import fitting
 from memfile.importing.items import Reason
 from memfile.importing.origins import Origin
 from memfile.importing.placement import Placement
 from memfile.importing.provenance import LABEL_WORDS
 from memfile.importing.tree import Node
+from memfile.sources.citations import IMPORTED
 
 _LOSES_WORDS = Reason("reworded", "As an entry it would lose some of its words.")
 _HAS_DETAILS = Reason("has-details", "Lines that belong to it stay in the original.")

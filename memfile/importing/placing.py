@@ -7,7 +7,6 @@ from itertools import chain
 
 from memfile.detect.wording import orders
 from memfile.document import Document, Section, fields, parse
-from memfile.drift.citations import IMPORTED
 from memfile.errors import MemfileError
 from memfile.importing import prose, provenance
 from memfile.importing.items import Cutter, Item, Reason, is_short_heading
@@ -20,6 +19,7 @@ from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
 from memfile.project import due_dates
 from memfile.project.protection import heading_slug
+from memfile.sources.citations import IMPORTED
 
 # What these see in the original may be lost in an entry: a heading, a line break, a first word.
 _ON_WORDING = ("transient", "amended")

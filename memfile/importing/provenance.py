@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from memfile.document import Section, sources
 from memfile.document.dates_and_budgets import date_or_none
-from memfile.drift.terms import Terms
 from memfile.importing.items import Item
 from memfile.importing.placement import Placement
 from memfile.lint.checked_file import LintRun
 from memfile.project import due_dates
+from memfile.sources.terms import Terms
 from memfile.system.disk import encoding_of
 
 _DATE_LABELS = "verified|confirmed|checked"

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from memfile import __version__
+from memfile.context import search, touch
+from memfile.context import selection as context
 from memfile.display import mask, masked, versioned
 from memfile.document import Section
 from memfile.edit import close_notes
@@ -20,7 +22,6 @@ from memfile.edit.targets import Scope
 from memfile.errors import MemfileError, RefusedError
 from memfile.integrations import extras
 from memfile.project import Project, open_notes
-from memfile.recall import context, search, touch
 from memfile.report.recall import SearchView
 
 with extras.needed("mcp"):

@@ -24,8 +24,9 @@ from memfile.system.clock import today
 
 if TYPE_CHECKING:
     from memfile.detect.overlap.documented import Docs
-    from memfile.drift import Drift
     from memfile.lint.across_files import AcrossFiles
+    from memfile.sources import Drift
+    from memfile.stale.checker import StaleLines
 
 _DOCS_BYTES = 2 * 2**20
 # A folder of docs, or a file at the root that begins like README or CONTRIBUTING, in any case.
@@ -65,9 +66,15 @@ class LintRun:
 
     @cached_property
     def drift(self) -> "Drift":
-        from memfile.drift import Drift
+        from memfile.sources import Drift
 
         return Drift(self.project)
+
+    @cached_property
+    def stale_lines(self) -> "StaleLines":
+        from memfile.stale.checker import StaleLines
+
+        return StaleLines(self.drift.files)
 
     @cached_property
     def hooked_hosts(self) -> list[str]:

@@ -1,9 +1,6 @@
 """Running the rules over a project's files."""
 
-import gc
 import re
-import signal
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
@@ -16,23 +13,16 @@ from memfile.chain import folders
 from memfile.chain.personal import host_memory
 from memfile.document import Document, parse_bytes
 from memfile.errors import ContentError, MemfileError
-from memfile.git.repo import Repo
 from memfile.git.trees import GitTree
 from memfile.lint import engine, stale_lines
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding, Skipped
 from memfile.project import Project
-from memfile.system import inputs
 from memfile.system.disk import decode
-from memfile.system.inputs import Inputs
 from memfile.tokens import Count
 
 _BATCH = 100  # files
-_LAST_BATCH = 10
-_FEW_FILES = 100  # up to here, starting processes costs more than it saves
 _LABEL = "Checking files"
-
-_workers_run: LintRun  # in a worker: what its batches share
 
 
 class FileReport(NamedTuple):
@@ -94,29 +84,17 @@ def _files_in(project: Project, path: Path) -> list[str]:
 def lint_files(
     project: Project,
     names: Sequence[str],
-    processes: int = 1,
     everything: bool = False,
     *,
     costs: bool = True,
 ) -> LintReport:
-    """Check the files. Many files on disk can be shared out among `processes` new processes.
+    """Check the files.
 
     Without `costs`, tokens are counted only to hold a file to its budget, and are reported as 0.
     """
     run = LintRun(project, everything=everything, costs=costs)
-    if processes == 1 or len(names) <= _FEW_FILES:
-        with stale_lines.prefetch_blame(run, names):
-            return _check(run, _in_batches(run, names))
-    reports = _in_parallel(run, names, processes)
-    return LintReport(
-        [file for report in reports for file in report.files],
-        [finding for report in reports for finding in report.findings],
-        list(dict.fromkeys(skipped for report in reports for skipped in report.skipped)),
-        frozenset(fact for report in reports for fact in report.touched),
-        frozenset(problem for report in reports for problem in report.minor),
-        tuple(day for report in reports for day in report.due_soon),
-        tuple(dict.fromkeys(reason for report in reports for reason in report.unreadable)),
-    )
+    with stale_lines.prefetch_blame(run, names):
+        return _check(run, _in_batches(run, names))
 
 
 def checked_files(
@@ -143,14 +121,6 @@ def file_report(file: CheckedFile) -> FileReport:
 
 def _batches(names: Sequence[str]) -> list[Sequence[str]]:
     return [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
-
-
-def _shrinking_batches(names: Sequence[str], processes: int) -> Iterator[Sequence[str]]:
-    """Large ones share their searches, and small ones at the end keep every process busy."""
-    while names:
-        size = min(max(len(names) // (2 * processes), _LAST_BATCH), _BATCH)
-        yield names[:size]
-        names = names[size:]
 
 
 def _count(run: LintRun, names: Sequence[str]) -> dict[str, Count]:
@@ -204,51 +174,6 @@ def _check(run: LintRun, batches: Iterable[list[CheckedFile]]) -> LintReport:
         tuple(run.due_soon.values()),
         tuple(run.unreadable),
     )
-
-
-def _in_parallel(run: LintRun, names: Sequence[str], processes: int) -> list[LintReport]:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    project = run.project
-    batches = _shrinking_batches(names, processes)
-    uses_cache = bool(project.repo and project.repo.uses_cache)
-    shared = (project.root, frozenset(names), run.everything, run.costs, uses_cache)
-    start = "fork" if sys.platform == "linux" else "spawn"  # a fork need not import anything
-    pool = ProcessPoolExecutor(processes, get_context(start), _start_worker, shared)
-    try:
-        for _ in range(processes):
-            pool.submit(_do_nothing)
-        # Tokens are counted here, so that only one process holds the whole vocabulary.
-        jobs = [pool.submit(_work, batch, _count(run, batch)) for batch in batches]
-        results = [job.result() for job in project.track(jobs, _LABEL)]
-    finally:
-        pool.shutdown(cancel_futures=True)
-    for _, read in results:
-        inputs.note_all(read)
-    return [report for report, _ in results]
-
-
-def _start_worker(
-    root: Path, names: frozenset[str], everything: bool, costs: bool, uses_cache: bool
-) -> None:
-    global _workers_run
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
-    gc.set_threshold(50_000)  # as in the parent
-    if repo := Repo.discover(root):
-        repo.uses_cache = uses_cache
-    _workers_run = LintRun(Project(root, repo), everything=everything, costs=costs)
-    _workers_run.names = names
-
-
-def _do_nothing() -> None:
-    """A worker starts with its first job. This one need not wait for tokens to be counted."""
-
-
-def _work(names: Sequence[str], counts: dict[str, Count]) -> tuple[LintReport, Inputs]:
-    _workers_run.due_soon.clear()  # an earlier batch has reported its own
-    with inputs.recording() as read:
-        return _check(_workers_run, [_prepared(_workers_run, names, counts)]), read
 
 
 def baseline_of(project: Project, document: Document, agent: str | None = None) -> Baseline:

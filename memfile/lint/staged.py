@@ -15,7 +15,6 @@ from memfile.lint.engine import RULES
 from memfile.lint.finding import Finding, Skipped
 from memfile.lint.run import LintReport, baseline_of, checked_files, file_report, select_files
 from memfile.project import Project, settings_files
-from memfile.system import inputs
 
 
 def lint_staged(project: Project, paths: Sequence[Path], everything: bool = False) -> LintReport:
@@ -60,7 +59,6 @@ def _excused(repo: Repo) -> list[str]:
     """
     if not _is_pre_commit_run():
         return repo.parents
-    inputs.note_unknown()  # the refs may move, and the files are not those of the index
     refs = [os.environ.get(f"PRE_COMMIT_{end}_REF", "") for end in ("FROM", "TO")]
     start, end = (repo.commit_id(ref) if ref else None for ref in refs)
     if not (start and end):

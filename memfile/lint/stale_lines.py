@@ -9,7 +9,7 @@ from memfile.document import Entry
 from memfile.lint.checked_file import CheckedFile, LintRun
 
 if TYPE_CHECKING:
-    from memfile.drift.stale.checker import StaleLine, Subject, Verdict
+    from memfile.stale.checker import StaleLine, Subject, Verdict
 
 _verdicts: "WeakKeyDictionary[CheckedFile, Verdict]" = WeakKeyDictionary()
 
@@ -21,19 +21,19 @@ def prefetch_blame(run: LintRun, names: Sequence[str]) -> AbstractContextManager
     is_off = severity.get("dead-reference") == severity.get("stale-value") == "off"
     if is_off or len(inside) < 2:  # one file is read sooner than a thread is started
         return nullcontext()
-    return run.drift.stale_lines.prefetch_blame(inside)
+    return run.stale_lines.prefetch_blame(inside)
 
 
 def verdict(file: CheckedFile) -> "Verdict":
     if file not in _verdicts:
         files = file.run.batch if file in file.run.batch else [file]
-        verdicts = file.run.drift.stale_lines.check(list(map(_subject, files)))
+        verdicts = file.run.stale_lines.check(list(map(_subject, files)))
         _verdicts.update(zip(files, verdicts, strict=True))
     return _verdicts[file]
 
 
 def _subject(file: CheckedFile) -> "Subject":
-    from memfile.drift.stale.checker import Subject
+    from memfile.stale.checker import Subject
 
     document = file.document
     is_whole = file.is_free_form and file.focus is None

@@ -10,7 +10,6 @@ from memfile.document.dates_and_budgets import date_or_none
 from memfile.document.parser import parse_past
 from memfile.project import Project
 from memfile.project.settings import Settings
-from memfile.system import inputs
 
 PROPOSAL_DAYS = 30
 NOTES_DAYS = 30
@@ -59,7 +58,6 @@ def notes_idle_days(project: Project, document: Document, today: date) -> int | 
         return None
     written = map(date_or_none, re.findall(r"\d{4}-\d\d-\d\d", notes_text(document)))
     signs = [day for day in (header.day("started"), *written) if day and day <= today]
-    inputs.note_on_disk(project.root / document.name)
     if document.kind is Kind.NOTES and (project.root / document.name).exists():
         signs.append(date.fromtimestamp((project.root / document.name).stat().st_mtime))
     elif edited := _last_edit(project, document, today):

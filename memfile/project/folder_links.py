@@ -2,9 +2,9 @@
 
 import posixpath
 
+from memfile.git import trees
 from memfile.git.trees import Tree
 from memfile.hosts import table
-from memfile.system import inputs
 
 _FOLDERS = [folder.path for folder in table.INSTRUCTION_FOLDERS]
 _OWN_FOLDERS = sorted({*_FOLDERS, *filter(None, map(posixpath.dirname, _FOLDERS))})
@@ -18,7 +18,7 @@ def find(tree: Tree) -> dict[str, str | None]:
     return {
         name: target
         for name, target in targets.items()
-        if target is None or (target != name and tree.paths_with(inputs.under(target)))
+        if target is None or (target != name and tree.paths_with(trees.under(target)))
     }
 
 
@@ -26,5 +26,5 @@ def files_behind(tree: Tree, link: str, folder: str | None) -> list[str]:
     """The files that a host finds through a link to `folder`, by their own names."""
     if folder is None:
         return []
-    inside = tree.paths_with(inputs.under(folder))
+    inside = tree.paths_with(trees.under(folder))
     return [name for name in inside if table.is_instruction_name(link + name.removeprefix(folder))]

@@ -15,7 +15,7 @@ from memfile.hosts.record import Host
 from memfile.project import folder_links, globs, host_settings, imports, protection
 from memfile.project.imports import Import, Target
 from memfile.project.settings import DEFAULT_FILES
-from memfile.system import inputs, link_stubs
+from memfile.system import link_stubs
 
 if TYPE_CHECKING:
     from memfile.project.project import Project
@@ -220,10 +220,7 @@ class Instructions:
         if not isinstance(self._project.tree, WorkingTree):
             return
         paths = [root / name for name in table.INSTRUCTION_FILES]
-        for path in paths:
-            inputs.note_on_disk(path)
         for folder in table.INSTRUCTION_FOLDERS:
-            inputs.note_folders_on_disk(root / folder.path)
             paths += sorted((root / folder.path).rglob("*"))
         names = (path.relative_to(root).as_posix() for path in paths if path.is_file())
         yield from filter(self.is_entry_point, names)

@@ -4,7 +4,6 @@ import posixpath
 
 from memfile.errors import MemfileError
 from memfile.project import Project
-from memfile.system import inputs
 
 
 def loaded_files(project: Project) -> list[str]:
@@ -55,7 +54,6 @@ def _in_folders_of(project: Project, path: str) -> list[str]:
     for depth in range(len(parts)):
         for file_name in file_names:
             name = posixpath.join(*parts[:depth], file_name)
-            inputs.note_on_disk(project.root / name)
             if project.is_loaded(name) and (project.root / name).is_file():
                 found.append(project.tree.follow(name) or name)
     return list(dict.fromkeys(found))

@@ -20,7 +20,6 @@ from memfile.project.settings import (
     is_pyproject_overridden,
 )
 from memfile.project.settings import load as load_settings
-from memfile.system import inputs
 from memfile.system.disk import read_bytes
 from memfile.system.progress import Tracker, untracked
 
@@ -104,7 +103,6 @@ class Project:
         return self.repo
 
     def name_of(self, path: Path) -> str:
-        inputs.note_on_disk(path.absolute())
         real = Path(os.path.realpath(path))
         return (real.relative_to(self.root) if real.is_relative_to(self.root) else real).as_posix()
 
@@ -214,7 +212,6 @@ class Project:
         base = self.root / folder
         if isinstance(self.tree, GitTree) or self.name_of(base) != folder:
             return []
-        inputs.note_folders_on_disk(base)
         for searched in (base, *base.glob("*/")):
             if searched.is_dir():
                 os.scandir(searched).close()  # glob would take one that it cannot read for empty
@@ -284,7 +281,6 @@ class Project:
 
     def read(self, name: str) -> bytes | None:
         if isinstance(self.tree, WorkingTree) and self.is_outside(name):
-            inputs.note_on_disk(name)
             return read_bytes(Path(name))
         return self.tree.read(name)
 

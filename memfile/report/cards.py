@@ -8,10 +8,10 @@ from rich.panel import Panel
 from rich.table import Table
 
 from memfile.document import Document, Entry
-from memfile.drift import Drift
 from memfile.report.evidence import SourceCheck, check_source, source_heading, source_lines
 from memfile.report.terminal import Line, console, plain, styled
 from memfile.report.wrapping import wrap
+from memfile.sources import Drift
 
 _SIDE_BY_SIDE = 110  # columns
 _SOURCE_LINES = 12

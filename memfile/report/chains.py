@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfile.chain.model import LoadedFile
+from memfile.context.chain_cost import ChainCost
 from memfile.display import plural
-from memfile.recall.chain_cost import ChainCost
 from memfile.report.terminal import say
 from memfile.tokens import Count
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from memfile.display import shorten
 from memfile.document import Document, Entry, parse
-from memfile.drift import Drift, State
 from memfile.report.terminal import Line
+from memfile.sources import Drift, State
 
 NumberedLine = tuple[int, str]
 

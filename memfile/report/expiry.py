@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from memfile.display import plural, shorten
-from memfile.drift import State
 from memfile.edit.due import Action, Due, Expiry
 from memfile.edit.suspect_lines import SuspectLine
 from memfile.lint import unread
 from memfile.report import github, markdown
 from memfile.report.terminal import say, tell, write
+from memfile.sources import State
 
 _VERBS: dict[Action, tuple[str, str]] = {
     "removed": ("Removed", "Would remove"),

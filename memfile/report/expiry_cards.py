@@ -1,12 +1,12 @@
 """What `expire --interactive` shows before each question."""
 
 from memfile.display import mask, plural, shorten
-from memfile.drift import Drift
 from memfile.edit.due import Due
 from memfile.edit.suspect_lines import SuspectLine
 from memfile.report import cards
 from memfile.report.expiry import place_of, reasons_for, when
 from memfile.report.terminal import Line, columns
+from memfile.sources import Drift
 
 _FRAME = 4  # the columns that a card's border takes
 

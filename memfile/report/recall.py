@@ -6,8 +6,8 @@ from memfile.display import plural, safe
 from memfile.report.terminal import say, tell, warn, write
 
 if TYPE_CHECKING:  # each command loads only its own
-    from memfile.recall.context import Context, Selection
-    from memfile.recall.search import Results
+    from memfile.context.search import Results
+    from memfile.context.selection import Context, Selection
 
 
 class ContextView(NamedTuple):

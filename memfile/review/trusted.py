@@ -29,7 +29,7 @@ class MergedTree(GitTree):
         self.contents = contents
 
     @cached_property
-    def _paths(self) -> list[str]:
+    def paths(self) -> list[str]:
         gone = {name for name, data in self.contents.items() if data is None}
         return sorted({*self.files, *self.contents} - gone)
 

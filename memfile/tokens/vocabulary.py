@@ -8,7 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 
 from memfile.errors import MemfileError
-from memfile.system import inputs
 from memfile.tokens.index import Index
 
 NAME = "o200k_base"
@@ -65,7 +64,6 @@ def install(path: Path) -> None:
 
 def _stamp(path: Path) -> object:
     """A value that changes when the file does, to key what a process remembers about it."""
-    inputs.note_on_disk(path)
     try:
         status = path.stat()
     except OSError:

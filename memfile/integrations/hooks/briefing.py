@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile import tokens
+from memfile.context import selection as context
+from memfile.context import touch
+from memfile.context.selection import Item, Selection
 from memfile.display import plural, safe, shorten
 from memfile.install.raw_import import raw_importers
 from memfile.integrations.hooks.state import AgentState
 from memfile.project import Project, store_paths
-from memfile.recall import context, touch
-from memfile.recall.context import Item, Selection
 
 _BRIEFING = "briefing"
 _START = "start"

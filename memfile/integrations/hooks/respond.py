@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from memfile.context import citation_index
 from memfile.display import safe
 from memfile.errors import MemfileError
 from memfile.hosts.record import BEFORE_TOOL, COMPACTION, START, STOP, SUBAGENT
@@ -11,7 +12,6 @@ from memfile.integrations.hooks.flags import MEMORY, REMINDER, UPDATE
 from memfile.integrations.hooks.payload import Fields, Request
 from memfile.integrations.hooks.state import AgentState, has_memory, session_project
 from memfile.project import Project, settings
-from memfile.recall import citation_index
 
 _INDEX_SECONDS = 10  # a host gives up on a hook after 30, and the memory would be lost
 

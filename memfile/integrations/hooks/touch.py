@@ -1,5 +1,8 @@
 """Facts on touch: what the memory says about the files that a tool call read or changed."""
 
+from memfile.context import citation_index, touch
+from memfile.context import selection as context
+from memfile.context.selection import Selection
 from memfile.display import plural
 from memfile.integrations.hooks import briefing, copies
 from memfile.integrations.hooks.briefing import Briefing, key_of
@@ -7,8 +10,6 @@ from memfile.integrations.hooks.copies import BEFORE, SEEN, TouchedFile
 from memfile.integrations.hooks.payload import Request
 from memfile.integrations.hooks.state import AgentState, session_project
 from memfile.project import Project
-from memfile.recall import citation_index, context, touch
-from memfile.recall.context import Selection
 
 # Together, and with the reminder, these stay below the smallest limit of any host.
 _FACT_TOKENS = 800

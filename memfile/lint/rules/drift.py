@@ -5,9 +5,9 @@ from functools import partial
 
 from memfile.display import first_of, shorten
 from memfile.document import Entry, Revision
-from memfile.drift import State
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
+from memfile.sources import State
 
 _NAMED = 50
 _FOLLOW = "`memfile lint --fix` follows the rename."

@@ -11,7 +11,6 @@ from memfile.document import Section, Spot, inline, sources
 from memfile.document.model import CLAIMS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
-from memfile.system import inputs
 
 
 def _fact(text: str) -> str:
@@ -65,10 +64,7 @@ def _is_an_authors(file: CheckedFile, spot: Spot) -> bool:
         return False
     author = f"--author=<{_address_at(file, spot)}>"
     search = ("--fixed-strings", "--regexp-ignore-case", author)
-    if repo.attempt("rev-list", "--max-count=1", *search, repo.head).stdout:
-        return True
-    inputs.note_contents(inputs.ANY_FILE)  # the next commit may be theirs
-    return False
+    return bool(repo.attempt("rev-list", "--max-count=1", *search, repo.head).stdout)
 
 
 def _address_at(file: CheckedFile, spot: Spot) -> str:

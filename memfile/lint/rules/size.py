@@ -6,10 +6,10 @@ from datetime import date
 from memfile import tokens
 from memfile.display import shorten
 from memfile.document import Document, Entry, Section
-from memfile.drift.citations import IMPORTED
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.project import due_dates
+from memfile.sources.citations import IMPORTED
 
 _SUGGESTIONS = 5
 _LARGEST = 3

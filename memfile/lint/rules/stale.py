@@ -11,7 +11,7 @@ from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
 
 if TYPE_CHECKING:
-    from memfile.drift.stale.checker import StaleLine
+    from memfile.stale.checker import StaleLine
 
 _LINES_NAMED = 10
 _FIELDS = EXAMPLE_FIELDS.replace("src/billing.py:14", "Dana")
@@ -34,11 +34,11 @@ def dead_reference(file: CheckedFile) -> Iterator[Problem]:
     verdict = stale_lines.verdict(file)
     if not (verdict.stale or verdict.cited):
         return
-    from memfile.drift.stale import findings
+    from memfile.stale import findings
 
     lines = _reported(file, "dead-reference")
     renames = findings.renames(file.document, [*verdict.stale, *verdict.cited])
-    for group in findings.grouped(lines, file.run.drift.stale_lines.now):
+    for group in findings.grouped(lines, file.run.stale_lines.now):
         spots = [line.statement.spot for line in group.lines]
         hint = "Name what has taken its place, or delete the mention."
         fix = None
@@ -71,10 +71,10 @@ def stale_value(file: CheckedFile) -> Iterator[Problem]:
     lines = _reported(file, "stale-value")
     if not lines:
         return
-    from memfile.drift.stale import findings
+    from memfile.stale import findings
 
     hint = "Give the present value, or only say where it is set."
-    for group in findings.grouped(lines, file.run.drift.stale_lines.now):
+    for group in findings.grouped(lines, file.run.stale_lines.now):
         spot = group.lines[0].statement.spot
         yield Problem(spot, group.message, hint, details=group.details, minor=group.is_minor)
 

@@ -8,11 +8,11 @@ from memfile import tokens
 from memfile.chain.rule_files import is_on_demand
 from memfile.detect.safety.sensitive import is_sensitive
 from memfile.document import Document, Entry, Section
-from memfile.drift import Drift
 from memfile.lint.finding import Finding
 from memfile.report.evidence import SourceCheck, check_source
 from memfile.review.findings import tokens_loaded
 from memfile.review.model import DATES_ONLY, Change, Review
+from memfile.sources import Drift
 
 _FIRM_WORDS = r"\b(?:never|always|must|not|no|only|before|without|don['’]t|avoid|forbidden)\b"
 

@@ -1,0 +1,238 @@
+"""A fact's evidence in two versions of a file."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from memfile.document.sources import Place
+from memfile.sources import messages, plain_text
+from memfile.sources.cited_file import Excerpt, ParsedFile, TokenRow, decode
+from memfile.sources.diff import Diff
+from memfile.sources.evidence import Evidence, State
+from memfile.sources.judge import Judge
+from memfile.sources.terms import Terms
+from memfile.system.disk import MAX_BYTES
+
+
+class Trace(NamedTuple):
+    """The evidence in both versions. `after` has no rows if it is gone."""
+
+    before: Excerpt
+    after: Excerpt
+    is_intact: bool
+    around: Excerpt  # `after`, and where else an edit may have put a part of the evidence
+
+
+class Comparer:
+    """Each version is read once, and each pair of versions is diffed once."""
+
+    def __init__(self) -> None:
+        self.read = cache(_read)
+        self._read_plainly = cache(plain_text.read)
+        self._read_words = cache(plain_text.read_words)
+        self._diff = cache(lambda old, new: Diff(old.whole, new.whole))
+
+    def compare(
+        self, text: str, place: Place, path: str, old: bytes, new: bytes
+    ) -> tuple[Evidence, Place]:
+        """The verdict on the fact `text`, and the place that its evidence has in `new`."""
+        claim = Terms(text, place.path)
+        if not (self.read(path, old) and self.read(path, new)):
+            return _opaque(place, old, new), place
+        trace = self.trace(claim, place, path, old, new)
+        if not trace:
+            lacking = f"{place} was not there when the fact was confirmed."
+            return self.inspect(text, place, path, new, lacking, by_values=True), place
+        before, after, is_intact, around = trace
+        if is_intact:
+            return Evidence(State.UNCHANGED), _moved(place, trace)
+        if place.is_narrow and not after.rows:
+            return messages.gone(claim, place, before), place
+        judge = Judge(claim, before, after, around if place.is_narrow else after.file.whole)
+        return messages.edited(place, judge.diff, judge.objection()), _moved(place, trace)
+
+    def compare_with_later(
+        self, text: str, place: Place, path: str, later: bytes, new: bytes
+    ) -> tuple[Evidence, Place]:
+        """`compare`, where the confirmed version is lost and a somewhat `later` one stands in."""
+        lacking = f"Git no longer has the pinned version of {place.path}."
+        aligned = self._align(text, place, path, later)
+        if aligned is None:
+            return self.doubt(text, place, path, new) or Evidence(State.UNKNOWN, lacking), place
+        verdict, now = self.compare(text, aligned, path, later, new)
+        if verdict.state in (State.UNCHANGED, State.TOUCHED):  # it may have changed before `later`
+            verdict = self.doubt(text, now, path, new) or verdict
+        return verdict, now
+
+    def inspect(
+        self, text: str, place: Place, path: str, data: bytes, lacking: str, by_values: bool
+    ) -> Evidence:
+        """What can be told from the present file alone."""
+        claim, file = Terms(text, place.path), self.read(path, data)
+        if not file:
+            return Evidence(State.UNKNOWN, lacking)
+        if place.lines and not _has_lines(file, place.lines):
+            return messages.past_the_end(place, len(file.lines))
+        found = self._locate(claim, place, file)
+        if place.symbol and not found.rows:
+            return Evidence(State.MISSING, f"{place.path} does not define `{place.symbol}`.")
+        verdict = messages.unsupported(claim, place, found) if by_values else None
+        return verdict or Evidence(State.UNKNOWN, lacking)
+
+    def doubt(self, text: str, place: Place, path: str, data: bytes) -> Evidence | None:
+        """The verdict if the cited lines lack a value of the fact. No grammar is loaded."""
+        claim, content = Terms(text, place.path), decode(data)
+        if content is None or not claim.values:
+            return None
+        found = self._locate(claim, place, self._read_plainly(path, content))
+        return messages.unsupported(claim, place, found) if found.rows else None
+
+    def other_number(self, text: str, place: Place, path: str, data: bytes) -> Evidence | None:
+        """The verdict on a fact with no pin, whose evidence has a number but not the stated one.
+
+        After a squash or a rebase, the commit that has the fact may have newer code with it.
+        """
+        claim, content = Terms(text, place.path), decode(data)
+        if content is None or not claim.numbers:
+            return None
+        code = self._locate(claim, place, self._read_plainly(path, content)).code
+        absent = [value for value in claim.numbers if not value.is_in(code)]
+        if not absent or not re.search(r"\b\d", code):
+            return None
+        message = f'There is no pin, and the evidence has a number, but not "{absent[0].text}".'
+        return Evidence(State.UNKNOWN, message)
+
+    def locate(self, text: str, place: Place, path: str, data: bytes) -> Excerpt | None:
+        """The evidence in one version."""
+        file = self.read(path, data)
+        found = self._locate(Terms(text, place.path), place, file) if file else None
+        return found if found and found.rows else None
+
+    def cited(self, text: str, place: Place, path: str, data: bytes) -> list[tuple[int, str]]:
+        found = self.locate(text, place, path, data)
+        return messages.numbered(found) if found else []
+
+    def _align(self, text: str, place: Place, path: str, data: bytes) -> Place | None:
+        """The cited lines in a version a little later than the one whose numbers they have.
+
+        The numbers stand unless other lines hold twice as much of the fact. None if no line
+        holds any of it.
+        """
+        claim, file = Terms(text, place.path), self.read(path, data)
+        if not (file and place.lines):
+            return place
+        first, last = sorted(place.lines)
+        weights = {
+            r.number: claim.weight(r, in_scope=True) for r in file.whole.rows if claim.weight(r)
+        }
+        size = last - first + 1
+
+        def held(start: int) -> int:
+            return sum(weight for at, weight in weights.items() if start <= at < start + size)
+
+        starts = {max(at + shift, 1) for at in weights for shift in (0, 1 - size)}
+        best = max(starts, key=lambda start: (held(start), -abs(start - first)), default=None)
+        if best is None:
+            return None
+        start = first if 2 * held(first) > held(best) and last <= len(file.lines) else best
+        return place._replace(lines=(start, min(start + size - 1, len(file.lines))))
+
+    def trace(self, claim: Terms, place: Place, path: str, old: bytes, new: bytes) -> Trace | None:
+        """None if `old` does not have the evidence, or if either version is not text."""
+        was, now = self.read(path, old), self.read(path, new)
+        if not (was and now):
+            return None
+        if was.is_parsed != now.is_parsed:
+            was, now = (self._read_plainly(path, file.content) for file in (was, now))
+        before = self._locate(claim, place, was)
+        if not before.rows and (place.is_narrow or was.tokens):
+            return None
+        if before.file is not was:  # the evidence is a comment
+            was, now = before.file, self._read_words(now.content)
+        if place.symbol:
+            is_defined = was.find(place.symbol).rows
+            after = now.find(place.symbol) if is_defined else now.mentions(place.symbol)
+            return Trace(before, after, before.says_the_same(after), after)
+        if not place.lines and before is was.whole:
+            return Trace(before, now.whole, before.says_the_same(now.whole), now.whole)
+        return _follow(self._diff(was, now), before)
+
+    def _locate(self, claim: Terms, place: Place, file: ParsedFile) -> Excerpt:
+        """The evidence in one version: in its code, or failing that in its comments."""
+        if place.symbol:
+            found = file.find(place.symbol)
+            return found if found.rows or file.is_parsed else file.mentions(place.symbol)
+        if place.lines:
+            if not _has_lines(file, place.lines):
+                return Excerpt(file, [])
+            first, last = sorted(place.lines)
+            if not file.span(first, last):
+                file = self._read_words(file.content)
+            return Excerpt(file, [row for row in file.whole.rows if first <= row.number <= last])
+        if rows := _rows_with_values(claim, file):
+            return Excerpt(file, rows)
+        words = self._read_words(file.content)
+        if rows := _rows_with_values(claim, words):
+            return Excerpt(words, rows)
+        return file.whole if file.tokens else words.whole
+
+
+def _read(path: str, data: bytes) -> ParsedFile | None:
+    from memfile.sources import syntax_tree
+
+    content = decode(data)
+    if content is None:
+        return None
+    return syntax_tree.read(path, content) or plain_text.read(path, content)
+
+
+def _opaque(place: Place, old: bytes, new: bytes) -> Evidence:
+    if old is new:
+        return Evidence(State.UNCHANGED)
+    if max(len(old), len(new)) > MAX_BYTES:
+        return Evidence(State.UNKNOWN, f"{place.path} has changed, and is too large to compare.")
+    return Evidence(State.CHANGED, f"{place.path}, a binary file, has changed.")
+
+
+def _has_lines(file: ParsedFile, lines: tuple[int, int]) -> bool:
+    return min(lines) > 0 and max(lines) <= len(file.lines)
+
+
+def _rows_with_values(claim: Terms, file: ParsedFile) -> list[TokenRow]:
+    """The definitions that a fact names, and the rows that hold its other values."""
+    numbers: set[int] = set()
+    for value in claim.values:
+        defined = file.find(value.text).rows if file.is_parsed else []
+        numbers.update(row.number for row in defined or claim.rows_with(value, file.whole.rows))
+    return [row for row in file.whole.rows if row.number in numbers]
+
+
+def _follow(diff: Diff, before: Excerpt) -> Trace:
+    """Each run of consecutive rows is followed by itself."""
+    runs: list[list[TokenRow]] = []
+    for row in before.rows:
+        if runs and runs[-1][-1].span.stop == row.span.start:
+            runs[-1].append(row)
+        else:
+            runs.append([row])
+    spans, is_intact = [], True
+    for run in runs:
+        found = diff.follow(run)
+        is_intact = is_intact and found is not None
+        spans += [row.span for row in (found or diff.successor(run)).rows]
+    outermost = {row.scope[:1] for row in before.rows}
+    nearby = [row.span for row in diff.added if row.scope[:1] in outermost]
+    file = diff.new.file
+    return Trace(before, file.excerpt(spans), is_intact, file.excerpt([*spans, *nearby]))
+
+
+def _moved(place: Place, trace: Trace) -> Place:
+    """A range keeps the blank lines and comments at its ends, as long as they are there."""
+    if not place.lines:
+        return place
+    was, now, file = trace.before.rows, trace.after.rows, trace.after.file
+    tight = now[0].number, now[-1].number
+    first = tight[0] - (was[0].number - min(place.lines))
+    last = tight[1] + (max(place.lines) - was[-1].number)
+    fits = _has_lines(file, (first, last)) and file.span(first, last) == file.span(*tight)
+    return place._replace(lines=(first, last) if fits else tight)

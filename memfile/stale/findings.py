@@ -1,0 +1,133 @@
+"""Stale lines as they are reported: one finding for each cause, with its other lines listed."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memfile.display import shorten
+from memfile.document import Document, Spot
+from memfile.stale.checker import StaleLine
+from memfile.stale.paths import DrawnClaim, PathClaim
+from memfile.stale.snapshots import Snapshot
+
+_MANY = 3  # so many things that one commit took from one place are one cause
+
+
+class Group(NamedTuple):
+    """The lines that one cause made stale, in the file's order."""
+
+    message: str
+    details: tuple[str, ...]
+    lines: list[StaleLine]
+
+    @property
+    def is_minor(self) -> bool:
+        return self.lines[0].is_minor
+
+
+def grouped(stale: Sequence[StaleLine], now: Snapshot) -> list[Group]:
+    by_subject: dict[object, list[StaleLine]] = {}
+    for line in _one_for_each_spot(stale):
+        subject = line.cause.lapse.subject
+        evidence = line.cause.lapse.evidence
+        if not now.exists(evidence):  # what went with a file or folder has that for its cause
+            subject = _outermost_gone(evidence, now)
+        by_subject.setdefault((subject, *_occasion(line)), []).append(line)
+
+    by_place: dict[object, list[list[StaleLine]]] = {}
+    for key, lines in by_subject.items():
+        place = _place(lines[0])
+        by_place.setdefault((place, *_occasion(lines[0])) if place else key, []).append(lines)
+    groups = []
+    for related in by_place.values():
+        if len(related) >= _MANY:
+            related = [[line for lines in related for line in lines]]
+        groups += [_group(sorted(lines, key=lambda one: one.statement.spot)) for lines in related]
+    return groups
+
+
+def _one_for_each_spot(stale: Sequence[StaleLine]) -> Iterator[StaleLine]:
+    """A word may be read as a path, a name and a package at once."""
+    covered = (0, 0)
+    for line in sorted(stale, key=lambda one: one.statement.spot):
+        spot = line.statement.spot
+        if (spot.line, spot.column) >= covered:
+            covered = spot.line, spot.end
+            yield line
+
+
+def _occasion(line: StaleLine) -> tuple[str, bool, bool]:
+    """A line is never listed under an older or a minor finding, where it would be missed."""
+    return line.cause.commit.id if line.cause.commit else "", line.is_dated, line.is_minor
+
+
+def _outermost_gone(path: str, now: Snapshot) -> str:
+    while "/" in path and not now.exists(posixpath.dirname(path)):
+        path = posixpath.dirname(path)
+    return path
+
+
+def _place(line: StaleLine) -> str:
+    """The folder that lost a path, or the file that lost a name."""
+    claim, evidence = line.statement.claim, line.cause.lapse.evidence
+    if isinstance(claim, PathClaim):
+        return posixpath.dirname(evidence)
+    return evidence if claim.search_words and not claim.is_value else ""
+
+
+def _group(lines: list[StaleLine]) -> Group:
+    first = lines[0]
+    cause = first.cause
+    message = cause.lapse.message
+    if cause.successor:
+        message = f"{cause.lapse.evidence} was renamed to {cause.successor}"
+    if first.is_dated and cause.commit:
+        message += f" in commit {cause.commit.id[:7]}"
+    elif first.is_dated and cause.is_uncommitted:
+        message += " in a change that is not committed yet"
+    details = []
+    if commit := cause.commit:
+        details.append(f"{commit.id[:7]} {commit.day} {shorten(commit.subject)}")
+    others = sorted({line.statement.spot.line for line in lines} - {first.statement.spot.line})
+    if others:
+        noun = "line" if len(others) == 1 else "lines"
+        details.append(f"Also on {noun} {', '.join(map(str, others))}.")
+    return Group(f"{message}.", tuple(details), lines)
+
+
+def renames(document: Document, stale: Sequence[StaleLine]) -> dict[Spot, str]:
+    """The new text for each mention of a path that was plainly renamed.
+
+    A line that is stale in another way too is left: to rewrite it would make it look fresh.
+    """
+    found = {}
+    left = set()
+    for line in _one_for_each_spot(stale):
+        spot = line.statement.spot
+        written = document.line(spot.line)[spot.column - 1 : spot.end - 1]
+        if new := _renamed(written, line, document.name):
+            found[spot] = new
+        else:
+            left.add(spot.line)
+    return {spot: new for spot, new in found.items() if spot.line not in left}
+
+
+def _renamed(written: str, line: StaleLine, document: str) -> str | None:
+    """`written` with the new path, from the same folder as the old one."""
+    claim, old, new = line.statement.claim, line.cause.lapse.evidence, line.cause.successor
+    if not isinstance(claim, PathClaim) or line.is_minor or not new or " " in new:
+        return None
+    if isinstance(claim, DrawnClaim):  # a row can be renamed, but not moved
+        if posixpath.dirname(old) != posixpath.dirname(new) or claim.name not in written:
+            return None
+        name = posixpath.join(posixpath.dirname(claim.name), posixpath.basename(new))
+        return written.replace(claim.name, name, 1)
+    if claim.written not in written:  # it has braces, backslashes or escapes
+        return None
+    folder = posixpath.dirname(document)
+    base = old.removesuffix(claim.written)
+    is_relative = claim.is_exact or written.startswith("./")
+    if folder and old == claim.places[0] and is_relative and not written.startswith("/"):
+        new = posixpath.relpath(f"/{new}", f"/{folder}")
+        return written.removeprefix("./").replace(claim.written, new, 1)
+    return written.replace(claim.written, new.removeprefix(base), 1)

@@ -1,0 +1,223 @@
+"""Values that a text gives for a key or constant, or for a setting in a file that it names."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from memfile.stale import code_search
+from memfile.stale.claim import Claim, CodeClaim, Lapse, Mention
+from memfile.stale.code_search import CodeLine
+from memfile.stale.passages import Passage
+from memfile.stale.paths import PathClaim, plain_files
+from memfile.stale.snapshots import Snapshot
+
+_LITERAL = r"""(?P<value>\d[\d_]*+(?:\.\d++)*+|(?i:true|false)|"[^"\n]{1,60}"|'[^'\n]{1,60}')"""
+_KEY = r"[A-Za-z_][\w-]{1,60}+"
+_ASSIGNMENT = re.compile(
+    rf"""(?a)(?<![\w-])(?P<key>{_KEY})["']?(?:: *[\w&\[\]]+ *=| *:?=|:) *{_LITERAL}"""
+    r"(?= *(?:[,;)}]|as const|$))"
+)
+_BARE_ASSIGNMENT = re.compile(rf"(?a)^\s*(?P<key>{_KEY}) *[=:] *(?P<value>[\w.-]++)\s*$")
+_NUMBER = re.compile(r"(?a)(?<![\w.#/-])\d{1,3}(?:,\d{3})++(?!\w)|(?<![\w.#/-])\d++(?:\.\d++)?+")
+_SAID_OF = r"[\s*:=|(]*(?:(?:is|are|of|to|at|set|defaults?|by|currently|default is)\b[\s:=(]*){0,3}"
+_CONSTANT = r"(?a)(?<![\w$/.-])[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++(?![\w/-])"
+_SETTINGS_FILE = r"(?i)\.(?:toml|cfg|ini|ya?ml|jsonc?|editorconfig|flake8|\w+rc)$|\.config\.\w+$"
+_NOT_SETTINGS = r"lock\.|^package\.json$"
+_FILLERS = frozenset("max maximum min minimum default num version".split())
+# A key of one word says what its number is only if that word is a quantity.
+_QUANTITIES = "concurrency complexity coverage delay indent interval port retries timeout workers"
+_MOST_LINES = 3000  # a longer file is data
+_NEAR = 60  # characters between a key and its value
+
+
+class Setting(NamedTuple):
+    path: str
+    key: str
+    value: str
+
+
+class SettingClaim(Claim):
+    """Subclasses say which settings the line may be about."""
+
+    is_value = True
+
+    def __init__(self, value: str) -> None:
+        self._value = _normal(value)
+
+    def _candidates(self, snapshot: Snapshot) -> list[Setting]:
+        raise NotImplementedError
+
+    def holds(self, now: Snapshot) -> bool:
+        candidates = self._candidates(now)
+        return not candidates or any(setting.value == self._value for setting in candidates)
+
+    def was_true(self, then: Snapshot) -> bool:
+        return any(setting.value == self._value for setting in self._candidates(then))
+
+    def lapse(self, then: Snapshot, now: Snapshot) -> Lapse | None:
+        for old in self._candidates(then):
+            if old.value != self._value:
+                continue
+            values = {new.value for new in self._candidates(now) if new[:2] == old[:2]}
+            if len(values) == 1:
+                message = (
+                    f"The line says {self._value}, but {old.path} sets `{old.key}` to "
+                    f"{values.pop()}; it changed"
+                )
+                held = partial(_is_set, old)
+                return Lapse(f"{old.path}#{old.key}", message, old.path, held, self._is_guess(old))
+        return None
+
+    def _is_guess(self, setting: Setting) -> bool:
+        """Whether the line may be about something else."""
+        return False
+
+
+class KeyClaim(SettingClaim, CodeClaim):
+    """The line names the key or constant itself."""
+
+    def __init__(self, key: str, value: str) -> None:
+        super().__init__(value)
+        self._key = key
+        self.search_words = (key,)
+
+    def _candidates(self, snapshot: Snapshot) -> list[Setting]:
+        return list(self._settings(snapshot.lines_with(self._key)))
+
+    def _settings(self, lines: Iterable[CodeLine]) -> Iterator[Setting]:
+        for line in lines:
+            if line.is_product:
+                yield from (s for s in _in_line(line.path, line.text) if s.key == self._key)
+
+    def witness(self, lines: Iterable[CodeLine]) -> str | None:
+        return next((s.path for s in self._settings(lines) if s.value == self._value), None)
+
+
+class DescribedClaim(SettingClaim):
+    """The line has the key's words: "line length 88" for `line-length = 88`."""
+
+    def __init__(self, value: str, words: set[str], files: list[PathClaim], folder: str) -> None:
+        super().__init__(value)
+        self._words = words
+        self._files = files
+        self._folder = folder
+
+    def _candidates(self, snapshot: Snapshot) -> list[Setting]:
+        found = []
+        for path in filter(None, (file.locate(snapshot) for file in self._files)):
+            found += [s for s in snapshot.derived(_in_file, path) if _words(s.key) & self._words]
+        for words, setting in snapshot.derived(_in_configuration, self._folder):
+            if words <= self._words:
+                found.append(setting)
+        return found
+
+    def _is_guess(self, setting: Setting) -> bool:
+        words = _words(setting.key)
+        return len(words & self._words) < 2 and not words <= _words(_QUANTITIES)
+
+
+def _in_line(path: str, line: str) -> list[Setting]:
+    matches = list(_ASSIGNMENT.finditer(line.rstrip()))
+    if not matches and re.search(r"\.(?:ya?ml|ini|cfg|properties)$|\.env|config$|file$", path):
+        matches = list(_BARE_ASSIGNMENT.finditer(line))
+    return [Setting(path, found["key"], _normal(found["value"])) for found in matches]
+
+
+def _in_file(snapshot: Snapshot, path: str) -> list[Setting]:
+    lines = snapshot.text(path).split("\n")[:_MOST_LINES]
+    assigning = (line for line in lines if "=" in line or ":" in line)
+    return [s for line in assigning for s in _in_line(path, code_search.without_comment(line))]
+
+
+def _in_configuration(snapshot: Snapshot, folder: str) -> list[tuple[frozenset[str], Setting]]:
+    """The numbers in the settings files of a folder and of the root, by their keys' words."""
+    paths = {*snapshot.files_at(""), *snapshot.files_at(folder)}
+    found = []
+    for path in sorted(paths):
+        name = posixpath.basename(path)
+        if not re.search(_SETTINGS_FILE, name) or re.search(_NOT_SETTINGS, name):
+            continue
+        for setting in snapshot.derived(_in_file, path):
+            words = _words(setting.key)
+            is_telling = len(words) > 1 or (words and setting.value not in ("0", "1", "2"))
+            if setting.value[:1].isdigit() and is_telling:
+                found.append((words, setting))
+    return found
+
+
+def _is_set(setting: Setting, snapshot: Snapshot) -> bool:
+    return setting in _in_file(snapshot, setting.path)
+
+
+def _normal(value: str) -> str:
+    value = value.strip("\"'")
+    if value[:1].isdigit():
+        return value.replace("_", "").replace(",", "").removesuffix(".0")
+    return value.lower() if value.lower() in ("true", "false") else value
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[str]:
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)
+    return frozenset(word.lower().removesuffix("s") for word in words if len(word) > 2) - _FILLERS
+
+
+def mentions(passage: Passage, named: Sequence[Mention], now: Snapshot) -> Iterator[Mention]:
+    """`named` are the paths that the passage mentions."""
+    for start, code in passage.code:
+        yield from _keyed(passage, start, code)
+    if passage.is_code:  # its numbers are an example's
+        return
+    yield from _keyed_in_prose(passage)
+    files = plain_files(named)
+    configuration = now.derived(_in_configuration, passage.folder)
+    if not (files or configuration):
+        return
+    for found in _NUMBER.finditer(passage.text):
+        before, after = passage.before(found.start())[-_NEAR:], passage.after(found.end())[:25]
+        if re.search(r"[^\W\d]", before + after[:2]) or after.startswith(" "):
+            prose = re.sub(r"\S+[./]\w\S*", "", f"{before} {after}")
+            claim = DescribedClaim(found[0], set(_words(prose)), files, passage.folder)
+            yield Mention(*found.span(), claim)
+
+
+def _keyed(passage: Passage, start: int, code: str) -> Iterator[Mention]:
+    """`KEY = 3`, "`KEY` is 3" and "`KEY` (default: `fast`)"."""
+    text = code_search.without_comment(code).strip("\r")
+    assigned = _ASSIGNMENT.search(text.rstrip()) or _BARE_ASSIGNMENT.match(text)
+    if assigned:
+        is_constant = assigned["key"].isupper() and " = " in text
+        if _is_distinctive(assigned["key"]) and (is_constant or not passage.is_code):
+            begin, end = assigned.span("value")
+            yield Mention(start + begin, start + end, KeyClaim(assigned["key"], assigned["value"]))
+        return
+    key = code.rpartition(".")[2]
+    if passage.is_code or not re.fullmatch(_KEY, key) or not _is_distinctive(key):
+        return
+    yield from _said_of(passage, key, start + len(code) + 1)
+
+
+def _keyed_in_prose(passage: Passage) -> Iterator[Mention]:
+    """A constant's name needs no backticks to be known: "**MAX_RETRIES:** 3"."""
+    if "_" not in passage.text:
+        return
+    for found in re.finditer(_CONSTANT, passage.text):
+        if not passage.is_in_code(found.start()):
+            yield from _said_of(passage, found[0], found.end())
+
+
+def _said_of(passage: Passage, key: str, end: int) -> Iterator[Mention]:
+    """The value that follows a key, whose mention stops at `end`."""
+    after = passage.after(end)
+    value = r"(?:`(?P<code>[^`]{1,60})`|(?P<number>\d[\d,]*+(?:\.\d+)?)(?<!,))"
+    said = re.match(_SAID_OF + value, after, re.IGNORECASE)
+    said = said or re.match(rf"[^`.]{{0,{_NEAR}}}?\bdefaults?(?: to| is)?\W*?{value}", after)
+    if said:
+        group = "code" if said["code"] else "number"
+        yield Mention(end + said.start(group), end + said.end(group), KeyClaim(key, said[group]))
+
+
+def _is_distinctive(key: str) -> bool:
+    return bool(re.search(r"[a-z][A-Z]|\w[_-]\w|^[A-Z]{4,}$", key))
