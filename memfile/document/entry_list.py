@@ -22,6 +22,7 @@ def list_entries(document: Document, lines: list[str]) -> list[Entry]:
     found.sort(key=lambda entry: entry.line)
     found = list(_with_remaining_lines(found, document))
     _set_headings(found)
+    _set_leads(found, document.blocks)
     return found
 
 
@@ -155,3 +156,29 @@ def _depth_of(boundary: Entry, open_now: list[Entry]) -> int:
         blocks = [at for at, outer in enumerate(open_now, start=1) if outer.kind == "tag"]
         depth = blocks[-1] if blocks else depth
     return depth
+
+
+def _set_leads(found: list[Entry], blocks: list[Block]) -> None:
+    depths = {block.line: block.depth for block in blocks}
+    above: dict[int, Entry] = {}  # the open bullets by depth; at 0, the sentence over their list
+    previous = None
+    for entry in found:
+        if entry.section:
+            entry.depth = depths.get(entry.line, previous.depth if previous else 0)
+        is_bullet = entry.kind == "item" and entry.depth > 0
+        outer = entry.depth - is_bullet
+        if entry.is_boundary:
+            above.clear()
+        elif not entry.depth:
+            above = {0: entry} if entry.is_lead_in else {}
+        else:
+            entry.lead = above.get(outer)
+            above = {depth: other for depth, other in above.items() if depth <= outer}
+        if is_bullet:
+            above[entry.depth] = entry
+        if entry.section and entry.lead and entry.lead.kind not in ("item", "paragraph"):
+            entry.lead = None  # a template's guidance
+        if previous and previous.kind == entry.kind == "row" and entry.line == previous.end + 1:
+            is_head = not (previous.lead and previous.lead.kind == "row")
+            entry.lead = previous if is_head else previous.lead
+        previous = entry

@@ -97,6 +97,7 @@ class Entry:
         "heading",
         "id",
         "kind",
+        "lead",
         "level",
         "line",
         "names",
@@ -131,6 +132,9 @@ class Entry:
         self.part = part  # the heading that a run note is under
         self.kind: EntryKind = "item"
         self.depth = 0  # how many lists it is in
+        # What introduces it: the bullet that it is nested under, the sentence with a colon above
+        # its list, or the head of its table. "force push" means nothing without its "Never:".
+        self.lead: Entry | None = None
         self.title = ""  # of a heading, or of a tag that opens a block
         self.level = 0  # of a heading
         self.parent: Entry | None = None  # the heading or opening tag that it is under
@@ -143,6 +147,16 @@ class Entry:
     def group(self) -> tuple[str, ...]:
         """The headings between a rule, fact or proposal and its section's."""
         return self.heading[1:]
+
+    @property
+    def leads(self) -> list["Entry"]:
+        """Every entry that this one is nested under, outermost first. Headings are not leads."""
+        return [*self.lead.leads, self.lead] if self.lead else []
+
+    @property
+    def is_lead_in(self) -> bool:
+        """Whether it only introduces what follows it."""
+        return self.text.rstrip("*_").endswith((":", "："))
 
     @property
     def is_boundary(self) -> bool:

@@ -59,8 +59,7 @@ class Layout:
 
 
 def is_lead_in(entry: Entry) -> bool:
-    """Whether an entry only introduces what follows it."""
-    return entry.text.rstrip("*_").endswith((":", "："))
+    return entry.is_lead_in
 
 
 def without_topic(text: str) -> str:

@@ -93,13 +93,21 @@ class Revision:
                 )
             text, last = head.text, prose[-1].line
         line = fields.compose(text, entry.values | self._updates[entry], entry.names)
-        self.set_lines(entry.line, last, [f"- {line}"])
+        self.set_lines(entry.line, last, self._in_place_of(entry, [f"- {line}"]))
 
     def replace(self, entry: Entry, lines: Sequence[str], reason: str, successor: str = "") -> None:
         lost = self.document.lines_of(entry)
         removal = Removal(entry.section, entry.text, lost, reason, successor, entry.group)
         self.removals.append(removal)
-        self.set_lines(entry.line, entry.end, lines)
+        self.set_lines(entry.line, entry.end, self._in_place_of(entry, lines))
+
+    def _in_place_of(self, entry: Entry, lines: Sequence[str]) -> Sequence[str]:
+        """Lines that replace a nested rule or fact stay nested."""
+        if not entry.section or entry.depth < 2 or not lines or lines[0][:1].isspace():
+            return lines
+        first = self.document.line(entry.line)
+        indent = first.removesuffix(first.lstrip())
+        return [indent + line for line in lines]
 
     def remove(self, entry: Entry, reason: str) -> None:
         self.replace(entry, (), reason)

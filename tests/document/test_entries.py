@@ -107,3 +107,21 @@ def test_an_edit_of_an_ordinary_file_must_leave_the_other_entries_as_they_are():
     revision.set_lines(2, 3, ())
     with pytest.raises(MemfileError, match=r"would change the entry at AGENTS\.md:1"):
         revision.result()
+
+
+def test_an_entry_knows_what_it_is_nested_under():
+    text = (
+        "# MEMORY: shop · budget: 2000 tokens\n\n## RULES\n> Only a person writes here:\n"
+        "- On staging · why: a\n  - Use the sandbox keys · why: b\n    - Rotate them · why: c\n"
+        "  - Ask first · why: d\n- Use tabs · why: e\n\n"
+        "## FACTS\nOn Windows:\n\n- Paths are short · source: Dana\n"
+    )
+    leads = {e.text: [lead.text for lead in e.leads] for e in parse(text).statements}
+    assert leads == {
+        "On staging": [],
+        "Use the sandbox keys": ["On staging"],
+        "Rotate them": ["On staging", "Use the sandbox keys"],
+        "Ask first": ["On staging"],
+        "Use tabs": [],
+        "Paths are short": ["On Windows:"],
+    }
