@@ -13,8 +13,16 @@ _JOINERS = "\u200c\u200d"  # part of ordinary spelling in many scripts, and of e
 
 @lru_cache(maxsize=1024)  # reports repeat their paths and labels
 def mask(text: str) -> str:
-    """`text` without its secrets and private numbers. Every output passes through here."""
+    """`text` without its secrets and private numbers.
+
+    Whatever memfile prints, or keeps in a file of its own, passes through here.
+    """
     return personal_data.mask(secrets.mask(text))
+
+
+def holds_secret(text: str) -> bool:
+    """Whether `mask` would change `text`. Where only an exact copy will do, none is made."""
+    return mask(text) != text
 
 
 def visible(text: str) -> str:

@@ -1,8 +1,10 @@
 """Edits and the commit that records them, made wholly or not at all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from memfile.display import holds_secret
+from memfile.document import Entry
 from memfile.edit import locked_write
 from memfile.errors import MemfileError
 from memfile.git import commits, index
@@ -71,3 +73,20 @@ def _undo(repo: Repo, journal: Journal) -> str:
     if left_alone:
         return f"It was undone except in {', '.join(left_alone)}, which changed meanwhile."
     return "Nothing was changed."
+
+
+def commit_message(
+    subject: str, actions: Iterable[tuple[str, object]], trailers: Sequence[str] = ()
+) -> str:
+    """A message with a line for each action: memfile's own words, and the id if it is on an entry.
+
+    It holds no stored text and no path. Either may be private, or an order to a forge.
+    """
+    lines = []
+    for action, target in actions:
+        if isinstance(target, Entry) and not holds_secret(target.raw):
+            lines.append(f"- {action} {target.id}")
+        else:
+            lines.append(f"- {action}")
+    paragraphs = [subject, "\n".join(lines), "\n".join(trailers)]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"

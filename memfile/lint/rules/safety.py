@@ -11,6 +11,7 @@ from memfile.document import Section, Spot, inline, sources
 from memfile.document.model import CLAIMS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
+from memfile.lint.rules import provenance
 
 
 def _fact(text: str) -> str:
@@ -140,3 +141,7 @@ def file_import(file: CheckedFile) -> Iterator[Problem]:
         for hit in inline.imports(entry.raw):
             message = "Some agents would load this file into every session."
             yield Problem(entry.spot(hit.start, hit.end), message, "Drop the @, or use backticks.")
+
+
+# A line that breaks one of these must not reach an agent.
+UNSAFE = (secret, personal_data, injection, hidden_text, file_import, provenance.untrusted_source)
