@@ -11,6 +11,7 @@ from memfile.document.parser import parse_past
 from memfile.project import Project
 from memfile.project.settings import Settings
 
+IMPORTED = "imported from "  # how the source of an imported line begins
 PROPOSAL_DAYS = 30
 NOTES_DAYS = 30
 SOON_DAYS = 14
@@ -31,9 +32,28 @@ def days_left(entry: Entry, today: date) -> int | None:
 
 
 def is_expired(entry: Entry, settings: Settings, today: date) -> bool:
+    """Whether an entry is no longer served, and may be removed unasked."""
+    return is_overdue(entry, settings, today) and not why_kept(entry)
+
+
+def is_overdue(entry: Entry, settings: Settings, today: date) -> bool:
     left = days_left(entry, today)
     grace = settings.grace_days if entry.section is Section.FACTS else 0
     return left is not None and left + grace < 0
+
+
+def why_kept(entry: Entry) -> str:
+    """Why a fact stays loaded, however old, until a person decides; empty for most.
+
+    It may be the only copy of an order. Wording alone cannot tell, so any imported line counts.
+    """
+    from memfile.detect.wording import orders
+
+    if entry.section is not Section.FACTS:
+        return ""
+    if entry.get("source").lower().startswith(IMPORTED):
+        return "imported, and has no source yet"
+    return "may be an order" if orders.may_be_order(entry.text) else ""
 
 
 def falls_due_soon(fact: Entry, today: date) -> date | None:

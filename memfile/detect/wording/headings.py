@@ -16,6 +16,21 @@ _WORK = (
     r"(?:changes|work|updates?|activity|progress|completed|fixes)"
     r"|最近变更|最近の変更点?"
 )
+_OVER = (
+    r"(?:resolved|done|completed?|fixed|closed|solved|finished|shipped|archived?|obsolete|outdated"
+    r"|superseded|retired|cancell?ed|abandoned|rejected|no longer \w+|won t (?:fix|do)"
+    r"|erledigt|behoben|gelöst|résolus?|terminés?|resueltos?|resolvidos?|concluídos?|решено"
+    r"|выполнено|已解决|已完成|已修复|解決済み|完了|완료|해결됨)"
+)
+_THINGS = (
+    r"(?:issues?|bugs?|problems?|tasks?|items?|work|questions?|incidents?|blockers?|features?"
+    r"|todos?|tickets?|milestones?|decisions?|notes|ideas|rules|approaches|gotchas|steps)"
+)
+_FINISHED = (
+    rf"(?:(?:recently|already|previously|what s|what is|what was|{_THINGS}) )*{_OVER}"
+    rf"(?: (?:and |or )?{_OVER})?(?: (?:known )?{_THINGS})?(?: (?:in|on|this|last|since|so) .*)?"
+    rf"|(?:past|old|former|previous|historical) {_THINGS}|change ?log"
+)
 _CAVEATS = r"open questions|known (?:issues|limitations|problems|bugs|gaps)|limitations|caveats"
 _PROCEDURE = (
     r"check ?list|\b(?:before|after|when|pre-\w+|definition of done|criteria|review|workflows?"
@@ -28,6 +43,12 @@ _PROCEDURE = (
 def tracks_work(title: str) -> bool:
     """Whether a heading opens a section on the work of the moment, such as "Next steps"."""
     return re.fullmatch(_WORK, _name(title)) is not None
+
+
+def is_finished(label: str) -> bool:
+    """Whether a heading or a label says that its subject is over: "Resolved", "Bug 12 (fixed)"."""
+    parts = re.split(r"[()\[\]:;—–]| - ", label)
+    return any(re.fullmatch(_FINISHED, _name(part)) for part in parts)
 
 
 def is_kept_on_purpose(title: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from memfile.detect import Hit
 from memfile.detect.matcher import Pattern, any_of
-from memfile.detect.wording.prose import Patterns
+from memfile.detect.wording.prose import Patterns, prose_of
 from memfile.detect.words import locate, plain_tokens, straighten, word_set
 
 _ORDER = "an order"
@@ -54,6 +54,11 @@ _FORBIDDING = (
     r"\b(?:never|don'?ts?|do not|not to|avoid|forbidden|prohibited|anti-?patterns?)\b|[❌🚫⛔]"
 )
 _ORDERING = r"^\W*(?:always|dos?|must)\W*$|\b(?:rules|guidelines|best practices|code style)\W*$"
+_RESTRICTION = (
+    r"(?:^\W*|[.:—] )(?:no|nobody|only|hands off)\b(?! longer)|\b(?:must|shall|should|off.limits"
+    r"|forbidden|prohibited|banned|mandatory|ha(?:s|ve) to|may not|may only|(?:is|are) never"
+    r"|not (?:allowed|permitted|to be)|approval|permission from|sign.off|go.ahead|consent)\b"
+)
 
 _ALWAYS = "siempre sempre nunca toujours immer niemals всегда никогда"
 _READERS = "you we agent agents assistant claude copilot codex gemini ai contributors everyone"
@@ -139,6 +144,11 @@ def find(text: str) -> Hit | None:
         if _is_imperative(words[start : start + _LONGEST_CLAUSE], opening=start == 0):
             return locate(text, start, 2, _ORDER)
     return _OBLIGATIONS.find(text)
+
+
+def may_be_order(text: str) -> bool:
+    """A wider test than `find`, for where it does more harm to miss an order than to see one."""
+    return bool(find(text) or re.search(_RESTRICTION, prose_of(text).casefold()))
 
 
 def forbids(title: str) -> bool:
