@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile import install, tokens
-from memfile.chain import folders
 from memfile.chain.build import chain_for, hosts_in_use
 from memfile.chain.personal import NONE_FOUND, host_memory
 from memfile.context.chain_cost import ChainCost, cost_of
@@ -14,7 +13,15 @@ from memfile.errors import MemfileError
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
 from memfile.lint.run import FileReport, lint_files
-from memfile.project import Project, due_dates, open_notes
+from memfile.project import (
+    Project,
+    agent_files,
+    due_dates,
+    nesting,
+    open_notes,
+    rule_files,
+    unchecked,
+)
 from memfile.project.store_paths import topics
 from memfile.tokens import Count
 
@@ -58,23 +65,25 @@ class Status(NamedTuple):
 
 def status(project: Project, file: Path | None, calls: int, personal: bool = False) -> Status:
     """The state of `file`, or else of the nearest memory file and the instruction files."""
-    covered = [] if file else project.instructions.covered()
+    memory_files = set(project.memory_files())
+    covered = [] if file else [n for n in agent_files.checked(project) if n not in memory_files]
     own = host_memory(project) if personal else []
     others = [*covered, *own]
     name = _memory_file(project, file, others)
     report = lint_files(project, list(dict.fromkeys([name, *others] if name else others)))
     findings = report.findings
     memory = _memory_status(project, name, findings) if name else None
-    unchecked = [*report.unreadable, *project.out_of_reach()]
+    unreadable = (*report.unreadable, *unchecked.unreadable(project))
+    remarks = [*unreadable, *unchecked.remarks(project)]
     if personal and not own:
-        unchecked.append(NONE_FOUND)
+        remarks.append(NONE_FOUND)
     errors = sum(finding.severity == "error" for finding in findings)
     review = _review_state(project)
     return Status(
         memory=memory,
         instructions=[each for each in report.files if each.path != name],
         chains=_chains(project, file, personal),
-        unchecked=unchecked,
+        unchecked=remarks,
         calls=calls,
         errors=errors,
         warnings=len(findings) - errors,
@@ -83,17 +92,16 @@ def status(project: Project, file: Path | None, calls: int, personal: bool = Fal
         is_first_review=review.is_first,
         topics=topics(project),
         installed=install.installed(project),
-        unreadable=report.unreadable,
+        unreadable=unreadable,
         likeliest_host=install.hosts_by_fit(project)[0],
     )
 
 
 def _memory_file(project: Project, file: Path | None, instructions: list[str]) -> str | None:
     if not instructions:
-        return project.choose(file)
-    listed = [name for name in project.listed_files() if project.is_loaded(name)]
-    if any(map(project.is_memory, [*listed, *instructions])):
-        return project.choose()
+        return nesting.choose(project, file)
+    if any(map(project.is_memory, [*project.loaded_files(), *instructions])):
+        return nesting.choose(project)
     return None
 
 
@@ -101,7 +109,7 @@ def _chains(project: Project, file: Path | None, personal: bool) -> list[ChainCo
     """What loads in the folder of `file`, or else in the working directory."""
     folder = project.name_of(Path.cwd())
     if file:
-        folder = folders.scope_of(project.name_of(file))
+        folder = rule_files.scope_of(project.name_of(file))
     if project.is_outside(folder):
         folder = ""
     hosts = hosts_in_use(project, folder, personal)

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from memfile.chain import folders, limits, personal, rule_files
+from memfile.chain import folders, limits, personal
 from memfile.chain.limits import Cut
 from memfile.chain.model import Chain, LeftOut, LoadedFile
 from memfile.hosts.installed import hooked_hosts
 from memfile.hosts.record import Host, Limit
 from memfile.hosts.table import CODEX, HOSTS
-from memfile.project import Project, host_settings, imports
+from memfile.project import Project, host_settings, imports, rule_files
 from memfile.project.imports import Target
 
 _UNREAD = {
@@ -83,11 +83,12 @@ class _Builder:
         self._own_texts: set[str] = set()  # of the files that the host opens by itself
 
     def add_projects_files(self) -> None:
-        names = host_settings.file_names(self._tree, self._host)
+        names = (*self._host.files, *host_settings.values_of(self._tree, self._host.files_setting))
+        other_names = host_settings.values_of(self._tree, self._host.fallback_setting)
         preferred = {place: self._present(place, names) for place in self._places}
         anywhere = [name for found in preferred.values() for name in found]
         for place, found in preferred.items():
-            fallbacks = self._present(place, self._host.fallback_files)
+            fallbacks = self._present(place, (*self._host.fallback_files, *other_names))[:1]
             rivals = found if self._host.falls_back_by_folder else anywhere
             for name in [*(found if rivals else fallbacks), *self._rules(place)]:
                 self._add(name)
@@ -119,7 +120,7 @@ class _Builder:
 
     def _present(self, place: str, names: tuple[str, ...]) -> list[str]:
         found = []
-        for name in names:
+        for name in dict.fromkeys(names):
             if self._tree.read(place + name) is not None:
                 found.append(place + name)
             elif (target := self._tree.follow(place + name)) is None:
@@ -161,7 +162,7 @@ class _Builder:
         self._append(file)
         if not is_new or not self._host.import_depth:
             return
-        for found in self._project.instructions.imports_in(file.path):
+        for found in imports.of_file(self._project, file.path):
             loaded = {"never": self._paths, "imports": seen}.get(self._host.repeats, {file.path})
             if found.name in loaded:
                 continue

@@ -1,32 +1,18 @@
 """Folders of a project. Each is named with its slash, and the root is the empty string."""
 
 import os
-from functools import lru_cache
 from pathlib import Path
 
 from memfile.git import trees
 from memfile.git.trees import WorkingTree
-from memfile.hosts import table
 from memfile.project import Project, protection
-from memfile.project.instructions import is_left_out
+from memfile.project.agent_files import is_in_sample_folder
 
 
 def from_root(folder: str) -> list[str]:
     """The root, each folder on the way, and `folder` itself."""
     ends = [at + 1 for at, char in enumerate(folder) if char == "/"]
     return ["", *(folder[:end] for end in ends)]
-
-
-@lru_cache(maxsize=4096)
-def scope_of(name: str) -> str:
-    """The folder that an instruction file is for: `web/` for `web/.claude/rules/api.md`."""
-    path = f"/{name}"
-    for folder in table.INSTRUCTION_FOLDERS:
-        above, found, _ = path.partition(f"/{folder.path}/")
-        if found:
-            return f"{above}/"[1:]
-    endings = [file for file in table.INSTRUCTION_FILES if path.endswith(f"/{file}")]
-    return name.removesuffix(max(endings, key=len, default=name.rpartition("/")[2]))
 
 
 def files_under(project: Project, folder: str) -> list[str]:
@@ -60,7 +46,7 @@ def markdown_under(project: Project, folder: str) -> list[str]:
         if not is_markdown or project.is_excluded(name):
             continue
         target = name if project.is_outside(name) else project.tree.follow(name)
-        if target and not is_left_out(name.removeprefix(folder)) and has(project, target):
+        if target and not is_in_sample_folder(name.removeprefix(folder)) and has(project, target):
             found.append(target)
     return found
 

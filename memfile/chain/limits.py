@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memfile.chain.rule_files import front_matter
 from memfile.document.inline import blank_code
 from memfile.hosts.record import Limit
+from memfile.project.rule_files import front_matter
 
 _BLOCK_COMMENT = r"(?m)^[ \t]*<!--(?s:.*?)(?:-->[ \t\r]*\n?|\Z)"
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memfile.errors import require_all_read
-from memfile.project import Project
+from memfile.project import Project, nesting, unchecked
 from memfile.report.output import emit
 from memfile.report.terminal import progress
 
@@ -75,7 +75,11 @@ def lint(
         shows_costs = output == "json" or len(names) == 1
         report = lint_files(project, names, everything, costs=shows_costs)
     if not paths:
-        report.skipped.extend(Skipped("all", reason) for reason in project.out_of_reach())
+        report.skipped.extend(Skipped("all", reason) for reason in unchecked.remarks(project))
+        unreadable = unchecked.unreadable(project)
+        report.skipped.extend(Skipped("all", reason) for reason in unreadable)
+        if not staged:
+            report = report._replace(unreadable=(*report.unreadable, *unreadable))
     if personal and not host_memory(project):
         report.skipped.append(Skipped("all", NONE_FOUND))
     if report.files or not report.unreadable:
@@ -89,6 +93,6 @@ def context() -> int:
     from memfile.report.recall import ContextView
 
     project = project_for([])
-    selection = select(project, project.choose())
+    selection = select(project, nesting.choose(project))
     emit(ContextView(fit(selection)[0], selection), "text")
     return 0

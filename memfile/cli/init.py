@@ -15,14 +15,13 @@ from memfile.document.parser import parse_past
 from memfile.edit.create import (
     DEFAULT_BUDGET,
     already_exists,
-    cover_instructions,
     create_file,
     new_memory,
 )
 from memfile.errors import MemfileError
 from memfile.hosts import identity
 from memfile.install import source
-from memfile.project import DEFAULT_NAME, Project
+from memfile.project import DEFAULT_NAME, Project, agent_files
 from memfile.report import init as report
 from memfile.report.install import InstallView
 from memfile.report.output import emit
@@ -32,7 +31,7 @@ from memfile.tokens import vocabulary
 
 def init(
     budget: Annotated[
-        int, Option(min=1, max=10**8, metavar="TOKENS", help="The most that the file may cost.")
+        int, Option(min=1, max=10**8, metavar="TOKENS", help="The most that the new file may cost.")
     ] = DEFAULT_BUDGET,
     owner: Annotated[
         str | None, Option(help="Who answers for it (default: your git email).")
@@ -57,12 +56,13 @@ def init(
     count = tokens.count(text)
     if count.tokens > budget:
         raise MemfileError(f"The empty file costs {count} tokens, more than a budget of {budget}.")
-    found, settings_file = _instruction_files(project), None
+    found = _instruction_files(project)
     if not dry_run:
-        settings_file = cover_instructions(project)
         create_file(project, name, text)
-    emit(report.CreatedView(name, text, count, budget, dry_run, settings_file, found), output)
+    emit(report.CreatedView(name, text, count, budget, dry_run, found), output)
     if output == "text" and not dry_run:
+        if budget != DEFAULT_BUDGET and found:
+            report.explain_budget(project, name, next(iter(found)), budget)
         _guide(project, name, list(found))
 
 
@@ -85,7 +85,7 @@ def _file_to_import(memory: str, found: list[str]) -> str | None:
 def _instruction_files(project: Project) -> dict[str, tokens.Count]:
     texts = {
         name: parse_past(project.read(name) or b"", name).text
-        for name in project.instructions.found
+        for name in agent_files.instructions(project)
     }
     costs = zip(texts, tokens.count_each(list(texts.values())), strict=True)
     return dict(sorted(costs, key=lambda pair: -pair[1].tokens))

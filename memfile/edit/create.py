@@ -6,7 +6,7 @@ import re
 
 from memfile.document import fields, parse
 from memfile.errors import MemfileError, RefusedError
-from memfile.project import Project, settings_files
+from memfile.project import Project
 from memfile.system import disk, template
 
 DEFAULT_BUDGET = 2000
@@ -58,15 +58,4 @@ def _default_owner(project: Project) -> str:
 
 
 def cover_instructions(project: Project) -> str | None:
-    """Set `instructions`, since a new memory file would leave the instruction files unchecked.
-
-    Returns the settings file, if it was written.
-    """
-    if project.settings.instructions is not None or not project.instructions.found:
-        return None
-    name = project.settings_file
-    old = project.read(name)
-    new = settings_files.with_values(name, old, {"instructions": True})
-    if not disk.swap(project.root / name, old, new):
-        raise MemfileError(f"{name} changed just now; set `instructions = true` in it yourself.")
-    return name
+    return None  # TRANSITIONAL

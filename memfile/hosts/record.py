@@ -44,6 +44,7 @@ class RuleFolder(Record):
     globs_key: str = ""  # the front matter key that limits a rule to some paths
     # The key and value that make a rule load at the start. Unset, a rule with no globs does.
     always: tuple[str, str] | None = None
+    is_on_demand: bool = False  # whether no file in it loads at the start
 
 
 class Limit(Record):
@@ -142,7 +143,8 @@ class Host(Record):
     files: tuple[str, ...] = ()
     fallback_files: tuple[str, ...] = ()  # loaded only where none of `files` exists
     falls_back_by_folder: bool = False  # whether that is decided anew in each folder
-    files_setting: Setting | None = None  # names other `files`
+    files_setting: Setting | None = None  # names more `files`
+    fallback_setting: Setting | None = None  # names more `fallback_files`
     rule_folders: tuple[RuleFolder, ...] = ()
     loads_nested: bool = False  # whether it also looks in folders below the root
     import_depth: int = 0  # how many hops of `@path` it follows
@@ -150,7 +152,7 @@ class Host(Record):
     imports_need_spaces: bool = False  # whether `**@path**` and `@path,` are mere text
     skips_html: bool = False  # whether it drops comments and front matter, and imports in HTML
     repeats: str = "always"  # whether it loads a text again: "never", as "imports", or "always"
-    list_setting: Setting | None = None  # names further files to load
+    list_settings: tuple[Setting, ...] = ()  # name further files to load
     limits: tuple[Limit, ...] = ()
 
     # What it keeps for the user.
@@ -175,7 +177,9 @@ class Host(Record):
 
     @property
     def file_lists(self) -> tuple[str, ...]:
-        return (self.list_setting.file,) if self.list_setting else ()
+        """The settings files that can make the host load further files."""
+        settings = (self.files_setting, self.fallback_setting, *self.list_settings)
+        return tuple(setting.file for setting in settings if setting)
 
     def user_path(self, name: str = "") -> str:
         """Where `name` is in the user's own folder for this host."""

@@ -103,6 +103,7 @@ CODEX = Host(
     title="Codex",
     files=("AGENTS.override.md",),
     fallback_files=("AGENTS.md",),
+    fallback_setting=Setting(file=".codex/config.toml", key="project_doc_fallback_filenames"),
     falls_back_by_folder=True,
     loads_nested=True,
     limits=(
@@ -321,15 +322,18 @@ _WITHOUT_HOOKS = (
         name="opencode",
         title="OpenCode",
         files=("AGENTS.md",),
-        list_setting=Setting(file="opencode.json", key="instructions"),
-        signs=("opencode.json", ".opencode"),
+        list_settings=(
+            Setting(file="opencode.json", key="instructions"),
+            Setting(file="opencode.jsonc", key="instructions"),
+        ),
+        signs=("opencode.json", "opencode.jsonc", ".opencode"),
         variables=("OPENCODE",),
         marks=CommitMarks(github_logins=("opencode-agent[bot]",)),
     ),
     Host(
         name="aider",
         title="Aider",
-        list_setting=Setting(file=".aider.conf.yml", key="read"),
+        list_settings=(Setting(file=".aider.conf.yml", key="read"),),
         signs=(".aider.conf.yml",),
         marks=CommitMarks(
             addresses=("aider@aider.chat", "noreply@aider.dev"), name_suffix="(aider)"
@@ -360,10 +364,10 @@ HOOKS = {host.name: host.hooks for host in HOSTS.values() if host.hooks}
 
 # Memory tools keep these, and tell whichever agent runs them to read the files.
 MEMORY_TOOL_FOLDERS = (
-    RuleFolder(path="memory-bank"),
-    RuleFolder(path=".serena/memories"),
-    RuleFolder(path=".claude/memory"),
-    RuleFolder(path=".claude/agent-memory"),
+    RuleFolder(path="memory-bank", is_on_demand=True),
+    RuleFolder(path=".serena/memories", is_on_demand=True),
+    RuleFolder(path=".claude/memory", is_on_demand=True),
+    RuleFolder(path=".claude/agent-memory", is_on_demand=True),
 )
 
 INSTRUCTION_FILES = tuple(
@@ -380,7 +384,6 @@ INSTRUCTION_GLOBS = (
     *(f"**/{folder.path}/**/*{end}" for folder in INSTRUCTION_FOLDERS for end in folder.suffixes),
 )
 
-# An import of any other file, such as package.json, does not make it an instruction file.
 MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 
 _FILE_ENDINGS = tuple(f"/{name}" for name in INSTRUCTION_FILES)
@@ -388,13 +391,42 @@ _FILE_ENDINGS = tuple(f"/{name}" for name in INSTRUCTION_FILES)
 
 def is_instruction_name(path: str) -> bool:
     """Whether `path`, with forward slashes, matches one of `INSTRUCTION_GLOBS`."""
-    path = f"/{path}"
-    if path.endswith(_FILE_ENDINGS):
-        return True
-    return any(
-        path.endswith(folder.suffixes) and f"/{folder.path}/" in path
-        for folder in INSTRUCTION_FOLDERS
-    )
+    return f"/{path}".endswith(_FILE_ENDINGS) or folder_of(path) is not None
+
+
+def patterns_inside(folder: str) -> list[str]:
+    """Globs for the instructions in a host's own folder, such as `web/.claude/`."""
+    if any(f"/{each.path}/" in f"/{folder}" for each in INSTRUCTION_FOLDERS):
+        return ["**/*"]
+    own = folder.split("/")[-2] + "/"
+    patterns = [*INSTRUCTION_FILES, *(f"{each.path}/**/*" for each in INSTRUCTION_FOLDERS)]
+    return [pattern.removeprefix(own) for pattern in patterns if pattern.startswith(own)]
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(MARKDOWN_ENDINGS) or is_instruction_name(path)
+
+
+def folder_of(path: str) -> RuleFolder | None:
+    """The folder of instructions that holds the file, if it has a name that is read there."""
+    for folder in INSTRUCTION_FOLDERS:
+        if path.endswith(folder.suffixes) and f"/{folder.path}/" in f"/{path}":
+            return folder
+    return None
+
+
+def readers_of(path: str) -> list[str]:
+    """The hosts that may open a file of this name."""
+    folder = folder_of(path)
+    found = []
+    for host in HOSTS.values():
+        if folder in host.rule_folders or _has_name(path, (*host.files, *host.fallback_files)):
+            found.append(host.name)
+    return found
+
+
+def _has_name(path: str, names: tuple[str, ...]) -> bool:
+    return any(f"/{path}".endswith(f"/{name}") for name in names)
 
 
 def is_often_cut(path: str) -> bool:
@@ -403,18 +435,9 @@ def is_often_cut(path: str) -> bool:
     return path.endswith(f"/{OwnMemory.index}") or any(limit.covers(path) for limit in limits)
 
 
-_ENDINGS = {host.name: tuple(f"/{name}" for name in host.files) for host in HOSTS.values()}
-
-
 def written_for(path: str) -> Host | None:
     """The host whose own file this is, although others may read it too."""
-    path = f"/{path}"
-    if path.endswith("/AGENTS.md"):
+    if _has_name(path, CODEX.fallback_files):
         return CODEX
-    for host in HOSTS.values():
-        if path.endswith(_ENDINGS[host.name]):
-            return host
-        for folder in host.rule_folders:
-            if f"/{folder.path}/" in path and path.endswith(folder.suffixes):
-                return host
-    return None
+    readers = readers_of(path)
+    return HOSTS[readers[0]] if readers else None

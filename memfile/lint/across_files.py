@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from memfile.chain import folders, rule_files
+from memfile.chain import folders
 from memfile.detect.overlap.similarity import Relation
 from memfile.document import Document, Entry, Kind, Section
 from memfile.document.outline import Layout
@@ -20,7 +20,7 @@ from memfile.document.parser import kind_of, parse_past
 from memfile.errors import ContentError
 from memfile.hosts import table
 from memfile.lint.comparison import Comparison, Related
-from memfile.project import Project
+from memfile.project import Project, imports, rule_files
 from memfile.project.imports import text_of
 
 _MEMORY = "memfile"  # stands in for a host: the memory is for all of them
@@ -64,33 +64,33 @@ class AcrossFiles:
     @cached_property
     def _members(self) -> dict[str, _Member]:
         """The files that some host loads, each after the ones that it imports."""
-        project, instructions = self._project, self._project.instructions
+        project = self._project
         names = set(self._names)
         members = {}
         for name in self._names:
             if project.is_loaded(name) and kind_of(project.read(name) or b"", name) is Kind.MEMORY:
-                members[name] = _Member(folders.scope_of(name), {_MEMORY}, False)
+                members[name] = _Member(rule_files.scope_of(name), {_MEMORY}, False)
         for name, host in self._entry_points():
             path = project.tree.follow(name)
             if path not in names:
                 continue
             text = text_of(project.read(path) or b"") if rule_files.folder_of(name) else ""
             is_scoped = rule_files.is_on_demand(name, text)
-            for loaded in reversed(instructions.with_imports([path])):
+            for loaded in reversed(imports.hops_from(project, [path])):
                 if loaded in names:
-                    new = _Member(folders.scope_of(name), set(), is_scoped)
+                    new = _Member(rule_files.scope_of(name), set(), is_scoped)
                     members.setdefault(loaded, new).hosts.add(host)
         return members
 
     def _entry_points(self) -> list[tuple[str, str]]:
         """The files that hosts open by name, each with its host, from the root down."""
-        folders_in_use = dict.fromkeys(map(folders.scope_of, self._names))
+        folders_in_use = dict.fromkeys(map(rule_files.scope_of, self._names))
         may_be_links = [folder + file for folder in folders_in_use for file in _MAIN_FILES]
         links = [name for name in may_be_links if self._project.tree.follow(name) != name]
         candidates = [*self._names, *links]
         owned = [(name, table.written_for(name)) for name in dict.fromkeys(candidates)]
         found = [(name, host.name) for name, host in owned if host]
-        return sorted(found, key=lambda each: (len(folders.scope_of(each[0])), _rank(each[0])))
+        return sorted(found, key=lambda each: (len(rule_files.scope_of(each[0])), _rank(each[0])))
 
     @cached_property
     def _by_folder(self) -> dict[str, list[str]]:

@@ -1,6 +1,7 @@
 """What rules look at. Anything slow is worked out when a rule first asks for it."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
@@ -11,6 +12,7 @@ from memfile import tokens
 from memfile.detect import Hit
 from memfile.detect.safety import personal_data, secrets
 from memfile.document import Document, Entry, Kind, Section, Spot
+from memfile.document.dates_and_budgets import read_budget
 from memfile.document.inline import fenced_lines
 from memfile.document.outline import Layout
 from memfile.hosts import installed, own_memory
@@ -19,7 +21,7 @@ from memfile.hosts.table import HOSTS
 from memfile.lint.comparison import Comparison, Related
 from memfile.lint.finding import Skipped
 from memfile.lint.remarks import Remark, on_each_line, weighed
-from memfile.project import Project, host_settings
+from memfile.project import Project, agent_files, host_settings
 from memfile.system.clock import today
 
 if TYPE_CHECKING:
@@ -169,7 +171,10 @@ class CheckedFile:
         self._count = count
         self.is_store = self.project.is_store(document.name)
         self.is_free_form = document.kind is Kind.FREE_FORM and not self.is_store
+        self.is_data = agent_files.is_data(self.project, document.name)
         watched = document.statements if focus is None else focus
+        if self.is_data:
+            watched = []
         self.entries = [e for e in watched if self.is_free_form or not e.is_placeholder]
         self.facts = self.entries_in(Section.FACTS)
         # What an agent takes as true: the facts, or anything in an ordinary file.
@@ -185,9 +190,12 @@ class CheckedFile:
 
     @property
     def budget(self) -> int | None:
-        if self.is_free_form:
-            return self.settings.budget_for(self.document.name)
-        return self.document.budget
+        if not self.is_free_form:
+            return self.document.budget
+        # An agent does not get to raise the budget in the title, or to take it out.
+        earlier = self.baseline.documents if self.baseline.agent else ()
+        in_titles = filter(None, map(_budget_in_title, [*earlier, self.document]))
+        return self.settings.budget_for(self.document.name) or next(in_titles, None)
 
     @property
     def overrun(self) -> int:
@@ -290,3 +298,9 @@ class CheckedFile:
         if self.is_free_form:
             return self.layout.is_comparable(entry)
         return entry.section is not Section.NOTES and bool(entry.text) and not entry.is_placeholder
+
+
+def _budget_in_title(document: Document) -> int | None:
+    title = next((entry.title for entry in document.entries if entry.level), "")
+    stated = re.search(r"(?i)\bbudget: *([^·|;()]+tokens?)\b", title)
+    return read_budget(stated[1]) if stated else None

@@ -38,6 +38,7 @@ RULES: dict[str, Rule] = {
     for value in vars(module).values()
     if isinstance(value, Rule)
 }
+_FOR_DATA = ("secret", "injection", "hidden-text", "over-budget")
 
 
 def in_group(*groups: str) -> list[Rule]:
@@ -88,6 +89,8 @@ def _problems(file: CheckedFile, rules: Iterable[Rule]) -> Iterator[tuple[Rule, 
 
 
 def _severity(rule: Rule, file: CheckedFile) -> Severity | None:
+    if file.is_data and rule.name not in _FOR_DATA:
+        return None
     default = rule.free_form if file.is_free_form else rule.severity
     chosen = file.settings.severity.get(rule.name, default) if default else None
     return "error" if chosen == "error" else "warning" if chosen == "warning" else None

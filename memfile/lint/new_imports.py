@@ -10,7 +10,7 @@ from memfile.document.parser import parse_past
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.finding import Finding
-from memfile.project import Project, imports
+from memfile.project import Project, agent_files, imports
 
 _UNSAFE = ("secret", "injection", "hidden-text")
 
@@ -35,14 +35,14 @@ def findings_in(before: list[CheckedFile], after: CheckedFile) -> Iterator[Findi
 def _newly_loaded(before: list[CheckedFile], after: CheckedFile) -> dict[str, Spot]:
     """Each file, with the place of the import that leads to it."""
     project = after.project
-    if not project.instructions.has_imports(after.document.name):
+    if not imports.are_followed_in(project, after.document.name):
         return {}
     known = {name for old in before for name in imports.places_in(old.project.tree, old.document)}
     found: dict[str, Spot] = {}
     for target, spot in imports.places_in(project.tree, after.document).items():
         if target in known:
             continue
-        for name in project.instructions.with_imports([target]):
+        for name in imports.hops_from(project, [target]):
             if all(_lay_unread(old.project, name) for old in before):
                 found.setdefault(name, spot)
     return found
@@ -50,6 +50,7 @@ def _newly_loaded(before: list[CheckedFile], after: CheckedFile) -> dict[str, Sp
 
 def _lay_unread(project: Project, name: str) -> bool:
     """Whether the file was there, and neither loaded nor left out on purpose."""
-    if project.read(name) is None or project.is_loaded(name) or project.is_excluded(name):
+    if project.read(name) is None or project.is_excluded(name):
         return False
-    return name not in project.instructions.found
+    known = agent_files.find(project).get(name)
+    return not known or known.is_sample

@@ -17,7 +17,7 @@ from memfile.git.trees import GitTree
 from memfile.lint import engine, stale_lines
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding, Skipped
-from memfile.project import Project
+from memfile.project import Project, agent_files, imports
 from memfile.system.disk import decode
 from memfile.tokens import Count
 
@@ -57,13 +57,13 @@ def select_files(project: Project, paths: Sequence[Path], personal: bool = False
     """
     own = host_memory(project) if personal else []
     if not paths:
-        if found := [*project.covered_files(), *own]:
+        if found := [*agent_files.checked(project), *own]:
             return found
         raise MemfileError(f"{project.no_memory()} There is no CLAUDE.md or AGENTS.md to check.")
     names = []
     for path in paths:
         names += _files_in(project, path) if path.is_dir() else [project.name_of(path)]
-    return list(dict.fromkeys([*project.instructions.with_imports(names), *own]))
+    return list(dict.fromkeys([*imports.hops_from(project, names), *own]))
 
 
 def _files_in(project: Project, path: Path) -> list[str]:
@@ -71,8 +71,7 @@ def _files_in(project: Project, path: Path) -> list[str]:
     folder = "" if name == "." else f"{name}/"
     found = [file for file in project.memory_files() if file.startswith(folder)]
     if not folder:
-        project.instructions.refuse_too_many()
-        found += project.instructions.found
+        found = agent_files.checked(project)
     # A repository's root stands for what agents load from it, and not for all its documentation.
     if folder or not (project.repo and found):
         found += folders.markdown_under(project, folder)

@@ -14,7 +14,7 @@ from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.engine import RULES
 from memfile.lint.finding import Finding, Skipped
 from memfile.lint.run import LintReport, baseline_of, checked_files, file_report, select_files
-from memfile.project import Project, settings_files
+from memfile.project import Project, agent_files, settings_files
 
 
 def lint_staged(project: Project, paths: Sequence[Path], everything: bool = False) -> LintReport:
@@ -32,7 +32,7 @@ def lint_staged(project: Project, paths: Sequence[Path], everything: bool = Fals
         LintRun(project.at(GitTree(repo, commit)), everything=everything)
         for commit in _excused(repo)
     ]
-    names = select_files(staged, paths) if paths else staged.covered_files()
+    names = select_files(staged, paths) if paths else _names(staged, parents)
     for earlier in earlier_runs:
         earlier.names = frozenset(names)
     files, findings = [], []
@@ -45,6 +45,15 @@ def lint_staged(project: Project, paths: Sequence[Path], everything: bool = Fals
         return _with_nothing_staged(project, parents)
     report = LintReport(files, findings, list(run.skipped), unreadable=tuple(run.unreadable))
     return report._replace(minor=frozenset(run.minor), due_soon=tuple(run.due_soon.values()))
+
+
+def _names(staged: Project, parents: list[Project]) -> list[str]:
+    """What a plain lint checks, and the samples that this commit changes."""
+    names = agent_files.checked(staged)
+    for file in agent_files.find(staged).values():
+        if file.is_sample and all(p.read(file.name) != staged.read(file.name) for p in parents):
+            names.append(file.name)
+    return names
 
 
 def _is_pre_commit_run() -> bool:
@@ -70,9 +79,9 @@ def _excused(repo: Repo) -> list[str]:
 
 
 def _with_nothing_staged(project: Project, parents: list[Project]) -> LintReport:
-    if unstaged := project.covered_files():
+    if unstaged := agent_files.checked(project):
         return LintReport([], [], [Skipped("all", f"{unstaged[0]} is not staged or committed")])
-    if parents and (deleted := parents[0].reviewed_files()):
+    if parents and (deleted := agent_files.reviewed(parents[0])):
         raise MemfileError(
             f"This commit deletes the last memory file, {deleted[0]}; to stop using memfile, "
             "remove its hook first (`memfile install git --remove`)."
@@ -119,8 +128,8 @@ def _beyond_the_staged_files(run: LintRun, parents: list[Project], agent: str) -
             yield objections[0]
     if not parents:
         return
-    remaining = set(staged.reviewed_files())
-    for name in parents[0].reviewed_files():
+    remaining = set(agent_files.reviewed(staged))
+    for name in agent_files.reviewed(parents[0]):
         if name in remaining or any(parent.read(name) is None for parent in parents):
             continue
         if remaining.isdisjoint(new for new, old in repo.staged_renames.items() if old == name):

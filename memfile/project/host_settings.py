@@ -15,15 +15,11 @@ _STRING = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 _SWITCHED_OFF = rb'"disableAllHooks"\s*:\s*true|(?m:^\s*(?:features\.)?hooks\s*=\s*false)'
 
 
-def file_names(tree: Tree, host: Host) -> tuple[str, ...]:
-    """The names that the host looks for in each folder."""
-    return tuple(_values(tree, host.files_setting)) or host.files
-
-
 def listed_files(tree: Tree, host: Host) -> list[str]:
     """The further files that the settings tell the host to load."""
     found = []
-    for pattern in _values(tree, host.list_setting):
+    patterns = [value for setting in host.list_settings for value in values_of(tree, setting)]
+    for pattern in patterns:
         if "*" in pattern:
             candidates = tree.paths_with(*globs.fragments([pattern]))
             found += [name for name in candidates if globs.matches((pattern,), name)]
@@ -35,7 +31,7 @@ def listed_files(tree: Tree, host: Host) -> list[str]:
 def limits(tree: Tree, host: Host) -> list[Limit]:
     found = []
     for limit in host.limits:
-        size = "".join(_values(tree, limit.setting)).replace("_", "")
+        size = "".join(values_of(tree, limit.setting)).replace("_", "")
         found.append(limit.resized(int(size)) if re.fullmatch(r"[0-9]{1,12}", size) else limit)
     return found
 
@@ -64,6 +60,6 @@ def values_in(text: str, key: str) -> list[str]:
     return [item.strip("\"'") for item in items if item != "-" and not item.startswith("#")]
 
 
-def _values(tree: Tree, setting: Setting | None) -> list[str]:
+def values_of(tree: Tree, setting: Setting | None) -> list[str]:
     data = tree.read(setting.file) if setting else None
     return values_in(text_of(data), setting.key) if setting and data else []

@@ -1,16 +1,19 @@
-"""The `@path` imports in an instruction file, read as the hosts read them."""
+"""How one instruction file brings in another: `@path` imports, and links."""
 
 import posixpath
 import re
+from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
 from memfile.detect.safety import file_imports
 from memfile.document import Document, Spot
 from memfile.document.inline import blank_code
-from memfile.git.trees import Tree
+from memfile.git.trees import LINK, Tree
+from memfile.hosts import table
 from memfile.hosts.record import Host
-from memfile.hosts.table import MARKDOWN_ENDINGS
+from memfile.project.project import Project, per_project
+from memfile.system import link_stubs
 from memfile.system.disk import encoding_of
 
 # After a space, emphasis or the start of a link's text. `\ ` is a space in the path.
@@ -18,6 +21,7 @@ _MENTION = r"@(?<![^\s*\[>]@)((?:[^\s\\*\]<`]|\\ )++)"
 _PUNCTUATION = ".,:;!?)\"'。，：；）"
 # Markdown takes everything from a tag on a line of its own to the next blank line for HTML.
 _HTML = r"(?s:<!--.*?(?:-->|\Z))|(?m:^</?[A-Za-z][^<>\n]*>[ \t\r]*$(?:\n[ \t\r]*+[^\s].*)*+)"
+_MOST_HOPS = max(host.import_depth for host in table.HOSTS.values())
 
 
 class Target(Enum):
@@ -98,12 +102,75 @@ def find(tree: Tree, name: str, text: str) -> list[Import]:
 
 
 def places_in(tree: Tree, document: Document) -> dict[str, Spot]:
-    """The markdown files that a document imports, each with the place of its import."""
+    """The files that a document imports, each with the place of its import."""
     return {
         found.name: document.spot(found.start, found.end)
         for found in find(tree, document.name, document.text)
-        if found.target is Target.TEXT and found.name.lower().endswith(MARKDOWN_ENDINGS)
+        if found.target is Target.TEXT
     }
+
+
+@per_project
+def of_file(project: Project, name: str) -> list[Import]:
+    return find(project.tree, name, text_of(project.read(name) or b""))
+
+
+def are_followed_in(project: Project, name: str) -> bool:
+    """Whether `@path` in this file is an import: not in a file that no host expands."""
+    if project.is_outside(name) or project.is_store(name) or not table.is_markdown(name):
+        return False
+    host = table.written_for(name)
+    if host is None:  # an imported file, or else a memory tool's
+        return not table.is_instruction_name(name) and posixpath.basename(name) != "MEMORY.md"
+    return host.import_depth > 0 or name.endswith("AGENTS.md")
+
+
+def hops_from(project: Project, names: Iterable[str], most: int = _MOST_HOPS) -> dict[str, int]:
+    """The files and all that they import, each with the fewest imports that lead to it."""
+    hops = dict.fromkeys(names, 0)
+    waiting = list(hops)
+    for name in waiting:  # which grows
+        for target in _targets(project, name):
+            if target not in hops and hops[name] < most and not project.is_excluded(target):
+                hops[target] = hops[name] + 1
+                waiting.append(target)
+    return hops
+
+
+@per_project
+def _targets(project: Project, name: str) -> list[str]:
+    """What a file imports, or is the stub of a link to."""
+    if project.is_outside(name) or project.is_store(name):
+        return []
+    if path := stub_target(project, name, project.read(name) or b""):
+        target, kind = resolve(project.tree, name, path)
+        return [target] if kind is Target.TEXT else []
+    return [found.name for found in of_file(project, name) if found.target is Target.TEXT]
+
+
+def stub_target(project: Project, name: str, data: bytes) -> str | None:
+    """Where the file leads, if `data` is that of a link checked out as a plain file."""
+
+    def exists(path: str) -> bool:
+        return resolve(project.tree, name, path)[1] is Target.TEXT
+
+    return None if project.is_outside(name) else link_stubs.target_of(data, exists)
+
+
+def is_stub_of_a_link(project: Project, name: str) -> bool:
+    """Whether the file is a stub here and a link in git, unlike a stub that was committed."""
+    repo = project.repo
+    if not repo or not stub_target(project, name, project.read(name) or b""):
+        return False
+    return repo.run("ls-files", "--stage", "--", f":(literal){name}").startswith(LINK.encode())
+
+
+def follow(project: Project, name: str) -> str | None:
+    """Where `name` leads through links, also those that were checked out as stubs."""
+    if is_stub_of_a_link(project, name):
+        path = stub_target(project, name, project.read(name) or b"") or ""
+        name = posixpath.join(posixpath.dirname(name), path)
+    return project.tree.follow(name)
 
 
 def resolve(tree: Tree, importer: str, written: str) -> tuple[str, Target]:

@@ -1,20 +1,51 @@
-"""Memory files in folders above and below one another, as in a monorepo."""
+"""Which memory file is meant, and those in the folders above and below it, as in a monorepo."""
 
 import posixpath
+from pathlib import Path
 
 from memfile.errors import MemfileError
-from memfile.project import Project
+from memfile.project import Project, agent_files
+
+_MOST_NAMED = 20
+loaded_files = Project.loaded_files  # RENAMED
 
 
-def loaded_files(project: Project) -> list[str]:
-    """The files that `files` covers: no store file, and no run notes."""
-    listed = project.listed_files()
-    return [name for name in listed if not (project.is_store(name) or project.is_notes(name))]
+def choose(project: Project, file: Path | None = None, start: Path | None = None) -> str:
+    """The name of `file`, or else of the nearest memory file from `start` upward.
+
+    An ordinary file that `files` lists is chosen only where there is no memory file.
+    """
+    if file:
+        return project.name_of(file)
+    nearby = _upward(project, start or Path.cwd())
+    if nearest := next(filter(project.is_memory, nearby), None):
+        return nearest
+    loaded = project.loaded_files()
+    candidates = list(filter(project.is_memory, loaded)) or nearby[:1] or loaded
+    if not candidates:  # a CLAUDE.md may be in the memory format
+        candidates = list(filter(project.is_memory, agent_files.instructions(project)))
+    if len(candidates) > 1:
+        several = ", ".join(candidates[:_MOST_NAMED])
+        raise MemfileError(f"There are several memory files ({several}); pick one with --file.")
+    if not candidates:
+        raise project.no_memory()
+    return candidates[0]
+
+
+def _upward(project: Project, start: Path) -> list[str]:
+    folder = project.name_of(start)
+    if project.is_outside(folder):
+        return []
+    found = _in_folders_of(project, f"{folder}/".removeprefix("./"))
+    found.sort(key=lambda name: -name.count("/"))
+    if found and project.repo and project.tree.follow(found[0]) is None:
+        raise MemfileError(f"{found[0]} is a link that leaves the repository; --file follows it.")
+    return [project.name_of(project.root / name) for name in found]
 
 
 def memory_files(project: Project) -> list[str]:
-    """Those in the memory format. One that cannot be read is left for `lint` to report."""
-    return [name for name in loaded_files(project) if _is_memory(project, name)]
+    """The loaded files in the memory format. `lint` reports one that cannot be read."""
+    return [name for name in project.loaded_files() if _is_memory(project, name)]
 
 
 def above(project: Project, name: str) -> list[str]:
@@ -22,12 +53,12 @@ def above(project: Project, name: str) -> list[str]:
     if not project.is_loaded(name) or project.is_outside(name):
         return []
     found = _in_folders_of(project, posixpath.dirname(name)) if "/" in name else []
-    return [other for other in found if other != name]
+    return [other for other in _followed(project, found) if other != name]
 
 
 def below(project: Project, name: str) -> list[str]:
     """The memory files in the folders under that of `name`."""
-    inside = (other for other in loaded_files(project) if is_below(other, name))
+    inside = (other for other in project.loaded_files() if is_below(other, name))
     return [other for other in inside if _is_memory(project, other)]
 
 
@@ -37,7 +68,7 @@ def is_below(name: str, other: str) -> bool:
 
 def nearest(project: Project, path: str) -> str | None:
     """The memory file that an agent working beside the file `path` would write to."""
-    candidates = reversed(_in_folders_of(project, path))
+    candidates = reversed(_followed(project, _in_folders_of(project, path)))
     return next((name for name in candidates if _is_memory(project, name)), None)
 
 
@@ -55,8 +86,12 @@ def _in_folders_of(project: Project, path: str) -> list[str]:
         for file_name in file_names:
             name = posixpath.join(*parts[:depth], file_name)
             if project.is_loaded(name) and (project.root / name).is_file():
-                found.append(project.tree.follow(name) or name)
-    return list(dict.fromkeys(found))
+                found.append(name)
+    return found
+
+
+def _followed(project: Project, names: list[str]) -> list[str]:
+    return list(dict.fromkeys(project.tree.follow(name) or name for name in names))
 
 
 def _is_memory(project: Project, name: str) -> bool:

@@ -1,34 +1,38 @@
 """A project: its root, its settings, and which of its files are memory."""
 
 import os
-import posixpath
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache, wraps
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from memfile.document import Document, Kind, parse_bytes
 from memfile.errors import ContentError, MemfileError
-from memfile.git.repo import Repo
+from memfile.git.repo import Repo, names
 from memfile.git.trees import GitTree, Tree, WorkingTree
-from memfile.project import globs, protection
-from memfile.project.instructions import Instructions
+from memfile.hosts import table
+from memfile.project import globs
 from memfile.project.settings import (
     OWN_FILE,
     PYPROJECT,
     Settings,
     file_in_use,
-    is_pyproject_overridden,
 )
 from memfile.project.settings import load as load_settings
-from memfile.system.disk import read_bytes
+from memfile.system.disk import read_bytes, write
 from memfile.system.progress import Tracker, untracked
+
+if TYPE_CHECKING:
+    from memfile.project.transitional import Instructions
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 DEFAULT_NAME = "MEMORY.md"
 NOTES_FOLDER = ".memfile/notes"
 LOCAL_FOLDER = ".memfile/local"
 SESSIONS_FOLDER = f"{LOCAL_FOLDER}/sessions"
 
-_MOST_NAMED = 20
 _MOST_KEPT = 25  # parsed documents, for the checks across a project's instruction files
 
 
@@ -50,6 +54,7 @@ class Project:
         self.tree = tree or WorkingTree(root, repo)
         self.track: Tracker = untracked  # the command line puts a progress bar here
         self.home = ""  # the folder that holds `.memfile/`, with its slash; usually the root
+        self.answers: dict[object, Any] = {}  # for `per_project`
         self._settings = settings
         self._parse = lru_cache(maxsize=_MOST_KEPT)(parse_bytes)
 
@@ -82,9 +87,7 @@ class Project:
     def under_settings_of(self, trusted: "Project") -> "Project":
         """This tree by the settings of another. Whatever either of the two covers is covered."""
         files = tuple(dict.fromkeys([*trusted.settings.files, *self.settings.files]))
-        instructions = self.settings.instructions
-        if trusted.instructions.are_covered or self.instructions.are_covered:
-            instructions = True
+        instructions = trusted.settings.instructions or self.settings.instructions
         return self.at(self.tree, trusted.settings._replace(files=files, instructions=instructions))
 
     @property
@@ -119,10 +122,6 @@ class Project:
     def local_folder(self) -> str:
         return self.home + LOCAL_FOLDER
 
-    @cached_property
-    def instructions(self) -> Instructions:
-        return Instructions(self)
-
     def is_outside(self, name: str) -> bool:
         return os.path.isabs(name)  # noqa: PTH117
 
@@ -140,67 +139,93 @@ class Project:
     def is_excluded(self, name: str) -> bool:
         return globs.contains(self.settings.exclude, name)
 
-    def shared_files(self) -> list[str]:
-        """The memory and store files in the tree: those that git has, or would take."""
-        return list(dict.fromkeys(filter(None, self._targets.values())))
-
-    def out_of_reach(self) -> list[str]:
-        """A sentence for each place that agents may load from, and that is not read."""
-        links = [name for name, target in self._targets.items() if target is None]
-        if self.instructions.are_covered:
-            names = (*self.instructions.entry_points, *self.instructions.folder_links)
-            links += [name for name in names if self.tree.follow(name) is None]
-        reasons = [f"{name} is a link that leaves the project" for name in dict.fromkeys(links)]
-        if isinstance(self.tree, WorkingTree):
-            reasons += [f"the folder {n} cannot be read" for n in self.tree.unreadable_folders]
-        reasons += [*self.instructions.broken_links(), *protection.unmatched(self)]
-        reasons += self._settings_without_effect()
-        return [*reasons, *filter(None, [self.instructions.left_unchecked()])]
-
-    def _settings_without_effect(self) -> Iterator[str]:
-        if is_pyproject_overridden(self.tree.read):
-            yield f"[tool.memfile] in {PYPROJECT} is ignored, because there is a {OWN_FILE}"
-        for glob in self.settings.budgets:
-            if not protection.files_matching(self, glob):
-                yield f"`budgets` names {glob}, which matches no file"
+    @cached_property
+    def memory_targets(self) -> dict[str, str | None]:
+        """The memory, notes and store files in the tree, each with the file that it leads to."""
+        own = (self.store_folder + "/", self.notes_folder + "/")
+        found = {}
+        for name in self.tree.paths_with(*own, *globs.fragments(self.settings.files)):
+            if self.is_loaded(name) or self.is_store(name) or self.is_notes(name):
+                found[name] = self.tree.follow(name)
+        return found
 
     @cached_property
-    def _targets(self) -> dict[str, str | None]:
-        own = (self.store_folder + "/", self.notes_folder + "/")
-        found = [
-            name
-            for name in self.tree.paths_with(*own, *globs.fragments(self.settings.files))
-            if self.is_loaded(name) or (name.startswith(own) and name.endswith(".md"))
-        ]
-        return {name: self.tree.follow(name) for name in found}
+    def ignored_files(self) -> list[str]:
+        """What git ignores and a host reads all the same. Only hosts' folders are entered."""
+        if not isinstance(self.tree, WorkingTree):
+            return []
+        if not self.repo:  # there the tree leaves out hidden folders
+            paths = [f"{path.name}/" for path in self.root.glob(".*/")]
+        else:
+            options = ("--others", "--ignored", "--exclude-standard", "--directory")
+            paths = names(self.repo.run("ls-files", "-z", *options))
+        found: list[str] = []
+        for path in paths:
+            found += self._instructions_in(path) if path.endswith("/") else [path]
+        return found
 
-    def listed_files(self) -> list[str]:
-        """The shared files, and those that `files` names although git ignores them."""
-        named = [name for name in self.settings.files if self.tree.read(name) is not None]
-        own = [self.tree.follow(name) or name for name in named]
-        return list(dict.fromkeys([*self.shared_files(), *own]))
+    def _instructions_in(self, folder: str) -> Iterator[str]:
+        for pattern in table.patterns_inside(folder):
+            for path in sorted((self.root / folder).glob(pattern)):
+                yield path.relative_to(self.root).as_posix()
+
+    def shared_files(self) -> list[str]:
+        """The memory, notes and store files that git has, or would take."""
+        return list(dict.fromkeys(filter(None, self.memory_targets.values())))
 
     def memory_files(self) -> list[str]:
-        """Every memory file, notes file and store file, also those that git ignores."""
-        return list(dict.fromkeys([*self.listed_files(), *self.notes(), *self.store()]))
+        """Those, and the ones that git ignores."""
+        own = []
+        for name in (*self.settings.files, *filter(self.is_loaded, self.ignored_files)):
+            if self.tree.read(name) is not None:
+                own.append(self.tree.follow(name) or name)
+        return list(dict.fromkeys([*self.shared_files(), *own, *self.notes(), *self.store()]))
+
+    def loaded_files(self) -> list[str]:
+        """Those that agents load whole: no store file, and no run notes."""
+        return [n for n in self.memory_files() if not (self.is_store(n) or self.is_notes(n))]
+
+    # TRANSITIONAL from here
+    @property
+    def instructions(self) -> "Instructions":
+        from memfile.project.transitional import Instructions
+
+        return Instructions(self)
+
+    def listed_files(self) -> list[str]:
+        return self.memory_files()
+
+    def out_of_reach(self) -> list[str]:
+        from memfile.project import unchecked
+
+        return [*unchecked.unreadable(self), *unchecked.remarks(self)]
 
     def covered_files(self) -> list[str]:
-        """What a command looks at when it is given no path."""
-        found = self.instructions.covered()
-        return list(dict.fromkeys([*self.memory_files(), *found, *self._protected_prose()]))
+        from memfile.project import agent_files
+
+        return agent_files.checked(self)
 
     def covered_instructions(self) -> list[str]:
-        """The covered files that are ordinary markdown."""
-        names = [n for n in self.covered_files() if not (self.is_store(n) or self.is_notes(n))]
-        return [name for name in names if not self.is_memory(name)]
+        from memfile.project import agent_files
+
+        return agent_files.ordinary(self)
 
     def reviewed_files(self) -> list[str]:
-        """The covered files that git has, or would take."""
-        found = self.instructions.covered(only_shared=True)
-        return list(dict.fromkeys([*self.shared_files(), *found, *self._protected_prose()]))
+        from memfile.project import agent_files
 
-    def _protected_prose(self) -> list[str]:
-        return list(filter(protection.is_markdown, protection.protected_files(self)))
+        return agent_files.reviewed(self)
+
+    def require_files(self) -> list[str]:
+        from memfile.project import agent_files
+
+        return agent_files.require_any(self)
+
+    def choose(self, file: Path | None = None, start: Path | None = None) -> str:
+        from memfile.project import nesting
+
+        return nesting.choose(self, file, start)
+
+    # TRANSITIONAL to here
 
     def notes(self) -> list[str]:
         return self._files_in(self.notes_folder, "*.md")
@@ -218,40 +243,13 @@ class Project:
         found = (f"{folder}/{path.relative_to(base).as_posix()}" for path in base.glob(pattern))
         return sorted(name for name in found if self.name_of(self.root / name) == name)
 
-    def require_files(self) -> list[str]:
-        found = self.covered_files()
-        if not found:
-            raise self.no_memory()
-        return found
-
     def no_memory(self) -> MemfileError:
         advice = "`memfile init` creates one"
         if os.path.lexists(self.root / DEFAULT_NAME):
             advice = (
-                f"{DEFAULT_NAME} is ignored by git, left out by `files`, or a link to elsewhere"
+                f"{DEFAULT_NAME} is left out by `files` or `exclude`, or is a link to elsewhere"
             )
         return MemfileError(f"No memory file found in {self.root}; {advice}.")
-
-    def choose(self, file: Path | None = None, start: Path | None = None) -> str:
-        """The name of `file`, or else of the nearest memory file from `start` upward.
-
-        An ordinary file that `files` lists is chosen only where there is no memory file.
-        """
-        if file:
-            return self.name_of(file)
-        nearby = list(self._upward((start or Path.cwd()).resolve()))
-        if nearest := next(filter(self.is_memory, nearby), None):
-            return nearest
-        loaded = [n for n in self.memory_files() if not (self.is_store(n) or self.is_notes(n))]
-        candidates = list(filter(self.is_memory, loaded)) or nearby[:1] or loaded
-        if not candidates:  # a CLAUDE.md may be in the memory format
-            candidates = list(filter(self.is_memory, self.instructions.found))
-        if len(candidates) > 1:
-            several = ", ".join(candidates[:_MOST_NAMED])
-            raise MemfileError(f"There are several memory files ({several}); pick one with --file.")
-        if not candidates:
-            raise self.no_memory()
-        return candidates[0]
 
     def is_memory(self, name: str) -> bool:
         """Whether `name` exists, and is in the memory format."""
@@ -262,22 +260,6 @@ class Project:
                 raise
             return False
         return document is not None and document.kind is Kind.MEMORY
-
-    def _upward(self, start: Path) -> Iterator[str]:
-        tails = [posixpath.basename(pattern) for pattern in self.settings.files]
-        for folder in (start, *start.parents):
-            if not folder.is_relative_to(self.root):
-                return
-            for tail in tails:
-                name = (folder / tail).relative_to(self.root).as_posix()
-                if self.is_loaded(name) and (folder / tail).is_file():
-                    yield self._own(name)
-
-    def _own(self, name: str) -> str:
-        target = self.tree.follow(name)
-        if target is None and self.repo:
-            raise MemfileError(f"{name} is a link that leaves the repository; --file follows it.")
-        return target or self.name_of(self.root / name)
 
     def read(self, name: str) -> bytes | None:
         if isinstance(self.tree, WorkingTree) and self.is_outside(name):
@@ -302,7 +284,22 @@ class Project:
         if self.name_of(folder) != name:
             raise MemfileError(f"{name} is reached through a link; memfile will not write there.")
         ignore = folder / ".gitignore"
-        if not (ignore.exists() and ignore.stat().st_size):
-            folder.mkdir(parents=True, exist_ok=True)
-            ignore.write_text("*\n")
+        if ignore.is_symlink() or read_bytes(ignore) != b"*\n":
+            write(ignore, b"*\n", locked=False)
         return folder
+
+
+def per_project(
+    function: Callable[Concatenate[Project, P], T],
+) -> Callable[Concatenate[Project, P], T]:
+    """Keep a function's answers for as long as the project that it is asked about."""
+
+    @wraps(function)
+    def remembering(project: Project, /, *args: P.args, **options: P.kwargs) -> T:
+        key = function, args, *options.items()
+        if key not in project.answers:
+            project.answers[key] = function(project, *args, **options)
+        answer: T = project.answers[key]
+        return answer
+
+    return remembering

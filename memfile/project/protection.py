@@ -1,28 +1,21 @@
 """The `protected` setting: files, and parts of files, that only a person changes."""
 
-from typing import TYPE_CHECKING
-
 from memfile.document import Document, Entry, Kind
 from memfile.document.fields import normalise
 from memfile.document.parser import parse_past
 from memfile.hosts import table
-from memfile.project import globs
+from memfile.project import Project, globs
 from memfile.project.settings import DEFAULT_FILES
 
-if TYPE_CHECKING:
-    from memfile.project.project import Project
+is_markdown = table.is_markdown  # RENAMED
 
 
-def is_markdown(name: str) -> bool:
-    return name.lower().endswith(table.MARKDOWN_ENDINGS) or table.is_instruction_name(name)
-
-
-def is_protected(project: "Project", name: str) -> bool:
+def is_protected(project: Project, name: str) -> bool:
     """Whether the setting names this file, or a heading in it."""
     return bool(_headings_named(project, name))
 
 
-def protected_files(project: "Project") -> list[str]:
+def protected_files(project: Project) -> list[str]:
     """The files in the tree that the setting names."""
     if not project.settings.protected:
         return []
@@ -31,12 +24,12 @@ def protected_files(project: "Project") -> list[str]:
     return list(dict.fromkeys(filter(None, map(project.tree.follow, _named(project, paths)))))
 
 
-def _named(project: "Project", patterns: tuple[str, ...]) -> list[str]:
+def _named(project: Project, patterns: tuple[str, ...]) -> list[str]:
     candidates = project.tree.paths_with(*globs.fragments(patterns))
     return [name for name in candidates if globs.contains(patterns, name)]
 
 
-def is_protected_whole(project: "Project", document: Document) -> bool:
+def is_protected_whole(project: Project, document: Document) -> bool:
     if "" in _headings_named(project, document.name):
         return True
     if document.kind is not Kind.FREE_FORM or not project.is_loaded(document.name):
@@ -49,7 +42,7 @@ def is_protected_whole(project: "Project", document: Document) -> bool:
     return globs.matches(chosen, document.name) or not table.is_instruction_name(document.name)
 
 
-def protected_entries(project: "Project", document: Document) -> set[Entry]:
+def protected_entries(project: Project, document: Document) -> set[Entry]:
     if is_protected_whole(project, document):
         return set(document.entries)
     wanted = set(map(heading_slug, _headings_named(project, document.name)))
@@ -62,7 +55,7 @@ def protected_entries(project: "Project", document: Document) -> set[Entry]:
     return found
 
 
-def unmatched(project: "Project") -> list[str]:
+def unmatched(project: Project) -> list[str]:
     """A sentence for each item of the setting that protects nothing, as a misspelled one does."""
     sentences = []
     for pattern in project.settings.protected:
@@ -75,7 +68,7 @@ def unmatched(project: "Project") -> list[str]:
     return sentences
 
 
-def files_matching(project: "Project", glob: str) -> list[str]:
+def files_matching(project: Project, glob: str) -> list[str]:
     """The files that a path or glob in the settings stands for."""
     names = _named(project, (glob,))
     if not names and glob and project.tree.read(globs.cleaned(glob)) is not None:
@@ -83,13 +76,13 @@ def files_matching(project: "Project", glob: str) -> list[str]:
     return names
 
 
-def _has_heading(project: "Project", name: str, heading: str) -> bool:
-    data = project.read(name) if is_markdown(name) else None
+def _has_heading(project: Project, name: str, heading: str) -> bool:
+    data = project.read(name) if table.is_markdown(name) else None
     titles = [entry.title for entry in parse_past(data or b"", name).entries]
     return heading_slug(heading) in map(heading_slug, titles)
 
 
-def _headings_named(project: "Project", name: str) -> list[str]:
+def _headings_named(project: Project, name: str) -> list[str]:
     """The headings of `name` that the setting lists, where "" stands for the whole file."""
     found = []
     for path, heading in map(_split, project.settings.protected):

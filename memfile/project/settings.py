@@ -18,7 +18,7 @@ Reader = Callable[[str], bytes | None]
 
 class Settings(NamedTuple):
     files: tuple[str, ...] = DEFAULT_FILES
-    instructions: bool | None = None  # None covers them only where there is no memory file
+    instructions: bool = True
     exclude: tuple[str, ...] = ()
     protected: tuple[str, ...] = ()  # a path or glob, or `path#heading`
     review_days: int = 90

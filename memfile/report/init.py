@@ -26,7 +26,6 @@ class CreatedView(NamedTuple):
     cost: Count
     budget: int
     dry_run: bool
-    settings_file: str | None  # where `instructions = true` was written
     found: dict[str, Count]  # the instruction files, dearest first
 
     def as_json(self) -> dict[str, Any]:
@@ -35,7 +34,7 @@ class CreatedView(NamedTuple):
             **self.cost._asdict(),
             "budget": self.budget,
             "dry_run": self.dry_run,
-            "settings_file": self.settings_file,
+            "settings_file": None,
             "instructions": [{"path": name, **cost._asdict()} for name, cost in self.found.items()],
         }
 
@@ -48,7 +47,11 @@ class CreatedView(NamedTuple):
         if self.found:
             named = [f"{name} ({cost} tokens)" for name, cost in self.found.items()]
             (tell if self.dry_run else say)(f"Found {first_of(named, _NAMED)}.")
-        say_instructions_set(self.settings_file)
+
+
+def explain_budget(project: Project, name: str, other: str, budget: int) -> None:
+    setting = f'`budgets."{other}" = {budget}` to {project.settings_file}'
+    say(f"That budget is for {name} alone. To give {other} one too, add {setting}.")
 
 
 def say_instructions_set(settings_file: str | None) -> None:

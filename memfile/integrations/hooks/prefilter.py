@@ -1,7 +1,7 @@
 """Quick tests of whether a tool call could concern memfile. They err only towards yes."""
 
 # pathlib alone takes as long to import as the rest of the quick path.
-# ruff: noqa: PTH111, PTH112, PTH113, PTH116, PTH118, PTH120, PTH123
+# ruff: noqa: PTH111, PTH112, PTH113, PTH116, PTH118, PTH119, PTH120, PTH122, PTH123
 
 import os
 import re
@@ -21,6 +21,7 @@ _PATH_SETTING = (
     r"""\b(?:files|store|protected|allowed.signers)["']?\s*=\s*"""
     rf"""(\[(?:{_STRING}|#.*|[^\]"'#])*+|(?:{_STRING})+)"""
 )
+_HOST_SETTINGS = {name for host in table.HOSTS.values() for name in host.file_lists}
 _MOST_IMPORTS = 200
 
 
@@ -91,13 +92,21 @@ def _is_named_in(folder: str, real: str, spellings: set[str]) -> bool:
     patterns = _path_settings(folder)
     names = (*patterns, *_read(f"{folder}/{LINKS}").splitlines())
     paths = [f"{folder}/{name}" for name in _NAMES] + [_resolve(folder, name) for name in names]
+    paths += _loaded_from(folder)
+    if _is_in_host_settings(folder, real):
+        return True
     if _is_markdown(real):
-        paths += _loaded_from(folder)
         paths += [f"{folder}/{rules.path}" for rules in table.INSTRUCTION_FOLDERS]  # may be links
     for path in paths:
         if _exists(path) and f"{real}{os.sep}".startswith(os.path.realpath(path) + os.sep):
             return True
     return any(_could_match(pattern, path) for pattern in patterns for path in spellings)
+
+
+def _is_in_host_settings(folder: str, path: str) -> bool:
+    """Whether a host's settings may tell it to load the file, by its name or by a glob."""
+    text = "".join(_read(f"{folder}/{name}") for name in _HOST_SETTINGS)
+    return os.path.basename(path) in text or f"*{os.path.splitext(path)[1]}" in text
 
 
 def _could_match(pattern: str, path: str) -> bool:

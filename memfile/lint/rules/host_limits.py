@@ -14,7 +14,7 @@ from memfile.hosts.table import HOOKS, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.lint.rules.size import served_line
-from memfile.project import due_dates, nesting
+from memfile.project import due_dates, nesting, rule_files
 from memfile.project.imports import text_of
 
 _ALWAYS_FITS = 2_000  # bytes; no token is shorter than one
@@ -77,7 +77,7 @@ def _cut_in_chain(file: CheckedFile, host: Host, limit: Limit) -> tuple[Cut | No
     project, name = file.project, file.document.name
     if project.is_outside(name):
         return limits.cut_by(limit, file.document.text) if limit.covers(name) else None, []
-    folder = folders.scope_of(name)
+    folder = rule_files.scope_of(name)
     names = [name, *(link for link in limit.paths if project.tree.follow(folder + link) == name)]
     if not any(map(limit.covers, names)):
         return None, []

@@ -3,15 +3,19 @@
 import posixpath
 from collections.abc import Iterator
 
-from memfile.chain import folders, memory_index, rule_files
+from memfile.chain import folders, memory_index
+from memfile.chain.build import chain_for, hosts_in_use
+from memfile.chain.model import Chain
 from memfile.display import plural
 from memfile.document import Kind, Spot
 from memfile.git.paths import Paths
+from memfile.hosts import table
 from memfile.hosts.table import CLAUDE, GEMINI, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
-from memfile.project import imports, protection
+from memfile.project import Project, agent_files, imports, rule_files
 from memfile.project.imports import Import, Target
+from memfile.project.project import per_project
 from memfile.system import link_stubs
 
 _NAMED = 5
@@ -42,17 +46,17 @@ def not_loaded(file: CheckedFile) -> Iterator[Problem]:
 
 def _link_stub(file: CheckedFile) -> Iterator[Problem]:
     document = file.document
-    if target := file.project.instructions.stub_target(document.name, document.data):
+    if target := imports.stub_target(file.project, document.name, document.data):
         message = f"This is a link to {target} as a plain file: the agent gets only that path."
         hint = link_stubs.REMEDY
-        if not file.project.instructions.is_stub_of_a_link(document.name):
+        if not imports.is_stub_of_a_link(file.project, document.name):
             hint = "It was committed that way. Make it a link again, or an import with `@`."
         yield Problem(document.whole_line(1), message, hint)
 
 
 def _failed_imports(file: CheckedFile) -> Iterator[Problem]:
     document = file.document
-    if not file.project.instructions.has_imports(document.name):
+    if not imports.are_followed_in(file.project, document.name):
         return
     for found in imports.find(file.project.tree, document.name, document.text):
         if found.html != "comment" and (failure := _failure_of(file, found)):
@@ -65,7 +69,7 @@ def _failure_of(file: CheckedFile, found: Import) -> tuple[str, str] | None:
         return _missing(file, found)
     if found.target is Target.BINARY:
         return f"{found.written} is not text, so it is not imported.", "Drop the @."
-    if found.target is Target.OUTSIDE or not protection.is_markdown(found.name):
+    if found.target is Target.OUTSIDE or not table.is_markdown(found.name):
         return None
     if _leads_in_a_circle(file, found):
         message = f"{found.written} leads back to this file, so this import adds nothing."
@@ -100,7 +104,7 @@ def _missing(file: CheckedFile, found: Import) -> tuple[str, str] | None:
         if not found.is_alone:  # it points the reader there
             return None
         return f"{found.written} is a folder, which cannot be imported.", "Import each file."
-    if not (found.is_alone or protection.is_markdown(found.name)):  # such as `@types/node.js`
+    if not (found.is_alone or table.is_markdown(found.name)):  # such as `@types/node.js`
         return None
     return f"There is no {found.name} to import.", f"Correct the path. {_IF_A_MENTION}"
 
@@ -126,10 +130,10 @@ def _may_be_elsewhere(file: CheckedFile, name: str) -> bool:
 
 def _leads_in_a_circle(file: CheckedFile, found: Import) -> bool:
     """Whether this is the import that closes a circle. In a sentence, it refers back."""
-    instructions, name = file.project.instructions, file.document.name
-    if not found.is_alone or name not in instructions.reached_from(found.name):
+    project, name = file.project, file.document.name
+    if not found.is_alone or name not in imports.hops_from(project, [found.name]):
         return False
-    hops = instructions.hops(CLAUDE)
+    hops = _hops(project, CLAUDE.name)
     return hops.get(found.name, 0) <= hops.get(name, 0)
 
 
@@ -139,22 +143,30 @@ def _is_loaded_anyway(file: CheckedFile, found: Import) -> bool:
         return False
     if posixpath.basename(found.name) in (*CLAUDE.files, *GEMINI.files):
         return True
-    others = file.project.instructions.imports_in(file.document.name)
+    others = imports.of_file(file.project, file.document.name)
     return any(o.name == found.name and not (o.html or o.punctuation) for o in others)
 
 
 def _too_deep(file: CheckedFile, found: Import) -> tuple[str, str] | None:
-    instructions, name = file.project.instructions, file.document.name
-    if instructions.is_entry_point(name):
+    project, name = file.project, file.document.name
+    if agent_files.is_found_by_name(project, name):
         return None
     for host in (CLAUDE, GEMINI):
-        hops = instructions.hops(host)
+        hops = _hops(project, host.name)
         if hops.get(name) == host.import_depth and found.name not in hops:
             message = (
                 f"{host.title} follows imports {host.import_depth} deep, and this is one more."
             )
             return message, "Import it from a file nearer the top."
     return None
+
+
+@per_project
+def _hops(project: Project, host: str) -> dict[str, int]:
+    """For each file that the host may load, the fewest imports that lead to it."""
+    names = [entry.name for entry in agent_files.entry_points(project) if host in entry.hosts]
+    starts = filter(None, map(project.tree.follow, names))
+    return imports.hops_from(project, starts, HOSTS[host].import_depth)
 
 
 def _unmatched_globs(file: CheckedFile) -> Iterator[Problem]:
@@ -191,15 +203,15 @@ def _index_out_of_step(file: CheckedFile) -> Iterator[Problem]:
 
 @rule(
     "warning",
-    bad="@MEMORY.md   (in CLAUDE.md, after `memfile install claude`)",
-    good="(no import: the hook gives the agent the memory)",
+    bad="@MEMORY.md   (in CLAUDE.md)",
+    good="(no import: after `memfile install claude`, the hook gives the agent the memory)",
     free_form="warning",
 )
 def loaded_raw(file: CheckedFile) -> Iterator[Problem]:
-    """An instruction file imports the memory file, although a hook loads it.
+    """An instruction file imports the memory file, for a host that has hooks.
 
-    The agent then gets the file as it is, with its proposals and its overdue and unsafe lines,
-    which the hook would have withheld.
+    The agent then gets the file as it is, with its proposals, its unapproved rules and its
+    overdue and unsafe lines, all of which the hook would withhold.
     """
     if file.is_store or file.focus is not None:
         return
@@ -207,40 +219,42 @@ def loaded_raw(file: CheckedFile) -> Iterator[Problem]:
         yield from _imports_of_memory(file)
     elif file.document.kind is Kind.MEMORY:
         # The importer has the finding where it is checked too.
-        for host, importer in _raw_importers(file, file.document.name):
+        for chain, importer in _raw_importers(file, file.document.name):
             if importer not in file.run.names:
-                yield _raw(file.document.whole_line(1), host, importer, file.document.name)
+                yield _raw(file.document.whole_line(1), chain, importer, file.document.name)
 
 
 def _imports_of_memory(file: CheckedFile) -> Iterator[Problem]:
     project, document = file.project, file.document
     for found in imports.find(project.tree, document.name, document.text):
         if found.target is Target.TEXT and project.is_loaded(found.name):
-            for host, importer in _raw_importers(file, found.name):
+            for chain, importer in _raw_importers(file, found.name):
                 if importer == document.name and project.is_memory(found.name):
-                    yield _raw(document.spot(found.start, found.end), host, importer, found.name)
+                    yield _raw(document.spot(found.start, found.end), chain, importer, found.name)
 
 
-def _raw_importers(file: CheckedFile, name: str) -> Iterator[tuple[str, str]]:
-    """Each file that makes a hooked host load the memory file `name`, with one such host."""
-    if not file.run.hooked_hosts:
+def _raw_importers(file: CheckedFile, name: str) -> Iterator[tuple[Chain, str]]:
+    """Each file that makes a host with hooks load the memory file `name`, with one such host."""
+    project, folder = file.project, posixpath.dirname(name)
+    if project.is_outside(name):
         return
-    from memfile.chain.build import chain_for
-
-    project = file.project
     told = {name}
-    for host in map(HOSTS.__getitem__, file.run.hooked_hosts):
-        chain = chain_for(project, host, posixpath.dirname(name))
+    hosts = [host for host in hosts_in_use(project, folder) if host.hooks]
+    for host in sorted(hosts, key=lambda host: host.name not in file.run.hooked_hosts):
+        chain = chain_for(project, host, folder)
+        has_no_other_way = bool(folder and host.hooks and not host.hooks.runs_in_subfolders)
         for importer in chain.loaders_of(name):
-            if chain.has_hook and importer not in told:
+            if importer not in told and not has_no_other_way:
                 told.add(importer)
-                yield host.name, importer
+                yield chain, importer
 
 
-def _raw(spot: Spot, host: str, importer: str, memory: str) -> Problem:
-    return Problem(
-        spot,
-        f"{importer} makes {HOSTS[host].title} load {memory} as it is, so the hook can withhold "
-        "nothing.",
-        "Delete the import or the link; the hook gives the agent the memory.",
+def _raw(spot: Spot, chain: Chain, importer: str, memory: str) -> Problem:
+    message = (
+        f"{importer} makes {chain.host.title} load {memory} as it is, with any proposal, "
+        "unapproved rule or overdue fact."
     )
+    if chain.has_hook:
+        return Problem(spot, message, "Delete the import or the link; the hook gives the memory.")
+    command = f"memfile install {chain.host.name}"
+    return Problem(spot, message, f"Delete the import or the link, and run `{command}`.")

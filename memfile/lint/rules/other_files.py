@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from memfile.chain.folders import scope_of
 from memfile.detect.overlap.similarity import Relation
 from memfile.display import plural, shorten
 from memfile.document import Entry
@@ -11,6 +10,7 @@ from memfile.hosts import table
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.comparison import Related
 from memfile.lint.rule import Problem
+from memfile.project.rule_files import scope_of
 
 _SHOWN = 3
 _WORTH_AN_EDIT = 3  # entries; a repeat or a difference of fewer is often meant

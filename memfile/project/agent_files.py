@@ -1,0 +1,221 @@
+"""The one list of what agents read: which files can reach one, through which host, and when.
+
+Every command and hook asks `find`, or one of the filters on it below. The names and folders
+come from the host table, so a new host or a new kind of file needs no change here.
+"""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from memfile.errors import MemfileError
+from memfile.git import trees
+from memfile.hosts import table
+from memfile.project import Project, host_settings, imports, protection, rule_files
+from memfile.project.project import per_project
+
+# "memory" is what the `files` setting names, and "data" is an import that is not markdown.
+Role = Literal["memory", "notes", "store", "instructions", "data"]
+
+# An AGENTS.md in one of these is test data, a sample or somebody else's.
+_SAMPLE_FOLDERS = frozenset(
+    "fixture fixtures testdata test-data test_data snapshots example examples sample samples "
+    "template templates vendor vendored third_party third-party node_modules site-packages "
+    "venv".split()
+)
+_MOST_FILES = 2_000
+
+
+class AgentFile(NamedTuple):
+    name: str  # from the root, through any links
+    role: Role
+    hosts: frozenset[str]  # those that load it as it is, and not through memfile's hook
+    is_always: bool  # whether it loads when an agent starts at the root; otherwise on demand
+    is_sample: bool  # whether only a folder of fixtures, examples or vendored code leads to it
+    is_ignored: bool  # by git, so that it has no history
+
+
+class EntryPoint(NamedTuple):
+    """A file that hosts open by its name, which may be a link."""
+
+    name: str
+    hosts: frozenset[str]
+    is_always: bool
+
+
+@per_project
+def find(project: Project) -> dict[str, AgentFile]:
+    """Every file of the project that can reach an agent, by name."""
+    files: dict[str, AgentFile] = {}
+
+    def add(name: str, hosts: frozenset[str], is_always: bool, is_sample: bool) -> None:
+        if known := files.get(name):
+            hosts |= known.hosts
+            is_always |= known.is_always
+            is_sample &= known.is_sample
+        role = known.role if known else _role_of(project, name, name in memory)
+        files[name] = AgentFile(name, role, hosts, is_always, is_sample, not project.tree.has(name))
+
+    memory = dict.fromkeys(project.memory_files())
+    for name in memory:
+        add(name, frozenset(), is_always="/" not in name, is_sample=False)
+    for entry in entry_points(project):
+        target = project.tree.follow(entry.name)
+        if target is None or project.read(target) is None:
+            continue
+        for name, hops in imports.hops_from(project, [target]).items():
+            hosts = frozenset(h for h in entry.hosts if table.HOSTS[h].import_depth >= hops)
+            add(name, hosts, entry.is_always, is_in_sample_folder(entry.name))
+    for name in filter(table.is_markdown, protection.protected_files(project)):
+        add(name, frozenset(), is_always=False, is_sample=False)
+    return files
+
+
+def checked(project: Project) -> list[str]:
+    """What a command looks at when it is given no path."""
+    names = [file.name for file in find(project).values() if not file.is_sample]
+    count = len(names) - len(project.memory_files())
+    if count > _MOST_FILES:  # so many are generated or vendored, and would take minutes
+        raise MemfileError(
+            f"There are {count:,} instruction files, and the limit is {_MOST_FILES:,}. Leave some "
+            f"out with `exclude` in {project.settings_file}, or give `memfile lint` a folder."
+        )
+    return names
+
+
+def require_any(project: Project) -> list[str]:
+    if names := checked(project):
+        return names
+    raise project.no_memory()
+
+
+def reviewed(project: Project) -> list[str]:
+    """The files that git has or would take, samples too: a host loads those all the same."""
+    names = [file.name for file in find(project).values() if not file.is_ignored]
+    return [name for name in names if not imports.is_stub_of_a_link(project, name)]
+
+
+def instructions(project: Project) -> list[str]:
+    """The checked markdown that is neither named by `files`, nor run notes, nor in the store."""
+    return [name for name in checked(project) if find(project)[name].role == "instructions"]
+
+
+def ordinary(project: Project) -> list[str]:
+    """The checked markdown that is not in the memory format."""
+    files = find(project)
+    names = [name for name in checked(project) if files[name].role in ("memory", "instructions")]
+    return [name for name in names if not project.is_memory(name)]
+
+
+def is_data(project: Project, name: str) -> bool:
+    if table.is_markdown(name) or name not in find(project):
+        return False
+    return find(project)[name].role == "data"
+
+
+def is_listed(project: Project, name: str) -> bool:
+    """Whether `find` has this file, or would if it existed."""
+    return is_found_by_name(project, name) or name in find(project)
+
+
+def is_found_by_name(project: Project, name: str) -> bool:
+    """Whether a file of this name reaches agents although nothing imports it."""
+    if project.is_loaded(name) or project.is_store(name) or project.is_notes(name):
+        return True
+    return _entry_point(project, name) is not None
+
+
+def links(project: Project) -> dict[str, str | None]:
+    """The links that hosts follow, and where each leads; None if that is outside the project."""
+    targets = {entry.name: imports.follow(project, entry.name) for entry in entry_points(project)}
+    found = {name: target for name, target in targets.items() if target != name}
+    return found | _folder_links(project)
+
+
+def files_behind(project: Project, link: str, folder: str) -> list[str]:
+    """The files that a host finds through a link to `folder`, by their own names."""
+    inside = project.tree.paths_with(trees.under(folder))
+    return [name for name in inside if table.is_instruction_name(link + name.removeprefix(folder))]
+
+
+def is_in_sample_folder(name: str) -> bool:
+    folders = rule_files.scope_of(name).split("/")
+    return any(folder.strip("._").lower() in _SAMPLE_FOLDERS for folder in folders)
+
+
+@per_project
+def entry_points(project: Project) -> list[EntryPoint]:
+    if not project.settings.instructions:
+        return []
+    folders = [folder.path for folder in table.INSTRUCTION_FOLDERS]
+    fragments = (*table.INSTRUCTION_FILES, *folders, *_configured_names(project))
+    names = [*project.tree.paths_with(*fragments), *project.ignored_files]
+    found = [_entry_point(project, name) for name in names]
+    return [*filter(None, found), *_configured_files(project), *_linked_rules(project)]
+
+
+def _entry_point(project: Project, name: str) -> EntryPoint | None:
+    if not project.settings.instructions or project.is_excluded(name):
+        return None
+    configured = _configured_names(project).get(posixpath.basename(name), set())
+    if not (configured or table.is_instruction_name(name)):
+        return None
+    hosts = frozenset({*table.readers_of(name), *configured})
+    return EntryPoint(name, hosts, rule_files.loads_at_root(project.tree, name))
+
+
+@per_project
+def _configured_names(project: Project) -> dict[str, set[str]]:
+    """The further names that hosts are set to look for in each folder, with those hosts."""
+    found: dict[str, set[str]] = {}
+    for host in table.HOSTS.values():
+        for setting in (host.files_setting, host.fallback_setting):
+            for name in host_settings.values_of(project.tree, setting):
+                found.setdefault(name, set()).add(host.name)
+    return found
+
+
+def _configured_files(project: Project) -> Iterator[EntryPoint]:
+    for host in table.HOSTS.values():
+        for name in host_settings.listed_files(project.tree, host):
+            if not project.is_excluded(name):
+                yield EntryPoint(name, frozenset([host.name]), is_always=True)
+
+
+def _linked_rules(project: Project) -> Iterator[EntryPoint]:
+    for link, folder in _folder_links(project).items():
+        if folder is None:
+            continue
+        for name in files_behind(project, link, folder):
+            entry = _entry_point(project, link + name.removeprefix(folder))
+            if entry and not project.is_excluded(name):
+                yield entry._replace(name=name)
+
+
+@per_project
+def _folder_links(project: Project) -> dict[str, str | None]:
+    """Links to folders, as when `.claude/rules` and `.cursor/rules` share one."""
+    if not project.settings.instructions:
+        return {}
+    fragments = []
+    for folder in table.INSTRUCTION_FOLDERS:  # itself, its host's folder, or something inside it
+        fragments += [f"/{folder.path}\0", f"/{folder.path.split('/')[0]}\0", f"/{folder.path}/"]
+    found = {}
+    for name in project.tree.paths_with(*fragments):
+        target = project.tree.follow(name)
+        if target == name or project.is_excluded(name):
+            continue
+        if target is None or project.tree.paths_with(trees.under(target)):
+            found[name] = target
+    return found
+
+
+def _role_of(project: Project, name: str, is_memory: bool) -> Role:
+    if project.is_store(name):
+        return "store"
+    if project.is_notes(name):
+        return "notes"
+    if is_memory:
+        return "memory"
+    is_configured = posixpath.basename(name) in _configured_names(project)
+    return "instructions" if table.is_markdown(name) or is_configured else "data"
