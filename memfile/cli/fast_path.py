@@ -32,8 +32,7 @@ def run(args: list[str]) -> int | None:
             return None
         else:
             paths.append(Path(word))
-    staged, strict, cache = "--staged" in flags, "--strict" in flags, "--no-cache" not in flags
-    return lint(paths, staged=staged, strict=strict, output=output, cache=cache)
+    return lint(paths, staged="--staged" in flags, strict="--strict" in flags, output=output)
 
 
 def project_for(paths: Sequence[Path]) -> Project:
@@ -56,7 +55,6 @@ def lint(
     output: str,
     everything: bool = False,
     personal: bool = False,
-    cache: bool = True,
 ) -> int:
     from memfile.chain.personal import NONE_FOUND, host_memory
     from memfile.lint.finding import Skipped
@@ -64,8 +62,6 @@ def lint(
     from memfile.report.lint import LintView
 
     project = project_for(paths)
-    if project.repo:
-        project.repo.uses_cache = cache
     if staged:
         from memfile.lint.staged import lint_staged
 

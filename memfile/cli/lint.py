@@ -35,7 +35,7 @@ def lint(
     ] = False,
     personal: options.Personal = False,
     no_cache: Annotated[
-        bool, Option("--no-cache", help="Use and keep nothing from earlier runs.")
+        bool, Option("--no-cache", help="No effect: lint keeps nothing between runs.")
     ] = False,
     output: Annotated[
         Literal["text", "json", "github", "sarif"],
@@ -72,7 +72,6 @@ def lint(
             output=output,
             everything=everything,
             personal=personal,
-            cache=not no_cache,
         )
     )
 

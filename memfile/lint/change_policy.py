@@ -65,8 +65,10 @@ def judge(
 
 
 def from_an_agent(finding: Finding) -> Finding:
-    """A person may write what only looks like an injection. An agent may have just read one."""
-    return finding._replace(severity="error") if finding.rule == "injection" else finding
+    """A person may know better than these rules. An agent may have just been misled."""
+    if finding.rule in ("injection", "rejected-before", "source-mismatch"):
+        return finding._replace(severity="error")
+    return finding
 
 
 def settings_objection(

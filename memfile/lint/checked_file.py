@@ -46,12 +46,9 @@ _NOT_CURRENT = frozenset(
 class LintRun:
     """What all the files of one run share."""
 
-    def __init__(
-        self, project: Project, dry_run: bool = False, everything: bool = False, costs: bool = True
-    ) -> None:
+    def __init__(self, project: Project, dry_run: bool = False, everything: bool = False) -> None:
         self.project = project
         self.everything = everything  # whether minor problems are findings too
-        self.costs = costs  # whether each file's count of tokens is to be reported
         self.minor: set[tuple[str, str, int]] = set()  # those that are not: rule, file and line
         self.dry_run = dry_run  # fixes must leave no trace, in git either
         self.today = today()
@@ -141,6 +138,7 @@ class Baseline(NamedTuple):
     commit: str = "HEAD"
     agent: str | None = None
     changed_on: Callable[[Entry], date | None] = lambda entry: None
+    in_review: bool = False  # each change has an author of its own, who may be an agent
 
 
 class CheckedFile:
@@ -158,7 +156,6 @@ class CheckedFile:
         *,
         focus: Sequence[Entry] | None = None,
         neighbours: Sequence[tuple[str, Entry]] = (),
-        count: tokens.Count | None = None,
     ) -> None:
         self.run = run
         self.project = run.project
@@ -168,7 +165,6 @@ class CheckedFile:
         self.baseline = baseline or Baseline()
         self.focus = focus
         self.neighbours = neighbours
-        self._count = count
         self.is_store = self.project.is_store(document.name)
         self.is_free_form = document.kind is Kind.FREE_FORM and not self.is_store
         self.is_data = agent_files.is_data(self.project, document.name)
@@ -183,10 +179,9 @@ class CheckedFile:
     def entries_in(self, *sections: Section) -> list[Entry]:
         return [entry for entry in self.entries if entry.section in sections]
 
-    @property
+    @cached_property
     def count(self) -> tokens.Count:
-        self._count = self._count or tokens.count(self.document.text)
-        return self._count
+        return tokens.count(self.document.text)
 
     @property
     def budget(self) -> int | None:

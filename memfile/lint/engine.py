@@ -1,6 +1,6 @@
 """Every rule, and how the settings apply to what the rules find."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from memfile.display import mask
 from memfile.errors import MemfileError
@@ -19,6 +19,7 @@ from memfile.lint.rules import (
     stale,
     structure,
 )
+from memfile.project.generated import generator_of
 from memfile.project.settings import Settings
 
 RULES: dict[str, Rule] = {
@@ -48,21 +49,7 @@ def in_group(*groups: str) -> list[Rule]:
 def check(file: CheckedFile, rules: Iterable[Rule] | None = None) -> list[Finding]:
     """The findings of `rules`, by default all of them, in the order of the file."""
     problems = _problems(file, RULES.values() if rules is None else rules)
-    return _in_order(_finding(file, *found) for found in problems if not found[1].silent)
-
-
-def check_each(files: Sequence[CheckedFile]) -> list[Finding]:
-    """`check` for each file. All the rules listed before the stale ones run while git blames."""
-    rules = list(RULES.values())
-    first_to_wait = rules.index(stale.dead_reference)
-    early = [check(file, rules[:first_to_wait]) for file in files]
-    late = [check(file, rules[first_to_wait:]) for file in files]
-    return [
-        found for some, more in zip(early, late, strict=True) for found in _in_order(some + more)
-    ]
-
-
-def _in_order(findings: Iterable[Finding]) -> list[Finding]:
+    findings = [_finding(file, *found) for found in problems if not found[1].silent]
     return sorted(findings, key=lambda finding: (finding.line, finding.column))
 
 
@@ -85,7 +72,20 @@ def _problems(file: CheckedFile, rules: Iterable[Rule]) -> Iterator[tuple[Rule, 
             if problem.minor and not is_asked_for and not file.lists_minor(entry):
                 file.run.minor.add((rule.name, file.document.name, problem.spot.line))
             else:
-                yield rule, problem, severity
+                yield rule, _sparing_generated_text(file, rule, problem), severity
+
+
+def _sparing_generated_text(file: CheckedFile, rule: Rule, problem: Problem) -> Problem:
+    """An edit there would be overwritten, so the finding points at the generator's source."""
+    if rule.group == "Size" or rule.name == "agent-edited-rules":
+        return problem
+    source = generator_of(file.project.tree, file.document, problem.spot.line)
+    if not source:
+        return problem
+    hint = f"This text is generated; change it in {source}, and generate it again."
+    if rule.group == "Safety":
+        hint = f"{problem.hint} {hint}"
+    return problem._replace(fix=None, hint=hint)
 
 
 def _severity(rule: Rule, file: CheckedFile) -> Severity | None:

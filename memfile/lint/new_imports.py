@@ -10,17 +10,15 @@ from memfile.document.parser import parse_past
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.finding import Finding
+from memfile.lint.rules.safety import UNSAFE
 from memfile.project import Project, agent_files, imports
-
-_UNSAFE = ("secret", "injection", "hidden-text")
 
 
 def findings_in(before: list[CheckedFile], after: CheckedFile) -> Iterator[Finding]:
-    rules = [engine.RULES[name] for name in _UNSAFE]
     for name, spot in _newly_loaded(before, after).items():
         file = CheckedFile(after.run, parse_past(after.project.read(name) or b"", name))
         entry = after.document.entry_at(spot.line)
-        for finding in engine.check(file, rules):
+        for finding in engine.check(file, UNSAFE):
             yield finding._replace(
                 path=after.document.name,
                 line=spot.line,

@@ -1,10 +1,8 @@
 """Running the rules over a project's files."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,15 +12,11 @@ from memfile.chain.personal import host_memory
 from memfile.document import Document, parse_bytes
 from memfile.errors import ContentError, MemfileError
 from memfile.git.trees import GitTree
-from memfile.lint import engine, stale_lines
+from memfile.lint import engine
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding, Skipped
 from memfile.project import Project, agent_files, imports
-from memfile.system.disk import decode
 from memfile.tokens import Count
-
-_BATCH = 100  # files
-_LABEL = "Checking files"
 
 
 class FileReport(NamedTuple):
@@ -87,64 +81,19 @@ def lint_files(
     *,
     costs: bool = True,
 ) -> LintReport:
-    """Check the files.
-
-    Without `costs`, tokens are counted only to hold a file to its budget, and are reported as 0.
-    """
-    run = LintRun(project, everything=everything, costs=costs)
-    with stale_lines.prefetch_blame(run, names):
-        return _check(run, _in_batches(run, names))
+    run = LintRun(project, everything=everything)
+    files = checked_files(run, names)
+    findings = []
+    for file in project.track(files, "Checking files"):
+        findings += engine.check(file)
+    return report_of(run, files, findings, costs=costs)
 
 
 def checked_files(
     run: LintRun, names: Sequence[str], agent: str | None = None
-) -> Iterator[CheckedFile]:
-    """Each file, ready for the rules, with its version at HEAD as the baseline."""
-    return chain.from_iterable(_in_batches(run, names, agent))
-
-
-def _in_batches(
-    run: LintRun, names: Sequence[str], agent: str | None = None
-) -> Iterator[list[CheckedFile]]:
-    run.names = frozenset(names)
-    for batch in run.project.track(_batches(names), _LABEL):
-        yield _prepared(run, batch, _count(run, batch), agent)
-
-
-def file_report(file: CheckedFile) -> FileReport:
-    document = file.document
-    kind = "store" if file.is_store else document.kind.value
-    count = file.count if file.run.costs else Count(0, exact=False)
-    return FileReport(document.name, *count, file.budget, kind)
-
-
-def _batches(names: Sequence[str]) -> list[Sequence[str]]:
-    return [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
-
-
-def _count(run: LintRun, names: Sequence[str]) -> dict[str, Count]:
-    """The counts that are likely to be asked for, since they are quicker to take together."""
-    texts = {name: _text_of(run.project, name) for name in names}
-    if not run.costs:
-        texts = {name: text for name, text in texts.items() if _may_overrun(run, name, text)}
-    return dict(zip(texts, tokens.count_each(list(texts.values())), strict=True)) if texts else {}
-
-
-def _may_overrun(run: LintRun, name: str, text: str) -> bool:
-    header = re.match(r"# MEMORY.*budget: (\d{1,9}) tokens", text)
-    budget = int(header[1]) if header else run.project.settings.budget_for(name)
-    return budget is not None and tokens.may_exceed(text, budget)
-
-
-def _text_of(project: Project, name: str) -> str:
-    with suppress(ContentError):  # `_prepared` names the file
-        return decode(project.read(name) or b"", name)[0]
-    return ""
-
-
-def _prepared(
-    run: LintRun, names: Sequence[str], counts: dict[str, Count], agent: str | None = None
 ) -> list[CheckedFile]:
+    """Each file that can be read, ready for the rules, with its version at HEAD as the baseline."""
+    run.names = frozenset(names)
     run.batch = []
     for name in names:
         try:
@@ -153,17 +102,21 @@ def _prepared(
             run.unreadable.append(str(error))
             run.skip("all", str(error))
             continue
-        baseline = baseline_of(run.project, document, agent)
-        run.batch.append(CheckedFile(run, document, baseline, count=counts.get(name)))
+        run.batch.append(CheckedFile(run, document, baseline_of(run.project, document, agent)))
     return run.batch
 
 
-def _check(run: LintRun, batches: Iterable[list[CheckedFile]]) -> LintReport:
-    reports: list[FileReport] = []
-    findings = []
-    for files in batches:
-        reports += map(file_report, files)
-        findings += engine.check_each(files)
+def report_of(
+    run: LintRun, files: list[CheckedFile], findings: list[Finding], *, costs: bool
+) -> LintReport:
+    """Without `costs`, each file's tokens are reported as 0, and need not be counted."""
+    counts = [Count(0, exact=False)] * len(files)
+    if costs:
+        counts = tokens.count_each([file.document.text for file in files])
+    reports = []
+    for file, count in zip(files, counts, strict=True):
+        kind = "store" if file.is_store else file.document.kind.value
+        reports.append(FileReport(file.document.name, *count, file.budget, kind))
     return LintReport(
         reports,
         findings,

@@ -13,7 +13,7 @@ from memfile.lint import change_policy
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.engine import RULES
 from memfile.lint.finding import Finding, Skipped
-from memfile.lint.run import LintReport, baseline_of, checked_files, file_report, select_files
+from memfile.lint.run import LintReport, baseline_of, checked_files, report_of, select_files
 from memfile.project import Project, agent_files, settings_files
 
 
@@ -35,16 +35,15 @@ def lint_staged(project: Project, paths: Sequence[Path], everything: bool = Fals
     names = select_files(staged, paths) if paths else _names(staged, parents)
     for earlier in earlier_runs:
         earlier.names = frozenset(names)
-    files, findings = [], []
-    for file in checked_files(run, names, agent):
-        files.append(file_report(file))
+    files = checked_files(run, names, agent)
+    findings = []
+    for file in files:
         findings += change_policy.judge(_earlier(file, earlier_runs), file).findings
     if agent:
         findings += _beyond_the_staged_files(run, parents, agent)
     if not (files or findings or run.unreadable):
         return _with_nothing_staged(project, parents)
-    report = LintReport(files, findings, list(run.skipped), unreadable=tuple(run.unreadable))
-    return report._replace(minor=frozenset(run.minor), due_soon=tuple(run.due_soon.values()))
+    return report_of(run, files, findings, costs=True)
 
 
 def _names(staged: Project, parents: list[Project]) -> list[str]:
