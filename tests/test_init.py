@@ -78,8 +78,8 @@ def test_it_explains_each_install_and_asks_for_the_url(repo):
 
 def test_instruction_files_stay_checked_beside_the_new_memory(repo):
     repo.write("AGENTS.md", "- Never push to main\n")
-    assert "instructions" not in repo.run("init", "--dry-run").out
-    assert "Wrote `instructions = true` to .memfile.toml" in repo.run("init").out
+    assert 'add `budgets."AGENTS.md" = 300`' in repo.run("init", "--budget", "300").out
+    assert not (repo.path / ".memfile.toml").exists()
     checked = repo.run("lint", "--format", "json").json["files"]
     assert {file["path"] for file in checked} == {"MEMORY.md", "AGENTS.md"}
 

@@ -3,9 +3,9 @@
 import re
 import runpy
 import shutil
-import site
 import sys
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -27,7 +27,7 @@ def test_an_installed_copy_runs_the_four_commands_offline(repo, tmp_path, kind):
     home = tmp_path / "venv"
     venv.create(home)
     next(home.glob("lib/*/site-packages")).joinpath("libraries.pth").write_text(
-        site.getsitepackages()[0]
+        str(Path(pytest.__file__).parent.parent)
     )
     pip = (home / "bin/python", "-m", "pip")
     offline = ("--quiet", "--no-index", "--no-deps", "--no-build-isolation")

@@ -62,10 +62,8 @@ def test_instruction_files_alone_are_enough(repo):
     assert repo.run("lint").err == ""
 
 
-def test_beside_a_memory_file_it_names_the_instruction_files_left_unchecked(repo):
+def test_beside_a_memory_file_it_covers_the_instruction_files(repo):
     repo.commit({"MEMORY.md": memory(), "AGENTS.md": "- The build needs Redis\n"})
-    assert "not checked: AGENTS.md" in repo.run("status").out
-    repo.write(".memfile.toml", "instructions = true\n")
     status = repo.run("status", "--format", "json").json
     assert [file["path"] for file in status["instructions"]] == ["AGENTS.md"]
     assert status["path"] == "MEMORY.md" and status["unchecked"] == []

@@ -7,7 +7,7 @@ import pytest
 from memfile.chain.build import chain_for, hosts_in_use
 from memfile.git.trees import GitTree
 from memfile.hosts.table import HOSTS
-from memfile.project import Project
+from memfile.project import Project, agent_files
 
 
 def chain(repo, host, folder=""):
@@ -149,7 +149,7 @@ def test_settings_name_other_files(repo):
     assert loaded(repo, "gemini") == ["AGENTS.md"]
     assert loaded(repo, "opencode") == ["AGENTS.md", "docs/a.md", "docs/b.md"]
     assert loaded(repo, "aider") == ["docs/b.md"]
-    assert "docs/a.md" in Project.find(repo.path).covered_files()
+    assert "docs/a.md" in agent_files.checked(Project.find(repo.path))
 
 
 def test_hosts_in_use(repo):

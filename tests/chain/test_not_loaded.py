@@ -100,14 +100,18 @@ def test_an_index_and_its_topics(folder):
     ]
 
 
-def test_a_memory_file_imported_beside_the_hook(repo, findings):
+def test_a_memory_file_that_a_host_with_hooks_imports(repo, findings):
     files = {"MEMORY.md": memory(fact("The sky is blue")), "CLAUDE.md": "# Shop\n@MEMORY.md\n"}
-    assert findings(files, rules=["loaded-raw"]) == []
-    hook = '{"hooks": {"SessionStart": [{"hooks": [{"command": "memfile hook claude"}]}]}}'
-    files = {".claude/settings.json": hook}
-    assert findings(files, rules=["loaded-raw"]) == ["loaded-raw MEMORY.md:1"]
-    files = {".memfile.toml": "instructions = true\n"}
     assert findings(files, rules=["loaded-raw"]) == ["loaded-raw CLAUDE.md:2"]
+    assert "run `memfile install claude`" in repo.run("lint").out
+    assert findings({}, "MEMORY.md", rules=["loaded-raw"]) == ["loaded-raw MEMORY.md:1"]
+    repo.run("install", "claude")
+    assert "the hook gives the memory" in repo.run("lint").out
+
+
+def test_a_host_without_hooks_may_read_the_memory_file(findings):
+    files = {"MEMORY.md": memory(), ".aider.conf.yml": "read: MEMORY.md\n"}
+    assert findings(files, rules=["loaded-raw"]) == []
 
 
 @pytest.fixture

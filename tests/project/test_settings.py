@@ -45,8 +45,6 @@ def test_a_budget_that_matches_no_file_is_named(repo):
 
 def test_advice_names_the_settings_file_in_use(repo):
     repo.commit({"pyproject.toml": IN_PYPROJECT, "MEMORY.md": memory()})
-    repo.commit({"AGENTS.md": GUIDE, "web/AGENTS.md": GUIDE})
-    assert "set `instructions = true` in pyproject.toml" in repo.run("lint").out
     assert "set in pyproject.toml" in repo.run("init", "--file", "notes.md").out
 
 
