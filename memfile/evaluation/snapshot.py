@@ -42,7 +42,7 @@ class Snapshot:
         original = _memory_in(project, self._shared)
         copier.copy(self._shared | original)
         repo = Scratch(self.root)
-        repo.start()
+        repo.init()
         self._memory = _memory_in(Project(self.root, repo, settings=self._settings), known=original)
         if not self._memory:
             raise project.no_memory()

@@ -19,7 +19,7 @@ from memfile.evaluation.shell import Shell
 from memfile.evaluation.snapshot import Snapshot
 from memfile.evaluation.tasks import Task
 from memfile.evaluation.usage import tokens_in
-from memfile.git.scratch import REDIRECTS
+from memfile.git.repo import LOCATION_VARIABLES
 from memfile.hosts.table import HOSTS
 
 
@@ -122,7 +122,7 @@ def temporary_folder() -> Iterator[Path]:
 
 def _environment(checkout: Path, copy: Path) -> dict[str, str]:
     """The caller's variables, with those that name the checkout turned to the copy."""
-    env = {name: value for name, value in os.environ.items() if name not in REDIRECTS}
+    env = {name: value for name, value in os.environ.items() if name not in LOCATION_VARIABLES}
     for name, value in env.items():
         if Path(value).is_absolute() and Path(os.path.realpath(value)) == checkout:
             env[name] = str(copy)

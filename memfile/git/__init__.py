@@ -1,4 +1,1 @@
-"""The only code that talks to git.
-
-`repo` and `trees` are on lint's path and run git directly; `log` and `commits` use GitPython.
-"""
+"""The only code that talks to git. `process` starts it, and `log` parses its history."""

@@ -1,10 +1,14 @@
-"""The ids that git gives to files."""
+"""File contents as git treats them: their ids, and merging them line by line."""
 
 import hashlib
+import os
 from collections.abc import Iterator
+from pathlib import Path
 
-from memfile.git.pipe import Pipe
+from memfile.git.process import Git, GitError, Pipe
 from memfile.git.repo import Repo
+
+_MOST_CONFLICTS = 127  # git's exit code counts them; a higher one is a failure
 
 
 def blob_id(data: bytes, algorithm: str = "sha1") -> str:
@@ -33,9 +37,33 @@ class Hasher:
         staged = self._repo.object(f":0:{path}")
         if staged and staged.id in likely_ids(data):
             return staged.id
-        return (self._reader.ask(f"./{path}\n") or b"").decode().strip()
+        return (self._reader.ask(_quoted(path)) or b"").decode().strip()
 
     def keep(self, path: str) -> None:
         """Store the file's content, unless the repository is read-only."""
-        if self._writer and self._writer.ask(f"./{path}\n") is None:
+        if self._writer and self._writer.ask(_quoted(path)) is None:
             self._writer = None
+
+
+def _quoted(path: str) -> str:
+    """The path as a line of git's input."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
+    return f'"./{path.translate(escapes)}"\n'
+
+
+def merge_lines(
+    base: bytes, ours: bytes, theirs: bytes, marker_size: int = 7
+) -> tuple[bytes, bool]:
+    """The merged content, and whether it is free of conflicts. This needs no repository."""
+    import tempfile
+
+    versions = {"ours": ours, "base": base, "theirs": theirs}
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = ["merge-file", "-p", f"--marker-size={marker_size}"]
+        for label, data in versions.items():
+            Path(folder, label).write_bytes(data)
+            arguments += ["-L", label, str(Path(folder, label))]
+        done = Git(Path.cwd(), dict(os.environ)).attempt(*arguments)
+    if not 0 <= done.returncode <= _MOST_CONFLICTS:
+        raise GitError("merge-file", os.fsdecode(done.stderr).replace(folder + os.sep, ""))
+    return done.stdout, done.returncode == 0

@@ -1,7 +1,6 @@
 """Making a commit of chosen file contents, without hooks and beside the user's staged work."""
 
 import os
-import tempfile
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,8 +8,8 @@ from pathlib import Path
 from memfile.errors import MemfileError
 from memfile.git import index
 from memfile.git.index import Entries, IndexEntry
-from memfile.git.log import git
-from memfile.git.repo import LOCK_SECONDS, NO_HOOKS, GitError, Repo
+from memfile.git.process import LOCK_SECONDS, NO_HOOKS, GitError
+from memfile.git.repo import Repo
 from memfile.git.trees import GitTree
 
 Contents = Mapping[str, bytes | None]  # None deletes the file
@@ -25,8 +24,8 @@ def check_ready(repo: Repo) -> None:
             raise MemfileError(f"{folder} is read-only, so no commit can be made.")
     _wait_for(repo.git_dir / "index.lock")
     try:
-        git(repo, "var", "GIT_AUTHOR_IDENT")
-        git(repo, "var", "GIT_COMMITTER_IDENT")
+        repo.run("var", "GIT_AUTHOR_IDENT")
+        repo.run("var", "GIT_COMMITTER_IDENT")
     except GitError:
         raise MemfileError("Git does not know who you are; set user.name and user.email.") from None
 
@@ -41,11 +40,9 @@ def _wait_for(lock: Path) -> None:
 
 def write_tree(repo: Repo, contents: Contents) -> str:
     """The id of a tree that is HEAD's with `contents` in it, built in a temporary index."""
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = repo.with_index(Path(folder, "index"))
-        scratch.write_index("read-tree", repo.head or "--empty")
+    with repo.temporary_index(repo.head) as scratch:
         index.write(scratch, store(repo, contents, index.read(scratch, contents)))
-        tree = scratch.write_index("write-tree").decode().strip()
+        tree = scratch.write_index("write-tree")
     for name, data in contents.items():
         if data is not None and repo.filters.apply_to(name):
             _check_filtered(GitTree(repo, tree), name, data)
@@ -72,7 +69,7 @@ def store(repo: Repo, contents: Contents, replaced: Entries) -> dict[str, IndexE
         # What was read from git unconverted goes back as it is, line ends included.
         is_unconverted = old and not repo.filters.apply_to(name)
         conversion = "--no-filters" if is_unconverted else f"--path={name}"
-        blob = repo.run("hash-object", "-w", "--stdin", conversion, stdin=data).decode().strip()
+        blob = repo.text("hash-object", "-w", "--stdin", conversion, stdin=data)
         entries[name] = old._replace(blob=blob) if old else IndexEntry("100644", blob)
     return entries
 
@@ -82,11 +79,8 @@ def create(repo: Repo, tree: str, message: str) -> str:
     options = ["-p", repo.head] if repo.head else []
     if repo.config("commit.gpgSign", "--type=bool") == "true":
         options.append("-S")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "message")
-        path.write_bytes(message.encode(errors="replace"))
-        encoding = ("-c", "i18n.commitEncoding=UTF-8")
-        return git(repo, *encoding, "commit-tree", *options, "-F", str(path), tree)
+    command = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *options, tree)
+    return repo.text(*command, stdin=message.encode(errors="replace"))
 
 
 def advance_head(repo: Repo, commit: str, subject: str) -> None:
@@ -97,4 +91,4 @@ def advance_head(repo: Repo, commit: str, subject: str) -> None:
         *("-c", f"reftable.lockTimeout={milliseconds}"),
     )
     update = ("update-ref", "-m", f"memfile: {subject}", "HEAD", commit, repo.head or "")
-    git(repo, *NO_HOOKS, *patience, *update)
+    repo.run(*NO_HOOKS, *patience, *update)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from memfile.errors import MemfileError
-from memfile.git.repo import Repo, names
+from memfile.git.process import Git, literal, names
 
 
 class IndexEntry(NamedTuple):
@@ -18,12 +18,11 @@ class IndexEntry(NamedTuple):
 Entries = Mapping[str, IndexEntry | None]  # None where the index has no such file
 
 
-def read(repo: Repo, paths: Iterable[str]) -> dict[str, IndexEntry | None]:
+def read(git: Git, paths: Iterable[str]) -> dict[str, IndexEntry | None]:
     entries: dict[str, IndexEntry | None] = dict.fromkeys(paths)
     if not entries:
         return entries
-    specs = [f":(literal){path}" for path in entries]
-    for row in names(repo.run("ls-files", "--stage", "-v", "-z", "--", *specs)):
+    for row in names(git.run("ls-files", "--stage", "-v", "-z", "--", *map(literal, entries))):
         details, _, path = row.partition("\t")
         tag, mode, blob, stage = details.split()
         if stage != "0":
@@ -33,16 +32,18 @@ def read(repo: Repo, paths: Iterable[str]) -> dict[str, IndexEntry | None]:
     return entries
 
 
-def write(repo: Repo, entries: Entries) -> None:
+def write(git: Git, entries: Entries) -> None:
     """Set all the entries in one step, then the flags that git clears in doing so."""
     if not entries:
         return
-    present = {path: entry for path, entry in entries.items() if entry}
-    rows = [f"{entry.mode} {entry.blob}\t{path}\0" for path, entry in present.items()]
-    rows += [f"0 {repo.null_id}\t{path}\0" for path in entries if path not in present]
-    repo.write_index("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
-    for path, entry in present.items():
-        if entry.skip_worktree:
-            repo.write_index("update-index", "--skip-worktree", "--", path)
-        if entry.assume_unchanged:
-            repo.write_index("update-index", "--assume-unchanged", "--", path)
+    null_id = "0" * len(git.text("hash-object", "--stdin"))  # as long as this repository's ids
+    rows = []
+    for path, entry in entries.items():
+        mode, blob, *_ = entry or IndexEntry("0", null_id)
+        rows.append(f"{mode} {blob}\t{path}\0")
+    git.write_index("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
+    for path, entry in entries.items():
+        if entry and entry.skip_worktree:
+            git.write_index("update-index", "--skip-worktree", "--", path)
+        if entry and entry.assume_unchanged:
+            git.write_index("update-index", "--assume-unchanged", "--", path)

@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 
 from memfile.errors import MemfileError
 from memfile.git import index
+from memfile.git.blobs import merge_lines
 from memfile.git.index import IndexEntry
 from memfile.git.repo import GitError, Repo
-from memfile.git.text import merge_lines
 from memfile.system import disk
 
 _VERSION = 1

@@ -1,22 +1,20 @@
-"""History: commits, their trailers and signatures, and the branches around them."""
+"""History: commits and the files that they change, their signatures, and branches."""
 
 import os
-import tempfile
-from collections.abc import Iterable, Sequence
-from datetime import date
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memfile.git.repo import PLAIN_LOG, GitError, Repo
+from memfile.git.process import Git, fits_on_a_line, literal, names
 
-try:
-    from git import Git, GitCommandError
-except ImportError as error:  # GitPython runs git as it is imported
-    raise GitError("version", str(error)) from None
+# Settings of the user's that would change what `git log` and `git diff` print.
+PLAIN_OUTPUT = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-abbrev")
+PLAIN_LOG = (*PLAIN_OUTPUT, "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--root")
+RAW = ("--raw", "--ignore-submodules=none")
 
-_FORMAT = "%x00".join(
-    ["%H", "%P", "%as", "%an", "%ae", "%cn", "%ce", "%(trailers:only,unfold)", "%B"]
-)
+_FORMAT = "%H%x00%P%x00%aI%x00%cs%x00%an%x00%ae%x00%cn%x00%ce%x00%(trailers:only,unfold)%x00%B"
 _FIELDS = _FORMAT.count("%x00") + 1
 
 
@@ -28,14 +26,39 @@ class Identity(NamedTuple):
         return f"{self.name} <{self.email}>"
 
 
+class Change(NamedTuple):
+    """One file in a diff. An id is None on the side that has no such file."""
+
+    status: str  # git's letter: A, M, D, T, U, or with `-M` also R
+    path: str
+    mode: str
+    blob: str | None
+    old_path: str
+    old_blob: str | None
+
+
 class Commit(NamedTuple):
     id: str
     parents: list[str]
-    day: date
+    author_date: str  # in ISO 8601, with the time
+    commit_day: str
     author: Identity
     committer: Identity
     trailer_block: str
     message: str
+    changes: list[Change]  # filled if the selection has `RAW`
+
+    @property
+    def day(self) -> date:
+        return date.fromisoformat(self.author_date[:10])
+
+    @property
+    def time(self) -> float:
+        return datetime.fromisoformat(self.author_date).timestamp()
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
 
     def trailers(self, key: str) -> list[str]:
         """The values of a trailer, where git itself reads it as one."""
@@ -43,76 +66,91 @@ class Commit(NamedTuple):
         return [value.strip() for name, _, value in pairs if name.lower() == key.lower()]
 
 
-def git(repo: Repo, *args: str, ok: tuple[int, ...] = (), **env: str) -> str:
-    """Git's output, through GitPython. An exit code in `ok` gives an empty string."""
-    # GitPython passes on this process's variables, and cannot unset one. So those that point at
-    # another repository are pointed at this one.
-    inherited = {name: path for name, path in repo.locations.items() if name in os.environ}
-    try:
-        return str(Git(repo.root).execute(["git", *args], env=repo.env | inherited | env))
-    except GitCommandError as error:
-        if error.status in ok:
-            return ""
-        command = next(arg for arg in args if arg.replace("-", "").isalpha() and arg[0] != "-")
-        stderr = error.stderr.strip().removeprefix("stderr: '").rstrip("'")
-        raise GitError(command, stderr) from None
+def commits(
+    git: Git, *selection: str, paths: Iterable[str] = (), globs: Iterable[str] = ()
+) -> list[Commit]:
+    """The commits that `git log` selects, by default children before their parents.
 
-
-def commits(repo: Repo, *selection: str) -> list[Commit]:
-    """The commits that `git log` selects, children before their parents."""
-    layout = ("-z", "--date-order", f"--format={_FORMAT}", *PLAIN_LOG)
-    items = git(repo, "-c", "trailer.separators=:", "log", *layout, *selection).split("\0")
-    starts = range(0, len(items) - _FIELDS + 1, _FIELDS)
-    return [_commit_from(items[start : start + _FIELDS]) for start in starts]
-
-
-def _commit_from(fields: list[str]) -> Commit:
-    commit_id, parents, day, *people, trailers, message = fields
-    author, committer = Identity(*people[:2]), Identity(*people[2:])
-    return Commit(
-        commit_id, parents.split(), date.fromisoformat(day), author, committer, trailers, message
-    )
-
-
-def touched(
-    repo: Repo, span: Sequence[str], globs: Iterable[str], paths: Iterable[str]
-) -> dict[str, set[str]]:
-    """For each commit in `span`, which of these files differ from any of its parents'."""
-    specs = [*(f":(glob){glob}" for glob in globs), *(f":(literal){path}" for path in paths)]
-    options = ("--full-history", "--diff-merges=separate", "--no-renames", "--no-follow")
-    layout = ("-z", "--name-only", "--format=%x01%H", *PLAIN_LOG)
-    output = git(repo, "log", *layout, *options, *span, "--", *specs)
-    found: dict[str, set[str]] = {}
-    for record in output.split("\x01")[1:]:
-        commit, _, listed = record.partition("\0")
-        files = filter(None, listed.lstrip("\n").split("\0"))
-        found.setdefault(commit.strip(), set()).update(files)
+    `selection` is options and revisions. `paths` and `globs` may be any number of any names.
+    """
+    # A command line has a limit, so it takes only the names that standard input cannot.
+    lines = ["--"]
+    arguments = [word for word in selection if word != "--"]
+    arguments.append("--")
+    for spec in [*map(literal, paths), *(f":(glob){glob}" for glob in globs)]:
+        if fits_on_a_line(spec):
+            lines.append(spec)
+        else:
+            arguments.append(spec)
+    layout = ("-z", f"--format={_FORMAT}", "--date-order", "--no-renames", "--no-follow")
+    command = ("-c", "trailer.separators=:", "log", "--stdin", *layout, *PLAIN_LOG, *arguments)
+    items = iter(names(git.run(*command, stdin=os.fsencode("\n".join(lines) + "\n"))))
+    found: list[Commit] = []
+    for item in items:
+        if item.lstrip().startswith(":"):
+            found[-1].changes.append(_change(item, items))
+            continue
+        parents, authored, day, *people, trailers, message = islice(items, _FIELDS - 1)
+        author, committer = Identity(*people[:2]), Identity(*people[2:])
+        found.append(
+            Commit(item, parents.split(), authored, day, author, committer, trailers, message, [])
+        )
     return found
 
 
-def merge_base(repo: Repo, *commit_ids: str) -> str | None:
-    return git(repo, "merge-base", "--octopus", *commit_ids, ok=(1,)) or None
+def parse_changes(output: bytes) -> list[Change]:
+    """The files in what a diff command printed with `--raw -z`."""
+    items = iter(names(output))
+    return [_change(item, items) for item in items]
 
 
-def fork_point(repo: Repo, commit: str, others: Sequence[str]) -> str | None:
+def _change(details: str, paths: Iterator[str]) -> Change:
+    _, mode, old_blob, blob, status = details.split()
+    old_path = path = next(paths)
+    if status[0] in "RC":
+        path = next(paths)
+    return Change(status[0], path, mode, _id(blob), old_path, _id(old_blob))
+
+
+def _id(object_id: str) -> str | None:
+    return object_id if object_id.strip("0") else None
+
+
+def touched(
+    git: Git, span: Sequence[str], globs: Iterable[str], paths: Iterable[str]
+) -> dict[str, set[str]]:
+    """For each commit in `span`, which of these files differ from any of its parents'."""
+    options = (*RAW, "--full-history", "--diff-merges=separate")
+    found: dict[str, set[str]] = {}
+    for commit in commits(git, *options, *span, paths=paths, globs=globs):
+        found.setdefault(commit.id, set()).update(change.path for change in commit.changes)
+    return found
+
+
+def merge_base(git: Git, *commit_ids: str) -> str | None:
+    return git.text("merge-base", "--octopus", *commit_ids, ok=(0, 1)) or None
+
+
+def fork_point(git: Git, commit: str, others: Sequence[str]) -> str | None:
     """The merge base of `commit` and a merge of all the `others`."""
-    return git(repo, "merge-base", commit, *others, ok=(1,)) or None
+    return git.text("merge-base", commit, *others, ok=(0, 1)) or None
 
 
-def symbolic_ref(repo: Repo, name: str) -> str | None:
+def symbolic_ref(git: Git, name: str) -> str | None:
     """The full name of the ref that `name` points to; None for a detached HEAD."""
-    return git(repo, "symbolic-ref", "--quiet", name, ok=(1,)) or None
+    return git.text("symbolic-ref", "--quiet", name, ok=(0, 1)) or None
 
 
-def signed_by(repo: Repo, signers: bytes, commit_ids: Sequence[str]) -> set[str]:
+def signed_by(git: Git, signers: bytes, commit_ids: Sequence[str]) -> set[str]:
     """The commits with a good SSH signature from a key in the allowed-signers file `signers`."""
+    import tempfile
+
     if not commit_ids:
         return set()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "allowed_signers")
         path.write_bytes(signers)
-        options = ("--no-walk", "--format=%H %G?", *PLAIN_LOG)
+        command = ("-c", f"gpg.ssh.allowedSignersFile={path}", "log", "--no-walk", *PLAIN_LOG)
         # An empty GnuPG home, so that no key from outside the list can vouch for a commit.
-        signers_file = ("-c", f"gpg.ssh.allowedSignersFile={path}")
-        output = git(repo, *signers_file, "log", *options, *commit_ids, GNUPGHOME=folder)
+        output = git.with_env(GNUPGHOME=folder).text(*command, "--format=%H %G?", *commit_ids)
     return {line.split()[0] for line in output.splitlines() if line.endswith(" G")}

@@ -1,58 +1,48 @@
-"""A repository, and the quick reads that lint needs from it."""
+"""A repository: finding it, its state, and its files at any commit."""
 
 import os
-import re
-import signal
-import subprocess
-import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memfile.errors import MemfileError
-from memfile.git.environment import LOCATION_VARIABLES, PATH_VARIABLES, STEADY
-from memfile.git.pipe import Pipe
-from memfile.system.disk import MAX_BYTES
+from memfile.git import log
+from memfile.git.log import PLAIN_LOG as PLAIN_LOG
+from memfile.git.objects import Filters, GitObject, Objects
+from memfile.git.process import Git, Pipe, UnreadableError
+from memfile.git.process import GitError as GitError
+from memfile.git.process import names as names
 
-if TYPE_CHECKING:
-    from memfile.git.filters import Filters
+LINK = "120000"
+SUBMODULE = "160000"
+# Git sets these for a hook. They describe the hook's repository, and no other.
+LOCATION_VARIABLES = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+)
 
-_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # in a partial clone
-NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
-LOCK_SECONDS = 3  # an editor's `git status` holds the index for less
-# Settings of the user's that would change what `git log` and `git diff` print.
-PLAIN_OUTPUT = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-abbrev")
-PLAIN_LOG = (*PLAIN_OUTPUT, "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--root")
-
+_SAME_FOR_EVERY_USER = {
+    "LC_ALL": "C",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "0",
+    "GIT_GLOB_PATHSPECS": "0",
+    "GIT_NOGLOB_PATHSPECS": "0",
+    "GIT_ICASE_PATHSPECS": "0",
+}
+_PLACES = ("--show-toplevel", "--git-dir", "--git-common-dir")
 _OPERATION_FILES = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
 _OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
-_SUBMODULE = b"160000"
-_MOST_KEPT = 200  # files
-_LARGEST_KEPT = 2**16  # bytes
-
-
-class GitError(MemfileError):
-    """Git could not answer. That is never the same as an empty answer."""
-
-    def __init__(self, command: str, stderr: str | bytes) -> None:
-        lines = os.fsdecode(stderr).strip().splitlines() or ["it gave no reason"]
-        failed_fetches = [line for line in lines if "from promisor remote" in line]
-        errors = [line for line in lines if line.startswith(("fatal:", "error:"))]
-        cause = (failed_fetches or errors or lines)[0]
-        self.cause = cause.split(": ", 1)[-1].rstrip(".")
-        super().__init__(f"git {command} failed: {self.cause}.")
-
-
-class UnreadableError(GitError):
-    """Git lists a file, and cannot give its content."""
-
-    def __init__(self, path: str, commit: str | None, cause: str = "") -> None:
-        self.cause = cause or "this clone lacks it, and git could not fetch it"
-        version = f"{path} as of {commit[:10]}" if commit else f"Git's copy of {path}"
-        MemfileError.__init__(self, f"{version} cannot be read: {self.cause}.")
+_RENAMES_ONLY = ("--no-commit-id", "-r", "-z", "-M", "--diff-filter=R")
+_END = "\x01no such commit\n"  # diff-tree echoes a line that names none
 
 
 @contextmanager
@@ -66,20 +56,15 @@ def ignoring_bad_content() -> Iterator[None]:
         pass
 
 
-class GitObject(NamedTuple):
-    id: str
-    kind: str
-    data: bytes
+def without_location(env: dict[str, str]) -> dict[str, str]:
+    """The environment for running git in another repository."""
+    return {name: value for name, value in env.items() if name not in LOCATION_VARIABLES}
 
-    def entry(self, name: str) -> tuple[bytes, str] | None:
-        """The mode and id of what a tree has under this name."""
-        if self.kind != "tree" or os.fsencode(f" {name}\0") not in self.data:
-            return None
-        row = rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(self.id) // 2)
-        for mode, listed, object_id in re.findall(row, self.data):
-            if listed == os.fsencode(name):
-                return mode, object_id.hex()
-        return None
+
+def folders_above(path: str) -> Iterator[str]:
+    """`a/b`, then `a`, for `a/b/c`."""
+    while path := path.rpartition("/")[0]:
+        yield path
 
 
 class CommittedFile(NamedTuple):
@@ -91,192 +76,63 @@ class CommittedFile(NamedTuple):
     blob: str | None
 
 
-def names(output: bytes) -> list[str]:
-    """The items of git's NUL-separated output."""
-    return os.fsdecode(output).split("\0")[:-1]
+class Repo(Git):
+    """It remembers what it has read; `reopened` starts afresh."""
 
-
-class Repo:
     def __init__(self, root: Path, git_dir: Path, common_dir: Path, env: dict[str, str]) -> None:
-        self.root = root
+        super().__init__(root, env)
         self.git_dir = git_dir
         self.common_dir = common_dir
-        self.env = env
+        # It exists while a transaction is under way, or after one was interrupted.
+        self.journal_path = git_dir / "memfile-journal.json"
         self.uses_cache = True
+        self.filters = Filters(self)
+        self._objects = Objects(self)
+        self._ignore = Pipe(self, "check-ignore", "--stdin", "-z", "-v", "-n")
+        self._diff = Pipe(self, "diff-tree", "--stdin", *_RENAMES_ONLY)
+        self._renames: dict[str, dict[str, str]] = {}
+        self._submodules: dict[str, Repo | None] = {}
         self._versions: dict[tuple[str, str], list[CommittedFile]] = {}
-        self._at_head: dict[str, GitObject] = {}  # lint reads each file there twice
 
     @classmethod
     def discover(cls, start: Path) -> "Repo | None":
         """The repository whose work tree holds the folder `start`."""
-        env = os.environ | STEADY
+        env = os.environ | _SAME_FOR_EVERY_USER
         if "GIT_DIR" in env or "GIT_INDEX_FILE" in env:
-            here = cls._ask(Path.cwd(), env)
+            here = _repo_around(Git(Path.cwd(), env))
             if here and start.is_relative_to(here.root):
-                return here._anchored()
-            env = {name: value for name, value in env.items() if name not in LOCATION_VARIABLES}
-        return cls._ask(start, env)
+                return here
+            env = without_location(env)
+        return _repo_around(Git(start, env))
 
-    @classmethod
-    def _ask(cls, folder: Path, env: dict[str, str]) -> "Repo | None":
-        command = ["git", "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"]
-        try:
-            done = subprocess.run(command, cwd=folder, env=env, capture_output=True, check=False)
-        except FileNotFoundError:  # git is not installed
-            return None
-        if done.returncode == 0:
-            paths = [(folder / os.fsdecode(line)).resolve() for line in done.stdout.splitlines()]
-            root, git_dir, common_dir = paths
-            return cls(root, git_dir, common_dir, env)
-        if b"not a git repository" in done.stderr or b"in a work tree" in done.stderr:
-            return None
-        raise GitError("rev-parse", done.stderr)
-
-    def _anchored(self) -> "Repo":
-        """The same with absolute paths in its environment, as its commands run at the root."""
-        given = {name: path for name, path in self.locations.items() if name in self.env}
-        return Repo(self.root, self.git_dir, self.common_dir, self.env | given)
-
-    @property
-    def locations(self) -> dict[str, str]:
-        """The values that git's location variables have, or would have, for this repository."""
-        index = self.root / self.env.get("GIT_INDEX_FILE", self.git_dir / "index")
-        paths = (self.git_dir, self.root, index, self.common_dir)
-        return dict(zip(PATH_VARIABLES, map(str, paths), strict=True))
-
-    def reopened(self) -> "Repo":
-        """The same repository, with nothing remembered about it."""
-        return Repo(self.root, self.git_dir, self.common_dir, self.env)
+    def reopened(self, **variables: str) -> "Repo":
+        return Repo(self.root, self.git_dir, self.common_dir, self.env | variables)
 
     def offline(self) -> "Repo":
         """The same repository, in which git fetches nothing that a partial clone lacks."""
-        return Repo(self.root, self.git_dir, self.common_dir, self.env | _NO_FETCH)
+        return self.reopened(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="")
 
     def with_index(self, path: Path) -> "Repo":
-        env = self.env | {"GIT_INDEX_FILE": str(path)}
-        return Repo(self.root, self.git_dir, self.common_dir, env)
+        return self.reopened(GIT_INDEX_FILE=str(path))
 
-    @property
-    def journal_path(self) -> Path:
-        """The file that exists while a transaction is under way, or after it was interrupted."""
-        return self.git_dir / "memfile-journal.json"
+    def submodule(self, path: str, commit: str) -> "Repo | None":
+        """The repository of the submodule at `path`, if it is here and has this commit."""
+        if path not in self._submodules:
+            self._submodules[path] = self._open_submodule(path)
+        inner = self._submodules[path]
+        return inner if inner and inner.commit_id(commit) else None
 
-    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        """Run git, for a caller that needs its exit code or its warnings."""
-        return subprocess.run(
-            ["git", *args],
-            cwd=self.root,
-            env=self.env,
-            input=stdin,
-            capture_output=True,
-            check=False,
-        )
-
-    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-        """Git's output. An exit code outside `ok` raises GitError."""
-        done = self.attempt(*args, stdin=stdin)
-        if done.returncode == -signal.SIGINT:  # only the main thread is told of Ctrl-C
-            raise KeyboardInterrupt
-        if done.returncode not in ok:
-            raise GitError(args[0], done.stderr)
-        return done.stdout
-
-    def write_index(self, *args: str, stdin: bytes = b"") -> bytes:
-        """Run a command that locks the index, without hooks. Waits briefly for another's lock."""
-        deadline = time.monotonic() + LOCK_SECONDS
-        while True:
-            done = self.attempt(*NO_HOOKS, *args, stdin=stdin)
-            if done.returncode == 0:
-                return done.stdout
-            if b".lock': File exists" not in done.stderr or time.monotonic() > deadline:
-                raise GitError(args[0], done.stderr)
-            time.sleep(0.1)
-
-    def config(self, key: str, *options: str) -> str:
-        return os.fsdecode(self.run("config", *options, "--get", key, ok=(0, 1))).strip()
-
-    @cached_property
-    def filters(self) -> "Filters":
-        from memfile.git.filters import Filters
-
-        return Filters(self)
-
-    @cached_property
-    def null_id(self) -> str:
-        """The id that stands for no object; its length depends on the repository's hash."""
-        return "0" * len(self.head or self.run("hash-object", "--stdin").strip())
-
-    @cached_property
-    def _objects(self) -> Pipe:
-        return Pipe(self, "cat-file", "--batch")
-
-    def object(self, spec: str) -> GitObject | None:
-        """The object that `spec` names, such as `HEAD:MEMORY.md`, to one byte past the limit.
-
-        A file that a commit has, and whose blob cannot be had, raises UnreadableError.
-        """
-        commit, _, path = spec.partition(":")
-        found = self._at_head.get(spec) or self._read_object(spec)
-        if not found and commit and path and self.file_id(commit, path):
-            raise UnreadableError(path, commit)
-        if found and path and commit == self.head and len(found.data) <= _LARGEST_KEPT:
-            if len(self._at_head) >= _MOST_KEPT:
-                self._at_head.clear()
-            self._at_head[spec] = found
-        return found
-
-    def _read_object(self, spec: str) -> GitObject | None:
-        if "\n" in spec or "\0" in spec:
-            return None
-        header = self._objects.ask_line(f"{spec}\n") or self._objects.ask_line(f"{spec}\n")
-        if not header:
-            # Git gives up on a blob that it cannot fetch, and on `@{upstream}` where there is
-            # none. If it cannot answer an empty question either, the fault is not in the spec.
-            if not self._objects.ask_line("\n"):
-                raise GitError("cat-file", self.attempt("cat-file", "--batch").stderr)
-            return None
-        if not header.split()[-1].isdigit():
-            return None
-        object_id, kind, size = header.decode().split()
-        data = self._objects.read(int(size) + 1, keep=min(int(size), MAX_BYTES + 1))
-        if data is None:
-            raise GitError("cat-file", f"it stopped in the middle of {spec}")
-        return GitObject(object_id, kind, data)
-
-    def file_id(self, commit: str, path: str) -> str | None:
-        """The id of a file or folder in a commit. Its blob is not read, and so not fetched."""
-        folder, _, name = path.rpartition("/")
-        tree = self.object(f"{commit}:{folder}") if folder else self._root_tree(commit)
-        entry = tree.entry(name) if tree else None
-        return entry[1] if entry and entry[0] != _SUBMODULE else None
-
-    def _root_tree(self, commit: str) -> GitObject | None:
-        tree = self._read_object(f"{commit}^{{tree}}")
-        if not tree and self.commit_id(commit):
-            raise UnreadableError("The list of files", commit)
-        return tree
-
-    def blob(self, spec: str) -> bytes | None:
-        """A blob as git stores it. `file` undoes LFS and other filters."""
-        found = self.object(spec)
-        return found.data if found and found.kind == "blob" else None
-
-    def file(self, commit: str, path: str) -> bytes | None:
-        """A file's content in a commit; None if the commit has no such file."""
-        found = self.object(f"{commit}:{path}")
-        if not found or found.kind != "blob":
-            return None
-        return self.filters.content(found, path, commit)
-
-    def listed_file(self, blob: str, path: str, commit: str | None = None) -> bytes:
-        """The content of `blob`, which `commit` or else the index lists as `path`."""
-        found = self.object(blob)
-        if not found:
-            raise UnreadableError(path, commit)
-        return self.filters.content(found, path, commit)
+    def _open_submodule(self, path: str) -> "Repo | None":
+        env = without_location(self.env)
+        if os.path.exists(self.root / path / ".git"):  # noqa: PTH110
+            return _repo_around(Git(self.root / path, env))
+        kept = self.common_dir / "modules" / path  # after it was removed, or in another worktree
+        if os.path.exists(kept / "HEAD"):  # noqa: PTH110
+            return Repo(kept, kept, kept, env | {"GIT_DIR": ".", "GIT_WORK_TREE": "."})
+        return None
 
     def commit_id(self, ref: str) -> str | None:
-        found = self.object(f"{ref}^{{commit}}")
+        found = self._objects.read(f"{ref}^{{commit}}")
         return found.id if found else None
 
     @cached_property
@@ -287,9 +143,7 @@ class Repo:
     @property
     def parents(self) -> list[str]:
         """The parents that the next commit will have: several during a merge."""
-        merging = self.git_dir / "MERGE_HEAD"
-        others = merging.read_text().split() if merging.exists() else []
-        return [self.head, *others] if self.head else []
+        return [self.head, *_ids_in(self.git_dir / "MERGE_HEAD")] if self.head else []
 
     @property
     def operation(self) -> str | None:
@@ -306,53 +160,154 @@ class Repo:
     @cached_property
     def shallow(self) -> frozenset[str]:
         """The commits at which a shallow clone's history is cut off."""
-        boundary = self.common_dir / "shallow"
-        return frozenset(boundary.read_text().split() if boundary.exists() else ())
+        return frozenset(_ids_in(self.common_dir / "shallow"))
 
     @cached_property
     def is_partial(self) -> bool:
         return any(self.common_dir.glob("objects/pack/*.promisor"))
 
-    def versions(self, path: str, until: str = "HEAD") -> list[CommittedFile]:
-        """The committed versions of a file, newest first, followed through renames."""
-        if (path, until) not in self._versions:
-            self._versions[path, until] = self._log(path, until, "--follow")
-        return self._versions[path, until]
+    def is_ignored(self, path: str) -> bool:
+        answer = self._ignore.ask(f"./{path}\0", end=b"\0", times=4)
+        pattern = names(answer)[2] if answer else ""
+        return bool(pattern) and not pattern.startswith("!")
 
-    def versions_in(self, folder: str, until: str = "HEAD") -> list[CommittedFile]:
-        """The committed versions of all the files in a folder, newest first."""
-        return self._log(folder, until, "--no-follow", "--no-renames")
+    def object(self, spec: str) -> GitObject | None:
+        """The object that `spec` names, such as `HEAD:MEMORY.md`, to one byte past the limit.
+
+        A file that a commit has, and whose blob cannot be had, raises UnreadableError.
+        """
+        commit, _, path = spec.partition(":")
+        found = self._objects.read(spec)
+        if not found and commit and path and self.file_id(commit, path):
+            raise UnreadableError(path, commit)
+        return found
+
+    def file_id(self, commit: str, path: str) -> str | None:
+        """The id of a file or folder in a commit. Its blob is not read, and so not fetched."""
+        mode, object_id = self._entry(commit, path)
+        return None if mode == SUBMODULE else object_id or None
+
+    def _entry(self, commit: str, path: str) -> tuple[str, str]:
+        folder, _, name = path.rpartition("/")
+        tree = self.object(f"{commit}:{folder}")
+        if not (tree or folder) and self.commit_id(commit):
+            raise UnreadableError("The list of files", commit)
+        return (tree and tree.entry(name)) or ("", "")
+
+    def blob(self, spec: str) -> bytes | None:
+        """A blob as git stores it. `file` undoes LFS and other filters."""
+        found = self.object(spec)
+        return found.data if found and found.kind == "blob" else None
+
+    def file(self, commit: str, path: str) -> bytes | None:
+        """A file's content in a commit, or in a submodule as the commit has it; else None."""
+        if found := self.object(f"{commit}:{path}"):
+            return self.filters.content(found, path, commit) if found.kind == "blob" else None
+        for folder in folders_above(path):
+            mode, recorded = self._entry(commit, folder)
+            if mode == SUBMODULE and (inner := self.submodule(folder, recorded)):
+                return inner.file(recorded, path.removeprefix(f"{folder}/"))
+        return None
+
+    def listed_file(self, blob: str, path: str, commit: str | None = None) -> bytes:
+        """The content of `blob`, which `commit` or else the index lists as `path`."""
+        found = self.object(blob)
+        if not found:
+            raise UnreadableError(path, commit)
+        return self.filters.content(found, path, commit)
 
     def content(self, version: CommittedFile) -> bytes:
         if not version.blob:
             return b""
         return self.listed_file(version.blob, version.path, version.commit)
 
-    def _log(self, path: str, until: str, *options: str) -> list[CommittedFile]:
-        layout = ("--raw", "-z", "--topo-order", "--format=%x01%H %as", *PLAIN_LOG)
-        if not self.head:
-            return []
-        output = self.run("log", *options, *layout, until, "--", f":(literal){path}")
-        records = os.fsdecode(output).split("\x01")[1:]
-        return [version for record in records for version in _versions_in(record)]
+    @cached_property
+    def staged_changes(self) -> list[log.Change]:
+        """How the index differs from HEAD, with renames found."""
+        options = ("--cached", "-z", "-M", *log.RAW, *log.PLAIN_OUTPUT)
+        return log.parse_changes(self.run("diff", *options))
 
     @cached_property
     def staged_renames(self) -> dict[str, str]:
         """New path to old, for what the index renames."""
-        options = ("--cached", "-M", "--diff-filter=R", "--name-status", "-z", *PLAIN_OUTPUT)
-        items = names(self.run("diff", *options))
-        return dict(zip(items[2::3], items[1::3], strict=True))
+        return {one.path: one.old_path for one in self.staged_changes if one.status == "R"}
+
+    def renames(self, commit: str) -> dict[str, str]:
+        """Old path to new, for what a commit renamed. It takes the commit's full id."""
+        if commit not in self._renames:
+            answer = self._diff.ask(f"{commit}\n{_END}", end=_END.encode())
+            self._renames[commit] = {c.old_path: c.path for c in log.parse_changes(answer or b"")}
+        return self._renames[commit]
+
+    @cached_property
+    def deleted(self) -> dict[str, str]:
+        """Every path that a commit deleted or renamed, with the latest such commit."""
+        versions = self.history([], "--diff-filter=D", *self.parents)
+        return {version.path: version.commit for version in reversed(versions)}
+
+    def versions(self, path: str, until: str = "HEAD") -> list[CommittedFile]:
+        """The `history` of one file on every branch that leads to `until`, without the merges."""
+        if (path, until) not in self._versions:
+            self._versions[path, until] = self.history([path], "--full-history", until)
+        return self._versions[path, until]
+
+    def history(self, paths: Iterable[str], *selection: str) -> list[CommittedFile]:
+        """The committed versions of these files, under their earlier names too, newest first.
+
+        A folder stands for the files in it. `selection` is revisions and options for `git log`.
+        """
+        if not self.head:
+            return []
+        present = set(paths)
+        earlier: set[str] = set()
+        while True:
+            commits = log.commits(
+                self, *log.RAW, "--topo-order", *selection, paths=present | earlier
+            )
+            versions, old_names = self._follow_renames(commits, present, earlier - present)
+            if old_names <= present | earlier:
+                return versions
+            earlier |= old_names
+
+    def _follow_renames(
+        self, commits: Sequence[log.Commit], present: set[str], earlier: set[str]
+    ) -> tuple[list[CommittedFile], set[str]]:
+        """The versions and the old names. An old name counts only from its rename backward."""
+        versions = []
+        old_names: set[str] = set()
+        for commit in commits:
+            added = set()
+            for change in commit.changes:
+                if change.path in earlier and change.path not in old_names:
+                    continue
+                versions.append(CommittedFile(commit.id, commit.day, change.path, change.blob))
+                if change.status == "A" and (change.path in present or change.path in old_names):
+                    added.add(change.path)
+            if added:
+                renames = self.renames(commit.id)
+                old_names.update(old for old, new in renames.items() if new in added)
+        return versions, old_names
+
+    versions_in = versions  # RENAMED
 
 
-def _versions_in(record: str) -> Iterator[CommittedFile]:
-    """The files in one commit's part of `git log --raw -z`."""
-    heading, *rest = record.rstrip("\0\n").split("\0")
-    commit, day = heading.split()
-    items = iter(rest)
-    for change in items:
-        *_, blob, status = change.split()
-        path = next(items)
-        if status[0] in "RC":  # that was the old name
-            path = next(items)
-        is_deleted = not blob.strip("0")
-        yield CommittedFile(commit, date.fromisoformat(day), path, None if is_deleted else blob)
+def _ids_in(path: Path) -> list[str]:
+    return path.read_text().split() if path.exists() else []
+
+
+def _repo_around(git: Git) -> Repo | None:
+    try:
+        places = git.text("rev-parse", *_PLACES).split("\n")
+    except FileNotFoundError:  # git is not installed
+        return None
+    except GitError as error:
+        if "not a git repository" in error.cause or "in a work tree" in error.cause:
+            return None
+        raise
+    if len(places) != len(_PLACES):  # a folder's name has a line break
+        places = [git.text("rev-parse", option) for option in _PLACES]
+    root, git_dir, common_dir = ((git.root / place).resolve() for place in places)
+    # Commands will run at the root, where a relative path would lead elsewhere.
+    absolute = {"GIT_WORK_TREE": root, "GIT_DIR": git_dir, "GIT_COMMON_DIR": common_dir}
+    given = {name: str(path) for name, path in absolute.items() if name in git.env}
+    return Repo(root, git_dir, common_dir, git.env | given)

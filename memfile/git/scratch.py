@@ -6,17 +6,6 @@ from pathlib import Path
 
 from memfile.git.repo import Repo
 
-# Everything by which an environment can point git at another repository.
-REDIRECTS = (
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_WORK_TREE",
-)
 _IDENTITY = {"NAME": "memfile", "EMAIL": "memfile@example.invalid"}
 
 
@@ -30,7 +19,7 @@ class Scratch(Repo):
             env |= {f"GIT_{role}_{key}": value for key, value in _IDENTITY.items()}
         super().__init__(root, root / ".git", root / ".git", env)
 
-    def start(self) -> None:
+    def init(self) -> None:
         self.run("init", "--quiet", "--initial-branch=main")
         self.run("config", "gc.auto", "0")  # it would run on while the folder is being copied
         self.run("config", "maintenance.auto", "false")

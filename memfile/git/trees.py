@@ -7,24 +7,26 @@ import os
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memfile.git.repo import GitError, Repo, UnreadableError, names
+from memfile.git.process import GitError, UnreadableError, names
+from memfile.git.repo import LINK as LINK
+from memfile.git.repo import SUBMODULE, Repo, folders_above
 from memfile.system.disk import read_bytes
 
-LINK = "120000"
-_SUBMODULE = "160000"
-_UNREADABLE_FOLDER = r"could not open directory '(.*?)/?': "
+_UNREADABLE_FOLDER = r"(?s)could not open directory '(.*?)/?': "
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__", "site-packages", "venv"}
+_MOST_LINKS = 8
 
 
 def stays_inside(name: str) -> bool:
     """Whether `name`, read as text, is a path below the root and outside `.git`."""
-    parts = posixpath.normpath(name).split("/")
-    is_absolute = name.startswith("/") or name[1:2] == ":"
+    parts = posixpath.normpath(name.replace(os.sep, "/")).split("/")
+    is_absolute = not parts[0] or name[1:2] == ":"
     return not is_absolute and "\0" not in name and parts[0] != ".." and ".git" not in parts
 
 
@@ -35,35 +37,14 @@ def listing(paths: Iterable[str]) -> str:
 
 def under(folder: str) -> str:
     """The fragment of a `listing` that every file in the folder has."""
-    return f"\0/{folder}/" if folder else "\0"
+    return f"\0/{folder}/" if folder else "\0/"
 
 
 class Tree(ABC):
-    def paths_with(self, *fragments: str) -> list[str]:
-        """Those that hold one of these fragments of `listing`."""
-        present = [fragment for fragment in fragments if fragment in self.listing]
-        if not present:
-            return []
-        is_wanted = re.compile("|".join(map(re.escape, present))).search
-        return [path for path in self.paths if is_wanted(f"\0/{path}\0")]
-
-    def has(self, path: str) -> bool:
-        """Whether `paths` has this one."""
-        return path in self._path_set
-
-    @cached_property
-    def listing(self) -> str:
-        """`paths` as one text."""
-        return listing(self.paths)
-
-    @cached_property
-    def _path_set(self) -> frozenset[str]:
-        return frozenset(self.paths)
-
     @property
     @abstractmethod
     def paths(self) -> list[str]:
-        """Every file, but for those that git ignores."""
+        """Every file that git does not ignore, sorted. A submodule is listed as one file."""
 
     @abstractmethod
     def follow(self, name: str) -> str | None:
@@ -71,7 +52,168 @@ class Tree(ABC):
 
     @abstractmethod
     def read(self, name: str) -> bytes | None:
-        """A file's content; None where there is none. Nothing outside the root is read."""
+        """A file's content; None where there is none, but see `missing_submodule`.
+
+        Nothing outside the root is read.
+        """
+
+    def submodule_of(self, name: str) -> str | None:
+        """The submodule that `name` lies in, whether or not it has such a file."""
+        return None
+
+    def missing_submodule(self, name: str) -> str | None:
+        """A sentence, if `name` lies in a submodule whose files cannot be read here."""
+        return None
+
+    def has(self, name: str) -> bool:
+        """Whether `paths` has this one, or a submodule does."""
+        at = bisect_left(self.paths, name)
+        if name in self.paths[at : at + 1]:
+            return True
+        return bool(self.submodule_of(name)) and self.read(name) is not None
+
+    def paths_with(self, *fragments: str) -> list[str]:
+        """Those that hold one of these fragments of `listing`."""
+        found: set[str] = set()
+        for fragment in fragments:
+            found.update(self._search(fragment))
+        return sorted(found)
+
+    @cached_property
+    def listing(self) -> str:
+        """`paths` as one text."""
+        return listing(self.paths)
+
+    def _search(self, fragment: str) -> Iterator[str]:
+        if fragment.startswith("\0/") and not fragment.endswith("\0"):
+            prefix = fragment[2:]
+            first = bisect_left(self.paths, prefix)
+            yield from self.paths[first : bisect_left(self.paths, prefix + "\U0010ffff")]
+            return
+        text, end = self.listing, 0
+        while 0 <= (at := text.find(fragment, end)) < len(text) - 1:
+            start = text.rfind("\0", 0, at + 1)
+            end = text.find("\0", start + 1)
+            yield text[start + 2 : end]
+
+
+class EmptyTree(Tree):
+    """What there is before the first commit."""
+
+    @property
+    def paths(self) -> list[str]:
+        return []
+
+    def follow(self, name: str) -> str | None:
+        return name
+
+    def read(self, name: str) -> bytes | None:
+        return None
+
+
+class GitTree(Tree):
+    """The files of a commit or a tree object; with no `commit`, those of the index."""
+
+    def __init__(self, repo: Repo, commit: str | None = None) -> None:
+        self.repo = repo
+        self.commit = commit
+        self._submodules: dict[str, GitTree | None] = {}
+
+    @cached_property
+    def _listed(self) -> str:
+        """Git's rows: `mode kind id`, or in the index `tag mode id stage`, a tab and the name."""
+        if self.commit:
+            return self.repo.text("ls-tree", "-r", "-z", "--full-tree", self.commit)
+        return self.repo.text("ls-files", "--stage", "-v", "-z")
+
+    @cached_property
+    def _rows(self) -> dict[str, str]:
+        rows = {}
+        for row in self._listed.split("\0")[:-1]:
+            details, _, name = row.partition("\t")
+            rows[name] = details
+        return rows
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return sorted(self._rows)
+
+    @cached_property
+    def files(self) -> dict[str, tuple[str, str]]:
+        return {name: self.entry(name) for name in self._rows}
+
+    def entry(self, name: str) -> tuple[str, str]:
+        """A file's mode and object id, also inside a submodule; both empty where there is none."""
+        if name in self._rows:
+            columns = self._rows[name].split()
+            return columns[0 if self.commit else 1], columns[2]
+        inner, rest = self._inside_submodule(name)
+        return inner.entry(rest) if inner else ("", "")
+
+    @cached_property
+    def unwatched(self) -> frozenset[str]:
+        """The files that the index marks skip-worktree or assume-unchanged."""
+        return frozenset(re.findall(r"\0[Ssh] [^\t]*\t([^\0]*)", "\0" + self._listed))
+
+    def submodule_of(self, name: str) -> str | None:
+        for folder in folders_above(name):
+            if folder in self._rows and self.entry(folder)[0] == SUBMODULE:
+                return folder
+        return None
+
+    def missing_submodule(self, name: str) -> str | None:
+        folder = self.submodule_of(name)
+        if not folder:
+            return None
+        inner, rest = self._inside_submodule(name)
+        if inner and not inner.missing_submodule(rest):
+            return None
+        return (
+            f"{name} is in the submodule {folder}, whose commit {self.entry(folder)[1][:10]} is "
+            "not here in full. Run `git submodule update --init --recursive`, and "
+            "`git submodule foreach --recursive git fetch` for an older commit."
+        )
+
+    def _inside_submodule(self, name: str) -> "tuple[GitTree | None, str]":
+        """The tree of the submodule that holds `name`, and the file's name there."""
+        folder = self.submodule_of(name)
+        if not folder:
+            return None, name
+        if folder not in self._submodules:
+            commit = self.entry(folder)[1]
+            inner = self.repo.submodule(folder, commit)
+            self._submodules[folder] = GitTree(inner, commit) if inner else None
+        return self._submodules[folder], name.removeprefix(f"{folder}/")
+
+    def follow(self, name: str) -> str | None:
+        for _ in range(_MOST_LINKS):
+            if not stays_inside(name):
+                return None
+            name = posixpath.normpath(name)
+            link = next((n for n in (name, *folders_above(name)) if self.entry(n)[0] == LINK), None)
+            if not link:
+                return name
+            target = os.fsdecode(self._content(link) or b"")
+            name = posixpath.join(posixpath.dirname(link), target) + name.removeprefix(link)
+        return None
+
+    def read(self, name: str) -> bytes | None:
+        target = self.follow(name)
+        return self._content(target) if target else None
+
+    def _content(self, name: str) -> bytes | None:
+        inner, rest = self._inside_submodule(name)
+        if inner:
+            return inner._content(rest)
+        mode, blob = self.entry(name)
+        if mode in ("", SUBMODULE):
+            return None
+        if mode != LINK:
+            return self.repo.listed_file(blob, name, self.commit)
+        target = self.repo.blob(blob)  # no filter applies to a link
+        if target is None:
+            raise UnreadableError(name, self.commit)
+        return target
 
 
 class _Listing(NamedTuple):
@@ -81,9 +223,12 @@ class _Listing(NamedTuple):
 
 
 class WorkingTree(Tree):
+    """The files on disk. One that git was told to leave off the disk is read from the index."""
+
     def __init__(self, root: Path, repo: Repo | None) -> None:
         self.root = root
         self.repo = repo
+        self.index = GitTree(repo) if repo else None
         self._prefix = os.path.join(root, "")  # noqa: PTH118
 
     @property
@@ -101,129 +246,79 @@ class WorkingTree(Tree):
 
     @cached_property
     def _found(self) -> _Listing:
-        if not self.repo:
+        if not self.index:
             return self._walk()
-        done = self.repo.attempt("ls-files", "-z", "-t", "-c", "-d", "-o", "--exclude-standard")
+        done = self.index.repo.attempt("ls-files", "-z", "-t", "-d", "-o", "--exclude-standard")
         if done.returncode:
             raise GitError("ls-files", done.stderr)
-        tagged = [(item[0], item[2:]) for item in names(done.stdout)]
-        # Git also calls a file removed when it may not look into the folder.
-        removed = {name for tag, name in tagged if tag == "R" and self._is_gone(name)}
-        files = {name for _, name in tagged} - removed
-        untracked = [name for tag, name in tagged if tag == "?"]
-        unreadable = re.findall(_UNREADABLE_FOLDER, os.fsdecode(done.stderr)) if done.stderr else []
-        return _Listing(sorted(files), untracked, unreadable)
+        untracked, removed = [], set()
+        for item in names(done.stdout):
+            tag, name = item[0], item[2:]
+            if tag == "?":
+                untracked.append(name)
+            elif self._is_gone(name) and name not in self.index.unwatched:
+                removed.add(name)
+        tracked = [name for name in self.index.paths if name not in removed]
+        unreadable = re.findall(_UNREADABLE_FOLDER, os.fsdecode(done.stderr))
+        return _Listing(sorted(tracked + untracked), untracked, unreadable)
 
     def _is_gone(self, name: str) -> bool:
+        """Git also calls a file removed when it may not look into the folder."""
         try:
             os.lstat(self._prefix + name)
-        except PermissionError:
-            return False
-        except OSError:
-            pass
+        except OSError as error:
+            return not isinstance(error, PermissionError)
         return True
-
-    @cached_property
-    def _left_out(self) -> set[str]:
-        """The files that a sparse checkout keeps off the disk."""
-        if not (self.repo and (self.repo.git_dir / "info/sparse-checkout").exists()):
-            return set()
-        return {item[2:] for item in names(self.repo.run("ls-files", "-z", "-t")) if item[0] == "S"}
 
     def _walk(self) -> _Listing:
         found: list[str] = []
         errors: list[OSError] = []
         for folder, folders, files in os.walk(self.root, onerror=errors.append):
             folders[:] = [f for f in folders if f not in _SKIPPED_FOLDERS and f[0] != "."]
-            prefix = Path(folder).relative_to(self.root).as_posix()
-            found += [file if prefix == "." else f"{prefix}/{file}" for file in files]
-        unreadable = [Path(error.filename).relative_to(self.root).as_posix() for error in errors]
+            found += [self._name_of(folder + os.sep + file) for file in files]
+        unreadable = [self._name_of(error.filename) for error in errors]
         return _Listing(sorted(found), [], sorted(unreadable))
+
+    def _name_of(self, path: str) -> str:
+        return path.removeprefix(self._prefix).replace(os.sep, "/")
+
+    def submodule_of(self, name: str) -> str | None:
+        return self.index.submodule_of(name) if self.index else None
+
+    def missing_submodule(self, name: str) -> str | None:
+        folder = self.submodule_of(name)
+        if not folder or not self.has(folder) or self.read(name) is not None:
+            return None
+        inner = Repo.discover(self.root / folder) if (self.root / folder).is_dir() else None
+        if inner and inner.root == self.root / folder:
+            rest = name.removeprefix(f"{folder}/")
+            if not WorkingTree(inner.root, inner).missing_submodule(rest):
+                return None
+        return (
+            f"{name} is in the submodule {folder}, which is not checked out in full. "
+            "Run `git submodule update --init --recursive`."
+        )
 
     def follow(self, name: str) -> str | None:
         if not stays_inside(name):
             return None
-        if _is_plain(self._prefix, name):
+        if self._has_no_link(name):
             return name
         real = os.path.realpath(self._prefix + name)
-        inside = real.removeprefix(self._prefix).replace(os.sep, "/")
+        inside = self._name_of(real)
         return inside if real.startswith(self._prefix) and stays_inside(inside) else None
 
-    def read(self, name: str) -> bytes | None:
-        target = self.follow(name)
-        too_long = len(os.fsencode(name)) > 255 and not os.path.exists(self._prefix + name)  # noqa: PTH110
-        data = None if target is None or too_long else read_bytes(self.root / target)
-        if data is None and self.repo and target and target in self._left_out:
-            return self.repo.listed_file(f":0:{target}", target)
-        return data
-
-
-def _is_plain(root: str, name: str) -> bool:
-    """Whether `realpath` would leave `name` as it is, found without looking above the root."""
-    if os.name != "posix" or name == "." or name != posixpath.normpath(name):
-        return False
-    while name and not os.path.islink(root + name):  # noqa: PTH114
-        name = name.rpartition("/")[0]
-    return not name
-
-
-class GitTree(Tree):
-    """The files of a commit or a tree object; with no `commit`, those of the index."""
-
-    def __init__(self, repo: Repo, commit: str | None = None) -> None:
-        self.repo = repo
-        self.commit = commit
-
-    @cached_property
-    def files(self) -> dict[str, tuple[str, str]]:
-        """Each file's mode and object id."""
-        if self.commit:
-            rows = names(self.repo.run("ls-tree", "-r", "-z", "--full-tree", self.commit))
-        else:
-            rows = names(self.repo.run("ls-files", "--stage", "-z"))
-        id_column = 2 if self.commit else 1
-        files = {}
-        for row in rows:
-            details, _, name = row.partition("\t")
-            columns = details.split()
-            files[name] = columns[0], columns[id_column]
-        return files
-
-    @cached_property
-    def paths(self) -> list[str]:
-        return list(self.files)
-
-    def follow(self, name: str) -> str | None:
-        for _ in range(8):
-            if not stays_inside(name):
-                return None
-            name = posixpath.normpath(name)
-            mode, blob = self.files.get(name, ("", ""))
-            if mode != LINK:
-                return name
-            target = self.repo.blob(blob)
-            if target is None:
-                raise UnreadableError(name, self.commit)
-            name = posixpath.join(posixpath.dirname(name), os.fsdecode(target))
-        return None
+    def _has_no_link(self, name: str) -> bool:
+        """Whether `realpath` would leave `name` as it is, found without looking above the root."""
+        if os.name != "posix" or name == "." or name != posixpath.normpath(name):
+            return False
+        return not any(os.path.islink(self._prefix + n) for n in (name, *folders_above(name)))  # noqa: PTH114
 
     def read(self, name: str) -> bytes | None:
         target = self.follow(name)
-        if target not in self.files:
+        if target is None:
             return None
-        mode, blob = self.files[target]
-        return None if mode == _SUBMODULE else self.repo.listed_file(blob, target, self.commit)
-
-
-class EmptyTree(Tree):
-    """What there is before the first commit."""
-
-    @property
-    def paths(self) -> list[str]:
-        return []
-
-    def follow(self, name: str) -> str | None:
-        return name
-
-    def read(self, name: str) -> bytes | None:
-        return None
+        data = read_bytes(self.root / target)
+        if data is None and self.index and target in self.index.unwatched:
+            return self.index.read(target)
+        return data
