@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from memfile.detect import Hit
-from memfile.detect.wording import amended, headings, tasks, transient
+from memfile.detect.wording import amended, headings, transient
 from memfile.detect.wording.prose import Patterns
 from memfile.display import shorten
 from memfile.document import Document, Entry
@@ -55,7 +55,7 @@ def _on_statement(entry: Entry) -> Remark | None:
     if has_a_cue and (hit := amended.narration(entry.text)):
         return Remark(entry, "history", hit)
     if has_a_cue and (hit := transient.find(entry.text)):
-        is_a_step = hit.what == tasks.TASK and _is_in_a_procedure(entry)
+        is_a_step = hit.what == transient.TASK and _is_in_a_procedure(entry)
         return None if is_a_step else Remark(entry, "transient", hit)
     if entry.section and any(map(headings.tracks_work, entry.group)):
         return Remark(entry, "transient", None)

@@ -1,25 +1,27 @@
-"""What `expire` did, or would do."""
+"""What `expire` did or would do, and what it shows before each question."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from memfile.display import plural, shorten
-from memfile.edit.due import Action, Due, Expiry
+from memfile.display import mask, plural, shorten
+from memfile.edit.expire import Action, Due, Expiry
 from memfile.edit.suspect_lines import SuspectLine
 from memfile.lint import unread
 from memfile.report import github, markdown
-from memfile.report.terminal import say, tell, write
-from memfile.sources import State
+from memfile.report.terminal import Line, columns, say, tell, write
+from memfile.sources import Drift
 
 _VERBS: dict[Action, tuple[str, str]] = {
     "removed": ("Removed", "Would remove"),
     "renewed": ("Renewed, as the source is unchanged:", "Would renew, as the source is unchanged:"),
     "confirmed": ("Confirmed", "Would confirm"),
     "replaced": ("Replaced", "Would replace"),
-    "kept": ("Skipped", "Skipped"),
+    "kept": ("Kept", "Would keep"),
 }
 _SUSPECTS = "Instructions most likely to be stale"
 _SUSPECTS_ADVICE = "They stay until a person removes them; `memfile expire -i` asks about each."
+_KEPT_ADVICE = "These stay until a person decides: `memfile expire -i` asks about each."
+_FRAME = 4  # the columns that a card's border takes
 _ALL_LISTED = "`memfile expire --dry-run` lists them all"
 
 
@@ -42,33 +44,107 @@ class ExpiryView(NamedTuple):
         }
 
     def print_text(self) -> None:
-        _print_text(self.expiry, self.dry_run)
+        expiry = self.expiry
+        for heading, items in self._outcomes():
+            say((heading, "bold"))
+            for item in items:
+                _print_due(item)
+        if expiry.having("removed") and not self.dry_run:
+            say(("`memfile restore ID` brings one back.", "dim"))
+        if expiry.having("kept"):
+            say((_KEPT_ADVICE, "dim"))
+        if expiry.suspects:
+            say()
+            say((_SUSPECTS, "bold"))
+            for line in expiry.suspects:
+                say(
+                    (f"  {_place_of(line)}", "cyan"), f"  {shorten(line.entry.text, 100)}", indent=4
+                )
+                say((f"    {' '.join(_reasons_for(line))}", "dim"))
+            say((_SUSPECTS_ADVICE, "dim"))
+        for gap in self._gaps():
+            say((gap, "yellow"))
+        if expiry.commit:
+            say(f"Committed as {expiry.commit[:7]}.")
 
     def print_markdown(self) -> None:
-        write(_as_markdown(self.expiry, self.dry_run) + "\n")
+        """The body of the weekly pull request: what needs a person, then what does not."""
+        expiry = self.expiry
+        page = markdown.Writer(github.MAX_BODY)
+        page.add("## Memory expiry", "")
+        for heading, items in self._outcomes():
+            count = f": {len(items)}" if items is expiry.soon else ""
+            page.add(f"- **{markdown.text(heading)}{count}**")
+        page.add_each(self._gaps(), lambda gap: [f"- {markdown.text(gap)}"], _ALL_LISTED)
 
+        everything = [*expiry.due, *expiry.soon]
+        if needy := sorted((item for item in everything if item.need), key=Due.urgency):
+            advice = f"`memfile expire -i --within {expiry.soon_days}` asks about each."
+            if any(item.action == "removed" for item in needy):
+                advice += (
+                    " To keep one that is removed: `memfile restore ID`, then `memfile confirm ID`."
+                )
+            page.add("", f"### Needs a person ({len(needy)})", "", advice)
+            self._add_table(page, needy)
+        if expiry.suspects:
+            page.add("", f"### {_SUSPECTS}", "", _SUSPECTS_ADVICE)
+            page.add("", *markdown.table_head("Place", "Line", "Why"))
+            page.add_each(expiry.suspects, _suspect_row, _ALL_LISTED)
+        if routine := [item for item in everything if not item.need]:
+            page.add("", f"### Routine ({len(routine)})")
+            if any(item.action == "removed" for item in routine):
+                page.add("", "`memfile restore ID` brings back one that is removed.")
+            self._add_table(page, routine)
+        write(f"{page}\n")
 
-def tell_not_committed() -> None:
-    tell("No commit was made: HEAD has none of these entries.")
+    def _outcomes(self) -> Iterator[tuple[str, list[Due]]]:
+        expiry = self.expiry
+        for action, verbs in _VERBS.items():
+            if items := expiry.having(action):
+                heading = f"{verbs[self.dry_run]} {plural(len(items), 'entry', 'entries')}"
+                if action == "removed":
+                    heading += f", freeing {expiry.freed} tokens"
+                yield heading, items
+        if not expiry.due:
+            yield f"Nothing {'that could be read ' if expiry.unread else ''}is overdue.", []
+        if expiry.soon:
+            yield f"Due within {expiry.soon_days} days", expiry.soon
+
+    def _gaps(self) -> list[str]:
+        unchecked = [f"Not checked: {reason}." for reason in self.expiry.unchecked]
+        return unread.summaries(self.expiry.unread) + unchecked
+
+    def _add_table(self, page: markdown.Writer, items: list[Due]) -> None:
+        def row(item: Due) -> list[str]:
+            entry = item.entry
+            outcome = f"would be {item.action}" if self.dry_run else item.action
+            cells = (entry.text, entry.get("source"), item.document.name, _state(item), outcome)
+            return [markdown.table_row(markdown.code(entry.id), *map(markdown.text, cells))]
+
+        page.add("", *markdown.table_head("Id", "Entry", "Source", "File", "Due", "Outcome"))
+        page.add_each(items, row, _ALL_LISTED)
 
 
 def tell_none_unchanged(days: int) -> None:
     tell(f"No fact that is due within {plural(days, 'day')} has an unchanged source.")
 
 
-def when(item: Due) -> str:
+def _state(item: Due) -> str:
     if item.kind == "line":
         return "likely stale"
+    when = "due today"
     if item.days_left < 0:
-        return f"{plural(-item.days_left, 'day')} overdue"
-    return f"due in {plural(item.days_left, 'day')}" if item.days_left else "due today"
+        when = f"{plural(-item.days_left, 'day')} overdue"
+    elif item.days_left:
+        when = f"due in {plural(item.days_left, 'day')}"
+    return f"{when}, {item.need}" if item.need else when
 
 
-def place_of(line: SuspectLine) -> str:
+def _place_of(line: SuspectLine) -> str:
     return f"{line.document.name}:{line.entry.line}"
 
 
-def reasons_for(line: SuspectLine) -> list[str]:
+def _reasons_for(line: SuspectLine) -> list[str]:
     reasons = [finding.message for finding in line.findings]
     if line.age is None:
         return reasons
@@ -105,52 +181,8 @@ def _suspect_json(line: SuspectLine) -> dict[str, Any]:
     }
 
 
-def _outcomes(expiry: Expiry, dry_run: bool) -> list[tuple[str, list[Due]]]:
-    groups = []
-    for action, verbs in _VERBS.items():
-        if items := expiry.having(action):
-            freeing = f", freeing {expiry.freed} tokens" if action == "removed" else ""
-            number = plural(len(items), "entry", "entries")
-            groups.append((f"{verbs[dry_run]} {number}{freeing}", items))
-    if not groups:
-        verdict = (
-            "Nothing that could be read is overdue." if expiry.unread else "Nothing is overdue."
-        )
-        groups.append((verdict, []))
-    if expiry.soon:
-        groups.append((f"Due within {expiry.soon_days} days", expiry.soon))
-    return groups
-
-
-def _gaps(expiry: Expiry) -> Iterator[str]:
-    yield from unread.summaries(expiry.unread)
-    yield from (f"Not checked: {reason}." for reason in expiry.unchecked)
-
-
-def _print_text(expiry: Expiry, dry_run: bool) -> None:
-    for heading, items in _outcomes(expiry, dry_run):
-        say((heading, "bold"))
-        for item in items:
-            _print_due(item)
-    if expiry.having("removed") and not dry_run:
-        say(("`memfile restore ID` brings one back.", "dim"))
-    if expiry.suspects:
-        say()
-        say((_SUSPECTS, "bold"))
-        for line in expiry.suspects:
-            say((f"  {place_of(line)}", "cyan"), f"  {shorten(line.entry.text, 100)}", indent=4)
-            say((f"    {' '.join(reasons_for(line))}", "dim"))
-        say((_SUSPECTS_ADVICE, "dim"))
-    for gap in _gaps(expiry):
-        say((gap, "yellow"))
-    if expiry.commit:
-        say(f"Committed as {expiry.commit[:7]}.")
-
-
 def _print_due(item: Due) -> None:
-    about = f"{item.kind} in {item.document.name}, {when(item)}, {item.cost} tokens"
-    if item.evidence in (State.TOUCHED, State.CHANGED, State.MISSING):
-        about += f", source {item.evidence}"
+    about = f"{item.kind} in {item.document.name}, {_state(item)}, {item.cost} tokens"
     say(
         (f"  {item.entry.id}", "cyan"),
         f"  {shorten(item.entry.text, 100)}",
@@ -163,49 +195,42 @@ def _print_due(item: Due) -> None:
         say((f"            {item.refusal}", "yellow"))
 
 
-def _as_markdown(expiry: Expiry, dry_run: bool) -> str:
-    """The body of the weekly pull request: what needs a person, then what does not."""
-    page = markdown.Writer(github.MAX_BODY)
-    outcomes = _outcomes(expiry, dry_run)
-    page.add("## Memory expiry", "")
-    for heading, items in outcomes:
-        count = f": {len(items)}" if items is expiry.soon else ""
-        page.add(f"- **{markdown.text(heading)}{count}**")
-    page.add_each(list(_gaps(expiry)), lambda gap: [f"- {markdown.text(gap)}"], _ALL_LISTED)
-
-    everything = [*expiry.due, *expiry.soon]
-    if needy := sorted((item for item in everything if item.need), key=Due.urgency):
-        advice = f"`memfile expire -i --within {expiry.soon_days}` asks about each."
-        if any(item.action == "removed" for item in needy):
-            advice += (
-                " To keep one that is removed: `memfile restore ID`, then `memfile confirm ID`."
-            )
-        page.add("", f"### Needs a person ({len(needy)})", "", advice)
-        _add_table(page, needy, dry_run)
-    if expiry.suspects:
-        page.add("", f"### {_SUSPECTS}", "", _SUSPECTS_ADVICE)
-        page.add("", *markdown.table_head("Place", "Line", "Why"))
-        page.add_each(expiry.suspects, _suspect_row, _ALL_LISTED)
-    if routine := [item for item in everything if not item.need]:
-        page.add("", f"### Routine ({len(routine)})")
-        if any(item.action == "removed" for item in routine):
-            page.add("", "`memfile restore ID` brings back one that is removed.")
-        _add_table(page, routine, dry_run)
-    return str(page)
-
-
-def _add_table(page: markdown.Writer, items: list[Due], dry_run: bool) -> None:
-    def row(item: Due) -> list[str]:
-        entry = item.entry
-        state = ", ".join(filter(None, [when(item), item.need]))
-        outcome = f"would be {item.action}" if dry_run else item.action
-        cells = (entry.text, entry.get("source"), item.document.name, state, outcome)
-        return [markdown.table_row(markdown.code(entry.id), *map(markdown.text, cells))]
-
-    page.add("", *markdown.table_head("Id", "Entry", "Source", "File", "Due", "Outcome"))
-    page.add_each(items, row, _ALL_LISTED)
-
-
 def _suspect_row(line: SuspectLine) -> list[str]:
-    cells = (shorten(line.entry.text, 200), " ".join(reasons_for(line)))
-    return [markdown.table_row(markdown.code(place_of(line)), *map(markdown.text, cells))]
+    cells = (shorten(line.entry.text, 200), " ".join(_reasons_for(line)))
+    return [markdown.table_row(markdown.code(_place_of(line)), *map(markdown.text, cells))]
+
+
+def show_due(item: Due, position: str, drift: Drift, objection: str = "") -> None:
+    from memfile.report import cards
+
+    about = f"{item.kind}, {_state(item)}"
+    body = _lines(item.written)
+    if objection:
+        body.append([(objection, "red")])
+    source = cards.evidence(drift, item.document, item.entry) if item.kind == "fact" else []
+    cards.show([f"{position} ", (about, "bold yellow")], body, source)
+
+
+def show_unchanged(facts: list[Due]) -> None:
+    from memfile.report import cards
+
+    title = f"{plural(len(facts), 'fact')} whose source is unchanged"
+    body: list[Line] = []
+    for item in facts:
+        remark = f"  ({item.need})" if item.need else ""
+        width = columns() - _FRAME - len(f"{item.entry.id}  {remark}")
+        text = shorten(item.entry.text, max(width, 20))
+        body.append([(item.entry.id, "cyan"), f"  {text}", (remark, "yellow")])
+    cards.show([(title, "bold green")], body)
+
+
+def show_suspect(line: SuspectLine, position: str) -> None:
+    from memfile.report import cards
+
+    written = "\n".join(line.document.lines_of(line.entry))
+    reasons: list[Line] = [[(reason, "yellow")] for reason in _reasons_for(line)]
+    cards.show([f"{position} ", (_place_of(line), "bold yellow")], _lines(written), reasons)
+
+
+def _lines(written: str) -> list[Line]:
+    return [[line] for line in mask(written).splitlines()]

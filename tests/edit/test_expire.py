@@ -1,5 +1,6 @@
 import pytest
 
+from memfile.document.fields import identify
 from support import RULE, TODAY, fact, memory
 
 OVERDUE = fact("Deploys take an hour", confirmed="2026-09-01", review_by="2026-12-19")
@@ -56,7 +57,9 @@ def test_commit_takes_the_expiry_and_nothing_else(repo):
     assert repo.run("expire", "--commit").code == 0
     assert repo.git("show", "HEAD:MEMORY.md") == KEPT.strip()
     message = repo.git("log", "-1", "--format=%B")
-    assert f"> {OVERDUE}" in message and "Builds" not in message
+    assert message.startswith("Expire 3 memory entries")
+    assert identify("Deploys take an hour") in message
+    assert identify("Builds take an hour") not in message and "hour" not in message
     assert repo.git("status", "--short") == "M MEMORY.md\nA  staged.py"
     assert sorted(repo.review("--base", "HEAD~")) == [
         "ok expired",
@@ -110,7 +113,7 @@ def test_interactive(repo):
     )
 
 
-def test_the_commit_message_masks_a_wrapped_secret(repo):
+def test_the_commit_message_holds_no_secret(repo):
     repo.commit(
         {
             "MEMORY.md": memory(
@@ -120,4 +123,4 @@ def test_the_commit_message_masks_a_wrapped_secret(repo):
     )
     repo.run("expire", "--commit")
     message = repo.git("log", "-1", "--format=%B")
-    assert "The password is" in message and "Wm3kR8tYp2Qs" not in message
+    assert message.startswith("Expire 1") and "Wm3kR8tYp2Qs" not in message

@@ -2,9 +2,15 @@
 
 from memfile.detect import Hit
 from memfile.detect.matcher import Pattern, any_of
-from memfile.detect.wording import transient, work_log
-from memfile.detect.wording.prose import CONDITION, END, GAP, NUMBER, START, Patterns
-from memfile.detect.wording.work_log import CHANGE, ROUTINE
+from memfile.detect.wording import transient
+from memfile.detect.wording.prose import CODE, CONDITION, END, GAP, NUMBER, OPENING, START, Patterns
+
+_CHANGE = "an account of a change"
+
+# "Logs are moved to S3" describes a process; "logs were moved to S3" tells a story.
+_ROUTINE = (
+    rf"{CONDITION}|\b(?:is|are|be|being|gets?|not|never|a|an|the|any|by|last) (?:\w+ly |then )?$"
+)
 
 _MARKER = "an amendment marker"
 _OLD_VALUE = "an old value beside the new one"
@@ -128,7 +134,7 @@ _NARRATIONS = Patterns(
         passes="Step 1 -> step 2 is the only allowed move",
     ),
     Pattern(
-        CHANGE,
+        _CHANGE,
         r"\bno longer\b(?! than\b)|\banymore\b",
         needs=("longer anymore",),
         unless=(CONDITION, r"\b(?:that|which|who|remove|delete)\b|\b(?:be|takes?) $"),
@@ -136,7 +142,7 @@ _NARRATIONS = Patterns(
         passes="By the time a job starts, its request no longer exists",
     ),
     Pattern(
-        CHANGE,
+        _CHANGE,
         r"\b(?:is|are|we|it's|they|can|must|should) now\b|(?<=\S\s)now (?:\w+ly )?"
         r"(?:(?!(?:is|as|this|its|plus|minus)\b)[a-z]+(?:s|ed)|use|live|run|go|have|return)\b"
         rf"|(?<=`\s)now\b(?!{END})|(?<=\()now \w+ing\b|\bnow {GAP}instead of\b"
@@ -147,35 +153,35 @@ _NARRATIONS = Patterns(
         passes="A token expires at now plus one hour",
     ),
     Pattern(
-        CHANGE,
+        _CHANGE,
         rf"\b{any_of(_ALTERED)}:? (?:{GAP}from {GAP}(?:to\b|→|->)|{GAP}(?:→|->) (?![a-z]+ \w))",
         needs=(_ALTERED,),
         marks=("from", "→", "->"),
-        unless=(ROUTINE,),
+        unless=(_ROUTINE,),
         catches="Pool size reduced from 20 to 10",
         passes="Prices are converted from cents to euros",
     ),
     Pattern(
-        CHANGE,
+        _CHANGE,
         rf"\b(?:replaced|superseded|swapped) {GAP}(?:with|by)\b|(?<=`\s)replaced\b"
         rf"|\b(?:deprecated|dropped|removed|retired) {GAP}in favou?r of\b"
         r"|\bsupersedes\b|\breplaces (?:the )?(?:old|previous|former|earlier|legacy)\b",
         needs=("replaced superseded swapped favor favour supersedes replaces",),
-        unless=(ROUTINE, r"\bwith (?:\S++ ){1,3}$"),
+        unless=(_ROUTINE, r"\bwith (?:\S++ ){1,3}$"),
         catches="Jest replaced by Vitest",
         passes="A slug is the title, with spaces replaced by dashes",
     ),
     Pattern(
-        CHANGE,
+        _CHANGE,
         rf"\b{any_of(_MOVED)} (?:(?:back |over )?to|away from|from)\b"
         rf"|(?:{START}|(?<=\bwe\s)){any_of(_MOVED)} {GAP}(?:to|into)\b",
         needs=(_MOVED, "to into from"),
-        unless=(ROUTINE,),
+        unless=(_ROUTINE,),
         catches="Sessions moved to Redis",
         passes="Old logs are moved to cold storage",
     ),
     Pattern(
-        CHANGE,
+        _CHANGE,
         r"\b(?:(?:was|were)(?! (?:\w+ly )?(?:implemented|added|fixed|resolved))"
         rf"|ha(?:s|ve) been|we|we've|i|i've) (?:\w+ly )?{any_of(_DONE)}\b",
         needs=(_DONE, "was were been we i"),
@@ -184,7 +190,7 @@ _NARRATIONS = Patterns(
         passes="If the schema was changed, the client is regenerated",
     ),
     Pattern(  # French, Spanish, Portuguese, German and Russian
-        CHANGE,
+        _CHANGE,
         rf"\b{any_of(_IN_EUROPE)}e?\b",
         marks=tuple(_IN_EUROPE.split()),
         unless=(r"\b(?:est|sont|être|es|son|ser|é|são|wird|werden)\b",),
@@ -192,7 +198,7 @@ _NARRATIONS = Patterns(
         passes="Chaque espace est remplacé par un tiret",
     ),
     Pattern(  # Japanese: a verbal noun that ends its clause, or is in the past tense
-        CHANGE,
+        _CHANGE,
         r"(?:[にへ](?:変更|移行|改名|リネーム|置換|置き換え|切り替え)|を廃止)"
         r"(?=した|しました|され(?:た|ました)|済|完了|し、|[。:：]|\s?[(（]|\s*+$)|以前は",
         marks=("に", "へ", "廃止", "以前"),
@@ -200,7 +206,7 @@ _NARRATIONS = Patterns(
         passes="言語は設定画面で英語に変更できる",
     ),
     Pattern(  # Chinese and Korean
-        CHANGE,
+        _CHANGE,
         r"已[经經]?(?:改[为為用]|迁移|遷移|替[换換]|重命名|更名|移除|废弃|棄用|弃用|修[复復]|新增)"
         r"|[从從][^。，]{1,40}(?:改[为為成]|迁移到|遷移到|切换到|升级到)|不再(?:使用|支持)"
         r"|(?:修复|新增|添加|更新|删除|移除)了|(?:변경|교체|이전|전환)(?:했|됨|되었|함)",
@@ -210,9 +216,87 @@ _NARRATIONS = Patterns(
     ),
 )
 
+# A line from a log of work done. Its verbs are adjectives too: "fixed width".
+_LINKS = "for to in on of with from and or that which so as into via at by across under where"
+_PLAIN_VERBS = "is are must should can go stay keep need remain get live store require trigger"
+# What follows an adjective: "removed users lose access", "added columns must be nullable".
+_NO_SUBJECT = (
+    rf"(?!(?:\w+ ){{1,3}}{any_of(_PLAIN_VERBS)}s?\b"
+    rf"|(?-i:[a-z]+[^su\W])s (?!{any_of(_LINKS)}\b|\w+(?:ing|s)\b)[a-z]+ \w)"
+)
+# What follows a participle: "implemented in the gateway", "removed when idle".
+_NO_ADVERB = (
+    r"(?!(?:by|at|on|in|to|for|from|with|via|as|using|through|after|before|when|if|and|once|per"
+    r"|date|time|daily|weekly|monthly|nightly|automatically|\w+_side)\b)"
+)
+_REMOVED = "removed renamed replaced refactored reverted rewrote dropped"
+_SELDOM_ADJECTIVES = (
+    "added implemented updated modified adopted introduced restored reworked redesigned "
+    "restructured reorganized corrected created established"
+)
+_OFTEN_ADJECTIVES = (
+    "fixed resolved enhanced improved completed integrated defined optimized simplified "
+    "standardized consolidated extended expanded extracted increased reduced cleaned configured "
+    "enabled disabled deleted merged unified"
+)
+_HEADLINES = "removed rewritten updated refactored renamed restored added"
+
+_WORK_LOG = Patterns(
+    Pattern(
+        _CHANGE,
+        rf"{START}{any_of(_REMOVED)} (?!(?:by|at|on|when|if|\w+ly)\b){_NO_SUBJECT}[^\s/]++",
+        needs=(_REMOVED,),
+        catches="Removed the legacy exporter",
+        passes="Removed members lose their seats at once",
+    ),
+    Pattern(
+        _CHANGE,
+        rf"{OPENING}(?:successfully )?{any_of(_SELDOM_ADJECTIVES)}"
+        rf"(?:(?<!created):(?= (?!for\b)\S++ \S++ \S)"
+        rf"| {_NO_ADVERB}{_NO_SUBJECT}(?!{GAP}(?:→|->) [a-z])[^\s/]++)",
+        needs=(_SELDOM_ADJECTIVES,),
+        unless=(CONDITION, r"\bstatus:"),
+        catches="Added a retry to the mailer",
+        passes="Added columns must be nullable",
+    ),
+    Pattern(
+        _CHANGE,
+        rf"{OPENING}(?:successfully {any_of(_OFTEN_ADJECTIVES)}\b|{any_of(_OFTEN_ADJECTIVES)} "
+        rf"(?:(?:the|an?|all|new|initial|missing|unused|comprehensive)\b"
+        rf"|{_NO_SUBJECT}(?:\S++ ){{1,5}}(?:by \w+ing|to (?:include|support|handle|use))\b)"
+        rf"|(?:improved|enhanced) {_NO_SUBJECT}(?:\S++ ){{1,4}}with\b)",
+        needs=(_OFTEN_ADJECTIVES,),
+        unless=(CONDITION,),
+        catches="Simplified the cart reducer",
+        passes="Extended warranties are sold by a partner",
+    ),
+    Pattern(
+        _CHANGE,
+        rf"{OPENING}(?:fixed|resolved)(?:: (?!for\b)[a-z`]\S*+| {_NO_SUBJECT}(?:\S++ ){{0,4}}"
+        r"(?:bugs?|issues?|errors?|crash|leak|typos?|warnings?|regression)\b)"
+        r"|(?<=\w\s[—–]\s)fixed\b(?=$|[.;]| (?:the|an?)\b)",
+        needs=("fixed resolved",),
+        unless=(CONDITION,),
+        catches="Fixed rounding bug on invoices",
+        passes="Fixed error codes live in one module",
+    ),
+    Pattern(  # a headline, with no verb of its own
+        _CHANGE,
+        rf"(?<=[\w`]\s){any_of(_HEADLINES)}(?=$|[.;:])|(?<=[\w`]\s)updated to\b",
+        needs=(_HEADLINES,),
+        unless=(
+            _ROUTINE,
+            rf"\b(?:is|are|be|gets?|keeps?|stays?|and|or|of|with|for|on|\w+ly)\b"
+            rf"|\b(?:date|time|lines|files) $|^{CODE}\s*+[-:—–]",
+        ),
+        catches="Unused coupon helpers removed",
+        passes="The slug is the title with accents removed",
+    ),
+)
+
 
 def patterns() -> list[Pattern]:
-    return [*_MARKERS.patterns, *_NARRATIONS.patterns, *work_log.PATTERNS.patterns]
+    return [*_MARKERS.patterns, *_NARRATIONS.patterns, *_WORK_LOG.patterns]
 
 
 def marker(text: str) -> Hit | None:
@@ -224,6 +308,6 @@ def narration(text: str) -> Hit | None:
     """A phrase that tells of a change or keeps the old claim beside the new one."""
     if hit := _NARRATIONS.find(text):
         return hit
-    hit = work_log.find(text)
+    hit = _WORK_LOG.find(text)
     # "Added 5 tests, all passing" is a report on one run before it is history.
     return hit if hit and not transient.find(text) else None

@@ -2,9 +2,9 @@
 
 from memfile.detect import Hit
 from memfile.detect.matcher import Pattern, any_of
-from memfile.detect.wording import tasks
-from memfile.detect.wording.prose import END, GAP, GENERAL, NUMBER, START, Patterns
+from memfile.detect.wording.prose import CODE, CONDITION, END, GAP, GENERAL, NUMBER, START, Patterns
 
+TASK = "a task still to do"
 COUNT = "a figure from one run"
 _RESULT = "the result of one run"
 _MOMENT = "a reference to the present moment"
@@ -25,6 +25,12 @@ _WE_ARE = r"(?:we are|we're|i am|i'm)"
 _WEEKDAYS = "monday tuesday wednesday thursday friday"
 _IN_EUROPE = ("en cours", "en progreso", "em andamento", "in arbeit", "в процессе")
 _NEXT_IN_EUROPE = ("prochaine étape", "próximo paso", "próximo passo", "nächster schritt")
+
+# Words that say when or how to do something, which only an order that recurs needs.
+_NOT_STANDING = (
+    rf"(?!.{{0,300}}?(?:{CONDITION}|\b(?:always|never|every|each|any|new|only|not|no|instead"
+    r"|first|then|proper|appropriate|needed|by|using|interface|methods?|you|your)\b))"
+)
 
 _PATTERNS = Patterns(
     Pattern(
@@ -205,13 +211,53 @@ _PATTERNS = Patterns(
         catches="検索画面の改修 (対応中)",
         passes="旧的接口继续保留。",
     ),
+    # An item of a backlog. A task in plain words is known by its heading.
+    Pattern(
+        TASK,
+        r"(?:^\W*+|(?<=;\s))(?:next|todo|to_do|remaining|pending|blocked|blockers?|wip|task \d+)"
+        r"(?: (?:steps?|up|work|tasks?|items?|actions?|phase|session|priority))?:"
+        r"|^todo (?:add|fix|handle|implement|remove|write|update|check)\b|^(?:the )?next step is\b"
+        r"|^remaining (?!\w+ (?:is|are)\b)",
+        needs=("next todo do remaining pending blocked blocker blockers wip task",),
+        marks=(":", "todo", "next step", "remaining"),
+        catches="Next: wire up the export button",
+        passes="TODO comments carry a ticket number",
+    ),
+    Pattern(
+        TASK,
+        r"^\[[\sx]?\](?!\()",
+        marks=("[ ]", "[x]"),
+        catches="[ ] Port the importer",
+        passes="A ticked box is written [x]",
+    ),
+    Pattern(
+        TASK,
+        r"^need to\b(?! (?:balance|use|run|call|be|know)\b)"
+        rf"|{START}need to (?:implement|add|fix|investigate|test|verify|decide|finish)\b"
+        r"|\bstill needs? (?:to|\w+ing)\b|\bneeds? (?:(?:more|further|some) )?"
+        rf"(?:improvements?|refactoring|cleanup|fixing|updating|investigation|work){END}",
+        needs=("need needs",),
+        unless=(GENERAL, r"\b(?:you|may|might|that|which)\b"),
+        catches="Need to rerun the backfill",
+        passes="The worker needs 2 GB of memory",
+    ),
+    Pattern(
+        TASK,
+        rf"^{_NOT_STANDING}(?:(?:implement|investigate|finish|finalize) "
+        rf"(?!{CODE}|(?:\w+ ){{1,2}}(?:is|are) \w+ed)\w+ \w+\b(?!:)"
+        rf"|consider (?:adding|implementing|migrating)\b|fix {GAP}in {CODE})",
+        needs=("implement investigate finish finalize consider fix",),
+        whole=True,
+        catches="Implement gift cards at checkout",
+        passes="Investigate failures before retrying",
+    ),
 )
 
 
 def patterns() -> list[Pattern]:
-    return [*_PATTERNS.patterns, *tasks.PATTERNS.patterns]
+    return [*_PATTERNS.patterns]
 
 
 def find(text: str) -> Hit | None:
     """A phrase that ties the entry to today: a test count, a next step, "right now"."""
-    return _PATTERNS.find(text) or tasks.find(text)
+    return _PATTERNS.find(text)
