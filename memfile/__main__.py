@@ -59,10 +59,12 @@ def _dispatch(args: list[str]) -> int:
 
         if hooks.run_quickly(args[1:]):
             return 0
-    from memfile.cli import fast_path
+    if args[:1] == ["lint"]:
+        from memfile.cli import fast_path
 
-    if (code := fast_path.run(args)) is not None:
-        return code
+        code = fast_path.run_lint(args[1:])
+        if code is not None:
+            return code
     from memfile.cli import app
 
     return app.run(args)

@@ -4,24 +4,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile import install, tokens
-from memfile.chain.build import chain_for, hosts_in_use
-from memfile.chain.personal import NONE_FOUND, host_memory
 from memfile.context.chain_cost import ChainCost, cost_of
 from memfile.document import Document, Entry, Section
 from memfile.edit.targets import LASTING
 from memfile.errors import MemfileError
-from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.lint.checked_file import CheckedFile
 from memfile.lint.finding import Finding
 from memfile.lint.run import FileReport, lint_files
 from memfile.project import (
     Project,
     agent_files,
     due_dates,
+    host_memory,
     nesting,
     open_notes,
     rule_files,
     unchecked,
 )
+from memfile.project.chain import chain_for, hosts_in_use
 from memfile.project.store_paths import topics
 from memfile.tokens import Count
 
@@ -67,7 +67,7 @@ def status(project: Project, file: Path | None, calls: int, personal: bool = Fal
     """The state of `file`, or else of the nearest memory file and the instruction files."""
     memory_files = set(project.memory_files())
     covered = [] if file else [n for n in agent_files.checked(project) if n not in memory_files]
-    own = host_memory(project) if personal else []
+    own = host_memory.files(project) if personal else []
     others = [*covered, *own]
     name = _memory_file(project, file, others)
     report = lint_files(project, list(dict.fromkeys([name, *others] if name else others)))
@@ -76,7 +76,7 @@ def status(project: Project, file: Path | None, calls: int, personal: bool = Fal
     unreadable = (*report.unreadable, *unchecked.unreadable(project))
     remarks = [*unreadable, *unchecked.remarks(project)]
     if personal and not own:
-        remarks.append(NONE_FOUND)
+        remarks.append(host_memory.NONE_FOUND)
     errors = sum(finding.severity == "error" for finding in findings)
     review = _review_state(project)
     return Status(
@@ -118,7 +118,7 @@ def _chains(project: Project, file: Path | None, personal: bool) -> list[ChainCo
 
 def _memory_status(project: Project, name: str, findings: list[Finding]) -> MemoryStatus:
     document = project.load(name)
-    file = CheckedFile(LintRun(project), document)
+    file = CheckedFile.alone(project, document)
     faulty = {each.entry for each in findings if each.path == name and each.severity == "error"}
     notes = open_notes.open_notes(file.project, document)
     return MemoryStatus(

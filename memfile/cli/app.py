@@ -11,7 +11,7 @@ from memfile.report.terminal import say
 # Help panel -> command -> `module:attribute` under memfile.cli: a function or a Typer group.
 COMMANDS = {
     "The main four": {
-        "lint": "lint:lint",
+        "lint": "checking:lint",
         "init": "init:init",
         "review": "review:review",
         "expire": "expire:expire",
@@ -31,7 +31,7 @@ COMMANDS = {
         "context": "reading:context",
         "search": "reading:search",
         "history": "history:history",
-        "rules": "lint:rules",
+        "rules": "checking:rules",
     },
     "Set up and measure": {
         "install": "install:install",

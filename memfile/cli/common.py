@@ -6,11 +6,12 @@ from typing import NoReturn
 
 from typer import Exit
 
-from memfile.cli.fast_path import project_for
+from memfile.cli import project_for
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
 from memfile.hosts import identity
+from memfile.project import nesting
 from memfile.report.answers import AnswerView
 from memfile.report.output import emit
 
@@ -24,7 +25,9 @@ def open_scope(
 ) -> Scope:
     """The memory file and the store to work in. If `optional`, there need be no memory file."""
     try:
-        return Scope(session.project, session.project.choose(file), owner, is_project_wide=not file)
+        return Scope(
+            session.project, nesting.choose(session.project, file), owner, is_project_wide=not file
+        )
     except MemfileError:
         if not (optional or owner is not None):
             raise

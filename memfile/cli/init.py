@@ -7,8 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from memfile import install, tokens
-from memfile.cli import fast_path, options, prompt
-from memfile.cli.fast_path import project_for
+from memfile.cli import lint, options, project_for, prompt
 from memfile.cli.install import offer_to_take_out_imports
 from memfile.document import Section
 from memfile.document.parser import parse_past
@@ -94,9 +93,7 @@ def _instruction_files(project: Project) -> dict[str, tokens.Count]:
 def _offer_lint_or_import(project: Project, original: str, found: list[str]) -> str:
     choices = ["lint", "import", "skip"]
     while (answer := prompt.choose(f"And {original}?", *choices)) == "lint":
-        fast_path.lint(
-            [project.root / name for name in found], staged=False, strict=False, output="text"
-        )
+        lint.run([project.root / name for name in found])
         choices.remove("lint")
     return answer
 

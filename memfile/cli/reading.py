@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from memfile.cli import fast_path, options
+from memfile.cli import options, project_for
 from memfile.errors import MemfileError, require_all_read
+from memfile.project import agent_files, nesting
 from memfile.report.output import emit
 from memfile.report.recall import ContextView, SearchView
 
@@ -34,11 +35,11 @@ def context(
 
     if owner is not None and not cited:
         raise MemfileError("--owner goes with --for; `memfile search` also reads an owner's store.")
-    project = fast_path.project_for([file] if file else cited or [])
+    project = project_for([file] if file else cited or [])
     if cited:
         selection = touch.facts_for_paths(project, cited, owner, file)
     else:
-        selection = select(project, project.choose(file))
+        selection = select(project, nesting.choose(project, file))
     emit(ContextView(fit(selection, max_chars, max_tokens)[0], selection), output)
 
 
@@ -55,9 +56,9 @@ def search(
     """
     from memfile.context.search import search
 
-    project = fast_path.project_for([file] if file else [])
+    project = project_for([file] if file else [])
     if not (project.root / project.store_folder).is_dir():
-        project.require_files()
+        agent_files.require_any(project)
     found = search(project, " ".join(query), owner, limit)
     emit(SearchView(found), output)
 
@@ -75,7 +76,7 @@ def status(
     from memfile.report.status import StatusView
     from memfile.status import status
 
-    project = fast_path.project_for([file] if file else [])
+    project = project_for([file] if file else [])
     found = status(project, file, calls, personal)
     emit(StatusView(found), output)
     require_all_read(found.unreadable)

@@ -1,6 +1,6 @@
 """One record for each agent program. To support another, add its record to `HOSTS`."""
 
-from memfile.hosts import shapes
+from memfile.hosts import record
 from memfile.hosts.record import (
     AFTER_TOOL,
     BEFORE_TOOL,
@@ -18,8 +18,9 @@ from memfile.hosts.record import (
     Permissions,
     RuleFolder,
     Setting,
+    nested_reply,
+    reply,
 )
-from memfile.hosts.shapes import nested_reply, reply
 
 
 def _context_event(name: str, matcher: str = "") -> Event:
@@ -78,7 +79,7 @@ CLAUDE = Host(
         file=".claude/settings.json",
         user_file="settings.json",
         events=_claude_events("Edit|Write|MultiEdit", "Read|Bash|PowerShell"),
-        entry=shapes.grouped_entry,
+        entry=record.grouped_entry,
         runs_in_subfolders=False,
         permissions=Permissions(
             file=".claude/settings.json",
@@ -123,7 +124,7 @@ CODEX = Host(
         file=".codex/hooks.json",
         user_file="hooks.json",
         events=_claude_events("apply_patch", "Bash"),
-        entry=shapes.grouped_entry,
+        entry=record.grouped_entry,
         toml_file=".codex/config.toml",
         max_tokens=2_300,  # it shows a preview past about 2,500
         message_key="systemMessage",
@@ -175,7 +176,7 @@ CURSOR = Host(
             COMPACTION: Event(name="preCompact"),
             STOP: Event(name="stop", reply=reply("followup_message")),
         },
-        entry=shapes.plain_entry,
+        entry=record.plain_entry,
         # Its CLI appends the input as a here-document, which would go to a second command.
         # It lets a call through when the hook fails, so a missing memfile blocks nothing.
         command_ending="",
@@ -223,7 +224,7 @@ GEMINI = Host(
             ),
             STOP: Event(name="AfterAgent", reply=reply("reason", decision="deny")),
         },
-        entry=shapes.grouped_entry_in_milliseconds,
+        entry=record.grouped_entry_in_milliseconds,
         runs_in_subfolders=False,
         permissions=Permissions(
             file=".gemini/settings.json",
@@ -231,7 +232,7 @@ GEMINI = Host(
             address=("tools", "allowed"),
             rule="run_shell_command(memfile {})",
             only_extends=True,  # with one shell command listed, it denies all the others
-            user_policy=shapes.GEMINI_POLICY,
+            user_policy=record.GEMINI_POLICY,
         ),
         message_key="systemMessage",
         # START's reply goes in front of the first prompt, and a resume drops such a message.
@@ -282,7 +283,7 @@ COPILOT = Host(
             COMPACTION: Event(name="preCompact"),
             STOP: Event(name="agentStop", reply=reply("reason", decision="block")),
         },
-        entry=shapes.entry_for_each_shell,
+        entry=record.entry_for_each_shell,
         is_versioned=True,
         names_event=False,
         resume_drops_start=True,

@@ -12,14 +12,17 @@ row is `reserved`'s to say: review, where each edit has an author of its own, al
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memfile.lint import engine, new_imports
+from memfile.document import Spot
+from memfile.document.parser import parse_past
+from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.finding import Finding
 from memfile.lint.rule import Rule
-from memfile.project import Project, settings_files
+from memfile.lint.rules.safety import UNSAFE
+from memfile.project import Project, agent_files, imports, settings_files
 
 FOR_PEOPLE = "agent-edited-rules"
 
@@ -47,7 +50,7 @@ def judge(
     before = list(before)
     findings = engine.check(after, rules)
     if before and rules is None:
-        findings += new_imports.findings_in(before, after)
+        findings += findings_in(before, after)
     if not findings:
         return Judgement([])
     broken = {engine.RULES[finding.rule] for finding in findings}
@@ -104,3 +107,43 @@ def _identity(finding: Finding) -> tuple[object, ...]:
     elif group == "Safety":
         subject = finding.entry, finding.excerpt[finding.column - 1 : finding.end_column - 1]
     return finding.rule, finding.severity, subject
+
+
+def findings_in(before: list[CheckedFile], after: CheckedFile) -> Iterator[Finding]:
+    for name, spot in _newly_loaded(before, after).items():
+        file = CheckedFile(after.run, parse_past(after.project.read(name) or b"", name))
+        entry = after.document.entry_at(spot.line)
+        for finding in engine.check(file, UNSAFE):
+            yield finding._replace(
+                path=after.document.name,
+                line=spot.line,
+                column=spot.column,
+                end_column=spot.end,
+                message=f"This loads {name}:{finding.line}. {finding.message}",
+                excerpt=after.excerpt(spot.line),
+                entry=entry.id if entry else None,
+            )
+
+
+def _newly_loaded(before: list[CheckedFile], after: CheckedFile) -> dict[str, Spot]:
+    """Each file, with the place of the import that leads to it."""
+    project = after.project
+    if not imports.are_followed_in(project, after.document.name):
+        return {}
+    known = {name for old in before for name in imports.places_in(old.project.tree, old.document)}
+    found: dict[str, Spot] = {}
+    for target, spot in imports.places_in(project.tree, after.document).items():
+        if target in known:
+            continue
+        for name in imports.hops_from(project, [target]):
+            if all(_lay_unread(old.project, name) for old in before):
+                found.setdefault(name, spot)
+    return found
+
+
+def _lay_unread(project: Project, name: str) -> bool:
+    """Whether the file was there, and neither loaded nor left out on purpose."""
+    if project.read(name) is None or project.is_excluded(name):
+        return False
+    known = agent_files.find(project).get(name)
+    return not known or known.is_sample

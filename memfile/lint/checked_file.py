@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
-from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from memfile import tokens
@@ -15,7 +14,7 @@ from memfile.document import Document, Entry, Kind, Section, Spot
 from memfile.document.dates_and_budgets import read_budget
 from memfile.document.inline import fenced_lines
 from memfile.document.outline import Layout
-from memfile.hosts import installed, own_memory
+from memfile.hosts import own_memory
 from memfile.hosts.record import Host, Limit
 from memfile.hosts.table import HOSTS
 from memfile.lint.comparison import Comparison, Related
@@ -26,17 +25,10 @@ from memfile.system.clock import today
 
 if TYPE_CHECKING:
     from memfile.detect.overlap.documented import Docs
-    from memfile.lint.across_files import AcrossFiles
     from memfile.sources import Drift
     from memfile.stale.checker import StaleLines
 
 _DOCS_BYTES = 2 * 2**20
-# A folder of docs, or a file at the root that begins like README or CONTRIBUTING, in any case.
-_DOC_FRAGMENTS = tuple(
-    f"\0/{''.join(letters)}"
-    for start in ("doc", "rea", "con")
-    for letters in product(*zip(start, start.upper(), strict=True))
-)
 # Folders of docs that say what was, or what was meant to be.
 _NOT_CURRENT = frozenset(
     "archive archived archives _archive old legacy deprecated drafts plans proposals rfcs".split()
@@ -77,7 +69,7 @@ class LintRun:
 
     @cached_property
     def hooked_hosts(self) -> list[str]:
-        return installed.hooked_hosts(self.project.tree.read)
+        return host_settings.hooked_hosts(self.project.tree.read)
 
     @cached_property
     def host_limits(self) -> list[tuple[Host, Limit]]:
@@ -86,12 +78,6 @@ class LintRun:
         return [
             (host, limit) for host in HOSTS.values() for limit in host_settings.limits(tree, host)
         ]
-
-    @cached_property
-    def across_files(self) -> "AcrossFiles":
-        from memfile.lint.across_files import AcrossFiles
-
-        return AcrossFiles(self.project, sorted(self.names))
 
     @cached_property
     def docs(self) -> "Docs[str] | None":
@@ -113,7 +99,7 @@ class LintRun:
     def _listing(self) -> list[str]:
         root = self.project.root
         if self.project.repo:
-            return self.project.tree.paths_with(*_DOC_FRAGMENTS)
+            return self.project.tree.paths
         # Outside git the root may be a home folder, which is too much to walk.
         found = (*root.glob("*"), *root.glob("docs/**/*"), *root.glob("doc/**/*"))
         return sorted(path.relative_to(root).as_posix() for path in found)
@@ -175,6 +161,13 @@ class CheckedFile:
         self.facts = self.entries_in(Section.FACTS)
         # What an agent takes as true: the facts, or anything in an ordinary file.
         self.statements = self.entries if self.is_free_form else self.facts
+
+    @classmethod
+    def alone(
+        cls, project: Project, document: Document, focus: Sequence[Entry] | None = None
+    ) -> "CheckedFile":
+        """A file that is checked in a run of its own."""
+        return cls(LintRun(project), document, focus=focus)
 
     def entries_in(self, *sections: Section) -> list[Entry]:
         return [entry for entry in self.entries if entry.section in sections]

@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile import tokens
-from memfile.chain import folders
-from memfile.chain.personal import host_memory
 from memfile.document import Document, parse_bytes
 from memfile.errors import ContentError, MemfileError
 from memfile.git.trees import GitTree
 from memfile.lint import engine
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding, Skipped
-from memfile.project import Project, agent_files, imports
+from memfile.project import Project, agent_files, folders, host_memory, imports, unchecked
 from memfile.tokens import Count
 
 
@@ -49,7 +47,7 @@ def select_files(project: Project, paths: Sequence[Path], personal: bool = False
 
     `personal` adds what the hosts keep about the project outside it.
     """
-    own = host_memory(project) if personal else []
+    own = host_memory.files(project) if personal else []
     if not paths:
         if found := [*agent_files.checked(project), *own]:
             return found
@@ -72,6 +70,23 @@ def _files_in(project: Project, path: Path) -> list[str]:
     if not found:
         raise MemfileError(f"There is no markdown in {path}; `memfile init` creates a memory file.")
     return found
+
+
+def lint_paths(
+    project: Project, paths: Sequence[Path], everything: bool, personal: bool, *, costs: bool
+) -> LintReport:
+    """Check what `select_files` finds, and name what could not be checked."""
+    names = select_files(project, paths, personal)
+    report = lint_files(project, names, everything, costs=costs or len(names) == 1)
+    unreadable: list[str] = []
+    remarks = []
+    if not paths:
+        unreadable = unchecked.unreadable(project)
+        remarks = [*unreadable, *unchecked.remarks(project)]
+    if personal and not host_memory.files(project):
+        remarks.append(host_memory.NONE_FOUND)
+    report.skipped.extend(Skipped("all", remark) for remark in remarks)
+    return report._replace(unreadable=(*report.unreadable, *unreadable))
 
 
 def lint_files(

@@ -4,10 +4,11 @@ The settings are the host's to validate, and may be JSON with comments, so they 
 """
 
 import re
+from collections.abc import Callable
 
 from memfile.git.trees import Tree
-from memfile.hosts.installed import hooked_hosts
 from memfile.hosts.record import Host, Limit, Setting
+from memfile.hosts.table import HOOKS
 from memfile.project import globs
 from memfile.project.imports import text_of
 
@@ -63,3 +64,18 @@ def values_in(text: str, key: str) -> list[str]:
 def values_of(tree: Tree, setting: Setting | None) -> list[str]:
     data = tree.read(setting.file) if setting else None
     return values_in(text_of(data), setting.key) if setting and data else []
+
+
+def command_pattern(host: str) -> str:
+    """Matches the hook's command, also where a team has wrapped it, as in `uv run`."""
+    return rf"\bmemfile\S* hook {host}\b"
+
+
+def hooked_hosts(read: Callable[[str], bytes | None]) -> list[str]:
+    """The hosts whose settings, as `read` supplies them, run memfile's hook."""
+    found = []
+    for name, hooks in HOOKS.items():
+        settings = b"".join(read(file) or b"" for file in (hooks.file, hooks.toml_file) if file)
+        if settings and re.search(command_pattern(name).encode(), settings):
+            found.append(name)
+    return found

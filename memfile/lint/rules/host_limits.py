@@ -5,8 +5,6 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from memfile import tokens
-from memfile.chain import folders, limits, personal
-from memfile.chain.limits import Cut
 from memfile.display import plural, shorten
 from memfile.document import Document, Entry, Kind, Section
 from memfile.hosts.record import Hooks, Host, Limit
@@ -14,8 +12,9 @@ from memfile.hosts.table import HOOKS, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.lint.rules.size import served_line
-from memfile.project import due_dates, nesting, rule_files
+from memfile.project import due_dates, folders, host_memory, limits, nesting, rule_files
 from memfile.project.imports import text_of
+from memfile.project.limits import Cut
 
 _ALWAYS_FITS = 2_000  # bytes; no token is shorter than one
 _AROUND_RULES = "# MEMORY\n## RULES\nDropped 10 entries to fit; `memfile context` has all.\n"
@@ -63,7 +62,7 @@ def _problem(document: Document, cut: Cut, loader: str, before: list[str]) -> Pr
 def _cuts(file: CheckedFile) -> Iterator[tuple[str, Cut | None, list[str]]]:
     """For each limit on the file: its loader, the cut, and the files that share the limit."""
     document = file.document
-    if memory := personal.memory_indexed_by(file.project, document):
+    if memory := host_memory.memory_indexed_by(file.project, document):
         for limit in memory.limits:
             yield memory.title, limits.cut_by(limit, document.text), []
     for host, limit in file.run.host_limits:
@@ -87,7 +86,7 @@ def _cut_in_chain(file: CheckedFile, host: Host, limit: Limit) -> tuple[Cut | No
         < limit.size
     ):
         return None, []  # whichever of them the host reads
-    from memfile.chain.build import chain_for
+    from memfile.project.chain import chain_for
 
     chain = chain_for(project, host, folder)
     if any(left_out.name == name for left_out in chain.left_out):

@@ -3,9 +3,6 @@
 import posixpath
 from collections.abc import Iterator
 
-from memfile.chain import folders, memory_index
-from memfile.chain.build import chain_for, hosts_in_use
-from memfile.chain.model import Chain
 from memfile.display import plural
 from memfile.document import Kind, Spot
 from memfile.git.paths import Paths
@@ -13,7 +10,8 @@ from memfile.hosts import table
 from memfile.hosts.table import CLAUDE, GEMINI, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
-from memfile.project import Project, agent_files, imports, rule_files
+from memfile.project import Project, agent_files, folders, host_memory, imports, rule_files
+from memfile.project.chain import Chain, chain_for, hosts_in_use
 from memfile.project.imports import Import, Target
 from memfile.project.project import per_project
 from memfile.system import link_stubs
@@ -40,7 +38,7 @@ def not_loaded(file: CheckedFile) -> Iterator[Problem]:
     yield from _link_stub(file)
     yield from _failed_imports(file)
     yield from _unmatched_globs(file)
-    if memory_index.is_index(file.project, file.document):
+    if host_memory.is_index(file.project, file.document):
         yield from _index_out_of_step(file)
 
 
@@ -189,10 +187,10 @@ def _unmatched_globs(file: CheckedFile) -> Iterator[Problem]:
 
 def _index_out_of_step(file: CheckedFile) -> Iterator[Problem]:
     document = file.document
-    for link in memory_index.dead_links(file.project, document):
+    for link in host_memory.dead_links(file.project, document):
         message = f"The index lists {link.written}, and there is no such file."
         yield Problem(document.spot(link.start, link.end), message, "Correct or delete the line.")
-    if unlisted := memory_index.unlisted_topics(file.project, document):
+    if unlisted := host_memory.unlisted_topics(file.project, document):
         more = f" and {plural(len(unlisted) - _NAMED, 'other')}" if unlisted[_NAMED:] else ""
         yield Problem(
             document.whole_line(1),

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from memfile.chain.build import chain_for, hosts_in_use
 from memfile.git.trees import GitTree
 from memfile.hosts.table import HOSTS
 from memfile.project import Project, agent_files
+from memfile.project.chain import chain_for, hosts_in_use
 
 
 def chain(repo, host, folder=""):

@@ -1,0 +1,260 @@
+"""A host's chain: what it loads when it starts in a folder, in order, and where it cuts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from memfile.hosts.record import Host, Limit
+from memfile.hosts.table import CODEX, HOSTS
+from memfile.project import (
+    Project,
+    folders,
+    host_memory,
+    host_settings,
+    imports,
+    limits,
+    rule_files,
+)
+from memfile.project.host_settings import hooked_hosts
+from memfile.project.imports import Target
+from memfile.project.limits import Cut
+
+
+class LoadedFile(NamedTuple):
+    name: str  # as the host opens it, from the root; absolute for the user's own files
+    path: str  # the file that this leads to, through links
+    text: str  # what the model gets of it
+    importer: str | None = None  # the `path` of the file that imports it
+    depth: int = 0  # how many imports lead to it
+    is_sure: bool = True  # whether each of those is one that any version of the host follows
+    cut: Cut | None = None
+    repeats: str | None = None  # the `name` of an earlier file with the same text
+
+
+class LeftOut(NamedTuple):
+    """Something that is there and is not counted, with the reason."""
+
+    name: str
+    reason: str
+
+
+class Chain(NamedTuple):
+    host: Host
+    folder: str  # where the host starts; empty for the root
+    files: list[LoadedFile]  # those loaded at the start, each followed by its imports
+    on_demand: list[str]  # rule files that load only for some paths or tasks
+    left_out: list[LeftOut]
+    has_hook: bool  # whether memfile's hook gives it the memory
+
+    def loaders_of(self, path: str, only_sure: bool = False) -> list[str]:
+        """The files that bring in `path` as it is: by importing it, or by being it or a link."""
+        copies = [file for file in self.files if file.path == path]
+        return [file.importer or file.name for file in copies if file.is_sure or not only_sure]
+
+
+_UNREAD = {
+    Target.MISSING: "there is no such file",
+    Target.BINARY: "it is not text",
+    Target.OUTSIDE: "it is outside the project, and was not read",
+}
+
+
+def hosts_in_use(project: Project, folder: str = "", with_personal: bool = False) -> list[Host]:
+    """The hosts that have a file of their own on the way to `folder`, or memfile's hook.
+
+    Many hosts read AGENTS.md and leave no other sign. Codex stands for them.
+    """
+    hooked = hooked_hosts(project.tree.read)
+    places = folders.from_root(_with_slash(folder))
+    found = []
+    for host in HOSTS.values():
+        signs = (*host.signs, *host.files, *host.fallback_files) if host is CODEX else host.signs
+        names = (place + sign for place in places for sign in signs)
+        memory = host_memory.memory_folder(project, host) if with_personal else None
+        if (
+            host.name in hooked
+            or (memory and memory.is_dir())
+            or any(folders.has(project, name) for name in names)
+        ):
+            found.append(host)
+    return found
+
+
+def chain_for(project: Project, host: Host, folder: str = "", with_personal: bool = False) -> Chain:
+    """What `host` loads when it starts in `folder`, which is named from the root.
+
+    Nothing outside the project is read, but for the user's own files `with_personal`.
+    """
+    folder = _with_slash(folder)
+    builder = _Builder(project, host, folder)
+    if with_personal:
+        builder.add_users_files()
+    builder.add_projects_files()
+    if with_personal:
+        builder.add_own_memory()
+    has_hook = builder.has_hook()
+    # What one import fails to bring, another may.
+    loaded = {file.name for file in builder.files}
+    left_out: dict[str, LeftOut] = {}
+    for each in builder.left_out:
+        if each.name not in loaded:
+            left_out.setdefault(each.name, each)
+    return Chain(host, folder, builder.files, builder.on_demand, list(left_out.values()), has_hook)
+
+
+def _with_slash(folder: str) -> str:
+    return f"{folder.strip('/')}/" if folder.strip("./") else ""
+
+
+class _Builder:
+    def __init__(self, project: Project, host: Host, folder: str) -> None:
+        self.files: list[LoadedFile] = []
+        self.on_demand: list[str] = []
+        self.left_out: list[LeftOut] = []
+        self._project = project
+        self._tree = project.tree
+        self._host = host
+        self._places = folders.from_root(folder) if host.loads_nested else [""]
+        self._limits = host_settings.limits(project.tree, host)
+        self._used = Counter[str]()  # of the limits on the whole chain, by unit
+        self._paths: set[str] = set()
+        self._name_by_text: dict[str, str] = {}
+        self._own_texts: set[str] = set()  # of the files that the host opens by itself
+
+    def add_projects_files(self) -> None:
+        names = (*self._host.files, *host_settings.values_of(self._tree, self._host.files_setting))
+        other_names = host_settings.values_of(self._tree, self._host.fallback_setting)
+        preferred = {place: self._present(place, names) for place in self._places}
+        anywhere = [name for found in preferred.values() for name in found]
+        for place, found in preferred.items():
+            fallbacks = self._present(place, (*self._host.fallback_files, *other_names))[:1]
+            rivals = found if self._host.falls_back_by_folder else anywhere
+            for name in [*(found if rivals else fallbacks), *self._rules(place)]:
+                self._add(name)
+            for name in fallbacks:
+                if self._tree.follow(name) not in self._paths and rivals:
+                    self.left_out.append(LeftOut(name, f"{rivals[0]} is read in its place"))
+        for name in host_settings.listed_files(self._tree, self._host):
+            self._add(name)
+
+    def add_users_files(self) -> None:
+        for name in self._host.user_files:
+            self._add_outside(Path(self._host.user_path(name)), ())
+
+    def add_own_memory(self) -> None:
+        memory = self._host.own_memory
+        folder = host_memory.memory_folder(self._project, self._host)
+        if memory and folder:
+            self._add_outside(folder / memory.index, memory.limits)
+
+    def has_hook(self) -> bool:
+        hooks = self._host.hooks
+        if not hooks or not host_settings.runs_hook(self._tree, self._host):
+            return False
+        if len(self._places) > 1 and not hooks.runs_in_subfolders:
+            reason = "the project's hooks run only when it starts at the root"
+            self.left_out.append(LeftOut("memfile's hook", reason))
+            return False
+        return True
+
+    def _present(self, place: str, names: tuple[str, ...]) -> list[str]:
+        found = []
+        for name in dict.fromkeys(names):
+            if self._tree.read(place + name) is not None:
+                found.append(place + name)
+            elif (target := self._tree.follow(place + name)) is None:
+                self.left_out.append(LeftOut(place + name, _UNREAD[Target.OUTSIDE]))
+            elif target != place + name and folders.has(self._project, place + name):
+                self.left_out.append(LeftOut(place + name, f"it is a link to the missing {target}"))
+        return found
+
+    def _rules(self, place: str) -> Iterator[str]:
+        """The rule files that load at the start. The others are noted."""
+        for folder in self._host.rule_folders:
+            for name in folders.files_under(self._project, f"{place}{folder.path}/"):
+                if name.endswith(folder.suffixes):
+                    text = imports.text_of(self._tree.read(name) or b"")
+                    if rule_files.trigger_of(folder, text).is_always:
+                        yield name
+                    else:
+                        self.on_demand.append(name)
+                elif name.endswith(".md"):
+                    reason = f"only {' and '.join(folder.suffixes)} files are read there"
+                    self.left_out.append(LeftOut(name, reason))
+
+    def _add(self, name: str) -> None:
+        path = self._tree.follow(name)
+        data = self._tree.read(name)
+        if path is None or data is None:
+            return
+        text = imports.text_of(data)
+        if self._host.repeats == "never" and path in self._paths:
+            return
+        if self._host.repeats == "imports" and text in self._own_texts:
+            return
+        self._own_texts.add(text)
+        self._add_with_imports(LoadedFile(name, path, text, cut=self._cut(name, text)), {path})
+
+    def _add_with_imports(self, file: LoadedFile, seen: set[str]) -> None:
+        """`seen` has the files that came with the same instruction file."""
+        is_new = file.path not in self._paths
+        self._append(file)
+        if not is_new or not self._host.import_depth:
+            return
+        for found in imports.of_file(self._project, file.path):
+            loaded = {"never": self._paths, "imports": seen}.get(self._host.repeats, {file.path})
+            if found.name in loaded:
+                continue
+            if reason := self._why_not(found, file):
+                self.left_out.append(LeftOut(found.name, f"{file.name} imports it, but {reason}"))
+            else:
+                seen.add(found.name)
+                text = imports.text_of(self._tree.read(found.name) or b"")
+                imported = LoadedFile(
+                    found.name,
+                    found.name,
+                    text,
+                    file.path,
+                    file.depth + 1,
+                    file.is_sure and found.is_sure,
+                )
+                self._add_with_imports(imported, seen)
+
+    def _why_not(self, found: imports.Import, importer: LoadedFile) -> str | None:
+        if not found.is_followed_by(self._host):
+            return "from inside HTML" if found.html else "with no space around the path"
+        if importer.depth >= self._host.import_depth:
+            return f"imports go only {self._host.import_depth} deep"
+        is_above = found.target is Target.TEXT and not found.name.startswith(self._places[-1])
+        if is_above and not self._host.imports_from_above:
+            return "it lies outside the working directory, which needs your approval"
+        return _UNREAD.get(found.target)
+
+    def _add_outside(self, path: Path, own_limits: tuple[Limit, ...]) -> None:
+        name = self._project.name_of(path)
+        data = self._project.read(name)
+        if data is not None:
+            text = imports.text_of(data)
+            cut = limits.earliest(limits.cut_by(limit, text) for limit in own_limits)
+            self._append(LoadedFile(name, name, text, cut=cut))
+
+    def _append(self, file: LoadedFile) -> None:
+        text = limits.kept(file.text, file.cut)
+        if self._host.skips_html:
+            text = limits.without_comments(text)
+        repeats = self._name_by_text.get(text)
+        if text.count(" ") > 1:  # a line that only imports is no text worth a remark
+            self._name_by_text.setdefault(text, file.name)
+        self._paths.add(file.path)
+        self.files.append(file._replace(text=text, repeats=repeats))
+
+    def _cut(self, name: str, text: str) -> Cut | None:
+        cuts = []
+        for limit in self._limits:
+            if limit.covers(name) and limit.is_for_chain:
+                cuts.append(limits.cut_by(limit, text, self._used[limit.unit]))
+                self._used[limit.unit] += limits.size_of(text, limit)
+            elif limit.covers(name):
+                cuts.append(limits.cut_by(limit, text))
+        return limits.earliest(cuts)

@@ -1,0 +1,63 @@
+"""Folders of a project. Each is named with its slash, and the root is the empty string."""
+
+import os
+from pathlib import Path
+
+from memfile.git import trees
+from memfile.git.trees import WorkingTree
+from memfile.project import Project, protection
+from memfile.project.agent_files import is_in_sample_folder
+
+
+def from_root(folder: str) -> list[str]:
+    """The root, each folder on the way, and `folder` itself."""
+    ends = [at + 1 for at, char in enumerate(folder) if char == "/"]
+    return ["", *(folder[:end] for end in ends)]
+
+
+def files_under(project: Project, folder: str) -> list[str]:
+    """The files at any depth. On disk that includes what git ignores, as it does for a host."""
+    if not isinstance(project.tree, WorkingTree):
+        return _listed_under(project, folder)
+    if folder and not project.is_outside(folder) and project.tree.follow(folder) is None:
+        return []
+    base = project.root / folder
+    paths = (Path(place, file) for place, _, files in os.walk(base) for file in files)
+    return sorted(folder + path.relative_to(base).as_posix() for path in paths)
+
+
+def files_in(project: Project, folder: str) -> list[str]:
+    """The same, for the folder itself."""
+    if not isinstance(project.tree, WorkingTree):
+        inside = files_under(project, folder)
+        return [name for name in inside if "/" not in name.removeprefix(folder)]
+    paths = (project.root / folder).glob("*")
+    return sorted(folder + path.name for path in paths if path.is_file())
+
+
+def markdown_under(project: Project, folder: str) -> list[str]:
+    """The markdown at any depth, but for what git ignores, unless that is the folder itself."""
+    names = _listed_under(project, folder)
+    if not project.repo or not names:
+        names = files_under(project, folder)
+    found = []
+    for name in names:
+        is_markdown = protection.is_markdown(name) and not name.endswith(".txt")
+        if not is_markdown or project.is_excluded(name):
+            continue
+        target = name if project.is_outside(name) else project.tree.follow(name)
+        if target and not is_in_sample_folder(name.removeprefix(folder)) and has(project, target):
+            found.append(target)
+    return found
+
+
+def has(project: Project, name: str) -> bool:
+    """Whether there is a file or a folder of this name."""
+    if isinstance(project.tree, WorkingTree):
+        return os.path.lexists(project.root / name)
+    is_file = project.tree.read(name) is not None or project.tree.has(name)
+    return is_file or bool(_listed_under(project, f"{name}/"))
+
+
+def _listed_under(project: Project, folder: str) -> list[str]:
+    return project.tree.paths_with(trees.under(folder.removesuffix("/")))

@@ -1,0 +1,142 @@
+"""The memory that a host writes for itself, outside the repository: an index, and topics."""
+
+import json
+import os
+import posixpath
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from memfile.document import Document, Kind
+from memfile.document.inline import blank_code
+from memfile.hosts import own_memory
+from memfile.hosts.record import Host, OwnMemory
+from memfile.hosts.table import CLAUDE, HOSTS
+from memfile.project import Project, folders
+from memfile.project.host_settings import values_in
+from memfile.project.imports import text_of
+from memfile.system.disk import read_bytes
+
+NONE_FOUND = "no host keeps a memory of this project for you"
+
+
+def files(project: Project) -> list[str]:
+    """Every host's memory of this project, indexes and topics, by absolute name."""
+    folders = filter(None, (memory_folder(project, host) for host in HOSTS.values()))
+    paths = (path for folder in folders for path in sorted(folder.rglob("*.md")))
+    return [project.name_of(path) for path in paths if path.is_file()]
+
+
+def memory_folder(project: Project, host: Host) -> Path | None:
+    memory = host.own_memory
+    if not memory:
+        return None
+    if memory.folder_setting:
+        settings = _read(host.user_path(memory.folder_setting.file))
+        if chosen := values_in(settings, memory.folder_setting.key):
+            return Path(os.path.expanduser(chosen[0]))  # noqa: PTH111
+    key = _project_key(project, host, memory)
+    return Path(host.user_path(memory.folder.replace("*", key))) if key else None
+
+
+def is_in_host_folder(project: Project, name: str) -> bool:
+    path = (project.root / name).as_posix()
+    return _looks_like_a_hosts(path) or own_memory.host_of(path) is not None
+
+
+def _looks_like_a_hosts(path: str) -> bool:
+    is_a_subagents = "/.claude/agent-memory" in path
+    return is_a_subagents or own_memory.is_spelled_like(path)
+
+
+def memory_indexed_by(project: Project, document: Document) -> OwnMemory | None:
+    """The host's memory that `document` is the index of, if it is one."""
+    name = document.name
+    if name.rpartition("/")[2] != OwnMemory.index:
+        return None
+    path = (project.root / name).as_posix()
+    if host := own_memory.host_of(path):
+        return host.own_memory
+    # Claude Code's folder can be moved or copied, so outside git it may be anywhere.
+    is_outside_git = project.is_outside(name) or not project.repo
+    if _looks_like_a_hosts(path) or (is_outside_git and document.kind is Kind.FREE_FORM):
+        return CLAUDE.own_memory
+    return None
+
+
+def _project_key(project: Project, host: Host, memory: OwnMemory) -> str | None:
+    """The name that the host gives this project's folder."""
+    if memory.registry:
+        with suppress(ValueError, LookupError, TypeError):
+            return str(
+                json.loads(_read(host.user_path(memory.registry)))["projects"][str(project.root)]
+            )
+        return None
+    root = project.root
+    if project.repo and project.repo.common_dir.name == ".git":  # worktrees share one memory
+        root = project.repo.common_dir.parent
+    return re.sub(r"[^A-Za-z0-9]", "-", str(root))
+
+
+def _read(path: str) -> str:
+    return text_of(read_bytes(Path(path)) or b"")
+
+
+_LINK = r"\]\(<?([^()<>:#\n]+\.md)(?:#[^()\s]*)?>?\)"
+
+
+class TopicLink(NamedTuple):
+    start: int
+    end: int
+    written: str
+
+
+def is_index(project: Project, document: Document) -> bool:
+    """Whether the file is in a host's memory folder, or is a list of links like one that is."""
+    folder, _, base = document.name.rpartition("/")
+    if base != OwnMemory.index or document.kind is not Kind.FREE_FORM:
+        return False
+    if is_in_host_folder(project, document.name):
+        return True
+    if project.repo and not folder:  # the markdown beside it is the repository's own
+        return False
+    links = [link for link in _links(document.text) if "/" not in link.written.removeprefix("./")]
+    return 2 * len(links) > len(document.statements)
+
+
+def dead_links(project: Project, index: Document) -> list[TopicLink]:
+    folder = posixpath.dirname(index.name)
+    dead = []
+    for link in _links(index.text):
+        path = posixpath.normpath(link.written)
+        is_a_topic = not path.startswith(("/", "~", ".."))
+        if is_a_topic and project.read(posixpath.join(folder, path)) is None:
+            dead.append(link)
+    return dead
+
+
+def unlisted_topics(project: Project, index: Document) -> list[str]:
+    """The topics beside the index that neither it nor a topic that it leads to names."""
+    folder = index.name.removesuffix(OwnMemory.index)
+    names = folders.files_in(project, folder)
+    unlisted = {name.removeprefix(folder) for name in names if name.endswith(".md")}
+    unlisted -= {OwnMemory.index, "README.md"}
+    texts = [index.text]
+    while texts and unlisted:
+        text = unquote(texts.pop())
+        stems = re.findall(r"\[\[([^\[\]|#]+)", text) + re.findall(r"([^\s/(\[`<*\"']+)\.md", text)
+        named = {f"{stem}.md" for stem in stems}
+        named |= {topic for topic in unlisted if " " in topic and topic in text}
+        texts += [text_of(project.read(folder + topic) or b"") for topic in named & unlisted]
+        unlisted -= named
+    return sorted(unlisted)
+
+
+def _links(text: str) -> list[TopicLink]:
+    matches = re.finditer(_LINK, blank_code(text))
+    return [TopicLink(match.start(1), match.end(1), unquote(match[1])) for match in matches]
+
+
+host_memory = files  # RENAMED
