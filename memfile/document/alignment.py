@@ -11,7 +11,6 @@ from copy import copy
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from memfile.document.leads import leads_of
 from memfile.document.meaning import meaning
 from memfile.document.model import SECTION_FIELDS, Document, Entry
 from memfile.document.pairing import pair_up
@@ -47,13 +46,15 @@ class Step(NamedTuple):
 
     @property
     def is_moved(self) -> bool:
-        """The order of rules, facts and proposals means nothing. That of other entries does."""
+        """Of a rule, fact or proposal, the nesting has meaning, and the order has none."""
         old, new = self.old, self.new
         if not (old and new):
             return False
-        if new.section in SECTION_FIELDS:
-            return not self.in_place and old.heading != new.heading
-        return not self.in_place or old.depth != new.depth
+        if new.section not in SECTION_FIELDS:
+            return not self.in_place or old.depth != new.depth
+        if len(old.leads) != len(new.leads) or old.detail_depths != new.detail_depths:
+            return True
+        return not self.in_place and old.place != new.place
 
     @property
     def is_changed(self) -> bool:
@@ -81,7 +82,6 @@ class Alignment:
         self.forward: dict[Entry, Entry] = {}
         self.backward: dict[Entry, Entry] = {}
         self.in_place: set[Entry] = set()  # of both versions
-        self.leads = leads_of(old.entries) | leads_of(new.entries)
         self._align_headings()
         self._align_entries()
 
@@ -111,7 +111,7 @@ class Alignment:
 
     def keeps_its_lead(self, new: Entry) -> bool:
         """Whether the entry that introduces `new` is the one that introduced its counterpart."""
-        before, after = self.leads.get(self.backward[new]), self.leads.get(new)
+        before, after = self.backward[new].lead, new.lead
         if before and after:
             return self.forward.get(before) is after
         return before is after
@@ -170,8 +170,8 @@ class Alignment:
     def _identity(self, entry: Entry) -> Hashable:
         """Equal for two entries that can stand for each other in their place."""
         if entry.section in SECTION_FIELDS:
-            return self.forward.get(entry, entry), _block(entry)
-        lead = self.leads.get(entry) if entry.kind == "item" else None
+            return self.forward.get(entry, entry), _block(entry), entry.lead and entry.lead.id
+        lead = entry.lead if entry.kind == "item" else None
         return _text(entry), entry.depth, _block(entry), lead and lead.id
 
     def _pair_edited(self, olds: list[Entry], news: list[Entry]) -> None:
@@ -229,6 +229,8 @@ class Alignment:
         anchors = [pair for pair in pairs if olds[pair[0]] in self.in_place]
         for old_at, new_at in pairs:
             old, new = olds[old_at], news[new_at]
+            if old in self.in_place or (new.section and not self.keeps_its_lead(new)):
+                continue
             index = bisect_left(anchors, (old_at, new_at))
             is_after_previous = index == 0 or anchors[index - 1][1] < new_at
             is_before_next = index == len(anchors) or new_at < anchors[index][1]

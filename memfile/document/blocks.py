@@ -42,7 +42,7 @@ class Block(NamedTuple):
 
 
 class TooDeepError(ValueError):
-    """Lists or quotes are nested past MAX_NESTING."""
+    """Lists, quotes or tags are nested past MAX_NESTING."""
 
 
 def find_blocks(lines: list[str]) -> list[Block]:
@@ -65,6 +65,7 @@ def _paired_tags(lines: list[str]) -> dict[int, int]:
     """For each line that only opens or closes an XML-style block, the line of the other end."""
     pairs: dict[int, int] = {}
     opened: dict[str, list[int]] = {}
+    waiting_in_all = 0
     for number, line in enumerate(lines, start=1):
         tag = re.fullmatch(TAG, line) if line.lstrip().startswith("<") else None
         if not tag or tag["name"] in _HTML_TAGS.split():
@@ -73,8 +74,10 @@ def _paired_tags(lines: list[str]) -> dict[int, int]:
         if tag["closes"] and waiting:
             opening = waiting.pop()
             pairs |= {opening: number, number: opening}
-        elif not tag["closes"] and (line.startswith("<") or any(opened.values())):
+            waiting_in_all -= 1
+        elif not tag["closes"] and (line.startswith("<") or waiting_in_all):
             waiting.append(number)  # an indented tag by itself is part of a list item
+            waiting_in_all += 1
     return pairs
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from memfile.document import entries
-from memfile.document.blocks import TAG, Block, heading_of
+from memfile.document.blocks import MAX_NESTING, TAG, Block, TooDeepError, heading_of
 from memfile.document.model import Document, Entry, EntryKind, Kind, Section
 
 _TABLE_RULE = r"[\s:-]*\|[\s|:-]*"
@@ -57,7 +57,7 @@ def _heading(block: Block, document: Document, lines: list[str]) -> Entry:
     entry.level, entry.title = heading_of(block, lines)
     if document.kind is Kind.FREE_FORM:
         return entry
-    known = next((heading for heading in document.headings if heading.line == block.line), None)
+    known = document.heading_at(block.line)
     if known and known.part:
         entry.title = known.part if entry.level <= 2 else entry.title
     elif known:
@@ -138,6 +138,8 @@ def _set_headings(found: list[Entry]) -> None:
         entry.parent = open_now[-1] if open_now else None
         if entry.kind == "heading" or entry.title:
             open_now.append(entry)
+            if len(open_now) > MAX_NESTING:
+                raise TooDeepError
         elif entry.kind == "tag" and entry.parent and entry.parent.kind == "tag":
             open_now.pop()
         if entry.is_boundary:
@@ -165,6 +167,7 @@ def _set_leads(found: list[Entry], blocks: list[Block]) -> None:
     for entry in found:
         if entry.section:
             entry.depth = depths.get(entry.line, previous.depth if previous else 0)
+            entry.detail_depths = _detail_depths(entry, depths)
         is_bullet = entry.kind == "item" and entry.depth > 0
         outer = entry.depth - is_bullet
         if entry.is_boundary:
@@ -182,3 +185,9 @@ def _set_leads(found: list[Entry], blocks: list[Block]) -> None:
             is_head = not (previous.lead and previous.lead.kind == "row")
             entry.lead = previous if is_head else previous.lead
         previous = entry
+
+
+def _detail_depths(entry: Entry, depths: dict[int, int]) -> tuple[int, ...]:
+    """A rule's text joins its nested bullets, and does not show which is under which."""
+    found = [depths[a.line] - entry.depth for a in entry.anchors[1:] if a.line in depths]
+    return tuple(found) if found and max(found) > 1 else ()

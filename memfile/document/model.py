@@ -92,6 +92,7 @@ class Entry:
     __slots__ = (
         "anchors",
         "depth",
+        "detail_depths",
         "end",
         "fields",
         "heading",
@@ -132,6 +133,7 @@ class Entry:
         self.part = part  # the heading that a run note is under
         self.kind: EntryKind = "item"
         self.depth = 0  # how many lists it is in
+        self.detail_depths: tuple[int, ...] = ()  # of a rule's own bullets, if these nest further
         # What introduces it: the bullet that it is nested under, the sentence with a colon above
         # its list, or the head of its table. "force push" means nothing without its "Never:".
         self.lead: Entry | None = None
@@ -152,6 +154,11 @@ class Entry:
     def leads(self) -> list["Entry"]:
         """Every entry that this one is nested under, outermost first. Headings are not leads."""
         return [*self.lead.leads, self.lead] if self.lead else []
+
+    @property
+    def place(self) -> tuple[object, ...]:
+        """Equal for entries under the same headings and the same leads."""
+        return self.heading, tuple(lead.id for lead in self.leads)
 
     @property
     def is_lead_in(self) -> bool:
@@ -288,6 +295,12 @@ class Document:
 
     def heading(self, section: Section, part: str = "") -> Heading | None:
         return next((h for h in self.headings if (h.section, h.part) == (section, part)), None)
+
+    def heading_at(self, line: int) -> Heading | None:
+        index = bisect_right(self.headings, line, key=attrgetter("line"))
+        if index and self.headings[index - 1].line == line:
+            return self.headings[index - 1]
+        return None
 
     def line(self, number: int) -> str:
         return self.lines[number - 1].rstrip("\r\n") if 0 < number <= len(self.lines) else ""

@@ -12,6 +12,7 @@ from memfile.hosts.table import is_instruction_name
 from memfile.system.disk import Encoding, decode
 
 MAX_LINE = 20_000
+MAX_LINES = 20_000
 
 
 def parse_bytes(data: bytes, name: str) -> Document:
@@ -36,6 +37,8 @@ def kind_of(data: bytes, name: str) -> Kind:
 
 
 def parse(text: str, name: str = "MEMORY.md", encoding: Encoding | None = None) -> Document:
+    if text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_LINES:
+        raise ContentError(f"{name} is longer than the limit of {MAX_LINES:,} lines.")
     document = Document(name, io.StringIO(text, newline="").readlines(), encoding or Encoding())
     # Text pasted from a web page has no-break spaces, which markdown takes for letters.
     lines = [line.rstrip("\r\n").replace("\u00a0", " ") for line in document.lines]
@@ -46,19 +49,22 @@ def parse(text: str, name: str = "MEMORY.md", encoding: Encoding | None = None) 
     markers = _conflict_markers(lines) if "<<<<<<<" in text or ">>>>>>>" in text else []
     for number in (*markers, *_front_matter(lines)):
         lines[number - 1] = ""
+    document.conflict_markers = markers
     try:
-        document.blocks = find_blocks(lines)
+        _read(document, lines)
     except TooDeepError:
         raise ContentError(f"{name} nests deeper than the limit of {MAX_NESTING} levels.") from None
+    return document
 
+
+def _read(document: Document, lines: list[str]) -> None:
+    document.blocks = find_blocks(lines)
     read_sections(document, lines)
     document.kind = _kind_of(document)
-    document.conflict_markers = markers
     if document.kind is Kind.FREE_FORM:
         _read_free_form(document, lines)
     else:
         document.entries = list_entries(document, lines)
-    return document
 
 
 def _conflict_markers(lines: list[str]) -> list[int]:

@@ -54,8 +54,8 @@ def lines_of(document: Document, entry: Entry) -> list[str]:
     if entry is document.header:
         return [document.standard_header or ""]
     if entry.kind == "heading" and entry.level == 0:
-        heading = next(heading for heading in document.headings if heading.line == entry.line)
-        if heading.section not in (None, Section.NOTES):
+        heading = document.heading_at(entry.line)
+        if heading and heading.section not in (None, Section.NOTES):
             standard = squeeze(f"## {heading.section} {heading.remark}")
             return [] if standard == _ON_DEMAND else [standard]
     return list(filter(None, map(squeeze, document.lines_of(entry))))

@@ -69,7 +69,7 @@ def _with_what_is_above(alignment: Alignment, taken: set[Entry], dropped: set[En
     while waiting:
         entry = waiting.pop()
         is_there = entry in alignment.in_place  # and stays under whatever lead it has now
-        lead = None if is_there else alignment.leads.get(entry)
+        lead = None if is_there else entry.lead
         for above in filter(None, [entry.parent, lead]):
             counterpart = alignment.backward.get(above)
             if above not in taken and (not counterpart or counterpart in dropped):

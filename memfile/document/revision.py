@@ -79,7 +79,7 @@ class Revision:
 
     def update(self, entry: Entry, changes: Mapping[str, str] | None = None) -> None:
         """Write `entry` in standard form, with `changes` to its fields."""
-        if self._replaced.get(entry.line) == ():
+        if self._is_removed(entry):
             return
         self._updates[entry] |= changes or {}
         text, last = entry.text, entry.end
@@ -193,12 +193,20 @@ class Revision:
         for entry in self.document.entries:
             if self._is_edited(entry):
                 continue
+            if entry.section in SECTION_FIELDS and entry.lead and self._is_removed(entry.lead):
+                raise MemfileError(
+                    f"The entry at {edited.name}:{entry.line} is nested under one that would go, "
+                    "so nothing was written; remove or reword the nested entry first."
+                )
             present[entry.section, entry.raw] -= 1
             if present[entry.section, entry.raw] < 0 and not _is_kept_as_text(entry, edited):
                 raise MemfileError(
                     f"The edit would change the entry at {edited.name}:{entry.line} as well, "
                     "so nothing was written; run `memfile lint --fix` first."
                 )
+
+    def _is_removed(self, entry: Entry) -> bool:
+        return self._replaced.get(entry.line) == ()
 
     def _is_edited(self, entry: Entry) -> bool:
         return any(number in self._replaced for number in range(entry.line, entry.end + 1))

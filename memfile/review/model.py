@@ -34,14 +34,17 @@ _RISKIEST_FIRST = (
 def digest(path: str, section: str | None, old: Entry | str | None, new: Entry | str | None) -> str:
     """What an approval names. Commits hold these, so version 1 must never change."""
     entries = [side for side in (old, new) if isinstance(side, Entry)]
-    is_only_moved = len(entries) == 2 and len({entry.standard() for entry in entries}) == 1
-    is_only_moved = is_only_moved and entries[0].heading != entries[1].heading
+    says_the_same = len(entries) == 2 and entries[0].standard() == entries[1].standard()
 
     def record(side: Entry | str | None) -> object:
         if not isinstance(side, Entry):
             return side
-        place = {"heading": side.heading} if is_only_moved or not side.section else {}
-        return {"text": side.text, "fields": side.values, **place}
+        found: dict[str, object] = {"text": side.text, "fields": side.values}
+        if not side.section or (says_the_same and entries[0].heading != entries[1].heading):
+            found["heading"] = side.heading
+        elif says_the_same and (side.lead or side.detail_depths):
+            found["nesting"] = side.place, side.detail_depths
+        return found
 
     whole = {"version": 1, "path": path, "section": section, "old": record(old), "new": record(new)}
     return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()

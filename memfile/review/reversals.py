@@ -126,7 +126,7 @@ def _steps_back(
             continue
         successor = next((entry for entry in came if is_approved(old, entry)), None)
         if successor and (successor.id == old.id or key_of(successor) not in now):
-            yield Step(successor, now[key], in_place=successor.heading == now[key].heading)
+            yield Step(successor, now[key], in_place=successor.place == now[key].place)
         elif successor or is_approved(old, None):
             yield Step(None, now[key])
 

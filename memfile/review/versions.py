@@ -36,13 +36,18 @@ def state_of(document: Document | None) -> State:
     if not document:
         return {}
     is_ordinary = document.kind is Kind.FREE_FORM
-    copies: dict[Key, list[tuple[tuple[str, ...], str]]] = {}
+    copies: dict[Key, list[tuple[object, ...]]] = {}
     for entry in document.entries:
         if is_ordinary or entry.section in SECTION_FIELDS:
-            copies.setdefault(key_of(entry), []).append((entry.heading, entry.standard()))
+            copies.setdefault(key_of(entry), []).append(_value_of(entry))
     state: State = {key: tuple(sorted(values)) for key, values in copies.items()}
     state |= {("", part): text for part, text in parts.texts(document).items()}
     return {NAME: document.name, **state}
+
+
+def _value_of(entry: Entry) -> tuple[object, ...]:
+    place = entry.place if entry.section else entry.heading
+    return place, entry.detail_depths, entry.standard()
 
 
 def key_of(entry: Entry) -> Key:

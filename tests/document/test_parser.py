@@ -171,11 +171,14 @@ def test_budgets():
     [
         (CLEAN.encode("cp1252"), "not valid UTF-8 on line 1"),
         (b"\x89PNG\0\0", "binary"),
+        (b"\n" * 20_001, "longer than the limit of 20,000 lines"),
+        (b"\r" * 20_001, "longer than the limit of 20,000 lines"),
+        (b"<x>\n" * 40 + b"</x>\n" * 40, "nests deeper"),
         (b"x" * 20_001, "MEMORY.md:1 is longer than the limit"),
         (b"x\n" * (2**22 + 1), "larger than the limit"),
         ("".join(f"{'  ' * n}- x\n" for n in range(40)).encode(), "nests deeper"),
     ],
-    ids=["cp1252", "binary", "long", "large", "deep"],
+    ids=["cp1252", "binary", "blank", "returns", "tags", "long", "large", "deep"],
 )
 def test_what_cannot_be_read_names_the_cause(data, cause):
     with pytest.raises(MemfileError, match=cause):

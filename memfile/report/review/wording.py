@@ -86,7 +86,9 @@ def placement(change: Change) -> str:
     """What an entry is under, and what it left, where those say anything."""
     old, new = _place_of(change, change.before), _place_of(change, change.after)
     if change.before and change.after and old != new:
-        return f"from {old or 'no heading'} to {new or 'no heading'}"
+        return f"from {old or 'the top level'} to {new or 'the top level'}"
+    if change.kind == "moved" and change.section:
+        return "with other nesting"
     return f"under {new or old}" if new or old else ""
 
 
@@ -177,8 +179,8 @@ def _place_of(change: Change, side: Entry | str | None) -> str:
     if not isinstance(side, Entry):
         return ""
     path = list(side.group if side.section else side.heading)
-    if side.kind == "item" and (lead := change.pair.alignment.leads.get(side)):
-        path.append(shorten(lead.text.strip("*_:： "), _LEAD_WIDTH))
+    if side.kind == "item" and side.lead:
+        path.append(shorten(side.lead.text.strip("*_:： "), _LEAD_WIDTH))
     return " > ".join(path)
 
 
