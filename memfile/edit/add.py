@@ -8,7 +8,7 @@ from memfile.display import shorten
 from memfile.document import Document, Entry, Kind, Revision, Section, fields, sources
 from memfile.document.revision import entry_line
 from memfile.edit import gate, locked_write, notes
-from memfile.edit.confirm import renewal, source_to_renew
+from memfile.edit.confirm import check_citation, renewal, source_to_renew
 from memfile.edit.gate import Answer, Session, TurnedAway
 from memfile.edit.nearby import Nearby
 from memfile.edit.remarks import with_remarks
@@ -16,6 +16,7 @@ from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError
 from memfile.lint.finding import Finding
 from memfile.project import store_paths
+from memfile.project.due_dates import IMPORTED
 
 _GENERAL_TOPIC = "general"
 
@@ -38,6 +39,11 @@ def add_fact(session: Session, scope: Scope, request: Request) -> Answer:
     try:
         text, source = gate.as_written(request.text), gate.as_written(request.source, "source")
         request = request._replace(text=text, source=source)
+        if session.agent and source.lower().startswith(IMPORTED):
+            message = (
+                "Only `memfile import` writes that source. Cite a file, a command or a person."
+            )
+            raise gate.refuse("missing-source", message)
         if sources.is_outside(source, session.project.settings.trusted_sources):
             return _claim(session, scope, request)
         with locked_write.locked(session.project, session.dry_run):
@@ -103,11 +109,11 @@ class _Draft(NamedTuple):
         )
         if fact.values != {field: value for field, value in values.items() if value}:
             raise gate.refuse("bad-structure", "The source holds a field name; leave that out.")
+        remarks = check_citation(self.session, file, fact, request.force)
         nearby = Nearby(self.scope, () if self.old else self.near, request.text, request.source)
         overlap = None if request.force or request.keep_both else nearby.conflict()
         gate.check_draft(revision, file, waived=self._waives, overlap=overlap, can_force=True)
-        doubt = file.run.drift.doubt(file.document, fact)
-        answer = self._answer(fact, name)._replace(details=[doubt] if doubt else [])
+        answer = self._answer(fact, name)._replace(details=remarks)
         return answer if request.keep_both else answer._replace(nearest=nearby.nearest())
 
     def _values(self, document: Document, before: Entry | None) -> dict[str, str]:

@@ -6,6 +6,7 @@ from memfile.edit import gate
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import Located
 from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.lint.rules.drift import exception_for
 from memfile.project import due_dates
 from memfile.sources import Drift, State
 from memfile.system.clock import today
@@ -40,6 +41,22 @@ def source_to_renew(
     raise gate.refuse("source-changed", f"{evidence.message} {advice}.", evidence.diff)
 
 
+def check_citation(session: Session, file: CheckedFile, fact: Entry, force: bool) -> list[str]:
+    """Refuse a fact whose source gives another value. Returns remarks on one that may stand."""
+    evidence = file.run.drift.check(file.document, fact)
+    if not evidence.mismatch:
+        doubt = file.run.drift.doubt(file.document, fact)
+        return [doubt] if doubt else []
+    if force and not session.agent:
+        return [f"{evidence.message} Agents are warned of it until you put {exception_for(fact)}."]
+    advice = "Write what the source says, or cite the lines that say this."
+    if session.agent:
+        advice += " Only a person can use --force."
+    else:
+        advice += " If this is a false alarm, `--force` writes it as it is."
+    raise gate.refuse("source-mismatch", f"{evidence.message} {advice}", evidence.diff)
+
+
 def confirm_fact(session: Session, found: Located, force: bool = False) -> Answer:
     """Renew a fact's dates and pin, unless its evidence speaks against it."""
     return session.write(found.path, lambda r: renew(session, r, found.again(r), force))
@@ -54,16 +71,10 @@ def renew(session: Session, revision: Revision, fact: Entry, force: bool) -> Ans
     revision.update(fact, changes)
     draft = revision.result()
     focus = [entry for entry in draft.facts if entry.id == fact.id][:1]
-    gate.check_draft(
-        revision, CheckedFile(LintRun(session.project), draft, focus=focus), waived=gate.any_warning
-    )
+    file = CheckedFile(LintRun(session.project), draft, focus=focus)
+    remarks = check_citation(session, file, focus[0], force)
+    gate.check_draft(revision, file, waived=gate.any_warning)
     message = f'Confirmed "{shorten(fact.text)}"; review by {changes["review by"]}.'
-    if evidence.state in (State.TOUCHED, State.CHANGED):
+    if evidence.state in (State.TOUCHED, State.CHANGED) and not evidence.mismatch:
         message += f" {evidence.message}"
-    return Answer(
-        "confirmed",
-        fact.id,
-        None,
-        message,
-        details=evidence.diff or list(filter(None, [drift.doubt(draft, focus[0])])),
-    )
+    return Answer("confirmed", fact.id, None, message, details=[*evidence.diff, *remarks])

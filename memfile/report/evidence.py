@@ -78,7 +78,7 @@ def check_source(drift: Drift, document: Document, fact: Entry) -> SourceCheck |
         source=fact.get("source"),
         state=found.state,
         message=found.message,
-        mismatch=drift.doubt(document, followed),
+        mismatch=found.message if found.mismatch else drift.doubt(document, followed),
         diff=found.diff,
         lines=lines,
         files=files,
@@ -97,7 +97,7 @@ def source_heading(check: SourceCheck) -> Line:
 
 def source_lines(check: SourceCheck, most: int) -> list[Line]:
     """How the cited lines changed, or else the lines themselves."""
-    if check.diff:
+    if check.diff and not (check.mismatch and check.mismatch == check.message):
         return [[(line, "red" if line.startswith("-") else "green")] for line in check.diff]
     shown = check.excerpt(most)
     lines: list[Line] = [[(f"{number:>4} | ", "blue"), text] for number, text in shown]

@@ -51,6 +51,8 @@ class Baselines:
         except GitError as error:
             return Lacking(pin, f"The confirmed version of {path} cannot be read: {error.cause}.")
         if isinstance(found, Lacking):
+            if written and self._files.is_private(path_now):
+                return Lacking(pin, f"{path} has changed, and git has no copy to compare it with.")
             if written:
                 return Lacking(pin, f"Git no longer has the pinned version of {path}.")
             return found

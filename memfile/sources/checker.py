@@ -14,10 +14,13 @@ from memfile.sources.baselines import Baselines, Confirmed, Lacking
 from memfile.sources.citations import Citation, Resolver, rewrite
 from memfile.sources.evidence import Evidence, State, gravest
 from memfile.sources.files import Files
+from memfile.sources.terms import Terms
+from memfile.sources.values import states_a_value
 
 if TYPE_CHECKING:
     from memfile.sources.compare import Comparer
 
+MISMATCH = "source-mismatch"
 _UNCHECKED = Evidence(State.UNCHECKED)
 
 
@@ -54,7 +57,9 @@ class Drift:
         for citation in self.citations(document, fact):
             evidence, path, numbers = self._find(document, fact, citation)
             data = None if citation.excuse else self.files.read(path)
-            if data is not None and evidence.state is not State.MISSING:
+            if data is None or self.files.is_private(path):
+                continue
+            if evidence.state is not State.MISSING:
                 place = citation.place._replace(lines=numbers)
                 lines += self._comparer.cited(fact.text, place, path, data)
         return lines
@@ -74,7 +79,8 @@ class Drift:
                 earlier, place = self._compare(fact, place, baseline, path, old)
                 if earlier.state is State.MISSING:
                     continue
-            verdicts.append(self._comparer.compare(fact.text, place, path, old, new)[0])
+            verdict = self._comparer.compare(fact.text, place, path, old, new)[0]
+            verdicts.append(self._fit_to_show(verdict, place, path))
         verdict = gravest(verdicts)
         return verdict if verdict.state in (State.TOUCHED, State.CHANGED, State.MISSING) else None
 
@@ -88,10 +94,11 @@ class Drift:
 
     def bears_out(self, document: Document, claim: str, source: str, lost: Sequence[str]) -> bool:
         """Whether the lines that `source` cites hold these values of the claim."""
-        from memfile.sources.terms import Terms
-
         fact = parse(f"## FACTS\n- {claim} · source: {source}", document.name).facts[0]
-        code = "\n".join(line for _, line in self.cited(document, fact))
+        code = ""
+        for _, place, path, data, _ in self.citations(document, fact):
+            found = self._comparer.locate(claim, place, path, data or b"")
+            code += f"{found.code}\n" if found else ""
         return all(value.is_in(code) for value in Terms(claim).values if value.text in lost)
 
     def pin(self, document: Document, source: str, keep: bool = True) -> str:
@@ -151,13 +158,29 @@ class Drift:
             if citation.data is None and path != citation.path and path == self._path_now(citation):
                 message = f"{citation.place.path} was renamed to {place.path}."
                 verdict = verdict._replace(state=State.MISSING, message=message)
-            verdicts.append(verdict)
+            if verdict.state not in (State.CHANGED, State.MISSING) and not citation.excuse:
+                verdict = self._mismatch(fact, place._replace(lines=lines), path) or verdict
+            verdicts.append(self._fit_to_show(verdict, citation.place, path))
         source_to_confirm = rewrite(written, to_confirm)
         source = source_to_confirm if _is_intact(found) else rewrite(written, to_fix)
         return gravest(verdicts)._replace(
             source="" if source == written else source,
             source_to_confirm="" if source_to_confirm == written else source_to_confirm,
         )
+
+    def _mismatch(self, fact: Entry, place: Place, path: str) -> Evidence | None:
+        settings = self.project.settings
+        is_excused = MISMATCH in settings.exceptions.get(fact.id, ())
+        if is_excused or settings.severity.get(MISMATCH) == "off" or not states_a_value(fact.text):
+            return None
+        return self._comparer.mismatch(fact.text, place, path, self.files.read(path) or b"")
+
+    def _fit_to_show(self, verdict: Evidence, place: Place, path: str) -> Evidence:
+        if verdict.diff and self.files.is_private(path):
+            from memfile.sources.messages import without_content
+
+            return without_content(verdict, place)
+        return verdict
 
     def _find(self, document: Document, fact: Entry, citation: Citation) -> Whereabouts:
         place, path = citation.place, self._path_now(citation)
@@ -188,8 +211,6 @@ class Drift:
             verdict = Evidence(State.UNCHANGED)
         else:
             verdict, place = self._comparer.compare(fact.text, place, path, baseline.data, data)
-        if verdict.state in (State.UNCHANGED, State.TOUCHED) and not is_exact:
-            verdict = self._comparer.other_number(fact.text, place, path, data) or verdict
         return verdict, place
 
     def _inspect(self, fact: Entry, place: Place, path: str, data: bytes, reason: str) -> Evidence:

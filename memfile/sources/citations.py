@@ -8,9 +8,8 @@ from memfile.document import sources
 from memfile.document.code_words import in_backticks
 from memfile.document.sources import Place
 from memfile.project import LOCAL_FOLDER
+from memfile.project.due_dates import IMPORTED
 from memfile.sources.files import Files, is_file_name, readings
-
-IMPORTED = "imported from "
 
 _PROGRAMS = """
     $ awk bash bun bundle cargo cat curl deno docker dotnet find git go gradle grep head java jq

@@ -8,10 +8,23 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from memfile.detect.safety.secrets import MARKER
+from memfile.display import mask
+from memfile.sources.patience import matches
 from memfile.system.disk import MAX_BYTES, encoding_of
 
 # What a token stands under, outermost first: definitions, keys, conditions, loops or headings.
 Nesting = tuple[str, ...]
+
+# A value under a secret's name that goes on below: as a block, in pieces, or after `value:`.
+_CONTINUED_SECRET = re.compile(
+    r"""(?imx)
+    ((?:pass(?:word|wd|phrase)|secret|token|(?:api|private|access)[_-]?key)["']?)
+    ( [ ]*+[:=][ ]*+(?: [|>][-+]? \n([ ]++).*+ (?:\n\3.*+)*+
+                      | (\"{3}|'{3}) (?s:.{1,4000}?) \4
+                      | .{0,200}+ (?:\n[ \t+]*+ (?:["'][^\s"']++["']|[\w+/=-]{8,}+) [ +\\;)]*+$)++ )
+    | \n[ ]*+value:.*+ )"""
+)
 
 
 class Definition(NamedTuple):
@@ -56,7 +69,20 @@ class ParsedFile:
         self.scopes: list[Nesting] = []
         self.definitions: list[Definition] = []
         self.is_parsed = False  # by a grammar, so that `definitions` is complete
-        self.has_private_key = "PRIVATE KEY-----" in content
+
+    @cached_property
+    def masked_lines(self) -> list[str]:
+        """The lines to show. They are masked together, since a secret may span several."""
+        content = _CONTINUED_SECRET.sub(_hide_value, self.content.removesuffix("\n"))
+        if "PRIVATE KEY-----" in content:
+            content = re.sub(r"(?m)[A-Za-z0-9+/=]{40,}|^[ \t]*[\w+/=]+[ \t]*$", MARKER, content)
+        lines, masked = content.split("\n"), mask(content).split("\n")
+        if len(masked) == len(lines):
+            return masked
+        shown = [MARKER] * len(lines)
+        for position, _ in matches(lines, masked):
+            shown[position] = lines[position]
+        return shown
 
     def add(self, tokens: list[str], number: int, scope: Nesting) -> None:
         self.tokens += tokens
@@ -119,6 +145,10 @@ class Excerpt(NamedTuple):
     @property
     def _scopes(self) -> list[Nesting]:
         return [self.file.scopes[at] for row in self.rows for at in row.span]
+
+
+def _hide_value(found: re.Match[str]) -> str:
+    return f"{found[1]} " + re.sub(".+", MARKER, found[2])
 
 
 def words_of(code: str) -> frozenset[str]:

@@ -1,11 +1,10 @@
 """A fact's evidence in two versions of a file."""
 
-import re
 from functools import cache
 from typing import NamedTuple
 
 from memfile.document.sources import Place
-from memfile.sources import messages, plain_text
+from memfile.sources import messages, plain_text, values
 from memfile.sources.cited_file import Excerpt, ParsedFile, TokenRow, decode
 from memfile.sources.diff import Diff
 from memfile.sources.evidence import Evidence, State
@@ -87,20 +86,19 @@ class Comparer:
         found = self._locate(claim, place, self._read_plainly(path, content))
         return messages.unsupported(claim, place, found) if found.rows else None
 
-    def other_number(self, text: str, place: Place, path: str, data: bytes) -> Evidence | None:
-        """The verdict on a fact with no pin, whose evidence has a number but not the stated one.
-
-        After a squash or a rebase, the commit that has the fact may have newer code with it.
-        """
-        claim, content = Terms(text, place.path), decode(data)
-        if content is None or not claim.numbers:
+    def mismatch(self, text: str, place: Place, path: str, data: bytes) -> Evidence | None:
+        """The verdict if the cited lines give another value than the fact. No grammar is loaded."""
+        content = decode(data)
+        if content is None or not values.states_a_value(text):
             return None
-        code = self._locate(claim, place, self._read_plainly(path, content)).code
-        absent = [value for value in claim.numbers if not value.is_in(code)]
-        if not absent or not re.search(r"\b\d", code):
-            return None
-        message = f'There is no pin, and the evidence has a number, but not "{absent[0].text}".'
-        return Evidence(State.UNKNOWN, message)
+        file = self._read_plainly(path, content)
+        first, last = sorted(place.lines or (1, len(file.lines)))
+        lines = list(enumerate(file.lines, start=1))[first - 1 : last]
+        if place.symbol:
+            rows = self._locate(Terms(text), place, file).rows
+            lines = [lines[row.number - 1] for row in rows]
+        found = values.find_mismatch(text, lines, whole_file=not place.is_narrow)
+        return messages.mismatched(place, file, found) if found else None
 
     def locate(self, text: str, place: Place, path: str, data: bytes) -> Excerpt | None:
         """The evidence in one version."""

@@ -22,6 +22,7 @@ class Evidence(NamedTuple):
     # They differ for edited evidence, whose line numbers must go on fitting the old pin.
     source: str = ""
     source_to_confirm: str = ""
+    mismatch: bool = False  # it is CHANGED because it gives another value, edited or not
 
 
 _GRAVITY = [

@@ -2,11 +2,13 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from memfile.errors import MemfileError
 from memfile.git.paths import Paths
+from memfile.git.repo import names
 from memfile.git.trees import WorkingTree, stays_inside
 from memfile.project import Project
 
@@ -20,6 +22,10 @@ _EXTENSIONS = """
 EXTENSIONS = frozenset(_EXTENSIONS.split())
 _BARE_NAMES = ("makefile", "dockerfile", "justfile", "gemfile", "rakefile", "procfile")
 _LIBRARIES = ("node", "next", "nuxt", "vue", "react", "express", "three", "d3", "chart", "nest")
+_PRIVATE_NAME = re.compile(
+    r"(?i)(?:^|/)\.(?!github/)|(?<![a-z])(?:env|secrets?|credentials?|private|personal|local"
+    r"|passwords?|id_rsa|id_ed25519|pem|key|tfvars|tfstate)(?![a-z])"
+)
 _MOVE_CANDIDATES = 200
 _RENAMES = 50
 
@@ -100,6 +106,32 @@ class Files:
     def once_tracked(self) -> set[str]:
         return with_folders([*self.git.committed, *self.git.deleted]) if self.git else set()
 
+    def is_private(self, path: str) -> bool:
+        """Whether a file's content must not be shown: git ignores it, or it looks personal."""
+        if path in self.tracked:
+            return False
+        if self.repo and (path not in self.listed or path in self._index_tags):
+            return True
+        file = self.project.root / path
+        is_owners_only = file.exists() and not file.stat().st_mode & 0o044
+        return is_owners_only or bool(_PRIVATE_NAME.search(path))
+
+    @cached_property
+    def tracked(self) -> set[str]:
+        """The files that git shares: not those marked skip-worktree or assume-unchanged."""
+        if not isinstance(self.tree, WorkingTree):
+            return set(self.listed)
+        found = set()
+        for path, tag in self._index_tags.items():
+            if tag in "HM" or not (self.project.root / path).exists():
+                found.add(path)
+        return found
+
+    @cached_property
+    def _index_tags(self) -> dict[str, str]:
+        listing = self.repo.run("ls-files", "-z", "-v") if self.repo else b""
+        return {item[2:]: item[0] for item in names(listing)}
+
     def is_folder(self, path: str) -> bool:
         on_disk = self.tree.follow(path) if isinstance(self.tree, WorkingTree) else None
         if on_disk and os.path.isdir(self._disk.root / on_disk):  # noqa: PTH112
@@ -127,8 +159,8 @@ class Files:
     def successor(self, path: str) -> str | None:
         """The present name of a file that was renamed: in commits, in the index, or on disk."""
         if path not in self._successors:
-            names = self._later_names(path)
-            self._successors[path] = next((n for n in names if self.read(n) is not None), None)
+            later = self._later_names(path)
+            self._successors[path] = next((n for n in later if self.read(n) is not None), None)
         return self._successors[path]
 
     def _later_names(self, path: str) -> Iterator[str]:

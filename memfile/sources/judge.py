@@ -5,8 +5,7 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
-from memfile.sources.choices import new_choices
-from memfile.sources.cited_file import Excerpt, Nesting, TokenRow, words_of
+from memfile.sources.cited_file import Excerpt, Nesting, TokenRow
 from memfile.sources.diff import Diff
 from memfile.sources.terms import Terms, Value, stems
 
@@ -32,7 +31,6 @@ class Objection(NamedTuple):
     lost: tuple[Value, ...] = ()
     left: str = ""  # the condition or key that the row no longer stands under
     unlisted: str = ""  # what has joined the items that the fact lists
-    chosen_by: str = ""  # the new condition that chooses between the fact's way and another
 
 
 class Judge:
@@ -54,8 +52,6 @@ class Judge:
             or self._longer_list()
             or self._longer_condition()
             or self._lost_words()
-            or self._lost_initials()
-            or self._second_way()
             or self._other_literal()
             or self._rewritten()
         )
@@ -184,30 +180,6 @@ class Judge:
         old = next(iter(self._claim.heaviest(holders)), None)
         says = tuple(word for stem, word in self._claim.words.items() if stem in lost)
         return Objection(says, old, old and self.diff.replacement(old))
-
-    def _lost_initials(self) -> Objection | None:
-        """Code abbreviates what a fact spells out: `rc` for "release candidate"."""
-        for old in self.diff.removed:
-            for short in sorted(old.words & self._claim.initials.keys()):
-                if not self._is_still_said(short):
-                    says = (self._claim.initials[short],)
-                    return Objection(says, old, self.diff.replacement(old))
-        return None
-
-    def _is_still_said(self, short: str) -> bool:
-        """As its initials, or in full."""
-        if stems(self._claim.initials[short]) <= stems(self._new_code):
-            return True
-        return short in words_of(self._new_code)
-
-    def _second_way(self) -> Objection | None:
-        """What the fact's rows did has become one branch of a new choice."""
-        rows = list(filter(self._is_at_stake, self.diff.removed))
-        for choice in new_choices(self._before, self._after):
-            is_told = self._claim.words_in(choice.condition) - stems(self._old_code)
-            if not is_told and choice.sets_aside(rows, self._before, self._after):
-                return Objection(chosen_by=_as_written(choice.condition))
-        return None
 
     def _other_literal(self) -> Objection | None:
         """A few lines that have no term of the fact can bear it out only by what they set."""

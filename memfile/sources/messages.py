@@ -11,7 +11,9 @@ from memfile.sources.diff import Diff, shared_start
 from memfile.sources.evidence import Evidence, State
 from memfile.sources.judge import Objection
 from memfile.sources.terms import Terms
+from memfile.sources.values import Mismatch, has_amount
 
+_PRIVATE = "The file is not shared through git, so its content is not shown."
 _LINES = 3
 _WIDTH = 100  # characters of a line in the diff
 _QUOTED = 72  # and of one in the sentence
@@ -32,16 +34,11 @@ def edited(place: Place, diff: Diff, objection: Objection | None) -> Evidence:
         message = f"{place} was edited, and what the fact names is still there."
         return Evidence(State.TOUCHED, message, lines)
     if objection.left:
-        message = (
-            f"`{shorten(added[0])}` is no longer under `{shorten(objection.left)}` in {place.path}."
-        )
+        label = _unless_secret(objection.left, diff.old.file)
+        message = f"`{shorten(added[0])}` is no longer under `{label}` in {place.path}."
     elif objection.unlisted:
-        message = (
-            f'{place} has gained "{shorten(objection.unlisted)}", which the fact does not list.'
-        )
-    elif objection.chosen_by:
-        condition = shorten(objection.chosen_by)
-        message = f"{place} has gained a second way, chosen by `{condition}`."
+        item = _unless_secret(objection.unlisted, diff.new.file)
+        message = f'{place} has gained "{item}", which the fact does not list.'
     elif old and new:
         message = f"{_became(diff, old)} in {place.path}."
         if objection.says:
@@ -79,6 +76,7 @@ def unsupported(claim: Terms, place: Place, now: Excerpt) -> Evidence | None:
     """The verdict if the evidence lacks a number that the fact states, or all that it quotes."""
     code = now.code if place.is_narrow else now.file.content
     absent = [value for value in claim.numbers if not value.is_in(code)]
+    absent = [value for value in absent if not has_amount(value.phrase, code)]
     quoted = [value for value in claim.values if value.kind == "quoted"]
     if not any(value.is_in(code) for value in quoted):
         absent += quoted
@@ -91,6 +89,34 @@ def unsupported(claim: Terms, place: Place, now: Excerpt) -> Evidence | None:
         tuple(_marked("+", _shown(now.file, rows), len(rows))),
         tuple(value.text for value in absent),
     )
+
+
+def mismatched(place: Place, file: ParsedFile, mismatch: Mismatch) -> Evidence:
+    found = _unless_secret(mismatch.found, file)
+    message = (
+        f"The fact says {_quote([mismatch.stated])}, "
+        f'but {place.path}:{mismatch.line} says "{found}".'
+    )
+    line = _marked("+", [file.masked_lines[mismatch.line - 1].strip()], 1)
+    return Evidence(State.CHANGED, message, tuple(line), mismatch=True)
+
+
+def _unless_secret(part: str, file: ParsedFile) -> str:
+    """A part of a file, which alone might not be known for a secret."""
+    shown = "\n".join(file.masked_lines)
+    if all(shown.count(word) == file.content.count(word) for word in re.findall(r"\w+", part)):
+        return shorten(part)
+    return MARKER
+
+
+def without_content(evidence: Evidence, place: Place) -> Evidence:
+    """The same verdict for a private file, of which nothing may be shown."""
+    message = evidence.message
+    if evidence.mismatch:
+        message = f"{place} gives another value than the fact. {_PRIVATE}"
+    elif evidence.state is State.CHANGED:
+        message = f"{place} has changed, and no longer supports the fact. {_PRIVATE}"
+    return evidence._replace(message=message, diff=())
 
 
 def numbered(excerpt: Excerpt) -> list[tuple[int, str]]:
@@ -106,11 +132,7 @@ def _led_by(first: TokenRow | None, rows: list[TokenRow]) -> list[TokenRow]:
 
 
 def _line(file: ParsedFile, row: TokenRow) -> str:
-    """Out of its file, a line of a private key could not be told from any other."""
-    line = file.lines[row.number - 1]
-    if file.has_private_key:
-        return re.sub(r"[A-Za-z0-9+/=]{40,}|^\s*[\w+/=]+\s*$", MARKER, line)
-    return line
+    return file.masked_lines[row.number - 1]
 
 
 def _shown(file: ParsedFile, rows: list[TokenRow]) -> list[str]:

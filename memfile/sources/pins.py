@@ -44,8 +44,16 @@ class Pins:
         return self._ids[path]
 
     def keep(self, path: str) -> None:
-        """Have git store a present file. An ignored one, which may hold secrets, stays out."""
-        if self._hasher and path in self._files.listed and self.blob(self.of(path), path) is None:
+        """Have git store an edited file that it tracks, unless that might copy a secret."""
+        if not self._hasher or path not in self._files.tracked:
+            return
+        from memfile.sources.cited_file import ParsedFile, decode
+
+        content = decode(self._files.read(path) or b"")
+        if content is None or self.blob(self.of(path), path) is not None:
+            return
+        file = ParsedFile(content)
+        if file.masked_lines == file.lines:
             self._hasher.keep(path)
             self._blobs.clear()
 

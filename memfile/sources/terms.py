@@ -31,12 +31,6 @@ _COMMONPLACE = frozenset(
         package module project repo code"""
     )
 )
-# In code, these are seldom anything's initials.
-_SHORT_WORDS = words.FILLER | words.word_set(
-    """add all any app arg cfg cls cmd ctx db def dir end env err fmt fn for fs get go id if int js
-    key len let log map max md min ms msg mut new nil no not obj ok os out pub py re req res rs run
-    set sh src str sys tmp try ts url use val var"""
-)
 _EXCLUSIVE = re.compile(r"\b(?:only|exactly|either|sole|no other|nothing else)\b", re.IGNORECASE)
 _LONGEST_LINE = 2000
 _MOST_ROWS = 100  # a value that is on more rows than this singles out nothing
@@ -91,19 +85,6 @@ class Terms:
         parts = _WORD_PART.findall(self.text)
         found = {stem: part for part in parts for stem in words.terms_of(part)}
         return {stem: part for stem, part in found.items() if stem not in _COMMONPLACE}
-
-    @cached_property
-    def initials(self) -> dict[str, str]:
-        """Its phrases of two or three words, by their initials: `ttl` for "time to live"."""
-        parts = re.findall(r"\w+|[^\w\s-]", self.text)
-        found = {}
-        for length in (2, 3):
-            for start in range(len(parts) - length + 1):
-                phrase = parts[start : start + length]
-                ends = {phrase[0].lower(), phrase[-1].lower()}
-                if all(map(str.isalpha, phrase)) and ends.isdisjoint(words.FILLER):
-                    found["".join(part[0] for part in phrase).lower()] = " ".join(phrase)
-        return {short: phrase for short, phrase in found.items() if short not in _SHORT_WORDS}
 
     @property
     def states_a_quantity(self) -> bool:

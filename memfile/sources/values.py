@@ -98,6 +98,16 @@ def states_a_value(text: str) -> bool:
     return bool(units.NUMBER.search(text) or _STATED_TEXT.search(text) or re.search(pattern, text))
 
 
+def has_amount(phrase: str, code: str) -> bool:
+    """Whether `code` has a quantity such as "30 seconds", in any unit or spelling."""
+    check = _Check(phrase, [], whole_file=False)
+    for stated in _numbers(_Line(0, phrase, "", "")):
+        for line in _outline(list(enumerate(code.split("\n")))):
+            if any(check._agree(stated, found) for found in _numbers(line)):
+                return True
+    return False
+
+
 class _Check:
     def __init__(self, text: str, lines: list[_Line], whole_file: bool) -> None:
         self.text = words.straighten(text)
@@ -213,7 +223,7 @@ class _Check:
             ratio = amount / (units.amount_of(rivals[0].text) or 1)
             if {ratio, 1 / (ratio or 1)} & {24, 60, 1440, 3600}:
                 return True
-        if len(found) > _FEW or any(map(self._is_named_in_full, rivals)) and not unit:
+        if len(found) > _FEW or (any(map(self._is_named_in_full, rivals)) and not unit):
             return False
         for first, second in combinations([units.amount_of(one.text) for one in found], 2):
             results = (first * second, first + second, first * 60 + second)
@@ -312,7 +322,9 @@ def _is_asserted(number: _Setting) -> bool:
         return False
     if number.text.lower() == "one" and not _unit_after(number):
         return False
-    if re.fullmatch(r"(?:19|20)\d\d(?:-.*)?", number.text) and number.before.endswith((" in ", "on ")):
+    if re.fullmatch(r"(?:19|20)\d\d(?:-.*)?", number.text) and number.before.endswith(
+        (" in ", "on ")
+    ):
         return False
     before, after = _CLAUSE_END.split(number.before)[-1], _CLAUSE_END.split(number.after)[0]
     return not (_NOT_ASSERTED.search(before) or _NOT_THE_SETTING.search(after))
@@ -338,7 +350,7 @@ def _is_same_version(stated: _Setting, found: _Setting, text: str) -> bool:
     is_a_bound = _LOWER_BOUND.search(text)
     operator = re.search(r"(?:>=?|\^|~=?|<=?) ?v?$", found.before)
     if not operator:
-        return bool(is_a_bound and _is_labelled(stated) and theirs > ours and "go " != found.before)
+        return bool(is_a_bound and _is_labelled(stated) and theirs > ours and found.before != "go ")
     if is_a_bound or re.search("minimum|oldest|needs|requires|below", text):
         return False
     if operator[0].startswith("<"):
@@ -383,7 +395,9 @@ def _shared(theirs: set[str], ours: set[str]) -> set[str]:
     found = theirs & ours
     for word in theirs - ours:
         for other in ours:
-            if min(len(word), len(other)) > 3 and (word.startswith(other) or other.startswith(word)):
+            if min(len(word), len(other)) > 3 and (
+                word.startswith(other) or other.startswith(word)
+            ):
                 found.add(word)
     return found
 

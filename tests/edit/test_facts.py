@@ -319,9 +319,9 @@ def test_a_damaged_local_copy_costs_only_itself(shop):
 
 def test_a_number_that_the_cited_line_lacks_is_remarked_on(shop):
     assert shop.add(REFUND, source="billing.py:3")["details"] == []
-    answer = shop.add("Returns are taken for 45 days", source="billing.py:3")
+    answer = shop.add("Returns are taken for 45 days", source="billing.py:1")
     assert answer["outcome"] == "added" and "45 days" in answer["details"][0]
-    assert "which is not in billing.py:3" in shop.run("confirm", "Returns").out
+    assert "which is not in billing.py:1" in shop.run("confirm", "Returns").out
 
 
 def test_confirm_takes_several_facts_or_a_better_source(shop):

@@ -18,7 +18,7 @@ CODE = (
 BROKEN = CODE.replace("90", "30")
 MOVED = "import os\nimport sys\n" + CODE
 CLAIM = "The refund window is 90 days"
-RULES = ("source-missing", "source-changed", "dead-reference")
+RULES = ("source-missing", "source-changed", "source-mismatch", "dead-reference")
 
 both = pytest.mark.parametrize("pinned", [True, False], ids=["pinned", "unpinned"])
 
@@ -145,7 +145,9 @@ def test_a_squash_merge_loses_the_blob(repo, tmp_path, last, expected):
     assert rules(repo.clone(tmp_path / "clone", "--single-branch")) == expected
 
 
-@pytest.mark.parametrize(("pinned", "expected"), [(True, "source-changed"), (False, "skipped")])
+@pytest.mark.parametrize(
+    ("pinned", "expected"), [(True, "source-changed"), (False, "source-mismatch")]
+)
 def test_a_shallow_boundary_is_no_baseline(repo, tmp_path, pinned, expected):
     start(repo, pinned)
     repo.commit({PATH: BROKEN})
@@ -162,9 +164,10 @@ def test_a_skipped_fact_is_named(repo):
 
 def test_an_uncommitted_fact_with_no_pin_has_nothing_to_compare_with(repo):
     repo.commit({PATH: CODE})
-    repo.write(PATH, BROKEN)
     repo.write("MEMORY.md", memory(line(repo, pinned=False)))
     assert rules(repo) == ["skipped"]
+    repo.write(PATH, BROKEN)
+    assert rules(repo) == ["source-mismatch"]
 
 
 def test_only_a_new_confirmation_moves_the_baseline(repo):
@@ -215,9 +218,7 @@ def test_an_untracked_file_blocks_no_commit(repo, ignored):
     repo.write("MEMORY.md", memory(line(repo)))
     repo.git("add", "MEMORY.md")
     assert (rules(repo), rules(repo, "--staged")) == ([], ["skipped"])
-    assert (repo.process("git", "cat-file", "-e", repo.git("hash-object", PATH)).code == 0) != bool(
-        ignored
-    )
+    assert repo.process("git", "cat-file", "-e", repo.git("hash-object", PATH)).code != 0
 
 
 def test_a_file_outside_a_sparse_checkout_is_not_missing(repo):
@@ -358,6 +359,7 @@ def test_the_pin_is_the_id_that_git_commits(tmp_path, setup):
 
 
 def test_a_pin_needs_no_writable_repository(repo):
+    repo.commit({PATH: MOVED})
     repo.write(PATH, CODE)
     pin = repo.git("hash-object", PATH)
     repo.write(f".git/objects/{pin[:2]}", "")  # in the way, even for root
@@ -423,6 +425,6 @@ def test_git_processes_do_not_grow_with_facts_or_files(tmp_path, monkeypatch, st
 
 def test_an_unpinned_fact_squashed_together_with_newer_code_is_not_called_unchanged(repo):
     repo.commit({PATH: BROKEN, "MEMORY.md": memory(fact(CLAIM, f"{PATH}:4"))})
-    assert rules(repo) == ["skipped"]
+    assert rules(repo) == ["source-mismatch"]
     repo.run("expire", "--renew-unchanged", MEMFILE_TODAY="2027-06-01")
     assert CLAIM not in repo.read()

@@ -142,55 +142,6 @@ def test_a_value_is_followed_into_a_constant(source, value, state):
     assert judge("A payment is retried 3 times", source, old, new).state is state
 
 
-@pytest.mark.parametrize(
-    ("claim", "new", "state"),
-    [
-        ("The UI is a release candidate", 'UI = "2.0.9"', State.CHANGED),
-        ("The UI is a release candidate", 'UI = "2.0.0-rc.3"', State.TOUCHED),
-        ("The UI is a release candidate", "UI = release_candidate(2)", State.TOUCHED),
-        ("The UI is pinned for the release, candidates wait", 'UI = "2.0.9"', State.TOUCHED),
-    ],
-)
-def test_the_initials_of_a_phrase_are_a_word_of_the_fact(claim, new, state):
-    verdict = judge(claim, "a.py:1", 'UI = "2.0.0-rc.2"\n', f"{new}\n")
-    assert verdict.state is state
-    assert ('"release candidate"' in verdict.message) == (state is State.CHANGED)
-
-
-WRITES_SCRIPTS = "write_script(folder / hook, executable=True)"
-INSTALL = f"def install(hook):\n    check()\n    {WRITES_SCRIPTS}\n"
-CHOOSES = f"""\
-def install(hook):
-    check()
-    if is_modern():
-        register(hook)
-    else:
-        shim(hook)
-
-def shim(hook):
-    {WRITES_SCRIPTS}
-
-def register(hook):
-    set_option(hook)
-"""
-
-
-@pytest.mark.parametrize(
-    ("claim", "edit", "state"),
-    [
-        ("Hooks are installed as scripts", ("", ""), State.CHANGED),
-        ("Hooks are installed as scripts", ("shim(hook)\n", f"{WRITES_SCRIPTS}\n"), State.CHANGED),
-        ("Hooks are installed as scripts", ("register(hook)\n", "print(hook)\n"), State.TOUCHED),
-        ("Hooks are installed as scripts", ("set_option(hook)", WRITES_SCRIPTS), State.TOUCHED),
-        ("Hooks are scripts unless git is modern", ("", ""), State.TOUCHED),
-    ],
-)
-def test_a_second_way_of_doing_what_the_fact_says(claim, edit, state):
-    verdict = judge(claim, "a.py#install", INSTALL, CHOOSES.replace(*edit))
-    assert verdict.state is state
-    assert ("second way, chosen by `if is_modern()`" in verdict.message) == (state is State.CHANGED)
-
-
 def test_a_line_added_beside_the_only_one_is_nothing():
     verdict = judge("Tests need TZ=UTC", "a.py", "TZ = 'UTC'\n", "TZ = 'UTC'\n\nWORKERS = 4\n")
     assert verdict.state is State.UNCHANGED

@@ -46,7 +46,7 @@ def source_changed(file: CheckedFile) -> Iterator[Problem]:
     unknown: dict[str, list[Entry]] = {}
     for fact in file.facts:
         evidence = file.run.drift.check(file.document, fact)
-        if evidence.state is State.CHANGED:
+        if evidence.state is State.CHANGED and not evidence.mismatch:
             hint = (
                 f"If it still holds, `memfile confirm {fact.id}`; "
                 f"if not, `memfile add TEXT --source SOURCE --replace {fact.id}`."
@@ -63,6 +63,31 @@ def source_changed(file: CheckedFile) -> Iterator[Problem]:
     for reason, facts in unknown.items():
         where = f"{file.document.name}:{_name(facts)}"
         file.run.skip("source-changed", f"{where}: {reason.removesuffix('.')}")
+
+
+@rule(
+    "warning",
+    bad=f"{_FACT}   (line 14 has always read REFUND_DAYS = 30)",
+    good=f"{_FACT}   (line 14 reads REFUND_DAYS = 90)",
+)
+def source_mismatch(file: CheckedFile) -> Iterator[Problem]:
+    """The lines that a fact cites give another number, version, name or switch than the fact.
+
+    Its citation makes it look checked. Other units and spellings of the same value do not count.
+    From an agent, it is an error.
+    """
+    for fact in file.facts:
+        evidence = file.run.drift.check(file.document, fact)
+        if evidence.mismatch:
+            hint = (
+                f"If the fact is right, a person can put {exception_for(fact)}. "
+                f"If not: `memfile add TEXT --source SOURCE --replace {fact.id}`."
+            )
+            yield Problem(fact.spot_of("source"), evidence.message, hint, details=evidence.diff)
+
+
+def exception_for(fact: Entry) -> str:
+    return f'`{fact.id} = ["source-mismatch"]` under [exceptions] in the settings'
 
 
 @rule(
