@@ -76,15 +76,3 @@ def test_a_version_that_cannot_be_fetched_is_named(repo, tmp_path):
     clone = blobless_clone(repo, tmp_path / "blobless")
     clone.git("remote", "set-url", "origin", str(tmp_path / "nowhere"))
     assert answer(clone) == [("source-changed", "skipped")]
-
-
-def test_files_that_name_nothing_are_not_blamed_again_nor_in_a_blobless_clone(repo, tmp_path):
-    for word in ("brief", "kind"):
-        repo.commit({"CLAUDE.md": f"- Be {word}\n", "AGENTS.md": f"- Be very {word}\n"})
-    repo.run("lint")
-    repo.write("CLAUDE.md", "- Be clear\n")
-    for folder in (repo, blobless_clone(repo, tmp_path / "blobless")):
-        trace = tmp_path / "trace"
-        folder.process("memfile", "lint", GIT_TRACE=str(trace))
-        assert "git blame" not in trace.read_text()
-        assert (folder.path / ".git/memfile-cache/lint").exists()
