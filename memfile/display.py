@@ -25,6 +25,13 @@ def holds_secret(text: str) -> bool:
     return mask(text) != text
 
 
+def notify(message: str) -> None:
+    """Tell the user something on the side: on stderr, or in the log of a program that has one."""
+    import logging
+
+    logging.getLogger("memfile").warning("memfile: %s", safe(message))
+
+
 def visible(text: str) -> str:
     """`text` on one line, with control and invisible characters spelled out."""
     if not text.isprintable():

@@ -11,7 +11,7 @@ from memfile.edit.archive import archive_fact, cited_facts
 from memfile.edit.forget import forget_entries, forget_owner, require_memory
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
-from memfile.report.answers import ForgottenView
+from memfile.report.history import ForgottenView
 from memfile.report.output import emit
 from memfile.report.recall import tell_cited
 
@@ -36,10 +36,10 @@ def forget(
     if (entry is not None and source is not None) or (entry, source, owner) == (None, None, None):
         raise MemfileError("Say what to forget: an ID, or --source, or --owner.")
     session = open_session(file, dry_run)
-    if owner is None and not file:
+    if owner is None and not (file or purge):
         require_memory(session.project)
-    if entry is None:
-        scope = open_scope(session, file, owner)
+    if entry is None or (purge and not file):  # a rejected instruction can be purged too
+        scope = open_scope(session, file, owner, optional=purge and entry is not None)
     else:
         scope = Scope.for_lookup(session.project, file, owner)
     if entry is None and source is None:

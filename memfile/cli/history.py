@@ -8,9 +8,9 @@ from memfile.cli import options
 from memfile.cli.common import open_scope, open_session
 from memfile.display import shorten
 from memfile.document import lookup
-from memfile.edit import trash
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
+from memfile.project import removed
 from memfile.report.history import HistoryView
 from memfile.report.output import emit
 from memfile.review import history as past
@@ -52,7 +52,7 @@ def _files(scope: Scope, query: str | None) -> list[str]:
     own = [scope.memory] if scope.memory and scope.owner is None else []
     if query is None:
         return own if scope.owner is None else scope.files()
-    copies = [copy for copy in trash.copies(scope.project) if scope.covers(copy.path)]
+    copies = [copy for copy in removed.copies(scope.project) if scope.covers(copy.path)]
     now = [found.path for found in scope.matching(query)]
     earlier = [copy.path for copy in lookup.matches(copies, query)]
     return list(dict.fromkeys([*own, *now, *earlier]))

@@ -1,21 +1,28 @@
-"""Taking entries out: forgetting and purging."""
+"""Forgetting entries; and purging them, which clears the local copies and searches git."""
 
+import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from memfile.detect.overlap.keys import key_of
-from memfile.display import shorten
+from memfile.detect.safety import secrets
+from memfile.display import mask, shorten
 from memfile.document import Entry, Revision, Section, lookup, sources
 from memfile.document.parser import parse_past
-from memfile.edit import locked_write, trash
+from memfile.edit import locked_write
 from memfile.edit.gate import Session
-from memfile.edit.purge import clear_copies, commits_holding
 from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError, RefusedError
+from memfile.git.repo import Repo
 from memfile.hosts import identity
-from memfile.project import Project
+from memfile.project import SESSIONS_FOLDER, Project, rejections, removed, store_paths
+
+_QUOTED = 150  # characters; commit messages of release 0.2.0 cut a line a little after this
+_BETWEEN_WORDS = "([^[:alnum:]]|[[:space:]])+"  # for git; the second also takes a line break
+_PER_SEARCH = 50  # texts; a command line has a limit
 
 
 class Forgotten(NamedTuple):
@@ -49,75 +56,77 @@ def forget_entries(
     A purge also reaches entries that are gone already, in the local copies and in git.
     """
     with locked_write.locked(session.project, session.dry_run):
-        present = _present(scope, query, source)
-        doomed = present
+        present = chosen = _present(scope, query, source)
         if purge and not present:
-            doomed = _gone_already(scope, query, source)
-        if not doomed and query is not None:
+            chosen = _gone_already(scope, query, source)
+        if not chosen and query is not None:
             raise MemfileError(f'No entry matches "{shorten(query)}".')
-        if not doomed:
+        if not chosen:
             raise MemfileError(f"Nothing has the source `{source}`.")
-        if any(one.entry.section is Section.RULES for one in doomed):
+        if any(one.entry.section is Section.RULES for one in chosen):
             identity.require_person("forget a rule", session.agent)
         _remove(session, present, keep_copies=not purge)
         if not purge:
-            return Forgotten(doomed)
+            return Forgotten(chosen)
+        # The earlier values of a `key: value` fact are the same piece of knowledge.
+        key = key_of(chosen[0].text)
 
-        def unwanted(entry: Entry) -> bool:
+        def is_unwanted(entry: Entry) -> bool:
             if query is None:
                 return _cites(entry, source or "")
-            # The earlier values of a `key: value` fact are the same piece of knowledge.
-            key = key_of(doomed[0].text)
-            return entry.id == doomed[0].id or (key is not None and key_of(entry.text) == key)
+            return entry.id == chosen[0].id or (key is not None and key_of(entry.text) == key)
 
-        home = scope.around(doomed[0].path)
-        count = clear_copies(session, home, unwanted)
-    return Forgotten(doomed, count, tuple(dict.fromkeys(commits_holding(home, unwanted))))
+        home = scope.around(chosen[0].path)
+        cleared = _clear_copies(session, home, is_unwanted)
+        if not (session.agent or session.dry_run):
+            rejections.note_purged(session.project, chosen)
+    known = [*cleared, *(one.entry for one in chosen)]
+    return Forgotten(chosen, len(cleared), _commits_holding(home, is_unwanted, known))
 
 
 def _present(scope: Scope, query: str | None, source: str | None) -> list[Located]:
+    project = scope.project
+    notes = list(filter(scope.reaches, project.notes()))
     if query is None:
-        return [one for one in _everything(scope) if _cites(one.entry, source or "")]
-    nearby = scope._replace(is_project_wide=False)
-    if not nearby.matching(query) and (notes := _note(scope, query)):
-        return notes
+        entries = _statements(project, [*scope.files(), *notes])
+        return [one for one in entries if _cites(one.entry, source or "")]
+    if not scope._replace(is_project_wide=False).matching(query):
+        entries = _statements(project, [*notes, *scope.own()])
+        noted = [one for one in entries if one.entry.section is Section.NOTES]
+        if lookup.matches(noted, query):
+            return [lookup.only(noted, query)]
     return [scope.find(query)] if scope.matching(query) else []
 
 
-def _everything(scope: Scope) -> list[Located]:
-    project = scope.project
-    names = [*scope.files(), *filter(scope.reaches, project.notes())]
-    return [
-        Located(name, e) for name in dict.fromkeys(names) for e in project.load(name).statements
-    ]
-
-
-def _note(scope: Scope, query: str) -> list[Located]:
-    names = filter(scope.reaches, [*scope.project.notes(), scope.memory or ""])
-    notes = [Located(n, e) for n in names for e in scope.project.load(n).entries_in(Section.NOTES)]
-    return [lookup.only(notes, query)] if lookup.matches(notes, query) else []
+def _statements(project: Project, names: list[str]) -> Iterator[Located]:
+    for name in dict.fromkeys(names):
+        for entry in parse_past(project.read(name) or b"", name).statements:
+            yield Located(name, entry)
 
 
 def _gone_already(scope: Scope, query: str | None, source: str | None) -> list[Located]:
     past = _past(scope)
     if query is None:
-        return _distinct(one for one in past if _cites(one.entry, source or ""))
-    if not lookup.matches(past, query):
-        past = [one for name in scope.others() for one in _past(scope.around(name))]
-    return [lookup.only(_distinct(past), query)]
+        return [one for one in past if _cites(one.entry, source or "")]
+    for name in scope.others():
+        if not lookup.matches(past, query):
+            past = _past(scope.around(name))
+    if scope.owner is None and not lookup.matches(past, query):
+        require_memory(scope.project)
+    return [lookup.only(past, query)]
 
 
 def _past(scope: Scope) -> list[Located]:
-    """The entries in the local copies and in git."""
-    copies = (copy for copy in trash.copies(scope.project) if scope.reaches(copy.path))
-    past = [Located(copy.path, entry) for copy in copies for entry in copy.entries()]
+    """The entries in the local copies and in git, each once."""
+    found = {}
+    for copy in removed.copies(scope.project):
+        if scope.owns(copy.path):
+            for entry in copy.entries():
+                found[entry.id] = Located(copy.path, entry)
     for _, old in scope.committed("--all"):
-        past += [Located(old.name, entry) for entry in old.statements]
-    return past
-
-
-def _distinct(entries: Iterable[Located]) -> list[Located]:
-    return list({one.id: one for one in entries}.values())
+        for entry in old.statements:
+            found[entry.id] = Located(old.name, entry)
+    return list(found.values())
 
 
 def _cites(entry: Entry, source: str) -> bool:
@@ -126,15 +135,13 @@ def _cites(entry: Entry, source: str) -> bool:
     def bare(text: str) -> str:
         return text.casefold().strip("` ").replace("\\", "/").removeprefix("./")
 
-    wanted = bare(source).rstrip("/")
-    whole = entry.get("source")
+    wanted, whole = bare(source).rstrip("/"), entry.get("source")
+    pattern = re.escape(wanted) + r"(?:$|[:#/?]| \()"
     parts = (whole, whole.removeprefix("imported from "), *sources.split_sources(whole))
-    rests = (cited[len(wanted) :] for cited in map(bare, parts) if cited.startswith(wanted))
-    boundaries = (":", "#", "/", "?", " (")
-    return bool(wanted) and any(not rest or rest.startswith(boundaries) for rest in rests)
+    return bool(wanted) and any(re.match(pattern, bare(part)) for part in parts)
 
 
-def _remove(session: Session, doomed: list[Located], keep_copies: bool = True) -> None:
+def _remove(session: Session, chosen: list[Located], keep_copies: bool = True) -> None:
     def edit(unwanted: set[str], revision: Revision) -> None:
         for entry in revision.document.statements:
             if entry.raw in unwanted:
@@ -143,7 +150,7 @@ def _remove(session: Session, doomed: list[Located], keep_copies: bool = True) -
             raise RefusedError(f"{objection.message} Ask the user.")
 
     by_file: dict[str, set[str]] = {}
-    for one in doomed:
+    for one in chosen:
         by_file.setdefault(one.path, set()).add(one.entry.raw)
     for path, unwanted in by_file.items():
         locked_write.rewrite(
@@ -152,33 +159,114 @@ def _remove(session: Session, doomed: list[Located], keep_copies: bool = True) -
             partial(edit, unwanted),
             dry_run=session.dry_run,
             keep_copies=keep_copies,
+            agent=session.agent,
         )
 
 
 def forget_owner(session: Session, scope: Scope, purge: bool) -> Forgotten:
     """Remove all of one owner's facts; with `purge`, the files, index and local copies too."""
     project, files = session.project, scope.files()
+    nothing = MemfileError(f"The store has nothing for the owner `{scope.owner}`.")
     with locked_write.locked(project, session.dry_run):
-        documents = [parse_past(project.read(name) or b"", name) for name in files]
-        doomed = [Located(d.name, entry) for d in documents for entry in d.statements]
-        commits = []
-        if purge:
-            commits = [version.commit for version, _ in scope.committed("--all") if version.blob]
-        copies = [copy for copy in trash.copies(project) if scope.covers(copy.path)]
-        if not doomed and not (purge and (copies or files or commits)):
-            raise MemfileError(f"The store has nothing for the owner `{scope.owner}`.")
+        chosen = list(_statements(project, files))
         if not purge:
-            _remove(session, doomed)
-            return Forgotten(doomed)
+            if not chosen:
+                raise nothing
+            _remove(session, chosen)
+            return Forgotten(chosen)
+        known = _clear_copies(session, scope, lambda entry: True)
+        count = len(known)
+        known += [one.entry for one in chosen]
+        commits = _commits_holding(scope, lambda entry: True, known)
+        if not (files or known or commits):
+            raise nothing
+        if files and not session.dry_run:
+            shutil.rmtree(project.root / scope.folder)
         if not session.dry_run:
-            if files:
-                shutil.rmtree(project.root / scope.folder)
-            trash.replace_all(
-                project, [c for c in trash.copies(project) if not scope.covers(c.path)]
-            )
-        clear_copies(session, scope, lambda entry: True)
+            others = [copy for copy in removed.copies(project) if not scope.covers(copy.path)]
+            removed.replace_all(project, others)
     # What was archived to the owner was in the project's own files before.
-    ids = {one.id for one in doomed}
-    ids.update(entry.id for copy in copies for entry in copy.entries())
-    commits += commits_holding(scope._replace(owner=None), lambda entry: entry.id in ids)
-    return Forgotten(doomed, len(copies), tuple(dict.fromkeys(commits)))
+    ids = {entry.id for entry in known}
+    commits += _commits_holding(scope._replace(owner=None), lambda entry: entry.id in ids, [])
+    return Forgotten(chosen, count, tuple(dict.fromkeys(commits)))
+
+
+def _clear_copies(
+    session: Session, scope: Scope, is_unwanted: Callable[[Entry], bool]
+) -> list[Entry]:
+    """Drop the unwanted entries from the local copies, and return them. Caches go whole."""
+    project, cleared, kept = session.project, [], []
+    for copy in removed.copies(project):
+        found = list(filter(is_unwanted, copy.entries())) if scope.owns(copy.path) else []
+        cleared += found
+        if rest := copy.without(found):
+            kept.append(rest)
+    if session.dry_run:
+        return cleared
+    removed.replace_all(project, kept)
+    removed.drop_old_secrets(project)
+    index = store_paths.index_of(project, scope.folder)
+    # The hooks keep copies of files, and of what each agent was told. Their flags are empty.
+    of_hooks = (project.root / SESSIONS_FOLDER).glob("[!.]*")
+    for cache in (index, index.with_name(f"{index.name}-journal"), *of_hooks):
+        with suppress(FileNotFoundError):
+            if cache.stat().st_size:
+                cache.unlink()
+    if project.repo:  # release 0.2.0 kept lint's output there
+        shutil.rmtree(project.repo.git_dir / "memfile-cache", ignore_errors=True)
+    return cleared
+
+
+def _commits_holding(
+    scope: Scope, is_unwanted: Callable[[Entry], bool], known: list[Entry]
+) -> tuple[str, ...]:
+    """The commits, on any branch, that have such an entry in their message or in a file they wrote.
+
+    `known` are the entries that are known already; git may have more.
+    """
+    repo = scope.project.repo
+    if not repo:
+        return ()
+    from memfile.git import log
+
+    commits, texts = [], {entry.text for entry in known}
+    for version, old in scope.committed("--all"):
+        for entry in filter(is_unwanted, old.statements):
+            commits.append(version.commit)
+            texts.add(entry.text)
+    for text in list(texts):
+        texts.add(mask(text))
+        texts.update(text[hit.start : hit.end] for hit in secrets.find(text))
+    quoted = {_plain(text)[:_QUOTED] for text in texts} - {""}
+    for commit in log.commits(repo, "--all", "--"):
+        if _holds(commit.message, quoted):
+            commits.append(commit.id)
+    if known and scope.owner is None:  # another owner's line may have the same words
+        commits += _in_any_file(repo, sorted(quoted))
+    return tuple(dict.fromkeys(commits))
+
+
+def _in_any_file(repo: Repo, texts: list[str]) -> Iterator[str]:
+    paths = set()
+    for start in range(0, len(texts), _PER_SEARCH):
+        # The words, whatever is between them. That also saves escaping marks for git.
+        batch = texts[start : start + _PER_SEARCH]
+        pattern = "|".join(text.replace(" ", _BETWEEN_WORDS) for text in batch)
+        search = ("--pickaxe-regex", "-i", f"-S{pattern}", "--no-renames", "--no-textconv")
+        paths |= set(
+            repo.run("log", "--all", *search, "--format=", "--name-only", "-z").split(b"\0")
+        )
+    for path in sorted(paths - {b""}):
+        for version in repo.versions(path.decode(errors="surrogateescape"), "--all"):
+            if _holds(repo.content(version).decode(errors="replace"), texts):
+                yield version.commit
+
+
+def _holds(text: str, wanted: Iterable[str]) -> bool:
+    whole = _plain(text)
+    return any(part in whole for part in wanted)
+
+
+def _plain(text: str) -> str:
+    """The words alone, whatever their case, markup and line breaks."""
+    return " ".join(re.findall(r"\w+", text.lower()))

@@ -5,9 +5,8 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from memfile.document import Document, Revision, parse
-from memfile.edit import trash
 from memfile.errors import MemfileError
-from memfile.project import Project
+from memfile.project import Project, removed
 from memfile.system import disk
 
 T = TypeVar("T")
@@ -35,6 +34,7 @@ def rewrite(
     dry_run: bool = False,
     blank: str | None = None,
     keep_copies: bool = True,
+    agent: str | None = None,
 ) -> T:
     """Let `edit` revise the file as it is now, write the result, and return what `edit` did.
 
@@ -54,7 +54,7 @@ def rewrite(
             if project.is_notes(name):
                 project.private_folder(project.notes_folder)
             if keep_copies:
-                trash.keep(project, name, revision.removals)
+                removed.keep(project, name, revision.removals, revision.document.text, agent)
             if disk.swap(project.root / name, found.data if found else None, data):
                 return answer
     cause = "keeps changing under memfile"

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from memfile.display import mask, safe
 from memfile.document import Document, Entry, Kind, parse, parse_bytes, parts, spacing
 from memfile.document.alignment import Alignment, Step
-from memfile.document.patch import patch, skeleton
+from memfile.document.patch import patch
+from memfile.edit.targets import LASTING
 from memfile.errors import MemfileError
 from memfile.git.repo import Repo
 from memfile.git.trees import EmptyTree, GitTree, Tree
@@ -27,6 +28,7 @@ class Carry(NamedTuple):
     gone: Sequence[tuple[Document, Entry]] = ()
     whole: Collection[str] = ()
     is_exact: bool = False  # whether an edit leaves the same claim alone if its fields differ
+    unapproved: Collection[str] = ()  # ids of entries that the edit wrote, and that stay out
 
 
 def head_tree(repo: Repo) -> Tree:
@@ -55,12 +57,19 @@ def _apply(tree: Tree, carry: Carry) -> Iterator[tuple[str, bytes | None]]:
     if name:
         target = parse_bytes(tree.read(name) or b"", name)
     elif after and (moves or carry.kept or carry.whole or not carry.before):
-        target = after if after.kind is Kind.FREE_FORM and moves else skeleton(after)
+        target = after if after.kind is Kind.FREE_FORM and moves else _outline(after)
     else:
         return
     result = _patched(target, carry)
     if name or result.lines or moves:
         yield after.name if after and moves else target.name, result.data
+
+
+def _outline(document: Document) -> Document:
+    """The least that a new file needs: its header and its sections' headings."""
+    needed = {heading.line for heading in document.headings if heading.section in LASTING}
+    rest = [e for e in document.entries if e.line not in needed and e is not document.header]
+    return patch(Alignment(document, parse("")), rest, [])
 
 
 def _patched(target: Document, carry: Carry) -> Document:
@@ -78,7 +87,7 @@ def _patched(target: Document, carry: Carry) -> Document:
             drop.add(own)
         # A line that the target never had stays out of it when it is only revised.
         is_revision = step.old and step.new and step.old.id == step.new.id
-        if step.new and (own or not is_revision):
+        if step.new and (own or not is_revision) and step.new.id not in carry.unapproved:
             take.add(step.new)
     take.update(edit.forward[entry] for entry in carry.kept if entry in edit.forward)
     for base in {document for document, _ in carry.gone}:

@@ -1,6 +1,7 @@
 """Bringing back a removed line, from the local copies or from git history."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from memfile.display import shorten
 from memfile.document import (
@@ -18,22 +19,29 @@ from memfile.document.alignment import Alignment
 from memfile.document.fields import identify
 from memfile.document.parser import parse_past
 from memfile.document.patch import patch
-from memfile.edit import gate, notes, trash
+from memfile.edit import gate, locked_write, notes
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import LASTING, Scope
-from memfile.edit.trash import Removed
 from memfile.errors import MemfileError
 from memfile.hosts import identity
 from memfile.lint import change_policy
 from memfile.lint.checked_file import CheckedFile, LintRun
-from memfile.project import due_dates, protection, store_paths
+from memfile.project import due_dates, protection, removed, store_paths
+from memfile.project.removed import Removed
 from memfile.system.clock import today
 
 
-def restorable(scope: Scope, with_history: bool = True) -> list[Removed]:
+def restorable(scope: Scope) -> list[Removed]:
     """The latest version of everything that was removed and is still gone, newest first."""
+    if not all(copy.is_screened for copy in removed.copies(scope.project)):
+        with suppress(OSError), locked_write.locked(scope.project):  # it may be read-only
+            removed.drop_old_secrets(scope.project)
+    return _still_gone(scope, with_history=True)
+
+
+def _still_gone(scope: Scope, with_history: bool) -> list[Removed]:
     project = scope.project
-    copies = [copy for copy in reversed(trash.copies(project)) if _is_ours(scope, copy.path)]
+    copies = [copy for copy in reversed(removed.copies(project)) if scope.owns(copy.path)]
     if with_history:
         copies += [*_from_git(scope), *_instructions_from_git(scope)]
         for name in scope.others():
@@ -61,12 +69,6 @@ def _as_document(copy: Removed) -> Document:
     return parse("\n".join(copy.lines) + "\n", copy.path)
 
 
-def _is_ours(scope: Scope, path: str) -> bool:
-    """An owner's lines come back only for that owner; all others are the project's."""
-    is_projects = scope.owner is None and not scope.project.is_store(path)
-    return scope.covers(path) or (is_projects and not scope.project.is_outside(path))
-
-
 def _present(document: Document | None) -> set[str]:
     if not document:
         return set()
@@ -82,7 +84,7 @@ def _from_git(scope: Scope) -> Iterator[Removed]:
         day = left_on.get(old.name) or str(today())
         for entry in old.entries_in(*LASTING):
             lines = old.lines_of(entry)
-            yield Removed(old.name, entry.section or "", entry.text, lines, "in git", day)
+            yield Removed(old.name, day, entry.section or "", entry.text, lines, "in git")
         left_on[old.name] = str(version.day)
 
 
@@ -97,14 +99,14 @@ def _instructions_from_git(scope: Scope) -> Iterator[Removed]:
             for entry in old.entries:
                 if entry.id not in seen and not entry.section:
                     seen.add(entry.id)
-                    yield trash.copy_of(name, trash.removal_of(old, entry, "in git"), day)
+                    yield removed.copy_of(name, removed.removal_of(old, entry, "in git"), day)
             day = str(version.day)
 
 
 def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
-    nearby = restorable(scope, with_history=False)
+    nearby = _still_gone(scope, with_history=False)
     is_certain = any(copy.id == query for copy in nearby)
-    copy = _named(nearby if is_certain else restorable(scope), query)
+    copy = _named(nearby if is_certain else _still_gone(scope, with_history=True), query)
     is_instruction = _is_instruction(session, copy)
     if copy.section in (Section.RULES, "") and not is_instruction:
         identity.require_person("restore a rule or policy", session.agent)

@@ -83,14 +83,19 @@ class Scope(NamedTuple):
     def files(self) -> list[str]:
         listing = store_paths.listing(self.project, self.folder)
         stored = sorted(f"{self.folder}/{file.name}" for file in listing)
-        return list(dict.fromkeys([*self._own(), *stored]))
+        return list(dict.fromkeys([*self.own(), *stored]))
 
     def covers(self, path: str) -> bool:
-        return path in self._own() or path.startswith(f"{self.folder}/")
+        return path in self.own() or path.startswith(f"{self.folder}/")
 
     def reaches(self, path: str) -> bool:
         """Like `covers`, with the run notes, which are the project's."""
         return self.covers(path) or (self.owner is None and self.project.is_notes(path))
+
+    def owns(self, path: str) -> bool:
+        """An owner's removed lines are that owner's alone; all others are the project's."""
+        is_projects = self.owner is None and not self.project.is_store(path)
+        return self.covers(path) or (is_projects and not self.project.is_outside(path))
 
     def committed(self, until: str = "HEAD") -> Iterator[tuple[CommittedFile, Document]]:
         """Each version of the scope's files that git has, newest first."""
@@ -98,7 +103,7 @@ class Scope(NamedTuple):
         if not repo:
             return
         versions: list[CommittedFile] = []
-        for name in self._own():
+        for name in self.own():
             if not self.project.is_outside(name):
                 versions += repo.versions(name, until)
         if not self.project.is_outside(self.folder):
@@ -142,21 +147,21 @@ class Scope(NamedTuple):
 
         return consult(self.project, self.folder, lambda index: index.size())
 
-    def _own(self) -> list[str]:
+    def own(self) -> list[str]:
         return [self.memory] if self.memory and self.owner is None else []
 
     def _entries_in(self, names: Iterable[str]) -> list[Located]:
         return [one for name in names for one in entries_of(self.project.load(name))]
 
     def _gather(self, ask: Callable[["Index"], Iterable["Hit"]]) -> list[Located]:
-        found = self._entries_in(self._own())
+        found = self._entries_in(self.own())
         if not (self.project.root / self.folder).is_dir():
             return found
         from memfile.project.store_index import consult
 
         hits = consult(self.project, self.folder, lambda index: list(ask(index)))
         wanted = {(hit.path, hit.id) for hit in hits}
-        paths = sorted({hit.path for hit in hits} - set(self._own()))
+        paths = sorted({hit.path for hit in hits} - set(self.own()))
         return found + [one for one in self._entries_in(paths) if (one.path, one.id) in wanted]
 
 

@@ -1,7 +1,8 @@
 """Edits and the commit that records them, made wholly or not at all."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from memfile.display import holds_secret
 from memfile.document import Entry
@@ -47,17 +48,50 @@ def transaction(project: Project, command: str) -> Iterator[Transaction]:
     """
     repo = project.require_repo(command)
     commits.check_ready(repo)
-    with locked_write.locked(project):
-        journal = Journal(repo, command, repo.head)
-        try:
-            with disk.watched_by(journal):
-                yield Transaction(repo, journal)
-        except BaseException as error:
-            outcome = _undo(repo, journal)
-            if isinstance(error, MemfileError):
-                error.args = (f"{error} {outcome}",)
-            raise
-        journal.discard()
+    with locked_write.locked(project), _journaled(repo, command) as journal:
+        yield Transaction(repo, journal)
+
+
+@contextmanager
+def all_or_nothing(project: Project, command: str, dry_run: bool = False) -> Iterator[None]:
+    """Like `transaction`, for edits that are not committed. Outside git a kill is not undone."""
+    with locked_write.locked(project, dry_run):
+        if dry_run:
+            yield
+        else:
+            with _journaled(project.repo, command) if project.repo else _undone_on_failure():
+                yield
+
+
+@contextmanager
+def _journaled(repo: Repo, command: str) -> Iterator[Journal]:
+    journal = Journal(repo, command, repo.head)
+    try:
+        with disk.watched_by(journal):
+            yield journal
+    except BaseException as error:
+        outcome = _undo(repo, journal)
+        if isinstance(error, MemfileError):
+            error.args = (f"{error} {outcome}",)
+        raise
+    journal.discard()
+
+
+class _Swaps(ExitStack):
+    """Puts back each file that was swapped, unless it has changed again."""
+
+    def before_write(self, path: Path, old: bytes | None, new: bytes | None) -> None:
+        self.callback(disk.swap, path, new, old)
+
+    def before_append(self, path: Path, offset: int, data: bytes) -> None:
+        """A copy of a line that was not removed after all does no harm."""
+
+
+@contextmanager
+def _undone_on_failure() -> Iterator[None]:
+    with _Swaps() as swaps, disk.watched_by(swaps):
+        yield
+        swaps.pop_all()
 
 
 def _undo(repo: Repo, journal: Journal) -> str:

@@ -1,8 +1,10 @@
-"""Each entry's versions."""
+"""The past of entries: their versions, what was forgotten, and what can be restored."""
 
 from typing import Any, NamedTuple
 
-from memfile.display import shorten
+from memfile.display import holds_secret, plural, shorten
+from memfile.edit.forget import Forgotten
+from memfile.project.removed import Removed
 from memfile.report.output import fields_of
 from memfile.report.terminal import say
 from memfile.review.history import Version
@@ -55,3 +57,57 @@ def _provenance(version: Version) -> list[str]:
     if version.approved_by:
         parts.append(f"approved by {version.approved_by}")
     return parts
+
+
+class ForgottenView(NamedTuple):
+    result: Forgotten
+    purge: bool
+    dry_run: bool
+
+    def as_json(self) -> dict[str, Any]:
+        gone = [fields_of(entry, "id", "path", "text") for entry in self.result.entries]
+        record = {"dry_run": self.dry_run, "forgotten": gone}
+        if self.purge:
+            record |= {"purged_copies": self.result.purged, "commits": self.result.commits}
+        return record
+
+    def print_text(self) -> None:
+        verb = "Would forget " if self.dry_run else "Forgot "
+        for entry in self.result.entries:
+            text = "" if self.purge else f"  {shorten(entry.text, 100)}"
+            say(verb, (entry.id, "cyan"), text, (f"  ({entry.path})", "dim"))
+        if self.purge:
+            self._print_purge()
+        elif any(holds_secret(one.entry.raw) for one in self.result.entries):
+            say(("`memfile forget ID --purge` names the commits that still hold a secret.", "dim"))
+        else:
+            say(("`memfile restore ID` brings it back.", "dim"))
+
+    def _print_purge(self) -> None:
+        copies = plural(self.result.purged, "local copy", "local copies")
+        say(f"{'Would clear' if self.dry_run else 'Cleared'} {copies}.")
+        commits = self.result.commits
+        if not commits:
+            say("Git history holds no copy.")
+            return
+        listed = " ".join(commit[:7] for commit in commits)
+        number = plural(len(commits), "commit")
+        say((f"Git history still holds it, in {number}: {listed}.", "yellow"))
+        say("Only rewriting history (git filter-repo) removes it there, and from no other clone.")
+
+
+class RestorableView(NamedTuple):
+    copies: list[Removed]
+
+    def as_json(self) -> dict[str, Any]:
+        names = ("id", "path", "section", "text", "reason", "day")
+        return {"removed": [fields_of(copy, *names) for copy in self.copies]}
+
+    def print_text(self) -> None:
+        if not self.copies:
+            say("Nothing has been removed.")
+            return
+        for copy in self.copies:
+            about = f"  ({copy.reason}, {copy.day}, {copy.path})"
+            say((copy.id, "cyan"), f"  {shorten(copy.text, 100)}", (about, "dim"), indent=10)
+        say("`memfile restore ID` brings one back.")

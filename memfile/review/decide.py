@@ -1,19 +1,22 @@
 """Recording a person's decisions: the working files are edited, and one commit is made."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from memfile.display import shorten
 from memfile.document import Entry
 from memfile.document.fields import squeeze
+from memfile.document.parser import parse_past
 from memfile.edit import partial_commit
 from memfile.edit.targets import Located
-from memfile.edit.transaction import transaction
+from memfile.edit.transaction import commit_message, transaction
 from memfile.errors import MemfileError
 from memfile.git import commits
 from memfile.git.repo import ignoring_bad_content
 from memfile.git.trees import GitTree, Tree
-from memfile.lint.engine import RULES
-from memfile.project import Project, settings_files
+from memfile.lint import engine
+from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.lint.rules import safety
+from memfile.project import Project, rejections, settings_files
 from memfile.review import undo
 from memfile.review.approvals import APPROVED, REVIEWED, fingerprint
 from memfile.review.base import find_base, trunk_base
@@ -45,14 +48,17 @@ def record(project: Project, current: Review, decisions: Sequence[Decision]) -> 
                 )
             return found
 
-        tree = GitTree(repo, commits.write_tree(repo, contents(partial_commit.head_tree(repo))))
+        head = partial_commit.head_tree(repo)
+        committed = contents(head)
+        _refuse_new_secrets(project, head, committed)
+        tree = GitTree(repo, commits.write_tree(repo, committed))
         approved = _approved(project.at(tree), current, decisions)
         trailers = [f"{APPROVED}: {each}" for each in approved]
         if _leaves_nothing(project, tree, current.base, set(approved)):
             trailers.append(f"{REVIEWED}: {fingerprint(project.at(tree), tree)}")
         if not decisions and not (trailers and current.changes):
             return None
-        message = "\n\n".join(filter(None, [*_describe(decisions), "\n".join(trailers)])) + "\n"
+        message = _message(project, decisions, trailers)
         return edits.commit(tree.commit or "", message, contents(GitTree(repo)))
 
 
@@ -118,21 +124,45 @@ def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: set[s
     return False
 
 
-def _describe(decisions: Sequence[Decision]) -> Iterator[str]:
-    groups = {v: [d.change for d in decisions if d.verdict == v] for v in PAST_TENSE}
-    counts = [f"{verdict} {len(changes)}" for verdict, changes in groups.items() if changes]
-    yield f"Review memory: {', '.join(counts) or 'nothing is outstanding'}"
-    for verdict, changes in groups.items():
-        if changes:
-            listed = "\n".join(f"{change.kind}: {_quotable(change)}" for change in changes)
-            yield f"{PAST_TENSE[verdict]}.\n{partial_commit.quoted(listed)}"
+def _message(project: Project, decisions: Sequence[Decision], trailers: list[str]) -> str:
+    counts = Counter(decision.verdict for decision in decisions)
+    summary = ", ".join(f"{verdict} {counts[verdict]}" for verdict in PAST_TENSE if counts[verdict])
+    actions, rejected = [], []
+    for decision in decisions:
+        change = decision.change
+        actions.append((f"{decision.verdict}: {change.kind}", change.after or change.before))
+        entries = _rejected_by(project, decision)
+        for each in rejections.fingerprints(project, change.path, entries):
+            rejected.append(f"{rejections.TRAILER}: {each}")
+    subject = rejections.REVIEW_SUBJECT + (summary or "nothing is outstanding")
+    return commit_message(subject, actions, rejected + trailers)
 
 
-def _quotable(change: Change) -> str:
-    """Rejecting an unsafe line must not be what puts it into git history."""
-    unsafe = next((f.rule for f in change.findings if RULES[f.rule].group == "Safety"), None)
-    if unsafe:
-        return f"(not shown: {unsafe})"
-    if change.extent == "file":
-        return f"{change.subject}, {change.path}"
-    return shorten(change.text, 200)
+def _rejected_by(project: Project, decision: Decision) -> Iterator[Entry]:
+    """The entries that other clones should know this person to have turned down."""
+    verdict, change, _ = decision
+    if verdict in ("reject", "drop"):
+        if change.extent == "file" and change.pair.new and not change.pair.old:
+            yield from change.pair.new.statements
+        for step in change.steps:
+            if step.new and not (step.old and step.old.id == step.new.id):
+                yield step.new
+    elif verdict == "approve" and change.kind == "deleted" and isinstance(change.before, Entry):
+        # A deletion may have been an agent's. Only the local copies know that a person forgot it.
+        local = rejections.Rejections(project, change.path, in_git=False)
+        if local.of(change.before.text):
+            yield change.before
+
+
+def _refuse_new_secrets(project: Project, head: Tree, contents: dict[str, bytes | None]) -> None:
+    """A decision must not be what puts a secret into git history."""
+    run = LintRun(project)
+    committed = b"".join(head.read(name) or b"" for name in contents).decode(errors="replace")
+    for name, data in contents.items():
+        document = parse_past(data or b"", name)
+        for found in engine.check(CheckedFile(run, document), [safety.secret]):
+            if document.line(found.line)[found.column - 1 : found.end_column - 1] not in committed:
+                raise MemfileError(
+                    f"This would commit a secret in {name}. Reject that change or take the secret "
+                    "out; if it is none, give its line an entry under `exceptions` in the settings."
+                )

@@ -7,13 +7,12 @@ from memfile.document import Document, Entry, Kind, Section, lookup, parse
 from memfile.document.alignment import Alignment, Step
 from memfile.document.pairing import pair_up
 from memfile.document.parser import parse_past
-from memfile.edit import trash
 from memfile.edit.targets import LASTING
-from memfile.edit.trash import Removed
 from memfile.git import log
 from memfile.git.log import Commit
 from memfile.git.repo import Repo
-from memfile.project import Project
+from memfile.project import Project, removed
+from memfile.project.removed import Removed
 from memfile.review.approvals import Trust
 from memfile.review.model import digest
 
@@ -48,7 +47,7 @@ def history(project: Project, names: list[str], query: str | None = None) -> lis
     """The entries of these files that `query` matches in any version; with no query, all."""
     repo = project.require_repo("`history`")
     commits = {c.id: c for c in log.commits(repo, "HEAD", "--")} if repo.head else {}
-    trust, copies = Trust(repo, repo.head), trash.copies(project)
+    trust, copies = Trust(repo, repo.head), removed.copies(project)
     found: list[Versions] = []
     for name in names:
         states = _states(project, repo, name, {} if project.is_outside(name) else commits)

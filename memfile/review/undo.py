@@ -6,11 +6,11 @@ from memfile.document import Document, Entry, Revision, Section, parse
 from memfile.document.alignment import Alignment, Step
 from memfile.document.patch import patch, skeleton
 from memfile.document.revision import Removal, entry_line
-from memfile.edit import locked_write, trash
+from memfile.edit import locked_write
 from memfile.edit.partial_commit import Carry
 from memfile.edit.propose import draft_promotion
 from memfile.errors import MemfileError
-from memfile.project import Project, settings_files
+from memfile.project import Project, removed, settings_files
 from memfile.review.decisions import Decision
 from memfile.review.file_pairs import FilePair
 from memfile.review.model import Change, Review
@@ -38,6 +38,7 @@ def edit_file(project: Project, current: Review, decisions: list[Decision]) -> C
 
     to_before = Alignment(pair.new, before).forward if pair.new and before else {}
     steps = [(change.pair.old, step) for change in approved for step in change.steps]
+    demoted = [d.change.after for d in edits if d.verdict == "demote" and not d.change.commit]
     return Carry(
         pair.names,
         before,
@@ -45,6 +46,7 @@ def edit_file(project: Project, current: Review, decisions: list[Decision]) -> C
         kept=[to_before[step.new] for _, step in steps if step.new],
         gone=[(base, step.old) for base, step in steps if base and step.old],
         whole={decision.change.extent for decision in decisions} - {"entry"},
+        unapproved=[entry.id for entry in demoted if isinstance(entry, Entry)],
     )
 
 
@@ -63,8 +65,8 @@ def _edit_entries(project: Project, name: str, pair: FilePair, decisions: list[D
         # A rule that was approved and has gone again comes back from the commit that had it.
         for source in dict.fromkeys(decision.change.pair.old for decision in decisions):
             group = [decision for decision in decisions if decision.change.pair.old is source]
-            document, removed = _reverted(document, source or parse(""), pair.new, group)
-            removals += removed
+            document, lost = _reverted(document, source or parse(""), pair.new, group)
+            removals += lost
         proposals = Revision(document)
         for decision in decisions:
             _edit_proposals(proposals, decision)
@@ -88,7 +90,7 @@ def _reverted(
             drop.append(counterpart[step.new])
             if step.is_reworded or not step.old:
                 reason = "demoted" if decision.verdict == "demote" else "rejected"
-                removals.append(trash.removal_of(document, drop[-1], reason))
+                removals.append(removed.removal_of(document, drop[-1], reason))
     return patch(Alignment(base, document).reversed(), drop, take, renumber=True), removals
 
 
@@ -125,7 +127,7 @@ def _undo_file_change(project: Project, pair: FilePair, approved: list[Change]) 
             raise MemfileError(f"{pair.old.name} is in the way; move it and try again.")
     elif now:
         lines = [line.rstrip("\r\n") for line in now.lines]
-        trash.keep(project, now.name, [Removal(None, now.name, lines, "rejected")])
+        removed.keep(project, now.name, [Removal(None, now.name, lines, "rejected")], now.text)
     if now:
         _replace(project, now.name, now.data, None)
     return pair.names[-1]
@@ -133,8 +135,8 @@ def _undo_file_change(project: Project, pair: FilePair, approved: list[Change]) 
 
 def restore_settings(project: Project, trusted: Project, name: str) -> None:
     now = project.read(name)
-    lost = (settings_files.text_of(name, now) or "").split("\n")
-    trash.keep(project, name, [Removal(None, name, lost, "rejected")])
+    lost = settings_files.text_of(name, now) or ""
+    removed.keep(project, name, [Removal(None, name, lost.split("\n"), "rejected")], lost)
     _replace(project, name, now, settings_files.with_settings_of(name, now, trusted.read(name)))
 
 

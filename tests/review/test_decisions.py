@@ -266,4 +266,4 @@ def test_rejecting_personal_data_keeps_it_out_of_history(branch, text):
     add(branch, fact(text))
     assert branch.run("review", "--reject", text).code == 0
     history = branch.git("log", "--patch", "--format=%B")
-    assert "(not shown: personal-data)" in history and text not in history
+    assert "reject: added" in history and text not in history

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import partial
 
-from memfile.display import plural
+from memfile.display import plural, shorten
 from memfile.document import Entry, Revision, Section, fields, sources
 from memfile.document.dates_and_budgets import read_date
 from memfile.document.model import CLAIMS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
-from memfile.project import due_dates
+from memfile.project import due_dates, nesting
 
 _TEXT = "- The refund window is 90 days"
 _GOOD = f"{_TEXT} · {EXAMPLE_FIELDS}"
@@ -131,6 +131,43 @@ def untrusted_source(file: CheckedFile) -> Iterator[Problem]:
         if sources.is_outside(fact.get("source"), file.settings.trusted_sources):
             hint = "Keep it as a claim in run notes until a file or a person confirms it."
             yield Problem(fact.spot_of("source"), "The source is outside content.", hint)
+
+
+@rule(
+    "warning",
+    bad="An agent adds again: - The staging database is MySQL",
+    good="It asks the user, who adds the line if it is true after all",
+    free_form="warning",
+)
+def rejected_before(file: CheckedFile) -> Iterator[Problem]:
+    """A line that a person rejected or forgot has come back, perhaps reworded.
+
+    An agent may not bring it back, and review points it out whoever did. A person may add it
+    again. A fact that expired, or that an agent deleted, was not rejected.
+    """
+    baseline, name = file.baseline, file.document.name
+    if not (baseline.agent or baseline.in_review):
+        return
+    standing = [entry for earlier in baseline.documents for entry in earlier.statements]
+    known = {entry.id for entry in standing}
+    new = [entry for entry in file.document.statements if entry.id not in known]
+    if not new:
+        return
+    from memfile.project.rejections import Rejections, is_statement
+
+    rejections = Rejections(file.project, name)
+    for entry in filter(is_statement, new):
+        found = rejections.of(entry.text, standing)
+        if found and not _is_in_another_file(file, entry):
+            message = f'"{shorten(entry.text)}" was {found.reason} by a person on {found.day}.'
+            hint = "Leave it out. If it is true after all, a person can add it again."
+            yield Problem(entry.spot(), message, hint)
+
+
+def _is_in_another_file(file: CheckedFile, entry: Entry) -> bool:
+    """Whether a fact that a person took back is only being archived."""
+    others = set(nesting.memory_files(file.project)) - {file.document.name}
+    return file.is_store and any(file.project.load(name).has(entry.id) for name in others)
 
 
 @rule(
