@@ -8,7 +8,6 @@ from functools import cached_property
 
 from memfile.errors import MemfileError
 from memfile.git.paths import Paths
-from memfile.git.repo import names
 from memfile.git.trees import WorkingTree, stays_inside
 from memfile.project import Project
 
@@ -108,29 +107,22 @@ class Files:
 
     def is_private(self, path: str) -> bool:
         """Whether a file's content must not be shown: git ignores it, or it looks personal."""
-        if path in self.tracked:
+        if self.is_tracked(path):
             return False
-        if self.repo and (path not in self.listed or path in self._index_tags):
+        if self.repo and (path not in self.listed or path in self.git.committed):
             return True
         file = self.project.root / path
         is_owners_only = file.exists() and not file.stat().st_mode & 0o044
         return is_owners_only or bool(_PRIVATE_NAME.search(path))
 
-    @cached_property
-    def tracked(self) -> set[str]:
-        """The files that git shares: not those marked skip-worktree or assume-unchanged."""
+    def is_tracked(self, path: str) -> bool:
+        """Whether git shares the file as it is here, which skip-worktree prevents."""
         if not isinstance(self.tree, WorkingTree):
-            return set(self.listed)
-        found = set()
-        for path, tag in self._index_tags.items():
-            if tag in "HM" or not (self.project.root / path).exists():
-                found.add(path)
-        return found
-
-    @cached_property
-    def _index_tags(self) -> dict[str, str]:
-        listing = self.repo.run("ls-files", "-z", "-v") if self.repo else b""
-        return {item[2:]: item[0] for item in names(listing)}
+            return True
+        index = self.tree.index
+        if index and path in index.unwatched:
+            return not (self.project.root / path).exists()
+        return bool(index and index.entry(path)[1])
 
     def is_folder(self, path: str) -> bool:
         on_disk = self.tree.follow(path) if isinstance(self.tree, WorkingTree) else None

@@ -36,7 +36,7 @@ class Pins:
         if path not in self._ids:
             tree, data = self._files.tree, self._files.read(path) or b""
             if isinstance(tree, GitTree):
-                self._ids[path] = tree.files[tree.follow(path) or path][1]
+                self._ids[path] = tree.entry(tree.follow(path) or path)[1]
             elif self._hasher:
                 self._ids[path] = self._hasher.id(path, data)
             else:
@@ -45,7 +45,7 @@ class Pins:
 
     def keep(self, path: str) -> None:
         """Have git store an edited file that it tracks, unless that might copy a secret."""
-        if not self._hasher or path not in self._files.tracked:
+        if not self._hasher or not self._files.is_tracked(path):
             return
         from memfile.sources.cited_file import ParsedFile, decode
 
