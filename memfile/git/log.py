@@ -86,7 +86,7 @@ def commits(
     command = ("-c", "trailer.separators=:", "log", "--stdin", *layout, *PLAIN_LOG, *arguments)
     items = iter(names(git.run(*command, stdin=os.fsencode("\n".join(lines) + "\n"))))
     found: list[Commit] = []
-    for item in items:
+    for item in filter(None, items):  # with `-c`, an empty one follows a merge's message
         if item.lstrip().startswith(":"):
             found[-1].changes.append(_change(item, items))
             continue
@@ -105,9 +105,12 @@ def parse_changes(output: bytes) -> list[Change]:
 
 
 def _change(details: str, paths: Iterator[str]) -> Change:
-    _, mode, old_blob, blob, status = details.split()
+    """With `-c`, a merge has a mode and an id for each parent; the first parent's is taken."""
+    *fields, status = details.split()
+    sides = len(fields) // 2
+    mode, old_blob, blob = fields[sides - 1], fields[sides], fields[-1]
     old_path = path = next(paths)
-    if status[0] in "RC":
+    if sides == 2 and status[0] in "RC":
         path = next(paths)
     return Change(status[0], path, mode, _id(blob), old_path, _id(old_blob))
 

@@ -194,3 +194,16 @@ def test_paths_with_finds_what_a_plain_search_does(repo):
 
 def test_a_name_that_no_file_can_have_is_an_absent_file(repo):
     assert [tree.read("x" * 5000) for tree in all_trees(repo)] == [None] * 3
+
+
+def test_the_log_gives_what_a_merge_itself_changed(repo):
+    repo.commit({"a": "base"})
+    repo.git("switch", "-c", "side")
+    repo.commit({"b": "side"})
+    repo.git("switch", "main")
+    repo.commit({"c": "main"})
+    repo.git("merge", "--no-commit", "side")
+    repo.commit({"a": "merged"})
+    merge, *others = log.commits(GitRepo.discover(repo.path), *log.RAW, "-c", "HEAD")
+    assert merge.changes == [("M", "a", "100644", blob_id(b"merged"), "a", blob_id(b"base"))]
+    assert sorted(one.changes[0].path for one in others) == ["a", "b", "c"]
