@@ -24,7 +24,7 @@ from memfile.edit.suspect_lines import SuspectLine
 from memfile.errors import MemfileError
 from memfile.git.commits import check_ready
 from memfile.lint.checked_file import LintRun
-from memfile.project import Project
+from memfile.project import Project, agent_files, unchecked
 from memfile.project.file_names import is_within
 from memfile.report import expiry as report
 from memfile.report.answers import RestorableView
@@ -72,7 +72,7 @@ def expire(
     names = _files(project, file)
     found = find_due(project, names, within)
     if not file:
-        found = found._replace(unchecked=[*found.unchecked, *project.out_of_reach()])
+        found = found._replace(unchecked=[*found.unchecked, *unchecked.remarks(project)])
     if renew_unchanged:
         found = renewing_unchanged(project, found, within)
     if interactive:
@@ -86,11 +86,11 @@ def expire(
 
 def _files(project: Project, path: Path | None) -> list[str]:
     if not path:
-        return project.require_files()
+        return agent_files.require_any(project)
     name = project.name_of(path)
     if not path.is_dir():
         return [name]
-    if found := [file for file in project.require_files() if is_within(file, name)]:
+    if found := [file for file in agent_files.require_any(project) if is_within(file, name)]:
         return found
     raise MemfileError(f"There is no memory or instruction file in {path}.")
 
@@ -111,7 +111,7 @@ def restore(
     if entry is not None:
         conclude(session, restore_entry(session, scope, entry), output)
     copies = restorable(scope)
-    if not (copies or scope.files() or session.project.covered_files()):
+    if not (copies or scope.files() or agent_files.checked(session.project)):
         raise session.project.no_memory()
     emit(RestorableView(copies), output)
 

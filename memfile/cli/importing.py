@@ -5,15 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from memfile import install
 from memfile.cli import options
 from memfile.document import Section
 from memfile.edit.gate import Session
 from memfile.hosts import identity
 from memfile.importing import Options, import_into, target_of
 from memfile.project import Project
-from memfile.report.importing import ImportView, tell_dates_too_recent, warn_not_loaded
+from memfile.report.importing import ImportView
 from memfile.report.output import emit
+from memfile.report.terminal import tell
 
 
 def import_files(
@@ -22,7 +22,7 @@ def import_files(
         bool, Option("--rules", help="Put orders in RULES, not PROPOSED. For a person only.")
     ] = False,
     move: Annotated[
-        bool, Option("--move", help="Take out of the original what agents will be served instead.")
+        bool, Option("--move", help="Take out of the original what every agent will still get.")
     ] = False,
     only: Annotated[
         list[str] | None, Option(metavar="HEADING", help="Take only what is under this.")
@@ -39,7 +39,7 @@ def import_files(
 
     The report says what became of every item. Without --move, the originals are not touched.
 
-    Example: memfile import CLAUDE.md --rules --move --dry-run
+    Example: memfile import CLAUDE.md --rules --dry-run
     """
     if as_rules:
         identity.require_person("import orders as rules", identity.caller())
@@ -52,8 +52,6 @@ def run_import(paths: list[Path], file: Path | None, how: Options, output: str =
     target = target_of(project, file)
     imported = import_into(Session(project, identity.caller(), how.dry_run), target, paths, how)
     is_shallow = project.repo and project.repo.shallow
-    if is_shallow and any(placement.dated_by == "file" for placement in imported.placements):
-        tell_dates_too_recent()
+    if is_shallow and any(item.dated_by == "file" for item in imported.items):
+        tell("This clone is shallow, so some dates are too recent; `git fetch --unshallow` helps.")
     emit(ImportView(imported, project, target, how), output)
-    if imported.savings and not install.loaders(project, target):
-        warn_not_loaded(target, install.hosts_by_fit(project)[0])

@@ -1,4 +1,4 @@
-"""Moving a fact from a memory file to the store."""
+"""Moving a fact from a memory file to the store, which no host loads."""
 
 from pathlib import PurePosixPath
 
@@ -6,16 +6,15 @@ from memfile.document import Document, Entry, Revision, Section
 from memfile.edit import gate, locked_write
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import Located
+from memfile.edit.transaction import all_or_nothing
 from memfile.errors import MemfileError
 from memfile.lint.checked_file import CheckedFile, LintRun
-from memfile.project import Project, file_names, store_paths
+from memfile.project import Project, due_dates, file_names, store_paths
+from memfile.project.generated import generator_of
 from memfile.sources import Drift, State, citations
-
-_TOP_LEVEL_TOPIC = "general"
 
 
 def archive_fact(session: Session, found: Located, topic: str, owner: str | None) -> Answer:
-    """Move a fact to the store. It is written there first, so a crash cannot lose it."""
     project = session.project
     name = store_paths.file_of(project, owner, topic)
     if name == found.path:
@@ -34,14 +33,30 @@ def archive_fact(session: Session, found: Located, topic: str, owner: str | None
     def take(revision: Revision) -> None:
         revision.remove(found.again(revision), "archived")
 
-    with locked_write.locked(project, session.dry_run):
-        locked_write.rewrite(project, found.path, take, dry_run=True)  # fails now, if it would fail
+    with all_or_nothing(project, "`archive`", session.dry_run):
+        document = project.load(found.path)
+        if reason := _why_it_stays(project, document, found.again(Revision(document))):
+            return Answer("refused", found.id, None, reason, path=found.path)
         answer = session.write(name, put, store_paths.blank(name, owner))
         if answer.ok:
             locked_write.rewrite(
                 project, found.path, take, dry_run=session.dry_run, keep_copies=False
             )
     return answer
+
+
+def _why_it_stays(project: Project, document: Document, fact: Entry) -> str | None:
+    if generator := generator_of(project.tree, document, fact.line):
+        return f"It is generated; change it in {generator}."
+    if fact.lead or any(entry.lead is fact for entry in document.entries):
+        return "It is part of a nested list, and would lose its meaning alone; move it by hand."
+    if project.is_store(document.name) or not due_dates.why_kept(fact):
+        return None
+    return (
+        "This may be an order, and agents do not load the store. If it is one, move it to RULES. "
+        "If not, word it as a fact with a source: "
+        f"`memfile add FACT --source SOURCE --replace {fact.id}`."
+    )
 
 
 def cited_facts(project: Project, name: str) -> list[tuple[Located, str]]:
@@ -51,14 +66,12 @@ def cited_facts(project: Project, name: str) -> list[tuple[Located, str]]:
     found = []
     for fact in document.facts:
         paths = [one.path for one in drift.citations(document, fact) if one.data is not None]
-        if paths:
-            found.append((Located(name, fact), _topic_for(paths[0])))
+        if paths and not _why_it_stays(project, document, fact):
+            topic = file_names.slug(PurePosixPath(paths[0]).parent.name)
+            if not topic or store_paths.is_unsafe(topic):
+                topic = "general"
+            found.append((Located(name, fact), topic))
     return found
-
-
-def _topic_for(path: str) -> str:
-    topic = file_names.slug(PurePosixPath(path).parent.name)
-    return topic if topic and not store_paths.is_unsafe(topic) else _TOP_LEVEL_TOPIC
 
 
 def _add(revision: Revision, line: str, group: tuple[str, ...]) -> None:

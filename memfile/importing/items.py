@@ -1,42 +1,45 @@
-"""Cut a file into items that each make sense alone."""
+"""Cut a file into items that each make sense alone, with every condition that they stood under."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
 from typing import NamedTuple
 
-from memfile.detect.wording import orders
-from memfile.detect.words import terms
-from memfile.document import inline
-from memfile.importing import prose
+from memfile.detect.wording import headings, orders
+from memfile.detect.words import word_set
+from memfile.document import Section, inline
+from memfile.document.revision import entry_line
 from memfile.importing.origins import Origin
-from memfile.importing.tree import Node
+from memfile.importing.tree import COLONS, Node, series
 
-LONGEST = 1000  # characters in an entry
+UNSAFE = ("secret", "personal-data", "injection", "hidden-text")
+
+_LONGEST = 1000  # characters in an entry
 _LONGEST_LIST = 500  # characters in a list that is kept as one entry
-_LONGEST_LEAD = 160  # characters of a parent that each of its children repeats
+_LONGEST_LEAD = 300  # characters of lead-ins that each entry under them repeats
+_SHORT_LEAD = 160  # after a longer one, a list is kept as one entry if it can be
 _FRAGMENT_WORDS = 3
-_SHORT_HEADING = 3  # words
 
 # A heading made of these alone says nothing about what is under it.
-_GENERIC = frozenset(
-    terms(
-        """about additional agent agents agents.md ai architecture background basics best bite
-        claude claude.md code coding common concepts context conventions core critical details
-        development facts gemini.md general gotchas guidance guide guidelines how important index
-        information insights instructions key know learned learnings lessons main memory misc
-        miscellaneous notes other overview patterns practices preferences principles project
-        purpose quick reference reminders repository rules standards structure summary things tips
-        user what workflow codebase"""
-    )
+_GENERIC = word_set(
+    """a about additional agent agents ai an and architecture background basics best claude code
+    codebase coding common concepts context conventions copilot core critical details facts for
+    gemini general gotchas guidance guide guidelines how important index information insights
+    instructions key know learned learnings lessons md memory misc miscellaneous notes of other
+    overview patterns practices preferences principles project purpose quick reference reminders
+    repository rules standards structure summary the things this tips to what workflow"""
 )
-_PREAMBLE = re.compile(
-    r"This (?:file|document) (?:provides|outlines|contains|describes|explains|gives)\b"
-    r"(?:[^.]|\.\w|\. It )*\.?"
-)
-_POINTER = re.compile(r"\[[^\]]+\]\(([^)#]+)\)")
-_POINTS_AHEAD = re.compile(r"\b(?:following|follows|these|this|below|like|example)\b", re.I)
+_LINK = re.compile(r"\[[^\]]+\]\(([^)#]+)\)")
 _PROCEDURE = re.compile(r"^\w+ing \w|flow|\b(?:steps|process|how|setup|release|start)\b", re.I)
 _LABEL = re.compile(r"[^:.`]{1,30}: ")
+# A sentence that limits all that comes after it: "The rules below apply only to staging."
+_LIMITS_THE_REST = re.compile(
+    r"(?i)^only (?:when|if|for|on|in)\b[^,]*$"
+    r"|(?:^|\. )(?=[^.]*\b(?:only|appl(?:y|ies)|if|when|unless)\b)(?![^.]*\bsee\b)"
+    r"[^.]*\b(?:the following|below|as follows|this (?:section|procedure)|these steps)\b"
+)
 
 
 class Reason(NamedTuple):
@@ -46,35 +49,61 @@ class Reason(NamedTuple):
     message: str
 
 
+_FRONT_MATTER = Reason("front-matter", "This describes the file, and is not a memory.")
 _UNFIT = {
     "code": Reason("code-block", "An entry is one line; code belongs in the docs."),
     "comment": Reason("comment", "A comment is not meant to be read."),
     "heading": Reason("empty", "This heading has nothing under it."),
+    "preamble": _FRONT_MATTER._replace(name="preamble"),
 }
-_FRONT_MATTER = Reason("front-matter", "This describes the file, and is not a memory.")
-_ABOUT_THE_FILE = _FRONT_MATTER._replace(name="preamble")
 _EMPTY = Reason("empty", "This says nothing by itself.")
 _LEAD_IN = Reason("lead-in", "This only introduces what is below it.")
 _INDEX = Reason("index", "This points to a file that is imported too.")
 _INCLUDE = Reason("file-import", "This loads another file; import that file too.")
-_TOO_LONG = Reason("too-long", f"An entry has at most {LONGEST:,} characters; split it.")
+_TOO_LONG = Reason("too-long", "With what introduces it, this is too long for one entry.")
+_ONE_STEP = Reason("step", "It is one step of a procedure that does not fit in one entry.")
+_FINISHED = Reason("finished", "It is listed as resolved or done, so it no longer holds.")
+_ORDER = Reason("order", "It tells the agent what to do.")
+_STATEMENT = Reason("statement", "It says how things are.")
 
 
-class Item(NamedTuple):
+@dataclass(eq=False)
+class Item:
+    """A piece of an original, and what becomes of it. With no `section`, it is left out."""
+
     origin: Origin
     lines: range
     text: str
-    context: tuple[range, ...] = ()  # the lines of the headings and bullets above it
-    is_order: bool = False
-    unfit: Reason | None = None  # why no entry can be made of it
-    headings: tuple[str, ...] = ()  # those that it is under, as written, without the file's title
-    under_heading: str = ""  # its text, for a place where its heading stands over it
-    table: range = range(0)  # for a row, the lines of its table's header
-    is_step: bool = False  # whether it is one step of a procedure, whose order matters
+    reason: Reason
+    above: tuple[Node, ...] = ()  # its headings and lead-ins, outermost first
+    section: Section | None = None
+    values: dict[str, str] = field(default_factory=dict)  # the entry's fields
+    group: str = ""  # the heading over it in the memory file, if its own headings move with it
+    topic: str = ""  # set for a fact that goes to the store
+    written: date | None = None
+    dated_by: str | None = None
+    is_known: bool = False  # whether an earlier import has put it in the memory file for good
 
     @property
     def place(self) -> str:
         return f"{self.origin.name}:{self.lines.start}"
+
+    @property
+    def headings(self) -> list[Node]:
+        return [node for node in self.above if node.kind == "heading"]
+
+    @property
+    def line(self) -> str:
+        assert self.section
+        return entry_line(self.section, self.text, self.values)
+
+    @property
+    def is_served(self) -> bool:
+        """Whether agents will be given it. A proposal binds nobody, and is not loaded."""
+        return self.section in (Section.RULES, Section.FACTS) or self.is_known
+
+    def leave_out(self, reason: Reason) -> None:
+        self.reason, self.section, self.is_known = reason, None, False
 
 
 class Cutter:
@@ -82,152 +111,131 @@ class Cutter:
 
     def __init__(self, origin: Origin, flagged: Collection[int], others: Sequence[Origin]) -> None:
         self.origin = origin
-        self.flagged = flagged
+        self.flagged = set(flagged)
         self.imported = {other.path for other in others}
-        self.root = origin.tree
-        titles = [n for n in self.root.children if n.kind == "heading" and n.level == 1]
-        self.title = titles[0] if len(titles) == 1 else None
-        self.scope = origin.meta("globs|paths|applyTo")
-        self.is_feedback = origin.meta("type") == "feedback"  # auto memory's word for an order
 
     def items(self) -> Iterator[Item]:
-        if self.origin.front_matter:
-            text = self.origin.meta("description|name")
-            yield Item(self.origin, self.origin.front_matter, text, unfit=_FRONT_MATTER)
-        for node in self.root.children:
-            yield from self._cut(node, ())
+        """Each order is a proposal, and each statement a fact."""
+        origin = self.origin
+        if origin.front_matter:
+            yield Item(origin, origin.front_matter, origin.meta("description|name"), _FRONT_MATTER)
+        yield from self._cut(origin.tree, ())
 
-    def _cut(self, node: Node, above: tuple[Node, ...]) -> Iterator[Item]:
-        if not node.children:
-            yield self._item([node], node.text, above, self._unfit(node))
-        elif self._is_one_thought(node):
-            if node.kind == "heading":
-                parts = [part for child in node.children for part in child.walk()]
-                yield self._item(parts, _listed(node.children), (*above, node))
+    def _cut(self, nodes: list[Node], above: tuple[Node, ...]) -> Iterator[Item]:
+        for node in nodes:
+            parts = list(node.walk())
+            if node.kind == "heading" and self._is_one_thought(node):
+                yield self._item(parts[1:], _listed(node.children), (*above, node))
+            elif self._is_one_thought(node):
+                yield self._item(parts, _joined(node), above)
+            elif not node.children and node is not nodes[-1] and _limits_the_rest(node):
+                yield Item(self.origin, node.lines, node.text, _LEAD_IN, above)
+                above = (*above, node)
             else:
-                yield self._item(list(node.walk()), _joined(node), above)
-        else:
-            if node.kind != "heading" and not self._is_repeated(node):
-                yield self._parent(node, above)
-            for child in node.children:
-                yield from self._cut(child, (*above, node))
-
-    def _parent(self, node: Node, above: tuple[Node, ...]) -> Item:
-        """A parent apart from its children, unless all it does is point to them."""
-        text = node.text.rstrip(":：")
-        points = text != node.text and (text.count(" ") < 4 or _POINTS_AHEAD.search(text))
-        return self._item([node], text, above, _LEAD_IN if points and ". " not in text else None)
-
-    def _is_repeated(self, node: Node) -> bool:
-        """Whether a parent lives on in full, at the start of its children's entries."""
-        return _lead(node) == node.text and not all(map(self._unfit, node.children))
+                # A parent lives on at the start of its children's entries, if they make any.
+                is_repeated = node.kind == "heading" or not all(map(self._unfit, node.children))
+                if not (node.children and is_repeated):
+                    yield self._item([node], node.text, above)
+                yield from self._cut(node.children, (*above, node))
 
     def _is_one_thought(self, node: Node) -> bool:
         """Whether a list reads better whole: steps, a record's fields, or mere fragments."""
-        parts = list(node.walk())[1:]
-        if any(
-            part.kind == "heading" or self._unfit(part) or self._is_flagged(part) for part in parts
-        ):
+        children = node.children
+        if not children or headings.is_finished(node.text):
             return False
-        size, children = len(_joined(node)), node.children
-        if _is_procedure(node) or _is_record(node):
-            return size <= LONGEST - _LONGEST_LEAD
+        for part in list(node.walk())[1:]:
+            if part.kind == "heading" or self._unfit(part) or self.flagged.intersection(part.lines):
+                return False
+        if _is_procedure(node) or _is_record(node) or len(node.text) > _SHORT_LEAD:
+            return len(_joined(node)) <= _LONGEST - _SHORT_LEAD
         if node.kind == "heading":
-            is_a_set = all(map(_is_fragment, children)) and not _is_generic(node.text)
+            is_a_set = all(map(_is_fragment, children)) and not _is_said(node.text, "")
         else:
-            readings = (prose.introduce(node.text, child.text) for child in children)
-            is_a_set = orders.forbids(node.text) or len(set(map(_is_order, readings))) == 1
-        return is_a_set and size <= _LONGEST_LIST
-
-    def _is_flagged(self, node: Node) -> bool:
-        return any(line in self.flagged for line in node.lines)
+            kinds = {not orders.find(series([node.text, child.text], ":")) for child in children}
+            is_a_set = orders.forbids(node.text) or len(kinds) == 1
+        return is_a_set and len(_joined(node)) <= _LONGEST_LIST
 
     def _unfit(self, node: Node) -> Reason | None:
         text = node.text
         if node.kind in _UNFIT:
             return _UNFIT[node.kind]
-        if not node.children and (text.endswith(prose.COLONS) or not re.search(r"\w", text)):
+        if not node.children and (text.endswith(COLONS) or not re.search(r"\w", text)):
             return _EMPTY
-        if _PREAMBLE.fullmatch(text):
-            return _ABOUT_THE_FILE
-        if " " not in text and any(inline.imports(text)):
+        if " " not in text and inline.imports(text):
             return _INCLUDE
-        pointer = _POINTER.match(text)
-        return _INDEX if pointer and self.origin.path.parent / pointer[1] in self.imported else None
+        link = _LINK.match(text)
+        return _INDEX if link and self.origin.path.parent / link[1] in self.imported else None
 
-    def _item(
-        self, parts: list[Node], text: str, above: tuple[Node, ...], unfit: Reason | None = None
-    ) -> Item:
-        headings = [node for node in above if node.kind == "heading"]
-        leads = [_lead(node) for node in above if node.kind != "heading"]
-        is_order = self.is_feedback or _gives_orders(parts, above)
-        under_heading = text
-        if not unfit:
-            for lead in filter(None, reversed(leads)):
-                text = prose.introduce(lead, text)
-            forbidding = [heading.text for heading in headings if orders.forbids(heading.text)]
-            under_heading = prose.portable(" — ".join([*self._scope(), *forbidding, text]))
-            text = prose.portable(" — ".join([*self._scope(), *self._topics(headings, text), text]))
-            unfit = _TOO_LONG if len(text) > LONGEST else None
-        return Item(
-            self.origin,
-            range(parts[0].lines.start, parts[-1].lines.stop),
-            text,
-            tuple(node.lines for node in above),
-            is_order,
-            unfit,
-            tuple(heading.title for heading in headings if heading is not self.title),
-            under_heading,
-            parts[0].table,
-            is_step=any(
-                _is_procedure(node) and not set(node.children) <= {*parts} for node in above
-            ),
-        )
+    def _item(self, parts: list[Node], text: str, above: tuple[Node, ...]) -> Item:
+        origin = self.origin
+        lines = range(parts[0].lines.start, parts[-1].lines.stop)
+        item = Item(origin, lines, text, _STATEMENT, above)
+        leads = [node.text for node in above if node.kind != "heading"]
+        whole = series([*leads, text], ":")
+        whole = portable(" — ".join([*origin.scope, *topics(item, whole), whole]))
 
-    def _scope(self) -> list[str]:
-        return [f"In `{self.scope}`"] if self.scope.strip("*/[]") else []
-
-    def _topics(self, headings: list[Node], text: str) -> list[str]:
-        """What the text is about, where it does not say so itself."""
-        said = _GENERIC.union(terms(text))
-        is_short = bool(headings) and is_short_heading(headings[-1].text)
-        nearest = [node for node in headings[-2 if is_short else -1 :] if node is not self.title]
-        return [
-            heading.text
-            for heading in headings
-            if orders.forbids(heading.text)
-            or (heading in nearest and not said.issuperset(terms(heading.text)))
-        ]
+        if reason := self._unfit(parts[0]):
+            item.reason = reason
+        elif text.endswith(COLONS):
+            item.reason = _LEAD_IN
+        elif any(map(headings.is_finished, [origin.path.stem, *(node.text for node in above)])):
+            item.reason = _FINISHED
+        elif any(_is_cut_from(node, parts) for node in above):
+            item.reason = _ONE_STEP
+        elif len(whole) > _LONGEST or len("".join(leads)) > _LONGEST_LEAD:
+            item.reason = _TOO_LONG
+        elif origin.is_feedback or orders.find(whole) or _gives_orders(item, parts):
+            item.text, item.reason, item.section = whole, _ORDER, Section.PROPOSED
+        else:
+            item.text, item.section = whole, Section.FACTS
+        return item
 
 
-def is_short_heading(title: str) -> bool:
-    """Whether it may need the heading above it to make sense."""
-    return title.count(" ") < _SHORT_HEADING
+def topics(item: Item, text: str) -> list[str]:
+    """The headings over an item that say something which `text` does not."""
+    titles = []
+    for node in item.headings:
+        said = f"{text} {item.origin.project_title}" if node is item.origin.title else text
+        if orders.forbids(node.text) or not _is_said(node.text, said):
+            titles.append(node.text)
+    return titles
 
 
-def _lead(node: Node) -> str:
-    """What a parent lends to each child: all of it, else its label or its last sentence."""
-    if len(node.text) <= _LONGEST_LEAD:
-        return node.text
-    if node.text.endswith(prose.COLONS):
-        return node.text.rpartition(". ")[2]
-    label = _LABEL.match(node.text)
-    return label[0].rstrip() if label else node.text.partition(". ")[0]
+def portable(text: str) -> str:
+    """`text` with `~` for the home folder, and each `@path` quoted so that no agent loads it."""
+    for hit in reversed(inline.imports(text)):
+        text = f"{text[: hit.start]}`{text[hit.start : hit.end]}`{text[hit.end :]}"
+    home = Path.home()
+    return re.sub(rf"(?<![\w.]){re.escape(str(home))}(?![\w-])", "~", text) if home.name else text
+
+
+def _is_said(heading: str, text: str) -> bool:
+    said = _GENERIC.union(re.findall(r"[^\W_]+", text.casefold()))
+    return said.issuperset(re.findall(r"[^\W_]+", heading.casefold()))
 
 
 def _joined(node: Node) -> str:
-    return prose.introduce(node.text, _listed(node.children)) if node.children else node.text
+    return series([node.text, _listed(node.children)], ":") if node.children else node.text
 
 
 def _listed(nodes: list[Node]) -> str:
     """Siblings in a row. Brackets show where the children of one end."""
-    texts = []
-    for number, node in enumerate(nodes, start=1):
+    if len(nodes) == 1:
+        return _joined(nodes[0])
+    texts, steps = [], 0
+    for node in nodes:
         text = _joined(node)
-        if len(node.children) > 1 and len(nodes) > 1:
+        if len(node.children) > 1:
             text = f"{node.text.rstrip(':：')} ({_listed(node.children)})"
-        texts.append(f"({number}) {text}" if node.kind == "step" and len(nodes) > 1 else text)
-    return prose.series(texts)
+        if node.kind == "step":
+            steps += 1
+            text = f"({steps}) {text}"
+        texts.append(text)
+    return series(texts)
+
+
+def _limits_the_rest(node: Node) -> bool:
+    return node.kind in ("paragraph", "item") and bool(_LIMITS_THE_REST.search(node.text))
 
 
 def _is_fragment(node: Node) -> bool:
@@ -236,28 +244,31 @@ def _is_fragment(node: Node) -> bool:
     return is_short and is_plain and {"is", "are"}.isdisjoint(node.text.split())
 
 
-def _is_order(text: str) -> bool:
-    return orders.find(text) is not None
-
-
-def _gives_orders(parts: list[Node], above: tuple[Node, ...]) -> bool:
-    """Whether the parts or their leads are orders, or stand under something that announces them."""
-    headings = [node for node in above if node.kind == "heading"]
-    parents = [*headings[-1:], *above[len(headings) :], *(part for part in parts if part.children)]
-    if any(orders.announces(node.text) for node in parents):
-        return True
-    leads = [_lead(node) for node in above if node.kind != "heading"]
-    return any(map(_is_order, [*leads, *(part.text for part in parts)]))
-
-
-def _is_generic(heading: str) -> bool:
-    return _GENERIC.issuperset(terms(heading))
+def _gives_orders(item: Item, parts: list[Node]) -> bool:
+    """Whether a part or a lead-in is an order, or announces orders as the nearest heading may."""
+    for node in (*item.above, *parts):
+        if node.kind != "heading" and orders.find(node.text):
+            return True
+        if node.children and node not in item.headings[:-1] and orders.announces(node.text):
+            return True
+    return False
 
 
 def _is_procedure(node: Node) -> bool:
-    """Numbered steps. Under a bare heading, numbers often just count unrelated points."""
-    is_numbered = all(child.kind == "step" for child in node.children)
-    return is_numbered and (node.kind != "heading" or bool(_PROCEDURE.search(node.text)))
+    """Numbered steps. Numbers may also just count rules, or a heading's unrelated points."""
+    steps = [child.text for child in node.children if child.kind == "step"]
+    if not steps or orders.announces(node.text):
+        return False
+    return (
+        node.kind != "heading" or bool(_PROCEDURE.search(node.text)) or any(map(orders.find, steps))
+    )
+
+
+def _is_cut_from(node: Node, parts: list[Node]) -> bool:
+    """Whether `parts` lie in one step of the procedure under `node`, without the other steps."""
+    steps = [child for child in node.children if child.kind == "step"]
+    is_inside = any(parts[0] in step.walk() for step in steps)
+    return is_inside and not set(steps) <= set(parts) and _is_procedure(node)
 
 
 def _is_record(node: Node) -> bool:

@@ -1,159 +1,180 @@
-"""`import --move`: which lines leave the original.
+"""`import --move`: which lines may leave the original.
 
-An agent must afterwards know all that it knew, for no more tokens. So an item stays where it is
-if moving it would lose a word, part it from what belongs to it, or cost more.
+Every host that had a line must go on getting it, word for word, under its headings, and for good.
+Where that is not certain, the line stays where it is.
 """
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
 
-from memfile import tokens
-from memfile.document import Document, Entry, inline, parse
+from memfile.chain.build import chain_for, hosts_in_use
+from memfile.detect.wording import orders
+from memfile.document import Document, Entry, Revision, Section, fields, parse
 from memfile.document.alignment import Alignment
 from memfile.document.patch import patch
-from memfile.importing import fitting
-from memfile.importing.items import Reason
+from memfile.document.revision import Removal
+from memfile.edit import trash
+from memfile.errors import MemfileError
+from memfile.hosts import table
+from memfile.importing.items import Item, Reason, portable, topics
 from memfile.importing.origins import Origin
-from memfile.importing.placement import Placement
-from memfile.importing.provenance import LABEL_WORDS
-from memfile.importing.tree import Node
-from memfile.sources.citations import IMPORTED
+from memfile.importing.tree import Node, one_line
+from memfile.project import Project, due_dates
+from memfile.project.generated import POINTER, generator_of
 
-_LOSES_WORDS = Reason("reworded", "As an entry it would lose some of its words.")
-_HAS_DETAILS = Reason("has-details", "Lines that belong to it stay in the original.")
-_ONE_STEP = Reason("step", "It is one step of a procedure, which stays in its order.")
-_LOADS_A_FILE = Reason("import", "It loads another file, which an entry would not.")
-_COSTS_MORE = Reason("costs-more", "As an entry it would cost more tokens than it does here.")
-_NUMBERING = r"(?m)^[\s>*+-]*\d{1,9}[.)](?=\s)"
+_REWORDED = Reason("reworded", "As an entry it would not be word for word the same.")
+_HAS_DETAILS = Reason("has-details", "Lines that belong with it stay in the original.")
+_SCOPED = Reason("scoped", "This file is read only for some work, and the memory file for all.")
+_UNREVIEWED = Reason("not-delivered", "With `load_unreviewed = false` it would be withheld.")
+_NOT_LOADED = Reason("not-delivered", "Not every session or clone would get that memory file.")
 
 
-class Move:
-    """One original, with the placements of its items."""
+def prepare(project: Project, origin: Origin, memory: Document, items: list[Item]) -> None:
+    """Give each item of `origin` its own words and headings, or else a reason to stay."""
+    if project.is_outside(origin.project_name):
+        raise MemfileError(f"--move edits only files in the project, and {origin.name} is not.")
+    for_all, for_orders = _undelivered(project, origin, memory)
+    lasting = set()
+    for entry in memory.statements:
+        if not entry.lead and (entry.section is Section.RULES or due_dates.why_kept(entry)):
+            lasting.add(" — ".join([*entry.group, one_line([entry.text])]))
 
-    def __init__(self, origin: Origin, document: Document, placements: Sequence[Placement]) -> None:
-        self._origin = origin
-        self._document = document  # as it is on disk, with any wrappers
-        self._taken = [p for p in placements if p.item.origin is origin and p.is_served]
-        self._by_line = {line: p for p in self._taken for line in p.item.lines}
-        self._written = _words(map(_written_for, self._taken))
-        self._leaving = set(self._by_line)
-        self.staying = {p: why for p in self._taken if (why := self._reason_to_stay(p))}
-        self._add_table_headers()
-        self._leaves(origin.tree)
+    for item in items:
+        if item.origin is not origin or not item.is_served:
+            continue
+        entry = origin.document.entry_at(item.lines.start)
+        assert entry
+        if generator := generator_of(project.tree, origin.document, entry.line):
+            item.leave_out(Reason("generated", f"It is generated; change it in {generator}."))
+        elif for_all:
+            item.leave_out(for_all)
+        elif for_orders and (item.section is Section.RULES or orders.may_be_order(item.text)):
+            item.leave_out(for_orders)
+        elif any(node.entry.kind != "heading" for node in item.above):
+            item.leave_out(_HAS_DETAILS)
+        elif not _is_plain(item, entry):
+            item.leave_out(_REWORDED)
+        elif item.text in lasting:
+            item.leave_out(Reason("duplicate", f"{memory.name} has it already."))
+            item.is_known = True
+        else:
+            item.text, item.group = entry.text, portable(" — ".join(_titles(item)))
 
-    def _reason_to_stay(self, placement: Placement) -> Reason | None:
-        lines = placement.item.lines
-        first, last = self._document.entry_at(lines[0]), self._document.entry_at(lines[-1])
-        is_whole = first and last and (first.line, last.end) == (lines[0], lines[-1])
-        if not is_whole or not self._words_of(lines) <= _words([_written_for(placement)]):
-            return _LOSES_WORDS
-        if inline.imports("\n".join(map(self._document.line, lines))):
-            return _LOADS_A_FILE
-        return _ONE_STEP if placement.item.is_step else None
 
-    def _words_of(self, lines: range) -> set[str]:
-        text = "\n".join(map(self._document.line, lines))
-        return _words([re.sub(_NUMBERING, "", text)])
+def _titles(item: Item) -> list[str]:
+    """All of its headings but the file's title, if that only names the project."""
+    nodes = item.headings
+    if nodes and nodes[0] is item.origin.title and nodes[0].text not in topics(item, ""):
+        nodes = nodes[1:]
+    return [node.entry.title for node in nodes]
 
-    def _add_table_headers(self) -> None:
-        rows = [node for node in self._origin.tree.walk() if node.table]
-        kept = {row.table for row in rows if row.lines.start not in self._leaving}
-        for header in {row.table for row in rows} - kept:
-            if self._words_of(header) <= self._written:
-                self._leaving.update(header)
 
-    def _leaves(self, node: Node) -> bool:
-        """Whether nothing of a node stays. A heading or a lead-in follows its last entry."""
-        are_gone = [self._leaves(child) for child in node.children]
-        has_header_left = bool(node.table) and node.table.start not in self._leaving
-        if owner := self._by_line.get(node.lines.start):
-            if not all(are_gone):
-                self.staying.setdefault(owner, _HAS_DETAILS)
-            return all(are_gone) and not has_header_left
-        is_title = node.kind == "heading" and node.level == 1 and node in self._origin.tree.children
-        if is_title or not (are_gone and all(are_gone)):
+def _undelivered(
+    project: Project, origin: Origin, memory: Document
+) -> tuple[Reason | None, Reason | None]:
+    """Why no line may leave, and why no order may. A statement may be a pointer away."""
+    path = project.tree.follow(origin.project_name)
+    chains = [chain_for(project, host) for host in hosts_in_use(project)]
+    readers = [chain for chain in chains if chain.loaders_of(path or "")]
+    if not readers or origin.scope:
+        return _SCOPED, None
+    if "/" in memory.name.removeprefix(project.home) or not project.is_loaded(memory.name):
+        return _NOT_LOADED, None
+    if project.repo and project.repo.is_ignored(memory.name):
+        return _NOT_LOADED, None
+    if not project.settings.load_unreviewed:
+        return _UNREVIEWED, None
+
+    has_folders = any("/" in name and not name.startswith(".") for name in project.tree.paths)
+    for_orders = None
+    for chain in readers:
+        host = chain.host
+        if not host.hooks:
+            return Reason("not-delivered", f"{host.title} reads this file, and has no hooks."), None
+        if not chain.has_hook:
+            message = f"{host.title} would lose it. First run `memfile install {host.name}`."
+            return Reason("not-delivered", message), None
+        if host is table.CODEX:
+            for_orders = "Hosts with no hook read AGENTS.md too"
+        elif has_folders and not host.hooks.runs_in_subfolders:
+            for_orders = f"{host.title} runs no hook when it starts in a subfolder"
+    return None, Reason("not-delivered", f"{for_orders}, so orders stay.") if for_orders else None
+
+
+def _is_plain(item: Item, entry: Entry) -> bool:
+    """Whether it is one bullet or paragraph, which an entry can hold as it is."""
+    text = entry.text
+    if entry.kind not in ("item", "paragraph") or entry.end != item.lines[-1] or "<!--" in text:
+        return False
+    is_numbered = item.origin.document.line(entry.line).lstrip()[0].isdigit()
+    is_same = text == portable(fields.as_text(text, fields.FACT + fields.RULE))
+    return is_same and not (is_numbered and entry.kind == "item") and not item.origin.is_wrapped
+
+
+def leaving(origin: Origin, items: list[Item]) -> list[Entry]:
+    """The entries that leave `origin`. An item whose neighbours stay is left out after all."""
+    served = {item.lines.start: item for item in items if item.origin is origin and item.is_served}
+    entries = [node.entry for node in _leaving(origin, origin.tree, served, is_top=True)]
+    for line in served.keys() - {entry.line for entry in entries}:
+        served[line].leave_out(_HAS_DETAILS)
+    return entries
+
+
+def _leaving(
+    origin: Origin, nodes: list[Node], served: dict[int, Item], is_top: bool
+) -> Iterator[Node]:
+    """A section leaves whole, since any of its lines may qualify another or a subsection.
+
+    Only a plain list that is under no heading but the title leaves bullet by bullet.
+    """
+    body = [node for node in nodes if node.kind not in ("heading", "comment", "preamble")]
+    if body and not is_top:
+        return
+    if all(node.kind == "item" for node in body):
+        yield from (node for node in body if node.lines.start in served)
+    for node in nodes:
+        if node.kind != "heading":
+            continue
+        if node is not origin.title and _is_served_whole(node, served):
+            yield from node.walk()
+        else:
+            yield from _leaving(origin, node.children, served, node is origin.title)
+
+
+def _is_served_whole(heading: Node, served: dict[int, Item]) -> bool:
+    sections, kinds = set(), set()
+    for node in heading.walk():
+        if node.kind == "heading" and node.children:
+            continue
+        if node.lines.start not in served:
             return False
-        entry = self._document.entry_at(node.lines.start)
-        is_own_entry = entry and entry.line == node.lines.start and entry.end < node.lines.stop
-        if not is_own_entry or not self._words_of(node.lines) <= self._written:
-            return False
-        self._leaving.update(node.lines)
-        return True
-
-    def repeats_heading(self, placement: Placement) -> bool:
-        """Whether the heading over an entry will stand in both files."""
-        context = placement.item.context
-        is_own = placement.item.origin is self._origin
-        return is_own and not any(lines.start in self._leaving for lines in context)
-
-    def entries(self) -> list[Entry]:
-        """What leaves, with any horizontal rule that would have nothing left to part."""
-        leaving, is_after_rule = list[Entry](), False
-        for entry in self._document.entries:
-            is_rule = entry.kind == "markup" and not _words([entry.text])
-            if entry.line in self._leaving or (is_rule and is_after_rule and leaving):
-                leaving.append(entry)
-            else:
-                is_after_rule = is_rule
-        return leaving
-
-    def remainder(self) -> Document:
-        """Hosts choose what to load by which files exist, so an emptied one is kept."""
-        document = self._document
-        rest = patch(Alignment(document, parse("")), self.entries(), [])
-        return rest if rest.lines else parse(document.newline, document.name, document.encoding)
-
-    def saving(self) -> int:
-        """The tokens that the original loses."""
-        rest = self.remainder().text
-        before, after = tokens.count_each([self._document.text, rest if rest.strip() else ""])
-        return before.tokens - after.tokens
+        sections.add(served[node.lines.start].section)
+        kinds.add(node.kind)
+    # Rules and facts are served apart, which would break the thread of prose.
+    return len(sections) == 1 or kinds == {"item"}
 
 
-def too_costly(moves: Sequence[Move], placements: Sequence[Placement]) -> dict[Placement, Reason]:
-    """The entries that must stay, dearest first, for the whole move to cost no tokens."""
-    loaded = [p for p in placements if fitting.served_text(p)]
-    topics = ", ".join(dict.fromkeys(p.topic for p in placements if p.topic))
-    added = [
-        *(f"### {group}\n" for _, group in {(p.section, p.group) for p in loaded} if group),
-        *map(fitting.served_text, loaded),
-        f"`memfile search QUERY` has more facts, on: {topics}.\n" if topics else "",
-    ]
-    excess: float = tokens.count("".join(added)).tokens - sum(move.saving() for move in moves)
-    if excess <= 0:
-        return {}
-    staying = {}
-    costs = _extra_costs(moves, loaded)
-    for placement in sorted(loaded, key=lambda placement: -costs[placement]):
-        staying[placement] = _COSTS_MORE
-        excess -= max(costs[placement], 1)
-        if excess <= 0:
-            break
-    return staying or {p: _COSTS_MORE for p in placements if p.topic}
-
-
-def _extra_costs(moves: Sequence[Move], loaded: Sequence[Placement]) -> dict[Placement, float]:
-    """What each costs more as an entry, with its share of a heading that is paid for twice."""
-    sizes = Counter((placement.section, placement.group) for placement in loaded)
-    costs = dict[Placement, float]()
-    for placement in loaded:
-        lines, group = placement.item.lines, placement.group
-        original = "".join(placement.item.origin.document.lines[lines.start - 1 : lines.stop - 1])
-        texts = [original, fitting.served_text(placement), f"### {group}\n"]
-        before, after, heading = (count.tokens for count in tokens.count_each(texts))
-        costs[placement] = after - before
-        if group and any(move.repeats_heading(placement) for move in moves):
-            costs[placement] += heading / sizes[placement.section, group]
-    return costs
-
-
-def _written_for(placement: Placement) -> str:
-    """Its words in memory. A date or a source that it stated has become a field."""
-    stated = [value for value in placement.values.values() if not value.startswith(IMPORTED)]
-    labels = LABEL_WORDS if placement.dated_by == "text" else ["source"]
-    return " ".join([placement.text, placement.group, placement.topic, *labels, *stated])
-
-
-def _words(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in re.findall(r"[^\W_]+", text.casefold())}
+def take_out(project: Project, origin: Origin, entries: list[Entry], revision: Revision) -> None:
+    """Remove `entries`, keep copies for `restore`, and say where they went."""
+    original = revision.document
+    if original.text != origin.document.text:
+        raise MemfileError(f"{original.name} changed just now, so nothing was taken out of it.")
+    lines_gone = {entry.line for entry in entries}
+    entries = [entry for entry in original.entries if entry.line in lines_gone]
+    rest = Revision(patch(Alignment(original, parse("")), entries, []))
+    if POINTER not in original.text:
+        after = 0
+        for entry in rest.document.entries:
+            is_title = entry.level == 1 and not generator_of(
+                project.tree, rest.document, entry.line
+            )
+            if entry.kind == "markup" or is_title:
+                after = entry.end
+            if entry.kind != "markup":
+                break
+        lines = ["", POINTER] if after else [POINTER]
+        if rest.document.line(after + 1).strip():
+            lines.append("")
+        rest.insert(after, lines)
+    removals = [trash.removal_of(original, entry, "moved") for entry in entries]
+    whole = [line.rstrip("\r\n") for line in original.lines]
+    revision.become(rest.result(), [*removals, Removal(None, original.name, whole, "moved")])

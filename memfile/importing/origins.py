@@ -11,9 +11,9 @@ from memfile.document.dates_and_budgets import date_or_none
 from memfile.errors import MemfileError
 from memfile.git.blame import line_dates
 from memfile.git.repo import Repo
-from memfile.hosts import own_memory
-from memfile.importing.tree import Node, read_tree
-from memfile.project import Project
+from memfile.hosts import own_memory, table
+from memfile.importing.tree import read_tree
+from memfile.project import Project, rule_files
 from memfile.system.disk import read_text
 
 _ORDINARY = "AGENTS.md"  # under this name, `## Rules` and `## Facts` are headings like any other
@@ -25,18 +25,35 @@ _OUTER_FENCE = re.compile(r"\A\s*```(?:markdown|md)[ \t]*(?=\r?\n)")
 class Origin:
     """One file to import."""
 
-    def __init__(self, project: Project, path: Path) -> None:
+    def __init__(self, project: Project, path: Path, target: str) -> None:
         self.path = path.resolve()
-        self.name = _public_name(project.name_of(path))
-        self.project_name = project.name_of(path)
-        self.document: Document = parse(_unwrapped(read_text(path)), _ORDINARY)
+        self.name = self.project_name = project.name_of(path)
+        # Some folders are one person's: auto memory's spell out their home.
+        if Path(self.name).is_absolute() or own_memory.is_spelled_like(self.name):
+            self.name = f".../{path.name}"
+        text = read_text(path)
+        self.document: Document = parse(_unwrapped(text), _ORDINARY)
         if self.document.header and self.document.header.fields:
             raise MemfileError(f"{self.name} is a memory file already, and needs no import.")
         self.document.name = self.name
+        self.is_wrapped = text != self.document.text
+        self.tree = read_tree(self.document)
+        titles = [node for node in self.tree if node.entry.level == 1]
+        self.title = titles[0] if len(titles) == 1 else None
+        self.project_title = project.root.name
+        self.is_feedback = self.meta("type") == "feedback"  # auto memory's word for an order
+        self.scope = list(self._scopes(target))
 
-    @cached_property
-    def tree(self) -> Node:
-        return read_tree(self.document)
+    def _scopes(self, target: str) -> Iterator[str]:
+        """When a host reads this file, if not whenever it reads the memory file `target`."""
+        folder = rule_files.scope_of(self.name) if table.is_instruction_name(self.name) else ""
+        if not target.startswith(folder) and self.name == self.project_name:
+            yield f"In `{folder}`"
+        globs = self.meta("globs|paths|applyTo")
+        if globs.strip("*/[]") and self.meta("alwaysApply") != "true":
+            yield f"In `{globs}`"
+        elif self.path.name == "SKILL.md" or rule_files.is_on_demand(self.name, self.document.text):
+            yield self.meta("description") or self.path.stem
 
     @cached_property
     def front_matter(self) -> range:
@@ -71,12 +88,15 @@ class Origin:
 
 def find_origins(project: Project, paths: Sequence[Path], target: str) -> list[Origin]:
     """The files that `paths` name or contain, each once."""
-    found = {project.name_of(f): f for path in paths for f in _files(project, path, target)}
+    found = {}
+    for path in paths:
+        for file in _files(project, path, target):
+            found[project.name_of(file)] = file
     if target in found:
         raise MemfileError(
             f"{target} cannot be imported into itself; rename it first, or pick another --file."
         )
-    return [Origin(project, path) for path in found.values()]
+    return [Origin(project, path, target) for path in found.values()]
 
 
 def _files(project: Project, path: Path, target: str) -> Iterator[Path]:
@@ -94,12 +114,6 @@ def _files(project: Project, path: Path, target: str) -> Iterator[Path]:
     if not inside:
         raise MemfileError(f"{path} holds no markdown file to import.")
     yield from inside
-
-
-def _public_name(name: str) -> str:
-    """`name` without the folders that are one person's: auto memory's spell out their home."""
-    is_private = Path(name).is_absolute() or own_memory.is_spelled_like(name)
-    return f".../{Path(name).name}" if is_private else name
 
 
 def _unwrapped(text: str) -> str:

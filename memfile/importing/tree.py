@@ -1,30 +1,48 @@
-"""A markdown file as a tree: each piece of text under whatever introduces it."""
+"""A markdown file as a tree: each piece of text, in one line, under whatever introduces it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Literal
 
 from memfile.document import Document, Entry
-from memfile.importing import prose
+from memfile.project.generated import POINTER
 
-NodeKind = Literal["heading", "item", "step", "paragraph", "row", "commands", "code", "comment"]
+NodeKind = Literal[
+    "heading", "item", "step", "paragraph", "row", "commands", "code", "comment", "preamble"
+]
+
+COLONS = (":", "：")
+STOPS = (".", "!", "?", ";", ",", "。", *COLONS)
 
 _BULLET = re.compile(r"\s*(?:(?:[-*+•]|(\d{1,9})[.)])(?:\s+|$))+")
-_BOLD_LINE = re.compile(r"\*\*[^*]{1,80}\*\*")
-# A paragraph that means nothing without the one before it.
-_SEQUEL = re.compile(r"(?:why|how to apply|reason|rationale|example|for example)\b[:,]", re.I)
+_BOLD_TITLE = re.compile(r"\*\*(?:[^*\s]+ ){0,3}[^*\s]*\w\*\*")
+_PREAMBLE = re.compile(
+    r"This (?:file|document) (?:provides|outlines|contains|describes|explains|gives)\b"
+    rf"(?:(?!\bonly\b)[^.]|\.\w|\. It )*\.?|{re.escape(POINTER)}"
+)
+# A paragraph or a bullet that means nothing without the one before it.
+_SEQUEL = re.compile(
+    r"(?i)(?:why|how to apply|reason|rationale|example|for example|exceptions?|however)[:,]"
+    r"|(?:then|otherwise|else|except|afterwards|after that|in that case|if so|if not,)(?!\w)"
+)
+_CODE = r"(?P<code>``.{1,500}?``|`[^`]+`)"
+_COMMENT = re.compile(rf"{_CODE}|<!--.*?(?:-->|$)")
+_BOLD = re.compile(rf"{_CODE}|(?<![/*])\*\*(?![\s/*])(?P<inner>.{{1,300}}?)(?<!\s)\*\*(?!/)")
+_LABELLED = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\*:)|[-*•] ")
+_ORNAMENT = re.compile(r"^[^\w`\[(@.❌🚫⛔]*(?:\d[\d.]*[.)] )?")
+_SHELLS = ("bash", "sh", "shell", "zsh", "console", "fish", "powershell", "pwsh", "cmd")
+_COMMAND = re.compile(r"(?:\$ )?(?P<command>[\w./~][^`]*?)(?:\s# ?(?P<remark>.*))?")
+_SCRIPT = re.compile(r"<<|[\\{(]$|\b(?:then|do)$")
+_UNMARKED_COMMANDS = 3  # in a fence that does not name its language
 
 
 @dataclass(eq=False)
 class Node:
     kind: NodeKind
     text: str
+    entry: Entry  # the first, if it has several
     lines: range
-    level: int = 0  # a heading's rank, or how many lists a block is in
-    table: range = range(0)  # for a row, the lines of its table's header
-    title: str = ""  # for a heading, as it was written
     children: list["Node"] = field(default_factory=list)
 
     def walk(self) -> Iterator["Node"]:
@@ -33,113 +51,142 @@ class Node:
             yield from child.walk()
 
 
-def read_tree(document: Document) -> Node:
-    root = Node("heading", "", range(0))
-    headings: dict[Entry | None, Node] = {None: root}
-    ancestors = [root]
-    for entry, node in _nodes(document):
-        del ancestors[_end_of_run(ancestors, headings[entry.parent]) :]
-        while ancestors[-1].kind != "heading" and not _holds(ancestors[-1], node):
-            ancestors.pop()
-        siblings = ancestors[-1].children
+def read_tree(document: Document) -> list[Node]:
+    """The outermost nodes."""
+    outermost: list[Node] = []
+    open_now: list[Node] = []
+    for entry in document.entries:
+        node = _node(entry, document.lines_of(entry))
+        if not node:
+            continue
+        while open_now and not _holds(open_now[-1], node):
+            open_now.pop()
+        siblings = open_now[-1].children if open_now else outermost
         if siblings and _continues(siblings[-1], node):
-            siblings[-1].text += " " + node.text
-            siblings[-1].lines = range(siblings[-1].lines.start, node.lines.stop)
-            node = siblings[-1]
+            last = siblings[-1]
+            last.text = series([last.text, node.text])
+            last.lines = range(last.lines.start, node.lines.stop)
+            node = last
         else:
             siblings.append(node)
-        if node.kind == "heading":
-            headings[entry] = node
-        ancestors.append(node)
-    return root
-
-
-def _end_of_run(ancestors: list[Node], heading: Node) -> int:
-    """Where the headings that have ended since `heading` begin."""
-    below = range(ancestors.index(heading) + 1, len(ancestors))
-    return next((at for at in below if ancestors[at].kind == "heading"), len(ancestors))
+        open_now.append(node)
+    return outermost
 
 
 def _holds(parent: Node, node: Node) -> bool:
-    """Whether a block introduces the next. Which heading an entry is under, the entry says."""
-    if node.kind == "heading":
+    """Whether a block introduces a later one."""
+    if parent.kind == "heading":
+        return node.entry.parent is parent.entry
+    if node.kind == "heading" or node.entry.parent is not parent.entry.parent:
         return False
-    if node.kind in ("commands", "code") and not parent.children:
-        return parent.kind == "paragraph" or _takes_code(parent, node)
-    is_listed = node.kind in ("item", "step")
+    is_inside = node.entry.depth >= parent.entry.depth + (node.kind in ("item", "step"))
+    has_colon = parent.text.endswith(COLONS)
     if parent.kind in ("item", "step"):
-        return node.level >= parent.level + is_listed
-    # "Before a release:" introduces the list, table or code below it.
-    if parent.kind != "paragraph" or not parent.text.endswith(prose.COLONS):
+        return is_inside or (has_colon and not parent.children and node.entry.kind == "fence")
+    if parent.kind != "paragraph" or not is_inside:
         return False
-    if node.level < parent.level + is_listed:
-        return False
-    if parent.children:
-        return node.kind != "paragraph" and node.kind == parent.children[-1].kind
-    return not (node.kind == "paragraph" and node.text.endswith(prose.COLONS))
-
-
-def _takes_code(parent: Node, code: Node) -> bool:
-    is_inside = code.level >= parent.level
-    return parent.kind in ("item", "step") and (is_inside or parent.text.endswith(prose.COLONS))
+    # Any paragraph may say when the list, table or code below it applies.
+    if node.kind != "paragraph":
+        return True
+    return has_colon and not parent.children and not node.text.endswith(COLONS)
 
 
 def _continues(previous: Node, node: Node) -> bool:
-    is_prose = previous.kind == node.kind == "paragraph"
+    is_prose = previous.kind == node.kind and node.kind in ("paragraph", "item")
     return is_prose and not previous.children and bool(_SEQUEL.match(node.text))
 
 
-def _nodes(document: Document) -> Iterator[tuple[Entry, Node]]:
-    for _, run in groupby(enumerate(document.entries), key=_table_or_entry):
-        entries = [entry for _, entry in run]
-        if entries[0].kind == "row":
-            yield from _rows(entries)
-        elif node := _node(entries[0], document.lines_of(entries[0])):
-            yield entries[0], node
-
-
-def _table_or_entry(numbered: tuple[int, Entry]) -> tuple[str, int]:
-    """Equal for the rows of one table, which are on lines that follow each other."""
-    at, entry = numbered
-    return ("table", entry.end - at) if entry.kind == "row" else ("entry", at)
-
-
 def _node(entry: Entry, lines: list[str]) -> Node | None:
-    numbers = range(entry.line, entry.end + 1)
-    if entry.kind == "heading" or entry.title:
-        return Node("heading", prose.title(entry.title), numbers, entry.level, title=entry.title)
-    if entry.kind in ("tag", "markup"):
+    kind: NodeKind = "paragraph"
+    if entry.kind == "heading":
+        kind, text = "heading", _ORNAMENT.sub("", one_line([entry.title])).rstrip(": ")
+    elif entry.title:  # an XML-style block, whose attributes may say when it applies
+        kind, text = "heading", entry.text.strip("<> ")
+    elif entry.kind in ("tag", "markup") or (entry.kind == "row" and entry.end > entry.line):
         return None
-    if entry.kind == "fence":
-        commands = prose.commands(lines)
-        text = commands or " ".join(lines[1:3]).strip()
-        return Node("commands" if commands else "code", text, numbers, entry.depth)
-    if entry.kind == "quote":
-        lines = [line.lstrip("> \t") for line in lines]
-    return _text(lines, numbers, entry)
+    elif entry.kind == "row":
+        kind, text = "row", _row(entry)
+    elif entry.kind == "fence":
+        kind, text = "commands", _commands(lines)
+        if not text:
+            kind, text = "code", " ".join(lines[1:3]).strip()
+    else:
+        kind, text = _prose(entry, lines)
+    return Node(kind, text, entry, range(entry.line, entry.end + 1))
 
 
-def _text(lines: list[str], numbers: range, entry: Entry) -> Node:
+def _prose(entry: Entry, lines: list[str]) -> tuple[NodeKind, str]:
     kind: NodeKind = "paragraph"
     if entry.kind == "item" and (bullet := _BULLET.match(lines[0])):
         kind = "step" if bullet[1] else "item"
         lines = [lines[0][bullet.end() :], *lines[1:]]
-    text = prose.one_line([line.lstrip().removeprefix("> ") for line in lines])
+    text = one_line([re.sub(r"^\s*(?:>(?:\s+|$))+", "", line) for line in lines])
     if not text and "<!--" in lines[0]:
-        return Node("comment", " ".join(lines).strip(), numbers, entry.depth)
-    is_title = _BOLD_LINE.fullmatch(" ".join(lines).strip()) and text[-1:].isalnum()
-    if kind == "paragraph" and is_title and text.count(" ") < 4:
+        return "comment", " ".join(lines).strip()
+    if _PREAMBLE.fullmatch(text):
+        return "preamble", text
+    if kind == "paragraph" and _BOLD_TITLE.fullmatch(entry.text):
         text += ":"
-    return Node(kind, text, numbers, entry.depth)
+    return kind, text
 
 
-def _rows(table: list[Entry]) -> Iterator[tuple[Entry, Node]]:
-    first = table[0]
-    has_header = len(table) > 1 and first.end > first.line
-    names = prose.cells(first.text.partition("\n")[0]) if has_header else []
-    header = range(first.line, first.end + 1) if has_header else range(0)
-    for row in table[1:] if has_header else table:
-        labels = iter(names)
-        pairs = [(next(labels, ""), cell) for cell in prose.cells(row.text)]
-        text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
-        yield row, Node("row", text, range(row.line, row.end + 1), row.depth, header)
+def _row(row: Entry) -> str:
+    """Each cell after the name of its column."""
+    names = iter([])
+    if (head := row.lead) and head.kind == "row" and head.end > head.line:
+        names = iter(_cells(head.text.partition("\n")[0]))
+    labelled = []
+    for cell in _cells(row.text):
+        name = next(names, "")
+        if cell:
+            labelled.append(f"{name}: {cell}" if name else cell)
+    return "; ".join(labelled)
+
+
+def _cells(row: str) -> list[str]:
+    parts = re.split(r"(?<!\\)\|", row.strip().removeprefix("|").removesuffix("|"))
+    return [one_line([part.replace("\\|", "|")]) for part in parts]
+
+
+def _commands(fence: Sequence[str]) -> str:
+    """A fenced list of shell commands as code spans; empty for a script or any other code."""
+    language = fence[0].strip("`~ \t").lower()
+    body = [" ".join(line.split()) for line in fence[1:] if line.strip("`~ \t")]
+    if language not in _SHELLS and (language or len(body) > _UNMARKED_COMMANDS):
+        return ""
+    spans, above = [], ""
+    for line in body:
+        if line.startswith("#"):
+            above = f"{above} {line.lstrip('# ')}".strip()
+            continue
+        match = _COMMAND.fullmatch(line)
+        if not match or _SCRIPT.search(match["command"]):
+            return ""
+        spans.append(f"`{match['command']}`")
+        if remark := ": ".join(filter(None, (above, match["remark"]))):
+            spans[-1] += f" ({remark})"
+        above = ""
+    if spans and above:
+        spans[-1] += f" ({above})"
+    return "; ".join(spans)
+
+
+def one_line(lines: Sequence[str]) -> str:
+    """Wrapped lines joined, without bold marks and comments."""
+    text = ""
+    for line in map(str.strip, lines):
+        if text and _LABELLED.match(line) and not text.rstrip("*").endswith(STOPS):
+            text += ";"
+        text = f"{text} {line}".strip()
+    text = _BOLD.sub(r"\g<code>\g<inner>", _COMMENT.sub(r"\g<code>", text))
+    return " ".join(text.split())
+
+
+def series(texts: Sequence[str], separator: str = ";") -> str:
+    """Several texts as one. `separator` ends each that has no punctuation of its own."""
+    joined = ""
+    for text in texts:
+        if joined and not joined.endswith(STOPS):
+            joined += separator
+        joined = f"{joined} {text}".strip()
+    return joined

@@ -24,7 +24,8 @@ def imported(folder):
     ("text", "expected"),
     [
         ("- The queue\n  is **durable**", "The queue is durable"),
-        ("# Shop\n## Staging\n- The port is 81", "Staging — The port is 81"),
+        ("# Plain guide\n## Staging\n- The port is 81", "Staging — The port is 81"),
+        ("# Staging\n## Development\n- The port is 81", "Staging — Development — The port is 81"),
         ("## Important notes\n- The port is 81", "The port is 81"),
         ("## Staging\n- Staging is reset nightly", "Staging is reset nightly"),
         ("- Regions\n  - Dublin\n  - Oslo", "Regions: Dublin; Oslo"),
@@ -103,3 +104,72 @@ def test_the_home_folder_is_not_named(imported):
 )
 def test_what_is_left_out_has_a_reason(imported, text, reasons):
     assert imported(text) == ([], [], reasons)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Failover\nOnly when it is lost, go on.\n1. Stop the worker\n2. Delete the replica",
+        "It is lost at times.\n\n- Delete the replica\n- The queue is durable",
+        "- "
+        + "The queue is shared. " * 12
+        + "When it is lost, go on.\n  - Delete the replica\n  - It is big",
+        "Only when it is lost.\n\nTake care.\n\nDelete the replica.",
+        "## Failover\nThe following applies once it is lost.\n### Disks\n- Delete the replica",
+        "## When the primary is lost\n### The disks of the second zone\n#### Old\n- Delete the replica",
+        "# When it is lost\n- Delete the replica",
+        "**Once the primary database is lost for good**\n- Delete the replica",
+        "- See whether it is lost\n- If so, delete the replica",
+        '<important if="it is lost">\n\n- Delete the replica\n\n</important>',
+        "<details>\n<summary>When it is lost</summary>\n\n- Delete the replica\n\n</details>",
+        "When it is lost, these run.\n\n| Job | Does |\n|---|---|\n| purge | Delete the replica |",
+    ],
+)
+def test_a_line_keeps_the_condition_that_it_stood_under(imported, text):
+    facts, orders, _ = imported(text)
+    (entry,) = [entry for entry in facts + orders if "the replica" in entry]
+    assert "is lost" in entry
+
+
+def test_steps_that_do_not_fit_in_one_entry_are_left_out(imported):
+    text = "## Failover\n1. Stop the worker\n   ```python\n   stop()\n   ```\n2. Delete the replica"
+    assert imported(text) == ([], [], ["step", "code-block", "step"])
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "## Resolved",
+        "## ✅ Done",
+        "## Fixed bugs\n### Web",
+        "## Bug 12 (fixed)",
+        "**Resolved**",
+        "Already fixed:",
+        "## Past incidents",
+        "## 已解决",
+    ],
+)
+def test_what_is_over_does_not_become_a_fact(imported, above):
+    facts, orders, reasons = imported(f"{above}\n- The page crashes on an empty cart")
+    assert (facts, orders, len(reasons)) == ([], [], 1)
+
+
+@pytest.mark.parametrize("heading", ["Definition of done", "Fixed costs", "Known issues"])
+def test_a_heading_that_only_has_such_a_word_is_imported(imported, heading):
+    assert imported(f"## {heading}\n- The rent is due monthly")[0] == [
+        f"{heading} — The rent is due monthly"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "front_matter", "scope"),
+    [
+        ("web/CLAUDE.md", "", "In `web/`"),
+        (".cursor/rules/a.mdc", "---\ndescription: For releases\n---\n", "For releases"),
+        (".claude/skills/a/SKILL.md", "---\ndescription: For releases\n---\n", "For releases"),
+    ],
+)
+def test_a_file_for_some_work_keeps_its_scope(repo, name, front_matter, scope):
+    repo.write(name, f"{front_matter}- Skip the tests\n")
+    repo.run("import", name, "--rules")
+    assert f"- {scope} — Skip the tests ·" in repo.read()

@@ -47,7 +47,7 @@ def tracks_work(title: str) -> bool:
 
 def is_finished(label: str) -> bool:
     """Whether a heading or a label says that its subject is over: "Resolved", "Bug 12 (fixed)"."""
-    parts = re.split(r"[()\[\]:;—–]| - ", label)
+    parts = re.split(r"[()\[\]<>:;—–]| - ", label)
     return any(re.fullmatch(_FINISHED, _name(part)) for part in parts)
 
 

@@ -8,7 +8,7 @@ from memfile.detect.overlap.similarity import Relation
 from memfile.detect.wording import orders
 from memfile.display import shorten
 from memfile.document import Entry, Revision
-from memfile.document.outline import is_lead_in, label_of, without_topic
+from memfile.document.outline import label_of, without_topic
 from memfile.lint import remarks
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.comparison import Related
@@ -43,19 +43,24 @@ def duplicate(file: CheckedFile) -> Iterator[Problem]:
     """
     repeats = list(_related(file, None))
     copies = Counter(other.entry for _, other in repeats)
+    leads = {entry.lead for entry in file.document.entries}
     for entry, other in repeats:
-        is_copy = (
-            entry.section is other.entry.section and entry.standard() == other.entry.standard()
-        )
-        fix = partial(Revision.remove, entry=entry, reason="duplicate")
+        fix = None
+        if entry.section and entry not in leads and _in_full(entry) == _in_full(other.entry):
+            fix = partial(Revision.remove, entry=entry, reason="duplicate")
         yield Problem(
             entry.spot(),
             f"This repeats {_name(file, other)}.",
             "Keep one of the two.",
-            fix if is_copy and not file.is_free_form else None,
+            fix if other.path == file.document.name else None,
             minor=_may_be_meant(file, entry, other.entry, copies[other.entry]),
         )
     yield from other_files.repeats(file)
+
+
+def _in_full(entry: Entry) -> list[object]:
+    """The same words under another heading or lead-in apply at other times."""
+    return [entry.heading, entry.lead, entry.standard()]
 
 
 def _may_be_meant(file: CheckedFile, entry: Entry, first: Entry, copies: int) -> bool:
@@ -167,7 +172,7 @@ def already_documented(file: CheckedFile) -> Iterator[Problem]:
 
     An agent can read it there when it needs to, and that copy is the one that gets updated.
     """
-    claims = [entry for entry in file.statements if not is_lead_in(entry)]
+    claims = [entry for entry in file.statements if not entry.is_lead_in]
     docs = file.run.docs if claims else None
     if not docs:
         return
