@@ -1,10 +1,10 @@
-"""What `import --rules --move` does to real instruction files.
+"""What `import --rules --move` and 400 days of the weekly job do to real instruction files.
 
     python benchmarks/import_move.py FILE...
 
-Each file becomes the AGENTS.md of a scratch repository, committed a year ago. No word of it may
-be lost, nothing may be withheld or cut by a hook, what is loaded at start may grow by no more than
-`context`'s fixed lines, and `restore` must give the file back.
+Each file becomes the CLAUDE.md of a scratch repository that has a subfolder and Claude Code's hook.
+A line is lost if, at the end, neither the file nor the hook's text has it word for word.
+`restore` must give the file back.
 """
 
 import contextlib
@@ -12,27 +12,18 @@ import io
 import json
 import os
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
 from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from memfile import tokens
 from memfile.__main__ import main as memfile
 from memfile.hosts import identity, table
 
-NAME = "AGENTS.md"
-
-
-class Outcome(NamedTuple):
-    before: int  # tokens at start
-    after: int
-    items: Counter[str]
-    faults: list[str]
+NAME = Path("CLAUDE.md")
 
 
 def run(*args: str) -> dict[str, Any]:
@@ -44,49 +35,44 @@ def run(*args: str) -> dict[str, Any]:
     return json.loads(printed.getvalue())
 
 
-def words(text: str) -> set[str]:
-    """The numbers of a numbered list are markup."""
-    return set(re.findall(r"[^\W_]+", re.sub(r"(?m)^[\s>*+-]*\d+[.)]\s", "", text).casefold()))
-
-
-def fixed_lines() -> int:
-    """The tokens of `context` for a file with one rule and one fact, less those two."""
-    run("init")
-    text = run("context")["text"]
-    return tokens.count(f"# MEMORY\n## RULES\n## FACTS\n{text}").tokens
-
-
-def measure(original: str, fixed: int) -> Outcome:
-    Path(NAME).write_text(original, encoding="utf-8", newline="")
-    last_year = f"{date.today() - timedelta(365)}T12:00:00"
-    for command in (["init"], ["add", NAME], ["commit", "-m", "Start", "--date", last_year]):
+def commit() -> None:
+    for command in (["add", "-A"], ["commit", "--allow-empty", "-m", "Change"]):
         subprocess.run(["git", *command], check=True, capture_output=True)
-    items = run("import", NAME, "--rules", "--move")["items"]
-    if not Path("MEMORY.md").exists():
-        run("init")
 
-    hooks = table.HOOKS["codex"]
-    limits = ("--max-chars", str(hooks.max_characters), "--max-tokens", str(hooks.max_tokens))
-    context, remainder = run("context", *limits), Path(NAME).read_text(encoding="utf-8")
-    stored = [path.read_text(encoding="utf-8") for path in Path(".memfile").glob("store/*/*.md")]
-    counts = tokens.count_each([original, remainder if remainder.strip() else "", context["text"]])
-    before, after = counts[0].tokens, counts[1].tokens + counts[2].tokens
-    errors = [f["rule"] for f in run("lint")["findings"] if f["severity"] == "error"]
-    if remainder != original:
-        run("restore", NAME)
-    faults = {
-        "lost words": words(original) - words(" ".join([remainder, context["text"], *stored])),
-        "withheld": context["withheld"],
-        "cut by a hook": context["dropped"],
-        "more tokens": max(after - before - fixed, 0),
-        "lint errors": errors,
-        "not restored": Path(NAME).read_text(encoding="utf-8").split() != original.split(),
-    }
-    outcomes = Counter(
-        "stored" if item["reason"] == "stored" else item["outcome"] for item in items
-    )
-    outcomes.update(f"({item['reason']})" for item in items if item["outcome"] == "left-out")
-    return Outcome(before, after, outcomes, [f"{k}: {v}" for k, v in faults.items() if v])
+
+def words_of(line: str) -> str:
+    return " ".join(re.sub(r"^\s*(?:[-*+]|#+)\s", "", line).split())
+
+
+def measure(original: str) -> Counter[str]:
+    os.environ["MEMFILE_TODAY"] = str(date.today())
+    subprocess.run(["git", "init"], check=True, capture_output=True)
+    NAME.write_text(original, encoding="utf-8", newline="")
+    Path("src").mkdir()
+    Path("src/main.py").touch()
+    run("init")
+    run("install", "claude")
+    commit()
+    items = run("import", str(NAME), "--rules", "--move")["items"]
+    commit()
+
+    remainder = NAME.read_text(encoding="utf-8")
+    lines = [line for line in original.splitlines() if line.strip()]
+    gone = Counter(lines) - Counter(remainder.splitlines())
+    for day in range(1, 401, 7) if gone else ():
+        os.environ["MEMFILE_TODAY"] = str(date.today() + timedelta(day))
+        run("expire", "--renew-unchanged", "--within", "21")
+    served = run("context", "--max-chars", str(table.HOOKS["claude"].max_characters))["text"]
+    if gone:
+        run("restore", str(NAME))
+
+    counts = Counter(files=1, lines=len(lines), items=len(items))
+    counts["files with a move"] = int(bool(gone))
+    counts["lines moved"] = gone.total()
+    counts["lines lost"] = sum(words_of(line) not in " ".join(served.split()) for line in gone)
+    counts["files not restored"] = int(NAME.read_text(encoding="utf-8").split() != original.split())
+    counts.update("items moved" if item["moved"] else f"({item['reason']})" for item in items)
+    return counts
 
 
 def main(files: list[str]) -> int:
@@ -96,24 +82,16 @@ def main(files: list[str]) -> int:
     while variable := identity.caller():  # only a person may import rules
         del os.environ[variable]
 
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        fixed = fixed_lines()
-    outcomes = []
+    total = Counter[str]()
     for file in files:
         original = Path(file).read_text(encoding="utf-8")
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            outcomes.append(outcome := measure(original, fixed))
-        print(Path(file).name, outcome.before, "->", outcome.after, *outcome.faults, flush=True)
-
-    holding = sum(not outcome.faults for outcome in outcomes)
-    changes = [outcome.after - outcome.before for outcome in outcomes]
-    print(f"{holding} of {len(outcomes)} files hold; `context`'s fixed lines are {fixed} tokens")
-    print(f"At start: {sum(o.before for o in outcomes):,} -> {sum(o.after for o in outcomes):,}")
-    print(f"Change for a file: median {statistics.median(changes):+}, worst {max(changes):+}")
-    print(
-        "Items:", dict(sum((outcome.items for outcome in outcomes), Counter[str]()).most_common())
-    )
-    return int(holding < len(outcomes))
+            counts = measure(original)
+        print(Path(file).name, counts["lines moved"], "moved", counts["lines lost"], "lost")
+        total.update(counts)
+    for name, count in total.most_common():
+        print(f"{count:6,} {name}")
+    return int(total["lines lost"] + total["files not restored"] > 0)
 
 
 if __name__ == "__main__":
