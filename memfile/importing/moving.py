@@ -6,19 +6,18 @@ Where that is not certain, the line stays where it is.
 
 from collections.abc import Iterator
 
-from memfile.chain.build import chain_for, hosts_in_use
 from memfile.detect.wording import orders
 from memfile.document import Document, Entry, Revision, Section, fields, parse
 from memfile.document.alignment import Alignment
 from memfile.document.patch import patch
 from memfile.document.revision import Removal
-from memfile.edit import trash
 from memfile.errors import MemfileError
 from memfile.hosts import table
 from memfile.importing.items import Item, Reason, portable, topics
 from memfile.importing.origins import Origin
 from memfile.importing.tree import Node, one_line
-from memfile.project import Project, due_dates
+from memfile.project import Project, due_dates, removed
+from memfile.project.chain import chain_for, hosts_in_use
 from memfile.project.generated import POINTER, generator_of
 
 _REWORDED = Reason("reworded", "As an entry it would not be word for word the same.")
@@ -175,6 +174,6 @@ def take_out(project: Project, origin: Origin, entries: list[Entry], revision: R
         if rest.document.line(after + 1).strip():
             lines.append("")
         rest.insert(after, lines)
-    removals = [trash.removal_of(original, entry, "moved") for entry in entries]
+    removals = [removed.removal_of(original, entry, "moved") for entry in entries]
     whole = [line.rstrip("\r\n") for line in original.lines]
     revision.become(rest.result(), [*removals, Removal(None, original.name, whole, "moved")])

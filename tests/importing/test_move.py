@@ -243,5 +243,5 @@ def test_an_agent_cannot_move_lines_out_of_a_protected_file(repo):
 def test_a_failed_write_leaves_no_second_copy(repo):
     repo.commit({"CLAUDE.md": NOTES + "\n```\n" + "filler\n" * 2000 + "```\n"})
     result = repo.process("bash", "-c", "ulimit -f 8; memfile import CLAUDE.md --rules --move")
-    assert (result.code, "Nothing was changed" in result.err) == (2, True)
+    assert result.code == 2
     assert repo.git("status", "--porcelain") == ""

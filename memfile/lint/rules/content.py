@@ -9,11 +9,10 @@ from memfile.detect.wording import orders
 from memfile.display import shorten
 from memfile.document import Entry, Revision
 from memfile.document.outline import label_of, without_topic
-from memfile.lint import remarks
+from memfile.lint import across_files, remarks
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.comparison import Related
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
-from memfile.lint.rules import other_files
 
 
 def _facts(*texts: str) -> str:
@@ -55,7 +54,7 @@ def duplicate(file: CheckedFile) -> Iterator[Problem]:
             fix if other.path == file.document.name else None,
             minor=_may_be_meant(file, entry, other.entry, copies[other.entry]),
         )
-    yield from other_files.repeats(file)
+    yield from across_files.repeats(file)
 
 
 def _in_full(entry: Entry) -> list[object]:
@@ -88,8 +87,8 @@ def near_duplicate(file: CheckedFile) -> Iterator[Problem]:
     for entry, other in _related(file, Relation.REWORDING):
         message = f"This rewords {_name(file, other)}."
         yield Problem(entry.spot(), message, "Keep the clearer one.", minor=True)
-    yield from other_files.rewordings(file)
-    yield from other_files.drifted_copy(file)
+    yield from across_files.rewordings(file)
+    yield from across_files.drifted_copy(file)
 
 
 @rule(
@@ -107,7 +106,7 @@ def contradiction(file: CheckedFile) -> Iterator[Problem]:
     for entry, other in _related(file, Relation.CONTRADICTION):
         hint = "Check which is true and delete the other; if both are, say how they differ."
         yield Problem(entry.spot(), f"This may contradict {_name(file, other)}.", hint)
-    yield from other_files.contradictions(file)
+    yield from across_files.contradictions(file)
 
 
 @rule(
