@@ -65,12 +65,14 @@ class Status(NamedTuple):
 
 def status(project: Project, file: Path | None, calls: int, personal: bool = False) -> Status:
     """The state of `file`, or else of the nearest memory file and the instruction files."""
-    memory_files = set(project.memory_files())
-    covered = [] if file else [n for n in agent_files.checked(project) if n not in memory_files]
+    covered = []
+    if not file:
+        memory_files = set(project.memory_files())
+        covered = [name for name in agent_files.checked(project) if name not in memory_files]
     own = host_memory.files(project) if personal else []
     others = [*covered, *own]
     name = _memory_file(project, file, others)
-    report = lint_files(project, list(dict.fromkeys([name, *others] if name else others)))
+    report = lint_files(project, list(dict.fromkeys(filter(None, [name, *others]))))
     findings = report.findings
     memory = _memory_status(project, name, findings) if name else None
     unreadable = (*report.unreadable, *unchecked.unreadable(project))
@@ -144,8 +146,9 @@ def _section_costs(document: Document, total: int) -> dict[str, int]:
 def _row(file: CheckedFile, entry: Entry, has_error: bool) -> EntryStatus:
     days_left = due_dates.days_left(entry, file.today)
     state = "error" if has_error else _state(days_left)
-    is_fact = entry.section is Section.FACTS
-    evidence = file.run.drift.check(file.document, entry).state if is_fact else None
+    evidence = None
+    if entry.section is Section.FACTS:
+        evidence = file.run.drift.check(file.document, entry).state
     return EntryStatus(
         entry.id, entry.section or "", entry.line, state, days_left, evidence, entry.text
     )

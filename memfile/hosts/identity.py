@@ -9,10 +9,10 @@ import sys
 from collections.abc import Iterable
 
 from memfile.errors import RefusedError
-from memfile.hosts.table import HOSTS
+from memfile.hosts.table import HOSTS, of_all_hosts
 
 # AI_AGENT is a convention that several agents follow.
-VARIABLES = (*(name for host in HOSTS.values() for name in host.variables), "AI_AGENT")
+VARIABLES = (*of_all_hosts(lambda host: host.variables), "AI_AGENT")
 
 _NAMING_TRAILERS = ("made-with", "assisted-by", "generated-by")
 
@@ -23,9 +23,9 @@ def caller() -> str | None:
         if os.environ.get(name, "").lower() not in ("", "0", "false"):
             return name
     agent = os.environ.get("AGENT", "").lower()
-    if agent and any(agent == host.agent_value for host in HOSTS.values()):
-        return "AGENT"
     for host in HOSTS.values():
+        if agent and agent == host.agent_value:
+            return "AGENT"
         for name in host.shared_variables:
             if os.environ.get(name) and not _at_terminal():
                 return name

@@ -22,6 +22,13 @@ from memfile.hosts.record import (
     reply,
 )
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
 
 def _context_event(name: str, matcher: str = "") -> Event:
     return Event(name=name, matcher=matcher, reply=nested_reply(name, "additionalContext"))
@@ -371,12 +378,20 @@ MEMORY_TOOL_FOLDERS = (
     RuleFolder(path=".claude/agent-memory", is_on_demand=True),
 )
 
-INSTRUCTION_FILES = tuple(
-    dict.fromkeys(name for host in HOSTS.values() for name in (*host.files, *host.fallback_files))
-)
-RULE_FOLDERS = tuple(
-    {folder.path: folder for host in HOSTS.values() for folder in host.rule_folders}.values()
-)
+
+def of_all_hosts(values: "Callable[[Host], Iterable[T]]") -> "tuple[T, ...]":
+    """Every host's values for something, without repeats."""
+    found = []
+    for host in HOSTS.values():
+        for value in values(host):
+            if value not in found:
+                found.append(value)
+    return tuple(found)
+
+
+INSTRUCTION_FILES = of_all_hosts(lambda host: (*host.files, *host.fallback_files))
+RULE_FOLDERS = of_all_hosts(lambda host: host.rule_folders)
+_TIGHT_LIMITS = [each for each in of_all_hosts(lambda host: host.limits) if not each.skips_file]
 INSTRUCTION_FOLDERS = (*RULE_FOLDERS, *MEMORY_TOOL_FOLDERS)
 
 # Relative to the root, where `**/` is any number of folders, or none.
@@ -387,20 +402,20 @@ INSTRUCTION_GLOBS = (
 
 MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 
-_FILE_ENDINGS = tuple(f"/{name}" for name in INSTRUCTION_FILES)
-
 
 def is_instruction_name(path: str) -> bool:
     """Whether `path`, with forward slashes, matches one of `INSTRUCTION_GLOBS`."""
-    return f"/{path}".endswith(_FILE_ENDINGS) or folder_of(path) is not None
+    return _has_name(path, INSTRUCTION_FILES) or folder_of(path) is not None
 
 
 def patterns_inside(folder: str) -> list[str]:
     """Globs for the instructions in a host's own folder, such as `web/.claude/`."""
-    if any(f"/{each.path}/" in f"/{folder}" for each in INSTRUCTION_FOLDERS):
-        return ["**/*"]
     own = folder.split("/")[-2] + "/"
-    patterns = [*INSTRUCTION_FILES, *(f"{each.path}/**/*" for each in INSTRUCTION_FOLDERS)]
+    patterns = list(INSTRUCTION_FILES)
+    for each in INSTRUCTION_FOLDERS:
+        if f"/{each.path}/" in f"/{folder}":
+            return ["**/*"]
+        patterns.append(f"{each.path}/**/*")
     return [pattern.removeprefix(own) for pattern in patterns if pattern.startswith(own)]
 
 
@@ -427,13 +442,14 @@ def readers_of(path: str) -> list[str]:
 
 
 def _has_name(path: str, names: tuple[str, ...]) -> bool:
-    return any(f"/{path}".endswith(f"/{name}") for name in names)
+    return path.endswith(names) and any(f"/{path}".endswith(f"/{name}") for name in names)
 
 
 def is_often_cut(path: str) -> bool:
     """Whether a file of this name is under a limit that an ordinary edit can cross."""
-    limits = [limit for host in HOSTS.values() for limit in host.limits if not limit.skips_file]
-    return path.endswith(f"/{OwnMemory.index}") or any(limit.covers(path) for limit in limits)
+    return path.endswith(f"/{OwnMemory.index}") or any(
+        limit.covers(path) for limit in _TIGHT_LIMITS
+    )
 
 
 def written_for(path: str) -> Host | None:

@@ -33,7 +33,7 @@ _FEW_ENTRIES = 3
 _ABOUT_A_HOST = r"(?i)claude|codex|gemini|copilot|cursor|windsurf|cline|agents\.md"
 
 
-class Drifted(NamedTuple):
+class DriftedCopy(NamedTuple):
     """How a file differs from the one that it is otherwise a copy of."""
 
     twin: str
@@ -53,14 +53,14 @@ class AcrossFiles:
         self._names = names
         self._filed: dict[str, dict[str, Comparison]] = {}  # by folder, then by host
         self._related: dict[str, dict[int, list[Related]]] = defaultdict(dict)
-        self._drifted: dict[str, Drifted] = {}
+        self._drifted: dict[str, DriftedCopy] = {}
 
     def related(self, name: str) -> dict[int, list[Related]]:
         """By line, what the entries of a file repeat or contradict in other files."""
         self._compare_around(name)
         return self._related.get(name, {})
 
-    def drifted(self, name: str) -> Drifted | None:
+    def drifted(self, name: str) -> DriftedCopy | None:
         self._compare_around(name)
         return self._drifted.get(name)
 
@@ -77,8 +77,7 @@ class AcrossFiles:
             path = project.tree.follow(name)
             if path not in names:
                 continue
-            text = text_of(project.read(path) or b"") if rule_files.folder_of(name) else ""
-            is_scoped = rule_files.is_on_demand(name, text)
+            is_scoped = rule_files.is_on_demand(name, text_of(project.read(path) or b""))
             for loaded in reversed(imports.hops_from(project, [path])):
                 if loaded in names:
                     new = _Member(rule_files.scope_of(name), set(), is_scoped)
@@ -87,12 +86,15 @@ class AcrossFiles:
 
     def _entry_points(self) -> list[tuple[str, str]]:
         """The files that hosts open by name, each with its host, from the root down."""
-        folders_in_use = dict.fromkeys(map(rule_files.scope_of, self._names))
-        may_be_links = [folder + file for folder in folders_in_use for file in _MAIN_FILES]
-        links = [name for name in may_be_links if self._project.tree.follow(name) != name]
-        candidates = [*self._names, *links]
-        owned = [(name, table.written_for(name)) for name in dict.fromkeys(candidates)]
-        found = [(name, host.name) for name, host in owned if host]
+        candidates = list(self._names)
+        for folder in dict.fromkeys(map(rule_files.scope_of, self._names)):
+            for file in _MAIN_FILES:
+                if self._project.tree.follow(folder + file) != folder + file:  # a link
+                    candidates.append(folder + file)
+        found = []
+        for name in dict.fromkeys(candidates):
+            if host := table.written_for(name):
+                found.append((name, host.name))
         return sorted(found, key=lambda each: (len(rule_files.scope_of(each[0])), _rank(each[0])))
 
     @cached_property
@@ -162,7 +164,7 @@ class AcrossFiles:
             only_here = [entry for text, entry in ours.items() if text not in shared]
             only_there = [entry for text, entry in theirs.items() if text not in shared]
             if only_here or only_there:
-                self._drifted[document.name] = Drifted(twin.name, only_here, only_there)
+                self._drifted[document.name] = DriftedCopy(twin.name, only_here, only_there)
             return
 
     def _parse(self, name: str) -> Document:
@@ -217,12 +219,10 @@ def repeats(file: CheckedFile) -> Iterator[Problem]:
         message = f"This repeats {_name(other)}, which loads with it."
         if len(pairs) > 1:
             message = f"{len(pairs)} entries here repeat {path}, which loads with this file."
-        details = [f"line {entry.line}: {shorten(entry.text)}" for entry, _ in pairs[1:]]
-        hint = "Keep one of the two."
+        details = _first_of("", [entry for entry, _ in pairs[1:]])
         is_slight = len(pairs) < min(_WORTH_AN_EDIT, len(file.statements) / 2)
-        yield Problem(
-            first.spot(), message, hint, unsure=True, details=_first_of(details), minor=is_slight
-        )
+        hint = "Keep one of the two."
+        yield Problem(first.spot(), message, hint, unsure=True, details=details, minor=is_slight)
 
 
 def rewordings(file: CheckedFile) -> Iterator[Problem]:
@@ -241,11 +241,9 @@ def contradictions(file: CheckedFile) -> Iterator[Problem]:
 
 
 def drifted_copy(file: CheckedFile) -> Iterator[Problem]:
-    drifted = (
-        _comparison(file.project, file.run.names).drifted(file.document.name)
-        if _has_company(file)
-        else None
-    )
+    if not _has_company(file):
+        return
+    drifted = _comparison(file.project, file.run.names).drifted(file.document.name)
     if not drifted:
         return
     twin, here, there = drifted
@@ -254,10 +252,7 @@ def drifted_copy(file: CheckedFile) -> Iterator[Problem]:
         here[0].spot() if here else file.document.whole_line(1),
         f"This copy of {twin} has drifted: {differing} in only one of the two.",
         "Bring the two into line. A link or an import keeps them so.",
-        details=(
-            *_first_of([f"only here, line {e.line}: {shorten(e.text)}" for e in here]),
-            *_first_of([f"only in {twin}, line {e.line}: {shorten(e.text)}" for e in there]),
-        ),
+        details=_first_of("only here, ", here) + _first_of(f"only in {twin}, ", there),
         minor=len(here) + len(there) < _WORTH_AN_EDIT,
     )
 
@@ -287,7 +282,8 @@ def _name(other: Related) -> str:
     return f'{other.path}:{other.entry.line}, "{shorten(other.entry.text)}"'
 
 
-def _first_of(lines: list[str]) -> tuple[str, ...]:
+def _first_of(lead: str, entries: list[Entry]) -> tuple[str, ...]:
+    lines = [f"{lead}line {entry.line}: {shorten(entry.text)}" for entry in entries]
     if len(lines) <= _SHOWN + 1:
         return tuple(lines)
     return (*lines[:_SHOWN], f"and {len(lines) - _SHOWN} more")

@@ -15,12 +15,10 @@ from memfile.document.dates_and_budgets import read_budget
 from memfile.document.inline import fenced_lines
 from memfile.document.outline import Layout
 from memfile.hosts import own_memory
-from memfile.hosts.record import Host, Limit
-from memfile.hosts.table import HOSTS
 from memfile.lint.comparison import Comparison, Related
 from memfile.lint.finding import Skipped
 from memfile.lint.remarks import Remark, on_each_line, weighed
-from memfile.project import Project, agent_files, host_settings
+from memfile.project import Project, agent_files
 from memfile.system.clock import today
 
 if TYPE_CHECKING:
@@ -66,18 +64,6 @@ class LintRun:
         from memfile.stale.checker import StaleLines
 
         return StaleLines(self.drift.files)
-
-    @cached_property
-    def hooked_hosts(self) -> list[str]:
-        return host_settings.hooked_hosts(self.project.tree.read)
-
-    @cached_property
-    def host_limits(self) -> list[tuple[Host, Limit]]:
-        """Each host's limits, as the project's settings for it have them."""
-        tree = self.project.tree
-        return [
-            (host, limit) for host in HOSTS.values() for limit in host_settings.limits(tree, host)
-        ]
 
     @cached_property
     def docs(self) -> "Docs[str] | None":

@@ -22,23 +22,25 @@ from memfile.lint.rules import (
 from memfile.project.generated import generator_of
 from memfile.project.settings import Settings
 
-RULES: dict[str, Rule] = {
-    value.name: value
-    for module in (
-        structure,
-        provenance,
-        change,
-        content,
-        safety,
-        drift,
-        stale,
-        size,
-        host_limits,
-        loading,
-    )
-    for value in vars(module).values()
-    if isinstance(value, Rule)
-}
+_MODULES = (
+    structure,
+    provenance,
+    change,
+    content,
+    safety,
+    drift,
+    stale,
+    size,
+    host_limits,
+    loading,
+)
+RULES: dict[str, Rule] = {}
+for module in _MODULES:
+    for value in vars(module).values():
+        if isinstance(value, Rule):
+            RULES[value.name] = value
+
+_SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
 _FOR_DATA = ("secret", "injection", "hidden-text", "over-budget")
 
 
@@ -92,8 +94,8 @@ def _severity(rule: Rule, file: CheckedFile) -> Severity | None:
     if file.is_data and rule.name not in _FOR_DATA:
         return None
     default = rule.free_form if file.is_free_form else rule.severity
-    chosen = file.settings.severity.get(rule.name, default) if default else None
-    return "error" if chosen == "error" else "warning" if chosen == "warning" else None
+    chosen = default and file.settings.severity.get(rule.name, default)
+    return _SEVERITIES.get(chosen or "off")
 
 
 def _finding(file: CheckedFile, rule: Rule, problem: Problem, severity: Severity) -> Finding:

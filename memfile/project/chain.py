@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,6 @@ from memfile.project import (
     limits,
     rule_files,
 )
-from memfile.project.host_settings import hooked_hosts
 from memfile.project.imports import Target
 from memfile.project.limits import Cut
 
@@ -65,20 +65,21 @@ def hosts_in_use(project: Project, folder: str = "", with_personal: bool = False
 
     Many hosts read AGENTS.md and leave no other sign. Codex stands for them.
     """
-    hooked = hooked_hosts(project.tree.read)
-    places = folders.from_root(_with_slash(folder))
+    hooked = host_settings.hooked_hosts(project.tree.read)
     found = []
     for host in HOSTS.values():
-        signs = (*host.signs, *host.files, *host.fallback_files) if host is CODEX else host.signs
-        names = (place + sign for place in places for sign in signs)
-        memory = host_memory.memory_folder(project, host) if with_personal else None
-        if (
-            host.name in hooked
-            or (memory and memory.is_dir())
-            or any(folders.has(project, name) for name in names)
-        ):
+        memory = with_personal and host_memory.memory_folder(project, host)
+        if host.name in hooked or (memory and memory.is_dir()) or _has_sign(project, host, folder):
             found.append(host)
     return found
+
+
+def _has_sign(project: Project, host: Host, folder: str) -> bool:
+    signs = host.signs
+    if host is CODEX:
+        signs += (*host.files, *host.fallback_files)
+    places = folders.from_root(_with_slash(folder))
+    return any(folders.has(project, place + sign) for place, sign in product(places, signs))
 
 
 def chain_for(project: Project, host: Host, folder: str = "", with_personal: bool = False) -> Chain:
@@ -116,7 +117,7 @@ class _Builder:
         self._tree = project.tree
         self._host = host
         self._places = folders.from_root(folder) if host.loads_nested else [""]
-        self._limits = host_settings.limits(project.tree, host)
+        self._limits = [limit for owner, limit in host_settings.limits(project) if owner is host]
         self._used = Counter[str]()  # of the limits on the whole chain, by unit
         self._paths: set[str] = set()
         self._name_by_text: dict[str, str] = {}

@@ -5,14 +5,17 @@ from pathlib import Path
 
 from memfile.git import trees
 from memfile.git.trees import WorkingTree
-from memfile.project import Project, protection
+from memfile.hosts import table
+from memfile.project import Project
 from memfile.project.agent_files import is_in_sample_folder
 
 
 def from_root(folder: str) -> list[str]:
     """The root, each folder on the way, and `folder` itself."""
-    ends = [at + 1 for at, char in enumerate(folder) if char == "/"]
-    return ["", *(folder[:end] for end in ends)]
+    found = [""]
+    for part in folder.split("/")[:-1]:
+        found.append(f"{found[-1]}{part}/")
+    return found
 
 
 def files_under(project: Project, folder: str) -> list[str]:
@@ -22,8 +25,11 @@ def files_under(project: Project, folder: str) -> list[str]:
     if folder and not project.is_outside(folder) and project.tree.follow(folder) is None:
         return []
     base = project.root / folder
-    paths = (Path(place, file) for place, _, files in os.walk(base) for file in files)
-    return sorted(folder + path.relative_to(base).as_posix() for path in paths)
+    found = []
+    for place, _, files in os.walk(base):
+        for file in files:
+            found.append(folder + Path(place, file).relative_to(base).as_posix())
+    return sorted(found)
 
 
 def files_in(project: Project, folder: str) -> list[str]:
@@ -42,7 +48,7 @@ def markdown_under(project: Project, folder: str) -> list[str]:
         names = files_under(project, folder)
     found = []
     for name in names:
-        is_markdown = protection.is_markdown(name) and not name.endswith(".txt")
+        is_markdown = table.is_markdown(name) and not name.endswith(".txt")
         if not is_markdown or project.is_excluded(name):
             continue
         target = name if project.is_outside(name) else project.tree.follow(name)

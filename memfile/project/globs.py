@@ -18,8 +18,11 @@ def contains(patterns: tuple[str, ...], name: str) -> bool:
 
 def fragments(patterns: Iterable[str]) -> list[str]:
     """For each pattern, a text that is in every path that it matches or contains."""
-    pieces = (re.split(r"\*\*/?|[*?]", cleaned(pattern).strip("/")) for pattern in patterns)
-    return [max(literals, key=len) for literals in pieces]
+    found = []
+    for pattern in patterns:
+        literals = re.split(r"\*\*/?|[*?]", cleaned(pattern).strip("/"))
+        found.append(max(literals, key=len))
+    return found
 
 
 def cleaned(pattern: str) -> str:
@@ -28,8 +31,11 @@ def cleaned(pattern: str) -> str:
 
 @cache
 def _with_contents(patterns: tuple[str, ...]) -> tuple[str, ...]:
-    paths = [cleaned(pattern).strip("/") for pattern in patterns]
-    return (*paths, *(f"{path}/**" for path in paths))
+    found = []
+    for pattern in patterns:
+        path = cleaned(pattern).strip("/")
+        found += [path, f"{path}/**"]
+    return tuple(found)
 
 
 @cache

@@ -24,9 +24,11 @@ NONE_FOUND = "no host keeps a memory of this project for you"
 
 def files(project: Project) -> list[str]:
     """Every host's memory of this project, indexes and topics, by absolute name."""
-    folders = filter(None, (memory_folder(project, host) for host in HOSTS.values()))
-    paths = (path for folder in folders for path in sorted(folder.rglob("*.md")))
-    return [project.name_of(path) for path in paths if path.is_file()]
+    found: list[Path] = []
+    for host in HOSTS.values():
+        if folder := memory_folder(project, host):
+            found += filter(Path.is_file, sorted(folder.rglob("*.md")))
+    return list(map(project.name_of, found))
 
 
 def memory_folder(project: Project, host: Host) -> Path | None:
@@ -127,10 +129,10 @@ def unlisted_topics(project: Project, index: Document) -> list[str]:
     while texts and unlisted:
         text = unquote(texts.pop())
         stems = re.findall(r"\[\[([^\[\]|#]+)", text) + re.findall(r"([^\s/(\[`<*\"']+)\.md", text)
-        named = {f"{stem}.md" for stem in stems}
-        named |= {topic for topic in unlisted if " " in topic and topic in text}
-        texts += [text_of(project.read(folder + topic) or b"") for topic in named & unlisted]
-        unlisted -= named
+        for topic in sorted(unlisted):
+            if topic.removesuffix(".md") in stems or (" " in topic and topic in text):
+                unlisted.remove(topic)
+                texts.append(text_of(project.read(folder + topic) or b""))
     return sorted(unlisted)
 
 

@@ -5,12 +5,14 @@ The settings are the host's to validate, and may be JSON with comments, so they 
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from memfile.git.trees import Tree
 from memfile.hosts.record import Host, Limit, Setting
-from memfile.hosts.table import HOOKS
+from memfile.hosts.table import HOOKS, HOSTS
 from memfile.project import globs
 from memfile.project.imports import text_of
+from memfile.project.project import Project, per_project
 
 _STRING = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 _SWITCHED_OFF = rb'"disableAllHooks"\s*:\s*true|(?m:^\s*(?:features\.)?hooks\s*=\s*false)'
@@ -18,22 +20,27 @@ _SWITCHED_OFF = rb'"disableAllHooks"\s*:\s*true|(?m:^\s*(?:features\.)?hooks\s*=
 
 def listed_files(tree: Tree, host: Host) -> list[str]:
     """The further files that the settings tell the host to load."""
-    found = []
-    patterns = [value for setting in host.list_settings for value in values_of(tree, setting)]
-    for pattern in patterns:
-        if "*" in pattern:
-            candidates = tree.paths_with(*globs.fragments([pattern]))
-            found += [name for name in candidates if globs.matches((pattern,), name)]
-        elif tree.read(globs.cleaned(pattern)) is not None:
-            found.append(globs.cleaned(pattern))
+    found: list[str] = []
+    for setting in host.list_settings:
+        for pattern in values_of(tree, setting):
+            if "*" in pattern:
+                candidates = tree.paths_with(*globs.fragments([pattern]))
+                found += filter(partial(globs.matches, (pattern,)), candidates)
+            elif tree.read(globs.cleaned(pattern)) is not None:
+                found.append(globs.cleaned(pattern))
     return found
 
 
-def limits(tree: Tree, host: Host) -> list[Limit]:
+@per_project
+def limits(project: Project) -> list[tuple[Host, Limit]]:
+    """Each host's limits, as the project's settings for it have them."""
     found = []
-    for limit in host.limits:
-        size = "".join(values_of(tree, limit.setting)).replace("_", "")
-        found.append(limit.resized(int(size)) if re.fullmatch(r"[0-9]{1,12}", size) else limit)
+    for host in HOSTS.values():
+        for limit in host.limits:
+            size = "".join(values_of(project.tree, limit.setting)).replace("_", "")
+            if re.fullmatch(r"[0-9]{1,12}", size):
+                limit = limit.resized(int(size))
+            found.append((host, limit))
     return found
 
 
@@ -62,8 +69,9 @@ def values_in(text: str, key: str) -> list[str]:
 
 
 def values_of(tree: Tree, setting: Setting | None) -> list[str]:
-    data = tree.read(setting.file) if setting else None
-    return values_in(text_of(data), setting.key) if setting and data else []
+    if not setting:
+        return []
+    return values_in(text_of(tree.read(setting.file) or b""), setting.key)
 
 
 def command_pattern(host: str) -> str:

@@ -9,7 +9,9 @@ STRAY_CLAIMS = "outside claims"  # the task that the gate opens when there is no
 
 
 def open_notes(project: Project, memory: Document | None = None) -> list[Document]:
-    documents = [*map(project.load, project.notes()), *([memory] if memory else [])]
+    documents = list(map(project.load, project.notes()))
+    if memory:
+        documents.append(memory)
     return [d for d in documents if d.notes_header and not _is_blank_form(d)]
 
 
@@ -28,19 +30,25 @@ def file_for(project: Project, task: str) -> str:
         raise MemfileError(f"`{task}` cannot name a task: it has no letter or digit.")
     name = f"{project.notes_folder}/{file_names.slug(task)}.md"
     holder = project.document(name)
-    is_taken = holder and identify(task_of(holder)) != identify(task)
-    return f"{name.removesuffix('.md')}-{identify(task)}.md" if is_taken else name
+    if holder and identify(task_of(holder)) != identify(task):
+        return f"{name.removesuffix('.md')}-{identify(task)}.md"
+    return name
 
 
 def matching(documents: list[Document], task: str | None) -> list[Document]:
     if task is None:
         return documents
     wanted = file_names.slug(task) or task
-    return (
-        [d for d in documents if identify(task_of(d)) == identify(task)]
-        or [d for d in documents if file_names.slug(task_of(d)) == wanted]
-        or [d for d in documents if wanted in file_names.slug(task_of(d))]
-    )
+    same, alike, containing = [], [], []
+    for document in documents:
+        slug = file_names.slug(task_of(document))
+        if identify(task_of(document)) == identify(task):
+            same.append(document)
+        elif slug == wanted:
+            alike.append(document)
+        elif wanted in slug:
+            containing.append(document)
+    return same or alike or containing
 
 
 def pick(documents: list[Document], task: str | None) -> Document:

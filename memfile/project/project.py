@@ -19,7 +19,7 @@ from memfile.project.settings import (
     file_in_use,
 )
 from memfile.project.settings import load as load_settings
-from memfile.system.disk import read_bytes, write
+from memfile.system.disk import read_bytes
 from memfile.system.progress import Tracker, untracked
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Project:
             if repo.journal_path.exists():
                 from memfile.project import write_lock
 
-                write_lock.recover(project)
+                write_lock.recover(repo, project.private_folder(LOCAL_FOLDER))
             return project
         for markers in ((OWN_FILE, ".memfile"), (DEFAULT_NAME, PYPROJECT)):
             for place in (folder, *folder.parents):
@@ -285,7 +285,9 @@ class Project:
             raise MemfileError(f"{name} is reached through a link; memfile will not write there.")
         ignore = folder / ".gitignore"
         if ignore.is_symlink() or read_bytes(ignore) != b"*\n":
-            write(ignore, b"*\n", locked=False)
+            folder.mkdir(parents=True, exist_ok=True)
+            ignore.unlink(missing_ok=True)
+            ignore.write_bytes(b"*\n")
         return folder
 
 

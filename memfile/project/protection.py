@@ -19,9 +19,11 @@ def protected_files(project: Project) -> list[str]:
     """The files in the tree that the setting names."""
     if not project.settings.protected:
         return []
-    paths = tuple(_split(pattern)[0] for pattern in project.settings.protected)
-    paths += tuple(filter(None, (project.tree.follow(globs.cleaned(path)) for path in paths)))
-    return list(dict.fromkeys(filter(None, map(project.tree.follow, _named(project, paths)))))
+    paths = []
+    for path, _ in map(_split, project.settings.protected):
+        paths += [path, project.tree.follow(globs.cleaned(path)) or path]
+    targets = map(project.tree.follow, _named(project, tuple(paths)))
+    return list(dict.fromkeys(filter(None, targets)))
 
 
 def _named(project: Project, patterns: tuple[str, ...]) -> list[str]:
@@ -86,8 +88,8 @@ def _headings_named(project: Project, name: str) -> list[str]:
     """The headings of `name` that the setting lists, where "" stands for the whole file."""
     found = []
     for path, heading in map(_split, project.settings.protected):
-        target = project.tree.follow(globs.cleaned(path))
-        if globs.contains((path, target) if target else (path,), name):
+        target = project.tree.follow(globs.cleaned(path)) or path
+        if globs.contains((path, target), name):
             found.append(heading)
     return found
 

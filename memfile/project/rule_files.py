@@ -12,7 +12,7 @@ from memfile.project.host_settings import values_in
 from memfile.project.imports import text_of
 
 _FRONT_MATTER = r"\A---[ \t\r]*\n(?s:.*?)(?m:^---[ \t\r]*$)\n?"
-_EVERYTHING = ("**", "**/*")
+_EVERYTHING = frozenset(["**", "**/*"])
 _MOST_EXPANSIONS = 256
 
 
@@ -57,15 +57,15 @@ def trigger_of(folder: RuleFolder, text: str) -> Trigger:
         return Trigger(False, [])
     # No YAML parser would do: Cursor writes `globs: *.ts`, which is not YAML.
     header = front_matter(text)
-    values = values_in(header, folder.globs_key)
-    patterns = [part.strip() for value in values for part in re.split(r",(?![^{]*\})", value)]
-    patterns = [pattern for pattern in patterns if pattern not in ("", "null", "~")]
-    if any(pattern in _EVERYTHING for pattern in patterns) and not folder.always:
-        return Trigger(True, [])
+    patterns = []
+    for value in values_in(header, folder.globs_key):
+        for part in re.split(r",(?![^{]*\})", value):
+            if part.strip() not in ("", "null", "~"):
+                patterns.append(part.strip())
     if folder.always:
         key, value = folder.always
         return Trigger(values_in(header, key) == [value], patterns)
-    return Trigger(not patterns, patterns)
+    return Trigger(not patterns or not _EVERYTHING.isdisjoint(patterns), patterns)
 
 
 def is_on_demand(name: str, text: str) -> bool:

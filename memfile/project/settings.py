@@ -35,9 +35,13 @@ class Settings(NamedTuple):
 
     def budget_for(self, name: str) -> int | None:
         """The budget under the file's own path, or else under the last glob that matches it."""
-        matching = [glob for glob in self.budgets if globs.contains((glob,), name)]
-        own = [glob for glob in matching if globs.cleaned(glob).lstrip("/") == name]
-        return self.budgets[(own or matching)[-1]] if matching else None
+        budget = None
+        for glob, size in self.budgets.items():
+            if globs.cleaned(glob).lstrip("/") == name:
+                return size
+            if globs.contains((glob,), name):
+                budget = size
+        return budget
 
 
 def _strings(value: object) -> bool:
@@ -95,14 +99,18 @@ def table_in(name: str, data: bytes | None) -> dict[str, Any] | None:
     except tomllib.TOMLDecodeError as error:
         raise MemfileError(f"{name} is not valid TOML: {error}.") from None
     tools = content.get("tool")
-    if isinstance(tools, dict) and isinstance(table := tools.get("memfile"), dict):
-        return table if name == PYPROJECT or list(content) == ["tool"] else content
+    table = tools.get("memfile") if isinstance(tools, dict) else None
+    if isinstance(table, dict) and (name == PYPROJECT or list(content) == ["tool"]):
+        return table
     return None if name == PYPROJECT else content
 
 
 def file_in_use(read: Reader) -> str:
     """The file that the settings are read from, or else the one to create."""
-    return next((name for name in FILES if table_in(name, read(name)) is not None), OWN_FILE)
+    for name in FILES:
+        if table_in(name, read(name)) is not None:
+            return name
+    return OWN_FILE
 
 
 def is_pyproject_overridden(read: Reader) -> bool:

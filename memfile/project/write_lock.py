@@ -1,26 +1,26 @@
 """The lock that writers hold, and the recovery of a transaction whose holder was killed."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from memfile.display import safe
+from memfile.display import notify
 from memfile.errors import MemfileError
 from memfile.git.repo import Repo
-from memfile.project.project import LOCAL_FOLDER, Project
 
 _SECONDS = 120
 
 
 @contextmanager
-def hold(project: Project) -> Iterator[None]:
+def holding(repo: Repo | None, folder: Path) -> Iterator[None]:
     """Keep other memfile writers out. The lock can be nested, and dies with its process."""
-    lock = _lock_of(project)
+    lock = _lock_in(folder)
     try:
         with lock:
-            _recover(project.repo, lock)
+            _recover(repo, lock)
             yield
     except Timeout:
         raise MemfileError(
@@ -28,17 +28,15 @@ def hold(project: Project) -> Iterator[None]:
         ) from None
 
 
-def recover(project: Project) -> None:
+def recover(repo: Repo, folder: Path) -> None:
     """Settle an interrupted transaction. One whose process still holds the lock is running."""
-    lock = _lock_of(project)
+    lock = _lock_in(folder)
     with suppress(Timeout), lock.acquire(blocking=False):
-        _recover(project.repo, lock)
+        _recover(repo, lock)
 
 
-def _lock_of(project: Project) -> BaseFileLock:
-    return FileLock(
-        project.private_folder(LOCAL_FOLDER) / "lock", timeout=_SECONDS, is_singleton=True
-    )
+def _lock_in(folder: Path) -> BaseFileLock:
+    return FileLock(folder / "lock", timeout=_SECONDS, is_singleton=True)
 
 
 def _recover(repo: Repo | None, lock: BaseFileLock) -> None:
@@ -66,4 +64,8 @@ def _recover(repo: Repo | None, lock: BaseFileLock) -> None:
         )
     else:
         notice = f"{interrupted}, and has been undone; run it again."
-    logging.getLogger("memfile").warning("memfile: %s", safe(notice))
+    notify(notice)
+
+
+def hold(project: Any) -> Any:  # TRANSITIONAL
+    return holding(project.repo, project.private_folder(".memfile/local"))

@@ -1,4 +1,4 @@
-"""Lint results for people, for programs and for GitHub."""
+"""Lint's results for people, for programs and for GitHub, and its rules explained."""
 
 import os
 import unicodedata
@@ -206,27 +206,25 @@ def _summary(report: LintReport) -> Line:
     if is_reported or not report.touched:
         return counts
     facts = plural(len(report.touched), "fact")
-    return [*counts, (f" The evidence of {facts} was touched; see `memfile status`.", "dim")]
+    return [*counts, (f" Lines cited by {facts} changed slightly; see `memfile status`.", "dim")]
 
 
 def _counts(report: LintReport) -> Line:
     fresh = [finding for finding in report.findings if not finding.preexisting]
-    errors = sum(finding.severity == "error" for finding in fresh)
-    warnings, older = len(fresh) - errors, len(report.findings) - len(fresh)
-    is_one_file = len(report.files) == 1 and not report.unreadable
-    where = _cost(report.files[0]) if is_one_file else plural(len(report.files), "file")
+    where = plural(len(report.files), "file")
+    if len(report.files) == 1 and not report.unreadable:
+        where = _cost(report.files[0])
+    if report.findings and not fresh:
+        older = f"{len(report.findings)} older, or by the calendar"
+        return [(f"No findings that block this commit ({older})", "bold green"), f" in {where}."]
     if not fresh:
-        rest = f" that block this commit ({older} older, or by the calendar)" if older else ""
-        return [(f"No findings{rest}", "bold green"), f" in {where}."]
-    fixable = sum(finding.fixable for finding in fresh)
-    return [
-        (
-            f"{plural(errors, 'error')}, {plural(warnings, 'warning')}",
-            _COLOURS["error" if errors else "warning"],
-        ),
-        f" in {where}.",
-        f" `memfile lint --fix` mends {fixable}." if fixable else "",
-    ]
+        return [("No findings", "bold green"), f" in {where}."]
+    errors = sum(finding.severity == "error" for finding in fresh)
+    counts = f"{plural(errors, 'error')}, {plural(len(fresh) - errors, 'warning')}"
+    line: Line = [(counts, _COLOURS["error" if errors else "warning"]), f" in {where}."]
+    if fixable := sum(finding.fixable for finding in fresh):
+        line = [*line, f" `memfile lint --fix` mends {fixable}."]
+    return line
 
 
 def _cost(file: FileReport) -> str:

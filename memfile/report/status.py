@@ -1,4 +1,4 @@
-"""`memfile status` for people."""
+"""`memfile status` for people: the memory file, each host's chain as a tree, and the checks."""
 
 import sys
 from collections.abc import Iterator
@@ -68,7 +68,7 @@ def _memory_json(memory: MemoryStatus | None, calls: int) -> dict[str, Any]:
 
 def _print_memory(memory: MemoryStatus, calls: int, is_hooked: bool) -> None:
     def cost(number: int) -> str:
-        return figure(Count(number, memory.cost.exact))
+        return figure(memory.cost._replace(tokens=number))
 
     say((memory.path, "bold"), "  ", *_bar(memory.cost, memory.budget))
     say(_label("Sections"), ", ".join(f"{name} {cost(n)}" for name, n in memory.sections.items()))
@@ -115,7 +115,9 @@ def _review_state(status: Status) -> Part:
 
 def _not_at_start(status: Status) -> list[FileReport]:
     """The checked files that no tree shows: for other folders, or read on demand."""
-    shown = {file.path for cost in status.chains for file in cost.chain.files}
+    shown: set[str] = set()
+    for cost in status.chains:
+        shown.update(file.path for file in cost.chain.files)
     return [file for file in status.instructions if file.path not in shown]
 
 
@@ -135,21 +137,27 @@ def _bar(count: Count, budget: int | None) -> list[Part]:
     share = count.tokens / budget
     full, empty = "█░" if can_draw() else "#-"
     filled = min(round(share * _BAR), _BAR)
-    colour = "red" if share > 1 else "yellow" if share > 0.8 else "green"
+    colour = "green"
+    if share > 1:
+        colour = "red"
+    elif share > 0.8:
+        colour = "yellow"
     figures = f" {count} of {budget} tokens ({share:.0%})"
     return [(full * filled, colour), (empty * (_BAR - filled), "dim"), figures]
 
 
 def _print_entries(rows: list[EntryStatus]) -> None:
     room = columns() - _COLUMNS
-    label = "text" if room >= _LEAST_TEXT else ""
-    say((f"{'id':<10}{'kind':<10}{'state':<10}{'days left':>9}  {'source':<11}{label}", "dim"))
-    for row in rows:
-        if label:
+    titles = f"{'id':<10}{'kind':<10}{'state':<10}{'days left':>9}  {'source':<11}"
+    if room >= _LEAST_TEXT:
+        say((f"{titles}text", "dim"))
+        for row in rows:
             say(*_cells(row), shorten(row.text, room))
-        else:
-            say(*_cells(row))
-            say(f"  {shorten(row.text, max(room + _COLUMNS - 2, _LEAST_TEXT))}")
+        return
+    say((titles, "dim"))
+    for row in rows:
+        say(*_cells(row))
+        say(f"  {shorten(row.text, max(columns() - 2, _LEAST_TEXT))}")
 
 
 def _cells(row: EntryStatus) -> list[Part]:
@@ -222,17 +230,18 @@ def figure(count: Count) -> str:
 
 def _print_chain(title: str, cost: ChainCost, calls: int) -> None:
     chain, total = cost.chain, cost.total
-    place = f" in {chain.folder}" if chain.folder else ""
-    per_run = figure(total._replace(tokens=total.tokens * calls))
-    totals = f"{figure(total)} tokens a call, {per_run} in a run of {plural(calls, 'call')}"
+    if chain.folder:
+        title += f" in {chain.folder}"
     branches = _shortened(list(_branches(cost)))
-    say((title + place, "bold"), f"  {totals if branches else 'loads nothing at the start'}")
-    labels = [
-        lines + branch.label for lines, branch in zip(_lines(branches), branches, strict=True)
-    ]
+    totals = "loads nothing at the start"
+    if branches:
+        per_run = figure(total._replace(tokens=total.tokens * calls))
+        totals = f"{figure(total)} tokens a call, {per_run} in a run of {plural(calls, 'call')}"
+    say((title, "bold"), f"  {totals}")
+    labels = _drawn(branches)
     width = min(max(map(len, labels), default=0), _WIDEST)
     for label, branch in zip(labels, branches, strict=True):
-        warning = f"  {branch.warning}" if branch.warning else ""
+        warning = branch.warning and f"  {branch.warning}"
         say(f"{label:<{width}}  {figure(branch.cost):>7}", (warning, "yellow"))
     if chain.on_demand:
         say((f"   on demand: {plural(len(chain.on_demand), 'rule file')}", "dim"))
@@ -244,11 +253,14 @@ def _print_chain(title: str, cost: ChainCost, calls: int) -> None:
 
 def _branches(cost: ChainCost) -> Iterator[_Branch]:
     for file, count in zip(cost.chain.files, cost.files, strict=True):
-        link = f" -> {file.path}" if file.path != file.name else ""
-        yield _Branch(file.depth, shown_name(file.name) + link, count, _warning(file))
+        label = shown_name(file.name)
+        if file.path != file.name:
+            label += f" -> {file.path}"
+        yield _Branch(file.depth, label, count, _warning(file))
     if hook := cost.hook:
-        dropped = plural(hook.dropped, "entry", "entries")
-        warning = f"cut: no room for {dropped}" if hook.dropped else ""
+        warning = ""
+        if hook.dropped:
+            warning = f"cut: no room for {plural(hook.dropped, 'entry', 'entries')}"
         yield _Branch(0, "memfile context (hook)", hook.cost, warning)
 
 
@@ -256,8 +268,10 @@ def _warning(file: LoadedFile) -> str:
     if file.cut:
         where = "whole" if file.cut.line == 1 else f"from line {file.cut.line}"
         return f"cut {where}: the limit is {file.cut.limit.size:,} {file.cut.limit.unit}"
+    if file.repeats == file.name:
+        return "loaded twice"
     if file.repeats:
-        return "loaded twice" + ("" if file.repeats == file.name else f": it equals {file.repeats}")
+        return f"loaded twice: it equals {file.repeats}"
     return ""
 
 
@@ -271,14 +285,16 @@ def _shortened(branches: list[_Branch]) -> list[_Branch]:
     return [*shown, _Branch(0, f"{len(rest):,} more", cost, warning)]
 
 
-def _lines(branches: list[_Branch]) -> list[str]:
-    """The tree's lines in front of each branch."""
+def _drawn(branches: list[_Branch]) -> list[str]:
+    """Each branch's label, with the tree's lines in front of it."""
     fork, corner, trunk = ("├─ ", "└─ ", "│  ") if can_draw() else ("|- ", "`- ", "|  ")
     drawn = []
     continuing: set[int] = set()  # the depths that have a branch further down
     for branch in reversed(branches):
         above = [trunk if depth in continuing else "   " for depth in range(branch.depth)]
-        drawn.append("".join(above) + (fork if branch.depth in continuing else corner))
+        drawn.append(
+            "".join(above) + (fork if branch.depth in continuing else corner) + branch.label
+        )
         continuing = {depth for depth in continuing if depth < branch.depth} | {branch.depth}
     return drawn[::-1]
 

@@ -21,7 +21,7 @@ _PATH_SETTING = (
     r"""\b(?:files|store|protected|allowed.signers)["']?\s*=\s*"""
     rf"""(\[(?:{_STRING}|#.*|[^\]"'#])*+|(?:{_STRING})+)"""
 )
-_HOST_SETTINGS = {name for host in table.HOSTS.values() for name in host.file_lists}
+_HOST_SETTINGS = table.of_all_hosts(lambda host: host.file_lists)
 _MOST_IMPORTS = 200
 
 

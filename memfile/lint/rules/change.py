@@ -65,7 +65,9 @@ def edited_in_place(file: CheckedFile) -> Iterator[Problem]:
     if not file.project.repo and file.facts:
         file.run.skip("edited-in-place", "this is not a git repository")
     edits = list(_edits_under_old_dates(file))
-    committed = _ever_committed(file) if edits else set()
+    if not edits:
+        return
+    committed = _ever_committed(file)
     dates = due_dates.fresh_dates(file.settings, file.today)
     for old, new in edits:
         if _claim(new) not in committed:
@@ -82,10 +84,12 @@ def _claim(fact: Entry) -> tuple[str, date | None]:
 
 def _edits_under_old_dates(file: CheckedFile) -> Iterator[tuple[Entry, Entry]]:
     earlier = [document for document in file.baseline.documents if document is not file.document]
-    known = {
-        _claim(fact) for document in file.baseline.documents if earlier for fact in document.facts
-    }
-    suspects = {fact for fact in file.facts if earlier and _claim(fact) not in known}
+    if not earlier:
+        return
+    known: set[tuple[str, date | None]] = set()
+    for document in file.baseline.documents:
+        known.update(map(_claim, document.facts))
+    suspects = {fact for fact in file.facts if _claim(fact) not in known}
     if not suspects:
         return
     for old, new in pair_up(earlier[0].facts, file.document.facts):
@@ -99,8 +103,10 @@ def _ever_committed(file: CheckedFile) -> set[tuple[str, date | None]]:
     repo, name = file.project.repo, file.baseline.documents[0].name
     if not repo or file.project.is_outside(name):
         return set()
-    versions = repo.versions(name, file.baseline.commit)
-    return {_claim(fact) for v in versions for fact in parse_past(repo.content(v), name).facts}
+    claims: set[tuple[str, date | None]] = set()
+    for version in repo.versions(name, file.baseline.commit):
+        claims.update(map(_claim, parse_past(repo.content(version), name).facts))
+    return claims
 
 
 @rule(
@@ -139,12 +145,13 @@ def _outcome(edit: "Reserved") -> object:
 
 def _deed(edit: "Reserved") -> str:
     step = edit.step
-    if not step or (step.old and step.new):
-        verb = "moved" if step and not step.is_reworded else "changed"
-    else:
-        verb = "added" if step.new else "removed"
-    quoted = f', "{shorten(step.entry.text)}"' if step and not step.new else ""
-    return f"{verb} {edit.subject}{quoted}"
+    if step and not step.new:
+        return f'removed {edit.subject}, "{shorten(step.entry.text)}"'
+    if step and not step.old:
+        return f"added {edit.subject}"
+    if step and not step.is_reworded:
+        return f"moved {edit.subject}"
+    return f"changed {edit.subject}"
 
 
 def _line_of(edit: "Reserved", document: Document) -> int:
@@ -153,9 +160,10 @@ def _line_of(edit: "Reserved", document: Document) -> int:
         return 1
     if edit.step.new:
         return edit.step.new.line
-    path = edit.step.entry.heading
-    headings = (e.line for e in document.entries if e.title and (*e.heading, e.title) == path)
-    return next(headings, 1)
+    for entry in document.entries:
+        if entry.title and (*entry.heading, entry.title) == edit.step.entry.heading:
+            return entry.line
+    return 1
 
 
 def _advice(edit: "Reserved") -> str:

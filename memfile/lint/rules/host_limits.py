@@ -12,7 +12,15 @@ from memfile.hosts.table import HOOKS, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.lint.rules.size import served_line
-from memfile.project import due_dates, folders, host_memory, limits, nesting, rule_files
+from memfile.project import (
+    due_dates,
+    host_memory,
+    host_settings,
+    limits,
+    nesting,
+    rule_files,
+)
+from memfile.project.chain import chain_for
 from memfile.project.imports import text_of
 from memfile.project.limits import Cut
 
@@ -38,8 +46,7 @@ def over_host_limit(file: CheckedFile) -> Iterator[Problem]:
         return
     if file.document.kind is Kind.MEMORY:
         yield from _cut_by_a_hook(file)
-    cuts = [(cut, loader, before) for loader, cut, before in _cuts(file) if cut]
-    if cuts:
+    if cuts := list(_cuts(file)):
         yield _problem(file.document, *min(cuts, key=lambda each: each[0].line))
 
 
@@ -59,59 +66,63 @@ def _problem(document: Document, cut: Cut, loader: str, before: list[str]) -> Pr
     return Problem(spot, f"{message}.", hint)
 
 
-def _cuts(file: CheckedFile) -> Iterator[tuple[str, Cut | None, list[str]]]:
-    """For each limit on the file: its loader, the cut, and the files that share the limit."""
-    document = file.document
-    if memory := host_memory.memory_indexed_by(file.project, document):
+def _cuts(file: CheckedFile) -> Iterator[tuple[Cut, str, list[str]]]:
+    """For each limit that the file is over: the cut, the loader, and the files that share it."""
+    project, document = file.project, file.document
+    if memory := host_memory.memory_indexed_by(project, document):
         for limit in memory.limits:
-            yield memory.title, limits.cut_by(limit, document.text), []
-    for host, limit in file.run.host_limits:
-        if limit.is_for_chain:
-            yield host.title, *_cut_in_chain(file, host, limit)
-        elif limit.covers(document.name):
-            yield host.title, limits.cut_by(limit, document.text), []
+            if cut := limits.cut_by(limit, document.text):
+                yield cut, memory.title, []
+    for host, limit in host_settings.limits(project):
+        before = _loaded_before(file, host, limit)
+        if before is None:
+            continue
+        used = 0
+        for name in before:
+            used += limits.size_of(text_of(project.read(name) or b""), limit)
+        if cut := limits.cut_by(limit, document.text, used):
+            yield cut, host.title, before
 
 
-def _cut_in_chain(file: CheckedFile, host: Host, limit: Limit) -> tuple[Cut | None, list[str]]:
+def _loaded_before(file: CheckedFile, host: Host, limit: Limit) -> list[str] | None:
+    """The files that use up some of the limit first; None if it is not this file's concern."""
     project, name = file.project, file.document.name
-    if project.is_outside(name):
-        return limits.cut_by(limit, file.document.text) if limit.covers(name) else None, []
+    if project.is_outside(name) or not limit.is_for_chain:
+        return [] if limit.covers(name) else None
     folder = rule_files.scope_of(name)
-    names = [name, *(link for link in limit.paths if project.tree.follow(folder + link) == name)]
-    if not any(map(limit.covers, names)):
-        return None, []
-    above = [place + path for place in folders.from_root(folder)[:-1] for path in limit.paths]
-    if (
-        len(file.document.data) + sum(len(project.read(other) or b"") for other in above)
-        < limit.size
-    ):
-        return None, []  # whichever of them the host reads
-    from memfile.project.chain import chain_for
-
+    is_linked_to = any(project.tree.follow(folder + path) == name for path in limit.paths)
+    if not (is_linked_to or limit.covers(name)):
+        return None
     chain = chain_for(project, host, folder)
-    if any(left_out.name == name for left_out in chain.left_out):
-        return None, []
-    before = [other for other in chain.files if posixpath.dirname(other.name) != chain.folder[:-1]]
-    if any(other.cut and other.path in file.run.names for other in before):
-        return None, []  # the finding is on the file where the cut begins
-    texts = (text_of(project.read(other.path) or b"") for other in before)
-    used = sum(limits.size_of(text, limit) for text in texts)
-    return limits.cut_by(limit, file.document.text, used), [other.name for other in before]
+    if name in dict(chain.left_out):
+        return None
+    before = []
+    for other in chain.files:
+        if posixpath.dirname(other.name) == chain.folder[:-1]:
+            continue
+        if other.cut and other.path in file.run.names:
+            return None  # the finding is on the file where the cut begins
+        before.append(other.name)
+    return before
 
 
 def _cut_by_a_hook(file: CheckedFile) -> Iterator[Problem]:
-    project, document, hosts = file.project, file.document, file.run.hooked_hosts
+    project, document = file.project, file.document
+    hosts = host_settings.hooked_hosts(project.tree.read)
     if not hosts:
         return
     inherited = filter(None, map(project.document, nesting.above(project, document.name)))
-    documents = [*inherited, document]
-    if sum(len(each.data) for each in documents) < _ALWAYS_FITS:
+    rules, facts, size = list[Entry](), list[Entry](), 0
+    for each in (*inherited, document):
+        rules += each.entries_in(Section.RULES)
+        facts += [
+            fact for fact in each.facts if not due_dates.is_expired(fact, file.settings, file.today)
+        ]
+        size += len(each.data)
+    if size < _ALWAYS_FITS:
         return
-    rules = [entry for each in documents for entry in each.entries_in(Section.RULES)]
-    facts = [fact for each in documents for fact in each.facts if not _is_overdue(file, fact)]
     facts.sort(key=lambda fact: str(fact.day("confirmed") or ""), reverse=True)  # as the hook does
-    lines = [f"{served_line(entry.section, entry.text, entry.values)}\n" for entry in rules]
-    lines += [f"- {fact.text} ({fact.get('source')})\n" for fact in facts]
+    lines = [served_line(each.section, each.text, each.values) + "\n" for each in (*rules, *facts)]
     kept, host = min((_lines_that_fit(lines, HOOKS[host]), host) for host in hosts)
     lead = f"The hook for {HOSTS[host].title} has no room for"
     if lost := [entry for entry in rules[kept:] if document.entry_at(entry.line) is entry]:
@@ -127,10 +138,6 @@ def _cut_by_a_hook(file: CheckedFile) -> Iterator[Problem]:
             "it drops those longest unconfirmed.",
             "`memfile archive ID --topic T` moves a fact to the store, where it is still found.",
         )
-
-
-def _is_overdue(file: CheckedFile, fact: Entry) -> bool:
-    return (due_dates.days_left(fact, file.today) or 0) < 0
 
 
 def _lines_that_fit(lines: list[str], hooks: Hooks) -> int:

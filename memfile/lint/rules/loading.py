@@ -10,7 +10,15 @@ from memfile.hosts import table
 from memfile.hosts.table import CLAUDE, GEMINI, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
-from memfile.project import Project, agent_files, folders, host_memory, imports, rule_files
+from memfile.project import (
+    Project,
+    agent_files,
+    folders,
+    host_memory,
+    host_settings,
+    imports,
+    rule_files,
+)
 from memfile.project.chain import Chain, chain_for, hosts_in_use
 from memfile.project.imports import Import, Target
 from memfile.project.project import per_project
@@ -238,7 +246,7 @@ def _raw_importers(file: CheckedFile, name: str) -> Iterator[tuple[Chain, str]]:
         return
     told = {name}
     hosts = [host for host in hosts_in_use(project, folder) if host.hooks]
-    for host in sorted(hosts, key=lambda host: host.name not in file.run.hooked_hosts):
+    for host in sorted(hosts, key=lambda host: not host_settings.runs_hook(project.tree, host)):
         chain = chain_for(project, host, folder)
         has_no_other_way = bool(folder and host.hooks and not host.hooks.runs_in_subfolders)
         for importer in chain.loaders_of(name):

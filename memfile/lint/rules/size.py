@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import date
+from itertools import zip_longest
 
 from memfile import tokens
 from memfile.display import shorten
@@ -50,18 +51,17 @@ def over_budget(file: CheckedFile) -> Iterator[Problem]:
 
 def _how_to_shrink(file: CheckedFile) -> str:
     document = file.document
-    cited = [
-        fact
-        for fact in document.facts
-        if fact not in (file.focus or ())
-        and any(one.data is not None for one in file.run.drift.citations(document, fact))
-    ]
+    cited = []
+    for fact in document.facts:
+        citations = file.run.drift.citations(document, fact)
+        if fact not in (file.focus or ()) and any(one.data is not None for one in citations):
+            cited.append(f"- {fact.raw}\n")
     hint = (
         "`memfile forget ID` drops an entry; `memfile archive ID --topic T` moves it to the store."
     )
     if not cited:
         return hint
-    cost = tokens.count("".join(f"- {fact.raw}\n" for fact in cited))
+    cost = tokens.count("".join(cited))
     return (
         f"`memfile archive --cited` frees {cost} tokens: a fact that cites a file then reaches "
         f"the agent with that file. {hint}"
@@ -74,18 +74,15 @@ def _what_to_drop(file: CheckedFile, over: int) -> Iterator[str]:
         cost = tokens.count(due_dates.notes_text(document))
         over -= cost.tokens
         yield f"drop first: the run notes from line {document.notes_lines.start} ({cost} tokens)"
-    spare = [
-        e
-        for e in document.entries_in(Section.FACTS, Section.PROPOSED)
-        if e not in (file.focus or ())
-    ]
-    ranked = sorted(((_dispensable(file, entry), entry) for entry in spare), key=lambda row: row[0])
-    for (_, _, why), entry in ranked[:_SUGGESTIONS]:
+    spare = document.entries_in(Section.FACTS, Section.PROPOSED)
+    spare = [entry for entry in spare if entry not in (file.focus or ())]
+    spare.sort(key=lambda entry: _dispensable(file, entry))
+    for entry in spare[:_SUGGESTIONS]:
         if over <= 0:
             return
         cost = tokens.count(f"- {entry.raw}\n")
         over -= cost.tokens
-        about = f"line {entry.line}, {cost} tokens, {why}"
+        about = f"line {entry.line}, {cost} tokens, {_dispensable(file, entry)[2]}"
         yield f"drop first: {entry.id} ({about}) {shorten(entry.text, 50)}"
 
 
@@ -103,10 +100,10 @@ def _dispensable(file: CheckedFile, entry: Entry) -> tuple[int, date, str]:
 
 def _largest_parts(document: Document) -> Iterator[str]:
     headings = [entry for entry in document.entries if entry.level]
-    ends = [heading.line - 1 for heading in headings[1:]] + [len(document.lines)]
-    texts = [
-        "".join(document.lines[h.line - 1 : end]) for h, end in zip(headings, ends, strict=False)
-    ]
+    texts = []
+    for heading, following in zip_longest(headings, headings[1:]):
+        end = following.line - 1 if following else None
+        texts.append("".join(document.lines[heading.line - 1 : end]))
     parts = zip(tokens.count_each(texts), headings, strict=True)
     for cost, heading in sorted(parts, key=lambda part: -part[0].tokens)[:_LARGEST]:
         yield f'largest: "{shorten(heading.title)}" (line {heading.line}, {cost} tokens)'
