@@ -80,7 +80,7 @@ def masked(data: Any) -> Any:
     if isinstance(data, str):
         return mask(data)
     if isinstance(data, dict):
-        return {key: masked(value) for key, value in data.items()}
+        return {masked(key): masked(value) for key, value in data.items()}
     if isinstance(data, list | tuple):
         return [masked(value) for value in data]
     return data

@@ -27,6 +27,7 @@ from memfile.hosts import identity
 from memfile.lint import change_policy
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import due_dates, protection, removed, store_paths
+from memfile.project.generated import POINTER
 from memfile.project.removed import Removed
 from memfile.system.clock import today
 
@@ -181,11 +182,13 @@ def _put_back(revision: Revision, copy: Removed) -> None:
 
 def _before_move(document: Document, copy: Removed) -> Document:
     """The file with its moved lines back, and with whatever was written in it since."""
-    if set(document.text.splitlines()) <= {"", *copy.lines}:
+    if set(document.text.splitlines()) <= {"", POINTER, *copy.lines}:
         text = "".join(line + document.newline for line in copy.lines)
         return parse(text, document.name, document.encoding)
     alignment = Alignment(document, _as_document(copy))
-    return patch(alignment, [], [step.entry for step in alignment.steps() if not step.old])
+    pointers = [entry for entry in document.entries if entry.text == POINTER]
+    drop = [entry for entry in pointers if entry not in alignment.forward]
+    return patch(alignment, drop, [step.entry for step in alignment.steps() if not step.old])
 
 
 def _put_back_instruction(revision: Revision, copy: Removed) -> None:

@@ -20,7 +20,6 @@ COPIES = ".memfile/local/removed.jsonl"
 @pytest.fixture
 def shop(tmp_path):
     repo = Repo.create(tmp_path / "shop")
-    repo.write(".memfile.toml", "instructions = true\n")
     repo.commit({"MEMORY.md": memory(REFUND), "AGENTS.md": "# Shop\n\n- Run the tests first\n"})
     approve_everything(repo)
     return repo
@@ -136,6 +135,13 @@ def test_a_rejected_file_is_kept_without_its_secret_lines(shop):
     assert not any(secret in everything_stored(shop) for secret in (TOKEN, *body))
     assert shop.run("restore", "api/AGENTS.md").code == 0
     assert shop.read("api/AGENTS.md").startswith("- Build with make\n")
+
+
+def test_a_secret_that_is_wrapped_over_two_lines_is_not_kept(shop):
+    password, card = "Zq7x" + TOKEN[4:12], ("4539 1488", "0343 6467")
+    shop.write("api/AGENTS.md", f"The password is\n{password}\n\nPay with {card[0]}\n{card[1]}\n")
+    shop.run("review", *(f"--reject={change['id']}" for change in changes(shop)))
+    assert not any(secret in everything_stored(shop) for secret in (password, *card))
 
 
 def keep_as_release_0_2_0_did(repo, path, section, line):

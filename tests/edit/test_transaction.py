@@ -167,7 +167,7 @@ def test_a_briefly_held_index_lock_is_waited_for(pending, faulty):
 
 
 def test_an_index_lock_that_stays_changes_nothing(pending, faulty, monkeypatch):
-    monkeypatch.setattr("memfile.git.repo.LOCK_SECONDS", 0)
+    monkeypatch.setattr("memfile.git.process.LOCK_SECONDS", 0)
     before = state(pending)
     result = pending.run(*REJECT, **faulty.env("touch .git/index.lock", "commit-tree"))
     assert (result.code, state(pending)) == (2, before)

@@ -10,7 +10,7 @@ from memfile.detect.safety import health
 from memfile.detect.safety.secrets import MARKER
 
 _DIGIT = re.compile(r"\d")
-_WRAP = r" ?\r?\n +"
+_WRAP = r" ?\r?\n +|(?<=\w)\r?\n(?=\w)"
 _CARD = "a card number"
 _FRAGMENT = "part of a card or account number"
 _ACCOUNT = "a bank account"
@@ -213,8 +213,8 @@ def mask(text: str) -> str:
 
 
 def _wrapped(text: str) -> Iterator[Hit]:
-    """Numbers that show only when each indented line is joined to the one before."""
-    if "\n " not in text:
+    """Numbers that show only when a wrapped line is joined to the one before."""
+    if "\n" not in text:
         return
     joined = " ".join(re.split(_WRAP, text))
     for start, end, what in _numbers(joined):

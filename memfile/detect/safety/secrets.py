@@ -9,6 +9,7 @@ from memfile.detect.safety import passwords, vendor_tokens
 
 MARKER = "REDACTED"
 
+_WRAP = r"\r?\n(?= )|(?<=\w)\r?\n(?=[\w`])"
 _PRIVATE_KEY = "a private key"
 _GAP = r"(?:[\s>]|\\[rn]){0,40}+"
 _KEY_BLOCK = (
@@ -45,9 +46,10 @@ def mask(text: str) -> str:
 
 
 def _wrapped(text: str) -> Iterator[Hit]:
-    """Secrets that show only when an indented line is read as part of the one before."""
-    if "\n " in text:
-        yield from find(text.replace("\r\n ", "   ").replace("\n ", "  "))
+    """Secrets that show only when a line is read as going on from the one before."""
+    joined = re.sub(_WRAP, lambda wrap: " " * len(wrap[0]), text)
+    if joined != text:
+        yield from find(joined)
 
 
 def _private_keys(text: str) -> Iterator[Hit]:
