@@ -15,7 +15,8 @@ def test_the_rule_names_are_the_published_ones():
     overdue far-review stale-notes amended edited-in-place agent-edited-rules duplicate
     near-duplicate contradiction transient rule-as-fact already-documented secret personal-data
     injection hidden-text file-import source-missing source-changed dead-reference over-budget
-    source-touched stale-value over-host-limit not-loaded loaded-raw"""
+    source-touched stale-value over-host-limit not-loaded loaded-raw source-mismatch
+    rejected-before"""
     assert sorted(RULES) == sorted(published.split())
 
 

@@ -10,7 +10,6 @@ from memfile.document import Document, Entry, Section
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.project import due_dates
-from memfile.sources.citations import IMPORTED
 
 _SUGGESTIONS = 5
 _LARGEST = 3
@@ -116,4 +115,8 @@ def served_line(section: Section | None, text: str, values: Mapping[str, str]) -
         shown = f"why: {remark}"
     else:
         remark = shown = values.get("source") or "no source"
-    return f"- {text} ({shown})" if remark and not remark.startswith(IMPORTED) else f"- {text}"
+    return (
+        f"- {text} ({shown})"
+        if remark and not remark.startswith(due_dates.IMPORTED)
+        else f"- {text}"
+    )
