@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from memfile.context import search
-from memfile.context import selection as context
+from memfile.context.items import Context
 from memfile.context.search import Match
-from memfile.context.selection import Context
+from memfile.context.selection import select_memory
 from memfile.document import Section
 from memfile.edit import gate
 from memfile.edit.add import Request, add_fact
@@ -142,8 +142,9 @@ class Memory:
 
     def context(self, *, max_chars: int | None = None, max_tokens: int | None = None) -> Context:
         """What an agent should load from the memory file."""
-        selection = context.select(*self._locate(), alone=True)  # a folder above may be a user's
-        return context.fit(selection, max_chars, max_tokens)[0]
+        # It stands alone, since a folder above may be another user's.
+        selection = select_memory(self._locate()[0], self.path, alone=True)
+        return selection.fit(max_chars, max_tokens)[0]
 
     def search(self, query: str, *, limit: int = 10) -> list[Match]:
         """The store's best matches."""

@@ -42,5 +42,5 @@ def _hook_cost(project: Project, chain: Chain) -> HookCost | None:
     # The hook does not repeat a file that the host loads by itself.
     raw = {file.path for file in chain.files if file.is_sure}
     rest = selection.without_files(raw)
-    given, _ = context.fit(rest, hooks.max_characters, hooks.max_tokens)
+    given, _ = rest.fit(hooks.max_characters, hooks.max_tokens)
     return HookCost(tokens.count(given.text), given.dropped)

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile.context import citation_index
-from memfile.context import selection as context
-from memfile.context.selection import Item, Selection
-from memfile.context.withheld import Screen, ServedFile
+from memfile.context.items import Item, Selection, item_for
+from memfile.context.withheld import ServedFile, ServingFilter
 from memfile.detect.safety.sensitive import is_sensitive
 from memfile.display import safe
 from memfile.document import Document, Entry
@@ -31,8 +30,7 @@ class _Citing(NamedTuple):
     path: str
 
     def item(self) -> Item:
-        headings = (f"# MEMORY: facts that cite {self.path}",)
-        return context.fact_item(self.file, self.fact, headings)
+        return item_for(self.file, self.fact, f"# MEMORY: facts that cite {self.path}")
 
 
 def facts_for(
@@ -42,11 +40,11 @@ def facts_for(
 
     With `memory`, the only memory files are that one, and those above and below it.
     """
-    screen = Screen(LintRun(project))
-    files = _files(project, names, owner, memory)
-    found = sorted(_citing(screen, files, names), key=lambda one: names.index(one.path))
-    items = {(one.fact.id, one.fact.group): one.item() for one in found}
-    return Selection.of(screen, list(items.values()))
+    serving = ServingFilter(project)
+    files = _files(serving.project, names, owner, memory)
+    found = sorted(_citing(serving, files, names), key=lambda one: names.index(one.path))
+    items = {(one.fact.id, one.fact.group, one.fact.lead): one.item() for one in found}
+    return Selection.of(serving, list(items.values()))
 
 
 def facts_for_paths(
@@ -67,10 +65,10 @@ def facts_for_paths(
 
 def after_edit(project: Project, name: str, old: bytes, new: bytes | None) -> list[AffectedFact]:
     """The facts whose evidence an edit of `name` has changed. `new` is None for a deleted file."""
-    screen = Screen(LintRun(project))
-    drift = screen.run.drift
+    serving = ServingFilter(project)
+    drift = serving.run.drift
     affected = {}
-    for one in _citing(screen, _files(project, [name]), [name]):
+    for one in _citing(serving, _files(serving.project, [name]), [name]):
         document = one.file.document
         evidence: Evidence | None
         if new is None:
@@ -95,16 +93,16 @@ def _files(
     return loaded + (stored if owner is None else store_paths.files(project, owner))
 
 
-def _citing(screen: Screen, files: list[str], names: Sequence[str]) -> Iterator[_Citing]:
-    project = screen.run.project
+def _citing(serving: ServingFilter, files: list[str], names: Sequence[str]) -> Iterator[_Citing]:
+    project = serving.project
     for name in files:
         try:
             document = project.load(name)
         except (MemfileError, OSError) as error:
-            screen.unread.append(unread.whole_file(name, error))
+            serving.unread.append(unread.whole_file(name, error))
             continue
-        if paths := _cited_paths(screen.run, document, names):
-            file = screen.open(document, focus=list(paths))
+        if paths := _cited_paths(serving.run, document, names):
+            file = serving.open(document, focus=list(paths))
             yield from (_Citing(file, fact, paths[fact]) for fact in file.served(list(paths)))
 
 
@@ -124,6 +122,8 @@ def _cited_paths(run: LintRun, document: Document, names: Sequence[str]) -> dict
 def _account(one: _Citing, edit: Evidence, overall: Evidence) -> Iterator[str]:
     fact = one.fact
     yield f'Your edit of {one.path} changed the evidence for the fact "{fact.text}".'
+    for lead in fact.leads:
+        yield f'It stands under "{lead.text}".'
     yield edit.message
     yield from (f"  {line}" for line in edit.diff)
 

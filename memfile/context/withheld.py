@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from memfile.context.approved import Approved
+from memfile.context.versions import ON_DISK, Statement, Version, Versions, in_conflict, key_of
+from memfile.detect.safety import injection
 from memfile.document import Document, Entry, Section
+from memfile.document.model import CLAIMS
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.lint.rules.safety import UNSAFE
 from memfile.lint.unread import Unread, summaries, unread_parts
-from memfile.project import due_dates, nesting, review_condition, store_paths
-
-if TYPE_CHECKING:
-    from memfile.context.unreviewed import Reviewed
-
-_UNSAFE = [*engine.in_group("Safety"), engine.RULES["untrusted-source"]]
+from memfile.project import Project, due_dates, store_paths
 
 
 class Withheld(NamedTuple):
@@ -22,53 +22,53 @@ class Withheld(NamedTuple):
     reason: str
 
 
-class Screen:
-    """Lets entries through to an agent, and lists what it held back or could not read."""
+class ServingFilter:
+    """Lets entries through to an agent, and lists what it held back or could not read.
 
-    def __init__(self, run: LintRun) -> None:
-        self.run = run
+    `project` has the settings that a person left, which may not be those on disk.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self._approved = Approved(project)
+        self.project = self._approved.project
+        self.run = LintRun(self.project)
         self.withheld: list[Withheld] = []
         self.unread: list[Unread] = []
+        self._statements: dict[str, Version] = {}
 
     def open(self, document: Document, focus: Sequence[Entry] | None = None) -> "ServedFile":
-        file = CheckedFile(self.run, document, focus=focus)
-        self.unread += unread_parts(file)
-        return ServedFile(self, file)
+        file = ServedFile(self, document, focus)
+        self.unread += unread_parts(file.checked)
+        return file
 
-    @cached_property
-    def reviewed(self) -> "Reviewed | None":
-        """What has passed review, where `load_unreviewed = false` makes that the condition."""
-        project = self.run.project
-        is_set = not project.settings.load_unreviewed
-        was_set: bool | None = is_set
-        if project.repo and not is_set:
-            was_set = review_condition.was_ever_set(project.repo)
-        if was_set is False:
-            return None
-        from memfile.context.unreviewed import Reviewed
+    def removed_from(self, names: list[str]) -> list[Statement]:
+        """The rules and facts that still count, although these files no longer have them."""
+        statements = self._approved.statements(names)
+        self._statements |= dict.fromkeys(names, statements)
+        on_disk = Versions(self.project, names, self._approved.sections).at(ON_DISK)
+        removed = [statements[key] for key in statements if key not in on_disk]
+        return [statement for statement in removed if statement.section is not Section.NOTES]
 
-        reviewed = Reviewed(self.run)
-        return reviewed if is_set or reviewed.is_required(was_set) else None
+    def is_approved(self, name: str, entry: Entry) -> bool:
+        """Whether a person wrote or approved the entry, where that is needed."""
+        if entry.section not in self._approved.sections or self.project.is_notes(name):
+            return True
+        if name not in self._statements:
+            self._statements[name] = self._approved.statements([name])
+        return key_of(name, entry) in self._statements[name]
 
     def warnings(self) -> list[str]:
         """A line for whatever could not be read or checked."""
-        lines = summaries(self.unread)
-        if self.reviewed and self.reviewed.failure:
-            lead = "Review cannot run, so only what is known to be reviewed is given"
-            lines.append(f"{lead}: {self.reviewed.failure}")
-        return lines
+        return [*summaries(self.unread), *self._approved.warnings]
 
 
 class ServedFile:
-    def __init__(self, screen: Screen, checked: CheckedFile) -> None:
-        self._screen = screen
-        self.checked = checked
-        self.document = checked.document
-
-    @property
-    def folder(self) -> str:
-        """The folder that the file's sources may be relative to; empty for the root."""
-        return "" if self.checked.is_store else nesting.folder_of(self.document.name)
+    def __init__(
+        self, serving: ServingFilter, document: Document, focus: Sequence[Entry] | None = None
+    ) -> None:
+        self._serving = serving
+        self.document = document
+        self.checked = CheckedFile(serving.run, document, focus=focus)
 
     @cached_property
     def unsafe(self) -> set[int]:
@@ -78,41 +78,42 @@ class ServedFile:
         return unsafe_lines(self.checked)
 
     def served(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        """Those of `entries` that an agent may have."""
+        """Those of `entries` that an agent may have. The others are counted as withheld."""
         for entry in entries:
-            if reason := self._reason_to_withhold(entry):
-                self._screen.withheld.append(Withheld(self.document.name, entry, reason))
+            if reason := self.reason_to_withhold(entry):
+                self._serving.withheld.append(Withheld(self.document.name, entry, reason))
             elif entry.text:
                 yield entry
 
-    def _reason_to_withhold(self, entry: Entry) -> str | None:
+    def reason_to_withhold(self, entry: Entry) -> str | None:
         reason = reason_to_withhold(self.checked, entry, self.unsafe)
-        if reason or entry.section is Section.NOTES:
-            return reason
-        reviewed = self._screen.reviewed
-        if reviewed and not reviewed.has(self.document, entry, _group_headings(entry)):
-            return "unreviewed"
-        return None
+        for shown in (entry, *entry.leads):
+            if not reason and not self._serving.is_approved(self.document.name, shown):
+                reason = "unreviewed"
+        return reason
 
 
 def unsafe_lines(file: CheckedFile) -> set[int]:
     """The lines that fail a safety rule, or that lie inside a merge conflict."""
-    lines = {finding.line for finding in engine.check(file, _UNSAFE)}
-    markers = file.document.conflict_markers
-    starts = [number for number in markers if file.document.line(number).startswith("<")]
-    ends = [number for number in markers if file.document.line(number).startswith(">")]
-    for start, end in zip(starts, ends, strict=False):
-        lines.update(range(start, end))
-    return lines
+    lines = {finding.line for finding in engine.check(file, UNSAFE)}
+    for note in file.entries_in(Section.NOTES):
+        # Lint lets a claim quote an injection, for a person to read.
+        if note.part == CLAIMS and any(injection.find(note.raw)):
+            lines.add(note.line)
+    return lines | in_conflict(file.document)
 
 
 def reason_to_withhold(file: CheckedFile, entry: Entry, unsafe: set[int]) -> str | None:
-    for shown in (entry, *_group_headings(entry)):
+    """An entry is withheld with any line that it stands under."""
+    for shown in (entry, *entry.leads, *_group_headings(entry)):
         if not unsafe.isdisjoint(range(shown.line, shown.end + 1)):
             return "unsafe"
     if entry.section is Section.PROPOSED:
         return "proposed"
-    return "overdue" if due_dates.is_expired(entry, file.settings, file.today) else None
+    for shown in (entry, *entry.leads):
+        if due_dates.is_expired(shown, file.settings, file.today):
+            return "overdue"
+    return None
 
 
 def _group_headings(entry: Entry) -> Iterator[Entry]:

@@ -56,10 +56,10 @@ class Tools:
         """
         project = Project.find(self._file)
         if self._file:
-            selection = context.select(project, project.choose(self._file))
+            selection = context.select_memory(project, self._file)
         else:
             selection = context.select_from(project)
-        return context.fit(selection, None, _CONTEXT_TOKENS)[0].text
+        return selection.fit(None, _CONTEXT_TOKENS)[0].text
 
     def facts_for(
         self,
@@ -73,7 +73,7 @@ class Tools:
         is_from_root = (project.root / path).exists()
         paths = [project.root / path if is_from_root else Path(path)]
         selection = touch.facts_for_paths(project, paths, self._owner, self._file)
-        return context.fit(selection, None, _CONTEXT_TOKENS)[0].text or "No fact cites that file."
+        return selection.fit(None, _CONTEXT_TOKENS)[0].text or "No fact cites that file."
 
     def search(
         self,

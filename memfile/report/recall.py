@@ -2,17 +2,17 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from memfile.context.items import Context, Priority, Selection
 from memfile.display import plural, safe
 from memfile.report.terminal import say, tell, warn, write
 
 if TYPE_CHECKING:  # each command loads only its own
     from memfile.context.search import Results
-    from memfile.context.selection import Context, Selection
 
 
 class ContextView(NamedTuple):
-    context: "Context"
-    selection: "Selection"
+    context: Context
+    selection: Selection
 
     def as_json(self) -> dict[str, Any]:
         unread = [part._asdict() for part in self.selection.unread]
@@ -27,7 +27,7 @@ class ContextView(NamedTuple):
                 warn(line)
 
     def _warnings(self) -> list[str]:
-        return [item.line for item in self.selection.items if item.is_warning]
+        return [item.line for item in self.selection.items if item.priority is Priority.WARNING]
 
 
 def tell_cited(name: str, count: int) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memfile import tokens
 from memfile.context import selection as context
 from memfile.context import touch
-from memfile.context.selection import Item, Selection
+from memfile.context.items import Item, Priority, Selection
 from memfile.display import plural, safe, shorten
 from memfile.install.raw_import import raw_importers
 from memfile.integrations.hooks.state import AgentState
@@ -105,7 +105,7 @@ def update(state: AgentState) -> Message:
         lead.append(memory.raw_notice)
     briefing.raw_notice = memory.raw_notice
     briefing.at_start |= {key_of(item): item.line for item in memory.loaded_raw}
-    _, fitting = context.fit(memory.selection, hooks.max_characters, hooks.max_tokens)
+    _, fitting = memory.selection.fit(hooks.max_characters, hooks.max_tokens)
     new = [item for item in fitting if not briefing.has(item)]
     if not new:
         save(state, briefing)
@@ -118,7 +118,7 @@ def for_subagent(state: AgentState) -> Message:
     request = state.request
     briefing = (load(state) if request.subagent else None) or Briefing()
     items = _select(state).items
-    rules = [item for item in items if item.is_rule or item.is_warning]
+    rules = [item for item in items if item.priority >= Priority.RULE]
     rules = [item for item in rules if not briefing.has(item)]
     if not rules:
         return Message()
@@ -165,7 +165,7 @@ def _raw_notice(selection: Selection, name: str) -> str:
             start = shorten(entry.text, _UNSAFE_WIDTH if reason == "unsafe" else _QUOTED_WIDTH)
             lines.append(f'- Disregard line {entry.line} ({reason}): "{start}"')
     for item in selection.items:
-        if item.file == name and item.is_doubted and item.entry:
+        if item.file == name and item.priority is Priority.DOUBTED_FACT and item.entry:
             start = shorten(item.entry.text, _QUOTED_WIDTH)
             lines.append(f'- Check line {item.entry.line} first (its source changed): "{start}"')
     if more := lines[_MOST_NAMED:]:
@@ -213,7 +213,7 @@ def _deliver(
 ) -> Message:
     can_tell_person = bool(state.request.hooks.message_key)
     if not can_tell_person:
-        lead = [*lead, selection.due_soon]
+        lead = [*lead, selection.for_person]
     text, kept = _fitted(state, selection, lead)
     warning = _lost_rules_warning(selection, kept)
     if warning and not can_tell_person:
@@ -222,7 +222,7 @@ def _deliver(
         )
     briefing.at_start |= {key_of(item): item.line for item in kept}
     save(state, briefing)
-    return Message(text, "\n".join(filter(None, [warning, selection.due_soon])))
+    return Message(text, "\n".join(filter(None, [warning, selection.for_person])))
 
 
 def _fitted(state: AgentState, selection: Selection, lead: list[str]) -> tuple[str, list[Item]]:
@@ -231,12 +231,12 @@ def _fitted(state: AgentState, selection: Selection, lead: list[str]) -> tuple[s
     max_tokens = hooks.max_tokens
     if max_tokens and before:
         max_tokens -= tokens.count(before).tokens
-    rendered, kept = context.fit(selection, hooks.max_characters - len(before), max_tokens)
+    rendered, kept = selection.fit(hooks.max_characters - len(before), max_tokens)
     return before + rendered.text, kept
 
 
 def _lost_rules_warning(selection: Selection, kept: list[Item]) -> str:
-    lost = [item for item in selection.items if item.is_rule and item not in kept]
+    lost = [item for item in selection.items if item.priority is Priority.RULE and item not in kept]
     if not lost:
         return ""
     return (

@@ -1,8 +1,7 @@
 """Facts on touch: what the memory says about the files that a tool call read or changed."""
 
 from memfile.context import citation_index, touch
-from memfile.context import selection as context
-from memfile.context.selection import Selection
+from memfile.context.items import Selection, is_within
 from memfile.display import plural
 from memfile.integrations.hooks import briefing, copies
 from memfile.integrations.hooks.briefing import Briefing, key_of
@@ -50,7 +49,7 @@ def _changes(project: Project, files: list[TouchedFile], given: Briefing) -> str
 
     told: list[str] = []
     for item, text in affected:
-        if not context.is_within("\n\n".join([*told, text]), _CHANGE_CHARACTERS, _CHANGE_TOKENS):
+        if not is_within("\n\n".join([*told, text]), _CHANGE_CHARACTERS, _CHANGE_TOKENS):
             continue
         told.append(text)
         given.on_touch[key_of(item)] = item.line
@@ -67,12 +66,12 @@ def _new_facts(project: Project, names: list[str], given: Briefing) -> str:
     items = touch.facts_for(project, names).items
     # The cap counts what earlier calls brought, or each edit would bring the next batch.
     items = [item for item in items if given.at_start.get(key_of(item)) != item.line]
-    _, fitting = context.fit(Selection(items, []), _FACT_CHARACTERS, _FACT_TOKENS)
+    _, fitting = Selection(items).fit(_FACT_CHARACTERS, _FACT_TOKENS)
     new = [item for item in fitting if not given.has(item)]
     if not new:
         return ""
     given.on_touch |= {key_of(item): item.line for item in new}
-    text = context.fit(Selection(new, []))[0].text.rstrip()
+    text = Selection(new).fit()[0].text.rstrip()
     left_out = [item for item in items if item not in fitting and not given.has(item)]
     if left_out and is_first_touch:
         text += f"\n`memfile context --for PATH` has {plural(len(left_out), 'more fact')}."
