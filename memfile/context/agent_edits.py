@@ -6,12 +6,14 @@ agent's. A change is kept as a hash: see `versions.changes`.
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 
 from memfile.context.versions import ON_DISK, Version, Versions, changes, statements_in
 from memfile.document import Section
 from memfile.document.parser import parse, parse_past
+from memfile.git import log
+from memfile.git.trees import stays_inside
 from memfile.project import LOCAL_FOLDER, Project, settings
 from memfile.system import disk
 
@@ -57,20 +59,22 @@ class AgentEdits:
         self.began = int(time.time())
         self._save(project, head, versions.at(ON_DISK))
 
-    def note_changes(self, project: Project, names: list[str], begun: Mapping[str, bytes]) -> None:
-        """Put down what has changed to the agent. `begun` has the files as the turn began."""
+    def note_changes(
+        self, project: Project, names: list[str], begun: Callable[[str], bytes | None]
+    ) -> None:
+        """Put down what has changed to the agent. `begun` reads a file as the turn began."""
         head = project.repo.head if project.repo else None
         versions = self._versions(project, names)
         on_disk = versions.at(ON_DISK)
         self.by_agent = sorted(changes(versions.at(head), on_disk).difference(self.by_person))
-        for commit, parent in commits_since(project, self.head, self.began, versions.names):
-            made = changes(versions.at(parent), versions.at(commit)).difference(self.by_person)
-            self.committed = sorted(made.union(self.committed))
+        for commit in commits_since(project, self.head, self.began, versions.names):
+            made = changes(versions.at(next(iter(commit.parents), None)), versions.at(commit.id))
+            self.committed = sorted(made.difference(self.by_person).union(self.committed))
 
         missing = {change[1:] for change in self.by_person if change[0] == "+"}
         missing -= {*on_disk, *versions.at(head), *self.lost}
         for name in self.names if missing else ():
-            document = parse_past(begun.get(name, b""), name)
+            document = parse_past(begun(name) or b"", name)
             lines = map(document.line, document.span(Section.RULES))
             rules = "\n".join([*lines, "## FACTS\n"])
             for key in missing.intersection(_rules_in(rules, name)):
@@ -79,7 +83,8 @@ class AgentEdits:
 
     def _versions(self, project: Project, names: list[str]) -> Versions:
         self.names = sorted({*self.names, *names})
-        return Versions(project, [*settings.FILES, *self.names], SECTIONS)
+        sections = [Section.RULES] if project.settings.load_unreviewed else SECTIONS
+        return Versions(project, [*settings.FILES, *self.names], sections)
 
     def _save(self, project: Project, head: str | None, on_disk: Version) -> None:
         self.head = head
@@ -93,20 +98,21 @@ def _rules_in(text: str, name: str) -> Version:
 
 def commits_since(
     project: Project, head: str | None, seconds: int, names: list[str]
-) -> list[tuple[str, str]]:
-    """The commits to these files that were written here since a time, each with its parent.
+) -> list[log.Commit]:
+    """The commits to these files that were written here since a time.
 
     Those that a pull, a merge or a switch of branches brought are left out.
     """
     repo = project.repo
     if not repo or repo.head in (None, head):
         return []
-    layout = ("--no-merges", "--no-show-signature", "--ignore-missing", "--format=%at %H %P")
-    unseen = ("HEAD", "--not", "--remotes", *filter(None, [head]))
-    paths = [f":(literal){name}" for name in names if not project.is_outside(name)]
-    found = []
-    for line in repo.run("log", *layout, *unseen, "--", *paths).decode().splitlines():
-        written, commit, parent = line.split(" ")
-        if int(written) >= seconds:
-            found.append((commit, parent))
-    return found
+    unseen = (
+        "--no-merges",
+        "--ignore-missing",
+        "HEAD",
+        "--not",
+        "--remotes",
+        *filter(None, [head]),
+    )
+    commits = log.commits(repo, *unseen, paths=filter(stays_inside, names))
+    return [commit for commit in commits if commit.time >= seconds]

@@ -84,7 +84,7 @@ class _History:
             return
         # Before the first of them, and at a review, all is as it was committed.
         ends = [*suspects[-1].parents, *self._reviews]
-        commits = log.commits(repo, *repo.parents, *(f"^{end}" for end in ends), "--")
+        commits = log.commits(repo, *repo.parents, *(f"^{end}" for end in ends))
         approvals = self._approvals(repo, commits)
         replay.bases = [parent for commit in touching[:_MOST_BASES] for parent in commit.parents]
         suspect_ids = {commit.id for commit in suspects}
@@ -106,10 +106,10 @@ class _History:
 
     def _touching(self, repo: Repo, versions: Versions) -> list[Commit]:
         names = {*versions.names, *map(self.project.tree.follow, versions.names)}
-        paths = [f":(literal){name}" for name in names if name and stays_inside(name)]
+        paths = [name for name in names if name and stays_inside(name)]
         if not paths:
             return []
-        found = log.commits(repo, "--full-history", "--no-follow", *repo.parents, "--", *paths)
+        found = log.commits(repo, "--full-history", *repo.parents, paths=paths)
         if settings.OWN_FILE in names:  # an agent may have taken its own name out
             earlier = [parent for commit in found[:_RECENT] for parent in commit.parents]
             for version in map(versions.at, [ON_DISK, *repo.parents, *earlier]):

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from memfile.document import Entry
 from memfile.errors import MemfileError
-from memfile.project import Project, nesting, settings, store_paths
+from memfile.project import Project, settings, store_paths
 from memfile.sources.citations import possible_paths
 from memfile.system import cited_files, disk
 from memfile.system.cited_files import Cache, key_of
@@ -34,7 +34,7 @@ def refresh(project: Project, names: Sequence[str] = (), seconds: float = math.i
     memory_names = sorted({posixpath.basename(pattern) for pattern in project.settings.files})
     nearby = cited_files.files_above(root, list(names), memory_names)
     still_there = [name for name in old.stamps if cited_files.stamp_of(root, name)]
-    sources = {*nesting.loaded_files(project), *store_paths.files(project)}
+    sources = {*project.loaded_files(), *store_paths.files(project)}
     sources.update(filter(project.is_loaded, [*nearby, *still_there]))
     for name in (*sources, *nearby, *still_there):
         stamps.setdefault(name, cited_files.stamp_of(root, name))

@@ -52,7 +52,7 @@ def select_memory(
     if not alone and (not file or project.is_loaded(path)):
         names += _possible_names(project, path)
     try:
-        memory = _load(project, project.choose(file, folder))
+        memory = _load(project, nesting.choose(project, file, folder))
     except (MemfileError, OSError) as error:
         if not file:
             names += _recently_changed(project)

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from memfile.document import Document, Entry
 from memfile.errors import MemfileError
 from memfile.lint import unread
 from memfile.lint.checked_file import LintRun
-from memfile.project import Project, nesting, store_paths
+from memfile.project import Project, agent_files, nesting, store_paths
 from memfile.sources import Evidence, State
 from memfile.system.cited_files import key_of
 
@@ -52,7 +53,7 @@ def facts_for_paths(
 ) -> Selection:
     """The same for paths as a caller gives them: from the working directory, or from the root."""
     if not (project.root / project.store_folder).is_dir():
-        project.require_files()
+        agent_files.require_any(project)
     names = []
     for path in paths:
         is_from_root = not path.exists() and (project.root / path).exists()
@@ -79,6 +80,16 @@ def after_edit(project: Project, name: str, old: bytes, new: bytes | None) -> li
             lines = _account(one, evidence, drift.check(document, one.fact))
             affected[one.fact.id] = AffectedFact(one.item(), "\n".join(map(safe, lines)))
     return list(affected.values())
+
+
+def cited_among(project: Project, names: Sequence[str]) -> set[str]:
+    """Those of `names` that a fact does cite."""
+    run = LintRun(project)
+    cited: set[str] = set()
+    for name in _files(project, names):
+        with suppress(MemfileError, OSError):
+            cited.update(_cited_paths(run, project.load(name), names).values())
+    return cited
 
 
 def _files(

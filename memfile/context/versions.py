@@ -35,7 +35,7 @@ Version = dict[str, Statement]  # by `key_of`
 def key_of(path: str, entry: Entry) -> str:
     """A hash of what an entry says and of what it stands under. Layout and order are left out."""
     lines = [shown.standard() for shown in (*entry.leads, entry)]
-    return _hash(path, entry.section, entry.part or entry.group, lines)
+    return _hash(path, entry.section, entry.part or entry.group, lines, entry.detail_depths)
 
 
 def _hash(*parts: object) -> str:

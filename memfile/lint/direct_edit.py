@@ -6,7 +6,7 @@ from memfile.errors import MemfileError
 from memfile.lint import change_policy, engine
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding
-from memfile.project import LOCAL_FOLDER, Project, protection, settings_files
+from memfile.project import LOCAL_FOLDER, Project, agent_files, protection, settings_files
 
 _AGENT = "this session"
 _USE_ADD = "`memfile add TEXT --source SOURCE` writes a fact that passes."
@@ -17,19 +17,9 @@ def is_guarded(project: Project, name: str) -> bool:
     return (
         settings_files.holds_settings(project, name)
         or name.startswith(f"{LOCAL_FOLDER}/")
-        or project.is_loaded(name)
-        or project.is_store(name)
-        or project.is_notes(name)
         or protection.is_protected(project, name)
-        or _is_instruction_file(project, name)
+        or (agent_files.is_listed(project, name) and not agent_files.is_data(project, name))
     )
-
-
-def _is_instruction_file(project: Project, name: str) -> bool:
-    # No exit code is at stake here, so these are guarded unless the setting says no.
-    if project.settings.instructions is False or not protection.is_markdown(name):
-        return False
-    return project.instructions.is_entry_point(name) or name in project.instructions.found
 
 
 def objections(project: Project, name: str, old: bytes | None, new: bytes | None) -> list[str]:

@@ -1,9 +1,11 @@
 """The content that a tool call would leave in a file."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from memfile.integrations.hooks.payload import Edit
-from memfile.system.disk import decode
+from memfile.integrations.hooks.payload import Edit, Request
+from memfile.integrations.hooks.prefilter import may_be_guarded
+from memfile.system.disk import decode, read_bytes
 
 # Patch tools take typographic dashes, quotes and spaces for their plain forms.
 _PLAIN_FORMS = str.maketrans(
@@ -26,7 +28,25 @@ class NoMatchError(Exception):
     """The text to change is not in the file. The tool may fail, or may guess at what is meant."""
 
 
-def outcome(edit: Edit, old: bytes | None) -> bytes | None:
+def outcomes(request: Request) -> tuple[dict[str, bytes | None], set[str]]:
+    """Each file that may be guarded, after the call; and those for which that is a stand-in."""
+    found: dict[str, bytes | None] = {}
+    unmatched = set()
+    for edit in request.edits:
+        if not may_be_guarded(edit.path, request.cwd):
+            continue
+        origin = edit.moved_from or edit.path
+        # A patch may come back to a file.
+        old = found[origin] if origin in found else read_bytes(Path(origin))
+        try:
+            found[edit.path] = _outcome(edit, old)
+        except NoMatchError:
+            found[edit.path] = _with_new_text_appended(edit, old)
+            unmatched.add(edit.path)
+    return found, unmatched
+
+
+def _outcome(edit: Edit, old: bytes | None) -> bytes | None:
     """The file after `edit`, where None is no file."""
     if edit.content is not None:
         return edit.content.encode(errors="replace")
@@ -43,7 +63,7 @@ def outcome(edit: Edit, old: bytes | None) -> bytes | None:
     return encoding.encode(text.replace("\n", newline))
 
 
-def with_new_text_appended(edit: Edit, old: bytes | None) -> bytes:
+def _with_new_text_appended(edit: Edit, old: bytes | None) -> bytes:
     """A stand-in for the outcome of an edit whose place is unknown."""
     text, encoding = decode(old or b"", edit.path)
     added = [after for _, after in edit.replacements or ()]

@@ -1,20 +1,20 @@
 """Handing the memory to an agent, and keeping track of what it has been given."""
 
-from dataclasses import dataclass, field
+import hashlib
+from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from memfile import tokens
-from memfile.context import selection as context
 from memfile.context import touch
 from memfile.context.items import Item, Priority, Selection
+from memfile.context.selection import select_from
 from memfile.display import plural, safe, shorten
 from memfile.install.raw_import import raw_importers
 from memfile.integrations.hooks.state import AgentState
-from memfile.project import Project, store_paths
+from memfile.project import store_paths
 
 _BRIEFING = "briefing"
-_START = "start"
 _MOST_NAMED = 25
 _QUOTED_WIDTH = 60
 _UNSAFE_WIDTH = 20  # enough to find the line, and too little to pass its order on
@@ -23,146 +23,186 @@ _REPLACES = "This replaces any copy of the project's memory earlier in the conve
 _NO_LONGER = "The project's memory has changed. These no longer hold:"
 _NEW = "New or changed in the project's memory:"
 
-
-class Message(NamedTuple):
-    for_agent: str = ""
-    for_person: str = ""
+# By the hash of a line: its entry's id, and its start, unless git would not take its file.
+Records = dict[str, tuple[str, str]]
 
 
-@dataclass
 class Briefing:
-    """What an agent has in its context. Lines are kept by `key_of`."""
+    """What an agent has in its context. `for_person` is set by what is handed to it."""
 
-    at_start: dict[str, str] = field(default_factory=dict)
-    on_touch: dict[str, str] = field(default_factory=dict)
-    paths: list[str] = field(default_factory=list)  # the files that `on_touch` came with
-    raw_notice: str = ""
+    def __init__(self, state: AgentState) -> None:
+        self.state = state
+        self.for_person = ""
+        self._hooks = state.request.hooks
+        saved = state.load(_BRIEFING)
+        self._is_known = isinstance(saved, list)
+        self.at_start: Records = {}
+        self.on_touch: Records = {}
+        self.paths: list[str] = []  # the files that `on_touch` came with
+        if self._is_known:
+            self.at_start, self.on_touch, self.paths = saved
 
-    def has(self, item: Item) -> bool:
-        return item.line in (self.at_start.get(key_of(item)), self.on_touch.get(key_of(item)))
+    def save(self) -> None:
+        self.state.save(_BRIEFING, [self.at_start, self.on_touch, self.paths])
 
+    def records(self, items: Iterable[Item]) -> Records:
+        found = {}
+        for item in items:
+            text = " ".join([*item.leads, item.line]).removeprefix("- ")
+            is_shared = self.state.project.tree.has(item.file)
+            start = shorten(text, 120) if is_shared else ""
+            found[_hash(item)] = (item.entry.id if item.entry else "", start)
+        return found
 
-@dataclass
-class _LastStart:
-    source: str
-    is_users: bool
+    def not_in(self, items: Iterable[Item], given: Records) -> list[Item]:
+        return [item for item in items if _hash(item) not in given]
 
+    def forget_touched(self) -> None:
+        if self._is_known:
+            self.on_touch, self.paths = {}, []
+            self.save()
 
-def key_of(item: Item) -> str:
-    return item.entry.id if item.entry else item.line
+    def whole(self, *lead: str) -> str:
+        """The memory, for an agent that has none of it."""
+        self.on_touch, self.paths = {}, []
+        return self._deliver_all(*lead)
 
+    def update(self) -> str:
+        """For a resumed agent: nothing, unless the memory differs from what it was given."""
+        if self._hooks.resume_drops_start:
+            self.at_start = {}
+        elif not self._is_known:
+            return self.whole(_REPLACES)
+        gone = self._take_out_gone()
+        if len(gone) > _MOST_NAMED or not all(gone):
+            return self.whole(_REPLACES)
+        lead = [_NO_LONGER, *(f"- {line}" for line in gone)] if gone else []
+        if self._hooks.resume_drops_start:
+            return self._deliver_all(*lead)
 
-def load(state: AgentState) -> Briefing | None:
-    return state.load(Briefing, _BRIEFING)
+        notice = Item(Priority.ADVICE, self._raw_notice)
+        lead += [item.line for item in self.not_in([notice], self.at_start) if item.line]
+        self.at_start |= self._raw_records()
+        _, fitting = self._rest.fit(self._hooks.max_characters, self._hooks.max_tokens)
+        if new := self.not_in(fitting, self.at_start | self.on_touch):
+            return self._deliver(Selection(new), *lead, _NEW)
+        self.save()
+        return "\n".join(lead)
 
+    def for_subagent(self) -> str:
+        """The rules. Its facts come as it touches their files."""
+        request = self.state.request
+        rules = [item for item in self.memory.items if item.priority >= Priority.RULE]
+        if request.subagent:
+            return self._deliver(Selection(self.not_in(rules, self.at_start)))
+        text, _ = self._fitted(Selection(rules))
+        if request.subagent_prompt is None:
+            return text
+        if text in request.subagent_prompt:  # the other install has put them in
+            return ""
+        return f"{request.subagent_prompt}\n\n{text}"
 
-def save(state: AgentState, briefing: Briefing) -> bool:
-    return state.save(briefing, _BRIEFING)
+    @cached_property
+    def memory(self) -> Selection:
+        return select_from(self.state.project, Path(self.state.request.cwd))
 
-
-def is_repeated_start(state: AgentState) -> bool:
-    """Whether the other install, the user's or the project's, has just answered this start."""
-    request = state.request
-    if state.load(_LastStart, _START) == _LastStart(request.source, not request.is_users):
-        state.take(_START)
-        return True
-    state.save(_LastStart(request.source, request.is_users), _START)
-    return False
-
-
-def end_turn(state: AgentState) -> None:
-    """Whatever start comes after this is a new one."""
-    state.take(_START)
-
-
-def forget_touched(state: AgentState) -> None:
-    if briefing := load(state):
-        save(state, Briefing(briefing.at_start, raw_notice=briefing.raw_notice))
-
-
-def whole(state: AgentState) -> Message:
-    """The memory, for an agent that has none of it."""
-    return _whole(state, _Memory.read(state), Briefing(), lead=[])
-
-
-def update(state: AgentState) -> Message:
-    """For a resumed agent: nothing, unless the memory differs from what it was given."""
-    memory = _Memory.read(state)
-    briefing = load(state)
-    hooks = state.request.hooks
-    if not briefing:
-        return _whole(state, memory, Briefing(), [] if hooks.resume_drops_start else [_REPLACES])
-    if hooks.resume_drops_start:
-        briefing.at_start = {}
-    gone = _take_out_gone(state, memory, briefing)
-    if len(gone) > _MOST_NAMED:
-        return _whole(state, memory, Briefing(), [_REPLACES])
-    lead = [_NO_LONGER, *(f"- {shorten(line[2:], 120)}" for line in gone)] if gone else []
-    if hooks.resume_drops_start:
-        return _whole(state, memory, briefing, lead)
-
-    if memory.raw_notice != briefing.raw_notice:
-        lead.append(memory.raw_notice)
-    briefing.raw_notice = memory.raw_notice
-    briefing.at_start |= {key_of(item): item.line for item in memory.loaded_raw}
-    _, fitting = memory.selection.fit(hooks.max_characters, hooks.max_tokens)
-    new = [item for item in fitting if not briefing.has(item)]
-    if not new:
-        save(state, briefing)
-        return Message("\n".join(lead))
-    return _deliver(state, Selection(new, []), briefing, [*lead, _NEW])
-
-
-def for_subagent(state: AgentState) -> Message:
-    """The rules. Its facts come as it touches their files."""
-    request = state.request
-    briefing = (load(state) if request.subagent else None) or Briefing()
-    items = _select(state).items
-    rules = [item for item in items if item.priority >= Priority.RULE]
-    rules = [item for item in rules if not briefing.has(item)]
-    if not rules:
-        return Message()
-    if request.subagent:
-        return _deliver(state, Selection(rules, []), briefing, lead=[])
-    text, _ = _fitted(state, Selection(rules, []), lead=[])
-    if request.subagent_prompt is None:
-        return Message(text)
-    if text in request.subagent_prompt:  # the other install has put them in
-        return Message()
-    return Message(f"{request.subagent_prompt}\n\n{text}")
-
-
-class _Memory(NamedTuple):
-    selection: Selection  # without what the host loads by itself
-    loaded_raw: list[Item]
-    raw_notice: str
-
-    @classmethod
-    def read(cls, state: AgentState) -> "_Memory":
-        project = state.project
-        request = state.request
-        selection = _select(state)
-        files = {item.file for item in selection.items if item.file}
-        files |= {each.file for each in selection.withheld}
+    @cached_property
+    def _raw_files(self) -> list[str]:
+        """The files that the host loads by itself."""
+        project, request = self.state.project, self.state.request
+        files = {each.file for each in (*self.memory.items, *self.memory.withheld)} - {""}
         folder = project.name_of(Path(next(iter(request.roots), request.cwd)))  # where it started
-        raw = {name for name in files if raw_importers(project, request.host, name, folder)}
-        rest = selection.without_files(raw)
-        loaded = [item for item in selection.items if item.file in raw]
-        return cls(rest, loaded, "\n".join(_raw_notice(selection, name) for name in sorted(raw)))
+        return sorted(name for name in files if raw_importers(project, request.host, name, folder))
+
+    @property
+    def _rest(self) -> Selection:
+        return self.memory.without_files(self._raw_files)
+
+    @property
+    def _raw_notice(self) -> str:
+        return "\n".join(_raw_notice(self.memory, name) for name in self._raw_files)
+
+    def _raw_records(self) -> Records:
+        loaded = [item for item in self.memory.items if item.file in self._raw_files]
+        return self.records([*loaded, Item(Priority.ADVICE, self._raw_notice)])
+
+    def _take_out_gone(self) -> list[str]:
+        """Forget the lines that changed, and return those whose entries no longer hold."""
+        items = list(self.memory.items)
+        if self.paths:
+            items += touch.facts_for(self.state.project, self.paths).items
+        holding = {(_place(item), item.entry.id) for item in items if item.entry}
+        current = set(map(_hash, items))
+        gone = []
+        for given in (self.at_start, self.on_touch):
+            for key, (entry_id, start) in list(given.items()):
+                if key in current or not entry_id:
+                    continue
+                del given[key]
+                is_moved = given is self.at_start and self._is_archived(entry_id, start)
+                if (key.partition(" ")[0], entry_id) not in holding and not is_moved:
+                    gone.append(start)
+        return list(dict.fromkeys(gone))
+
+    def _is_archived(self, entry_id: str, start: str) -> bool:
+        project = self.state.project
+        longest_word = max(start.split()[:4], key=len, default="").encode()
+        for name in store_paths.files(project):
+            # Parsing all of a large store would take seconds.
+            if longest_word in (project.read(name) or b"") and project.load(name).has(entry_id):
+                return True
+        return False
+
+    def _deliver_all(self, *lead: str) -> str:
+        self.at_start = self._raw_records()
+        return self._deliver(self._rest, *lead, self._raw_notice)
+
+    def _deliver(self, selection: Selection, *lead: str) -> str:
+        can_tell_person = bool(self._hooks.message_key)
+        if not can_tell_person:
+            lead += (selection.for_person,)
+        text, kept = self._fitted(selection, *lead)
+        warning = _lost_rules_warning(selection, kept)
+        if warning and not can_tell_person:
+            text, kept = self._fitted(
+                selection, *lead, "Tell the user that some rules are missing."
+            )
+        self.at_start |= self.records(kept)
+        self.save()
+        self.for_person = "\n".join(filter(None, [warning, selection.for_person]))
+        return text
+
+    def _fitted(self, selection: Selection, *lead: str) -> tuple[str, list[Item]]:
+        before = "".join(f"{line}\n" for line in lead if line)
+        max_tokens = self._hooks.max_tokens
+        if max_tokens and before:
+            max_tokens -= tokens.count(before).tokens
+        rendered, kept = selection.fit(self._hooks.max_characters - len(before), max_tokens)
+        return before + rendered.text, kept
 
 
-def _select(state: AgentState) -> Selection:
-    project = state.project
-    return context.select_from(project, Path(state.request.cwd))
+def _hash(item: Item) -> str:
+    return f"{_place(item)} {_digest(item.line)}"
+
+
+def _place(item: Item) -> str:
+    """What a line stands under. A rule under another condition is another rule."""
+    return _digest(item.entry and (item.entry.group, [lead.id for lead in item.entry.leads]))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def _raw_notice(selection: Selection, name: str) -> str:
     """What `context` would have withheld or marked, in a file that the agent has whole."""
     lines = []
-    withheld = [each for each in selection.withheld if each.file == name]
-    for _, entry, reason in sorted(withheld, key=lambda each: each.reason != "unsafe"):
-        if reason != "proposed":
-            start = shorten(entry.text, _UNSAFE_WIDTH if reason == "unsafe" else _QUOTED_WIDTH)
+    has_proposals = False
+    for file, entry, reason in sorted(selection.withheld, key=lambda one: one.reason != "unsafe"):
+        if file == name and reason == "proposed":
+            has_proposals = True
+        elif file == name:
+            start = shorten(entry.text, _QUOTED_WIDTH if reason == "overdue" else _UNSAFE_WIDTH)
             lines.append(f'- Disregard line {entry.line} ({reason}): "{start}"')
     for item in selection.items:
         if item.file == name and item.priority is Priority.DOUBTED_FACT and item.entry:
@@ -170,69 +210,10 @@ def _raw_notice(selection: Selection, name: str) -> str:
             lines.append(f'- Check line {item.entry.line} first (its source changed): "{start}"')
     if more := lines[_MOST_NAMED:]:
         lines[_MOST_NAMED:] = [f"- and {len(more)} more; `memfile context` has what holds"]
-    if any(each.reason == "proposed" for each in withheld):
+    if has_proposals:
         lines.append("- Disregard everything under PROPOSED: nobody has approved it")
     lead = f"You have {safe(name)} through your instructions, so it is not repeated here."
     return "\n".join([lead, *lines])
-
-
-def _take_out_gone(state: AgentState, memory: _Memory, briefing: Briefing) -> list[str]:
-    """Take what no longer holds out of `briefing`, and return those lines."""
-    holding = {key_of(item) for item in (*memory.selection.items, *memory.loaded_raw)}
-    touched = touch.facts_for(state.project, briefing.paths) if briefing.paths else None
-    holding.update(map(key_of, touched.items if touched else []))
-    gone = []
-    for given in (briefing.at_start, briefing.on_touch):
-        for key in [key for key in given if key not in holding]:
-            line = given.pop(key)
-            is_advice = key == line
-            is_moved = given is briefing.at_start and _is_archived(state.project, key, line)
-            if not (is_advice or is_moved):
-                gone.append(line)
-    return list(dict.fromkeys(gone))
-
-
-def _is_archived(project: Project, key: str, line: str) -> bool:
-    longest_word = max(line.split()[:5], key=len).encode()
-    for name in store_paths.files(project):
-        # Parsing all of a large store would take seconds.
-        may_hold = longest_word in (project.read(name) or b"")
-        if may_hold and any(fact.id == key for fact in project.load(name).facts):
-            return True
-    return False
-
-
-def _whole(state: AgentState, memory: _Memory, briefing: Briefing, lead: list[str]) -> Message:
-    briefing.raw_notice = memory.raw_notice
-    briefing.at_start = {key_of(item): item.line for item in memory.loaded_raw}
-    return _deliver(state, memory.selection, briefing, [*lead, memory.raw_notice])
-
-
-def _deliver(
-    state: AgentState, selection: Selection, briefing: Briefing, lead: list[str]
-) -> Message:
-    can_tell_person = bool(state.request.hooks.message_key)
-    if not can_tell_person:
-        lead = [*lead, selection.for_person]
-    text, kept = _fitted(state, selection, lead)
-    warning = _lost_rules_warning(selection, kept)
-    if warning and not can_tell_person:
-        text, kept = _fitted(
-            state, selection, [*lead, "Tell the user that some rules are missing."]
-        )
-    briefing.at_start |= {key_of(item): item.line for item in kept}
-    save(state, briefing)
-    return Message(text, "\n".join(filter(None, [warning, selection.for_person])))
-
-
-def _fitted(state: AgentState, selection: Selection, lead: list[str]) -> tuple[str, list[Item]]:
-    hooks = state.request.hooks
-    before = "".join(f"{line}\n" for line in lead if line)
-    max_tokens = hooks.max_tokens
-    if max_tokens and before:
-        max_tokens -= tokens.count(before).tokens
-    rendered, kept = selection.fit(hooks.max_characters - len(before), max_tokens)
-    return before + rendered.text, kept
 
 
 def _lost_rules_warning(selection: Selection, kept: list[Item]) -> str:

@@ -1,22 +1,27 @@
 """Holding an agent to the change policy: before each edit, and again when its turn ends."""
 
+import json
+import os
+from contextlib import suppress
 from pathlib import Path
 
-from memfile.chain import personal
+from memfile.context import agent_edits
+from memfile.context.agent_edits import AgentEdits
 from memfile.display import safe
-from memfile.hosts import own_memory
+from memfile.errors import MemfileError
+from memfile.hosts import own_memory, table
 from memfile.hosts.record import Hooks
-from memfile.hosts.table import HOSTS
-from memfile.integrations.hooks import apply_edit, prefilter
-from memfile.integrations.hooks.flags import REMINDER
-from memfile.integrations.hooks.payload import Request
-from memfile.integrations.hooks.state import AgentState, has_memory, project_at
-from memfile.integrations.hooks.turn import Turn, guarded_names
+from memfile.integrations.hooks import apply_edit, flags, prefilter
+from memfile.integrations.hooks.snapshot import Snapshot
+from memfile.integrations.hooks.state import AgentState, project_at
 from memfile.lint import direct_edit
-from memfile.project import Project, protection, settings
+from memfile.project import Project, agent_files, host_memory, settings, settings_files
 from memfile.system import disk
+from memfile.system.cited_files import stamp_of
 
-_TURN = "turn"
+TURN = "snapshots"  # the guarded files as the turn began
+_UNDO = "undo"  # the versions that the agent was asked to restore
+_SENT_BACK = "sent-back"  # the last stop was answered with more work
 _MOST_OBJECTIONS = 10
 
 _DENIED = "memfile stopped this edit."
@@ -29,15 +34,16 @@ _NO_MATCH = (
     "Read the file again and copy the text exactly."
 )
 
+Snapshots = dict[str, Snapshot]
+
 
 def before_edit(state: AgentState) -> str:
     """Why the tool call is denied; empty if it is not."""
-    turn = state.load(Turn, _TURN) or Turn()
-    outcomes, unmatched = _outcomes(state.request)
+    outcomes, unmatched = apply_edit.outcomes(state.request)
     objections = []
     for path, new in outcomes.items():
         owner, name = _guarded_as(state.project, Path(path))
-        if not name or turn.restores(owner, name, new):
+        if not name or _restores(state, owner, name, new):
             continue
         old = disk.read_bytes(Path(path))
         if path in unmatched and direct_edit.objections(owner, name, old, None):
@@ -48,32 +54,140 @@ def before_edit(state: AgentState) -> str:
     return _listed(_DENIED, objections)
 
 
-def _outcomes(request: Request) -> tuple[dict[str, bytes | None], set[str]]:
-    """Each file after the call, and the files for which that is only a stand-in."""
-    outcomes: dict[str, bytes | None] = {}
-    unmatched = set()
-    for edit in request.edits:
-        if not prefilter.may_be_guarded(edit.path, request.cwd):
+def begin_turn(state: AgentState) -> None:
+    """Note what the files hold, a person's edits included."""
+    project = state.project
+    if not state.is_writable:
+        return
+    snapshots = {}
+    for name in _watched_names(project):
+        # A rule must be served again if the agent removes it, and settings must be read again.
+        keep_lines = project.is_loaded(name) or name in settings.FILES
+        snapshots[name] = Snapshot.take(project, name, keep_lines)
+    state.save(TURN, list(snapshots.values()))
+    edits = AgentEdits.load(project)
+    edits.begin_turn(project, project.loaded_files())
+    _watch(state, edits)
+
+    indirect = list(map(str, _host_folders(project)))
+    for name in snapshots:
+        if (project.root / name).is_symlink():
+            indirect.append(project.tree.follow(name) or name)
+        elif not project.is_store(name) and not prefilter.has_guarded_name(name):
+            indirect.append(name)
+    indirect += filter(None, agent_files.links(project).values())
+    state.write(project.root / prefilter.LINKS, "\n".join(indirect))
+    state.delete_idle()
+
+
+def note_changes(state: AgentState) -> AgentEdits:
+    """Record what the agent has done to rules and settings, so that it takes no effect."""
+    project = state.project
+    edits = AgentEdits.load(project)
+    if edits.began and state.is_writable:
+        snapshots = _load(state, TURN)
+        edits.note_changes(
+            project, project.loaded_files(), lambda name: _as_begun(project, snapshots, name)
+        )
+        _watch(state, edits)
+    return edits
+
+
+def at_stop(state: AgentState) -> str:
+    """Why the agent is sent back; empty if it is not."""
+    request = state.request
+    snapshots = _load(state, TURN)
+    if not snapshots:  # changes cannot be attributed
+        return ""
+    began = note_changes(state).began
+    may_speak = not (state.take(_SENT_BACK) or request.was_sent_back or request.was_cut_short)
+    faults = _faults(state, snapshots, began) if may_speak else {}
+    if may_speak or request.was_sent_back:  # otherwise this may be the same stop, heard twice
+        state.save(_UNDO, [snapshots.get(name, Snapshot(name, None, [])) for name in faults])
+    begin_turn(state)
+    if not (faults and state.save(_SENT_BACK)):  # unrecorded, it would be said again and again
+        return ""
+    return _listed(_CHANGED, [line for lines in faults.values() for line in lines])
+
+
+def _faults(state: AgentState, snapshots: Snapshots, began: int) -> dict[str, list[str]]:
+    """By file, the objections to what has changed during this turn."""
+    project = state.project
+    repo = project.repo
+    if repo and repo.operation:  # the files hold other people's commits
+        return {}
+    judge = project
+    with suppress(MemfileError):
+        earlier = settings.load(lambda name: _as_begun(project, snapshots, name))
+        judge = project.at(project.tree, earlier)
+    head = next(iter(snapshots.values())).head
+    found = {}
+    for name in dict.fromkeys([*snapshots, *_watched_names(judge)]):
+        new = project.read(name)
+        if name in snapshots and snapshots[name].matches(new):
             continue
-        origin = edit.moved_from or edit.path
-        # A patch may come back to a file.
-        old = outcomes[origin] if origin in outcomes else disk.read_bytes(Path(origin))
-        try:
-            outcomes[edit.path] = apply_edit.outcome(edit, old)
-        except apply_edit.NoMatchError:
-            outcomes[edit.path] = apply_edit.with_new_text_appended(edit, old)
-            unmatched.add(edit.path)
-    return outcomes, unmatched
+        objections = direct_edit.objections(judge, name, _as_begun(project, snapshots, name), new)
+        target = project.tree.follow(name)
+        has_moved = repo and repo.head != head
+        if objections and repo and repo.head and has_moved and target:
+            if not agent_edits.commits_since(project, head, began, [target]):
+                pulled = direct_edit.objections(judge, name, repo.file(repo.head, target), new)
+                objections = [objection for objection in objections if objection in pulled]
+        if objections and not _restores(state, judge, name, new):
+            found[name] = objections
+    return found
+
+
+def _load(state: AgentState, ending: str) -> Snapshots:
+    return {fields[0]: Snapshot(*fields) for fields in state.load(ending) or ()}
+
+
+def _as_begun(project: Project, snapshots: Snapshots, name: str) -> bytes | None:
+    return snapshots[name].content(project, project.read(name)) if name in snapshots else None
+
+
+def _restores(state: AgentState, project: Project, name: str, new: bytes | None) -> bool:
+    """Whether `new` is acceptable as the version that the agent was asked to go back to."""
+    wanted = _load(state, _UNDO).get(name)
+    if wanted is None:
+        return False
+    return not direct_edit.objections(project, name, wanted.content(project, new), new)
+
+
+def _watch(state: AgentState, edits: AgentEdits) -> None:
+    stamps = {name: stamp_of(state.root, name) for name in (*settings.FILES, *edits.names)}
+    state.write(state.project.root / flags.WATCHED, json.dumps(stamps))
+
+
+def guarded_names(project: Project) -> list[str]:
+    return list(dict.fromkeys([*settings_files.names_in(project), *agent_files.find(project)]))
+
+
+def _watched_names(project: Project) -> list[str]:
+    """The guarded files, with the hosts' own memory and the user's files for all projects."""
+    names = [name for name in guarded_names(project) if direct_edit.is_guarded(project, name)]
+    names += host_memory.host_memory(project)
+    for host in table.HOSTS.values():
+        names += [project.name_of(Path(host.user_path(name))) for name in host.user_files]
+    return names
 
 
 def _guarded_as(project: Project, path: Path) -> tuple[Project, str | None]:
     """The file's project, which may be another worktree, and its name there if it is guarded."""
-    if protection.is_markdown(path.name) and _is_hosts_own(project, path):
+    if table.is_markdown(path.name) and _is_hosts_own(project, path):
         return project, project.name_of(path)
     own = project_at(path)
     if own.repo and not project.is_store(project.name_of(path)):
         project = own
-    return project, _guarded_name(project, path)
+    name = project.name_of(path)
+    if direct_edit.is_guarded(project, name):
+        # Outside the project, a MEMORY.md is some other tool's.
+        return project, name if project.is_store(name) or not project.is_outside(name) else None
+    for name in guarded_names(project):
+        with suppress(OSError):
+            if os.path.samefile(path, project.root / name):  # noqa: PTH121
+                return project, name if direct_edit.is_guarded(project, name) else None
+    return project, None
 
 
 def _is_hosts_own(project: Project, path: Path) -> bool:
@@ -84,65 +198,8 @@ def _is_hosts_own(project: Project, path: Path) -> bool:
 
 def _host_folders(project: Project) -> list[Path]:
     """Where the hosts keep their own memory of the project. Their settings may have moved it."""
-    folders = (personal.memory_folder(project, host) for host in HOSTS.values())
-    return [folder for folder in folders if folder]
-
-
-def _guarded_name(project: Project, path: Path) -> str | None:
-    """The name that the settings know the file by: its own, or that of a link to it."""
-    name = project.name_of(path)
-    if direct_edit.is_guarded(project, name):
-        # Outside the project, a MEMORY.md is some other tool's.
-        return name if project.is_store(name) or not project.is_outside(name) else None
-    if not path.exists():
-        return None
-    for name in guarded_names(project):
-        if (project.root / name).exists() and path.samefile(project.root / name):
-            return name
-    return None
-
-
-def has_files_to_watch(state: AgentState) -> bool:
-    """For a project with no memory file: whether it has instruction files, or had them."""
-    if state.load(Turn, _TURN):
-        return True
-    project = state.project
-    return any(name != settings.PYPROJECT and project.read(name) for name in guarded_names(project))
-
-
-def begin_turn(state: AgentState) -> None:
-    """Note what the files hold, a person's edits included."""
-    project = state.project
-    turn = state.load(Turn, _TURN)
-    if turn and state.request.source == "compact":  # which happens in the middle of a turn
-        return
-    notes = project.notes()
-    if (not turn or set(notes) - set(turn.notes)) and has_memory(project):
-        state.put(REMINDER)
-    turn = turn or Turn()
-    turn.notes = notes
-    turn.begin(project)
-    state.save(turn, _TURN)
-    indirect = [*turn.indirect_names(project), *map(str, _host_folders(project))]
-    state.write(project.root / prefilter.LINKS, "\n".join(indirect))
-    state.delete_idle()
-
-
-def at_stop(state: AgentState) -> str:
-    """Why the agent is sent back; empty if it is not."""
-    request = state.request
-    turn = state.load(Turn, _TURN)
-    if not turn:  # with no snapshot, changes cannot be attributed
-        return ""
-    may_speak = not (request.was_sent_back or turn.sent_back or request.was_cut_short)
-    faults = turn.faults(state.project) if may_speak else {}
-    if may_speak or request.was_sent_back:  # otherwise this may be the same stop, heard twice
-        turn.undo = {name: turn.snapshot.get(name, "") for name in faults}
-    turn.sent_back = bool(faults)
-    turn.begin(state.project)
-    if not state.save(turn, _TURN):  # unrecorded, it would be said again and again
-        return ""
-    return _listed(_CHANGED, [line for lines in faults.values() for line in lines])
+    folders = (host_memory.memory_folder(project, host) for host in table.HOSTS.values())
+    return list(filter(None, folders))
 
 
 def _listed(lead: str, objections: list[str]) -> str:

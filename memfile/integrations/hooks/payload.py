@@ -81,19 +81,17 @@ class Request:
         folder = _text(self._arguments, "workdir", "working_directory", "dir_path") or ""
         return paths_in(_text(self._arguments, "command", "cmd") or "", _absolute(folder, self.cwd))
 
+    def edits_of_long_files(self) -> list[str]:
+        """The edited files that are of a kind which hosts cut short."""
+        paths = (edit.path for edit in self.edits)
+        return [path for path in paths if table.is_often_cut(path.replace(os.sep, "/"))]
+
     def reply(self, text: str) -> Fields | None:
         """`text` in the shape that the host wants at this moment."""
         if text and self.subagent_prompt is not None:
             return shapes.with_prompt(self._arguments, text)
         event = self.hooks.events.get(self.moment)
         return event.reply(text) if text and event and event.reply else None
-
-
-def read(data: bytes, host: str, event: str = "", is_users: bool = False) -> Request:
-    fields = json.loads(data)
-    if not isinstance(fields, dict):
-        raise ValueError("the input is not a JSON object")
-    return Request(fields, host, event, is_users)
 
 
 def _roots(fields: Fields) -> list[str]:

@@ -3,12 +3,14 @@
 from memfile.context import citation_index, touch
 from memfile.context.items import Selection, is_within
 from memfile.display import plural
-from memfile.integrations.hooks import briefing, copies
-from memfile.integrations.hooks.briefing import Briefing, key_of
-from memfile.integrations.hooks.copies import BEFORE, SEEN, TouchedFile
-from memfile.integrations.hooks.payload import Request
-from memfile.integrations.hooks.state import AgentState, session_project
-from memfile.project import Project
+from memfile.integrations.hooks import flags
+from memfile.integrations.hooks.briefing import Briefing
+from memfile.integrations.hooks.snapshot import Snapshot
+from memfile.integrations.hooks.state import AgentState
+from memfile.system.cited_files import stamp_of
+
+_SNAPSHOTS = "cited"  # the cited files as the agent last saw them, or was about to edit them
+_MOST_BYTES = 2**21
 
 # Together, and with the reminder, these stay below the smallest limit of any host.
 _FACT_TOKENS = 800
@@ -17,62 +19,81 @@ _CHANGE_TOKENS = 1_200
 _CHANGE_CHARACTERS = 4_800
 
 
-def facts_on_touch(request: Request) -> str:
-    project = session_project(request)
-    if not project.memory_files():
+def before_edit(state: AgentState) -> None:
+    _take_snapshots(state, _unseen(state))
+
+
+def after_tool(state: AgentState) -> str:
+    names = _unseen(state)
+    if not (names and state.is_writable):  # unrecorded, the facts would come with every call
         return ""
-    state = AgentState(project, request)
-    with state.locked():
-        citation_index.refresh(project)
-        files = copies.cited_in(str(project.root), request)
-        files = [file for file in files if not file.is_as_seen()]
-        given = briefing.load(state) or Briefing()
-        changes = _changes(project, files, given)
-        facts = _new_facts(project, [file.name for file in files if file.exists()], given)
-        if not briefing.save(state, given):
-            return ""  # unrecorded, they would come with every call
-        for file in files:
-            file.keep(SEEN, file.content())
-            file.keep(BEFORE, None)
-    return "\n\n".join(filter(None, [changes, facts]))
+    briefing = Briefing(state)
+    texts = [_changes(briefing, names), _new_facts(briefing, names)]
+    briefing.save()
+    _take_snapshots(state, names)
+    stamps = {name: stamp_of(state.root, name) for name in names}
+    state.save(flags.SEEN, (state.load(flags.SEEN) or {}) | stamps)
+    return "\n\n".join(filter(None, texts))
 
 
-def _changes(project: Project, files: list[TouchedFile], given: Briefing) -> str:
+def forget_files(state: AgentState) -> None:
+    """Forget how the agent last saw the cited files."""
+    state.take(flags.SEEN)
+    state.take(_SNAPSHOTS)
+
+
+def _unseen(state: AgentState) -> list[str]:
+    citation_index.refresh(state.project)
+    return flags.unseen_files(state.root, state.request)
+
+
+def _take_snapshots(state: AgentState, names: list[str]) -> None:
+    if not names:
+        return
+    project = state.project
+    snapshots = state.load(_SNAPSHOTS) or {}
+    for name in touch.cited_among(project, names):
+        snapshots.pop(name, None)
+        if len(project.read(name) or b"") <= _MOST_BYTES:
+            snapshots[name] = Snapshot.take(project, name, keep_lines=True)
+    state.save(_SNAPSHOTS, snapshots)
+
+
+def _changes(briefing: Briefing, names: list[str]) -> str:
     """What the call did to the evidence of facts."""
+    project = briefing.state.project
     affected = []
-    for file in files:
-        old = file.copy(BEFORE) or file.copy(SEEN)  # a shell command gives no notice
-        new = file.content()
-        is_too_large = new is None and file.exists()
-        if old is not None and old != new and not is_too_large:
-            affected += touch.after_edit(project, file.name, old, new)
+    for name, fields in (briefing.state.load(_SNAPSHOTS) or {}).items():
+        if name in names:
+            new = project.read(name)
+            old = Snapshot(*fields).content(project, new, exact=True)
+            if old not in (None, new):
+                affected += touch.after_edit(project, name, old or b"", new)
 
     told: list[str] = []
     for item, text in affected:
-        if not is_within("\n\n".join([*told, text]), _CHANGE_CHARACTERS, _CHANGE_TOKENS):
-            continue
-        told.append(text)
-        given.on_touch[key_of(item)] = item.line
+        if is_within("\n\n".join([*told, text]), _CHANGE_CHARACTERS, _CHANGE_TOKENS):
+            told.append(text)
+            briefing.on_touch |= briefing.records([item])
     if untold := len(affected) - len(told):
         told.append(f"The evidence for {plural(untold, 'more fact')} changed: run `memfile lint`.")
     return "\n\n".join(told)
 
 
-def _new_facts(project: Project, names: list[str], given: Briefing) -> str:
+def _new_facts(briefing: Briefing, names: list[str]) -> str:
+    project = briefing.state.project
+    names = [name for name in names if (project.root / name).is_file()]
     if not names:
         return ""
-    is_first_touch = not set(names) <= set(given.paths)
-    given.paths = list(dict.fromkeys([*given.paths, *names]))
-    items = touch.facts_for(project, names).items
+    is_first_touch = not set(names) <= set(briefing.paths)
+    briefing.paths = list(dict.fromkeys([*briefing.paths, *names]))
     # The cap counts what earlier calls brought, or each edit would bring the next batch.
-    items = [item for item in items if given.at_start.get(key_of(item)) != item.line]
+    items = briefing.not_in(touch.facts_for(project, names).items, briefing.at_start)
     _, fitting = Selection(items).fit(_FACT_CHARACTERS, _FACT_TOKENS)
-    new = [item for item in fitting if not given.has(item)]
-    if not new:
-        return ""
-    given.on_touch |= {key_of(item): item.line for item in new}
+    new = briefing.not_in(fitting, briefing.on_touch)
+    briefing.on_touch |= briefing.records(new)
     text = Selection(new).fit()[0].text.rstrip()
-    left_out = [item for item in items if item not in fitting and not given.has(item)]
-    if left_out and is_first_touch:
+    left_out = briefing.not_in(items, briefing.on_touch)
+    if new and left_out and is_first_touch:
         text += f"\n`memfile context --for PATH` has {plural(len(left_out), 'more fact')}."
     return text
