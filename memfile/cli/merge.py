@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from memfile.errors import MemfileError
-from memfile.git.text import merge_lines
+from memfile.git.blobs import merge_lines
 from memfile.integrations.merge_driver import merge
 from memfile.system import disk
 

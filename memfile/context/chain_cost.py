@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from memfile import tokens
-from memfile.chain.model import Chain
 from memfile.context import selection as context
 from memfile.errors import MemfileError
 from memfile.project import Project
+from memfile.project.chain import Chain
 from memfile.tokens import Count
 
 

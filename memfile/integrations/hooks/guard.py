@@ -128,14 +128,19 @@ def _faults(state: AgentState, snapshots: Snapshots, began: int) -> dict[str, li
             continue
         objections = direct_edit.objections(judge, name, _as_begun(project, snapshots, name), new)
         target = project.tree.follow(name)
-        has_moved = repo and repo.head != head
-        if objections and repo and repo.head and has_moved and target:
-            if not agent_edits.commits_since(project, head, began, [target]):
-                pulled = direct_edit.objections(judge, name, repo.file(repo.head, target), new)
-                objections = [objection for objection in objections if objection in pulled]
+        is_pulled = objections and target and _is_pulled(project, head, began, target)
+        if is_pulled and repo and repo.head and target:
+            remaining = direct_edit.objections(judge, name, repo.file(repo.head, target), new)
+            objections = [objection for objection in objections if objection in remaining]
         if objections and not _restores(state, judge, name, new):
             found[name] = objections
     return found
+
+
+def _is_pulled(project: Project, head: str | None, began: int, name: str) -> bool:
+    """Whether a pull, a merge or a switch of branches brought the version that HEAD has."""
+    has_moved = project.repo is not None and project.repo.head != head
+    return has_moved and not agent_edits.commits_since(project, head, began, [name])
 
 
 def _load(state: AgentState, ending: str) -> Snapshots:
@@ -166,7 +171,7 @@ def guarded_names(project: Project) -> list[str]:
 def _watched_names(project: Project) -> list[str]:
     """The guarded files, with the hosts' own memory and the user's files for all projects."""
     names = [name for name in guarded_names(project) if direct_edit.is_guarded(project, name)]
-    names += host_memory.host_memory(project)
+    names += host_memory.files(project)
     for host in table.HOSTS.values():
         names += [project.name_of(Path(host.user_path(name))) for name in host.user_files]
     return names

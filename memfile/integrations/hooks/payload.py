@@ -7,7 +7,7 @@ import json
 import os
 import re
 
-from memfile.hosts import shapes, table
+from memfile.hosts import record, table
 from memfile.hosts.record import AFTER_TOOL, BEFORE_TOOL, SUBAGENT
 
 _MOMENTS = {
@@ -89,7 +89,7 @@ class Request:
     def reply(self, text: str) -> Fields | None:
         """`text` in the shape that the host wants at this moment."""
         if text and self.subagent_prompt is not None:
-            return shapes.with_prompt(self._arguments, text)
+            return record.with_prompt(self._arguments, text)
         event = self.hooks.events.get(self.moment)
         return event.reply(text) if text and event and event.reply else None
 

@@ -14,7 +14,7 @@ from memfile.integrations.hooks.flags import MEMORY, REMINDER, UPDATE
 from memfile.integrations.hooks.payload import Fields, Request
 from memfile.integrations.hooks.state import AgentState
 from memfile.lint import engine
-from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.lint.checked_file import CheckedFile
 from memfile.project import Project, settings
 
 _INDEX_SECONDS = 10  # a host gives up on a hook after 30, and the memory would be lost
@@ -125,7 +125,7 @@ def _too_long(state: AgentState) -> dict[str, str]:
     for path in state.request.edits_of_long_files():
         name = project.name_of(Path(path))
         if document := project.document(name):
-            file = CheckedFile(LintRun(project), document)
+            file = CheckedFile.alone(project, document)
             for found in engine.check(file, [engine.RULES["over-host-limit"]]):
                 notices[name] = safe(f"memfile: {name}:{found.line}: {found.message} {found.hint}")
     return notices

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memfile.document import Document, Entry, Kind, Section, parse, parse_bytes
 from memfile.errors import MemfileError
-from memfile.git.text import merge_lines
+from memfile.git.blobs import merge_lines
 from memfile.integrations.merge_driver.assembly import assemble
 from memfile.integrations.merge_driver.fates import Fate, changed, settle_all
 from memfile.integrations.merge_driver.split_version import SECTIONS, SplitVersion
