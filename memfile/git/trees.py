@@ -304,7 +304,10 @@ class WorkingTree(Tree):
             return None
         if self._has_no_link(name):
             return name
-        real = os.path.realpath(self._prefix + name)
+        try:
+            real = os.path.realpath(self._prefix + name)
+        except OSError:  # a device on Windows, such as `con`; reading will tell
+            return name
         inside = self._name_of(real)
         return inside if real.startswith(self._prefix) and stays_inside(inside) else None
 

@@ -17,8 +17,8 @@ from memfile.system import link_stubs
 MAX_BYTES = 8 * 2**20
 PRIVATE = 0o600
 
-# The last two: no file can have such a name, as on Windows one with `*` or `?`.
-_NO_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, errno.EINVAL)
+# The last three say that no file can have the name: on Windows, `a*.md` or the device `con`.
+_NO_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, errno.EINVAL, errno.EBADF)
 _BOMS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
