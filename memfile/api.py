@@ -1,27 +1,26 @@
 """The Python API: the gate, lint and context that the command line uses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TypeVar
 
 from memfile.context import search
 from memfile.context.items import Context
 from memfile.context.search import Match
 from memfile.context.selection import select_memory
+from memfile.display import mask
 from memfile.document import Section
-from memfile.edit import gate
 from memfile.edit.add import Request, add_fact
 from memfile.edit.confirm import confirm_fact
 from memfile.edit.create import DEFAULT_BUDGET, create_file, new_memory
 from memfile.edit.forget import forget_entries
-from memfile.edit.gate import Candidate, Outcome, Session
+from memfile.edit.gate import Answer, Candidate, Nearest, Session
 from memfile.edit.propose import propose_rule
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError, RefusedError, require_all_read
-from memfile.lint import run
-from memfile.lint.finding import Finding, Skipped
-from memfile.lint.run import FileReport, lint_files
+from memfile.lint.finding import Finding
+from memfile.lint.run import FileReport, LintReport, lint_files
 from memfile.project import DEFAULT_NAME, Project
 
 __all__ = [
@@ -36,34 +35,7 @@ __all__ = [
     "RefusedError",
 ]
 
-WithPath = TypeVar("WithPath", Candidate, FileReport, Finding)
-
-
-# Programs may unpack these two, so they keep their length while memfile's own records grow.
-class Answer(NamedTuple):
-    outcome: Outcome
-    id: str | None
-    rule: str | None
-    message: str
-    candidates: Sequence[Candidate] = ()
-    path: str | None = None
-    details: Sequence[str] = ()
-
-    @property
-    def ok(self) -> bool:
-        return gate.Answer(*self).ok
-
-    def as_json(self) -> dict[str, Any]:
-        return gate.Answer(*self).as_json()
-
-
-class LintReport(NamedTuple):
-    files: list[FileReport]
-    findings: list[Finding]
-    skipped: list[Skipped]
-
-    def failed(self, strict: bool = False) -> bool:
-        return run.LintReport(*self).failed(strict)
+WithPath = TypeVar("WithPath", Candidate, FileReport, Finding, Nearest)
 
 
 class Memory:
@@ -138,7 +110,7 @@ class Memory:
         report = lint_files(project, names)
         require_all_read(report.unreadable)
         files, findings = _from_home(project, report.files), _from_home(project, report.findings)
-        return LintReport(files, findings, report.skipped)
+        return report._replace(files=files, findings=findings)
 
     def context(self, *, max_chars: int | None = None, max_tokens: int | None = None) -> Context:
         """What an agent should load from the memory file."""
@@ -170,9 +142,11 @@ def _from_home(project: Project, records: Iterable[WithPath]) -> list[WithPath]:
     return [record._replace(path=record.path.removeprefix(project.home)) for record in records]
 
 
-def _seen_from_home(project: Project, answer: gate.Answer) -> Answer:
-    path = answer.path and answer.path.removeprefix(project.home)
-    candidates = _from_home(project, answer.candidates)
-    return Answer(
-        answer.outcome, answer.id, answer.rule, answer.message, candidates, path, answer.details
+def _seen_from_home(project: Project, answer: Answer) -> Answer:
+    candidates = [one._replace(text=mask(one.text)) for one in answer.candidates]
+    return answer._replace(
+        message=mask(answer.message),
+        path=answer.path and answer.path.removeprefix(project.home),
+        candidates=_from_home(project, candidates),
+        nearest=_from_home(project, answer.nearest),
     )

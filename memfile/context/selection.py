@@ -66,7 +66,7 @@ def select_memory(
     gone = [name for name in names if name not in served and not _is_memory(project, name)]
     removed = serving.removed_from([*served, *gone])
 
-    items = _memory_items(serving, files, removed)
+    items = memory_items(serving, files, removed)
     for document in open_notes.open_notes(project, memory):
         if document is memory or document.name != memory.name:
             items += _note_items(files[-1] if document is memory else serving.open(document))
@@ -89,7 +89,7 @@ def _without_a_file(serving: ServingFilter, names: list[str], error: Exception) 
         raise error
     if project.tree.has(removed[0].path):
         serving.unread.append(unread.whole_file(removed[0].path, error))
-    items = _memory_items(serving, [], removed) + _advice(project, nesting.memory_files(project))
+    items = memory_items(serving, [], removed) + _advice(project, nesting.memory_files(project))
     return Selection.of(serving, items, _for_person(serving, [], removed))
 
 
@@ -136,7 +136,7 @@ def _inherited(serving: ServingFilter, name: str) -> Iterator[ServedFile]:
             serving.unread.append(unread.whole_file(other, error))
 
 
-def _memory_items(
+def memory_items(
     serving: ServingFilter, files: list[ServedFile], removed: list[Statement]
 ) -> list[Item]:
     """File by file, from the root down. A line that two of them have is given once."""

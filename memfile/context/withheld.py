@@ -66,7 +66,7 @@ class ServedFile:
     def __init__(
         self, serving: ServingFilter, document: Document, focus: Sequence[Entry] | None = None
     ) -> None:
-        self._serving = serving
+        self.serving = serving
         self.document = document
         self.checked = CheckedFile(serving.run, document, focus=focus)
 
@@ -81,14 +81,14 @@ class ServedFile:
         """Those of `entries` that an agent may have. The others are counted as withheld."""
         for entry in entries:
             if reason := self.reason_to_withhold(entry):
-                self._serving.withheld.append(Withheld(self.document.name, entry, reason))
+                self.serving.withheld.append(Withheld(self.document.name, entry, reason))
             elif entry.text:
                 yield entry
 
     def reason_to_withhold(self, entry: Entry) -> str | None:
         reason = reason_to_withhold(self.checked, entry, self.unsafe)
         for shown in (entry, *entry.leads):
-            if not reason and not self._serving.is_approved(self.document.name, shown):
+            if not reason and not self.serving.is_approved(self.document.name, shown):
                 reason = "unreviewed"
         return reason
 

@@ -27,7 +27,8 @@ _PHRASES = (
     r"for brevity|unverändert|wie (?:zuvor|bisher|gehabt)|inchangé|sin cambios|permanece igual"
     r"|inalterad|sem altera|invariat|ongewijzigd|oförändra|bez zmian|değişmedi"
     r"|không (?:thay )?đổi"
-    r"|без (?:изменений|змін)|[不未][变變]|省略|以下(?:略|同)|変更(?:なし|はありません)|생략|변경 없"
+    r"|без (?:изменений|змін)|[不未][变變]|省略|以下(?:略|同)|変更(?:なし|はありません)"
+    r"|생략|변경 없"
 )
 # A note that says where the text went, or that it was meant to go, hides no loss.
 _DELIBERATE = (

@@ -10,8 +10,8 @@ from memfile.display import mask
 from memfile.edit import locked_write
 from memfile.errors import MemfileError, RefusedError
 from memfile.integrations import extras
-from memfile.integrations.memory_folder import records
-from memfile.integrations.memory_folder.folder import Folder
+from memfile.integrations.memory_folder import Folder
+from memfile.integrations.memory_text import Text
 from memfile.system.disk import Encoding
 
 with extras.needed("anthropic"):
@@ -89,11 +89,11 @@ class MemoryTool(BetaAbstractMemoryTool):
             path = _existing(folder, command.path)
             if path.is_dir():
                 return _listing(folder, path)
-            lines = folder.read(path).lines
-            rows = _numbered(lines, *_line_range(command.view_range, len(lines)))
+            text = Text(folder.project, folder.document(path))
+            rows = _numbered(text.lines, *_line_range(command.view_range, len(text.lines)))
             folder.note_use(used=[path])
             title = f"Here's the content of {command.path} with line numbers:"
-            return _page(title, rows, "`view_range` shows them")
+            return _page(title, rows, "`view_range` shows them") + text.removed_rules()
 
     def create(self, command: Create) -> str:
         with self._logged("create", path=command.path) as folder:
@@ -106,7 +106,7 @@ class MemoryTool(BetaAbstractMemoryTool):
     def str_replace(self, command: StrReplace) -> str:
         with self._logged("str_replace", path=command.path) as folder:
             path = _existing(folder, command.path)
-            old = folder.read(path)
+            old = Text(folder.project, folder.document(path))
             spans = old.occurrences(command.old_str) if command.old_str else []
             if not spans:
                 raise MemfileError(
@@ -129,7 +129,7 @@ class MemoryTool(BetaAbstractMemoryTool):
     def insert(self, command: Insert) -> str:
         with self._logged("insert", path=command.path) as folder:
             path = _existing(folder, command.path)
-            old = folder.read(path)
+            old = Text(folder.project, folder.document(path))
             if not 0 <= command.insert_line <= len(old.lines):
                 raise MemfileError(
                     f"Invalid `insert_line` parameter: {command.insert_line}. It should be "
@@ -169,12 +169,12 @@ class MemoryTool(BetaAbstractMemoryTool):
             try:
                 yield folder
             except RefusedError as error:
-                records.log(folder.project, command, **paths, outcome="refused", reason=str(error))
+                folder.log(command, **paths, outcome="refused", reason=str(error))
                 raise
             except (MemfileError, OSError):  # these may quote the model's text
-                records.log(folder.project, command, **paths, outcome="failed")
+                folder.log(command, **paths, outcome="failed")
                 raise
-            records.log(folder.project, command, **paths, outcome="done")
+            folder.log(command, **paths, outcome="done")
 
 
 def _existing(folder: Folder, given: str) -> Path:

@@ -18,7 +18,7 @@ def is_guarded(project: Project, name: str) -> bool:
         settings_files.holds_settings(project, name)
         or name.startswith(f"{LOCAL_FOLDER}/")
         or protection.is_protected(project, name)
-        or (agent_files.is_listed(project, name) and not agent_files.is_data(project, name))
+        or agent_files.is_listed(project, name)
     )
 
 

@@ -11,13 +11,14 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from memfile.detect.overlap.keys import key_of
+from memfile.display import mask
 from memfile.document.fields import identify, normalise
 from memfile.errors import MemfileError
 from memfile.project import Project, store_paths, store_terms
 
 T = TypeVar("T")
 
-_VERSION = 1  # raise it when the schema, the terms or the keys change
+_VERSION = 2  # raise it when the schema, the terms or the keys change
 _SCHEMA = f"""
     DROP TABLE IF EXISTS files; DROP TABLE IF EXISTS facts; DROP TABLE IF EXISTS words;
     CREATE TABLE files (file TEXT PRIMARY KEY, stamp TEXT);
@@ -116,7 +117,8 @@ def consult(project: Project, folder: str, ask: Callable[[Index], T]) -> T:
     if (project.root / folder).is_dir():
         for _ in range(2):
             try:
-                (project.private_folder() / path.parent.name).mkdir(exist_ok=True)
+                project.private_folder(store_paths.local_folder(project))
+                path.parent.mkdir(exist_ok=True)
                 return attempt(str(path))
             except (sqlite3.Error, OSError):
                 discard(project, folder)
@@ -160,12 +162,13 @@ def _stamp(status: os.stat_result) -> str:
 
 def _add_file(database: sqlite3.Connection, project: Project, folder: str, name: str) -> None:
     for fact in project.load(f"{folder}/{name}").facts:
-        row = (name, fact.id, key_of(fact.text), normalise(fact.text))
+        text = mask(fact.text)
+        row = (name, fact.id, key_of(text), normalise(text))
         rowid = database.execute("INSERT INTO facts VALUES (?, ?, ?, ?)", row).lastrowid
-        about = f"{store_paths.topic_of(name)} {fact.get('source')}"
+        about = f"{store_paths.topic_of(name)} {mask(fact.get('source'))}"
         words = (
             rowid,
-            " ".join(store_terms.indexed(fact.text)),
+            " ".join(store_terms.indexed(text)),
             " ".join(store_terms.indexed(about)),
         )
         database.execute("INSERT INTO words (rowid, text, about) VALUES (?, ?, ?)", words)

@@ -64,5 +64,12 @@ def blank(name: str, owner: str | None) -> str:
     return template.render("topic.md", title=title)
 
 
+def local_folder(project: Project) -> str:
+    """Where the indexes are. The facts of a store outside the project are not copied into it."""
+    if project.is_outside(project.store_folder):
+        return f"{project.store_folder}/.local"
+    return project.local_folder
+
+
 def index_of(project: Project, folder: str) -> Path:
-    return project.root / project.local_folder / "index" / f"{posixpath.basename(folder)}.sqlite"
+    return project.root / local_folder(project) / "index" / f"{posixpath.basename(folder)}.sqlite"

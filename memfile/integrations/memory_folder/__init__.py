@@ -1,1 +1,0 @@
-"""The folder behind Anthropic's memory tool. Nothing here needs the SDK."""
