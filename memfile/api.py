@@ -36,6 +36,7 @@ __all__ = [
 ]
 
 WithPath = TypeVar("WithPath", Candidate, FileReport, Finding, Nearest)
+WithText = TypeVar("WithText", Candidate, Nearest)
 
 
 class Memory:
@@ -143,10 +144,13 @@ def _from_home(project: Project, records: Iterable[WithPath]) -> list[WithPath]:
 
 
 def _seen_from_home(project: Project, answer: Answer) -> Answer:
-    candidates = [one._replace(text=mask(one.text)) for one in answer.candidates]
     return answer._replace(
         message=mask(answer.message),
         path=answer.path and answer.path.removeprefix(project.home),
-        candidates=_from_home(project, candidates),
-        nearest=_from_home(project, answer.nearest),
+        candidates=_from_home(project, map(_masked, answer.candidates)),
+        nearest=_from_home(project, map(_masked, answer.nearest)),
     )
+
+
+def _masked(entry: WithText) -> WithText:
+    return entry._replace(text=mask(entry.text))

@@ -132,6 +132,13 @@ def test_a_persons_rule_counts_at_once_and_outlives_an_agents_checkout(shop):
     assert rules(shop) == ["Indent with tabs"]
 
 
+def test_an_edit_between_turns_is_a_persons_although_a_compaction_comes_first(shop):
+    hook(shop, "SessionStart")
+    hook(shop, "Stop")
+    shop.edit(RULE, TABS)
+    assert "tabs" in hook(shop, "SessionStart", source="compact")
+
+
 def test_promote_works_with_no_commit(shop):
     shop.run("propose", "Indent with tabs", "--observed-in", "task 3", CLAUDECODE="1")
     shop.commit(message=BY_CLAUDE)

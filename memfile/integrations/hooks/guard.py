@@ -20,6 +20,7 @@ from memfile.system import disk
 from memfile.system.cited_files import stamp_of
 
 TURN = "snapshots"  # the guarded files as the turn began
+BETWEEN_TURNS = "stopped"  # so a change is a person's
 _UNDO = "undo"  # the versions that the agent was asked to restore
 _SENT_BACK = "sent-back"  # the last stop was answered with more work
 _MOST_OBJECTIONS = 10
@@ -57,17 +58,23 @@ def before_edit(state: AgentState) -> str:
 def begin_turn(state: AgentState) -> None:
     """Note what the files hold, a person's edits included."""
     project = state.project
-    if not state.is_writable:
-        return
+    if state.is_writable:
+        state.take(BETWEEN_TURNS)
+        edits = AgentEdits.load(project)
+        edits.begin_turn(project, project.loaded_files())
+        _watch(state, edits)
+        _take_snapshots(state)
+        state.delete_idle()
+
+
+def _take_snapshots(state: AgentState) -> None:
+    project = state.project
     snapshots = {}
     for name in _watched_names(project):
         # A rule must be served again if the agent removes it, and settings must be read again.
         keep_lines = project.is_loaded(name) or name in settings.FILES
         snapshots[name] = Snapshot.take(project, name, keep_lines)
     state.save(TURN, list(snapshots.values()))
-    edits = AgentEdits.load(project)
-    edits.begin_turn(project, project.loaded_files())
-    _watch(state, edits)
 
     indirect = list(map(str, _host_folders(project)))
     for name in snapshots:
@@ -77,7 +84,6 @@ def begin_turn(state: AgentState) -> None:
             indirect.append(name)
     indirect += filter(None, agent_files.links(project).values())
     state.write(project.root / prefilter.LINKS, "\n".join(indirect))
-    state.delete_idle()
 
 
 def note_changes(state: AgentState) -> AgentEdits:
@@ -104,7 +110,8 @@ def at_stop(state: AgentState) -> str:
     faults = _faults(state, snapshots, began) if may_speak else {}
     if may_speak or request.was_sent_back:  # otherwise this may be the same stop, heard twice
         state.save(_UNDO, [snapshots.get(name, Snapshot(name, None, [])) for name in faults])
-    begin_turn(state)
+    _take_snapshots(state)
+    state.save(BETWEEN_TURNS)
     if not (faults and state.save(_SENT_BACK)):  # unrecorded, it would be said again and again
         return ""
     return _listed(_CHANGED, [line for lines in faults.values() for line in lines])

@@ -40,10 +40,10 @@ def respond(request: Request, reminder: Callable[[], str]) -> Fields | None:
             state.take(_LAST_START)  # whatever start comes after this is a new one
             return request.reply(guard.at_stop(state))
         is_compacted = request.source == "compact" and state.load(guard.TURN)
-        if moment in (SUBAGENT, COMPACTION) or is_compacted:  # the middle of a turn
-            guard.note_changes(state)
-        else:
+        if moment not in (SUBAGENT, COMPACTION) and not is_compacted:
             _begin_turn(state)
+        elif not flags.is_set(state.root, request, guard.BETWEEN_TURNS):
+            guard.note_changes(state)
         return _memory_reply(Briefing(state))
 
 
