@@ -10,13 +10,15 @@ from memfile.edit import locked_write
 from memfile.errors import MemfileError, require_all_read
 from memfile.git.commits import check_ready
 from memfile.hosts import identity
-from memfile.project import Project
+from memfile.project import Project, nesting
 from memfile.report import review as report
 from memfile.report.output import emit
 from memfile.report.terminal import is_interactive
-from memfile.review import compare, decide
+from memfile.review import decide
 from memfile.review.base import find_base
-from memfile.review.decisions import Decision, Verdict, can_demote, can_reject, obstacles
+from memfile.review.decisions import Decision, Verdict, can_demote, obstacles
+from memfile.review.first_review import PREDATES_REVIEW
+from memfile.review.head import review_with_head
 from memfile.review.model import Change, Review
 
 _DECIDE = "Decide (people only)"
@@ -65,8 +67,12 @@ def review(
     has_orders = approve_all or any(asked.values())
     if has_orders:
         identity.require_person("decide a review", agent)
-    only = project.choose(file) if file else None
-    current = compare.review(project, find_base(project, repo, base)).narrowed(only)
+    only = nesting.choose(project, file) if file else None
+    current = review_with_head(project, find_base(project, repo, base))
+    if not (current.pairs or any(change.is_only_in_head for change in current.changes)):
+        require_all_read(tuple(current.unreadable.values()))
+        raise project.no_memory()
+    current = current.narrowed(only)
 
     may_ask = is_interactive() and not (has_orders or output or fail_on or agent)
     if may_ask and (current.outstanding or current.proposals()):
@@ -104,16 +110,13 @@ def _ordered(current: Review, asked: dict[Verdict, Ids], approve_all: bool) -> l
                 raise MemfileError(f"The change {change.id} was given two different decisions.")
             if verdict == "demote" and not can_demote(change):
                 raise MemfileError(f"The change {change.id} leaves no rule to demote.")
-            if verdict == "reject" and not can_reject(change):
-                raise MemfileError(
-                    f"Only git can undo {change.subject}: do that, or approve {change.id}."
-                )
     if approve_all:
         routine = (change for change in current.changes if change.is_routine)
         chosen = {**dict.fromkeys(routine, "approve"), **chosen}
     decisions = [Decision(verdict, change) for change, verdict in chosen.items()]
     for change, obstacle in obstacles(Project.find(), current, decisions).items():
-        raise MemfileError(f"The change {change.id} cannot be decided, as {obstacle}.")
+        if obstacle != PREDATES_REVIEW:  # which is reported, while the rest is carried out
+            raise MemfileError(f"The change {change.id} cannot be decided, as {obstacle}.")
     return decisions
 
 
@@ -138,8 +141,4 @@ def _record(current: Review, decisions: list[Decision], dry_run: bool) -> Review
         is_idle = dry_run or (decisions and not standing)
         commit = None if is_idle else decide.record(project, current, standing)
     report.tell_decisions(decisions, left_out, commit, dry_run)
-    project = Project.find()
-    views = (project.at(project.tree, current.view.settings), current.trusted)
-    if not any(view.reviewed_files() for view in views):  # the only file was rejected
-        return current._replace(changes=[])
-    return compare.review(project, current.base)
+    return review_with_head(Project.find(), current.base)

@@ -8,9 +8,9 @@ from memfile.document import Entry
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import due_dates
 from memfile.report.review import cards
-from memfile.report.review.triage import Triage, loosens
+from memfile.report.review.triage import Triage
 from memfile.review.changes import proposal_in
-from memfile.review.decisions import Decision, Verdict, can_demote, can_reject
+from memfile.review.decisions import Decision, Verdict, can_demote
 from memfile.review.file_pairs import FilePair
 from memfile.review.model import Change, Review
 
@@ -115,7 +115,7 @@ class ReviewSession:
         if isinstance(question, _AboutDates):
             return question.changes
         change = question.change
-        is_opposed = change.findings or self._triage.problem_of(change) or loosens(change)
+        is_opposed = change.findings or self._triage.problem_of(change) or change.weakens
         return [change] if change.is_routine and not is_opposed else []
 
     def _approve_remaining(self, stage: _Stage) -> _Stage:
@@ -143,7 +143,7 @@ def _one_by_one(changes: list[Change]) -> list[_AboutChange]:
 
 
 def _verdicts_on(change: Change) -> list[str]:
-    offered = {"approve": True, "reject": can_reject(change), "demote": can_demote(change)}
+    offered = {"approve": True, "reject": not change.cannot_reject, "demote": can_demote(change)}
     return [verdict for verdict, is_possible in offered.items() if is_possible]
 
 

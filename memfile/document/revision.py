@@ -191,13 +191,14 @@ class Revision:
     def _check(self, edited: Document) -> None:
         present = Counter((entry.section, entry.raw) for entry in edited.entries)
         for entry in self.document.entries:
-            if self._is_edited(entry):
-                continue
-            if entry.section in SECTION_FIELDS and entry.lead and self._is_removed(entry.lead):
+            stays = entry.section in SECTION_FIELDS and not self._is_removed(entry)
+            if stays and entry.lead and self._is_removed(entry.lead):
                 raise MemfileError(
                     f"The entry at {edited.name}:{entry.line} is nested under one that would go, "
                     "so nothing was written; remove or reword the nested entry first."
                 )
+            if self._is_edited(entry):
+                continue
             present[entry.section, entry.raw] -= 1
             if present[entry.section, entry.raw] < 0 and not _is_kept_as_text(entry, edited):
                 raise MemfileError(

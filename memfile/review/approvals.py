@@ -2,19 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from memfile.git import log
 from memfile.git.log import Commit
 from memfile.git.repo import Repo, ignoring_bad_content
 from memfile.git.trees import GitTree, Tree
 from memfile.hosts import identity
-from memfile.project import Project, protection, settings
+from memfile.project import Project, agent_files, protection, settings
+from memfile.project.project import per_project
 from memfile.project.settings import Settings
+from memfile.review.file_pairs import Contents, EditedTree
 from memfile.review.outside_entries import links_in
 
 APPROVED = "Memfile-Approved"
 REVIEWED = "Memfile-Reviewed"
+COVERED = "Memfile-Covered"
+
+_HOST_SETTINGS_READ_SINCE = (".codex/config.toml", ".gemini/settings.json", "opencode.jsonc")
 
 Approvals = dict[str, list[Commit]]  # the commits that approve each digest
 
@@ -62,13 +67,28 @@ class Trust:
         return found
 
 
-def fingerprint(view: Project, tree: GitTree) -> str:
-    """What the reviewed mark names: a rebase that brings other memory along voids the mark."""
-    record = _record_of_memory(view, tree)
-    if view.instructions.are_covered or view.settings.protected:
-        names = (*view.reviewed_files(), *protection.protected_files(view))
-        record |= {"version": 2, "files": _blobs(tree, names), "links": links_in(view)}
-    return _hash(record)
+def mark_trailers(view: Project, tree: GitTree) -> list[str]:
+    """The reviewed mark. It names its files, so it stays valid when a release covers more."""
+    covered = " ".join(sorted(map(_tag, _covered_today(view))))
+    return [f"{REVIEWED}: {fingerprint(view, tree)}", f"{COVERED}: {covered}"]
+
+
+def fingerprint(view: Project, tree: GitTree, names: Collection[str] | None = None) -> str:
+    """A digest of the files and the settings: a rebase onto other memory makes a mark invalid."""
+    names = _covered_today(view) if names is None else names
+    links = {name: target for name, target in links_in(view).items() if name in names}
+    files = _blobs(tree, [*view.shared_files(), *names, *protection.protected_files(view)])
+    for name in links.keys() - protection.protected_files(view):
+        files.pop(name, None)
+    return _hash(_record_of_memory(view, tree) | {"version": 2, "files": files, "links": links})
+
+
+def _covered_today(view: Project) -> set[str]:
+    return {*agent_files.reviewed(view), *links_in(view)}
+
+
+def _tag(name: str) -> str:
+    return _hash(name)[:8]
 
 
 def _record_of_memory(view: Project, tree: GitTree) -> dict[str, object]:
@@ -77,15 +97,15 @@ def _record_of_memory(view: Project, tree: GitTree) -> dict[str, object]:
         "version": 1,
         "files": _blobs(tree, view.shared_files()),
         "settings": [settings.table_in(name, tree.read(name)) for name in settings.FILES],
-        "signers": tree.files.get(view.settings.allowed_signers, ("", ""))[1],
+        "signers": tree.entry(view.settings.allowed_signers)[1],
     }
 
 
 def _blobs(tree: GitTree, names: Iterable[str]) -> dict[str, str]:
-    return {name: tree.files[name][1] for name in names if name in tree.files}
+    return {name: blob for name in names if (blob := tree.entry(name)[1])}
 
 
-def _hash(record: dict[str, object]) -> str:
+def _hash(record: object) -> str:
     return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
 
 
@@ -95,7 +115,7 @@ def reviewed_marks(project: Project, repo: Repo, tip: str = "HEAD") -> list[str]
     found: list[str] = []
     unreached = {commit.id for commit in candidates}
     for mark in reversed(_by_people(repo, candidates[::-1])):
-        if mark.id in unreached and _is_valid(project, repo, mark):
+        if mark.id in unreached and files_covered_by(project, repo, mark.id) is not None:
             found.append(mark.id)
             if len(unreached) == 1:
                 break
@@ -128,14 +148,33 @@ def _by_people(repo: Repo, marks: list[Commit]) -> list[Commit]:
     return kept
 
 
-def _is_valid(project: Project, repo: Repo, mark: Commit) -> bool:
-    tree = GitTree(repo, mark.id)
-    view, values = project.at(tree), mark.trailers(REVIEWED)
+@per_project
+def files_covered_by(project: Project, repo: Repo, commit: str) -> set[str] | None:
+    """The files that the mark in a commit vouches for; None if the mark is invalid."""
+    (mark,) = log.commits(repo, "--no-walk", commit)
+    tree, values = GitTree(repo, commit), mark.trailers(REVIEWED)
+    view = project.at(tree)
     with ignoring_bad_content():
-        if fingerprint(view, tree) in values:
-            return True
-        # Release 0.1.0 reviewed an ordinary MEMORY.md without the instruction files beside it.
-        could_be_released = view.settings.instructions is None and not view.settings.protected
-        if could_be_released and view.shared_files():
-            return _hash(_record_of_memory(view, tree)) in values
-    return False
+        memory = {*view.shared_files(), *protection.protected_files(view)}
+        if _hash(_record_of_memory(view, tree)) in values:
+            return set(view.shared_files())
+        if mark.trailers(COVERED):
+            tags = set(" ".join(mark.trailers(COVERED)).split())
+            candidates = [{name for name in _covered_today(view) if _tag(name) in tags}]
+        else:
+            candidates = [_covered_by_second_release(view, tree), memory, _covered_today(view)]
+        for names in candidates:
+            if fingerprint(view, tree, names) in values:
+                return names | memory
+    return None
+
+
+def _covered_by_second_release(view: Project, tree: GitTree) -> set[str]:
+    """What 0.2.0 took for instruction files. Its marks do not name them."""
+    hidden: Contents = dict.fromkeys(_HOST_SETTINGS_READ_SINCE)
+    then = view.at(EditedTree(tree.repo, tree.commit, hidden))
+    names = {name for name in links_in(then) if not agent_files.is_in_sample_folder(name)}
+    for file in agent_files.find(then).values():
+        if not (file.is_sample or file.role == "data" or tree.submodule_of(file.name)):
+            names.add(file.name)
+    return names

@@ -11,8 +11,9 @@ from memfile.git import log
 from memfile.git.log import Commit
 from memfile.git.repo import Repo
 from memfile.hosts import table
-from memfile.project import Project, globs, settings_files
+from memfile.project import Project, agent_files, globs, settings_files
 from memfile.review import versions
+from memfile.review.approvals import APPROVED
 from memfile.review.file_pairs import FilePair, is_same_file
 from memfile.review.model import Base, Change
 from memfile.review.versions import WHOLE, FileVersion, Key, State, key_of, keys_of
@@ -31,8 +32,9 @@ class Span:
     def __init__(self, repo: Repo, view: Project, base: Base, names: list[str]) -> None:
         self.repo = repo
         self.view = view
-        revisions = ["HEAD", *(f"^{commit}" for commit in (base.commit, *base.merged) if commit)]
+        revisions = ["HEAD", *(f"^{commit}" for commit in base.commits)]
         self.commits = log.commits(repo, *revisions, "--") if repo.head else []
+        self.deciding = [commit for commit in self.commits if commit.trailers(APPROVED)]
         self._parents = {commit.id: commit.parents for commit in self.commits}
         self._settings_files = settings_files.names_in(view)
         self._paths = self._touched(revisions, set(names)) if self.commits else {}
@@ -42,35 +44,38 @@ class Span:
                 self._by_path[path].append(commit)
         # These came and went within the span.
         self.passing = sorted(self._by_path.keys() - {*names, *self._settings_files})
-        self._blobs: dict[tuple[str, str], FileVersion] = {}
+        self._file_version = cache(FileVersion)
         self.lineage = cache(self._lineage)
         self.version = cache(self._read_version)
         self.state_of = cache(versions.state_of)
         self.align = cache(Alignment)
-        self._touches = cache(self._find_touches)
+        self.touches = cache(self._find_touches)
         self._former_names = cache(self._find_former_names)
 
     def _touched(self, revisions: list[str], names: set[str]) -> dict[str, set[str]]:
         view = self.view
         patterns = tuple(glob for glob in view.settings.files if not glob.startswith(("/", "..")))
-        if view.instructions.are_covered:
+        if view.settings.instructions:
             patterns += table.INSTRUCTION_GLOBS
         folders = [
             name for name in (view.store_folder, view.notes_folder) if not view.is_outside(name)
         ]
         others = [n for n in names if not (globs.matches(patterns, n) or view.is_store(n))]
-        paths = [*self._settings_files, *folders, *others]
-        touched = log.touched(self.repo, revisions, patterns, paths)
+        in_submodules = defaultdict(set)
+        for name in names:
+            if folder := view.tree.submodule_of(name):
+                in_submodules[folder].add(name)
+        paths = [*self._settings_files, *folders, *others, *in_submodules]
 
         @cache
-        def is_reviewed(name: str) -> bool:
-            if name in names or name in self._settings_files or view.is_loaded(name):
-                return True
-            return (
-                view.is_store(name) or view.is_notes(name) or view.instructions.is_entry_point(name)
-            )
+        def reviewed_in(path: str) -> set[str]:
+            is_known = path in names or path in self._settings_files
+            if is_known or agent_files.is_found_by_name(view, path):
+                return {path}
+            return in_submodules[path]
 
-        return {commit: set(filter(is_reviewed, found)) for commit, found in touched.items()}
+        touched = log.touched(self.repo, revisions, patterns, paths)
+        return {commit: set().union(*map(reviewed_in, found)) for commit, found in touched.items()}
 
     def all_versions(self) -> Iterator[tuple[Commit, FileVersion]]:
         """Every version of a reviewed file that these commits hold, oldest first."""
@@ -85,12 +90,9 @@ class Span:
     def _read_version(self, commit: str | None, names: Names) -> FileVersion | None:
         """The file in `commit`, under the first of its names that exists there."""
         for name in names:
-            found = self.repo.object(f"{commit}:{name}") if commit else None
-            if found and found.kind == "blob":
-                if (found.id, name) not in self._blobs:
-                    data = self.repo.filters.content(found, name, commit)
-                    self._blobs[found.id, name] = FileVersion(name, data)
-                return self._blobs[found.id, name]
+            data = self.repo.file(commit, name) if commit else None
+            if data is not None:
+                return self._file_version(name, data)
         return None
 
     def names_of(self, change: Change) -> Names:
@@ -138,7 +140,7 @@ class Span:
         at_head = self._state(self.repo.head, names, is_whole)
         found = set()
         for key in keys_of(change):
-            touches = self._touches(names, is_whole).get(key, [])
+            touches = self.touches(names, is_whole).get(key, [])
             start = max((at for at, touch in enumerate(touches) if touch.is_arrival), default=0)
             found |= {
                 touch.commit.id for touch in (touches[start:] if key in at_head else touches[-1:])

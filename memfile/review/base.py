@@ -24,7 +24,9 @@ def find_base(project: Project, repo: Repo, ref: str | None = None) -> Base:
         if not repo.commit_id(ref):
             advice = f"; this is a shallow clone, and {_fetch(repo, ref)}" if repo.shallow else ""
             raise MemfileError(f"`{ref}` is not a commit or a branch in this repository{advice}.")
-        return _with_caveat(repo, ref, _fork_point(repo, ref))
+        base = _fork_point(repo, ref)
+        if base.commit != repo.head or not _is_current_branch(repo, ref):
+            return base  # otherwise no commit would be compared
     if not repo.head:
         return trunk_base(project, repo)
     if target := next(filter(None, map(os.environ.get, _CI_TARGETS)), None):
@@ -56,15 +58,8 @@ def trunk_base(project: Project, repo: Repo) -> Base:
     return Base(None, "the beginning (no review is recorded yet)", is_trunk=True)
 
 
-def _with_caveat(repo: Repo, ref: str, base: Base) -> Base:
-    current = log.symbolic_ref(repo, "HEAD")
-    named = _short(ref.removeprefix("origin/"))
-    if not current or named != _short(current) or base.commit != repo.head:
-        return base
-    return base._replace(
-        caveat=f"{ref} is the branch that you are on, so no commit was compared; "
-        "`memfile review` without --base compares with the default branch or the last review"
-    )
+def _is_current_branch(repo: Repo, ref: str) -> bool:
+    return _short(ref.removeprefix("origin/")) == _short(log.symbolic_ref(repo, "HEAD") or "")
 
 
 def _fetch(repo: Repo, missing: str = "") -> str:

@@ -8,7 +8,7 @@ from memfile.document.alignment import Step
 from memfile.document.meaning import plain
 from memfile.document.model import SECTION_FIELDS
 from memfile.lint.checked_file import LintRun
-from memfile.project import due_dates
+from memfile.project import agent_files, due_dates
 from memfile.review.file_pairs import FilePair
 from memfile.review.model import Change, ChangeKind
 
@@ -16,8 +16,8 @@ from memfile.review.model import Change, ChangeKind
 def entry_changes(run: LintRun, pair: FilePair) -> list[Change]:
     if not pair.is_ordinary:
         return list(_in_sections(run, pair))
-    if not (pair.old and pair.new):  # the whole file is one change
-        return []
+    if not (pair.old and pair.new) or agent_files.is_data(run.project, pair.new.name):
+        return []  # the whole file is one change
     changes, seen = [], Counter[str]()
     for step in spacing.differences(pair.alignment):
         change = change_of(pair, _kind(step), step)
@@ -42,8 +42,14 @@ def _in_sections(run: LintRun, pair: FilePair) -> Iterator[Change]:
             promoted |= {step, rule}
             yield change_of(pair, "promoted", step, rule)
     for step in steps:
-        if step not in promoted:
-            yield change_of(pair, kind_in_section(run, pair, step), step)
+        if step in promoted:
+            continue
+        change = change_of(pair, kind_in_section(run, pair, step), step)
+        if change.section is Section.PROPOSED and step.new and step.is_changed:
+            file = agent_files.find(run.project).get(change.path)
+            if file and file.hosts:  # a host loads the file as it is, proposals too
+                change.status = "pending"
+        yield change
 
 
 def _is_untouched(pair: FilePair, step: Step) -> bool:

@@ -1,31 +1,30 @@
 """Putting a review together: each change with its author, its findings and its status."""
 
-from collections.abc import Iterator
 from datetime import date
 
-from memfile.display import shorten
 from memfile.document import Entry
-from memfile.errors import require_all_read
 from memfile.git.trees import Tree
 from memfile.lint import unread
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
-from memfile.project import Project
+from memfile.project import Project, agent_files, unchecked
 from memfile.project.settings import Settings
-from memfile.review import hidden_by_diff, new_files, outside_entries
+from memfile.review import hidden_by_diff, outside_entries, weakening
 from memfile.review.approvals import Approvals, Trust
 from memfile.review.approved import is_approved
 from memfile.review.authors import Span
 from memfile.review.changes import entry_changes
 from memfile.review.file_pairs import FilePair, pair_files
 from memfile.review.findings import add_findings, mark_reserved
+from memfile.review.first_review import PREDATES_REVIEW, FirstReview
 from memfile.review.model import Base, Change, Review
 from memfile.review.newly_loaded import mark_loading
 from memfile.review.reversals import Reversals
 from memfile.review.trusted import trusted_tree
 
 # With no base there is nothing to loosen, but these say what is reviewed and by whom.
-_KEPT_WITHOUT_A_BASE = ("files", "exclude", "protected", "store", "agents", "allowed_signers")
-_NAMES_WIDTH = 120
+_KEPT_WITHOUT_A_BASE = (
+    "files", "instructions", "exclude", "protected", "store", "agents", "allowed_signers",
+)  # fmt: skip
 
 
 def review(project: Project, base: Base) -> Review:
@@ -36,11 +35,8 @@ def review(project: Project, base: Base) -> Review:
     view = _view(project, tree, trust.settings, base)
     trusted = project.at(tree, view.settings)
     moved_store = project.shared_files() if project.settings.store != view.settings.store else []
-    covered = list(dict.fromkeys([*view.reviewed_files(), *moved_store]))
+    covered = list(dict.fromkeys([*agent_files.reviewed(view), *moved_store]))
     pairs, unreadable = pair_files(trusted, view, covered)
-    if not pairs:
-        require_all_read(tuple(unreadable.values()))
-        raise project.no_memory()
 
     changes = [
         *outside_entries.settings_changes(trusted, view),
@@ -53,40 +49,67 @@ def review(project: Project, base: Base) -> Review:
     pairs += list(reversals.deleted_files(pairs))
     for change in changes:
         _attribute(change, span, trust)
+        _settle_status(change, span, approvals)
 
     now, then = LintRun(view), LintRun(trusted)
     now.names = then.names = frozenset(pair.new.name for pair in pairs if pair.new)
-    compared, accepted = new_files.since_approval(span, trust, pairs, approvals)
-    doubts = []
-    for pair in compared:
-        found = _changes_in(now, pair)
-        days = {change.after: _attribute(change, span, trust) for change in found}
-        baseline = Baseline([pair.old] if pair.old else [], base.commit or "HEAD", None, days.get)
-        doubts += add_findings(pair, found, then, now, baseline)
+    first = FirstReview(project, span, base, trust, approvals)
+    parts = list(map(first.split, pairs))
+    days: dict[Entry | str | None, date | None] = {}
+    found_in = {}
+    for whole, pair in parts:
+        found_in[pair] = found = _changes_in(now, pair)
+        for change in found:
+            days[change.after] = _attribute(change, span, trust)
+            if first.is_inherited(change, days[change.after], whole):
+                change.cannot_reject = PREDATES_REVIEW
+    baseline = Baseline((), base.commit or "HEAD", None, days.get, in_review=True)
+    doubts = add_findings(parts, found_in, then, now, baseline)
+    for pair, found in found_in.items():
+        weakening.mark(pair, found)
         undone = reversals.in_file(now, pair, found)
         for change in undone:
             _attribute(change, span, trust)
-        changes += found + undone
+        for change in (*found, *undone):
+            _settle_status(change, span, approvals)
+        shown = found + undone
+        for change in reversals.overwritten(now, pair):
+            same = [other for other in shown if _is_same_entry(other, change, span)]
+            if all(other.is_outstanding and other.digest != change.digest for other in same):
+                change.findings = [finding for other in same for finding in other.findings]
+                _attribute(change, span, trust)
+                _settle_status(change, span, approvals)
+                shown = [other for other in shown if other not in same] + [change]
+        changes += shown
     for change in changes:
-        _settle_status(change, span, approvals)
         change.was_approved = change.status == "approved" or reversals.was_approved(change)
+        if folder := view.tree.submodule_of(change.path):
+            change.cannot_reject = f"it is in the submodule {folder}, so only git can undo it"
     mark_loading(trusted, view, pairs, changes)
-    changes += accepted
+    for whole, _ in parts:
+        if whole:
+            _settle_status(whole, span, {})
+            changes.append(whole)
     changes += hidden_by_diff.buried_secrets(span, pairs, now, trust, approvals)
-    changes.sort(key=lambda change: (change.risk(), change.path, change.line))
+    changes.sort(key=Change.risk)
 
-    unseen = _never_reviewed(base, project.at(tree, trust.settings), trusted)
-    unread_text = (*unreadable.values(), *_not_read(now, pairs))
-    for reason in (*_not_shown(base, span, trusted, compared), *unseen, *unread_text):
+    for reason in (*unchecked.remarks(view), *_not_read(now, pairs)):
         now.skip("review", reason)
     return Review(base, view, trusted, pairs, changes, doubts, list(now.skipped), unreadable)
+
+
+def _is_same_entry(change: Change, other: Change, span: Span) -> bool:
+    """Whether two changes that start from different versions of a file are about one entry."""
+    if change.after or other.after:
+        return change.after is other.after
+    between = span.align(change.pair.alignment.old, other.pair.alignment.old)
+    return isinstance(change.before, Entry) and between.forward.get(change.before) is other.before
 
 
 def _view(project: Project, tree: Tree, settings: Settings, base: Base) -> Project:
     if base.commit:
         return project.under_settings_of(project.at(tree, settings))
     kept = Settings(**{name: getattr(settings, name) for name in _KEPT_WITHOUT_A_BASE})
-    kept = kept._replace(instructions=settings.instructions or False)
     return project.under_settings_of(project.at(tree, kept))
 
 
@@ -96,26 +119,6 @@ def _changes_in(run: LintRun, pair: FilePair) -> list[Change]:
     changes = [*outside_entries.file_changes(run.project, pair), *entry_changes(run, pair)]
     mark_reserved(run.project, pair, changes)
     return changes
-
-
-def _not_shown(base: Base, span: Span, trusted: Project, pairs: list[FilePair]) -> Iterator[str]:
-    if base.caveat:
-        yield base.caveat
-    for name in hidden_by_diff.undone_locally(span, trusted, pairs):
-        yield f"HEAD has changes to {name} that only your working tree undoes"
-    yield from span.view.out_of_reach()
-
-
-def _never_reviewed(base: Base, as_it_was: Project, trusted: Project) -> Iterator[str]:
-    """The last review did not cover the instruction files, and this one starts from it."""
-    if not (base.commit and base.is_trunk):
-        return
-    covered = set(as_it_was.reviewed_files())
-    if names := [name for name in trusted.reviewed_files() if name not in covered]:
-        yield (
-            f"the last review did not cover {shorten(', '.join(names), _NAMES_WIDTH)}; "
-            "only changes since then are shown, so read the rest, and run `memfile lint`"
-        )
 
 
 def _not_read(run: LintRun, pairs: list[FilePair]) -> list[str]:
@@ -145,6 +148,8 @@ def _builds_on_head(change: Change, span: Span) -> bool:
 
 
 def _settle_status(change: Change, span: Span, approvals: Approvals) -> None:
+    if change.status == "approved":
+        return
     errors = [finding for finding in change.findings if finding.severity == "error"]
     is_amended = any(finding.rule in ("amended", "edited-in-place") for finding in errors)
     if is_amended and change.before and change.section:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from memfile.display import plural
 from memfile.document import Entry, Section
+from memfile.git.trees import GitTree
 from memfile.project import Project, settings_files
 from memfile.review.model import Change, Review
 from memfile.review.versions import is_compared_whole, keys_of, state_of
@@ -28,28 +29,33 @@ class Decision(NamedTuple):
     change: Change
     why: str = ""
 
+    @property
+    def takes_the_working_settings(self) -> bool:
+        keeps_those_of_head = self.change.is_only_in_head and self.verdict == "approve"
+        return self.change.extent == "settings" and not keeps_those_of_head
+
 
 def can_demote(change: Change) -> bool:
-    return change.section is Section.RULES and isinstance(change.after, Entry)
-
-
-def can_reject(change: Change) -> bool:
-    return change.extent != "history"
+    is_rule = change.section is Section.RULES and isinstance(change.after, Entry)
+    return is_rule and not (change.is_only_in_head or change.cannot_reject)
 
 
 def obstacles(
     project: Project, current: Review, decisions: Sequence[Decision]
 ) -> dict[Change, str]:
     """For each decision that cannot be carried out, why not."""
+    repo = project.require_repo("`review`")
     state = cache(state_of)
     document = cache(project.document)
 
     @cache
     def is_in_tree(name: str) -> bool:
-        return name in project.tree.paths and project.tree.follow(name) == name
+        return project.tree.has(name) and project.tree.follow(name) == name
 
     def is_as_seen(change: Change) -> bool:
         seen = change.pair.new
+        if change.is_only_in_head:
+            return repo.head == current.view.require_repo("`review`").head
         if change.extent == "history":
             return True
         if change.extent == "settings":
@@ -59,7 +65,23 @@ def obstacles(
             return (seen and seen.text) == (now and now.text)
         return all(state(seen).get(key) == state(now).get(key) for key in keys_of(change))
 
-    found = {d.change: "it was edited meanwhile" for d in decisions if not is_as_seen(d.change)}
+    def is_committed(name: str) -> bool:
+        trees = GitTree(repo), GitTree(repo, repo.head)
+        return all(tree.read(name) == project.read(name) for tree in trees)
+
+    found = {}
+    for decision in decisions:
+        change = decision.change
+        has_secret = any(finding.rule == "secret" for finding in change.findings)
+        if not is_as_seen(change):
+            found[change] = "it was edited meanwhile"
+        elif decision.verdict == "reject":
+            if change.cannot_reject:
+                found[change] = change.cannot_reject
+        elif has_secret and not change.commit and decision.verdict != "drop":
+            found[change] = "it would put a secret into git history"
+        elif project.tree.submodule_of(change.path) and not is_committed(change.path):
+            found[change] = "it is in a submodule, whose new commit must be committed here first"
     rejected = {d.change for d in decisions if d.verdict == "reject" and d.change not in found}
     for change in rejected:
         if change.extent == "file" and not change.pair.old:

@@ -8,7 +8,28 @@ from memfile.document import Document, Kind, parse
 from memfile.document.alignment import Alignment
 from memfile.document.parser import parse_past
 from memfile.errors import ContentError
-from memfile.project import Project
+from memfile.git.repo import Repo
+from memfile.git.trees import GitTree
+from memfile.project import Project, agent_files
+
+Contents = dict[str, bytes | None]
+
+
+class EditedTree(GitTree):
+    """The files of a commit or the index, with some replaced, added or (None) removed."""
+
+    def __init__(self, repo: Repo, commit: str | None, contents: Contents) -> None:
+        super().__init__(repo, commit)
+        self.contents = contents
+
+    @cached_property
+    def paths(self) -> list[str]:
+        gone = {name for name, data in self.contents.items() if data is None}
+        return sorted({*super().paths, *self.contents} - gone)
+
+    def read(self, name: str) -> bytes | None:
+        target = self.follow(name)
+        return self.contents[target] if target in self.contents else super().read(name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +57,16 @@ class FilePair:
         return Alignment(self.old or parse(""), self.new or parse(""))
 
 
+NO_FILE = FilePair(None, None)
+
+
 class PairedFiles(NamedTuple):
     pairs: list[FilePair]
     unreadable: dict[str, str]  # why, for each file that is in no pair as it cannot be read
 
 
 def pair_files(base: Project, view: Project, names: list[str]) -> PairedFiles:
-    unmatched = {name: base.read(name) for name in base.reviewed_files()}
+    unmatched = {name: base.read(name) for name in agent_files.reviewed(base)}
     pairs, created, unreadable = [], [], {}
     for name in names:
         try:
@@ -78,8 +102,7 @@ def pair_files(base: Project, view: Project, names: list[str]) -> PairedFiles:
 
 def _is_only_unloaded(view: Project, name: str) -> bool:
     """A file that nothing imports any more is not deleted. The change is the import's."""
-    is_loaded_by_name = view.is_loaded(name) or view.instructions.is_entry_point(name)
-    return not (is_loaded_by_name or view.is_store(name)) and view.read(name) is not None
+    return not agent_files.is_found_by_name(view, name) and view.read(name) is not None
 
 
 def is_same_file(old: Document, new: Document) -> bool:

@@ -11,6 +11,7 @@ from memfile.lint.reserved import reserved_edits
 from memfile.project import Project
 from memfile.review.file_pairs import FilePair
 from memfile.review.model import Change
+from memfile.review.outside_entries import NEW_FILE
 
 _DRIFT = engine.in_group("Drift")
 
@@ -27,21 +28,43 @@ def mark_reserved(project: Project, pair: FilePair, changes: list[Change]) -> No
 
 
 def add_findings(
-    pair: FilePair, changes: list[Change], then: LintRun, now: LintRun, baseline: Baseline
+    parts: list[tuple[Change | None, FilePair]],
+    changes_in: dict[FilePair, list[Change]],
+    then: LintRun,
+    now: LintRun,
+    baseline: Baseline,
 ) -> list[Finding]:
     """Give each change the findings that it brings. Returns those that the code brought."""
-    if not pair.new:
-        return []
-    old = pair.old or parse("")
-    before = CheckedFile(then, old if old.name == pair.new.name else parse(old.text, pair.new.name))
-    after = CheckedFile(now, pair.new, baseline)
+    files = []
+    for whole, pair in parts:
+        if not pair.new:
+            continue
+        old = pair.old or parse("")
+        before = old if old.name == pair.new.name else parse(old.text, pair.new.name)
+        own = baseline._replace(documents=[pair.old] if pair.old else [])
+        then.batch.append(CheckedFile(then, before))
+        now.batch.append(CheckedFile(now, pair.new, own))
+        files.append((then.batch[-1], now.batch[-1], changes_in[pair], whole))
+    return [doubt for file in files for doubt in _findings_in(*file)]
+
+
+def _findings_in(
+    before: CheckedFile, after: CheckedFile, changes: list[Change], whole: Change | None
+) -> list[Finding]:
     owners = {step.new: change for change in changes for step in change.steps if step.new}
     doubts = []
-    for finding in change_policy.judge([before], after, None if changes else _DRIFT).brought:
-        entry = pair.new.entry_at(finding.line)
+    rules = None if changes or whole else _DRIFT
+    for finding in change_policy.judge([before], after, rules).findings:
+        if finding.preexisting:
+            if whole and not engine.RULES[finding.rule].calendar:
+                _give(whole, finding._replace(preexisting=False))
+            continue
+        entry = after.document.entry_at(finding.line)
         owner = owners.get(entry) if entry else None
         if engine.RULES[finding.rule] in _DRIFT and (not owner or owner.kind == "tidied"):
             doubts.append(finding)
+        elif whole and not changes:
+            _give(whole, finding)
         elif finding.rule == "over-budget":
             for change in _over_budget(changes, after.overrun):
                 change.findings.append(finding)
@@ -75,7 +98,7 @@ def _over_budget(changes: list[Change], overrun: int) -> Iterator[Change]:
 def token_cost(change: Change) -> tokens.Count:
     """How many more tokens each model call pays after the change."""
     old, new = tokens.count_each([f"- {side}\n" if side else "" for side in change.written()])
-    is_loaded = change.extent not in ("settings", "name", "history")
+    is_loaded = change.extent not in ("settings", "name", "history") or change.subject == NEW_FILE
     own = new.tokens - old.tokens if is_loaded else 0
     return new._replace(tokens=own + tokens_loaded(change))
 

@@ -69,6 +69,9 @@ class Change:
     status: Status = "pending"
     was_approved: bool = False  # by a commit after the base, even if that no longer counts
     reason: str = ""  # why it is a violation, where its findings do not say
+    is_only_in_head: bool = False  # the working tree takes it back
+    cannot_reject: str = ""  # why not, if so
+    weakens: str = ""  # how it makes an instruction weaker
     findings: list[Finding] = field(default_factory=list)
     loads: list[Document] = field(default_factory=list)  # old files that it makes agents load
     commit: str | None = None
@@ -123,7 +126,8 @@ class Change:
     def is_routine(self) -> bool:
         """Whether it may be approved with others at once: a fact, or an unprotected instruction."""
         is_fact_or_instruction = self.extent == "entry" and self.section in (Section.FACTS, None)
-        needs_reading = self.is_binding or bool(self.loads)
+        was_rejected = any(finding.rule == "rejected-before" for finding in self.findings)
+        needs_reading = self.is_binding or self.loads or self.is_only_in_head or was_rejected
         return self.status == "pending" and is_fact_or_instruction and not needs_reading
 
     def written(self) -> tuple[str, str]:
@@ -146,6 +150,8 @@ class Change:
             not sensitive,
             not self.findings,
             kind,
+            self.path,
+            self.line,
         )
 
 
@@ -163,7 +169,10 @@ class Base(NamedTuple):
     description: str
     is_trunk: bool = False  # whether this is the default branch's own last reviewed state
     merged: tuple[str, ...] = ()  # the reviewed marks of other lines of history that HEAD reaches
-    caveat: str = ""  # what this base cannot show
+
+    @property
+    def commits(self) -> list[str]:
+        return [self.commit, *self.merged] if self.commit else []
 
 
 class Review(NamedTuple):
@@ -192,10 +201,10 @@ class Review(NamedTuple):
             return self
         pairs = [pair for pair in self.pairs if any(is_within(n, name) for n in pair.names)]
         unreadable = {path: why for path, why in self.unreadable.items() if is_within(path, name)}
-        if not pairs:
+        changes = [change for change in self.changes if is_within(change.path, name)]
+        if not pairs and not changes:
             require_all_read(tuple(unreadable.values()))
             raise MemfileError(f"{name} is not one of the covered files that git would take.")
-        changes = [change for change in self.changes if is_within(change.path, name)]
         doubts = [finding for finding in self.doubts if is_within(finding.path, name)]
         return self._replace(pairs=pairs, changes=changes, doubts=doubts, unreadable=unreadable)
 

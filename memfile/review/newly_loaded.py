@@ -1,6 +1,6 @@
 """Files that were there all along, and that an import or a link now makes agents load."""
 
-from memfile.project import Project, folder_links, imports
+from memfile.project import Project, agent_files, imports
 from memfile.review.file_pairs import FilePair
 from memfile.review.model import Change
 from memfile.review.outside_entries import LINK
@@ -12,22 +12,20 @@ def mark_loading(
     """Give each such file, as the base has it, to the first change that loads it."""
     if not changes:
         return
-    known = set(trusted.reviewed_files())
+    known = set(agent_files.reviewed(trusted))
     unseen = {p.old.name: p.old for p in pairs if p.old and p.new and p.old.name not in known}
     if not unseen:
         return
     for change in changes:
-        reached = view.instructions.with_imports(_targets(view, change))
+        reached = imports.hops_from(view, _targets(view, change))
         change.loads = [unseen.pop(name) for name in reached if name in unseen]
 
 
 def _targets(view: Project, change: Change) -> list[str]:
     document = change.pair.new
     if change.subject == LINK:
-        target = view.instructions.follow(change.path)
-        return (
-            [target, *folder_links.files_behind(view.tree, change.path, target)] if target else []
-        )
+        target = imports.follow(view, change.path)
+        return [target, *agent_files.files_behind(view, change.path, target)] if target else []
     if not document:
         return []
     entries = [step.new for step in change.steps if step.new and step.is_changed]

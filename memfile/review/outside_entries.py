@@ -6,16 +6,15 @@ from functools import cache
 from memfile.document import Document, Section, parse, parts, spacing
 from memfile.document.model import NOTE_PARTS
 from memfile.document.parts import Part
-from memfile.project import Project, protection, settings_files
-from memfile.review.file_pairs import FilePair
+from memfile.project import Project, agent_files, protection, settings_files
+from memfile.review.file_pairs import NO_FILE, FilePair
 from memfile.review.model import Change, Extent
 from memfile.system import template
 
 NEW_FILE, DELETED_FILE, FRAME = "a new file", "a deleted file", "text outside entries"
-LINK = "a link"
+LINK, IGNORED = "a link", "a file that git ignores"
 
 _PLAN_LEGEND = "([x] done · [ ] to do)"
-_NO_FILE = FilePair(None, None)
 
 
 def file_changes(project: Project, pair: FilePair) -> Iterator[Change]:
@@ -31,6 +30,10 @@ def file_changes(project: Project, pair: FilePair) -> Iterator[Change]:
         yield _change(pair, "name", "a renamed file", pair.names[1], pair.names[0])
     if not pair.is_ordinary:
         yield from part_changes(pair)
+    elif old and new and agent_files.is_data(project, new.name):
+        before, after = as_a_whole(pair, old), as_a_whole(pair, new)
+        if before != after:  # in code, indentation and order are not layout
+            yield _change(pair, "frame", "an imported file", before, after)
 
 
 def part_changes(pair: FilePair) -> Iterator[Change]:
@@ -96,7 +99,7 @@ def settings_changes(trusted: Project, view: Project) -> Iterator[Change]:
         old, new = (settings_files.text_of(name, side.tree.read(name)) for side in (trusted, view))
         if old == new:
             continue
-        change = Change(name, 1, None, "policy", old, new, _NO_FILE, "settings")
+        change = Change(name, 1, None, "policy", old, new, NO_FILE, "settings")
         change.subject = "the settings"
         if settings_files.is_what_init_adds(view, name, old, new):
             change.status = "ok"
@@ -111,16 +114,12 @@ def link_changes(trusted: Project, view: Project) -> Iterator[Change]:
     for name in before | after:
         old, new = (f"a link to {side[name]}" if name in side else None for side in (before, after))
         if old != new:
-            change = Change(name, 1, None, "policy", old, new, _NO_FILE, "history")
-            change.subject = LINK
+            change = Change(name, 1, None, "policy", old, new, NO_FILE, "history")
+            change.subject, change.cannot_reject = LINK, "only git can undo a link"
             change.reserved_as = "protected text" if protection.is_protected(view, name) else ""
             yield change
 
 
 def links_in(project: Project) -> dict[str, str]:
-    if not project.instructions.are_covered:
-        return {}
-    instructions = project.instructions
-    targets = {name: instructions.follow(name) for name in instructions.entry_points}
-    targets |= instructions.folder_links
-    return {name: to or "outside the project" for name, to in targets.items() if to != name}
+    links = agent_files.links(project).items()
+    return {name: to or "outside the project" for name, to in links if project.tree.has(name)}

@@ -5,6 +5,7 @@ mark would have shown it, had an amend or a rebase not made the mark void.
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 from memfile.document import Document, Entry, Section
 from memfile.document.alignment import Step
@@ -23,9 +24,10 @@ from memfile.review.versions import Key, key_of
 
 class Reversals:
     def __init__(self, span: Span, base: Base, trust: Trust) -> None:
-        self.span = span
+        self.span, self.trust = span, trust
+        self.sections = (Section.RULES,) if base.commit else (Section.RULES, Section.FACTS)
         # A review that an agent has amended approves nothing, but is still a reason to ask.
-        self.deciding = trust.signed([c for c in span.commits if c.trailers(APPROVED)])
+        self.deciding = trust.signed(span.deciding)
         self.digests = {each for commit in self.deciding for each in commit.trailers(APPROVED)}
         self.under_void_marks: set[str] = set()
         if base.is_trunk:  # where a valid mark would be the base, and not in the span
@@ -66,6 +68,31 @@ class Reversals:
             newest.setdefault((subject, change.repeat), change)
         known = {change.digest for change in shown}
         return [change for change in newest.values() if change.digest not in known]
+
+    def overwritten(self, run: LintRun, pair: FilePair) -> Iterator[Change]:
+        """What agents did to the rules that people have committed since the base.
+
+        With no base, to their facts too.
+        """
+        names = self.span.names_in(pair)
+        if pair.is_ordinary or not pair.new:
+            return
+        pairs = cache(FilePair)
+        for key, touches in self.span.touches(names, False).items():
+            by_people = [t.commit for t in touches if not self.trust.agent_of(t.commit)]
+            if key[0] not in self.sections or not by_people or by_people[-1] is touches[-1].commit:
+                continue
+            then = self.span.version(by_people[-1].id, names)
+            if not then or by_people[-1].id not in self.span.lineage(touches[-1].commit.id):
+                continue
+            since = pairs(then.document, pair.new)
+            for entry in then.document.statements:
+                step = since.alignment.step_from(entry)
+                if key_of(entry) == key and step.is_changed:
+                    change = change_of(since, kind_in_section(run, since, step), step)
+                    change.reserved_as = "a rule" if entry.section is Section.RULES else ""
+                    if change.kind in ("deleted", "replaced", "moved"):
+                        yield change
 
     def _since_decisions(self, pair: FilePair) -> Iterator[tuple[Commit, FilePair]]:
         """Each commit with approvals, newest first, and the file from then to now."""

@@ -4,7 +4,7 @@ The newest mark alone would forget what a person decided on a line that was merg
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache
 
 from memfile.document import Document, Entry, Section, parse
 from memfile.document.alignment import Alignment, Step
@@ -13,29 +13,10 @@ from memfile.errors import MemfileError
 from memfile.git import log
 from memfile.git.repo import Repo, ignoring_bad_content
 from memfile.git.trees import EmptyTree, GitTree, Tree
-from memfile.project import Project, settings, settings_files
+from memfile.project import Project, agent_files, settings, settings_files
 from memfile.review.approvals import Trust, reviewed_marks
-from memfile.review.file_pairs import FilePair, pair_files
+from memfile.review.file_pairs import EditedTree, FilePair, pair_files
 from memfile.review.model import Base
-
-Contents = dict[str, bytes | None]
-
-
-class MergedTree(GitTree):
-    """A commit's files, with some replaced, added or (None) removed."""
-
-    def __init__(self, repo: Repo, commit: str, contents: Contents) -> None:
-        super().__init__(repo, commit)
-        self.contents = contents
-
-    @cached_property
-    def paths(self) -> list[str]:
-        gone = {name for name, data in self.contents.items() if data is None}
-        return sorted({*self.files, *self.contents} - gone)
-
-    def read(self, name: str) -> bytes | None:
-        target = self.follow(name)
-        return self.contents[target] if target in self.contents else super().read(name)
 
 
 def trusted_tree(project: Project, repo: Repo, base: Base) -> Tree:
@@ -53,13 +34,13 @@ def trusted_tree(project: Project, repo: Repo, base: Base) -> Tree:
         marks = reviewed_marks(project, repo, fork)
         return _merged_marks(project, repo, marks, as_committed) if marks else as_committed(fork)
 
-    return _merged_marks(project, repo, [base.commit, *base.merged], cache(as_reviewed))
+    return _merged_marks(project, repo, base.commits, cache(as_reviewed))
 
 
 def _merged_marks(
     project: Project, repo: Repo, marks: list[str], tree_at_fork: Callable[[str], Tree]
 ) -> Tree:
-    ours = MergedTree(repo, marks[0], {})
+    ours = EditedTree(repo, marks[0], {})
     for count, mark in enumerate(marks[1:], start=1):
         fork = log.fork_point(repo, mark, marks[:count])
         common = tree_at_fork(fork) if fork else EmptyTree()
@@ -67,7 +48,7 @@ def _merged_marks(
     return ours
 
 
-def _merged(project: Project, fork: Tree, ours: MergedTree, theirs: GitTree) -> MergedTree:
+def _merged(project: Project, fork: Tree, ours: EditedTree, theirs: GitTree) -> EditedTree:
     repo, commit = ours.repo, ours.commit or ""
     own_view, their_view = project.at(ours), project.at(theirs)
     names = {*settings_files.names_in(own_view), *settings_files.names_in(their_view)}
@@ -77,12 +58,12 @@ def _merged(project: Project, fork: Tree, ours: MergedTree, theirs: GitTree) -> 
         if yours not in (old, mine):
             contents[name] = _merged_settings(name, old, mine, yours)
 
-    covers = own_view.instructions.are_covered or their_view.instructions.are_covered
-    merged = Trust(repo, None, MergedTree(repo, commit, contents)).settings
+    covers = own_view.settings.instructions or their_view.settings.instructions
+    merged = Trust(repo, None, EditedTree(repo, commit, contents)).settings
     files = tuple(dict.fromkeys([*own_view.settings.files, *their_view.settings.files]))
     scope = merged._replace(files=files, instructions=covers)
     views = [project.at(tree, scope) for tree in (fork, ours, theirs)]
-    return MergedTree(repo, commit, contents | dict(_merged_files(*views)))
+    return EditedTree(repo, commit, contents | dict(_merged_files(*views)))
 
 
 def _merged_settings(
@@ -111,9 +92,9 @@ def _merged_settings(
 def _merged_files(
     fork: Project, ours: Project, theirs: Project
 ) -> Iterator[tuple[str, bytes | None]]:
-    own_pairs = pair_files(fork, ours, ours.reviewed_files()).pairs
+    own_pairs = pair_files(fork, ours, agent_files.reviewed(ours)).pairs
     heirs = {pair.old.name: pair.new for pair in own_pairs if pair.old}
-    for pair in pair_files(fork, theirs, theirs.reviewed_files()).pairs:
+    for pair in pair_files(fork, theirs, agent_files.reviewed(theirs)).pairs:
         old, yours = pair.old, pair.new
         if old is yours:
             continue

@@ -61,7 +61,7 @@ def tell_decisions(
             verb = f"Would {decision.verdict}"
         else:
             verb = PAST_TENSE[decision.verdict]
-        what = f"{change.subject}, {change.path}" if change.extent == "file" else change.text
+        what = f"{change.subject}, {change.path}" if change.kind == "policy" else change.text
         tell(f"{verb} {change.id}: {shorten(what, 80)}")
     if commit:
         tell(f"Recorded in commit {commit[:7]}.")
@@ -86,6 +86,8 @@ def _change_json(triage: Triage, change: Change) -> dict[str, Any]:
         "heading": list(entry.heading) if isinstance(entry, Entry) else [],
         "subject": change.subject or None,
         "reason": change.reason or None,
+        "weakens": change.weakens or None,
+        "only_in_head": change.is_only_in_head,
         "old_fields": change.before.values if isinstance(change.before, Entry) else None,
         "new_fields": change.after.values if isinstance(change.after, Entry) else None,
         "loads": [document.name for document in change.loads],

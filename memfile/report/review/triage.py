@@ -1,6 +1,5 @@
 """A review sorted by how much of a person's attention each part needs."""
 
-import re
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,8 +12,6 @@ from memfile.report.evidence import SourceCheck, check_source
 from memfile.review.findings import tokens_loaded
 from memfile.review.model import DATES_ONLY, Change, Review
 from memfile.sources import Drift
-
-_FIRM_WORDS = r"\b(?:never|always|must|not|no|only|before|without|don['’]t|avoid|forbidden)\b"
 
 
 class DoubtedEntry(NamedTuple):
@@ -98,11 +95,11 @@ class Triage:
             return self.settled
         if change.status == "violation":
             return self.violations
-        if change.findings or change.loads or self.problem_of(change):
+        if change.findings or change.loads or change.is_only_in_head or self.problem_of(change):
             return self.flagged
         if change.kind in DATES_ONLY:
             return self.redated
-        if is_binding(change) or is_sensitive(change.text) or loosens(change):
+        if is_binding(change) or is_sensitive(change.text) or change.weakens:
             return self.flagged
         return self.ordinary
 
@@ -124,15 +121,6 @@ def is_binding(change: Change) -> bool:
 
 def is_instruction(change: Change) -> bool:
     return change.extent == "entry" and change.section is None
-
-
-def loosens(change: Change) -> bool:
-    """Whether an instruction loses a word that made it firm, or gains one that may reverse it."""
-    if not is_instruction(change) or not change.old:
-        return False
-    sides = (change.old, change.new or "")
-    old, new = (re.findall(_FIRM_WORDS, text.lower()) for text in sides)
-    return old != new
 
 
 def _reading_order(change: Change) -> tuple[bool, str, int]:

@@ -13,6 +13,7 @@ from memfile.report.review.triage import Triage
 from memfile.report.terminal import Line
 from memfile.review.findings import token_cost
 from memfile.review.model import DATES_ONLY, Change, Review
+from memfile.review.outside_entries import IGNORED, NEW_FILE
 from memfile.tokens import Count
 
 COLOURS = {"violation": "bold red", "pending": "bold yellow", "approved": "green", "ok": "dim"}
@@ -57,6 +58,8 @@ def title(change: Change) -> str:
 def who(change: Change) -> str:
     if not change.commit:
         return "not committed" + (f", on top of {change.agent}'s edit" if change.agent else "")
+    if not change.author:
+        return f"there since {change.commit[:7]}"
     mark = f"{change.agent} (agent), as " if change.agent else ""
     return f"{mark}{change.author} in {change.commit[:7]}"
 
@@ -146,7 +149,7 @@ def field_differences(change: Change) -> Iterator[Line]:
 def objections(change: Change) -> list[str]:
     """What policy and lint have against a change."""
     reasons = [change.reason] if change.reason else []
-    reasons += _newly_loaded(change)
+    reasons += _cautions(change)
     return reasons + [f"{finding.rule}: {finding.message}" for finding in change.findings]
 
 
@@ -154,12 +157,20 @@ def remarks(change: Change) -> Iterator[Line]:
     """The objections, for a terminal."""
     if change.reason:
         yield [(change.reason, "red")]
-    for sentence in _newly_loaded(change):
+    for sentence in _cautions(change):
         yield [(sentence, "yellow")]
     yield from map(finding_line, change.findings)
 
 
-def _newly_loaded(change: Change) -> Iterator[str]:
+def _cautions(change: Change) -> Iterator[str]:
+    if change.is_only_in_head:
+        yield "Only your working tree undoes this; HEAD has it, and a push would publish it."
+    if change.weakens:
+        yield f"This may weaken an instruction: {change.weakens}."
+    if change.subject == IGNORED:
+        yield "Agents are given this file, and git cannot show who changed what; read all of it."
+    if change.extent == "history" and change.subject == NEW_FILE:
+        yield "No review has covered this file yet. Approve it as it was, or edit it by hand."
     for document in change.loads:
         size = plural(len(document.lines), "line")
         yield f"Agents now load {document.name} ({size}), which no review has covered; read it too."
