@@ -1,17 +1,22 @@
 """The lines of instruction files that are most likely to be stale. They have no dates to go by."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import date
-from itertools import filterfalse
+from itertools import chain
 from typing import NamedTuple
 
 from memfile.document import Document, Entry
-from memfile.git.repo import GitError
+from memfile.git.log import Commit
+from memfile.git.process import GitError
+from memfile.hosts.table import is_markdown
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
-from memfile.project import protection
+from memfile.stale import paths
+from memfile.stale.history import History, Line
+from memfile.stale.passages import Passage, passages
+from memfile.stale.snapshots import Present
 
 _MOST_LISTED = 10
 _MOST_FOR_AGE_ALONE = 3
@@ -35,7 +40,10 @@ class SuspectLine(NamedTuple):
 
 def suspect_lines(run: LintRun, documents: Sequence[Document]) -> list[SuspectLine]:
     """Those with findings, then those that weigh a review period or more; the likeliest first."""
-    lines = [line for document in documents for line in _lines_of(run, document)]
+    run.batch = [CheckedFile(run, document) for document in documents]
+    lines = list(chain.from_iterable(map(_lines_of, run.batch)))
+    if history := run.stale_lines.history:
+        lines = list(_with_history(run, history, lines))
     period = run.project.settings.review_days
     suspects = [line for line in lines if line.findings or line.weight >= period]
     suspects.sort(key=lambda line: (len(line.findings), line.weight), reverse=True)
@@ -44,28 +52,18 @@ def suspect_lines(run: LintRun, documents: Sequence[Document]) -> list[SuspectLi
     return [line for line in suspects if line.entry not in surplus][:_MOST_LISTED]
 
 
-def _lines_of(run: LintRun, document: Document) -> Iterator[SuspectLine]:
-    findings: dict[Entry | None, list[Finding]] = {}
-    for finding in engine.check(CheckedFile(run, document), _RULES):
-        findings.setdefault(document.entry_at(finding.line), []).append(finding)
-    written = run.stale_lines.written(document)
-    named = run.stale_lines.named_paths(document)
-    changes = _changes(run, {path for paths in named.values() for path in paths})
-
+def _lines_of(file: CheckedFile) -> Iterator[SuspectLine]:
+    """Each entry that may be stale, with all the files that it names."""
+    document = file.document
+    findings: dict[Entry | None, list[Finding]] = defaultdict(list)
+    for finding in engine.check(file, _RULES):
+        findings[document.entry_at(finding.line)].append(finding)
+    named: dict[Entry, list[str]] = defaultdict(list)
+    for passage in passages(document, document.entries):
+        named[passage.entry] += _named_files(passage, file.run.stale_lines.now)
     for entry in document.entries:
-        if entry.kind not in _KINDS or not (entry in findings or _makes_a_claim(entry)):
-            continue
-        line = SuspectLine(document, entry, findings.get(entry, []), None)
-        days = [written[n].day for n in range(entry.line, entry.end + 1) if n in written]
-        if not days:
-            yield line
-            continue
-        commits, paths = set(), []
-        for path in named.get(entry, ()):
-            if later := [commit for commit, day in changes.get(path, ()) if day > max(days)]:
-                commits.update(later)
-                paths.append(path)
-        yield line._replace(age=(run.today - max(days)).days, paths=paths, commits=len(commits))
+        if entry.kind in _KINDS and (findings[entry] or _makes_a_claim(entry)):
+            yield SuspectLine(document, entry, findings[entry], None, named[entry])
 
 
 def _makes_a_claim(entry: Entry) -> bool:
@@ -75,19 +73,38 @@ def _makes_a_claim(entry: Entry) -> bool:
     return not (is_import or is_table_head)
 
 
-def _changes(run: LintRun, paths: set[str]) -> dict[str, list[tuple[str, date]]]:
-    """The commits that changed each file.
+def _named_files(passage: Passage, now: Present) -> Iterator[str]:
+    """A folder changes all the time, and a line that points to a page holds whatever that says."""
+    for _, _, claim in paths.mentions(passage):
+        path = isinstance(claim, paths.PathClaim) and claim.locate(now)
+        if path and now.files.tree.has(path) and not is_markdown(path):
+            yield path
 
-    A folder changes all the time, and a line that points to a document holds whatever that says.
-    """
-    history = run.stale_lines.history
-    files = sorted(path for path in paths if (run.project.root / path).is_file())
-    files = list(filterfalse(protection.is_markdown, files))
-    found: dict[str, list[tuple[str, date]]] = {}
-    if not (history and files):
-        return found
+
+def _with_history(
+    run: LintRun, history: History, lines: list[SuspectLine]
+) -> Iterator[SuspectLine]:
+    """Each with its age, and with only the files that have changed since it was written."""
+    committed: dict[Entry, list[Line]] = {}
+    for line in lines:
+        texts = filter(str.strip, line.document.lines_of(line.entry))
+        found = [history.find(line.document.name, text) for text in texts]
+        committed[line.entry] = list(filter(None, found))
+    edits = history.last_edits(list(chain.from_iterable(committed.values())))
+    changes: dict[str, list[Commit]] = {}
     with suppress(GitError):  # a clone without old trees ranks by findings and age alone
-        for commit in history.log(None, history.tips[0], files):
-            for path in commit.changes:
-                found.setdefault(path, []).append((commit.id, date.fromisoformat(commit.day)))
-    return found
+        changes = history.commits_by_path(set(chain.from_iterable(line.paths for line in lines)))
+    for line in lines:
+        if not committed[line.entry]:
+            yield line._replace(paths=())
+            continue
+        written = max(edits[part].day for part in committed[line.entry])
+        commits: set[str] = set()
+        changed: dict[str, None] = {}
+        for path in line.paths:
+            for commit in changes.get(path, ()):
+                if commit.commit_day > written.isoformat():
+                    commits.add(commit.id)
+                    changed[path] = None
+        age = (run.today - written).days
+        yield line._replace(age=age, paths=list(changed), commits=len(commits))

@@ -1,55 +1,58 @@
 """A checked file's stale lines, worked out once for the rules and for `context`."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from memfile.document import Entry
+from memfile.git.trees import GitTree
 from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.stale.change import Change
 
 if TYPE_CHECKING:
-    from memfile.stale.checker import StaleLine, Subject, Verdict
+    from memfile.stale.checker import StaleLine, Verdict
+    from memfile.stale.statements import Statement
 
 _verdicts: "WeakKeyDictionary[CheckedFile, Verdict]" = WeakKeyDictionary()
 
 
-def prefetch_blame(run: LintRun, names: Sequence[str]) -> AbstractContextManager[None]:
-    """Have git date the files' lines while they are parsed and the other rules run."""
-    inside = [name for name in names if not run.project.is_outside(name)]
-    severity = run.project.settings.severity
-    is_off = severity.get("dead-reference") == severity.get("stale-value") == "off"
-    if is_off or len(inside) < 2:  # one file is read sooner than a thread is started
-        return nullcontext()
-    return run.stale_lines.prefetch_blame(inside)
+def limit_to_change(run: LintRun, earlier: LintRun) -> None:
+    """Have `run` report only the lines that went stale since `earlier`, and `earlier` none."""
+    before = earlier.project.tree
+    if isinstance(before, GitTree) and before.commit:
+        for each in (run, earlier):
+            each.stale_lines.change = Change(before.repo, before.commit, each.project.tree)
 
 
 def verdict(file: CheckedFile) -> "Verdict":
     if file not in _verdicts:
         files = file.run.batch if file in file.run.batch else [file]
-        verdicts = file.run.stale_lines.check(list(map(_subject, files)))
-        _verdicts.update(zip(files, verdicts, strict=True))
+        verdicts = file.run.stale_lines.check(chain.from_iterable(map(_statements, files)))
+        for each in files:
+            _verdicts[each] = verdicts[each.document]
     return _verdicts[file]
 
 
-def _subject(file: CheckedFile) -> "Subject":
-    from memfile.stale.checker import Subject
+def _statements(file: CheckedFile) -> "Iterator[Statement]":
+    from memfile.stale.statements import statements
 
-    document = file.document
-    is_whole = file.is_free_form and file.focus is None
-    cited = {fact: file.run.drift.citations(document, fact) for fact in file.facts}
-    return Subject(document, document.entries if is_whole else file.entries, cited)
+    document, run = file.document, file.run
+    is_whole = file.is_free_form and file.focus is None and not file.is_data
+    cited = {fact: run.drift.citations(document, fact) for fact in file.facts}
+    entries = document.entries if is_whole else file.entries
+    return statements(document, entries, cited, run.stale_lines.now)
 
 
 def reported(file: CheckedFile) -> "list[StaleLine]":
-    """The stale lines that the settings do not excuse."""
-    settings = file.settings
-    return [
-        line
-        for line in verdict(file).stale
-        if line.statement.claim.rule not in settings.exceptions.get(line.statement.entry.id, ())
-        and settings.severity.get(line.statement.claim.rule) != "off"
-    ]
+    """The stale lines that the settings do not excuse, and that `source-missing` leaves."""
+    found = []
+    for line in verdict(file).stale:
+        rule, entry = line.statement.claim.rule, line.statement.entry
+        is_excused = rule in file.settings.exceptions.get(entry.id, ())
+        if not (is_excused or file.settings.severity.get(rule) == "off" or line.is_own_source):
+            found.append(line)
+    return found
 
 
 def doubt(file: CheckedFile, entry: Entry) -> str:

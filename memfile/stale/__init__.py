@@ -1,7 +1,7 @@
 """Whether a line with no source still holds: the repository now, against when it was written.
 
-A file is cut into `passages`. Each kind of `claim` (`paths`, `commands`, `names`, `homes`,
-`skills`, `dependencies`, `versions`, `settings`, `counts`) is read from them and tested on
-`snapshots` of the repository. The `checker` tests today's first, and turns to `history` only for
-the claims that fail.
+A file is cut into `passages`, and those into `statements`. Each makes a `claim` about `paths`,
+`tasks`, `names`, `packages` or `settings`, which can be tested on any of the `snapshots`. The
+`checker` tests the present one first, and turns to `history` only for the claims that fail.
+Given a `change`, it tests only what that can have broken.
 """

@@ -1,21 +1,24 @@
-"""From claims that have lapsed to what made them false: a commit, and perhaps a rename."""
+"""From claims that have gone stale to what made them false: a commit, and perhaps a rename."""
 
-import posixpath
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property, partial
 from typing import NamedTuple
 
-from memfile.git.repo import GitError
-from memfile.stale.claim import Claim, Lapse
-from memfile.stale.code_search import is_searched
-from memfile.stale.dating import Writing
-from memfile.stale.history import History, LoggedCommit, renamed_folder
+from memfile.git import log
+from memfile.git.process import GitError
+from memfile.stale import code_search
+from memfile.stale.change import Change
+from memfile.stale.claim import Claim, StaleReason
+from memfile.stale.history import History
 from memfile.stale.paths import PathClaim
-from memfile.stale.snapshots import Commit, Present
+from memfile.stale.snapshots import FileIndex, Past, Present
 
-_MOVES = 10  # how often the evidence is followed to another file
-_MOST_FILES = 1000  # to name in one search
+_MOST_MOVES = 10  # how often the evidence is followed to another file
+_FILES_FOLLOWED = 40  # of a folder that is gone
+_NEARLY_ALL = 0.75
 _SCRATCH = (
     r"(?i)(?:^|/)[._]?(?:te?mp|scratch|drafts?|plans?|wip|inbox|todo|pending|active|in.progress"
     r"|logs?|out|output|cache|changesets?|unreleased|newsfragments|[\w-]+\.d)$"
@@ -25,123 +28,150 @@ _SCRATCH = (
 class Cause(NamedTuple):
     """With no `commit`, either it is not committed yet or the clone cannot tell."""
 
-    lapse: Lapse
-    commit: LoggedCommit | None = None
+    reason: StaleReason
+    commit: log.Commit | None = None
     is_uncommitted: bool = False
-    successor: str | None = None  # a path's present name
+    new_path: str | None = None
 
 
 class Causes:
-    """Traces the lapses of one file, with one walk through history for all of them."""
+    """One walk through history serves all the reasons that are given at the start."""
 
-    def __init__(
-        self,
-        history: History,
-        now: Present,
-        lapses: Sequence[Lapse],
-        writings: Sequence[Writing | None],
-    ) -> None:
+    def __init__(self, history: History, now: Present, reasons: Iterable[StaleReason]) -> None:
         self._history = history
+        self._repo = history.repo
         self._now = now
-        self._tip = history.tips[0]
-        self._start = None  # an undated line may be as old as the repository
-        if all(writings):
-            self._start = min(filter(None, writings), key=lambda writing: writing.time).commit
-        self._commits: list[LoggedCommit] = []
-        self._known: dict[tuple[str, str], Cause] = {}
-        tip = history.at(self._tip)
+        self._tip = self._at(history.tips[0])
+        self._known: dict[tuple[str, str], Cause | None] = {}
+        self._commits: dict[str, list[log.Commit]] = {}
         with suppress(GitError):
-            if evidence := {lapse.evidence for lapse in lapses if not lapse.held(tip)}:
-                self._commits = history.log(self._start, self._tip, evidence)
+            committed = {reason.evidence for reason in reasons if not reason.is_in(self._tip)}
+            self._commits = history.commits_by_path(committed)
 
-    def of(self, claim: Claim, lapse: Lapse) -> Cause:
-        key = lapse.subject, lapse.message
+    def of(self, claim: Claim, reason: StaleReason, then: FileIndex) -> Cause | None:
+        """None for a folder of passing files. Git has no empty folders, so it comes and goes."""
+        key = reason.subject, reason.message
         if key not in self._known:
             try:
-                self._known[key] = self._trace(claim, lapse)
-            except GitError:  # that it lapsed is known; only the commit is not
-                self._known[key] = Cause(lapse)
+                self._known[key] = self._trace(claim, reason, then)
+            except GitError:  # that it is stale is known; only the commit is not
+                self._known[key] = Cause(reason)
         return self._known[key]
 
-    def _trace(self, claim: Claim, lapse: Lapse) -> Cause:
-        history, commits = self._history, self._commits
-        for _ in range(_MOVES):
-            if lapse.held(history.at(self._tip)):
-                commit = None
+    def _trace(self, claim: Claim, reason: StaleReason, then: FileIndex) -> Cause | None:
+        cause = self._removal(reason)
+        for _ in range(_MOST_MOVES):
+            moved = cause.commit and self._next_evidence(claim, cause.commit, then)
+            if not moved or moved.evidence == cause.reason.evidence:
                 break
-            commit = history.ending(commits, lapse.evidence, lapse.held)
-            if not commit:  # the evidence came and went without reaching the main line
-                commits = history.log(self._start, self._tip, [lapse.evidence], branches=True)
-                commit = history.ending(commits, lapse.evidence, lapse.held)
-            if not commit:
-                return Cause(lapse)
-            moved = self._moved(claim, lapse, commit)
-            if not moved:
-                break
-            lapse = moved
-            commits = history.log(commit.id, self._tip, [lapse.evidence])
-        successor = None
-        if isinstance(claim, PathClaim):
-            successor = self._successor(lapse.evidence, commit)
-        return Cause(lapse, commit, commit is None, successor)
+            cause = self._removal(moved)
+        if not isinstance(claim, PathClaim):
+            return cause
+        if new_path := self._present_name(cause):
+            return cause._replace(new_path=new_path)
+        return None if self._comes_and_goes(cause) else cause
 
-    def _moved(self, claim: Claim, lapse: Lapse, commit: LoggedCommit) -> Lapse | None:
-        """The claim's next evidence, if this commit only moved it to another file."""
-        after = self._history.at(commit.id)
-        if claim.search_words:
-            changed = self._history.log(commit.parents[0], commit.id)[-1].changes
-            code = list(filter(is_searched, changed))
-            if len(code) < _MOST_FILES:
-                after = Commit(self._history.repo, commit.id, code)
-        moved = claim.lapse(after, self._now)
-        return moved if moved and moved.evidence != lapse.evidence else None
+    def _next_evidence(
+        self, claim: Claim, commit: log.Commit, then: FileIndex
+    ) -> StaleReason | None:
+        """What kept the claim true after the commit: a file that it wrote, or an older one."""
+        versions = [(change.path, change.blob) for change in commit.changes]
+        written = FileIndex(
+            dict(versions), partial(code_search.grep_versions, self._repo, versions)
+        )
+        for index in (written, then):
+            if reason := claim.why_stale(Past(self._repo, commit.id, index), self._now):
+                return reason
+        return None
 
-    def _successor(self, path: str, commit: LoggedCommit | None) -> str | None:
-        history = self._history
-        for _ in range(_MOVES):
-            name = self._renamed(commit, path) if commit else self._uncommitted_name(path)
+    def _removal(self, reason: StaleReason) -> Cause:
+        """The newest commit that took the evidence away."""
+        if reason.is_in(self._tip):
+            return Cause(reason, is_uncommitted=True)
+        for commit in self._commits_of(reason.evidence):
+            parents = list(map(self._at, commit.parents))
+            was_there = parents and all(map(reason.is_in, parents))
+            if was_there and not reason.is_in(self._at(commit.id)):
+                return Cause(reason, commit)
+        return Cause(reason)
+
+    def _commits_of(self, path: str) -> list[log.Commit]:
+        if path not in self._commits:
+            self._commits |= self._history.commits_by_path([path])
+        return self._commits[path]
+
+    def _at(self, commit: str) -> Past:
+        return Past(self._repo, commit, self._now.index)
+
+    @cached_property
+    def _uncommitted(self) -> list[log.Change]:
+        return Change(self._repo, self._history.tips[0], self._now.files.tree).files
+
+    def _changes(self, cause: Cause) -> list[log.Change]:
+        if cause.commit:
+            return cause.commit.changes
+        return self._uncommitted if cause.is_uncommitted else []
+
+    def _deleted_below(self, cause: Cause) -> list[str]:
+        """The last files of a folder that is gone. Empty for a file."""
+        folder = f"{cause.reason.evidence}/"
+        return [change.path for change in self._changes(cause) if change.path.startswith(folder)]
+
+    def _present_name(self, cause: Cause) -> str | None:
+        for _ in range(_MOST_MOVES):
+            name = self._new_folder(cause) or self._new_file(cause, cause.reason.evidence)
             if not name or self._now.exists(name):
                 return name
-            if not commit:
-                return None
-            path = name
-            if history.at(self._tip).exists(path):
-                commit = None
-                continue
-            later = history.log(commit.id, self._tip, [path])
-            commit = history.ending(later, path, PathClaim.gone(path).held)
-            if not commit:
-                return None
+            cause = self._removal(PathClaim.gone(name))
         return None
 
-    def _renamed(self, commit: LoggedCommit, path: str) -> str | None:
-        """Git sees no rename if the content changed too much, but a new spelling shows one."""
-        history = self._history
-        if name := history.renamed(commit, path):
-            return name
-        before, after = history.at(commit.parents[0]), history.at(commit.id)
-        for other in after.files_at(posixpath.dirname(path)):
-            if _letters(other) == _letters(path) and not before.exists(other):
-                return other
-        return None
-
-    def _uncommitted_name(self, path: str) -> str | None:
-        tip = self._history.at(self._tip)
-        if not tip.is_folder(path):
+    def _new_file(self, cause: Cause, path: str) -> str | None:
+        if cause.is_uncommitted:
             return self._now.files.successor(path)
-        renames = {old: new for new, old in self._history.repo.staged_renames.items()}
-        return renamed_folder(path, tip, renames)
+        if not cause.commit or self._repo.is_partial:
+            return None
+        if name := self._repo.renames(cause.commit.id).get(path):
+            return name
+        # Git sees no rename if the content changed too much, but a new spelling shows one.
+        for change in cause.commit.changes:
+            if change.status == "A" and _letters(change.path) == _letters(path):
+                return change.path
+        return None
 
-    def is_transient(self, cause: Cause) -> bool:
-        """Git has no empty folders, so one for passing files is gone whenever it has none."""
-        path = cause.lapse.evidence
-        if cause.successor or not (cause.commit or cause.is_uncommitted):
+    def _new_folder(self, cause: Cause) -> str | None:
+        """The new folder that nearly all of a folder's files went to, each under its old name."""
+        files = self._deleted_below(cause)[:_FILES_FOLLOWED]
+        homes = Counter[str]()
+        for path in files:
+            inside = path.removeprefix(cause.reason.evidence)
+            name = self._new_file(cause, path)
+            if name and name.endswith(inside):
+                homes[name.removesuffix(inside)] += 1
+        before = self._at(cause.commit.parents[0]) if cause.commit else self._tip
+        for home, count in homes.most_common(1):
+            if count >= _NEARLY_ALL * len(files) and not before.exists(home):
+                return home
+        return None
+
+    def _comes_and_goes(self, cause: Cause) -> bool:
+        """Whether it is a folder that is named like `tmp`, or was emptied and filled before."""
+        folder = cause.reason.evidence
+        if not self._deleted_below(cause):
             return False
-        before = cause.commit.parents[0] if cause.commit else self._tip
-        with suppress(GitError):
-            if self._history.at(before).is_folder(path):
-                return bool(re.search(_SCRATCH, path)) or self._history.comes_and_goes(path)
-        return False
+        if re.search(_SCRATCH, folder):
+            return True
+        files: set[str] = set()
+        times_filled = 0
+        for commit in reversed(self._commits_of(folder)):
+            was_empty = not files
+            for change in commit.changes:
+                if change.status == "D":
+                    files.discard(change.path)
+                elif change.status == "A" and change.path.startswith(f"{folder}/"):
+                    files.add(change.path)
+            if was_empty and files:
+                times_filled += 1
+        return times_filled > 1
 
 
 def _letters(path: str) -> str:

@@ -28,8 +28,8 @@ class Group(NamedTuple):
 def grouped(stale: Sequence[StaleLine], now: Snapshot) -> list[Group]:
     by_subject: dict[object, list[StaleLine]] = {}
     for line in _one_for_each_spot(stale):
-        subject = line.cause.lapse.subject
-        evidence = line.cause.lapse.evidence
+        subject = line.cause.reason.subject
+        evidence = line.cause.reason.evidence
         if not now.exists(evidence):  # what went with a file or folder has that for its cause
             subject = _outermost_gone(evidence, now)
         by_subject.setdefault((subject, *_occasion(line)), []).append(line)
@@ -69,7 +69,7 @@ def _outermost_gone(path: str, now: Snapshot) -> str:
 
 def _place(line: StaleLine) -> str:
     """The folder that lost a path, or the file that lost a name."""
-    claim, evidence = line.statement.claim, line.cause.lapse.evidence
+    claim, evidence = line.statement.claim, line.cause.reason.evidence
     if isinstance(claim, PathClaim):
         return posixpath.dirname(evidence)
     return evidence if claim.search_words and not claim.is_value else ""
@@ -78,16 +78,16 @@ def _place(line: StaleLine) -> str:
 def _group(lines: list[StaleLine]) -> Group:
     first = lines[0]
     cause = first.cause
-    message = cause.lapse.message
-    if cause.successor:
-        message = f"{cause.lapse.evidence} was renamed to {cause.successor}"
+    message = cause.reason.message
+    if cause.new_path:
+        message = f"{cause.reason.evidence} was renamed to {cause.new_path}"
     if first.is_dated and cause.commit:
         message += f" in commit {cause.commit.id[:7]}"
     elif first.is_dated and cause.is_uncommitted:
         message += " in a change that is not committed yet"
     details = []
     if commit := cause.commit:
-        details.append(f"{commit.id[:7]} {commit.day} {shorten(commit.subject)}")
+        details.append(f"{commit.id[:7]} {commit.commit_day} {shorten(commit.subject)}")
     others = sorted({line.statement.spot.line for line in lines} - {first.statement.spot.line})
     if others:
         noun = "line" if len(others) == 1 else "lines"
@@ -114,7 +114,7 @@ def renames(document: Document, stale: Sequence[StaleLine]) -> dict[Spot, str]:
 
 def _renamed(written: str, line: StaleLine, document: str) -> str | None:
     """`written` with the new path, from the same folder as the old one."""
-    claim, old, new = line.statement.claim, line.cause.lapse.evidence, line.cause.successor
+    claim, old, new = line.statement.claim, line.cause.reason.evidence, line.cause.new_path
     if not isinstance(claim, PathClaim) or line.is_minor or not new or " " in new:
         return None
     if isinstance(claim, DrawnClaim):  # a row can be renamed, but not moved

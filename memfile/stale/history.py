@@ -1,183 +1,156 @@
-"""The commits that lead to a tree, and which of them made a line false."""
+"""Which commit last wrote a line, and which commits changed a path."""
 
-import os
-from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
-from memfile.git.differences import changes_between
-from memfile.git.paths import Paths
-from memfile.git.repo import PLAIN_LOG, GitError, Repo, names
-from memfile.git.threads import in_background, parallel_map
-from memfile.git.trees import GitTree, Tree
-from memfile.stale.snapshots import Commit, Snapshot, word_batches
+from memfile.git import log
+from memfile.git.process import GitError
+from memfile.git.repo import Repo, folders_above
+from memfile.git.trees import GitTree
+from memfile.sources.files import Files
+from memfile.stale.change import Change, changes_between, line_key, lines_in, removed_lines
+from memfile.stale.snapshots import FileIndex, Past
 
-_NEARLY_ALL = 0.75
+_MOST_PATHS = 30  # git compares each path that it is given with each name in each commit
 
 
-class LoggedCommit(NamedTuple):
-    id: str
-    parents: list[str]
-    day: str
-    subject: str
-    changes: dict[str, str]  # each path's status against the first parent: A, M, D or T
+class Line(NamedTuple):
+    """A committed line: the path of its file there, and its `line_key`."""
 
-    def touches(self, path: str) -> bool:
-        return path in self.changes or any(name.startswith(f"{path}/") for name in self.changes)
+    path: str
+    key: str
+
+
+class LastEdit(NamedTuple):
+    """The commit that last wrote a line. Unless `is_exact`, the clone cannot see further back."""
+
+    day: date
+    commit: str
+    is_exact: bool
+
+
+# By file and key, the lines that have been followed back to there and are not dated yet.
+_Pending = dict[str, dict[str, list[Line]]]
 
 
 class History:
-    """A partial clone's missing objects are never fetched."""
+    """The commits that lead to a tree. A partial clone's missing objects are never fetched."""
 
-    def __init__(self, repo: Repo, tree: Tree) -> None:
-        self.is_partial = repo.is_partial
+    def __init__(self, repo: Repo, files: Files) -> None:
         self.repo = repo.offline() if repo.is_partial else repo
-        self.paths = Paths(self.repo)
-        self._tree = tree
-        self._commits: dict[str, Commit] = {}
-        self._branches: dict[str, list[LoggedCommit]] = {}
+        self._files = files
+        self._committed: dict[str, tuple[str, set[str]]] = {}
 
     @cached_property
     def tips(self) -> list[str]:
         """The commit that the tree is; else those that it is to follow, of which HEAD is first."""
-        name = self._tree.commit if isinstance(self._tree, GitTree) else None
-        commit = self.repo.commit_id(name) if name else None  # a bare tree has no history
-        return [commit] if commit else self.repo.parents
+        tree = self._files.tree
+        if isinstance(tree, GitTree) and tree.commit:
+            commit = self.repo.commit_id(tree.commit)  # a bare tree has no history
+            if commit:
+                return [commit]
+        return self.repo.parents
 
-    def at(self, commit: str) -> Commit:
-        if commit not in self._commits:
-            self._commits.setdefault(commit, Commit(self.repo, commit))  # another thread may have
-        return self._commits[commit]
+    def snapshots(self, edits: Iterable[LastEdit]) -> dict[str, Past]:
+        """By commit. Each is known by how it differs from the next, so no version is read twice."""
+        commits = [edit.commit for edit in sorted(set(edits), reverse=True)]
+        changes = Change(self.repo, commits[0], self._files.tree).files
+        changes += changes_between(self.repo, pairwise(commits))
+        index = FileIndex.of_old_versions(self.repo, changes, self._files)
+        return {commit: Past(self.repo, commit, index) for commit in commits}
 
-    def search(self, words_by_commit: Mapping[str, Iterable[str]]) -> None:
-        """Have `lines_with` ready at each commit, oldest first, for the words that it needs."""
-        unsearched = {one: self.at(one).unsearched(words) for one, words in words_by_commit.items()}
-        wanted = {commit: words for commit, words in unsearched.items() if words}
-        files = self._files_with(wanted) if len(wanted) > 1 else None
+    def commits_by_path(self, paths: Collection[str]) -> dict[str, list[log.Commit]]:
+        """The commits of any merged branch that changed each file or folder, newest first."""
+        found: dict[str, list[log.Commit]] = {path: [] for path in paths}
+        for commit in self._log(paths, "--full-history"):
+            changed: set[str] = set()
+            for change in commit.changes:
+                changed.update([change.path], folders_above(change.path))
+            for path in changed.intersection(found):
+                found[path].append(commit)
+        return found
 
-        def search_one(commit: str) -> None:
-            snapshot, words = self.at(commit), wanted[commit]
-            with suppress(GitError):  # the claims that need this commit will be named as unchecked
-                if files is None:
-                    snapshot.search(words)
+    def _log(self, paths: Collection[str], *options: str) -> list[log.Commit]:
+        """Each commit lists all its files; a merge, those that differ from all its parents'."""
+        if not paths:
+            return []
+        if len(paths) > _MOST_PATHS:
+            paths = {path.partition("/")[0] for path in paths}
+        selection = (*log.RAW, "-c", "--full-diff", *options, *self.tips)
+        return log.commits(self.repo, *selection, paths=paths)
+
+    def find(self, name: str, text: str) -> Line | None:
+        """A line of the file `name`, unless no commit has it."""
+        if name not in self._committed:
+            self._committed[name] = self._read_committed(name)
+        path, keys = self._committed[name]
+        key = line_key(text)
+        return Line(path, key) if key in keys else None
+
+    def _read_committed(self, name: str) -> tuple[str, set[str]]:
+        path = self._files.tree.follow(name)
+        if not path:
+            return "", set()
+        if not self.repo.file_id(self.tips[0], path):
+            path = self.repo.staged_renames.get(path, path)
+        return path, self._lines_at(self.tips, path)
+
+    def _lines_at(self, commits: Iterable[str], path: str) -> set[str]:
+        keys: set[str] = set()
+        for commit in commits:
+            keys |= lines_in(self.repo, f"{commit}:{path}")
+        return keys
+
+    def last_edits(self, lines: Collection[Line]) -> dict[Line, LastEdit]:
+        """One walk dates the lines of all files. Another follows if some came from other files."""
+        found: dict[Line, LastEdit] = {}
+        paths: set[str] = set()
+        pending = _pending(lines)
+        with suppress(GitError):  # a clone may lack old trees
+            while not paths.issuperset(pending):
+                paths.update(pending)
+                found, pending = {}, _pending(lines)
+                for commit in self._log(paths):
+                    self._date_at(commit, pending, found)
+        if len(found) < len(set(lines)):
+            [tip] = log.commits(self.repo, "-1", self.tips[0])
+            return dict.fromkeys(lines, _edit(tip, is_exact=False)) | found
+        return found
+
+    def _date_at(self, commit: log.Commit, pending: _Pending, found: dict[Line, LastEdit]) -> None:
+        """Date the lines that this commit wrote, and follow those that it only moved."""
+        origins = None
+        for change in commit.changes:
+            waiting = pending.get(change.path)
+            if not waiting:
+                continue
+            is_exact = commit.id not in self.repo.shallow
+            try:
+                added = waiting.keys() - self._lines_at(commit.parents, change.path)
+                added &= lines_in(self.repo, change.blob)
+            except GitError:  # a clone may lack old versions
+                added, is_exact = set(waiting), False
+            if added and origins is None:
+                origins = removed_lines(self.repo, commit.changes)
+            for key in added:
+                lines = waiting.pop(key)
+                if origins and key in origins:
+                    pending[origins[key]].setdefault(key, []).extend(lines)
                 else:
-                    paths = {path for word in words for path in files[word]}
-                    snapshot.search_in(sorted(paths), words)
-
-        parallel_map(search_one, list(wanted))
-
-    def _files_with(self, wanted: dict[str, list[str]]) -> dict[str, set[str]] | None:
-        """For each word, the only files worth searching. None if that is not known."""
-        from memfile.stale import old_blobs
-
-        found: dict[str, set[str]] = {}
-        every_word = sorted({word for words in wanted.values() for word in words})
-        try:
-            for words in word_batches(every_word):
-                found |= old_blobs.files_with(self.repo, list(wanted), words)
-        except (GitError, OSError):
-            return None
-        return found
-
-    @contextmanager
-    def prefetch_listings(self, commits: Sequence[str]) -> Iterator[None]:
-        """Meanwhile, a spare core reads the names of each commit's files."""
-        if len(commits) < 2:
-            yield
-            return
-        with in_background() as pool:
-            pool.submit(self._list_files, commits)  # a failure comes again when a name is needed
-            yield
-
-    def _list_files(self, commits: Sequence[str]) -> None:
-        """From each commit's difference to the one before, which is quicker than all its trees."""
-        files = set(names(self.repo.run("ls-tree", "-rz", "--name-only", commits[0])))
-        self.at(commits[0]).set_files(files)
-        for commit, came_or_went in changes_between(self.repo, commits, "AD").items():
-            files ^= {change.path for change in came_or_went}
-            self.at(commit).set_files(files)
-
-    def log(
-        self, start: str | None, end: str, paths: Iterable[str] = (), *, branches: bool = False
-    ) -> list[LoggedCommit]:
-        """The commits from `start` to `end` that touch the paths, oldest first.
-
-        They are those of the main line, or with `branches` all but the merges.
-        """
-        paths = list(paths)
-        request = [end, f"^{start}"] if start else [end]
-        request += ["--", *(f":(literal){path}" for path in paths)]
-        layout = ("--format=%x01%H %P%x00%cs%x00%s", "--name-status", "-z", *PLAIN_LOG)
-        walk = ["--reverse", "--no-renames", "--no-follow"]
-        if branches:
-            walk += ["--full-history", "--no-merges"]
-        else:
-            walk += ["--first-parent", "--diff-merges=first-parent"]
-        stdin = os.fsencode("\n".join(request) + "\n")
-        output = self.repo.run("log", "--stdin", *walk, *layout, stdin=stdin)
-        found = []
-        for record in output.split(b"\x01")[1:]:
-            ids, day, subject, *changes = names(record)
-            commit, *parents = ids.split()
-            statuses = dict(zip(changes[1::2], map(str.strip, changes[::2]), strict=False))
-            found.append(LoggedCommit(commit, parents, day, subject, statuses))
-        return found
-
-    def ending(
-        self, commits: Sequence[LoggedCommit], path: str, held: Callable[[Snapshot], bool]
-    ) -> LoggedCommit | None:
-        """The commit that ended what `held` tests in `path`; inside a merged branch, if it can."""
-        touching = [commit for commit in commits if commit.parents and commit.touches(path)]
-
-        def is_over(commit: LoggedCommit) -> bool:
-            return not held(self.at(commit.id))
-
-        def ended_it(commit: LoggedCommit) -> bool:
-            return held(self.at(commit.parents[0])) and is_over(commit)
-
-        # Bisection is misled where a branch brought the evidence, so its answer is checked.
-        guess = bisect_left(touching, True, key=is_over)
-        found = next(filter(ended_it, [*touching[guess : guess + 1], *reversed(touching)]), None)
-        if found and len(found.parents) == 2:
-            if found.id not in self._branches:
-                self._branches[found.id] = self.log(*found.parents)
-            return self.ending(self._branches[found.id], path, held) or found
-        return found
-
-    def renamed(self, commit: LoggedCommit, path: str) -> str | None:
-        """The name that a commit gave to a file, or to a folder."""
-        if self.is_partial or len(commit.parents) > 1:
-            return None
-        renames = self.paths.renames(commit.id)
-        if path in renames:
-            return renames[path]
-        return renamed_folder(path, self.at(commit.parents[0]), renames)
-
-    def comes_and_goes(self, folder: str) -> bool:
-        """Whether a folder has been emptied and filled again before."""
-        files: set[str] = set()
-        times_filled = 0
-        for commit in self.log(None, self.tips[0], [folder]):
-            was_empty = not files
-            files |= commit.changes.keys()
-            files -= {path for path, status in commit.changes.items() if status == "D"}
-            if was_empty and files:
-                times_filled += 1
-        return times_filled > 1
+                    found.update(dict.fromkeys(lines, _edit(commit, is_exact)))
 
 
-def renamed_folder(folder: str, before: Snapshot, renames: dict[str, str]) -> str | None:
-    """The new folder that nearly all of a folder's files went to, each under its old name."""
-    files = before.files_in(folder)
-    homes = Counter[str]()
-    for path in files:
-        inside = path[len(folder) :]
-        if renames.get(path, "").endswith(inside):
-            homes[renames[path].removesuffix(inside)] += 1
-    for home, count in homes.most_common(1):
-        if count >= _NEARLY_ALL * len(files) and not before.exists(home):
-            return home
-    return None
+def _pending(lines: Iterable[Line]) -> _Pending:
+    pending: _Pending = defaultdict(dict)
+    for line in lines:
+        pending[line.path][line.key] = [line]
+    return pending
+
+
+def _edit(commit: log.Commit, is_exact: bool) -> LastEdit:
+    return LastEdit(date.fromisoformat(commit.commit_day), commit.id, is_exact)

@@ -12,15 +12,6 @@ from memfile.stale.snapshots import Snapshot
 
 _NEAREST = 30  # manifests read for each commit, in a repository of many packages
 _REQUIREMENT = r"\s*([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*([^;#\s][^;#]*)?"
-_RUNTIME_FILES = {
-    ".nvmrc": "node",
-    ".node-version": "node",
-    ".python-version": "python",
-    ".ruby-version": "ruby",
-    ".bun-version": "bun",
-    ".java-version": "java",
-    "rust-toolchain": "rust",
-}
 
 
 class Manifest(NamedTuple):
@@ -37,11 +28,6 @@ def normal(name: str) -> str:
     return name.lower().replace("_", "-")
 
 
-def paths(snapshot: Snapshot) -> list[str]:
-    """Every manifest."""
-    return snapshot.files_ending_any(*_READERS)
-
-
 def near(snapshot: Snapshot, folder: str) -> dict[str, Manifest]:
     """The manifests that the instructions in `folder` may speak of, the nearest first."""
 
@@ -51,13 +37,20 @@ def near(snapshot: Snapshot, folder: str) -> dict[str, Manifest]:
             return 0, -len(home)
         return (1 if home.startswith(folder) else 2), home.count("/")
 
-    chosen = [path for path in snapshot.derived(paths) if is_product(posixpath.dirname(path) + "/")]
-    return {path: read(snapshot, path) for path in sorted(chosen, key=distance)[:_NEAREST]}
+    found = {}
+    for path in sorted(snapshot.index.matching(PATH), key=distance):
+        if is_product(posixpath.dirname(path) + "/") and snapshot.exists(path):
+            found[path] = read(snapshot, path)
+        if len(found) == _NEAREST:
+            break
+    return found
 
 
 def programs(snapshot: Snapshot, folder: str) -> set[str]:
     """What the project's own programs are called: its entry points, and its packages."""
-    found = {posixpath.basename(posixpath.dirname(p)) for p in snapshot.files_ending("/main.go")}
+    found = set()
+    for path in snapshot.ending_in("main.go"):
+        found.add(posixpath.basename(posixpath.dirname(path)))
     for manifest in snapshot.derived(near, folder).values():
         found.update(manifest.programs, [manifest.name])
     return found
@@ -69,21 +62,14 @@ def read(snapshot: Snapshot, path: str) -> Manifest:
 
 @lru_cache(maxsize=256)
 def _parse(name: str, text: str) -> Manifest:
-    reader = next(reader for end, reader in _READERS.items() if f"/{name}".endswith(end))
+    reader = next(_READERS[pattern] for pattern in _READERS if re.fullmatch(pattern, name))
     manifest = reader(text)
     dependencies = {normal(key): value for key, value in manifest.dependencies.items()}
     return manifest._replace(dependencies=dependencies)
 
 
-def keys_at(name: str, text: str, *tables: str) -> list[str] | None:
-    """The keys of some tables of a JSON or TOML file; None if it cannot be parsed."""
-    data = _load(name, text)
-    if data is None:
-        return None
-    return [key for table in tables for key in _table(data, table)]
-
-
-def _load(name: str, text: str) -> Any:
+def load(name: str, text: str) -> Any:
+    """A JSON or TOML file's content; None if it cannot be parsed."""
     import tomllib
 
     try:
@@ -98,23 +84,25 @@ def _at(data: Any, path: str) -> Any:
     return data
 
 
-def _table(data: Any, path: str) -> dict[str, Any]:
+def table_at(data: Any, path: str) -> dict[str, Any]:
     found = _at(data, path)
     return found if isinstance(found, dict) else {}
 
 
 def _string(data: Any, *paths: str) -> str:
-    values = (_at(data, path) for path in paths)
-    return next((value for value in values if isinstance(value, str)), "")
+    for path in paths:
+        if isinstance(value := _at(data, path), str):
+            return value
+    return ""
 
 
 def _versions(data: Any, *paths: str) -> dict[str, str]:
     """Tables that map a name to a version, or to a table with a version."""
-    return {
-        name: value if isinstance(value, str) else _string(value, "version")
-        for path in paths
-        for name, value in _table(data, path).items()
-    }
+    found = {}
+    for path in paths:
+        for name, value in table_at(data, path).items():
+            found[name] = value if isinstance(value, str) else _string(value, "version")
+    return found
 
 
 def _requirements(lines: Any) -> Iterator[tuple[str, str]]:
@@ -126,29 +114,31 @@ def _requirements(lines: Any) -> Iterator[tuple[str, str]]:
 
 
 def _package_json(text: str) -> Manifest:
-    data = _load(".json", text)
+    data = load(".json", text)
     tables = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
     runtimes = _versions(data, "volta", "engines")
     manager, _, pinned = _string(data, "packageManager").partition("@")
     if pinned:
         runtimes[manager] = pinned
     name = _string(data, "name").rpartition("/")[2]
-    programs = [name] if _string(data, "bin") else list(_table(data, "bin"))
+    programs = [name] if _string(data, "bin") else list(table_at(data, "bin"))
     dependencies = _versions(data, *tables, "require", "require-dev")
     return Manifest(name, _string(data, "version"), dependencies, runtimes, tuple(programs))
 
 
 def _pyproject(text: str) -> Manifest:
-    data = _load(".toml", text)
+    data = load(".toml", text)
     lists = [
-        *_table(data, "project.optional-dependencies").values(),
-        *_table(data, "dependency-groups").values(),
+        *table_at(data, "project.optional-dependencies").values(),
+        *table_at(data, "dependency-groups").values(),
         _at(data, "tool.uv.dev-dependencies"),
         _at(data, "build-system.requires"),
         _at(data, "project.dependencies"),
     ]
-    dependencies = dict(pair for lines in lists for pair in _requirements(lines))
-    for group in (_table(data, "tool.poetry"), *_table(data, "tool.poetry.group").values()):
+    dependencies: dict[str, str] = {}
+    for lines in lists:
+        dependencies.update(_requirements(lines))
+    for group in (table_at(data, "tool.poetry"), *table_at(data, "tool.poetry.group").values()):
         dependencies |= _versions(group, "dev-dependencies", "dependencies")
     python = _string(data, "project.requires-python") or dependencies.get("python", "")
     dependencies.pop("python", None)
@@ -156,15 +146,15 @@ def _pyproject(text: str) -> Manifest:
         _string(data, "project.name", "tool.poetry.name"),
         _string(data, "project.version", "tool.poetry.version"),
         dependencies,
-        {"python": python} if python else {},
-        (*_table(data, "project.scripts"), *_table(data, "tool.poetry.scripts")),
+        {"python": python},
+        (*table_at(data, "project.scripts"), *table_at(data, "tool.poetry.scripts")),
     )
 
 
 def _cargo(text: str) -> Manifest:
-    data = _load(".toml", text)
+    data = load(".toml", text)
     tables = ("dependencies", "dev-dependencies", "build-dependencies", "workspace.dependencies")
-    package = _table(data, "workspace.package") or _table(data, "package")
+    package = table_at(data, "workspace.package") or table_at(data, "package")
     runtimes = {"rust": _string(package, "rust-version"), "edition": _string(package, "edition")}
     binaries = _at(data, "bin")
     programs = [_string(one, "name") for one in binaries] if isinstance(binaries, list) else []
@@ -185,15 +175,12 @@ def _requirements_txt(text: str) -> Manifest:
     return Manifest(dependencies=dict(_requirements(text.splitlines())))
 
 
-def _matching(dependency: str, **runtimes: str) -> Callable[[str], Manifest]:
-    """A reader by patterns: one for a name and a version, and one for each runtime's version."""
+def _by_patterns(dependency: str, runtime: str, version: str) -> Callable[[str], Manifest]:
+    """A reader with a pattern for a dependency's name and version, and one for the runtime's."""
 
     def reader(text: str) -> Manifest:
-        found = {name: re.search(pattern, text) for name, pattern in runtimes.items()}
-        return Manifest(
-            dependencies=dict(re.findall(dependency, text)) if dependency else {},
-            runtimes={name: match[1] for name, match in found.items() if match},
-        )
+        runtimes = {runtime: "".join(re.findall(version, text)[:1])}
+        return Manifest(dependencies=dict(re.findall(dependency, text)), runtimes=runtimes)
 
     return reader
 
@@ -204,29 +191,29 @@ def _tools(text: str) -> Manifest:
 
 
 _GEM = r"""(?m)^\s*+(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w-]+)["'](?:, *["']([^"']+))?"""
+_RUBY = r"""(?m)(?:^ruby|required_ruby_version =) ["']([^"']+)"""
 _NUGET = r'<Package(?:Reference|Version) Include="([^"]+)"(?: Version="([^"]+)")?'
 _GRADLE = r"""["'][\w.-]+:([\w.-]+)(?::([\w.-]+))?["']"""
 _MAVEN = r"<artifactId>([^<]+)</artifactId>(?:\s*<version>([^<]+))?"
+_NONE = r"(?!)"
+_NUMBER = r"\d[\d.]*"
+# By the pattern that a manifest's name matches.
 _READERS: dict[str, Callable[[str], Manifest]] = {
-    "/package.json": _package_json,
-    "/composer.json": _package_json,
-    "/pyproject.toml": _pyproject,
-    "/requirements.txt": _requirements_txt,
-    "/requirements-dev.txt": _requirements_txt,
-    "/Cargo.toml": _cargo,
-    "/go.mod": _go_mod,
-    "/Gemfile": _matching(_GEM, ruby=r"""(?m)^ruby ["']([^"']+)"""),
-    ".gemspec": _matching(_GEM, ruby=r"""required_ruby_version = ["']([^"']+)"""),
-    ".csproj": _matching(_NUGET, net=r"<TargetFramework>net([\d.]+)"),
-    ".props": _matching(_NUGET, net=r"<TargetFramework>net([\d.]+)"),
-    "/build.gradle": _matching(_GRADLE, java=r"JavaLanguageVersion.of\((\d+)"),
-    "/build.gradle.kts": _matching(_GRADLE, java=r"JavaLanguageVersion.of\((\d+)"),
-    "/pom.xml": _matching(_MAVEN, java=r"<java.version>(\d+)"),
-    "/rust-toolchain.toml": _matching("", rust=r'channel *= *"(\d[\d.]*)'),
-    "/.tool-versions": _tools,
-    "mise.toml": _tools,
-    **{
-        f"/{name}": _matching("", **{runtime: r"(\d[\d.]*)"})
-        for name, runtime in _RUNTIME_FILES.items()
-    },
+    r"package\.json|composer\.json": _package_json,
+    r"pyproject\.toml": _pyproject,
+    r"requirements(?:-dev)?\.txt": _requirements_txt,
+    r"Cargo\.toml": _cargo,
+    r"go\.mod": _go_mod,
+    r"Gemfile|[^/]*\.gemspec": _by_patterns(_GEM, "ruby", _RUBY),
+    r"[^/]*\.(?:csproj|props)": _by_patterns(_NUGET, "net", r"<TargetFramework>net([\d.]+)"),
+    r"build\.gradle(?:\.kts)?": _by_patterns(_GRADLE, "java", r"JavaLanguageVersion.of\((\d+)"),
+    r"pom\.xml": _by_patterns(_MAVEN, "java", r"<java.version>(\d+)"),
+    r"\.tool-versions|\.?mise\.toml": _tools,
+    r"rust-toolchain(?:\.toml)?": _by_patterns(_NONE, "rust", r'(?:^|channel *= *")(\d[\d.]*)'),
+    r"\.nvmrc|\.node-version": _by_patterns(_NONE, "node", _NUMBER),
+    r"\.python-version": _by_patterns(_NONE, "python", _NUMBER),
+    r"\.ruby-version": _by_patterns(_NONE, "ruby", _NUMBER),
+    r"\.bun-version": _by_patterns(_NONE, "bun", _NUMBER),
+    r"\.java-version": _by_patterns(_NONE, "java", _NUMBER),
 }
+PATH = f"(?:^|/)(?:{'|'.join(_READERS)})$"

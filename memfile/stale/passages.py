@@ -1,37 +1,55 @@
 """The stretches of a file that make claims about the repository as it is."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memfile.document import Document, Entry, Kind, Section, Spot
-from memfile.sources.citations import IMPORTED
-from memfile.stale import wording
+from memfile.project.due_dates import IMPORTED
 
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DATE = (
+    r"(?:20\d\d[-/.]\d\d?[-/.]\d\d?|20\d\d-\d\d\b|\d\d?[/.]\d\d?[/.]20\d\d|20\d\d ?[年년]"
+    rf"|\b{_MONTH} (?:\d\d?,? )?20\d\d)"
+)
+_LOG_FILE = r"(?i)(?:^|[/_.-])(?:change-?log|history|journal|archived?|\d{4}-\d\d-\d\d)[/_.-]"
+_LOG_HEADING = (
+    r"(?i)change ?log|release notes|what'?s new"
+    r"|\b(?:work|session|decision|progress|project|update) log\b"
+    r"|^\W*history\W*$|\b(?:version|change|project|revision|update|release|session) history"
+    r"|\b(?:recent|latest|past|breaking) (?:\w+ )?(?:changes|updates|work|fixes|improvements)"
+    r"|^\W*(?:recently )?(?:completed|done|removed)\b|^\W*v?\d+\.\d+\.\d+\W*$"
+    r"|\b(?:migration|upgrade|refactor\w*|rewrite|clean-?up)\W+(?:completed?|done|finished)\W*$"
+    r"|[变変]更[记履日点]|更新(?:日志|履歴|记录)|最近の|최근 변경|변경 이력"
+    r"|änderungen|historique|historial|histórico|история изменений"
+    rf"|{DATE}"
+)
+_RECORD = (
+    r"(?i)^[\W\d]{0,8}?"
+    rf"(?:{DATE}|\[(?:x|done|completed|完了|完成)\]|(?:on|in) {DATE}"
+    r"|(?:added|updated|fixed|migrated|refactored|implemented|upgraded|bumped|switched|extracted"
+    r"|enhanced|improved|resolved|consolidated|simplified|integrated"
+    r"|introduced|released|created|changed) (?!(?:by|on|at|in|when|with|via|files?)\b))"
+)
+_ARCHIVE = r"(?i)(?:^|/)[._]?archived?s?/"
 _CODE_SPAN = re.compile(r"(?<!`)(`++)([^`]++)\1")
-_DIGIT = re.compile(r"\d")
 _LINE = re.compile(r"[^\r\n]+")
-_SHELLS = ("sh", "bash", "zsh", "fish", "shell", "console", "powershell")
 _NEAR = 200  # characters
 
 
 class Passage:
     """`text` is the file's own text from the start of the line `line`, with all else blanked."""
 
-    def __init__(self, document: str, entry: Entry, line: int, text: str, is_code: bool) -> None:
+    def __init__(
+        self, document: Document, entry: Entry, line: int, text: str, is_code: bool
+    ) -> None:
         self.document = document
-        self.folder = document.rpartition("/")[0]
+        self.folder = document.name.rpartition("/")[0]
         self.entry = entry
         self.line = line
         self.text = text
         self.is_code = is_code
-        self.has_number = bool(_DIGIT.search(text))
-        self.code = _code_in(text, is_code) if is_code or "`" in text else []
-
-    @cached_property
-    def digest(self) -> str:
-        return hashlib.blake2b(ascii((self.text, self.is_code)).encode(), digest_size=8).hexdigest()
+        self.code = list(_code_in(text, is_code))
 
     @property
     def language(self) -> str:
@@ -39,17 +57,10 @@ class Passage:
         fence = re.match(r"\s*+(?:`{3,}|~{3,}) *(\w*)", self.text)
         return fence[1].lower() if fence else ""
 
-    @property
-    def is_shell(self) -> bool:
-        return self.language in _SHELLS
-
-    def line_of(self, position: int) -> int:
-        return self.line + self.text.count("\n", 0, position)
-
     def spot(self, start: int, end: int) -> Spot:
         """Where `text[start:end]` is in the file."""
         column = start - self.text.rfind("\n", 0, start)
-        return Spot(self.line_of(start), column, column + end - start)
+        return Spot(self.line + self.text.count("\n", 0, start), column, column + end - start)
 
     @cached_property
     def _in_code(self) -> bytearray:
@@ -71,24 +82,30 @@ class Passage:
         return text.partition("\n")[0] if self.is_code else text
 
 
-def _code_in(text: str, is_code: bool) -> list[tuple[int, str]]:
+def _code_in(text: str, is_code: bool) -> Iterator[tuple[int, str]]:
     """Each code span, or each line of a block of code, with where it starts."""
-    spans = [(0, len(text))] if is_code else [span.span(2) for span in _CODE_SPAN.finditer(text)]
-    return [(line.start(), line[0]) for span in spans for line in _LINE.finditer(text, *span)]
+    spans = [(0, len(text))]
+    if not is_code:
+        spans = [span.span(2) for span in _CODE_SPAN.finditer(text)]
+    for span in spans:
+        for line in _LINE.finditer(text, *span):
+            yield line.start(), line[0]
 
 
 def passages(document: Document, entries: Sequence[Entry]) -> Iterator[Passage]:
     """The text of these entries, without their fields, leaving out records of the past."""
-    if document.kind is Kind.FREE_FORM and wording.is_log_file(document.name):
-        return
-    past = _records_of_the_past(document) if document.kind is Kind.FREE_FORM else set()
+    past: set[Entry] = set()
+    if document.kind is Kind.FREE_FORM:
+        name = document.name
+        if re.search(_LOG_FILE, name.rpartition("/")[2]) or re.search(_ARCHIVE, name):
+            return
+        past = _records_of_the_past(document)
     for entry in entries:
         is_comment = entry.kind == "html" and entry.text.lstrip().startswith("<!--")
-        if entry.section is Section.NOTES or entry.kind == "markup" or is_comment:
+        if entry.section is Section.NOTES or entry.kind == "markup" or is_comment or entry in past:
             continue
-        if entry not in past:
-            text = _before_fields(document, entry)
-            yield Passage(document.name, entry, entry.line, text, entry.kind == "fence")
+        text = _before_fields(document, entry)
+        yield Passage(document, entry, entry.line, text, entry.kind == "fence")
 
 
 def source_passage(document: Document, entry: Entry, cited: Sequence[str]) -> Passage | None:
@@ -102,18 +119,16 @@ def source_passage(document: Document, entry: Entry, cited: Sequence[str]) -> Pa
         text = text.replace(written, " " * len(written))
     if not text.strip():
         return None
-    return Passage(document.name, entry, spot.line, " " * (spot.column - 1) + text, True)
+    return Passage(document, entry, spot.line, " " * (spot.column - 1) + text, True)
 
 
 def _before_fields(document: Document, entry: Entry) -> str:
+    lines = document.lines_of(entry)
     if not entry.fields:
-        return "\n".join(document.lines_of(entry))
-    start = min([field.start for field in entry.fields.values()])
-    if entry.line == entry.end:  # nearly every fact
-        return document.line(entry.line)[: entry.anchors[0].column - 1 + start]
-    first = entry.spot(start)
-    lines = document.lines_of(entry)[: first.line - entry.line + 1]
-    return "\n".join([*lines[:-1], lines[-1][: first.column - 1]])
+        return "\n".join(lines)
+    first = entry.spot(min(field.start for field in entry.fields.values()))
+    *whole, last = lines[: first.line - entry.line + 1]
+    return "\n".join([*whole, last[: first.column - 1]])
 
 
 def _records_of_the_past(document: Document) -> set[Entry]:
@@ -123,9 +138,14 @@ def _records_of_the_past(document: Document) -> set[Entry]:
     for entry in document.entries:
         if record and entry.depth <= record.depth - (entry.kind != "item"):
             record = None
-        if record is None and wording.is_record(entry.text):
+        if record is None and re.match(_RECORD, entry.text):
             found.add(entry)
             record = entry if entry.kind == "item" else None
-        if record or any(map(wording.is_log_heading, (*entry.heading, entry.title))):
+        if record or any(map(_is_log_heading, (*entry.heading, entry.title))):
             found.add(entry)
     return found
+
+
+@lru_cache(maxsize=256)
+def _is_log_heading(heading: str) -> bool:
+    return bool(re.search(_LOG_HEADING, heading))

@@ -1,26 +1,25 @@
 """Values that a text gives for a key or constant, or for a setting in a file that it names."""
 
-import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from memfile.stale import code_search
-from memfile.stale.claim import Claim, CodeClaim, Lapse, Mention
-from memfile.stale.code_search import CodeLine
+from memfile.stale.claim import Claim, Mention, StaleReason
 from memfile.stale.passages import Passage
-from memfile.stale.paths import PathClaim, plain_files
+from memfile.stale.paths import PathClaim
 from memfile.stale.snapshots import Snapshot
 
 _LITERAL = r"""(?P<value>\d[\d_]*+(?:\.\d++)*+|(?i:true|false)|"[^"\n]{1,60}"|'[^'\n]{1,60}')"""
 _KEY = r"[A-Za-z_][\w-]{1,60}+"
-_ASSIGNMENT = re.compile(
+_ASSIGNMENT = (
     rf"""(?a)(?<![\w-])(?P<key>{_KEY})["']?(?:: *[\w&\[\]]+ *=| *:?=|:) *{_LITERAL}"""
     r"(?= *(?:[,;)}]|as const|$))"
 )
-_BARE_ASSIGNMENT = re.compile(rf"(?a)^\s*(?P<key>{_KEY}) *[=:] *(?P<value>[\w.-]++)\s*$")
-_NUMBER = re.compile(r"(?a)(?<![\w.#/-])\d{1,3}(?:,\d{3})++(?!\w)|(?<![\w.#/-])\d++(?:\.\d++)?+")
+_BARE_ASSIGNMENT = rf"(?a)^\s*(?P<key>{_KEY}) *[=:] *(?P<value>[\w.-]++)\s*$"
+_NUMBER = r"(?a)(?<![\w.#/-])\d{1,3}(?:,\d{3})++(?!\w)|(?<![\w.#/-])\d++(?:\.\d++)?+"
 _SAID_OF = r"[\s*:=|(]*(?:(?:is|are|of|to|at|set|defaults?|by|currently|default is)\b[\s:=(]*){0,3}"
 _CONSTANT = r"(?a)(?<![\w$/.-])[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++(?![\w/-])"
 _SETTINGS_FILE = r"(?i)\.(?:toml|cfg|ini|ya?ml|jsonc?|editorconfig|flake8|\w+rc)$|\.config\.\w+$"
@@ -41,22 +40,19 @@ class Setting(NamedTuple):
 class SettingClaim(Claim):
     """Subclasses say which settings the line may be about."""
 
-    is_value = True
+    rule = "stale-value"
 
     def __init__(self, value: str) -> None:
         self._value = _normal(value)
 
-    def _candidates(self, snapshot: Snapshot) -> list[Setting]:
-        raise NotImplementedError
+    @abstractmethod
+    def _candidates(self, snapshot: Snapshot) -> list[Setting]: ...
 
     def holds(self, now: Snapshot) -> bool:
         candidates = self._candidates(now)
         return not candidates or any(setting.value == self._value for setting in candidates)
 
-    def was_true(self, then: Snapshot) -> bool:
-        return any(setting.value == self._value for setting in self._candidates(then))
-
-    def lapse(self, then: Snapshot, now: Snapshot) -> Lapse | None:
+    def why_stale(self, then: Snapshot, now: Snapshot) -> StaleReason | None:
         for old in self._candidates(then):
             if old.value != self._value:
                 continue
@@ -66,8 +62,10 @@ class SettingClaim(Claim):
                     f"The line says {self._value}, but {old.path} sets `{old.key}` to "
                     f"{values.pop()}; it changed"
                 )
-                held = partial(_is_set, old)
-                return Lapse(f"{old.path}#{old.key}", message, old.path, held, self._is_guess(old))
+                is_in = partial(_is_set, old)
+                return StaleReason(
+                    f"{old.path}#{old.key}", message, old.path, is_in, self._is_guess(old)
+                )
         return None
 
     def _is_guess(self, setting: Setting) -> bool:
@@ -75,7 +73,7 @@ class SettingClaim(Claim):
         return False
 
 
-class KeyClaim(SettingClaim, CodeClaim):
+class KeyClaim(SettingClaim):
     """The line names the key or constant itself."""
 
     def __init__(self, key: str, value: str) -> None:
@@ -84,15 +82,11 @@ class KeyClaim(SettingClaim, CodeClaim):
         self.search_words = (key,)
 
     def _candidates(self, snapshot: Snapshot) -> list[Setting]:
-        return list(self._settings(snapshot.lines_with(self._key)))
-
-    def _settings(self, lines: Iterable[CodeLine]) -> Iterator[Setting]:
-        for line in lines:
+        found = []
+        for line in snapshot.lines_with(self._key):
             if line.is_product:
-                yield from (s for s in _in_line(line.path, line.text) if s.key == self._key)
-
-    def witness(self, lines: Iterable[CodeLine]) -> str | None:
-        return next((s.path for s in self._settings(lines) if s.value == self._value), None)
+                found += _in_line(*line)
+        return [setting for setting in found if setting.key == self._key]
 
 
 class DescribedClaim(SettingClaim):
@@ -106,8 +100,10 @@ class DescribedClaim(SettingClaim):
 
     def _candidates(self, snapshot: Snapshot) -> list[Setting]:
         found = []
-        for path in filter(None, (file.locate(snapshot) for file in self._files)):
-            found += [s for s in snapshot.derived(_in_file, path) if _words(s.key) & self._words]
+        for file in self._files:
+            if path := file.locate(snapshot):
+                settings = snapshot.derived(_in_file, path)
+                found += [setting for setting in settings if _words(setting.key) & self._words]
         for words, setting in snapshot.derived(_in_configuration, self._folder):
             if words <= self._words:
                 found.append(setting)
@@ -119,25 +115,26 @@ class DescribedClaim(SettingClaim):
 
 
 def _in_line(path: str, line: str) -> list[Setting]:
-    matches = list(_ASSIGNMENT.finditer(line.rstrip()))
+    matches = list(re.finditer(_ASSIGNMENT, line.rstrip()))
     if not matches and re.search(r"\.(?:ya?ml|ini|cfg|properties)$|\.env|config$|file$", path):
-        matches = list(_BARE_ASSIGNMENT.finditer(line))
+        matches = list(re.finditer(_BARE_ASSIGNMENT, line))
     return [Setting(path, found["key"], _normal(found["value"])) for found in matches]
 
 
 def _in_file(snapshot: Snapshot, path: str) -> list[Setting]:
-    lines = snapshot.text(path).split("\n")[:_MOST_LINES]
-    assigning = (line for line in lines if "=" in line or ":" in line)
-    return [s for line in assigning for s in _in_line(path, code_search.without_comment(line))]
+    found = []
+    for line in snapshot.text(path).split("\n")[:_MOST_LINES]:
+        if "=" in line or ":" in line:
+            found += _in_line(path, code_search.without_comment(line))
+    return found
 
 
 def _in_configuration(snapshot: Snapshot, folder: str) -> list[tuple[frozenset[str], Setting]]:
     """The numbers in the settings files of a folder and of the root, by their keys' words."""
-    paths = {*snapshot.files_at(""), *snapshot.files_at(folder)}
     found = []
-    for path in sorted(paths):
-        name = posixpath.basename(path)
-        if not re.search(_SETTINGS_FILE, name) or re.search(_NOT_SETTINGS, name):
+    for path in snapshot.index.matching(_SETTINGS_FILE):
+        home, _, name = path.rpartition("/")
+        if home not in ("", folder) or re.search(_NOT_SETTINGS, name):
             continue
         for setting in snapshot.derived(_in_file, path):
             words = _words(setting.key)
@@ -164,18 +161,14 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(word.lower().removesuffix("s") for word in words if len(word) > 2) - _FILLERS
 
 
-def mentions(passage: Passage, named: Sequence[Mention], now: Snapshot) -> Iterator[Mention]:
-    """`named` are the paths that the passage mentions."""
+def mentions(passage: Passage, files: list[PathClaim]) -> Iterator[Mention]:
+    """`files` are those that the passage mentions."""
     for start, code in passage.code:
         yield from _keyed(passage, start, code)
     if passage.is_code:  # its numbers are an example's
         return
     yield from _keyed_in_prose(passage)
-    files = plain_files(named)
-    configuration = now.derived(_in_configuration, passage.folder)
-    if not (files or configuration):
-        return
-    for found in _NUMBER.finditer(passage.text):
+    for found in re.finditer(_NUMBER, passage.text):
         before, after = passage.before(found.start())[-_NEAR:], passage.after(found.end())[:25]
         if re.search(r"[^\W\d]", before + after[:2]) or after.startswith(" "):
             prose = re.sub(r"\S+[./]\w\S*", "", f"{before} {after}")
@@ -186,7 +179,7 @@ def mentions(passage: Passage, named: Sequence[Mention], now: Snapshot) -> Itera
 def _keyed(passage: Passage, start: int, code: str) -> Iterator[Mention]:
     """`KEY = 3`, "`KEY` is 3" and "`KEY` (default: `fast`)"."""
     text = code_search.without_comment(code).strip("\r")
-    assigned = _ASSIGNMENT.search(text.rstrip()) or _BARE_ASSIGNMENT.match(text)
+    assigned = re.search(_ASSIGNMENT, text.rstrip()) or re.match(_BARE_ASSIGNMENT, text)
     if assigned:
         is_constant = assigned["key"].isupper() and " = " in text
         if _is_distinctive(assigned["key"]) and (is_constant or not passage.is_code):

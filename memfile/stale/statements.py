@@ -1,19 +1,57 @@
-"""Every claim that a file makes, with the place where it makes it."""
+"""Every claim that a file makes, and what the words around it say of how it is meant."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from memfile.document import Document, Entry, Spot
 from memfile.sources.citations import Citation
-from memfile.stale import commands, dependencies, paths, wording
+from memfile.stale import code_search, names, packages, paths, settings, tasks
 from memfile.stale.claim import Claim, Mention
-from memfile.stale.commands import TaskClaim
-from memfile.stale.passages import Passage, passages, source_passage
-from memfile.stale.paths import PathClaim
+from memfile.stale.names import NameClaim
+from memfile.stale.packages import DependencyClaim
+from memfile.stale.passages import DATE, Passage, passages, source_passage
+from memfile.stale.paths import DrawnClaim, PathClaim
 from memfile.stale.snapshots import Snapshot
+from memfile.stale.tasks import TaskClaim
 
-Cited = Mapping[Entry, Sequence[Citation]]
+_GONE = (
+    r"(?i)\b(?:removed|deleted|dropped|renamed|replaced|moved|migrated|retired|superseded|merged"
+    r" into|folded into|gone|obsolete|defunct|former(?:ly)?|previously|used to (?:be|live|have)"
+    r"|no longer|no more|any ?more|(?:does|do|did)(?: not|n['’]t) exist|there(?: is|['’]s| are) no"
+    r"|the old|got rid of|went away|\(was"
+    r"|entfernt|gelöscht|umbenannt|ersetzt|verschoben|nicht mehr|früher"
+    r"|supprimée?s?|retirée?s?|renommée?s?|remplacée?s?|déplacée?s?|n['’]existe(?:nt)? plus"
+    r"|(?:elimin|borr|renombr|reemplaz|renome|apag|exclu)(?:ad[oa]s?|ó|ído|at[oaie])"
+    r"|removid[oa]s?|movid[oa]s?|substituíd[oa]s?|ya no|não existe|rimoss[oaie]|non esiste"
+    r"|verwijderd|hernoemd|usunięt[oyae]|borttagen|silindi|kaldırıldı|đã (?:bị )?xóa|dihapus"
+    r"|удал[её]н\w*|переименован\w*|замен[её]н\w*|больше не|видален\w*)\b"
+    r"|\(was\b|~~|削除|廃止|移行|改名|存在しない|删除|刪除|移除|废弃|弃用|重命名|不再|不存在"
+    r"|삭제|제거|폐기"
+)
+_EXAMPLE = (
+    r"(?i)\be\.g\b|\bfor (?:example|instance)|\bsuch as|\blike\b|\bexample[\w ]{0,30}:"
+    r"|\bnaming\b|例如|例えば|[例예][:：]|예시|예를 들"
+    r"|\bz\. ?B\.|\bpar exemple|\bpor e[jx]emplo|например"
+)
+_NEGATIVE = r"(?i)\b(?:never|not|don['’]t|no|avoid|instead of|rather than|without|over)\b|❌"
+_MAY_BE_LOG = (
+    r"(?i)^progress\.md$|\b(?:previous|achievements?|accomplish\w+|learnings|lessons|milestones?"
+    r"|(?:phase|session) \d|sprint|active technologies)\b"
+)
+_PAST_TENSE = r"(?i)\b(?:was|were|had|(?:has|have) been|originally)\b"
+_CASE = r"(?:kebab|snake|camel|pascal).?case"
+_NAMING = rf"(?i)\b(?:nam(?:e|ed|es|ing)|called|suffix\w*|prefix\w*)\b|命名|{_CASE}"
+_OPTIONAL = (
+    r"(?i)\bif (?:it |one |they )?(?:exists?|(?:is |are )?present)|\bif there is\b"
+    r"|\b(?:create|generates?|writes?|saves?) (?:an? |the )?(?:new )?(?:file |to )?\W*$"
+)
+_SENTENCE_END = r"[.!?](?:\s|$)(?<!e\.g\.\s)(?<!i\.e\.\s)|。"
+_CODE = r"`[^`]*`|\S+/\S+"
+_STAMP = rf"(?i)(?:updated|modified|generated)\W+{DATE}"
+_SHELLS = ("sh", "bash", "zsh", "fish", "shell", "console", "powershell")
+_NOT_A_LANGUAGE = ("", "text", "txt", "plain", "plaintext", "tree", "markdown", "md", "mermaid")
 
 
 class Statement(NamedTuple):
@@ -21,6 +59,11 @@ class Statement(NamedTuple):
     start: int
     end: int
     claim: Claim
+    cited: tuple[str | None, ...]  # the files that its fact gives as its source
+
+    @property
+    def document(self) -> Document:
+        return self.passage.document
 
     @property
     def entry(self) -> Entry:
@@ -31,62 +74,112 @@ class Statement(NamedTuple):
         return self.passage.spot(self.start, self.end)
 
     @property
-    def key(self) -> str:
-        """What tells it from other statements, wherever in the file its entry is."""
-        kind = type(self.claim).__name__
-        return f"{self.passage.digest} {self.start} {self.end} {kind} {self.claim.variant}"
+    def line(self) -> str:
+        return self.document.line(self.spot.line)
 
     @property
     def is_asserted(self) -> bool:
         """Not if the line says that the thing is gone, or gives it as an example or a warning."""
-        before, after = self.passage.before(self.start), self.passage.after(self.end)
-        if wording.says_gone(before, after):
+        claim, before, words = self.claim, self._before, self._words
+        if re.search(_GONE, words) or re.search(_OPTIONAL, words) or re.search(_OPTIONAL, before):
             return False
-        claim = self.claim
         if isinstance(claim, TaskClaim) or (isinstance(claim, PathClaim) and "/" in claim.written):
             return True
-        if isinstance(claim, PathClaim) and wording.is_choice(before, after):
+        if (isinstance(claim, PathClaim) and self._is_choice) or re.search(_EXAMPLE, self._opening):
             return False
-        if wording.is_example(before):
+        clause = re.split(r"[;:—]", self._opening)[-1]  # `Never use X` stays true when X goes
+        return claim.is_value or not re.search(_NEGATIVE, clause[-50:])
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it may be a sample, history or a naming convention."""
+        return self._may_be_a_sample or self._may_be_history or self._may_be_a_convention
+
+    @property
+    def _before(self) -> str:
+        return self.passage.before(self.start)
+
+    @property
+    def _opening(self) -> str:
+        """Its sentence, up to the mention."""
+        return re.split(_SENTENCE_END, self._before)[-1]
+
+    @property
+    def _words(self) -> str:
+        """Its sentence, without code and paths."""
+        rest = re.split(_SENTENCE_END, self.passage.after(self.end))[0]
+        return re.sub(_CODE, "…", f"{self._opening}…{rest}")
+
+    @property
+    def _is_choice(self) -> bool:
+        """`a.go` or `b.go` gives the names that a file may have, and stays true when one goes."""
+        is_first = re.match(r"`?,? or `?[\w.-]*\.\w", self.passage.after(self.end))
+        return bool(is_first or re.search(r"\.\w+`?,? or `?$", self._before))
+
+    @property
+    def _may_be_a_sample(self) -> bool:
+        """Code in a block shows a way of doing things, and what it is done to may be arbitrary."""
+        passage, claim, before = self.passage, self.claim, self._before
+        if not passage.is_code or isinstance(claim, DrawnClaim):
             return False
-        return claim.is_value or not wording.is_warned_against(before)
+        if code_search.without_comment(before) != before:
+            # The remark beside a row of a tree describes that file, as prose would.
+            this_line = range(self.start - len(before), self.start)
+            return not any(row.start in this_line for row in paths.tree_rows(passage))
+        is_import = before.lstrip().startswith(("import ", "from ", "} from "))
+        if is_import and isinstance(claim, DependencyClaim):
+            return False
+        if passage.language not in _SHELLS:
+            return passage.language not in _NOT_A_LANGUAGE
+        if isinstance(claim, PathClaim):  # the test to run is the reader's choice
+            is_argument = bool(before.strip()) and not claim.is_exact
+            return is_argument and not code_search.is_product(claim.written)
+        is_function = isinstance(claim, NameClaim) and "_" in claim.name and claim.name.islower()
+        return claim.is_value or is_function
+
+    @property
+    def _may_be_history(self) -> bool:
+        for title in (posixpath.basename(self.document.name), *self.entry.heading[1:]):
+            if re.search(_MAY_BE_LOG, title):
+                return True
+        is_stamp = self.claim.is_value and re.search(_STAMP, self.passage.text)
+        return bool(is_stamp or re.search(_PAST_TENSE, self._words))
+
+    @property
+    def _may_be_a_convention(self) -> bool:
+        """A bare name may say what such things are called, rather than that there is one."""
+        claim = self.claim
+        if isinstance(claim, NameClaim):
+            return bool(re.search(_CASE, self._opening, re.IGNORECASE))
+        if not isinstance(claim, PathClaim) or "/" in claim.written or claim.is_exact:
+            return False
+        words = " ".join([*self.entry.heading[-1:], re.sub(_CODE, "…", self._opening)])
+        return bool(re.search(_NAMING, words))
 
 
 def statements(
-    document: Document, entries: Sequence[Entry], cited: Cited, now: Snapshot
+    document: Document,
+    entries: Sequence[Entry],
+    cited: Mapping[Entry, Sequence[Citation]],
+    now: Snapshot,
 ) -> Iterator[Statement]:
+    """The names and values in a fact that has `cited` a file are left to the rules for sources."""
     for passage in passages(document, entries):
         citations = cited.get(passage.entry, ())
+        sources = tuple(citation.path for citation in citations)
         mentions = _references(passage)
-        if not citations:  # otherwise its names and values are judged against its source
-            mentions += _names_and_values(passage, mentions, now)
+        if not citations:
+            files = paths.plain_files(mentions)
+            mentions += names.mentions(passage, now)
+            mentions += packages.mentions(passage)
+            mentions += settings.mentions(passage, files)
         for mention in mentions:
-            yield Statement(passage, *mention)
-        if not _may_refer(passage.entry.get("source")):
-            continue
+            yield Statement(passage, *mention, sources)
         written = [citation.written for citation in citations]
         if source := source_passage(document, passage.entry, written):
-            yield from (Statement(source, *mention) for mention in _references(source))
-
-
-@lru_cache(maxsize=256)
-def _may_refer(source: str) -> bool:
-    return paths.may_be_in(source) or commands.may_be_in(source)
+            for mention in _references(source):
+                yield Statement(source, *mention, sources)
 
 
 def _references(passage: Passage) -> list[Mention]:
-    return [*paths.mentions(passage), *commands.mentions(passage)]
-
-
-def _names_and_values(passage: Passage, references: list[Mention], now: Snapshot) -> list[Mention]:
-    if passage.code or passage.has_number or references:
-        return _specifics()(passage, references, now)
-    return list(dependencies.mentions(passage))
-
-
-@cache
-def _specifics() -> Callable[[Passage, list[Mention], Snapshot], list[Mention]]:
-    """Plain prose does not load these."""
-    from memfile.stale import specifics
-
-    return specifics.mentions
+    return [*paths.mentions(passage), *tasks.mentions(passage)]

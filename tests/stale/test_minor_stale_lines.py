@@ -21,21 +21,8 @@ def runtimes(before, after):
     return {"go.mod": f"go {before}\n"}, {"go.mod": f"go {after}\n"}
 
 
-def flag(name):
-    return {"cli.py": f'parser.add_argument("{name}")\n'}, {"cli.py": ""}
-
-
-def folder(before, after):
-    return tuple({f"jobs/{n}.py": "" for n in range(count)} for count in (before, after))
-
-
 def notes(code):
     return {"kb/notes/a.md": "a", "tool.py": code}, {"kb/notes/a.md": None}
-
-
-def own_flag(name):
-    before, after = flag(name)
-    return before | {"pyproject.toml": '[project.scripts]\nshop = "cli:main"\n'}, after
 
 
 def service(code):
@@ -67,7 +54,6 @@ MINOR = {
         "Set `API_URL`.",
         ({"a.py": 'os.getenv("API_URL")'}, {"a.py": "api_url: str"}),
     ),
-    "anyone's flag": ("Add `--verbose`.", flag("--verbose")),
     "service": ("We support Mistral.", service("models.push(Mistral)")),
     "minor release": ("Zod 4.2", manifests({"zod": "^4.2"}, {"zod": "^4.3"})),
     "patch of a runtime": ("Go 1.24.1", runtimes("1.24.1", "1.24.3")),
@@ -76,12 +62,10 @@ MINOR = {
         "See `jobs/run.py`.",
         ({"a/jobs/run.py": BODY, "b/jobs/x/run.py": ""}, {"a/jobs/run.py": None}),
     ),
-    "count in a comment": ("```sh\nls jobs/  # 4 jobs\n```", folder(4, 5)),
+    "value in a shell command": ("```sh\nmake GO=1  # Go 1.24\n```", runtimes("1.24", "1.25")),
     "name in a sample's import": ("```python\nfrom a import load_cart\n```", CART),
     "name as a style": ("Functions are in snake_case: `load_cart`.", CART),
-    "flag after a pipe": ("`shop list | sort --verbose`", own_flag("--verbose")),
     "patch of an exact version": ("Zod 4.2.1", manifests({"zod": "4.2.1"}, {"zod": "4.2.5"})),
-    "near count": ("`jobs/` has 20 jobs.", folder(20, 21)),
 }
 LISTED = {
     "prose": ("Call `load_cart()`.", CART),
@@ -91,21 +75,18 @@ LISTED = {
     "title": ("# Lessons\n\n`src/a.py` is slow.", FILE),
     "bare name": ("Prices are in `old-name.py`.", RENAME),
     "folder that nothing makes": ("Notes are in `kb/notes/`.", notes("")),
-    "own flag": ("Add `--dry-run`.", flag("--dry-run")),
     "package": ("We support Mistral.", service("")),
     "major release": ("Zod 4.2", manifests({"zod": "^4.2"}, {"zod": "^5.0"})),
     "release of a runtime": ("Go 1.24", runtimes("1.24", "1.25")),
-    "count beside a tree": ("```\n.\n└── jobs/  # 4 jobs\n```", folder(4, 5)),
+    "remark beside a tree": ("```\n.\n└── a.py  # Go 1.24\n```", runtimes("1.24", "1.25")),
     "path of a file that became a folder": ("See `src/a.py`.", SPLIT),
     "package in a sample's import": ("```js\nimport a from 'mistral'\n```", service("")),
-    "flag of the project's program": ("`shop list --verbose`", own_flag("--verbose")),
     "exact version": ("Zod 4.2.1", manifests({"zod": "4.2.1"}, {"zod": "4.3.0"})),
     "release before 1.0": ("Sharp 0.34", manifests({"sharp": "^0.34"}, {"sharp": "^0.35"})),
     "quantity": (
         "Tests have a timeout of 3s.",
         ({"a.toml": "timeout = 3"}, {"a.toml": "timeout = 5"}),
     ),
-    "far count": ("`jobs/` has 4 jobs.", folder(4, 5)),
 }
 
 

@@ -7,10 +7,6 @@ import pytest
 RULES = ("dead-reference", "stale-value")
 BODY = "".join(f"line {number}\n" for number in range(20))
 CART = "def load_cart(): ...\n"
-FLAG = 'parser.add_argument("--dry-run")\n'
-SHOP = {"pyproject.toml": '[project.scripts]\nshop = "cli:main"\n'}
-SKILL = ".claude/skills/ship-it/SKILL.md"
-GIT_TS = "packages/core/src/utils/git.ts"
 
 
 def package(**dependencies):
@@ -21,44 +17,12 @@ def go_module(*lines):
     return {"go.mod": "".join(f"{line}\n" for line in lines)}
 
 
-def command(group):
-    return f'@{group}_app.command("check")\ndef run(): ...\n'
-
-
-def importing(module):
-    return f"```ts\nimport * as git from '{module}'\n```"
-
-
 MOVED_NAME = {"a.py": CART, "b.py": ""}, {"a.py": "", "b.py": CART}
-MOVED_FLAG = {"a.py": FLAG, "b.py": ""}, {"a.py": "", "b.py": FLAG}
-MOVED_FOLDER = {"jobs/a.py": BODY}, {"jobs/a.py": None, "src/jobs/a.py": BODY}
-MOVED_COMMAND = SHOP | {"cli.py": command("cloud")}, {"cli.py": command("project")}
-LOST_MODULE = {GIT_TS: BODY}, {GIT_TS: None}
-LOST_SKILL = {SKILL: BODY}, {SKILL: None}
 LOST_TOOL = {"a.ts": "tool({ name: 'find_cart' })"}, {"a.ts": ""}
 NEW_LIMIT = {"a.py": "MAX_RETRIES = 3"}, {"a.py": "MAX_RETRIES = 5"}
 NEW_GO = go_module("go 1.23"), go_module("go 1.24")
-LEFT = "`load_cart`, which is now in b.py, left a.py"
 
 STALE = {
-    "name beside its file": ("`load_cart()` is in `a.py`.", *MOVED_NAME, LEFT),
-    "name under its file": ("## Carts (a.py)\n\n- `load_cart()` reads one", *MOVED_NAME, LEFT),
-    "flag beside its file": ("`a.py` handles `--dry-run`.", *MOVED_FLAG, "now in b.py, left a.py"),
-    "top folder": ("Jobs are in `jobs/`.", *MOVED_FOLDER, "jobs was renamed to src/jobs"),
-    "command of a group": ("`shop cloud check`", *MOVED_COMMAND, "`check` of `shop cloud` was"),
-    "import by alias": (importing("@/utils/git"), *LOST_MODULE, "`@/utils/git` was removed"),
-    "import by package": (
-        importing("@shop/core/utils/git.js"),
-        *LOST_MODULE,
-        "git.js` was removed",
-    ),
-    "skill": ("Release with `ship-it`.", *LOST_SKILL, f"{SKILL}, which was `ship-it`, was deleted"),
-    "slash command": (
-        "Release with `/ship <version>`.",
-        {".claude/commands/ship.md": BODY},
-        {".claude/commands/ship.md": None},
-        "which was `/ship`, was deleted",
-    ),
     "registered name": ("Call `find_cart`.", *LOST_TOOL, "`find_cart` was removed from a.ts"),
     "protocol": (
         "Adopt `CartStore`.",
@@ -94,18 +58,6 @@ QUIET = {
         MOVED_NAME[0],
         {"a.py": "from b import load_cart", "b.py": CART},
     ),
-    "name beside both files": ("`load_cart()` joins `a.py` and `b.py`.", *MOVED_NAME),
-    "name that its file only used": (
-        "`a.py` calls `load_cart()`.",
-        {"a.py": "load_cart()", "b.py": CART},
-        {"a.py": ""},
-    ),
-    "name that others had too": (
-        "`load_cart()` is in `a.py`.",
-        {"a.py": CART, "b.py": CART},
-        {"a.py": ""},
-    ),
-    "flag of a script": ("Run `python a.py --dry-run`.", *MOVED_FLAG),
     "folder with an old namesake": (
         "Jobs are in `jobs/`.",
         {"jobs/a.py": "a", "src/jobs/b.py": "b"},
@@ -116,28 +68,6 @@ QUIET = {
         {"src/jobs/a.py": BODY},
         {"src/jobs/a.py": None, "lib/jobs/a.py": BODY},
     ),
-    "group in a file of its own": (
-        "`shop cloud check`",
-        MOVED_COMMAND[0],
-        {"cli.py": "", "cloud.py": command("main")},
-    ),
-    "import of another's package": (importing("@other/sdk/utils/git"), *LOST_MODULE),
-    "import of a module that became a folder": (
-        importing("@/utils/git"),
-        LOST_MODULE[0],
-        LOST_MODULE[1] | {"packages/core/src/utils/git/index.ts": BODY},
-    ),
-    "skill that moved": (
-        "Release with `ship-it`.",
-        LOST_SKILL[0],
-        LOST_SKILL[1] | {".agents/skills/ship-it/SKILL.md": BODY},
-    ),
-    "skill that is now ignored": (
-        "Release with `ship-it`.",
-        LOST_SKILL[0],
-        LOST_SKILL[1] | {".gitignore": ".claude/skills/\n"},
-    ),
-    "page that was no skill": ("Use `ship-it`.", {"ship-it.md": BODY}, {"ship-it.md": None}),
     "name that was only used": ("Call `find_cart`.", {"a.ts": "call('find_cart')"}, {"a.ts": ""}),
     "go module of a new major version": (
         "It uses `github.com/acme/wish`.",
@@ -180,9 +110,3 @@ def test_a_spelling_that_was_there_before_is_no_rename(repo):
     before = {"aLog.md": "one", "a-log.md": "another"}
     [message] = messages(repo, "Read `aLog.md`.", before, {"aLog.md": None})
     assert message.startswith("aLog.md was deleted")
-
-
-def test_fix_follows_a_top_folder(repo):
-    messages(repo, "Jobs are in `jobs/`.", *MOVED_FOLDER)
-    repo.run("lint", "--fix", "CLAUDE.md")
-    assert repo.read("CLAUDE.md") == "Jobs are in `src/jobs/`.\n"

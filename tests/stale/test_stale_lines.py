@@ -55,37 +55,26 @@ BEFORE = {
     "src/api/routes.py": "routes",
     "src/api/auth.py": "auth",
     "src/jobs/nightly.py": "nightly",
-    "web/old.js": "old",
-    "web/app.ts": "app",
     "shop/__init__.py": "",
-    "shop/legacy.py": "legacy",
     "shop/core.py": "def load_cart():\n    pass\nMAX_RETRIES = 3\nMODE_NAME = 'fast'\n",
     "shop/cli.py": CLI,
     "shop/env.py": 'os.environ["SHOP_TOKEN"]\n',
-    "shop/tools.py": "add_tool(a)\nadd_tool(b)\nadd_tool(c)\n",
     "config.yml": "port: 8080\n",
-    "Dockerfile": "FROM golang:1.25.3-alpine\n",
     "seed.py": BODY,
     "Makefile": "ship:\ntest:\n",
     "pyproject.toml": PYPROJECT,
-    "yarn.lock": "",
     "package.json": package(scripts={"e2e": "x"}, devDependencies={"jest": "1", "react": "^18.2"}),
-    **{f"plugins/{name}.py": name for name in "abcd"},
 }
 AFTER = {
     "docs/setup.md": None,
     "src/api/auth.py": None,
     "src/jobs": None,
-    "web/old.js": None,
-    "shop/legacy.py": None,
     "shop/core.py": "# load_cart was here\nlog('load_cart failed')\nMAX_RETRIES = 5\n"
     "MODE_NAME = 'safe'\n",
     "tests/test_old.py": "load_cart()\n",
     "shop/cli.py": "",
     "shop/env.py": "",
-    "shop/tools.py": "add_tool(a)\n",
     "config.yml": "port: 9090\n",
-    "Dockerfile": "FROM golang:1.25.8-alpine\n",
     "seed.py": None,
     "scripts/seed.py": BODY,
     "Makefile": "test:\n",
@@ -93,33 +82,25 @@ AFTER = {
     .replace(', "tenacity"', "")
     .replace("88", "100")
     .replace('shop-admin = "shop.admin:main"\n', ""),
-    "yarn.lock": None,
-    "pnpm-lock.yaml": "lock",
     "package.json": package(version="2.0.0", devDependencies={"react": "^19.0"}),
-    "plugins/e.py": "e",
 }
 STALE = {
     "See [the guide](docs/setup.md#linux).": "docs/setup.md was deleted",
     "Jobs match `src/jobs/**/*.py`.": "src/jobs was deleted",
-    "Scripts are `web/*.js`.": "The last file that matched web/*.js was removed",
     "```\nshop-repo/\n└── src/\n  └── api/\n    ├── routes.py\n    └── auth.py  # x\n```": (
         "src/api/auth.py was deleted"
     ),
-    "Run `python -m shop.legacy`.": "The module `shop.legacy` was removed",
     "Call `load_cart()` first.": "`load_cart` was removed from shop/core.py",
     "Set `SHOP_TOKEN`.": "`SHOP_TOKEN` was removed from shop/env.py",
-    "Try `shop --dry-run`.": "The flag `--dry-run` was removed from shop/cli.py",
     "Then `shop mount`.": "The command `mount` of `shop` was removed from shop/cli.py",
     "Users are in `shop-admin`.": "The program `shop-admin` was removed from pyproject.toml",
     "Release with `make ship`.": "The target `ship` was removed from Makefile",
     "Check with `npm run e2e`.": "The script `e2e` was removed from package.json",
-    "First `yarn install`.": "pnpm took over from yarn: yarn.lock was deleted",
     "Tests run on Jest.": "The dependency `jest` was removed from package.json",
     "Retry with `tenacity`.": "The dependency `tenacity` was removed from pyproject.toml",
     "It needs Python 3.11+.": "The line says 3.11, but pyproject.toml has python >=3.13",
     "The UI is React 18.": "The line says 18, but package.json has react ^19.0",
     "Current version: v1.4.0": "The line says 1.4.0, but package.json has the version 2.0.0",
-    "The Dockerfile has golang:1.25.3-alpine.": "The line says 1.25.3, but Dockerfile has 1.25.8",
     "Fill it with `python seed.py`.": "seed.py was renamed to scripts/seed.py",
     "Line length: 88": "The line says 88, but pyproject.toml sets `line-length` to 100",
     "`MAX_RETRIES` is 3.": "The line says 3, but shop/core.py sets `MAX_RETRIES` to 5",
@@ -127,8 +108,6 @@ STALE = {
         "The line says fast, but shop/core.py sets `MODE_NAME` to safe"
     ),
     "`config.yml` has the port, 8080.": "The line says 8080, but config.yml sets `port` to 9090",
-    "There are four plugins in `plugins/`.": "The line says 4, but plugins has 5 files",
-    "`shop/tools.py` has 3 tools.": "The line says 3, but shop/tools.py has 1 uses of `add_tool`",
 }
 QUIET = """
 - Name a module `src/api/thing.py`, and a function `make_thing()`. Run `make thing`.
@@ -180,7 +159,6 @@ def test_each_kind_of_claim_with_the_commit_that_made_it_false(repo):
     ]
     assert [f["message"] for f in found] == [f"{text} in commit {culprit}." for text in expected]
     assert [f["rule"] for f in found] == [RULES["line says" in text] for text in expected]
-    assert lint(repo, "--all") == found  # and from the cache
 
 
 def test_examples_history_and_lines_that_say_so_are_quiet(repo):
@@ -203,13 +181,6 @@ def test_a_tool_that_needs_no_manifest_and_an_archived_file(repo):
     repo.commit(archived | {"package.json": manifest, "CLAUDE.md": "Jest: `npx jest`\n"})
     change(repo, {"package.json": package(), "a.py": None})
     assert messages(repo) == messages(repo, name="archive/CLAUDE.md") == []
-
-
-@pytest.mark.parametrize(("length", "count"), [(140, 0), (60, 0), (160, 1), (40, 1)])
-def test_a_length_is_stale_once_it_is_off_by_half(repo, length, count):
-    repo.commit({"a.py": "x\n" * 100, "CLAUDE.md": "`a.py` (100 lines)\n"})
-    repo.commit({"a.py": "x\n" * length})
-    assert len(lint(repo, "--all")) == count
 
 
 @pytest.mark.parametrize(
@@ -244,34 +215,6 @@ def test_a_data_file_that_the_code_still_makes(repo, step, count):
 def test_the_version_in_a_block_of_code(repo, block, count):
     repo.commit({"package.json": package(), "CLAUDE.md": f"```{block}\n```\n"})
     repo.commit({"package.json": package(version="2.0.0")})
-    assert len(lint(repo)) == count
-
-
-MANIFESTS = {
-    "Cargo.toml": lambda name: f'[dependencies]\n{name} = "1"\n',
-    "pyproject.toml": lambda name: f'[project]\ndependencies = ["{name}"]\n',
-    "package.json": lambda name: package(dependencies={name: "1"}),
-}
-LOCKED = '[[package]]\nname = "outer"\ndependencies = '
-NPM_LOCK = {"packages": {"node_modules/outer": {"dependencies": {"inner": "1"}}}}
-
-
-@pytest.mark.parametrize(
-    ("manifest", "lock_file", "lock", "count"),
-    [
-        ("Cargo.toml", "Cargo.lock", LOCKED + '["inner 1.0.0"]', 0),
-        ("pyproject.toml", "uv.lock", LOCKED + '[{ name = "inner" }]', 0),
-        ("pyproject.toml", "poetry.lock", LOCKED + '{ inner = "1" }', 0),
-        ("package.json", "package-lock.json", json.dumps(NPM_LOCK), 0),
-        ("Cargo.toml", "Cargo.lock", LOCKED.replace("outer", "other") + '["inner"]', 1),
-        ("Cargo.toml", "Cargo.lock", "<<<<<<< HEAD", 1),
-        ("package.json", "package-lock.json", "[]", 1),
-    ],
-)
-def test_a_dependency_that_its_successor_brings_in(repo, manifest, lock_file, lock, count):
-    declaring = MANIFESTS[manifest]
-    repo.commit({manifest: declaring("inner"), "CLAUDE.md": "Speech runs on `inner`.\n"})
-    repo.commit({manifest: declaring("outer"), lock_file: lock})
     assert len(lint(repo)) == count
 
 
@@ -447,21 +390,6 @@ def test_a_clone_without_history_names_what_it_cannot_check(repo, tmp_path, opti
     assert messages(clone) == ["here.py was deleted in a change that is not committed yet."]
 
 
-def test_the_cache_never_decides(repo):
-    repo.commit({"a.py": "def load_cart(): ...\n", "CLAUDE.md": "`load_cart`, `save_cart`\n"})
-    assert messages(repo, "--strict") == []
-    repo.commit({"a.py": "def load_cart(): ...\ndef save_cart(): ...\n"})
-    repo.commit({"CLAUDE.md": "Call `load_cart`, `save_cart`\n"})
-    assert messages(repo) == []
-    repo.write("a.py", "")
-    assert len(messages(repo)) == 2
-    [cache] = repo.path.glob(".git/memfile-cache/stale-*")
-    for junk in ("", "[]", '{"stamp": 1}', cache.read_text()[:40]):
-        cache.write_text(junk)
-        (cache.parent / "lint").unlink()
-        assert len(messages(repo)) == 2
-
-
 def test_context_marks_a_stale_fact(repo):
     facts = fact("Prices are in `a.py`"), fact("`MAX_RETRIES` is 3"), fact("Tax is in `b.py`")
     repo.commit({"a.py": "a", "b.py": "MAX_RETRIES = 3\n", "MEMORY.md": memory(*facts)})
@@ -496,15 +424,6 @@ def test_ignored_tracked_files_and_new_files_are_searched_too(repo):
     repo.commit({".gitignore": "a.py\n"})
     (repo.path / "b.py").rename(repo.path / "c.py")
     assert messages(repo) == []
-
-
-def test_a_large_tree_is_judged_alike_whether_or_not_its_sample_has_the_name(repo):
-    names = [f"load_part_{number}" for number in range(30)]
-    code = {f"src/m{number:04}.py": "pass\n" for number in range(1100)}
-    code |= {f"src/m{number:04}.py": f"def {name}():\n" for number, name in enumerate(names)}
-    change(repo, code | {"CLAUDE.md": "".join(f"- Call `{name}` first\n" for name in names)})
-    change(repo, {"src/m0003.py": "pass\n"})
-    assert [message.split()[0] for message in messages(repo)] == ["`load_part_3`"]
 
 
 @pytest.mark.parametrize("setting", ["core.splitIndex", "index.sparse"])

@@ -31,13 +31,13 @@ def dead_reference(file: CheckedFile) -> Iterator[Problem]:
     are changelogs, and lines that say that the thing is gone.
     """
     _name_unchecked(file, "dead-reference")
-    verdict = stale_lines.verdict(file)
-    if not (verdict.stale or verdict.cited):
+    stale = stale_lines.verdict(file).stale
+    if not stale:
         return
     from memfile.stale import findings
 
     lines = _reported(file, "dead-reference")
-    renames = findings.renames(file.document, [*verdict.stale, *verdict.cited])
+    renames = findings.renames(file.document, stale)
     for group in findings.grouped(lines, file.run.stale_lines.now):
         spots = [line.statement.spot for line in group.lines]
         hint = "Name what has taken its place, or delete the mention."
@@ -48,7 +48,8 @@ def dead_reference(file: CheckedFile) -> Iterator[Problem]:
         yield Problem(
             spots[0], group.message, hint, fix, details=group.details, minor=group.is_minor
         )
-    for line in (*lines, *verdict.cited):  # those of a finding that is mended only in part
+    cited = [line for line in stale if line.is_own_source]
+    for line in (*lines, *cited):  # those of a finding that is mended only in part
         spot = line.statement.spot
         if spot in renames:
             yield Problem(spot, "", "", partial(_follow, [spot], renames), silent=True)
@@ -62,7 +63,7 @@ def dead_reference(file: CheckedFile) -> Iterator[Problem]:
     group="Drift",
 )
 def stale_value(file: CheckedFile) -> Iterator[Problem]:
-    """A version, setting or count that was true when the line was written is different now.
+    """A version or setting that was true when the line was written is different now.
 
     The agent will trust the line over the code. A value is compared only with the manifest
     entry, key or file that the line names.

@@ -1,0 +1,71 @@
+"""A change to the repository, and what it took away that a line may have relied on."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+
+from memfile.git import log
+from memfile.git.repo import Repo
+from memfile.git.trees import GitTree, Tree
+from memfile.system.disk import encoding_of
+
+_DIFF = ("-r", "-z", "--no-renames", *log.RAW, *log.PLAIN_OUTPUT)
+_INSTRUCTIONS = r"\.md[cx]?$|rules$"
+
+
+class Change:
+    """How a tree differs from the commit that it follows."""
+
+    def __init__(self, repo: Repo, commit: str, tree: Tree) -> None:
+        self.repo = repo
+        self.commit = commit
+        self.tree = tree
+
+    @cached_property
+    def files(self) -> list[log.Change]:
+        """A rename is a deletion and an addition. Files that git does not track are left out."""
+        command = ["diff-index", self.commit]
+        if isinstance(self.tree, GitTree) and self.tree.commit:
+            command = ["diff-tree", self.commit, self.tree.commit]
+        elif isinstance(self.tree, GitTree):
+            command.append("--cached")
+        return log.parse_changes(self.repo.run(*command, *_DIFF, "--"))
+
+    def wrote(self, path: str, line: str) -> bool:
+        """Whether a line of the file is new. It is not if the change only moved it."""
+        key = line_key(line)
+        return key not in lines_in(self.repo, f"{self.commit}:{path}") and key not in self._moved
+
+    @cached_property
+    def _moved(self) -> dict[str, str]:
+        return removed_lines(self.repo, self.files)
+
+
+def changes_between(repo: Repo, pairs: Iterable[tuple[str, str]]) -> list[log.Change]:
+    """The differences of each pair of commits, whose first is the newer."""
+    request = "".join(f"{newer} {older}\n" for newer, older in pairs)
+    command = ("diff-tree", "--stdin", "--no-commit-id", *_DIFF)
+    return log.parse_changes(repo.run(*command, stdin=request.encode()))
+
+
+@lru_cache(maxsize=2**14)
+def line_key(line: str) -> str:
+    """What stays the same when a line gets another indentation or bullet."""
+    return "".join(line.split()).lstrip("\ufeff-*+")
+
+
+@lru_cache(maxsize=8)
+def lines_in(repo: Repo, blob: str | None) -> frozenset[str]:
+    """The `line_key` of each line of a blob, which is given by its id or as `COMMIT:PATH`."""
+    data = (blob and repo.blob(blob)) or b""
+    return frozenset(map(line_key, data.decode(encoding_of(data).codec, "replace").split("\n")))
+
+
+def removed_lines(repo: Repo, changes: Iterable[log.Change]) -> dict[str, str]:
+    """Each line that left a file of prose, with that file. It may have gone to another."""
+    found = {}
+    for change in changes:
+        if change.old_blob and re.search(_INSTRUCTIONS, change.path):
+            keys = lines_in(repo, change.old_blob) - lines_in(repo, change.blob)
+            found.update(dict.fromkeys(keys, change.path))
+    return found

@@ -1,0 +1,245 @@
+"""The packages and programs that a text names, and the versions that it gives."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from memfile.detect.words import FILLER, word_set
+from memfile.stale import manifests
+from memfile.stale.claim import Claim, Mention, StaleReason
+from memfile.stale.code_search import CodeLine
+from memfile.stale.manifests import Manifest
+from memfile.stale.passages import Passage
+from memfile.stale.snapshots import Snapshot
+
+_NAME = r"@?[A-Za-z][A-Za-z0-9_-]*+(?:[./][A-Za-z][A-Za-z0-9_-]*+)*+"
+_IN_CODE = (
+    r"(?:^[^\w@]{0,2}|&& |\b(?:exec|pnpm|yarn|-m|--bin|(?:uv|poetry|pdm) run) "
+    rf"(?:--\S+ )*|\bfrom ['\"]?|^import )({_NAME})(?=[\s'\"@=>]|$)"
+)
+# A name with a capital or a hyphen, or any word after one that introduces a name.
+_IN_PROSE = (
+    r"(?<![A-Za-z0-9_./@-])"
+    r"(?:(?i:us(?:e|es|ing)|with|via|by)\s++|(?<=\*\*)|(?<=\*\* )"
+    r"|(?=[a-z0-9_./@]*+[A-Z-]))"
+    rf"(?P<name>{_NAME})"
+)
+_SHORTEST = 3
+# Packages are named after these too, but a text seldom means the package.
+_ORDINARY = """
+    api app assert async auth benchmark buffer build cache canvas cli client code color colors
+    commit common config configuration console cookie core coverage cron crypto css csv data
+    database date debug diff docs download env error errors events file files format git github
+    glob hooks html http https ignore image install json link lint log logger logging markdown
+    marked mcp memory mock net next node npm open package parse parser path plugin process
+    progress prompt prompts query queue random read regex release request retry run schema sdk
+    semver server shared shell source sql stream string sync table temp template term test testing
+    tests text time tmp token toml tool tools trash tree type types typescript url util utils uuid
+    validator version watch web which xml yaml zip
+"""
+_ORDINARY_WORDS = FILLER | word_set(_ORDINARY)
+_VERSION = (
+    r"(?a)(?<![\w./#-])(?<!\d:)(?P<v>v)?(?P<number>\d{1,4}(?:\.\d{1,4}){0,3})(?:\.x)?(?P<plus>\+)?"
+    r"(?![\w%/]|[.-]\d)"
+)
+_NUMBER = r"\d+(?:\.\d+)*"
+_SUBJECT = (
+    r"(?a)(@?[A-Za-z][\w./-]*)(?:[*`)]* [-–—] )?[\s*`:|(@=^~>≥]*"
+    r"(?:(?i:version|is|at)[\s*`:|(=^~>≥]+){0,2}$"
+)
+_ABOUT_THE_PAST = (
+    r"(?i)\b(?:since|from|as of|(?<!written )in|before|after|until|than|prior to)"
+    r"[\s`(]+(?:\S+ +){0,2}$"
+)
+_OWN_VERSION = r"(?i)(?:\b(?:version|release)|版本|バージョン|버전)(?: is| number)?\W*$"
+_OR_LATER = r"(?i)\W*or (?:later|newer|higher|above)"
+_ALIASES = {"node.js": "node", "nodejs": "node", "golang": "go", "msrv": "rust", "jdk": "java"}
+_PROJECT = ""  # the key of a manifest's own version
+
+
+class DependencyClaim(Claim):
+    def __init__(self, written: str, passage: Passage, is_code: bool) -> None:
+        # A Go module's path ends in its major version, which is no part of its name.
+        self._name = manifests.normal(re.sub(r"/v\d+$", "", written))
+        self._written = written
+        self._passage = passage
+        self._is_code = is_code
+
+    def holds(self, now: Snapshot) -> bool:
+        return self._name in now.derived(_declared, self._passage.folder)
+
+    def why_stale(self, then: Snapshot, now: Snapshot) -> StaleReason | None:
+        found = then.derived(_declared, self._passage.folder).get(self._name)
+        if not found:
+            return None
+        path, name, noun = found
+        if (noun == "program" and not self._is_code) or self._is_still_named(name, now):
+            return None
+        lines = now.lines_with(name, name.replace("-", "_"))
+        if noun == "dependency" and any(_uses(line, name) for line in lines):
+            return None  # it may be vendored, or installed some other way
+        message = f"The {noun} `{name}` was removed from {path}"
+        reason = StaleReason(f"{noun} {name}", message, path, partial(_declares, path, name))
+        if name.isalpha() and not self._is_code:  # it may be a service's name too
+            return reason._replace(traces=(name, self._written))
+        return reason
+
+    def _is_still_named(self, name: str, now: Snapshot) -> bool:
+        """In any manifest, perhaps as `@scope/name` or in a script; or it is run without one."""
+        spelled = _any_spelling(name)
+        if re.search(rf"\b(?:npx|bunx|uvx|dlx) (?:-y )?{spelled}\b", self._passage.document.text):
+            return True
+        pattern = re.compile(rf"(?i)(?<![a-z0-9-])(?<!@types/){spelled}(?![a-z0-9])")
+        return any(map(pattern.search, map(now.text, now.index.matching(manifests.PATH))))
+
+
+class VersionClaim(Claim):
+    """`subject` is the word before the version, and `words` are the last few."""
+
+    rule = "stale-value"
+
+    def __init__(self, version: str, before: str, passage: Passage, is_minimum: bool) -> None:
+        self._version = version
+        self._folder = passage.folder
+        self._is_minimum = is_minimum
+        self._may_be_own = "." in version and not is_minimum
+        subject = re.search(_SUBJECT, before)
+        name = manifests.normal(subject[1]) if subject else ""
+        self._subject = _ALIASES.get(name, name)
+        self._words = re.findall(r"[a-z][\w-]*", before.lower())[-3:]
+        self._says_version = bool(re.search(_OWN_VERSION, before))
+
+    def _declared(self, snapshot: Snapshot) -> list[tuple[str, str, str]]:
+        """Each manifest that gives the subject a version: its path, the key and the version."""
+        found = []
+        near = snapshot.derived(manifests.near, self._folder)
+        for path, manifest in near.items():
+            for key in self._keys(manifest):
+                found.append((path, key, _value(manifest, key)))
+        if not found and self._may_be_own:
+            for path, manifest in near.items():
+                if self._says_version or (manifest.name and manifest.name.lower() in self._words):
+                    found.append((path, _PROJECT, manifest.version))
+        return [declared for declared in found if re.search(_NUMBER, declared[2])]
+
+    def _keys(self, manifest: Manifest) -> Iterator[str]:
+        if manifest.runtimes.get(self._subject):
+            yield self._subject
+        elif self._subject and not self._is_minimum:  # "React 18+" is still true of 19
+            stem = self._subject.removesuffix(".js")
+            for name in manifest.dependencies:
+                if stem in name and self._subject in _aliases(name):
+                    yield name
+
+    def _agrees(self, declared: str) -> bool:
+        """`3.11` agrees with `>=3.11` and with `3.11.4`, and `3.11.0` with `3.11`."""
+        number = re.search(_NUMBER, declared)
+        if not number:
+            return False
+        stated = self._version.split(".")
+        parts = [*number[0].split("."), "0", "0", "0"]
+        return parts[: len(stated)] == stated
+
+    def holds(self, now: Snapshot) -> bool:
+        declared = self._declared(now)
+        return not declared or any(self._agrees(value) for _, _, value in declared)
+
+    def why_stale(self, then: Snapshot, now: Snapshot) -> StaleReason | None:
+        for path, key, value in self._declared(then):
+            manifest = manifests.read(now, path)
+            current = _value(manifest, key)
+            if self._agrees(value) and (path, key, current) in self._declared(now):
+                has = f"{path} has {key or 'the version'} {current}"
+                message = f"The line says {self._version}, but {has}; it changed"
+                is_slight = key != _PROJECT and self._is_same_series(
+                    current, key in manifest.runtimes
+                )
+                is_in = partial(self._is_in, path, key)
+                return StaleReason(f"{path}#{key}", message, path, is_in, is_slight)
+        return None
+
+    def _is_in(self, path: str, key: str, snapshot: Snapshot) -> bool:
+        return self._agrees(_value(manifests.read(snapshot, path), key))
+
+    def _is_same_series(self, declared: str, is_runtime: bool) -> bool:
+        """Code is written alike for zod 4.2 and 4.3, but not for Python 3.11 and 3.12."""
+        stated = self._version.split(".")
+        is_by_minor = is_runtime or len(stated) > 2 or self._version.startswith("0.")
+        length = 2 if is_by_minor else 1
+        return stated[:length] == re.findall(r"\d+", declared)[:length]
+
+
+def _any_spelling(name: str) -> str:
+    return re.escape(name).replace(r"\-", "[-_]")
+
+
+def _uses(line: CodeLine, name: str) -> bool:
+    if line.path.startswith((".github/", ".pre-commit")) or line.path.endswith("file"):
+        return True
+    imported = rf"\b(?:import|from|require|use)[ ('\"]+(?:\w+:)?{_any_spelling(name)}\b"
+    is_chosen_by_name = f'"{name}"' in line.text and not line.path.endswith(".json")  # a provider
+    return line.is_product and (is_chosen_by_name or bool(re.search(imported, line.text)))
+
+
+def _declared(snapshot: Snapshot, folder: str) -> dict[str, tuple[str, str, str]]:
+    """For each name that a text may use: the manifest, the name there, and what it is."""
+    found: dict[str, tuple[str, str, str]] = {}
+    for path, manifest in snapshot.derived(manifests.near, folder).items():
+        for name in manifest.dependencies:
+            for alias in _aliases(name):
+                found.setdefault(alias, (path, name, "dependency"))
+        for name in manifest.programs:
+            found.setdefault(manifests.normal(name), (path, name, "program"))
+    return found
+
+
+def _aliases(name: str) -> list[str]:
+    """How prose may write a package's name: `next` as Next.js, `@biomejs/biome` as Biome."""
+    found = [name, f"{name}.js", name.removesuffix("css")]
+    scope, _, last = name.removeprefix("@").partition("/")
+    if last and scope.startswith(last):
+        found.append(last)
+    return found
+
+
+def _declares(path: str, name: str, snapshot: Snapshot) -> bool:
+    manifest = manifests.read(snapshot, path)
+    return name in manifest.dependencies or name in manifest.programs
+
+
+def _value(manifest: Manifest, key: str) -> str:
+    if key == _PROJECT:
+        return manifest.version
+    return manifest.runtimes.get(key) or manifest.dependencies.get(key, "")
+
+
+def mentions(passage: Passage) -> Iterator[Mention]:
+    for start, code in passage.code:
+        for found in re.finditer(_IN_CODE, code):
+            if _may_be_package(found[1]):
+                claim = DependencyClaim(found[1], passage, is_code=True)
+                yield Mention(start + found.start(1), start + found.end(1), claim)
+    if not passage.is_code:
+        for found in re.finditer(_IN_PROSE, passage.text):
+            word, start = found["name"], found.start("name")
+            if _may_be_package(word) and not passage.is_in_code(start):
+                yield Mention(start, found.end(), DependencyClaim(word, passage, is_code=False))
+    yield from _versions(passage)
+
+
+def _may_be_package(word: str) -> bool:
+    return len(word) >= _SHORTEST and word.lower() not in _ORDINARY_WORDS
+
+
+def _versions(passage: Passage) -> Iterator[Mention]:
+    for found in re.finditer(_VERSION, passage.text):
+        before = passage.before(found.start())[-60:]
+        if not re.search(r"[^\W\d]", before) or re.search(_ABOUT_THE_PAST, before):
+            continue
+        is_minimum = bool(
+            found["plus"]
+            or re.search(r"(?:>=?|≥) ?$", before)
+            or re.match(_OR_LATER, passage.after(found.end()))
+        )
+        claim = VersionClaim(found["number"], before, passage, is_minimum)
+        yield Mention(*found.span("number"), claim)
