@@ -108,7 +108,8 @@ class Session(NamedTuple):
         earlier = [revision.document] if revision.document.lines else []
         baseline = Baseline(earlier, agent=self.agent)
         draft = CheckedFile(LintRun(self.project), revision.result(), baseline, focus=[])
-        judgement = change_policy.judge([], draft, [engine.RULES[change_policy.FOR_PEOPLE]])
+        rules = [engine.RULES[change_policy.FOR_PEOPLE], engine.RULES["rejected-before"]]
+        judgement = change_policy.judge([], draft, rules)
         return next(iter(judgement.objections), None)
 
 
