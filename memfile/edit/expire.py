@@ -216,7 +216,7 @@ def carry_out(session: Session, expiry: Expiry, commit: bool = False) -> Expiry:
 
 def _message(committed: Project, acted: list[Due]) -> str:
     """It names only the entries that the commit before it had."""
-    had = set()
+    had: set[tuple[str, str]] = set()
     for name in {item.document.name for item in acted}:
         if document := committed.document(name):
             had.update((name, entry.id) for entry in document.entries)
@@ -277,7 +277,8 @@ def _remove_and_renew(
         else:
             revision.remove(entry, "expired")
         if refusal:
-            present[entry] = item._replace(action="kept", refusal=refusal)
+            need = item.need or "cannot be changed unasked"
+            present[entry] = item._replace(action="kept", need=need, refusal=refusal)
     return document, list(present.values())
 
 

@@ -33,9 +33,9 @@ def prepare(project: Project, origin: Origin, memory: Document, items: list[Item
         raise MemfileError(f"--move edits only files in the project, and {origin.name} is not.")
     for_all, for_orders = _undelivered(project, origin, memory)
     lasting = set()
-    for entry in memory.statements:
-        if not entry.lead and (entry.section is Section.RULES or due_dates.why_kept(entry)):
-            lasting.add(" — ".join([*entry.group, one_line([entry.text])]))
+    for known in memory.statements:
+        if not known.lead and (known.section is Section.RULES or due_dates.why_kept(known)):
+            lasting.add(" — ".join([*known.group, one_line([known.text])]))
 
     for item in items:
         if item.origin is not origin or not item.is_served:

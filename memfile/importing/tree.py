@@ -132,7 +132,7 @@ def _prose(entry: Entry, lines: list[str]) -> tuple[NodeKind, str]:
 
 def _row(row: Entry) -> str:
     """Each cell after the name of its column."""
-    names = iter([])
+    names = iter(list[str]())
     if (head := row.lead) and head.kind == "row" and head.end > head.line:
         names = iter(_cells(head.text.partition("\n")[0]))
     labelled = []

@@ -92,9 +92,8 @@ class Trial:
         placed, unread = {}, {}
         for item in reversed(items):
             same = by_line[item.section, item.line]
-            entry = same.pop() if same else None
-            if entry and (entry.text, "".join(entry.group)) == (item.text, item.group):
-                placed[entry] = item
+            if same and (same[-1].text, "".join(same[-1].group)) == (item.text, item.group):
+                placed[same.pop()] = item
             else:
                 unread[item] = _UNREADABLE
         focus = sorted(placed, key=lambda entry: entry.line)

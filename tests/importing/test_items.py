@@ -116,7 +116,7 @@ def test_what_is_left_out_has_a_reason(imported, text, reasons):
         + "When it is lost, go on.\n  - Delete the replica\n  - It is big",
         "Only when it is lost.\n\nTake care.\n\nDelete the replica.",
         "## Failover\nThe following applies once it is lost.\n### Disks\n- Delete the replica",
-        "## When the primary is lost\n### The disks of the second zone\n#### Old\n- Delete the replica",
+        "## When the primary is lost\n### Disks of zone two\n#### Old\n- Delete the replica",
         "# When it is lost\n- Delete the replica",
         "**Once the primary database is lost for good**\n- Delete the replica",
         "- See whether it is lost\n- If so, delete the replica",

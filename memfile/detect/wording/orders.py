@@ -54,13 +54,14 @@ _FORBIDDING = (
     r"\b(?:never|don'?ts?|do not|not to|avoid|forbidden|prohibited|anti-?patterns?)\b|[❌🚫⛔]"
 )
 _ORDERING = r"^\W*(?:always|dos?|must)\W*$|\b(?:rules|guidelines|best practices|code style)\W*$"
+_ALWAYS = "siempre sempre nunca toujours immer niemals всегда никогда"
 _RESTRICTION = (
     r"(?:^\W*|[.:—] )(?:no|nobody|only|hands off)\b(?! longer)|\b(?:must|shall|should|off.limits"
     r"|forbidden|prohibited|banned|mandatory|ha(?:s|ve) to|may not|may only|(?:is|are) never"
     r"|not (?:allowed|permitted|to be)|approval|permission from|sign.off|go.ahead|consent)\b"
+    rf"|\b{any_of(_ALWAYS)}\b"
 )
 
-_ALWAYS = "siempre sempre nunca toujours immer niemals всегда никогда"
 _READERS = "you we agent agents assistant claude copilot codex gemini ai contributors everyone"
 _REPORTED = r"\b(?:whether|that|which|what|how|where)\b"
 _OBLIGATIONS = Patterns(
