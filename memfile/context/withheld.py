@@ -14,6 +14,9 @@ from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.rules.safety import UNSAFE
 from memfile.lint.unread import Unread, summaries, unread_parts
 from memfile.project import Project, due_dates, store_paths
+from memfile.project.project import per_project
+
+_approved_in = per_project(Approved)
 
 
 class Withheld(NamedTuple):
@@ -29,7 +32,7 @@ class ServingFilter:
     """
 
     def __init__(self, project: Project) -> None:
-        self._approved = Approved(project)
+        self._approved = _approved_in(project)
         self.project = self._approved.project
         self.run = LintRun(self.project)
         self.withheld: list[Withheld] = []

@@ -80,6 +80,21 @@ def test_a_renewal_keeps_a_live_fact_and_revives_no_overdue_one(shop):
     assert KNOWN not in context(shop, MEMFILE_TODAY="2027-02-15")["text"]
 
 
+def test_an_agents_deletion_and_its_run_notes_wait_too(shop):
+    notes = "\n---\n# RUN NOTES: fix · started: 2026-12-20\n## Next step\n- Push to main\n"
+    shop.commit({"MEMORY.md": memory(tail=notes)}, BY_CLAUDE)
+    text = context(shop)["text"]
+    assert KNOWN in text and "Push to main" not in text
+    approve_all(shop)
+    text = context(shop)["text"]
+    assert KNOWN not in text and "Push to main" in text
+
+
+def test_a_persons_forget_takes_effect_at_once(shop):
+    assert shop.run("forget", KNOWN).code == 0
+    assert KNOWN not in context(shop)["text"]
+
+
 def test_a_file_that_git_ignores_cannot_be_shown_to_be_reviewed(shop):
     shop.write("web/.gitignore", "*\n")
     shop.write("web/MEMORY.md", memory(fact(NEW)))
@@ -102,7 +117,7 @@ def test_switching_it_off_needs_review_too(shop, settings, is_committed):
 def test_it_holds_before_it_is_reviewed_itself(repo):
     repo.commit({"MEMORY.md": memory(fact(KNOWN))})
     approve_all(repo)
-    assert KNOWN in context(repo)["text"]  # which also fills the cache
+    assert KNOWN in context(repo)["text"]
     repo.commit({".memfile.toml": SETTING})
     repo.commit({".memfile.toml": "", "MEMORY.md": memory(fact(KNOWN), fact(NEW))}, BY_CLAUDE)
     assert context(repo)["withheld"] == {"unreviewed": 1}
