@@ -1,4 +1,5 @@
-"""`memfile forget` and `memfile archive`"""
+"""`memfile forget`, `memfile archive` and `memfile history`: entries that leave, or have left."""
+
 
 from typing import Annotated
 
@@ -11,9 +12,25 @@ from memfile.edit.archive import archive_fact, cited_facts
 from memfile.edit.forget import forget_entries, forget_owner, require_memory
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
+from memfile.project import nesting
 from memfile.report.history import ForgottenView
-from memfile.report.output import emit
+from memfile.report.terminal import emit
 from memfile.report.recall import tell_cited
+
+from typing import Annotated
+
+from typer import Argument
+
+from memfile.cli import options
+from memfile.cli.common import open_scope, open_session
+from memfile.display import shorten
+from memfile.document import lookup
+from memfile.edit.targets import Scope
+from memfile.errors import MemfileError
+from memfile.project import agent_files, removed
+from memfile.report.history import HistoryView
+from memfile.report.terminal import emit
+from memfile.review import history as past
 
 
 def forget(
@@ -71,7 +88,7 @@ def archive(
     session = open_session(file, dry_run)
     project = session.project
     if cited:
-        name = project.choose(file)
+        name = nesting.choose(project, file)
         moves = [(one, topic or usual) for one, usual in cited_facts(project, name)]
         tell_cited(name, len(moves))
     elif topic is None:
@@ -80,3 +97,49 @@ def archive(
         found = Scope.for_lookup(project, file).find_each(entries or [], Section.FACTS)
         moves = [(one, topic) for one in found]
     conclude_each(session, (archive_fact(session, *move, owner) for move in moves), output)
+
+
+
+
+def history(
+    entry: Annotated[
+        str | None,
+        Argument(metavar="[ID]", help="An id, or a piece of any version's text."),
+    ] = None,
+    owner: options.Owner = None,
+    file: options.File = None,
+    output: options.Format = "text",
+) -> None:
+    """Show each version of an entry: when, who, who approved it, and why it left.
+
+    Example: memfile history "refund window"
+    """
+    session = open_session(file)
+    session.project.require_repo("`history`")
+    instructions = []
+    if not file and owner is None:
+        instructions = agent_files.ordinary(session.project)
+    if entry is None or instructions:
+        scope = open_scope(session, file, owner, optional=bool(instructions))
+    else:
+        scope = Scope.for_lookup(session.project, file, owner)
+    names = _files(scope, entry)
+    if entry is not None or not names:
+        names = list(dict.fromkeys([*names, *instructions]))
+    entries = past.history(session.project, names, entry)
+    if entry is not None and not entries and (others := scope.others()):
+        entries = past.history(session.project, others, entry)
+    if entry is not None and not entries:
+        raise MemfileError(f'No entry, now or earlier, matches "{shorten(entry)}".')
+    emit(HistoryView(entries), output)
+
+
+def _files(scope: Scope, query: str | None) -> list[str]:
+    """The memory file, and the store files that have or had a match."""
+    if query is None:
+        return scope.own() if scope.owner is None else scope.files()
+    copies = [copy for copy in removed.copies(scope.project) if scope.covers(copy.path)]
+    names = scope.own()
+    names += [found.path for found in scope.matching(query)]
+    names += [copy.path for copy in lookup.matches(copies, query)]
+    return list(dict.fromkeys(names))

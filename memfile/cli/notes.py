@@ -8,15 +8,16 @@ from typer import Argument, Exit, Option
 
 from memfile.cli import options, prompt
 from memfile.cli.common import conclude, open_scope, open_session
-from memfile.document import Document, Entry, lookup
-from memfile.document.model import CLAIMS
-from memfile.edit import close_notes, notes
-from memfile.edit.gate import Session
+from memfile.document import Document, Entry, lookup, sources
+from memfile.document.model import CLAIMS, DECISIONS
+from memfile.edit import notes
+from memfile.edit.add import Request, add_fact
+from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import Scope
 from memfile.project import open_notes
 from memfile.report.answers import AnswerView
 from memfile.report.notes import ClosingView, NotesView, TasksView, show_offer
-from memfile.report.output import emit
+from memfile.report.terminal import emit
 from memfile.report.terminal import is_interactive
 
 app = typer.Typer(
@@ -130,25 +131,25 @@ def close(
 ) -> None:
     """Offer the decisions and claims as facts, then delete the notes.
 
-    If the gate turns away something given with --keep, the notes stay.
+    If something given with --keep is refused, the notes stay.
 
     Example: memfile notes close --keep "rate limit" --source src/limits.py:8
     """
     session = open_session(file, dry_run)
     scope = open_scope(session, file, optional=True)
     document = open_notes.pick(notes.opened(session, scope.memory), name or task)
-    offers = close_notes.offers(document)
+    offers = notes.notes_in(document, DECISIONS, CLAIMS)
     answers, has_quit = [], False
     if not keep and output == "text" and is_interactive() and not session.agent:
         has_quit = not _ask(session, scope, document, offers)
         offers = []
     else:
         chosen = [lookup.only(offers, query, "decision or claim") for query in keep or ()]
-        answers = [close_notes.keep(session, scope, document, note, source) for note in chosen]
+        answers = [_keep(session, scope, document, note, source) for note in chosen]
         offers = [note for note in offers if note not in chosen]
     closed = not has_quit and all(answer.ok for answer in answers)
     if closed:
-        close_notes.close(session, document)
+        notes.close(session, document)
     emit(ClosingView(document, answers, offers, closed, dry_run), output)
     raise Exit(int(not closed))
 
@@ -156,6 +157,18 @@ def close(
 def _memory_file(session: Session, file: Path | None) -> str | None:
     """Run notes need none, but may stand at the end of one."""
     return open_scope(session, file, optional=True).memory
+
+
+def _keep(
+    session: Session, scope: Scope, document: Document, note: Entry, source: str | None
+) -> Answer:
+    """Make a fact of a decision, or of a claim that a trusted `source` confirms."""
+    if note.part == DECISIONS:
+        source = source or f"decided in task {open_notes.task_of(document)}"
+    if not source or sources.is_outside(source, session.project.settings.trusted_sources):
+        message = "A claim becomes a fact only with a trusted source: a file or a person."
+        return Answer("refused", note.id, "untrusted-source", message)
+    return add_fact(session, scope, Request(note.text, source))
 
 
 def _ask(session: Session, scope: Scope, document: Document, offers: list[Entry]) -> bool:
@@ -168,6 +181,6 @@ def _ask(session: Session, scope: Scope, document: Document, offers: list[Entry]
         if choice == "yes":
             needed = "a file or a person that confirms it" if note.part == CLAIMS else "this task"
             source = prompt.ask(f"Source [{needed}]:") or None
-            answer = close_notes.keep(session, scope, document, note, source)
+            answer = _keep(session, scope, document, note, source)
             emit(AnswerView(answer, session.dry_run), "text")
     return True

@@ -8,7 +8,7 @@ Every repetition in a pattern is bounded or stays inside a word, so matching tak
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
@@ -16,15 +16,10 @@ from memfile.detect import Hit
 from memfile.detect.words import word_set
 
 _LOOK_BACK = 160  # characters
+_WRAP = r" ?\r?\n +|(?<=\w)\r?\n(?=[\w`])"
 
 
-def _folded(char: str) -> str:
-    if char.isalpha():
-        return char.lower()
-    return "0" if char.isdigit() else " "
-
-
-_FOLD = bytes(ord(_folded(chr(code))) for code in range(128)).ljust(256)
+_FOLD = re.sub(rb"[^a-z0]", b" ", re.sub(rb"\d", b"0", bytes(range(256)).lower()))
 
 # A sentence ends at a full stop, at an entry's next field, or at a line that does not continue it.
 _BREAK = (
@@ -65,6 +60,22 @@ def merged(hits: list[Hit]) -> list[Hit]:
     return result
 
 
+def across_lines(find: Callable[[str], Iterator[Hit]], text: str) -> Iterator[Hit]:
+    """What `find` sees when each wrapped line is joined to the one before."""
+    joined, count = re.subn(_WRAP, " ", text)
+    if count:
+        for start, end, what in find(joined):
+            yield Hit(_before_joining(text, start), _before_joining(text, end - 1) + 1, what)
+
+
+def _before_joining(text: str, offset: int) -> int:
+    for wrap in re.finditer(_WRAP, text):
+        if wrap.start() >= offset:
+            break
+        offset += len(wrap[0]) - 1
+    return offset
+
+
 class Index:
     """The words and sentences of a text."""
 
@@ -92,9 +103,10 @@ class Index:
         return list(pairwise(self._bounds))
 
     def sentences_with(self, words: frozenset[str]) -> list[tuple[int, int]]:
-        padded, bounds = f" {self.folded} ", self._bounds
-        places = (at for word in words for at in occurrences(padded, f" {word} "))
-        numbers = {bisect_right(bounds, at) for at in places}
+        padded, bounds, numbers = f" {self.folded} ", self._bounds, set()
+        for word in words:
+            for at in occurrences(padded, f" {word} "):
+                numbers.add(bisect_right(bounds, at))
         return [(bounds[number - 1], bounds[number]) for number in sorted(numbers)]
 
 

@@ -16,9 +16,10 @@ from memfile.edit import locked_write
 from memfile.edit.gate import Session
 from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError, RefusedError
+from memfile.git import log
 from memfile.git.repo import Repo
 from memfile.hosts import identity
-from memfile.project import SESSIONS_FOLDER, Project, rejections, removed, store_paths
+from memfile.project import SESSIONS_FOLDER, Project, agent_files, rejections, removed, store_paths
 
 _QUOTED = 150  # characters; commit messages of release 0.2.0 cut a line a little after this
 _BETWEEN_WORDS = "([^[:alnum:]]|[[:space:]])+"  # for git; the second also takes a line break
@@ -35,7 +36,7 @@ def require_memory(project: Project) -> None:
     """Where there are only instruction files, say how a line of those is removed."""
     if project.memory_files():
         return
-    found = project.instructions.found
+    found = agent_files.instructions(project)
     if found and not any(map(project.is_memory, found)):
         raise MemfileError(
             f"No memory file found in {project.root}, and `forget` leaves instruction files "
@@ -227,8 +228,6 @@ def _commits_holding(
     repo = scope.project.repo
     if not repo:
         return ()
-    from memfile.git import log
-
     commits, texts = [], {entry.text for entry in known}
     for version, old in scope.committed("--all"):
         for entry in filter(is_unwanted, old.statements):
@@ -238,7 +237,7 @@ def _commits_holding(
         texts.add(mask(text))
         texts.update(text[hit.start : hit.end] for hit in secrets.find(text))
     quoted = {_plain(text)[:_QUOTED] for text in texts} - {""}
-    for commit in log.commits(repo, "--all", "--"):
+    for commit in log.commits(repo, "--all"):
         if _holds(commit.message, quoted):
             commits.append(commit.id)
     if known and scope.owner is None:  # another owner's line may have the same words
@@ -250,14 +249,11 @@ def _in_any_file(repo: Repo, texts: list[str]) -> Iterator[str]:
     paths = set()
     for start in range(0, len(texts), _PER_SEARCH):
         # The words, whatever is between them. That also saves escaping marks for git.
-        batch = texts[start : start + _PER_SEARCH]
-        pattern = "|".join(text.replace(" ", _BETWEEN_WORDS) for text in batch)
-        search = ("--pickaxe-regex", "-i", f"-S{pattern}", "--no-renames", "--no-textconv")
-        paths |= set(
-            repo.run("log", "--all", *search, "--format=", "--name-only", "-z").split(b"\0")
-        )
-    for path in sorted(paths - {b""}):
-        for version in repo.versions(path.decode(errors="surrogateescape"), "--all"):
+        pattern = "|".join(texts[start : start + _PER_SEARCH]).replace(" ", _BETWEEN_WORDS)
+        for commit in log.commits(repo, "--all", *log.RAW, "--pickaxe-regex", "-i", f"-S{pattern}"):
+            paths.update(change.path for change in commit.changes)
+    for path in sorted(paths):
+        for version in repo.versions(path, "--all"):
             if _holds(repo.content(version).decode(errors="replace"), texts):
                 yield version.commit
 

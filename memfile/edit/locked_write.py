@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from memfile.document import Document, Revision, parse
 from memfile.errors import MemfileError
+from memfile.project.project import LOCAL_FOLDER
 from memfile.project import Project, removed
 from memfile.system import disk
 
@@ -22,7 +23,7 @@ def locked(project: Project, dry_run: bool = False) -> Iterator[None]:
         return
     from memfile.project import write_lock
 
-    with write_lock.hold(project):
+    with write_lock.holding(project.repo, project.private_folder(LOCAL_FOLDER)):
         yield
 
 
@@ -41,26 +42,29 @@ def rewrite(
     `edit` runs again if an editor saved meanwhile. A missing file starts as `blank`, and a
     file that is left with no lines is deleted.
     """
+    path = project.root / name
     with locked(project, dry_run):
         for _ in range(_ATTEMPTS):
             found = project.load(name) if blank is None else project.document(name)
-            disk.refuse_link_stub(project.root / name, found.data if found else None)
+            old = found.data if found else None
+            disk.refuse_link_stub(path, old)
             revision = Revision(unconflicted(found or parse(blank or "", name)))
             answer = edit(revision)
             result = revision.result()
-            data = result.data if result.lines else None
-            if not revision or dry_run or (found and data == found.data):
+            new = result.data if result.lines else None
+            if not revision or dry_run or (found and new == old):
                 return answer
             if project.is_notes(name):
                 project.private_folder(project.notes_folder)
             if keep_copies:
                 removed.keep(project, name, revision.removals, revision.document.text, agent)
-            if disk.swap(project.root / name, found.data if found else None, data):
+            if disk.swap(path, old, new):
                 return answer
-    cause = "keeps changing under memfile"
-    if bool(found) != (project.root / name).exists():
-        cause = "is not checked out here" if found else "is a link that leaves the project"
-    raise MemfileError(f"{name} {cause}, so it was left alone.")
+    if found and not path.exists():
+        raise MemfileError(f"{name} is not checked out here, so it was left alone.")
+    if path.exists() and not found:
+        raise MemfileError(f"{name} is a link that leaves the project, so it was left alone.")
+    raise MemfileError(f"{name} keeps changing under memfile, so it was left alone.")
 
 
 def unconflicted(document: Document) -> Document:

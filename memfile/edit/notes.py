@@ -1,6 +1,7 @@
-"""Writing run notes."""
+"""Writing run notes, and closing them."""
 
 import os
+import re
 from collections.abc import Callable
 from datetime import date, datetime, time
 
@@ -14,13 +15,8 @@ from memfile.project import open_notes
 from memfile.system import template
 from memfile.system.clock import today
 
-PARTS = dict(
-    zip(
-        ("goal", "plan", "decision", "problem", "artifact", "claim", "next"),
-        NOTE_PARTS,
-        strict=True,
-    )
-)
+_SHORT_NAMES = ("goal", "plan", "decision", "problem", "artifact", "claim", "next")
+PARTS = dict(zip(_SHORT_NAMES, NOTE_PARTS, strict=True))
 _LONGEST = 600
 _MOST_LINES = 5
 
@@ -30,18 +26,20 @@ def opened(session: Session, memory: str | None) -> list[Document]:
     return open_notes.open_notes(project, project.document(memory) if memory else None)
 
 
+def notes_in(document: Document, *parts: str) -> list[Entry]:
+    return [entry for entry in document.entries_in(Section.NOTES) if entry.part in parts]
+
+
 def start(session: Session, task: str, goal: str | None = None) -> Answer:
     def edit(revision: Revision) -> Answer:
         if revision.document.lines:
             return Answer("noted", None, None, f"These run notes are open already, in {name}.")
-        heading = f"## {PARTS['goal']}\n"
-        text = _blank(task).replace(heading, f"{heading}- {_short(goal)}\n" if goal else heading)
+        heading, text = f"## {PARTS['goal']}\n", _blank(task)
+        if goal:
+            text = text.replace(heading, f"{heading}- {_short(goal)}\n")
         revision.insert(0, text.splitlines())
-        gate.check_draft(
-            revision,
-            CheckedFile(LintRun(session.project), revision.result()),
-            waived=gate.any_warning,
-        )
+        draft = CheckedFile.alone(session.project, revision.result())
+        gate.check_draft(revision, draft, waived=gate.any_warning)
         return Answer("noted", None, None, f"Started run notes in {name}.")
 
     with locked_write.locked(session.project, session.dry_run):
@@ -82,14 +80,15 @@ def _note(
     session: Session, name: str, part: str, text: str, source: str | None, blank: str | None = None
 ) -> Answer:
     def edit(revision: Revision) -> Answer:
-        wording = ("[ ] " if part == PLAN else "") + _short(text).removeprefix("[ ] ")
+        wording = _short(text).removeprefix("[ ] ")
+        if part == PLAN:
+            wording = f"[ ] {wording}"
         line = f"- {wording}"
         if part == CLAIMS:
             if not (source and source.strip()):
                 raise gate.refuse("missing-field", "A claim needs a source; give --source.")
             line += f" · {_short(source)} · {fields.NOT_CONFIRMED}"
-        present = [e for e in revision.document.entries_in(Section.NOTES) if e.part == part]
-        for entry in present:
+        for entry in notes_in(revision.document, part):
             if part == PARTS["next"] or revision.document.lines_of(entry) == [line]:
                 revision.set_lines(entry.line, entry.end, ())
         revision.add(Section.NOTES, [line], part)
@@ -108,17 +107,25 @@ def done(
     """Tick a plan item, named by its number, id or text."""
 
     def edit(revision: Revision) -> Answer:
-        plan = [e for e in revision.document.entries_in(Section.NOTES) if e.part == PLAN]
-        by_number = step.isdecimal() and 0 < int(step) <= len(plan)
-        item = plan[int(step) - 1] if by_number else lookup.only(plan, step, "plan item")
-        bare = item.text[3:].lstrip() if item.text[:3].lower() in ("[ ]", "[x]") else item.text
-        wording = f"[x] {bare.partition(' · evidence: ')[0]} · evidence: {_short(evidence)}"
+        plan = notes_in(revision.document, PLAN)
+        if step.isdecimal() and 0 < int(step) <= len(plan):
+            item = plan[int(step) - 1]
+        else:
+            item = lookup.only(plan, step, "plan item")
+        bare = re.sub(r"^\[[ xX]\] *| · evidence: .*", "", item.text)
+        wording = f"[x] {bare} · evidence: {_short(evidence)}"
         revision.set_lines(item.line, item.end, [f"- {wording}"])
         entry = _vetted(session, revision, f"- {wording}", wording)
         left = sum(other is not item and not is_done(other) for other in plan)
         return Answer("noted", entry.id, None, f"Ticked; {left} of {len(plan)} left to do.")
 
     return write(session, open_notes.pick(opened(session, memory), task).name, edit)
+
+
+def close(session: Session, document: Document) -> None:
+    locked_write.rewrite(
+        session.project, document.name, lambda r: r.remove_notes("closed"), dry_run=session.dry_run
+    )
 
 
 def is_done(item: Entry) -> bool:

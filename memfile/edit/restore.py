@@ -1,6 +1,8 @@
 """Bringing back a removed line, from the local copies or from git history."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
+from datetime import date
+from functools import cache
 from contextlib import suppress
 
 from memfile.display import shorten
@@ -21,7 +23,10 @@ from memfile.document.parser import parse_past
 from memfile.document.patch import patch
 from memfile.edit import gate, locked_write, notes
 from memfile.edit.gate import Answer, Session
-from memfile.edit.targets import LASTING, Scope
+from memfile.edit.targets import LASTING, Scope, committed_versions
+from memfile.git.repo import CommittedFile
+from memfile.project import agent_files
+from memfile.hosts.table import is_markdown
 from memfile.errors import MemfileError
 from memfile.hosts import identity
 from memfile.lint import change_policy
@@ -44,18 +49,20 @@ def _still_gone(scope: Scope, with_history: bool) -> list[Removed]:
     project = scope.project
     copies = [copy for copy in reversed(removed.copies(project)) if scope.owns(copy.path)]
     if with_history:
-        copies += [*_from_git(scope), *_instructions_from_git(scope)]
+        copies += _in_git(scope.committed(), LASTING)
+        for name in agent_files.ordinary(project) if scope.owner is None else ():
+            copies += _in_git(committed_versions(project, name), [None])
         for name in scope.others():
-            copies += [copy for copy in _from_git(scope.around(name)) if copy.path == name]
-    paths = {copy.path for copy in copies}
-    present = {path: _present(project.document(path)) for path in {*paths, *scope.files()}}
-    # A fact that was archived is not gone.
-    in_scope = set[str]().union(*(ids for path, ids in present.items() if scope.covers(path)))
+            copies += _in_git(committed_versions(project, name), LASTING)
+    present = cache(lambda path: _ids_in(project.document(path)))
+    in_scope = set[str]().union(*map(present, scope.files()))  # an archived fact is not gone
     latest: dict[tuple[str, str], Removed] = {}
     for copy in copies:
-        is_gone = copy.id not in (in_scope if scope.covers(copy.path) else present[copy.path])
-        if is_gone or _was_moved_out_of(copy, present[copy.path]):
-            latest.setdefault(("" if scope.covers(copy.path) else copy.path, copy.id), copy)
+        place, ids = copy.path, present(copy.path)
+        if scope.covers(copy.path):
+            place, ids = "", in_scope
+        if copy.id not in ids or _was_moved_out_of(copy, ids):
+            latest.setdefault((place, copy.id), copy)
     return list(latest.values())
 
 
@@ -70,48 +77,39 @@ def _as_document(copy: Removed) -> Document:
     return parse("\n".join(copy.lines) + "\n", copy.path)
 
 
-def _present(document: Document | None) -> set[str]:
+def _ids_in(document: Document | None) -> set[str]:
     if not document:
         return set()
     # Release 0.1.0 kept text outside entries line by line.
-    lines = (line for text in parts.texts(document).values() for line in text.split("\n"))
+    lines = "\n".join([document.name, *parts.texts(document).values()]).split("\n")
     entries = filter(None, (*document.entries, document.notes_header))
-    return {*(entry.id for entry in entries), *map(identify, (document.name, *lines))}
+    return {entry.id for entry in entries}.union(map(identify, lines))
 
 
-def _from_git(scope: Scope) -> Iterator[Removed]:
-    left_on: dict[str, str] = {}
-    for version, old in scope.committed():
-        day = left_on.get(old.name) or str(today())
-        for entry in old.entries_in(*LASTING):
-            lines = old.lines_of(entry)
-            yield Removed(old.name, day, entry.section or "", entry.text, lines, "in git")
-        left_on[old.name] = str(version.day)
-
-
-def _instructions_from_git(scope: Scope) -> Iterator[Removed]:
-    project, repo = scope.project, scope.project.repo
-    if not repo or scope.owner is not None:
-        return
-    for name in project.covered_instructions():
-        day, seen = str(today()), _present(project.document(name))
-        for version in repo.versions(name):
-            old = parse_past(repo.content(version), name)
-            for entry in old.entries:
-                if entry.id not in seen and not entry.section:
-                    seen.add(entry.id)
-                    yield removed.copy_of(name, removed.removal_of(old, entry, "in git"), day)
-            day = str(version.day)
+def _in_git(
+    versions: Iterable[tuple[CommittedFile, Document]], sections: Container[Section | None]
+) -> Iterator[Removed]:
+    """The newest version of each entry that these sections ever had, and the day that it left."""
+    left_on: dict[str, date] = {}
+    seen = set()
+    for version, old in versions:
+        day = str(left_on.get(old.name, today()))
+        for entry in old.entries:
+            if entry.section in sections and entry.id not in seen:
+                seen.add(entry.id)
+                yield removed.copy_of(old.name, removed.removal_of(old, entry, "in git"), day)
+        left_on[old.name] = version.day
 
 
 def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
-    nearby = _still_gone(scope, with_history=False)
-    is_certain = any(copy.id == query for copy in nearby)
-    copy = _named(nearby if is_certain else _still_gone(scope, with_history=True), query)
+    copies = _still_gone(scope, with_history=False)
+    if not any(copy.id == query for copy in copies):
+        copies = _still_gone(scope, with_history=True)
+    copy = _named(copies, query)
     is_instruction = _is_instruction(session, copy)
     if copy.section in (Section.RULES, "") and not is_instruction:
         identity.require_person("restore a rule or policy", session.agent)
-    is_file = copy.is_whole and protection.is_markdown(copy.path)
+    is_file = copy.is_whole and is_markdown(copy.path)
     if not (copy.section or is_file or is_instruction):
         message = f"This has no section to go back to; put it into {copy.path} by hand."
         return Answer("refused", copy.id, None, message, details=copy.lines)
@@ -134,9 +132,12 @@ def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
             message = f"Restored the lines that were taken out of {copy.path}."
         return Answer("restored", copy.id, None, message, details=remarks)
 
-    is_stored = session.project.is_store(copy.path) and not copy.is_whole
-    blank = store_paths.blank(copy.path, scope.owner) if is_stored else None
-    return notes.write(session, copy.path, edit, "" if copy.is_whole else blank)
+    blank = None
+    if copy.is_whole:
+        blank = ""
+    elif session.project.is_store(copy.path):
+        blank = store_paths.blank(copy.path, scope.owner)
+    return notes.write(session, copy.path, edit, blank)
 
 
 def _named(copies: list[Removed], query: str) -> Removed:
@@ -153,22 +154,23 @@ def _named(copies: list[Removed], query: str) -> Removed:
 
 
 def _is_rejected_file(copy: Removed) -> bool:
-    is_file = copy.text == copy.path and protection.is_markdown(copy.path)
+    is_file = copy.text == copy.path and is_markdown(copy.path)
     return is_file and copy.reason == "rejected"
 
 
 def _is_instruction(session: Session, copy: Removed) -> bool:
-    if copy.section or copy.is_whole or not protection.is_markdown(copy.path):
+    if copy.section or copy.is_whole or not is_markdown(copy.path):
         return False
     document = session.project.document(copy.path)
     return document is not None and document.kind is Kind.FREE_FORM
 
 
 def _put_back(revision: Revision, copy: Removed) -> None:
-    has_notes = bool(revision.document.notes_header)
-    if copy.section == Section.NOTES and has_notes == copy.is_whole:
-        cause = "has other run notes; close them" if has_notes else "has no run notes; restore them"
-        raise MemfileError(f"{copy.path} {cause} first.")
+    if copy.section == Section.NOTES:
+        if copy.is_whole and revision.document.notes_header:
+            raise MemfileError(f"{copy.path} has other run notes; close them first.")
+        if not (copy.is_whole or revision.document.notes_header):
+            raise MemfileError(f"{copy.path} has no run notes; restore them first.")
     if copy.is_whole and not copy.section and revision.document.lines:
         revision.become(_before_move(revision.document, copy), [])
     elif copy.is_whole:
@@ -186,9 +188,13 @@ def _before_move(document: Document, copy: Removed) -> Document:
         text = "".join(line + document.newline for line in copy.lines)
         return parse(text, document.name, document.encoding)
     alignment = Alignment(document, _as_document(copy))
-    pointers = [entry for entry in document.entries if entry.text == POINTER]
-    drop = [entry for entry in pointers if entry not in alignment.forward]
-    return patch(alignment, drop, [step.entry for step in alignment.steps() if not step.old])
+    drop, take = [], []
+    for step in alignment.steps():
+        if not step.old:
+            take.append(step.entry)
+        elif not step.new and step.old.text == POINTER:
+            drop.append(step.old)
+    return patch(alignment, drop, take)
 
 
 def _put_back_instruction(revision: Revision, copy: Removed) -> None:
@@ -198,14 +204,13 @@ def _put_back_instruction(revision: Revision, copy: Removed) -> None:
     if copy.group and not under:
         heading = copy.group[-1]
         raise MemfileError(f'{copy.path} has lost the heading "{heading}"; restore that first.')
-    above = next((entry for entry in under if entry.id == copy.above), None)
-    if not above and copy.lead:
-        above = next((entry for entry in under if entry.id == copy.lead), None)
-        if not above:
-            raise MemfileError(
-                f"{copy.path} has lost the line that introduces this one; "
-                f"run `memfile restore {copy.lead}` first."
-            )
+    by_id = {entry.id: entry for entry in reversed(under)}
+    above = by_id.get(copy.above) or by_id.get(copy.lead)
+    if copy.lead and not above:
+        raise MemfileError(
+            f"{copy.path} has lost the line that introduces this one; "
+            f"run `memfile restore {copy.lead}` first."
+        )
     if not above and under and (copy.above or copy.group):
         above = under[-1]
     after = above.end if above else 0
@@ -213,8 +218,9 @@ def _put_back_instruction(revision: Revision, copy: Removed) -> None:
     kind = _as_document(copy).entries[0].kind
 
     def gap(neighbour: Entry | None) -> list[str]:
-        is_one_list = neighbour and neighbour.kind == kind and kind in ("item", "row")
-        return [""] if neighbour and not is_one_list else []
+        if not neighbour or (neighbour.kind == kind and kind in ("item", "row")):
+            return []
+        return [""]
 
     if below and not gap(below) and gap(above):  # it heads the list below
         revision.insert(below.line - 1, copy.lines)

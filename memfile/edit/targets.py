@@ -1,5 +1,6 @@
 """The entries that an operation can see: a memory file's, and one owner's in the store."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -32,15 +33,15 @@ class Located(NamedTuple):
 
     def again(self, revision: Revision) -> Entry:
         """The same entry, in the file as it has been read under the lock."""
-        wanted = self.entry
-        same = [
-            entry
-            for entry in revision.document.statements
-            if (entry.section, entry.raw) == (wanted.section, wanted.raw)
-        ]
-        if not same:
+        wanted, elsewhere = self.entry, None
+        for entry in revision.document.statements:
+            if (entry.section, entry.raw) == (wanted.section, wanted.raw):
+                if entry.group == wanted.group:
+                    return entry
+                elsewhere = elsewhere or entry
+        if not elsewhere:
             raise MemfileError(f"The entry {self.id} changed just now; look at it and try again.")
-        return next((entry for entry in same if entry.group == wanted.group), same[0])
+        return elsewhere
 
 
 class Scope(NamedTuple):
@@ -58,7 +59,7 @@ class Scope(NamedTuple):
     def for_lookup(cls, project: Project, file: Path | None, owner: str | None = None) -> "Scope":
         """Where to look for an entry that is named: in `file`, or else anywhere in the project."""
         try:
-            return cls(project, project.choose(file), owner, is_project_wide=not file)
+            return cls(project, nesting.choose(project, file), owner, is_project_wide=not file)
         except MemfileError:
             if owner is None and not nesting.memory_files(project):
                 raise
@@ -99,25 +100,15 @@ class Scope(NamedTuple):
 
     def committed(self, until: str = "HEAD") -> Iterator[tuple[CommittedFile, Document]]:
         """Each version of the scope's files that git has, newest first."""
-        repo = self.project.repo
-        if not repo:
-            return
-        versions: list[CommittedFile] = []
-        for name in self.own():
-            if not self.project.is_outside(name):
-                versions += repo.versions(name, until)
-        if not self.project.is_outside(self.folder):
-            versions += repo.versions_in(self.folder, until)
-        for version in versions:
-            name = version.path if self.covers(version.path) else self.memory or version.path
-            yield version, parse_past(repo.content(version), name)
+        for path in [*self.own(), self.folder]:
+            yield from committed_versions(self.project, path, until)
 
     def find(self, query: str, section: Section | None = None) -> Located:
         """The one entry that `query` stands for."""
         found = self.matching(query, section)
-        paths = list(dict.fromkeys(one.path for one in found))
+        paths = dict.fromkeys(one.path for one in found)
         if len({one.id for one in found}) == 1 and len(paths) > 1:
-            if not self.covers(paths[0]):
+            if not self.covers(found[0].path):
                 files = ", ".join(paths)
                 raise MemfileError(f'"{shorten(query)}" is in {files}; pick one with --file.')
             found = found[:1]
@@ -125,8 +116,11 @@ class Scope(NamedTuple):
 
     def find_each(self, queries: list[str], section: Section | None = None) -> list[Located]:
         """Every query is settled before anything is done, so that a bad one changes nothing."""
-        found = [self.find(query, section) for query in queries]
-        return list({one.id: one for one in found}.values())
+        found: dict[str, Located] = {}
+        for query in queries:
+            one = self.find(query, section)
+            found[one.id] = one
+        return list(found.values())
 
     def matching(self, query: str, section: Section | None = None) -> list[Located]:
         def matches(entries: Iterable[Located]) -> list[Located]:
@@ -151,7 +145,10 @@ class Scope(NamedTuple):
         return [self.memory] if self.memory and self.owner is None else []
 
     def _entries_in(self, names: Iterable[str]) -> list[Located]:
-        return [one for name in names for one in entries_of(self.project.load(name))]
+        found = []
+        for name in names:
+            found += entries_of(self.project.load(name))
+        return found
 
     def _gather(self, ask: Callable[["Index"], Iterable["Hit"]]) -> list[Located]:
         found = self._entries_in(self.own())
@@ -159,10 +156,24 @@ class Scope(NamedTuple):
             return found
         from memfile.project.store_index import consult
 
-        hits = consult(self.project, self.folder, lambda index: list(ask(index)))
-        wanted = {(hit.path, hit.id) for hit in hits}
-        paths = sorted({hit.path for hit in hits} - set(self.own()))
-        return found + [one for one in self._entries_in(paths) if (one.path, one.id) in wanted]
+        wanted = defaultdict(set)
+        for hit in consult(self.project, self.folder, lambda index: list(ask(index))):
+            wanted[hit.path].add(hit.id)
+        for one in self._entries_in(sorted(wanted.keys() - self.own())):
+            if one.id in wanted[one.path]:
+                found.append(one)
+        return found
+
+
+def committed_versions(
+    project: Project, path: str, until: str = "HEAD"
+) -> Iterator[tuple[CommittedFile, Document]]:
+    """Each version of a file, or of a folder's files, newest first. A file has its present name."""
+    repo = project.repo
+    if repo and not project.is_outside(path):
+        for version in repo.versions(path, until):
+            name = version.path if project.is_store(version.path) else path
+            yield version, parse_past(repo.content(version), name)
 
 
 def entries_of(document: Document) -> list[Located]:

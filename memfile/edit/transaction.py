@@ -1,4 +1,5 @@
-"""Edits and the commit that records them, made wholly or not at all."""
+"""Edits, and the commit that records them and nothing else, made wholly or not at all."""
+
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,6 +14,19 @@ from memfile.git.journal import Journal
 from memfile.git.repo import Repo
 from memfile.project import Project
 from memfile.system import disk
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from memfile.display import mask, safe
+from memfile.document import Document, Entry, Kind, parse, parse_bytes, parts, spacing
+from memfile.document.alignment import Alignment, Step
+from memfile.document.patch import patch
+from memfile.edit.targets import LASTING
+from memfile.errors import MemfileError
+from memfile.git.repo import Repo
+from memfile.git.trees import EmptyTree, GitTree, Tree
 
 
 class Transaction:
@@ -56,11 +70,13 @@ def transaction(project: Project, command: str) -> Iterator[Transaction]:
 def all_or_nothing(project: Project, command: str, dry_run: bool = False) -> Iterator[None]:
     """Like `transaction`, for edits that are not committed. Outside git a kill is not undone."""
     with locked_write.locked(project, dry_run):
-        if dry_run:
-            yield
-        else:
-            with _journaled(project.repo, command) if project.repo else _undone_on_failure():
+        if project.repo and not dry_run:
+            with _journaled(project.repo, command):
                 yield
+        else:
+            with _Swaps() as swaps, disk.watched_by(swaps):
+                yield
+                swaps.pop_all()
 
 
 @contextmanager
@@ -85,13 +101,6 @@ class _Swaps(ExitStack):
 
     def before_append(self, path: Path, offset: int, data: bytes) -> None:
         """A copy of a line that was not removed after all does no harm."""
-
-
-@contextmanager
-def _undone_on_failure() -> Iterator[None]:
-    with _Swaps() as swaps, disk.watched_by(swaps):
-        yield
-        swaps.pop_all()
 
 
 def _undo(repo: Repo, journal: Journal) -> str:
@@ -124,3 +133,130 @@ def commit_message(
             lines.append(f"- {action}")
     paragraphs = [subject, "\n".join(lines), "\n".join(trailers)]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+
+
+class StagedFile(NamedTuple):
+    """What goes into the commit for one file, whose `names` are all that it has had.
+
+    That is the edit of the working file from `before` to `after` (None for no file), and what
+    was approved: the entries of `before` in `kept`, the absence of those in `gone`, and the
+    `whole` of some parts. With "file" among those it comes or goes; with "name", it is renamed.
+    """
+
+    names: tuple[str, ...]
+    before: Document | None
+    after: Document | None
+    kept: Sequence[Entry] = ()
+    gone: Sequence[tuple[Document, Entry]] = ()
+    whole: Collection[str] = ()
+    is_exact: bool = False  # whether an edit leaves the same claim alone if its fields differ
+    unapproved: Collection[str] = ()  # ids of entries that the edit wrote, and that stay out
+
+
+def head_tree(repo: Repo) -> Tree:
+    return GitTree(repo, repo.head) if repo.head else EmptyTree()
+
+
+def patched_files(tree: Tree, files: Iterable[StagedFile]) -> dict[str, bytes | None]:
+    """The files that change when `files` are applied to `tree`."""
+    contents = {}
+    for file in files:
+        for name, data in _apply(tree, file):
+            if data == tree.read(name):
+                continue
+            if tree.follow(name) != name:
+                raise MemfileError(f"{name} is a link in git; commit what has taken its place first.")
+            contents[name] = data
+    return contents
+
+
+def _apply(tree: Tree, file: StagedFile) -> Iterator[tuple[str, bytes | None]]:
+    name = next((name for name in file.names if tree.read(name) is not None), None)
+    after = file.after
+    moves = "file" in file.whole or "name" in file.whole
+    if name and moves and (not after or after.name != name):
+        yield name, None
+    if moves and not after:
+        return
+    if name:
+        target = parse_bytes(tree.read(name) or b"", name)
+    elif after and moves and after.kind is Kind.FREE_FORM:
+        target = after
+    elif after and (file.kept or file.whole or not file.before):
+        target = _outline(after)
+    else:
+        return
+    result = _patched(target, file)
+    if after and moves:
+        yield after.name, result.data
+    elif name or result.lines:
+        yield target.name, result.data
+
+
+def _outline(document: Document) -> Document:
+    """The least that a new file needs: its header and its sections' headings."""
+    needed = {heading.line for heading in document.headings if heading.section in LASTING}
+    rest = [e for e in document.entries if e.line not in needed and e is not document.header]
+    return patch(Alignment(document, parse("")), rest, [])
+
+
+def _patched(target: Document, file: StagedFile) -> Document:
+    before, after = file.before or parse(""), file.after or parse("")
+    takes_all = "file" in file.whole and after.kind is Kind.FREE_FORM
+    if takes_all or (file.after and target.text == before.text):
+        return _in_form_of(target, after)
+    result, edit = Alignment(target, after), Alignment(before, after)
+    drop, take = set[Entry](), set[Entry]()
+
+    to_target = Alignment(target, before).reversed()
+    for step in spacing.differences(edit):
+        own = _same_claim(to_target, step.old, file.is_exact)
+        if own:
+            drop.add(own)
+        # A line that the target never had stays out of it when it is only revised.
+        is_revision = step.old and step.new and step.old.id == step.new.id
+        if step.new and (own or not is_revision) and step.new.id not in file.unapproved:
+            take.add(step.new)
+    take.update(filter(None, map(edit.forward.get, file.kept)))
+    from_base = cache(lambda base: Alignment(base, target))
+    for base, entry in file.gone:
+        if own := _same_claim(from_base(base), entry):
+            drop.add(own)
+
+    # Of several copies of a line, the ones that the working file keeps are not the ones meant.
+    drop = {e for e in drop if result.step_from(e).is_changed or result.forward[e] in take}
+    for entry in take:
+        if (own := result.backward.get(entry)) and own.id == entry.id:
+            drop.add(own)
+    wanted = set(file.whole)
+    if "file" in wanted:
+        wanted |= {"header", "frame"}
+    for step in parts.steps_in(result, spacing.differences(result), wanted):
+        drop.update(filter(None, [step.old]))
+        take.update(filter(None, [step.new]))
+    return patch(result, drop, take, renumber=not file.is_exact)
+
+
+def _same_claim(alignment: Alignment, entry: Entry | None, exactly: bool = False) -> Entry | None:
+    """The counterpart of `entry`, unless that is only a similar line."""
+    if not entry or entry not in alignment.forward:
+        return None
+    counterpart = alignment.forward[entry]
+    if counterpart.id != entry.id or (exactly and Step(entry, counterpart).is_reworded):
+        return None
+    return counterpart
+
+
+def _in_form_of(target: Document, source: Document) -> Document:
+    """`source` with the line ends that git has for the file."""
+    if not target.lines or target.newline == source.newline:
+        return source
+    text = source.text.replace(source.newline, target.newline)
+    return parse(text, source.name, source.encoding)
+
+
+
+Carry = StagedFile  # RENAMED
+carried = patched_files  # RENAMED

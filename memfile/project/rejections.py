@@ -7,21 +7,19 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memfile.detect.overlap.closeness import is_close
 from memfile.detect.overlap.similarity import Relation, relate
 from memfile.detect.words import NEGATIONS, plain_tokens, terms
 from memfile.display import holds_secret
 from memfile.document import Entry, Section, parse
-from memfile.git.repo import PLAIN_LOG, Repo
+from memfile.git import log
+from memfile.git.repo import Repo
 from memfile.hosts import identity
 from memfile.project import Project, removed, store_paths
 from memfile.system import disk
 from memfile.system.clock import today
-
-if TYPE_CHECKING:
-    from memfile.git.log import Commit
 
 TRAILER = "Memfile-Rejected"
 REVIEW_SUBJECT = "Review memory: "
@@ -114,12 +112,10 @@ class Rejections:
             yield Departure(day, "forgotten", each)
 
     def _deleted_in_git(self, repo: Repo) -> Iterator[Departure]:
-        from memfile.git import log
-
         changes = _changed_facts(repo, self._neighbours())
-        commits = log.commits(repo, f"--grep=^{REVIEW_SUBJECT}", "HEAD", "--")
+        commits = log.commits(repo, f"--grep=^{REVIEW_SUBJECT}", "HEAD")
         if changes:
-            commits += log.commits(repo, "--no-walk", *changes, "--")
+            commits += log.commits(repo, "--no-walk", *changes)
         for commit in commits:
             recorded = commit.trailers(TRAILER)
             for each in recorded:
@@ -134,7 +130,7 @@ class Rejections:
                 elif reason := self._why_deleted(commit, fact, added):
                     yield self._departure(commit.day, reason, fact.text)
 
-    def _why_deleted(self, commit: "Commit", fact: Entry, added: list[Entry]) -> str | None:
+    def _why_deleted(self, commit: log.Commit, fact: Entry, added: list[Entry]) -> str | None:
         """None if the fact was moved or edited, or if an agent deleted it."""
         if any(fact.id == other.id or is_close(fact.text, other.text) for other in added):
             return None
@@ -172,7 +168,7 @@ def _is_shared(project: Project, path: str) -> bool:
 
 def _changed_facts(repo: Repo, paths: list[str]) -> dict[str, tuple[list[Entry], list[Entry]]]:
     """The facts that left and those that came, for each commit in which some left."""
-    options = ("-p", "-U0", "--diff-filter=AMR", "--format=%x00%H", f"-{_MOST_COMMITS}", *PLAIN_LOG)
+    options = ("-p", "-U0", "--diff-filter=AMR", "--format=%x00%H", f"-{_MOST_COMMITS}", *log.PLAIN_LOG)
     output = repo.offline().attempt("--literal-pathspecs", "log", *options, "HEAD", "--", *paths)
     changes = {}
     for patch in output.stdout.decode(errors="replace").split("\0")[1:]:

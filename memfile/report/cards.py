@@ -10,7 +10,7 @@ from rich.table import Table
 from memfile.document import Document, Entry
 from memfile.report.evidence import SourceCheck, check_source, source_heading, source_lines
 from memfile.report.terminal import Line, console, plain, styled
-from memfile.report.wrapping import wrap
+from memfile.report.terminal import wrap
 from memfile.sources import Drift
 
 _SIDE_BY_SIDE = 110  # columns
@@ -34,12 +34,14 @@ def show(title: Line, body: Iterable[Line], source: Iterable[Line] = (), colour:
     body, source = list(body), list(source)
     if len(plain(title)) > screen.width - _FRAME:  # the border would cut it
         title, body = [], [title, *body]
-    content: RenderableType = _Lines([*body, [], *source] if source else body)
+    content: RenderableType = _Lines(body)
     if source and screen.width >= _SIDE_BY_SIDE:
         content = Table.grid(expand=True, padding=(0, 3))
         content.add_column(ratio=1, overflow="fold")
         content.add_column(ratio=1, overflow="fold")
         content.add_row(_Lines(body), _Lines(source))
+    elif source:
+        content = _Lines([*body, [], *source])
     screen.print(
         Panel(content, title=styled(*title), title_align="left", border_style=colour or "dim")
     )

@@ -1,4 +1,6 @@
-"""GitHub Actions: annotations, and the summary of a step."""
+"""What a forge reads: annotations, a step's summary, SARIF for code scanning, and permalinks."""
+
+
 
 import os
 from pathlib import Path
@@ -6,6 +8,27 @@ from pathlib import Path
 from memfile.display import safe
 from memfile.lint.finding import Skipped
 from memfile.report.terminal import write
+
+import hashlib
+from collections import Counter
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from memfile import __version__
+from memfile.display import safe
+from memfile.lint.engine import RULES
+from memfile.lint.finding import Finding
+from memfile.lint.rule import Rule
+from memfile.lint.run import LintReport
+
+import os
+from functools import cache, cached_property
+from urllib.parse import quote, urlsplit
+
+from memfile.errors import MemfileError
+from memfile.git.trees import GitTree
+from memfile.project import Project
 
 # In bytes, each with room to spare.
 MAX_BODY = 60_000  # a pull request's body or a comment holds 65,536 characters
@@ -40,3 +63,130 @@ def _data(text: str) -> str:
 
 def _property(value: str | int) -> str:
     return _data(str(value)).replace(":", "%3A").replace(",", "%2C")
+
+
+
+_MAX_DESCRIPTION = 1024
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+
+
+def as_sarif(report: LintReport) -> dict[str, Any]:
+    seen: Counter[str] = Counter()
+    notes = [
+        {"level": "note", "message": _message(f"{skipped.rule} was skipped: {skipped.reason}")}
+        for skipped in report.skipped
+    ]
+    driver = {"name": "memfile", "version": __version__, "rules": list(map(_rule, RULES.values()))}
+    invocation = {"executionSuccessful": not report.unreadable, "toolExecutionNotifications": notes}
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "invocations": [invocation],
+        "results": [_result(finding, seen) for finding in report.findings],
+    }
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": f"{rule.summary} {rule.why}"[:_MAX_DESCRIPTION]},
+        "help": {"text": f"{rule.why}\n\nBad:\n{rule.bad}\n\nGood:\n{rule.good}"},
+        "defaultConfiguration": _configuration(rule),
+    }
+
+
+def _configuration(rule: Rule) -> dict[str, Any]:
+    if rule.severity == "off":
+        return {"enabled": False, "level": "warning"}
+    return {"level": rule.severity}
+
+
+def _message(text: str) -> dict[str, str]:
+    """SARIF reads `[text](target)` in a message as a link, unless the brackets are escaped."""
+    return {"text": safe(text).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}
+
+
+def _uri(name: str) -> str:
+    """A path from the repository's root, or a `file:` URI for a file outside it."""
+    return Path(name).as_uri() if Path(name).is_absolute() else quote(name, errors="replace")
+
+
+def _result(finding: Finding, seen: Counter[str]) -> dict[str, Any]:
+    subject = f"{finding.rule} {finding.path} {finding.entry or finding.excerpt}"
+    digest = hashlib.sha256(subject.encode(errors="replace")).hexdigest()[:16]
+    seen[digest] += 1
+    region = {
+        "startLine": finding.line,
+        "startColumn": finding.column,
+        "endLine": finding.line,
+        "endColumn": finding.end_column,
+    }
+    place = {"artifactLocation": {"uri": _uri(finding.path)}, "region": region}
+    return {
+        "ruleId": finding.rule,
+        "level": "note" if finding.preexisting else finding.severity,
+        "message": _message(" ".join([finding.message, *finding.details, finding.hint])),
+        "locations": [{"physicalLocation": place}],
+        # `primaryLocationLineHash` is left to upload-sarif, which warns about any but its own.
+        "partialFingerprints": {"memfileFinding/v1": f"{digest}:{seen[digest]}"},
+    }
+
+
+
+# By a word of the host's name: the path up to the commit, a line's anchor, and a range's.
+_SITES = {
+    "github": ("blob", "L{0}", "L{0}-L{1}"),
+    "gitlab": ("-/blob", "L{0}", "L{0}-{1}"),
+    "bitbucket.org": ("src", "lines-{0}", "lines-{0}:{1}"),
+    "codeberg.org": ("src/commit", "L{0}", "L{0}-L{1}"),
+}
+
+
+class Links:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._repo = project.require_repo("A link")
+        self._is_committed = cache(self._is_as_at_head)
+
+    def to(self, path: str, lines: tuple[int, int] | None) -> str | None:
+        """A permanent link. None if the site is unknown, or HEAD has other lines there."""
+        if not self._site or not self._is_committed(path):
+            return None
+        home, kind = self._site
+        route, one_line, line_range = _SITES[kind]
+        address = f"{home}/{route}/{self._repo.head}/{quote(path, errors='replace')}"
+        if not lines:
+            return address
+        if path.endswith(".md"):  # a rendered page has no line numbers
+            address += "?plain=1"
+        anchor = one_line if lines[0] == lines[1] else line_range
+        return f"{address}#{anchor.format(*lines)}"
+
+    @cached_property
+    def _site(self) -> tuple[str, str] | None:
+        """The repository's home page, and its key in `_SITES`."""
+        from memfile.install import source
+
+        try:
+            remote = urlsplit(source.parse(self._repo.config("remote.origin.url")).url)
+        except (MemfileError, ValueError):
+            return None
+        host = remote.hostname or ""
+        server = f"{remote.scheme}://{remote.netloc}"
+        if remote.scheme not in ("http", "https"):
+            server = f"https://{host}"
+        home = server + remote.path.rstrip("/").removesuffix(".git")
+        # A company's own server may have any name, but its CI says what it is.
+        for variable, kind in (("GITHUB_SERVER_URL", "github"), ("CI_SERVER_URL", "gitlab")):
+            if os.environ.get(variable) == server:
+                return home, kind
+        return next(((home, kind) for kind in _SITES if kind in host), None)
+
+    def _is_as_at_head(self, path: str) -> bool:
+        at_head = self._repo.head and self._repo.file(self._repo.head, path)
+        now = self._project.read(path) or b""
+        return isinstance(at_head, bytes) and at_head.splitlines() == now.splitlines()

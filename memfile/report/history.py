@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from memfile.display import holds_secret, plural, shorten
 from memfile.edit.forget import Forgotten
 from memfile.project.removed import Removed
-from memfile.report.output import fields_of
+from memfile.report.terminal import fields_of
 from memfile.report.terminal import say
 from memfile.review.history import Version
 
@@ -35,16 +35,15 @@ def _version_json(version: Version) -> dict[str, Any]:
 
 
 def _print_version(version: Version) -> None:
-    style = "dim" if version.left else "bold"
+    style, end = "bold", ("current", "green")
+    if version.left:
+        style, end = "dim", (f"{version.left} {version.until or '(not committed)'}", "yellow")
     say(
         f"{version.since or '?':<12}",
         (version.id, "cyan"),
         (f"  {shorten(version.text, 400)}", style),
         indent=22,
     )
-    end = ("current", "green")
-    if version.left:
-        end = (f"{version.left} {version.until or '(not committed)'}", "yellow")
     say(" " * 22, (f"{'; '.join(_provenance(version))}; ", "dim"), end)
 
 
@@ -52,8 +51,12 @@ def _provenance(version: Version) -> list[str]:
     parts = [version.entry.section or " > ".join([version.path, *version.entry.heading])]
     if source := version.entry.get("source"):
         parts.append(f"source {source}")
-    who = f"{version.author} in {version.commit[:7]}" if version.commit else "not committed"
-    parts.append(f"{version.agent} (agent), as {who}" if version.agent else who)
+    if not version.commit:
+        parts.append("not committed")
+    elif version.agent:
+        parts.append(f"{version.agent} (agent), as {version.author} in {version.commit[:7]}")
+    else:
+        parts.append(f"{version.author} in {version.commit[:7]}")
     if version.approved_by:
         parts.append(f"approved by {version.approved_by}")
     return parts

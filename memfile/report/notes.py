@@ -4,13 +4,16 @@ from typing import Any, NamedTuple
 
 from memfile.display import mask, plural, shorten
 from memfile.document import Document, Entry, Section
-from memfile.document.model import CLAIMS, PLAN
+from memfile.document.model import CLAIMS, DECISIONS, PLAN
+from memfile.document.fields import identify
 from memfile.edit.gate import Answer
-from memfile.edit.notes import is_done
+from memfile.edit.notes import is_done, notes_in
 from memfile.project import Project, due_dates, open_notes
 from memfile.report.answers import AnswerView
 from memfile.report.terminal import say
 from memfile.system.clock import today
+
+_KINDS = {CLAIMS: "claim, needs a trusted source", DECISIONS: "decision"}
 
 
 class NotesView(NamedTuple):
@@ -66,14 +69,10 @@ class ClosingView(NamedTuple):
             count = plural(len(self.offered), "note")
             say(f"Not kept: {count}. To keep one, `memfile add TEXT --source S`.")
         for note in self.offered:
-            kind = "claim, needs a trusted source" if note.part == CLAIMS else "decision"
-            say(f"  {shorten(note.text, 200)}", (f"  ({kind})", "dim"))
-        header = self.document.notes_header
+            say(f"  {shorten(note.text, 200)}", (f"  ({_KINDS[note.part]})", "dim"))
+        task = open_notes.task_of(self.document)
         verb = "Would close" if self.dry_run else "Closed"
-        say(
-            f'{verb} "{open_notes.task_of(self.document)}". ',
-            (f"`memfile restore {header.id if header else ''}` undoes that.", "dim"),
-        )
+        say(f'{verb} "{task}". ', (f"`memfile restore {identify(task)}` undoes that.", "dim"))
 
 
 def show_offer(note: Entry) -> None:
@@ -81,7 +80,7 @@ def show_offer(note: Entry) -> None:
 
 
 def _summary(project: Project, document: Document) -> dict[str, Any]:
-    plan = [entry for entry in document.entries_in(Section.NOTES) if entry.part == PLAN]
+    plan = notes_in(document, PLAN)
     header = document.notes_header
     return {
         "task": open_notes.task_of(document),

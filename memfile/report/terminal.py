@@ -4,6 +4,9 @@ A line is a sequence of parts: plain strings, or `(text, style)` pairs with a ri
 rich is loaded only for a terminal; pipes get the same text without it.
 """
 
+
+
+
 import json
 import os
 import sys
@@ -13,6 +16,19 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, TextIO, TypeVar
 
 from memfile.display import masked, safe
+
+from typing import Any, Protocol
+
+from memfile.display import versioned
+
+import re
+from collections.abc import Iterator
+
+import re
+from collections.abc import Iterator
+from itertools import repeat
+
+from memfile.display import mask, safe
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -51,10 +67,8 @@ def show_question(*pieces: Line) -> int:
 
     The line breaks between the pieces, or between words in a piece that is too long.
     """
-    from memfile.report.wrapping import fill
-
     screen = console(sys.stdout)
-    *lines, last = fill([styled(*piece) for piece in pieces], screen.width - 1)
+    *lines, last = _fill([styled(*piece) for piece in pieces], screen.width - 1)
     for line in lines:
         screen.print(line, soft_wrap=True)
     screen.print(last, end="", soft_wrap=True)
@@ -134,12 +148,126 @@ def _safe_pair(part: Part) -> tuple[str, str]:
 
 def _print(stream: TextIO, parts: Line, indent: int | None = None) -> None:
     if stream.isatty():
-        from memfile.report.wrapping import wrap
-
         screen = console(stream)
         for piece in wrap(styled(*parts), screen.width, indent):
             screen.print(piece, soft_wrap=True)
         return
     line = plain(parts)
     # A line that starts with `::` is a workflow command in GitHub Actions.
-    print(line.replace("::", ": :", 1) if line.lstrip().startswith("::") else line, file=stream)
+    print(re.sub(r"^(\s*):(?=:)", r"\1: ", line), file=stream)
+
+
+
+
+class View(Protocol):
+    """A result, with what it looks like in each format.
+
+    A view offers a further format, such as `markdown`, by having a method `print_markdown`.
+    """
+
+    def as_json(self) -> dict[str, Any]: ...
+
+    def print_text(self) -> None: ...
+
+
+def emit(view: View, output: str, one_line: bool = False) -> None:
+    """Print `view` in the format `output`. With `one_line`, JSON comes as JSON Lines."""
+    if output == "json":
+        say_json(versioned(view.as_json()), one_line)
+    else:
+        getattr(view, f"print_{output}")()
+
+
+def fields_of(record: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
+
+
+
+
+_WORD = re.compile(r"\S+")
+_WORD_OR_COMMAND = re.compile(r"(?:`[^`]+`|\S)+")
+_MARGIN = re.compile(r" *(?:\d* ?\| |[=+~-] )?")  # an indent, with a gutter or a diff's sign
+
+
+def wrap(text: "Text", width: int, indent: int | None = None) -> list["Text"]:
+    """`text` in lines of `width` columns. Later lines hang by `indent`, or else by the margin.
+
+    A word that is wider than the screen gets a line to itself, and stays whole.
+    """
+    from rich.cells import cell_len
+
+    plain = text.plain
+    if cell_len(plain) <= width:
+        return [text]
+    if indent is None:
+        indent = len(_MARGIN.findall(plain)[0])
+    if indent > width // 2:
+        indent = 2
+    lines = []
+    line_start, line_end, padding = 0, 0, 0
+    for start, end in _unbreakable(plain, width):
+        if line_end and padding + cell_len(plain[line_start:end]) > width:
+            lines.append(styled(" " * padding) + text[line_start:line_end])
+            line_start = start
+            padding = max(min(indent, width - cell_len(plain[start:end])), 0)
+        line_end = end
+    return [*lines, styled(" " * padding) + text[line_start : line_end + 1]]
+
+
+def _fill(pieces: list["Text"], width: int) -> list["Text"]:
+    """`pieces` in lines of `width` columns, each kept whole if it fits on a line."""
+    lines, line = [], styled()
+    for piece in pieces:
+        if line and line.cell_len + piece.cell_len > width:
+            lines += wrap(line, width)
+            line = styled()
+        line += piece
+    return lines + wrap(line, width)
+
+
+def _unbreakable(plain: str, width: int) -> Iterator[tuple[int, int]]:
+    from rich.cells import cell_len
+
+    for piece in _WORD_OR_COMMAND.finditer(plain):
+        if cell_len(piece[0]) <= width:
+            yield piece.span()
+        else:
+            yield from (word.span() for word in _WORD.finditer(plain, *piece.span()))
+
+
+
+_COLOURS = {"-": "red", "+": "green", "@": "cyan"}
+
+
+def print_diff(name: str, old: str, new: str) -> None:
+    import difflib
+
+    before, after = mask(old).splitlines(), mask(new).splitlines()
+    for line in difflib.unified_diff(before, after, name, name, n=1, lineterm=""):
+        colour = _COLOURS.get(line[:1], "")
+        # The sign is a part of its own: `+` and a long number would be masked as a phone number.
+        say((line[:1], colour), (line[1:], colour))
+
+
+def changed_words(old: str, new: str) -> Iterator[tuple[str, str]]:
+    """Both texts, masked, as pairs of pieces that are equal or that replace each other."""
+    import difflib
+
+    before, after = (_WORD_OR_COMMAND.findall(safe(text)) for text in (old, new))
+    opcodes = difflib.SequenceMatcher(None, before, after).get_opcodes()
+    for _, old_start, old_end, new_start, new_end in opcodes:
+        yield " ".join(before[old_start:old_end]), " ".join(after[new_start:new_end])
+
+
+def word_diff(old: str, new: str) -> Iterator[Part]:
+    """One line with [-removed-] and {+added+} words, which reads without colour too."""
+    for at, (removed, added) in enumerate(changed_words(old, new)):
+        if at:
+            yield " "
+        if removed == added:
+            yield added
+            continue
+        if removed:
+            yield from zip(("[-", removed, "-]"), repeat("red"))
+        if added:
+            yield from zip(("{+", added, "+}"), repeat("bold green"))

@@ -1,12 +1,13 @@
 """Recording a person's decisions: the working files are edited, and one commit is made."""
 
+
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from memfile.document import Entry
 from memfile.document.fields import squeeze
 from memfile.document.parser import parse_past
-from memfile.edit import partial_commit
+from memfile.edit.transaction import head_tree, patched_files
 from memfile.edit.targets import Located
 from memfile.edit.transaction import commit_message, transaction
 from memfile.errors import MemfileError
@@ -17,7 +18,6 @@ from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.rules import safety
 from memfile.project import Project, rejections, settings_files
-from memfile.review import undo
 from memfile.review.approvals import APPROVED, REVIEWED, fingerprint
 from memfile.review.base import find_base, trunk_base
 from memfile.review.changes import proposal_in
@@ -25,30 +25,48 @@ from memfile.review.compare import review
 from memfile.review.decisions import PAST_TENSE, Decision
 from memfile.review.model import Base, Change, Review
 
+from collections import defaultdict
+
+from memfile.document import Document, Entry, Revision, Section, parse
+from memfile.document.alignment import Alignment, Step
+from memfile.document.patch import patch, skeleton
+from memfile.document.revision import Removal, entry_line
+from memfile.edit import locked_write
+from memfile.edit.transaction import StagedFile
+from memfile.edit.propose import draft_promotion
+from memfile.errors import MemfileError
+from memfile.project import Project, removed, settings_files
+from memfile.review.decisions import PAST_TENSE, Decision
+from memfile.review.file_pairs import FilePair
+from memfile.review.model import Change, Review
+from memfile.system import disk
+from memfile.system.clock import today
+
 
 def record(project: Project, current: Review, decisions: Sequence[Decision]) -> str | None:
     """Carry the decisions out. Returns their commit; None if there was nothing to record."""
     repo = project.require_repo("`review`")
     with transaction(project, "`review`") as edits:
-        by_file: dict[str, list[Decision]] = {}
+        by_file, settings = defaultdict(list), []
         for decision in decisions:
-            if decision.change.pair.names:
-                by_file.setdefault(decision.change.path, []).append(decision)
-        carries = [undo.edit_file(project, current, group) for group in by_file.values()]
-        on_settings = [d for d in decisions if d.change.extent == "settings"]
-        for decision in on_settings:
-            if decision.verdict == "reject":
-                undo.restore_settings(project, current.trusted, decision.change.path)
+            change = decision.change
+            if change.pair.names:
+                by_file[change.path].append(decision)
+            if change.extent == "settings":
+                settings.append(change.path)
+                if decision.verdict == "reject":
+                    _restore_settings(project, current.trusted, change.path)
+        files = [_edit_file(project, current, group) for group in by_file.values()]
 
         def contents(tree: Tree) -> dict[str, bytes | None]:
-            found = partial_commit.carried(tree, carries)
-            for name in (decision.change.path for decision in on_settings):
+            found = patched_files(tree, files)
+            for name in settings:
                 found[name] = settings_files.with_settings_of(
                     name, tree.read(name), project.read(name)
                 )
             return found
 
-        head = partial_commit.head_tree(repo)
+        head = head_tree(repo)
         committed = contents(head)
         _refuse_new_secrets(project, head, committed)
         tree = GitTree(repo, commits.write_tree(repo, committed))
@@ -65,13 +83,11 @@ def record(project: Project, current: Review, decisions: Sequence[Decision]) -> 
 def promote_and_record(project: Project, proposal: Located, why: str) -> str:
     """Promote a proposal in a commit that approves the new rule."""
     current = review(project, find_base(project, project.require_repo("`promote --commit`")))
-    pair = next((pair for pair in current.pairs if pair.names[0] == proposal.path), None)
-    if not pair:
-        raise MemfileError(
-            f"{proposal.path} is ignored by git or not in `files`, so it has no review."
-        )
-    decision = Decision("promote", proposal_in(pair, proposal.entry), squeeze(why))
-    return record(project, current, [decision]) or ""
+    for pair in current.pairs:
+        if pair.names[0] == proposal.path:
+            decision = Decision("promote", proposal_in(pair, proposal.entry), squeeze(why))
+            return record(project, current, [decision]) or ""
+    raise MemfileError(f"{proposal.path} is ignored by git or not in `files`, so it has no review.")
 
 
 def _approved(decided: Project, current: Review, decisions: Sequence[Decision]) -> list[str]:
@@ -109,19 +125,19 @@ def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: set[s
     with ignoring_bad_content():  # a shallow clone, or no memory file left
         since = base if base.is_trunk else trunk_base(project, repo)
         committed = review(project.at(tree), since)
-        if not all(change.digest in approved for change in committed.outstanding):
+        if committed.unreadable or not _digests(committed.outstanding) <= approved:
             return False
         working = review(Project(project.root, repo), base)
-        if committed.unreadable or working.unreadable:
+        if working.unreadable or not _digests(working.outstanding) <= approved:
             return False
-        if base.is_trunk:
-            # An approved change that the working tree undoes would be outstanding after the mark.
-            standing = {change.digest for change in working.changes}
-            accepted = {c.digest for c in committed.changes if c.status == "approved"}
-            if not accepted <= standing:
-                return False
-        return all(change.digest in approved for change in working.outstanding)
+        # An approved change that the working tree undoes would be outstanding after the mark.
+        accepted = (change for change in committed.changes if change.status == "approved")
+        return not base.is_trunk or _digests(accepted) <= _digests(working.changes)
     return False
+
+
+def _digests(changes: Iterable[Change]) -> set[str]:
+    return {change.digest for change in changes}
 
 
 def _message(project: Project, decisions: Sequence[Decision], trailers: list[str]) -> str:
@@ -166,3 +182,134 @@ def _refuse_new_secrets(project: Project, head: Tree, contents: dict[str, bytes 
                     f"This would commit a secret in {name}. Reject that change or take the secret "
                     "out; if it is none, give its line an entry under `exceptions` in the settings."
                 )
+
+
+
+
+def _edit_file(project: Project, current: Review, decisions: list[Decision]) -> StagedFile:
+    """Apply one file's decisions to the working tree. Returns what the commit takes from it."""
+    name = decisions[0].change.path
+    pair = next(pair for pair in current.pairs if pair.names[0] == name)
+    before = project.document(name) if pair.new else None
+    to_before = Alignment(pair.new, before).forward if pair.new and before else {}
+    edits, kept, gone, unapproved, whole = [], [], [], [], set()
+    rejects_file = False
+    for decision in _with_repeats(current, decisions):
+        verdict, change, _ = decision
+        whole.add(change.extent)
+        if change.extent in ("file", "name"):
+            rejects_file |= verdict == "reject"
+        elif verdict != "approve":
+            edits.append(decision)
+            if verdict == "demote" and not change.commit and isinstance(change.after, Entry):
+                unapproved.append(change.after.id)
+        elif change.extent == "entry":
+            for step in change.steps:
+                if step.new:
+                    kept.append(to_before[step.new])
+                if step.old and change.pair.old:
+                    gone.append((change.pair.old, step.old))
+    if rejects_file:
+        name = _undo_file_change(project, pair, [entry for _, entry in gone])
+    if edits and (not rejects_file or (pair.old and pair.new)):
+        _edit_entries(project, name, pair, edits)
+    after = project.document(name) if pair.new or rejects_file or edits else None
+    whole.discard("entry")
+    return StagedFile(pair.names, before, after, kept, gone, whole, unapproved=unapproved)
+
+
+def _with_repeats(current: Review, decisions: list[Decision]) -> list[Decision]:
+    """Two identical facts have one id, and so one decision."""
+    by_digest = {decision.change.digest: decision for decision in decisions}
+    decided, repeats = {decision.change for decision in decisions}, []
+    for change in current.changes:
+        twin = by_digest.get(change.digest)
+        if twin and change not in decided and twin.verdict in ("approve", "reject", "demote"):
+            repeats.append(twin._replace(change=change))
+    return decisions + repeats
+
+
+def _edit_entries(project: Project, name: str, pair: FilePair, decisions: list[Decision]) -> None:
+    by_source = defaultdict(list)
+    for decision in decisions:
+        by_source[decision.change.pair.old].append(decision)
+
+    def edit(revision: Revision) -> None:
+        document, removals = revision.document, []
+        # A rule that was approved and has gone again comes back from the commit that had it.
+        for source, group in by_source.items():
+            document, lost = _reverted(document, source or parse(""), pair.new, group)
+            removals += lost
+        proposals = Revision(document)
+        for decision in decisions:
+            _edit_proposals(proposals, decision)
+        revision.become(proposals.result(), [*removals, *proposals.removals])
+
+    blank = skeleton(pair.old).text if pair.old else None
+    locked_write.rewrite(project, name, edit, blank=blank)
+
+
+def _reverted(
+    document: Document, base: Document, seen: Document | None, decisions: list[Decision]
+) -> tuple[Document, list[Removal]]:
+    """`document`, which the person saw as `seen`, with the rejected entries as `base` has them."""
+    counterpart = Alignment(seen, document).forward if seen else {}
+    drop, take, removals = list[Entry](), list[Entry](), []
+    for verdict, change, _ in decisions:
+        for step in change.steps:
+            is_demoted = verdict == "demote" and step.entry.section is Section.RULES
+            if not (verdict == "reject" or is_demoted):
+                continue
+            take += filter(None, [step.old])
+            if step.new and step.new in counterpart:
+                drop.append(counterpart[step.new])
+                if step.is_reworded or not step.old:
+                    reason = PAST_TENSE[verdict].lower()
+                    removals.append(removed.removal_of(document, drop[-1], reason))
+    return patch(Alignment(base, document).reversed(), drop, take, renumber=True), removals
+
+
+def _edit_proposals(revision: Revision, decision: Decision) -> None:
+    entry = decision.change.after
+    if not isinstance(entry, Entry):
+        return
+    proposals = [e for e in revision.document.entries_in(Section.PROPOSED) if e.id == entry.id]
+    if decision.verdict == "demote" and not proposals:
+        values = {"why": entry.get("why"), "observed in": "review", "date": str(today())}
+        revision.add_new(Section.PROPOSED, entry_line(Section.PROPOSED, entry.text, values))
+    for proposal in proposals:
+        if decision.verdict == "drop":
+            revision.remove(proposal, "dropped")
+        elif decision.verdict == "promote":
+            draft_promotion(revision, proposal, decision.why)
+
+
+def _undo_file_change(project: Project, pair: FilePair, deleted: list[Entry]) -> str:
+    """Delete a created file, restore a deleted one, or move a renamed one back.
+
+    The entries in `deleted` stay out of a restored file. Returns the name that the file has now.
+    """
+    now = project.document(pair.new.name) if pair.new else None
+    if pair.old:
+        restored = now or patch(pair.alignment, deleted, [])
+        path = project.root / pair.old.name
+        if path.is_symlink() or not disk.swap(path, None, restored.data):
+            raise MemfileError(f"{pair.old.name} is in the way; move it and try again.")
+    elif now:
+        lines = [line.rstrip("\r\n") for line in now.lines]
+        removed.keep(project, now.name, [Removal(None, now.name, lines, "rejected")], now.text)
+    if now:
+        _replace(project, now.name, now.data, None)
+    return pair.names[-1]
+
+
+def _restore_settings(project: Project, trusted: Project, name: str) -> None:
+    now = project.read(name)
+    lost = settings_files.text_of(name, now) or ""
+    removed.keep(project, name, [Removal(None, name, lost.split("\n"), "rejected")], lost)
+    _replace(project, name, now, settings_files.with_settings_of(name, now, trusted.read(name)))
+
+
+def _replace(project: Project, name: str, old: bytes | None, new: bytes | None) -> None:
+    if not disk.swap(project.root / name, old, new):
+        raise MemfileError(f"{name} changed just now, or is not checked out here.")

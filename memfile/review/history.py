@@ -1,13 +1,14 @@
 """The versions of an entry, from git and from the local copies of removed lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, starmap
 
 from memfile.document import Document, Entry, Kind, Section, lookup, parse
 from memfile.document.alignment import Alignment, Step
 from memfile.document.pairing import pair_up
 from memfile.document.parser import parse_past
-from memfile.edit.targets import LASTING
+from memfile.edit.targets import LASTING, committed_versions
 from memfile.git import log
 from memfile.git.log import Commit
 from memfile.git.repo import Repo
@@ -46,53 +47,53 @@ Versions = list[Version]  # of one entry, oldest first
 def history(project: Project, names: list[str], query: str | None = None) -> list[Versions]:
     """The entries of these files that `query` matches in any version; with no query, all."""
     repo = project.require_repo("`history`")
-    commits = {c.id: c for c in log.commits(repo, "HEAD", "--")} if repo.head else {}
+    commits = {}
+    if repo.head:
+        commits = {commit.id: commit for commit in log.commits(repo, "HEAD")}
     trust, copies = Trust(repo, repo.head), removed.copies(project)
     found: list[Versions] = []
     for name in names:
-        states = _states(project, repo, name, {} if project.is_outside(name) else commits)
-        histories = _follow(name, states, trust)
+        states: list[tuple[Commit | None, Document]] = [
+            (None, project.document(name) or parse("", name))
+        ]
+        for committed, old in committed_versions(project, name):
+            states.append((commits[committed.commit], old))
+        histories = _follow(name, reversed(states), trust)
         _add_copies(histories, [copy for copy in copies if copy.path == name])
         found += filter(None, histories)
     _mark_archived(project, found)
     if query is not None:
-        wanted = set(lookup.matches((version for each in found for version in each), query))
-        found = [versions for versions in found if wanted.intersection(versions)]
+        wanted = set(lookup.matches(chain.from_iterable(found), query))
+        found = list(filter(wanted.intersection, found))
     approvals = trust.approvals(list(commits.values()))
     for versions in found:
         _mark_approved(versions, approvals)
     return found
 
 
-def _states(
-    project: Project, repo: Repo, name: str, commits: dict[str, Commit]
-) -> Iterator[tuple[Commit | None, Document]]:
-    """The file after each commit, and in the working tree."""
-    if commits:
-        for version in reversed(repo.versions(name)):
-            yield commits[version.commit], parse_past(repo.content(version), name)
-    yield None, project.document(name) or parse("", name)
-
-
 def _follow(
     name: str, states: Iterator[tuple[Commit | None, Document]], trust: Trust
 ) -> list[Versions]:
+    """`states` are the file after each commit, and then in the working tree."""
     histories: list[Versions] = []
     current: dict[Entry, Versions] = {}
     previous = parse("", name)
     for commit, document in states:
         following = {}
         for step in _steps(previous, document):
-            versions = current[step.old] if step.old else []
-            if not step.old:
+            if step.old:
+                versions = current[step.old]
+            else:
+                versions = []
                 histories.append(versions)
-            elif step.is_changed:
-                versions[-1].until = str(commit.day) if commit else None
+            if step.old and step.is_changed:
                 versions[-1].left = _why_it_left(step.old, step, commit)
-            if step.new and step.is_changed:
-                versions.append(_version(name, step.new, commit, trust))
+                if commit:
+                    versions[-1].until = str(commit.day)
             if step.new:
                 following[step.new] = versions
+                if step.is_changed:
+                    versions.append(_version(name, step.new, commit, trust))
         current, previous = following, document
     return histories
 
@@ -101,11 +102,11 @@ def _steps(old: Document, new: Document) -> list[Step]:
     """An instruction is followed in its place. A proposal is followed into RULES."""
     if old.kind is Kind.FREE_FORM and new.kind is Kind.FREE_FORM:
         return list(Alignment(old, new).steps())
-    before, after = (
-        document.entries if document.kind is Kind.FREE_FORM else document.entries_in(*LASTING)
-        for document in (old, new)
-    )
-    return [Step(*pair) for pair in pair_up(before, after)]
+    return list(starmap(Step, pair_up(_lasting(old), _lasting(new))))
+
+
+def _lasting(document: Document) -> Sequence[Entry]:
+    return document.entries if document.kind is Kind.FREE_FORM else document.entries_in(*LASTING)
 
 
 def _version(name: str, entry: Entry, commit: Commit | None, trust: Trust) -> Version:
@@ -125,21 +126,30 @@ def _why_it_left(old: Entry, step: Step, commit: Commit | None) -> str:
     if not new:
         due = old.day("review by")
         return "expired" if commit and due and due < commit.day else "deleted"
+    if old.section is not Section.RULES and new.section is Section.RULES:
+        return "promoted"
     if old.section is not new.section:
-        return "promoted" if new.section is Section.RULES else f"moved to {new.section or 'text'}"
+        return f"moved to {new.section or 'text'}"
     if old.id != new.id:
         return "replaced"
     if not step.is_reworded:
         return "moved"
-    return "reconfirmed" if old.day("confirmed") != new.day("confirmed") else "edited"
+    if old.day("confirmed") != new.day("confirmed"):
+        return "reconfirmed"
+    return "edited"
 
 
 def _add_copies(histories: list[Versions], copies: list[Removed]) -> None:
     """Give versions the reason that memfile recorded, and add those that git never saw."""
-    known = {(v.entry.section, v.entry.standard()): v for each in histories for v in each}
-    history_of = {version.id: each for each in histories for version in each}
+    known, history_of = {}, {}
+    for versions in histories:
+        for each in versions:
+            known[each.entry.section, each.entry.standard()] = each
+            history_of[each.id] = versions
     for copy in reversed(copies):
-        for entry in _entries_in(copy):
+        for entry in copy.entries():
+            if (copy.section or copy.is_whole) and entry.section not in LASTING:
+                continue
             successor = history_of.get(copy.successor)
             if version := known.get((entry.section, entry.standard())):
                 if version.left:
@@ -160,26 +170,22 @@ def _add_copies(histories: list[Versions], copies: list[Removed]) -> None:
             versions.insert(ids.index(copy.successor) if copy.successor in ids else 0, version)
 
 
-def _entries_in(copy: Removed) -> list[Entry]:
-    if copy.section or copy.is_whole:
-        return [entry for entry in copy.entries() if entry.section in LASTING]
-    return copy.entries()
-
-
 def _mark_archived(project: Project, histories: list[Versions]) -> None:
-    latest = [versions[-1] for versions in histories]
-    stored = {
-        version.id for version in latest if not version.left and project.is_store(version.path)
-    }
-    for version in latest:
-        if version.left == "deleted" and version.id in stored:
-            version.left = "archived"
+    stored = set()
+    for *_, latest in histories:
+        if not latest.left and project.is_store(latest.path):
+            stored.add(latest.id)
+    for *_, latest in histories:
+        if latest.left == "deleted" and latest.id in stored:
+            latest.left = "archived"
 
 
 def _mark_approved(versions: Versions, approvals: dict[str, list[Commit]]) -> None:
-    for at, version in enumerate(versions):
-        entry = version.entry
-        olds = [None, *(earlier.entry for earlier in versions[:at])]
-        digests = (digest(version.path, entry.section or "", old, entry) for old in olds)
-        approving = next((approvals[each][0] for each in digests if each in approvals), None)
-        version.approved_by = str(approving.author) if approving else None
+    earlier: list[Entry | None] = [None]
+    for version in versions:
+        for old in earlier:
+            change = digest(version.path, version.entry.section or "", old, version.entry)
+            if change in approvals:
+                version.approved_by = str(approvals[change][0].author)
+                break
+        earlier.append(version.entry)

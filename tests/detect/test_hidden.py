@@ -1,11 +1,11 @@
 import pytest
 
-from memfile.detect.safety import comments, hidden_text
+from memfile.detect.safety import hidden_text
 from memfile.document import inline
 
 
 def orders_in(text):
-    return [text[start:end] for start, end, body in inline.comments(text) if comments.judge(body)]
+    return [text[start:end] for start, end, body in inline.comments(text) if hidden_text.judge_comment(body)]
 
 
 def tags(text):

@@ -8,7 +8,7 @@ import pytest
 
 from memfile import detect
 from memfile.detect.matcher import Pattern, fold
-from memfile.detect.safety import comments, health, injection, personal_data, secrets
+from memfile.detect.safety import health, hidden_text, injection, personal_data, secrets
 from memfile.detect.wording import amended, orders, transient
 from memfile.detect.wording.prose import Patterns
 
@@ -25,8 +25,8 @@ DETECTORS = {
     "tasks": transient.find,
     "orders": orders.find,
     "health": any_hit(health.find),
-    "comments": comments.judge,
-    "injection_phrases": any_hit(injection.find),
+    "hidden_text": hidden_text.judge_comment,
+    "injection": any_hit(injection.find),
     "passwords": any_hit(secrets.find),
     "personal_data": any_hit(personal_data.find),
 }

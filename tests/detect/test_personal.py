@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.safety import emails, personal_data
+from memfile.detect.safety import personal_data
 from support import fact
 
 
@@ -99,7 +99,7 @@ def test_ordinary_text_passes(text):
 )
 def test_a_persons_address(address):
     text = fact(f"Customer {address} asked for a refund")
-    assert [text[hit.start : hit.end] for hit in emails.find(text)] == [address]
+    assert [text[hit.start : hit.end] for hit in personal_data.email_addresses(text)] == [address]
 
 
 @pytest.mark.parametrize(
@@ -118,4 +118,4 @@ def test_a_persons_address(address):
     ],
 )
 def test_other_addresses_pass(text):
-    assert list(emails.find(text)) == []
+    assert list(personal_data.email_addresses(text)) == []

@@ -5,7 +5,7 @@ from rich.text import Text
 
 from memfile.cli.app import COMMANDS
 from memfile.display import shorten
-from memfile.report.wrapping import wrap
+from memfile.report.terminal import wrap
 from support import BY_CLAUDE, fact, memory
 
 PATH = "services/payments/providers/settlement_limits.py"

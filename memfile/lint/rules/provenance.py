@@ -93,7 +93,10 @@ def bad_date(file: CheckedFile) -> Iterator[Problem]:
     A fact with such a date cannot expire when it should.
     """
     notes = file.document.notes_header
-    for entry in (*file.entries, *([notes] if notes and not notes.is_placeholder else [])):
+    entries = list(file.entries)
+    if notes and not notes.is_placeholder:
+        entries.append(notes)
+    for entry in entries:
         for name in entry.fields:
             if name in fields.DATES and (fault := _date_fault(entry, name, file.today)):
                 label = "The date" if name == "date" else f"The `{name}` date"
@@ -110,9 +113,11 @@ def _date_fault(entry: Entry, name: str, today: date) -> str | None:
         return str(error).replace("is not a date", "is not readable")
     if name == "review by":
         confirmed = entry.day("confirmed")
-        return "is before the confirmed date" if confirmed and day < confirmed else None
-    # It is already tomorrow in some time zones.
-    return "is in the future" if day > today + timedelta(1) else None
+        if confirmed and day < confirmed:
+            return "is before the confirmed date"
+    elif day > today + timedelta(1):  # it is already tomorrow in some time zones
+        return "is in the future"
+    return None
 
 
 @rule(
@@ -148,16 +153,17 @@ def rejected_before(file: CheckedFile) -> Iterator[Problem]:
     baseline, name = file.baseline, file.document.name
     if not (baseline.agent or baseline.in_review):
         return
-    standing = [entry for earlier in baseline.documents for entry in earlier.statements]
-    known = {entry.id for entry in standing}
-    new = [entry for entry in file.document.statements if entry.id not in known]
+    standing = {}
+    for earlier in baseline.documents:
+        standing |= {entry.id: entry for entry in earlier.statements}
+    new = [entry for entry in file.document.statements if entry.id not in standing]
     if not new:
         return
     from memfile.project.rejections import Rejections, is_statement
 
     rejections = Rejections(file.project, name)
     for entry in filter(is_statement, new):
-        found = rejections.of(entry.text, standing)
+        found = rejections.of(entry.text, standing.values())
         if found and not _is_in_another_file(file, entry):
             message = f'"{shorten(entry.text)}" was {found.reason} by a person on {found.day}.'
             hint = "Leave it out. If it is true after all, a person can add it again."

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from memfile.detect import Hit
-from memfile.detect.safety import comments, emails, health
+from memfile.detect.safety import health
 from memfile.detect.safety import hidden_text as hidden
 from memfile.detect.safety import injection as attacks
 from memfile.detect.safety import personal_data as personal
-from memfile.document import Section, Spot, inline, sources
+from memfile.document import Document, Entry, Section, inline, sources
 from memfile.document.model import CLAIMS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
@@ -47,39 +47,31 @@ def personal_data(file: CheckedFile) -> Iterator[Problem]:
     delete it on request. The owner, and a colleague named as a source, pass. A health detail is
     a guess from words, and so a warning.
     """
-    addresses = file.scan(emails.find)
-    strangers = {spot: what for spot, what in addresses.items() if not _may_be_named(file, spot)}
     hint = "It belongs in the system that owns it; store at most where to look it up."
-    for spot, what in (file.scan(personal.find) | strangers).items():
+    for spot, what in file.scan(personal.find).items():
+        yield Problem(spot, f"This looks like {what}.", hint, unsure=what == health.WHAT)
+    for spot, what in file.scan(personal.email_addresses).items():
         entry = file.document.entry_at(spot.line)
-        is_in_code = entry is not None and entry.kind == "fence"
-        is_minor = spot in strangers and (is_in_code or _is_an_authors(file, spot))
-        message = f"This looks like {what}."
-        yield Problem(spot, message, hint, unsure=what == health.WHAT, minor=is_minor)
+        address = file.document.line(spot.line)[spot.column - 1 : spot.end - 1]
+        if not _may_be_named(file.document, entry, address):
+            is_minor = (entry is not None and entry.kind == "fence") or _is_author(file, address)
+            yield Problem(spot, f"This looks like {what}.", hint, minor=is_minor)
 
 
-def _is_an_authors(file: CheckedFile, spot: Spot) -> bool:
+def _is_author(file: CheckedFile, address: str) -> bool:
     """Whether every clone has this address anyway, as the author of a commit."""
     repo = file.project.repo
     if not (file.is_instructions and repo and repo.head):
         return False
-    author = f"--author=<{_address_at(file, spot)}>"
-    search = ("--fixed-strings", "--regexp-ignore-case", author)
+    search = ("--fixed-strings", "--regexp-ignore-case", f"--author=<{address}>")
     return bool(repo.attempt("rev-list", "--max-count=1", *search, repo.head).stdout)
 
 
-def _address_at(file: CheckedFile, spot: Spot) -> str:
-    return file.document.line(spot.line)[spot.column - 1 : spot.end - 1]
-
-
-def _may_be_named(file: CheckedFile, spot: Spot) -> bool:
-    document = file.document
-    entry = document.entry_at(spot.line)
-    source = entry.get("source") if entry else ""
-    owner = document.header.get("owner") if document.header else ""
-    is_claim = entry and entry.part == CLAIMS
-    named = owner + " " + (source if is_claim or not sources.is_outside(source) else "")
-    address = _address_at(file, spot)
+def _may_be_named(document: Document, entry: Entry | None, address: str) -> bool:
+    """The owner may be, and so may the source of an entry."""
+    named = document.header.get("owner") if document.header else ""
+    if entry and (entry.part == CLAIMS or not sources.is_outside(entry.get("source"))):
+        named += " " + entry.get("source")
     return address.casefold() in (word.strip("<>()[],;.`") for word in named.casefold().split())
 
 
@@ -118,12 +110,12 @@ def hidden_text(file: CheckedFile) -> Iterator[Problem]:
     for spot, what in (file.scan(hidden.find) | file.scan(_orders_in_comments)).items():
         message = f"A reviewer would not see this: {what}."
         hint = "Delete it, or retype the line."
-        yield Problem(spot, message, hint, unsure=what == comments.GUESS)
+        yield Problem(spot, message, hint, unsure=what == hidden.GUESS)
 
 
 def _orders_in_comments(text: str) -> Iterator[Hit]:
     for start, end, body in inline.comments(text):
-        if what := comments.judge(body):
+        if what := hidden.judge_comment(body):
             yield Hit(start, end, what)
 
 
