@@ -1,34 +1,20 @@
 """`memfile forget`, `memfile archive` and `memfile history`: entries that leave, or have left."""
 
-
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from memfile.cli import options
 from memfile.cli.common import conclude_each, open_scope, open_session
-from memfile.document import Section
+from memfile.display import shorten
+from memfile.document import Section, lookup
 from memfile.edit.archive import archive_fact, cited_facts
 from memfile.edit.forget import forget_entries, forget_owner, require_memory
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError
-from memfile.project import nesting
-from memfile.report.history import ForgottenView
-from memfile.report.terminal import emit
+from memfile.project import agent_files, nesting, removed
+from memfile.report.history import ForgottenView, HistoryView
 from memfile.report.recall import tell_cited
-
-from typing import Annotated
-
-from typer import Argument
-
-from memfile.cli import options
-from memfile.cli.common import open_scope, open_session
-from memfile.display import shorten
-from memfile.document import lookup
-from memfile.edit.targets import Scope
-from memfile.errors import MemfileError
-from memfile.project import agent_files, removed
-from memfile.report.history import HistoryView
 from memfile.report.terminal import emit
 from memfile.review import history as past
 
@@ -97,8 +83,6 @@ def archive(
         found = Scope.for_lookup(project, file).find_each(entries or [], Section.FACTS)
         moves = [(one, topic) for one in found]
     conclude_each(session, (archive_fact(session, *move, owner) for move in moves), output)
-
-
 
 
 def history(

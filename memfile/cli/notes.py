@@ -17,8 +17,7 @@ from memfile.edit.targets import Scope
 from memfile.project import open_notes
 from memfile.report.answers import AnswerView
 from memfile.report.notes import ClosingView, NotesView, TasksView, show_offer
-from memfile.report.terminal import emit
-from memfile.report.terminal import is_interactive
+from memfile.report.terminal import emit, is_interactive
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -62,18 +62,14 @@ def merged(hits: list[Hit]) -> list[Hit]:
 
 def across_lines(find: Callable[[str], Iterator[Hit]], text: str) -> Iterator[Hit]:
     """What `find` sees when each wrapped line is joined to the one before."""
-    joined, count = re.subn(_WRAP, " ", text)
-    if count:
-        for start, end, what in find(joined):
-            yield Hit(_before_joining(text, start), _before_joining(text, end - 1) + 1, what)
-
-
-def _before_joining(text: str, offset: int) -> int:
+    places, hidden = [], [0]  # each join's place, and how many characters went up to it
     for wrap in re.finditer(_WRAP, text):
-        if wrap.start() >= offset:
-            break
-        offset += len(wrap[0]) - 1
-    return offset
+        places.append(wrap.start() - hidden[-1])
+        hidden.append(hidden[-1] + len(wrap[0]) - 1)
+    if places:
+        for start, end, what in find(re.sub(_WRAP, " ", text)):
+            start += hidden[bisect_right(places, start - 1)]
+            yield Hit(start, end + hidden[bisect_right(places, end - 2)], what)
 
 
 class Index:

@@ -246,7 +246,7 @@ def _commits_holding(
 
 
 def _in_any_file(repo: Repo, texts: list[str]) -> Iterator[str]:
-    paths = set()
+    paths: set[str] = set()
     for start in range(0, len(texts), _PER_SEARCH):
         # The words, whatever is between them. That also saves escaping marks for git.
         pattern = "|".join(texts[start : start + _PER_SEARCH]).replace(" ", _BETWEEN_WORDS)

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from memfile.document import Document, Revision, parse
 from memfile.errors import MemfileError
-from memfile.project.project import LOCAL_FOLDER
 from memfile.project import Project, removed
+from memfile.project.project import LOCAL_FOLDER
 from memfile.system import disk
 
 T = TypeVar("T")
@@ -56,10 +56,13 @@ def rewrite(
                 return answer
             if project.is_notes(name):
                 project.private_folder(project.notes_folder)
-            if keep_copies:
-                removed.keep(project, name, revision.removals, revision.document.text, agent)
-            if disk.swap(path, old, new):
-                return answer
+            try:
+                if keep_copies:
+                    removed.keep(project, name, revision.removals, revision.document.text, agent)
+                if disk.swap(path, old, new):
+                    return answer
+            except OSError as error:  # from the copies, or from a transaction's journal
+                raise MemfileError(f"Could not write {name}: {error.strerror}.") from None
     if found and not path.exists():
         raise MemfileError(f"{name} is not checked out here, so it was left alone.")
     if path.exists() and not found:

@@ -10,7 +10,7 @@ from memfile.document.model import CLAIMS, NOTE_PARTS, PLAN
 from memfile.edit import gate, locked_write
 from memfile.edit.gate import Answer, Session
 from memfile.errors import MemfileError
-from memfile.lint.checked_file import CheckedFile, LintRun
+from memfile.lint.checked_file import CheckedFile
 from memfile.project import open_notes
 from memfile.system import template
 from memfile.system.clock import today

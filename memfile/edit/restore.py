@@ -1,9 +1,9 @@
 """Bringing back a removed line, from the local copies or from git history."""
 
 from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 from functools import cache
-from contextlib import suppress
 
 from memfile.display import shorten
 from memfile.document import (
@@ -19,19 +19,17 @@ from memfile.document import (
 )
 from memfile.document.alignment import Alignment
 from memfile.document.fields import identify
-from memfile.document.parser import parse_past
 from memfile.document.patch import patch
 from memfile.edit import gate, locked_write, notes
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import LASTING, Scope, committed_versions
-from memfile.git.repo import CommittedFile
-from memfile.project import agent_files
-from memfile.hosts.table import is_markdown
 from memfile.errors import MemfileError
+from memfile.git.repo import CommittedFile
 from memfile.hosts import identity
+from memfile.hosts.table import is_markdown
 from memfile.lint import change_policy
 from memfile.lint.checked_file import CheckedFile, LintRun
-from memfile.project import due_dates, protection, removed, store_paths
+from memfile.project import agent_files, due_dates, removed, store_paths
 from memfile.project.generated import POINTER
 from memfile.project.removed import Removed
 from memfile.system.clock import today

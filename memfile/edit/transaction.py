@@ -1,32 +1,24 @@
 """Edits, and the commit that records them and nothing else, made wholly or not at all."""
 
-
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from memfile.display import holds_secret
-from memfile.document import Entry
+from memfile.document import Document, Entry, Kind, parse, parse_bytes, parts, spacing
+from memfile.document.alignment import Alignment, Step
+from memfile.document.patch import patch
 from memfile.edit import locked_write
+from memfile.edit.targets import LASTING
 from memfile.errors import MemfileError
 from memfile.git import commits, index
 from memfile.git.journal import Journal
 from memfile.git.repo import Repo
+from memfile.git.trees import EmptyTree, GitTree, Tree
 from memfile.project import Project
 from memfile.system import disk
-
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
-from typing import NamedTuple
-
-from memfile.display import mask, safe
-from memfile.document import Document, Entry, Kind, parse, parse_bytes, parts, spacing
-from memfile.document.alignment import Alignment, Step
-from memfile.document.patch import patch
-from memfile.edit.targets import LASTING
-from memfile.errors import MemfileError
-from memfile.git.repo import Repo
-from memfile.git.trees import EmptyTree, GitTree, Tree
 
 
 class Transaction:
@@ -135,8 +127,6 @@ def commit_message(
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-
-
 class StagedFile(NamedTuple):
     """What goes into the commit for one file, whose `names` are all that it has had.
 
@@ -167,7 +157,9 @@ def patched_files(tree: Tree, files: Iterable[StagedFile]) -> dict[str, bytes | 
             if data == tree.read(name):
                 continue
             if tree.follow(name) != name:
-                raise MemfileError(f"{name} is a link in git; commit what has taken its place first.")
+                raise MemfileError(
+                    f"{name} is a link in git; commit what has taken its place first."
+                )
             contents[name] = data
     return contents
 
@@ -255,7 +247,6 @@ def _in_form_of(target: Document, source: Document) -> Document:
         return source
     text = source.text.replace(source.newline, target.newline)
     return parse(text, source.name, source.encoding)
-
 
 
 Carry = StagedFile  # RENAMED

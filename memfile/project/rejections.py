@@ -168,7 +168,14 @@ def _is_shared(project: Project, path: str) -> bool:
 
 def _changed_facts(repo: Repo, paths: list[str]) -> dict[str, tuple[list[Entry], list[Entry]]]:
     """The facts that left and those that came, for each commit in which some left."""
-    options = ("-p", "-U0", "--diff-filter=AMR", "--format=%x00%H", f"-{_MOST_COMMITS}", *log.PLAIN_LOG)
+    options = (
+        "-p",
+        "-U0",
+        "--diff-filter=AMR",
+        "--format=%x00%H",
+        f"-{_MOST_COMMITS}",
+        *log.PLAIN_LOG,
+    )
     output = repo.offline().attempt("--literal-pathspecs", "log", *options, "HEAD", "--", *paths)
     changes = {}
     for patch in output.stdout.decode(errors="replace").split("\0")[1:]:

@@ -9,8 +9,7 @@ from rich.table import Table
 
 from memfile.document import Document, Entry
 from memfile.report.evidence import SourceCheck, check_source, source_heading, source_lines
-from memfile.report.terminal import Line, console, plain, styled
-from memfile.report.terminal import wrap
+from memfile.report.terminal import Line, console, plain, styled, wrap
 from memfile.sources import Drift
 
 _SIDE_BY_SIDE = 110  # columns

@@ -1,34 +1,22 @@
 """What a forge reads: annotations, a step's summary, SARIF for code scanning, and permalinks."""
 
-
-
-import os
-from pathlib import Path
-
-from memfile.display import safe
-from memfile.lint.finding import Skipped
-from memfile.report.terminal import write
-
 import hashlib
+import os
 from collections import Counter
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from memfile import __version__
 from memfile.display import safe
+from memfile.errors import MemfileError
 from memfile.lint.engine import RULES
-from memfile.lint.finding import Finding
+from memfile.lint.finding import Finding, Skipped
 from memfile.lint.rule import Rule
 from memfile.lint.run import LintReport
-
-import os
-from functools import cache, cached_property
-from urllib.parse import quote, urlsplit
-
-from memfile.errors import MemfileError
-from memfile.git.trees import GitTree
 from memfile.project import Project
+from memfile.report.terminal import write
 
 # In bytes, each with room to spare.
 MAX_BODY = 60_000  # a pull request's body or a comment holds 65,536 characters
@@ -63,7 +51,6 @@ def _data(text: str) -> str:
 
 def _property(value: str | int) -> str:
     return _data(str(value)).replace(":", "%3A").replace(",", "%2C")
-
 
 
 _MAX_DESCRIPTION = 1024
@@ -134,7 +121,6 @@ def _result(finding: Finding, seen: Counter[str]) -> dict[str, Any]:
         # `primaryLocationLineHash` is left to upload-sarif, which warns about any but its own.
         "partialFingerprints": {"memfileFinding/v1": f"{digest}:{seen[digest]}"},
     }
-
 
 
 # By a word of the host's name: the path up to the commit, a line's anchor, and a range's.

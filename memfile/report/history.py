@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 from memfile.display import holds_secret, plural, shorten
 from memfile.edit.forget import Forgotten
 from memfile.project.removed import Removed
-from memfile.report.terminal import fields_of
-from memfile.report.terminal import say
+from memfile.report.terminal import fields_of, say
 from memfile.review.history import Version
 
 

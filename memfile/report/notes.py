@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from memfile.display import mask, plural, shorten
 from memfile.document import Document, Entry, Section
-from memfile.document.model import CLAIMS, DECISIONS, PLAN
 from memfile.document.fields import identify
+from memfile.document.model import CLAIMS, DECISIONS, PLAN
 from memfile.edit.gate import Answer
 from memfile.edit.notes import is_done, notes_in
 from memfile.project import Project, due_dates, open_notes

@@ -4,31 +4,17 @@ A line is a sequence of parts: plain strings, or `(text, style)` pairs with a ri
 rich is loaded only for a terminal; pipes get the same text without it.
 """
 
-
-
-
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal, TextIO, TypeVar
-
-from memfile.display import masked, safe
-
-from typing import Any, Protocol
-
-from memfile.display import versioned
-
-import re
-from collections.abc import Iterator
-
-import re
-from collections.abc import Iterator
 from itertools import repeat
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TextIO, TypeVar
 
-from memfile.display import mask, safe
+from memfile.display import mask, masked, safe, versioned
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -157,8 +143,6 @@ def _print(stream: TextIO, parts: Line, indent: int | None = None) -> None:
     print(re.sub(r"^(\s*):(?=:)", r"\1: ", line), file=stream)
 
 
-
-
 class View(Protocol):
     """A result, with what it looks like in each format.
 
@@ -180,8 +164,6 @@ def emit(view: View, output: str, one_line: bool = False) -> None:
 
 def fields_of(record: object, *names: str) -> dict[str, Any]:
     return {name: getattr(record, name) for name in names}
-
-
 
 
 _WORD = re.compile(r"\S+")
@@ -233,7 +215,6 @@ def _unbreakable(plain: str, width: int) -> Iterator[tuple[int, int]]:
             yield piece.span()
         else:
             yield from (word.span() for word in _WORD.finditer(plain, *piece.span()))
-
 
 
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}

@@ -1,15 +1,24 @@
 """Recording a person's decisions: the working files are edited, and one commit is made."""
 
-
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from memfile.document import Entry
+from memfile.document import Document, Entry, Revision, Section, parse
+from memfile.document.alignment import Alignment
 from memfile.document.fields import squeeze
 from memfile.document.parser import parse_past
-from memfile.edit.transaction import head_tree, patched_files
+from memfile.document.patch import patch, skeleton
+from memfile.document.revision import Removal, entry_line
+from memfile.edit import locked_write
+from memfile.edit.propose import draft_promotion
 from memfile.edit.targets import Located
-from memfile.edit.transaction import commit_message, transaction
+from memfile.edit.transaction import (
+    StagedFile,
+    commit_message,
+    head_tree,
+    patched_files,
+    transaction,
+)
 from memfile.errors import MemfileError
 from memfile.git import commits
 from memfile.git.repo import ignoring_bad_content
@@ -17,28 +26,14 @@ from memfile.git.trees import GitTree, Tree
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.rules import safety
-from memfile.project import Project, rejections, settings_files
+from memfile.project import Project, rejections, removed, settings_files
 from memfile.review.approvals import APPROVED, REVIEWED, fingerprint
 from memfile.review.base import find_base, trunk_base
 from memfile.review.changes import proposal_in
 from memfile.review.compare import review
 from memfile.review.decisions import PAST_TENSE, Decision
-from memfile.review.model import Base, Change, Review
-
-from collections import defaultdict
-
-from memfile.document import Document, Entry, Revision, Section, parse
-from memfile.document.alignment import Alignment, Step
-from memfile.document.patch import patch, skeleton
-from memfile.document.revision import Removal, entry_line
-from memfile.edit import locked_write
-from memfile.edit.transaction import StagedFile
-from memfile.edit.propose import draft_promotion
-from memfile.errors import MemfileError
-from memfile.project import Project, removed, settings_files
-from memfile.review.decisions import PAST_TENSE, Decision
 from memfile.review.file_pairs import FilePair
-from memfile.review.model import Change, Review
+from memfile.review.model import Base, Change, Review
 from memfile.system import disk
 from memfile.system.clock import today
 
@@ -141,7 +136,7 @@ def _digests(changes: Iterable[Change]) -> set[str]:
 
 
 def _message(project: Project, decisions: Sequence[Decision], trailers: list[str]) -> str:
-    counts = Counter(decision.verdict for decision in decisions)
+    counts = Counter[str](decision.verdict for decision in decisions)
     summary = ", ".join(f"{verdict} {counts[verdict]}" for verdict in PAST_TENSE if counts[verdict])
     actions, rejected = [], []
     for decision in decisions:
@@ -182,8 +177,6 @@ def _refuse_new_secrets(project: Project, head: Tree, contents: dict[str, bytes 
                     f"This would commit a secret in {name}. Reject that change or take the secret "
                     "out; if it is none, give its line an entry under `exceptions` in the settings."
                 )
-
-
 
 
 def _edit_file(project: Project, current: Review, decisions: list[Decision]) -> StagedFile:

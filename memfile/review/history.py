@@ -7,11 +7,9 @@ from itertools import chain, starmap
 from memfile.document import Document, Entry, Kind, Section, lookup, parse
 from memfile.document.alignment import Alignment, Step
 from memfile.document.pairing import pair_up
-from memfile.document.parser import parse_past
 from memfile.edit.targets import LASTING, committed_versions
 from memfile.git import log
 from memfile.git.log import Commit
-from memfile.git.repo import Repo
 from memfile.project import Project, removed
 from memfile.project.removed import Removed
 from memfile.review.approvals import Trust

@@ -5,7 +5,11 @@ from memfile.document import inline
 
 
 def orders_in(text):
-    return [text[start:end] for start, end, body in inline.comments(text) if hidden_text.judge_comment(body)]
+    return [
+        text[start:end]
+        for start, end, body in inline.comments(text)
+        if hidden_text.judge_comment(body)
+    ]
 
 
 def tags(text):

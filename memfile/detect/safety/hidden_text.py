@@ -1,24 +1,13 @@
 """What a model reads and a reviewer does not see: invisible characters, comments and imports."""
 
-
-
 import re
 import unicodedata
 from collections.abc import Iterator
 
 from memfile.detect import Hit
-
-import re
-
 from memfile.detect.matcher import Pattern, any_of
 from memfile.detect.safety import injection
-
-import re
-from collections.abc import Iterator
-
-from memfile.detect import Hit
 from memfile.detect.words import word_set
-
 
 # Not the bell or the vertical tab: they hide nothing, and a shell's escapes leave them behind.
 _CONTROLS = r"[\x00-\x06\x08\x0e-\x1f\x7f]"
@@ -50,7 +39,9 @@ def _describe(text: str, start: int, end: int) -> str | None:
     # After another non-ASCII character, a C1 code is UTF-8 that was once read as Latin-1.
     if re.search(_CONTROLS, run) or (re.search(_C1_CONTROLS, run) and before.isascii()):
         return "a control character"
-    if re.search(_OVERRIDES, run) or (re.search(_EMBEDDINGS, run) and not _near_right_to_left(text, start)):
+    if re.search(_OVERRIDES, run) or (
+        re.search(_EMBEDDINGS, run) and not _near_right_to_left(text, start)
+    ):
         return "a text-direction override"
     if re.search(_TAGS, run):
         return None if re.fullmatch(_FLAG, before + run) else "a run of invisible tag characters"
@@ -80,7 +71,6 @@ def _selects_a_form(base: str, run: str) -> bool:
     if _EMOJI_PARTS.issuperset(selectors):
         return len(selectors) <= 3
     return len(selectors) == 1 and not base.isascii()
-
 
 
 ORDER = "an order in a comment"
@@ -152,7 +142,6 @@ def judge_comment(body: str) -> str | None:
         return ORDER
     doubts = (_RISKY_ORDER.matches(body), _OBLIGATION.matches(plain), _TO_THE_READER.matches(plain))
     return GUESS if any(map(any, doubts)) else None
-
 
 
 _MENTION = r"@(?<![^\s*\[>]@)([\w.~/\\-][\w.~/\\:@+-]*)"

@@ -1,18 +1,12 @@
 """Credentials known only by what introduces them: a name, a URL, a flag, a header or a sentence."""
 
-
 import re
 from collections.abc import Iterator
-
-from memfile.detect import Hit
-from memfile.detect.matcher import Pattern, index, occurrences
-from memfile.detect.words import word_set
-
-import re
 from itertools import pairwise
 from string import ascii_letters, digits
 
-from memfile.detect.matcher import fold
+from memfile.detect import Hit
+from memfile.detect.matcher import Pattern, fold, index, occurrences
 from memfile.detect.words import word_set
 
 _PASSWORD = "a password"
@@ -128,7 +122,7 @@ def _in_urls(text: str) -> Iterator[Hit]:
 
 def _in_assignments(text: str) -> Iterator[Hit]:
     folded = index(text).folded
-    ends = set()
+    ends: set[int] = set()
     for name in _NAMES:
         ends.update(at + len(name) for at in occurrences(folded, name))
     for end in sorted(ends):
@@ -218,7 +212,6 @@ def _names_key(name: str, *, branded: bool) -> bool:
     if joined.endswith("key"):
         return branded or joined.removesuffix("key").endswith(_KEY_KINDS)
     return joined.endswith(("secret", "token", "keybase", "auth", "credential", "credentials"))
-
 
 
 # A value with one of these in it asks to be replaced.

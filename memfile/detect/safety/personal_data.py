@@ -1,20 +1,21 @@
 """Personal data: payment and identity numbers, phone numbers, addresses and health details."""
 
-
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from memfile.detect import Hit
-from memfile.detect.matcher import Pattern, across_lines, index, merged
+from memfile.detect.matcher import (
+    Pattern,
+    across_lines,
+    fold,
+    index,
+    merged,
+    occurrences,
+    words_before,
+)
 from memfile.detect.safety import health
 from memfile.detect.safety.secrets import MARKER
-
-import re
-from collections.abc import Iterator
-
-from memfile.detect import Hit
-from memfile.detect.matcher import fold, occurrences, words_before
 from memfile.detect.words import word_set
 
 _DIGIT = re.compile(r"\d")
@@ -240,7 +241,6 @@ def _known_by_label(text: str) -> Iterator[Hit]:
     for pattern in _LABELLED:
         for offset, match in pattern.matches(text):
             yield Hit(offset + match.start("number"), offset + match.end("number"), pattern.what)
-
 
 
 _STAND_INS = word_set(

@@ -1,18 +1,12 @@
 """Credentials in text: finding them, and masking them for output."""
 
-
-import re
-from collections.abc import Iterator
-
-from memfile.detect import Hit
-from memfile.detect.matcher import across_lines, merged
-from memfile.detect.safety import passwords
-
 import re
 from collections.abc import Iterator
 from functools import cache
 
 from memfile.detect import Hit
+from memfile.detect.matcher import across_lines, merged
+from memfile.detect.safety import passwords
 
 MARKER = "REDACTED"
 
@@ -75,7 +69,6 @@ def _key_lines(text: str) -> Iterator[Hit]:
             is_mixed = sum(map(str.isupper, line)) >= 16 and sum(map(str.islower, line)) >= 8
             if is_mixed and MARKER not in line:
                 yield Hit(*match.span(1), _PRIVATE_KEY)
-
 
 
 # What it is, the prefixes it starts with, and a pattern for the rest.

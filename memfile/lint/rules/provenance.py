@@ -153,7 +153,7 @@ def rejected_before(file: CheckedFile) -> Iterator[Problem]:
     baseline, name = file.baseline, file.document.name
     if not (baseline.agent or baseline.in_review):
         return
-    standing = {}
+    standing: dict[str, Entry] = {}
     for earlier in baseline.documents:
         standing |= {entry.id: entry for entry in earlier.statements}
     new = [entry for entry in file.document.statements if entry.id not in standing]
