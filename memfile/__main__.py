@@ -6,6 +6,7 @@ import os
 import sys
 
 from memfile.errors import MemfileError
+from memfile.system import streams
 
 BUG = 3
 INTERRUPTED = 130
@@ -23,7 +24,7 @@ def main(argv: list[str] | None = None) -> int:
         gc.set_threshold(50_000)  # the default spends a tenth of a run on objects that stay
         atexit.register(_leave_at_once)  # before the other handlers, so that it runs after them
     try:
-        _tolerate_any_streams()
+        streams.make_usable()
         code = _dispatch(args)
         sys.stdout.flush()
         if argv is None:
@@ -75,17 +76,6 @@ def _fail(message: str, code: int) -> int:
 
     tell_error(message)
     return code
-
-
-def _tolerate_any_streams() -> None:
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # closed by the shell
-            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            # On Windows a pipe defaults to the ANSI code page, but its readers expect UTF-8.
-            encoding = stream.encoding if stream.isatty() else "utf-8"
-            reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 if __name__ == "__main__":

@@ -170,10 +170,11 @@ def _review_state(project: Project) -> _ReviewState:
     if not project.repo:
         return _ReviewState(skipped="This is not a git repository.")
     from memfile.review.base import find_base
-    from memfile.review.compare import review
+    from memfile.review.head import review_with_head
 
     try:
         base = find_base(project, project.repo)
-        return _ReviewState(len(review(project, base).outstanding), is_first=base.commit is None)
+        outstanding = review_with_head(project, base).outstanding
+        return _ReviewState(len(outstanding), is_first=base.commit is None)
     except MemfileError as error:
         return _ReviewState(skipped=str(error))

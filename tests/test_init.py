@@ -1,7 +1,7 @@
 import pytest
 
 from memfile.install import source
-from support import Folder
+from support import Folder, fake_token
 
 
 def test_it_lints_clean_and_is_small(repo):
@@ -111,3 +111,9 @@ def test_it_says_what_it_found_and_offers_to_import_it(repo):
     assert child.wait() == 0
     assert "- Never push to main · why: imported from AGENTS.md:1" in repo.read()
     assert repo.read("AGENTS.md") == "- Never push to main\n"  # nothing loads the memory yet
+
+
+@pytest.mark.parametrize("words", [["add", "the", "{}"], ["{}"], ["lint", "--format", "{}"]])
+def test_a_usage_error_does_not_repeat_a_secret(repo, words):
+    result = repo.run(*(word.format(fake_token()) for word in words))
+    assert result.code == 2 and "--help" in result.err and fake_token() not in result.err

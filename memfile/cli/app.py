@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from memfile import __version__
+from memfile.errors import MemfileError
 from memfile.report.terminal import say
 
 # Help panel -> command -> `module:attribute` under memfile.cli: a function or a Typer group.
@@ -95,8 +96,15 @@ def build(only: str | None = None) -> typer.Typer:
 
 def run(args: list[str]) -> int:
     known = args and any(args[0] in commands for commands in COMMANDS.values())
+    app = build(args[0] if known else None)
     try:
-        build(args[0] if known else None)(args, prog_name="memfile")
-    except SystemExit as stop:
-        return int(stop.code or 0)
-    return 0
+        return app(args, prog_name="memfile", standalone_mode=False) or 0
+    except typer.Abort:
+        raise KeyboardInterrupt from None
+    except typer.TyperException as error:
+        if not error.format_message():  # no arguments, and the help has been shown
+            return error.exit_code
+        # It quotes the arguments, so it leaves like any other text of the user's: masked.
+        command = f"memfile {args[0]}" if known else "memfile"
+        cause = error.format_message().rstrip(".")
+        raise MemfileError(f"{cause} (see `{command} --help`).") from None

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from memfile.cli import options, project_for
 from memfile.errors import MemfileError, require_all_read
-from memfile.project import agent_files, nesting
+from memfile.project import agent_files
 from memfile.report.output import emit
 from memfile.report.recall import ContextView, SearchView
 
@@ -31,7 +31,7 @@ def context(
     Example: memfile context --max-tokens 1000
     """
     from memfile.context import touch
-    from memfile.context.selection import fit, select
+    from memfile.context.selection import select_memory
 
     if owner is not None and not cited:
         raise MemfileError("--owner goes with --for; `memfile search` also reads an owner's store.")
@@ -39,8 +39,8 @@ def context(
     if cited:
         selection = touch.facts_for_paths(project, cited, owner, file)
     else:
-        selection = select(project, nesting.choose(project, file))
-    emit(ContextView(fit(selection, max_chars, max_tokens)[0], selection), output)
+        selection = select_memory(project, file)
+    emit(ContextView(selection.fit(max_chars, max_tokens)[0], selection), output)
 
 
 def search(

@@ -55,7 +55,3 @@ def _default_owner(project: Project) -> str:
         return getpass.getuser()
     except (KeyError, OSError):
         raise MemfileError("Neither git nor the system says who you are; pass --owner.") from None
-
-
-def cover_instructions(project: Project) -> str | None:
-    return None  # TRANSITIONAL

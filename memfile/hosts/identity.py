@@ -10,6 +10,7 @@ from collections.abc import Iterable
 
 from memfile.errors import RefusedError
 from memfile.hosts.table import HOSTS, of_all_hosts
+from memfile.system import streams
 
 # AI_AGENT is a convention that several agents follow.
 VARIABLES = (*of_all_hosts(lambda host: host.variables), "AI_AGENT")
@@ -42,7 +43,7 @@ def require_person(action: str, agent: str | None) -> None:
 
 def _at_terminal() -> bool:
     # Any stream will do: git gives a hook no stdin, but leaves it the terminal for output.
-    return any(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+    return any(map(streams.is_terminal, (sys.stdin, sys.stdout, sys.stderr)))
 
 
 def identify(name: str, email: str, extra: Iterable[str] = ()) -> str | None:
@@ -61,6 +62,13 @@ def identify(name: str, email: str, extra: Iterable[str] = ()) -> str | None:
         if marks.name_suffix and name.endswith(marks.name_suffix):
             return host.title
     return None
+
+
+def behind(
+    author: tuple[str, str], committer: tuple[str, str], message: str, extra: Iterable[str] = ()
+) -> str | None:
+    """The agent that wrote, made or is credited in a commit."""
+    return identify(*author, extra) or marked_in(message, extra) or identify(*committer, extra)
 
 
 def marked_in(message: str, extra: Iterable[str] = ()) -> str | None:

@@ -69,7 +69,7 @@ def judge(
 
 def from_an_agent(finding: Finding) -> Finding:
     """A person may know better than these rules. An agent may have just been misled."""
-    if finding.rule in ("injection", "rejected-before", "source-mismatch"):
+    if finding.rule in ("injection", "rejected-before", "source-mismatch", "elided-text"):
         return finding._replace(severity="error")
     return finding
 

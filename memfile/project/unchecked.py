@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memfile.git.trees import WorkingTree
-from memfile.project import Project, agent_files, protection, settings
+from memfile.project import Project, agent_files, imports, protection, settings
 
 
 def unreadable(project: Project) -> list[str]:
@@ -27,6 +27,12 @@ def remarks(project: Project) -> Iterator[str]:
             yield f"your own {name} is a link that leaves the project"
         elif target and tree.read(target) is None and not tree.paths_with(f"/{target}/"):
             yield f"{name} is a link to {target}, which is missing, so no agent loads it"
+    for file in agent_files.find(project).values():
+        if file.role == "memory" and file.is_ignored and project.repo:
+            yield f"git ignores {file.name}, so no history shows who changed its rules"
+        if file.hosts and not file.is_sample:
+            names = [found.name for found in imports.of_file(project, file.name)]
+            yield from filter(None, map(tree.missing_submodule, names))
     if isinstance(tree, WorkingTree):
         for folder in tree.unreadable_folders:
             yield f"the folder {folder} cannot be read"

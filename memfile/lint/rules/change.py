@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING
 
+from memfile.detect import elision
 from memfile.display import shorten
 from memfile.document import Document, Entry, Section
 from memfile.document.fields import compose
@@ -76,6 +77,27 @@ def edited_in_place(file: CheckedFile) -> Iterator[Problem]:
                 f'The claim changed from "{shorten(old.text)}" but kept its confirmed date.',
                 f"Check it, then renew its dates:{compose('', dates, new.names)}",
             )
+
+
+@rule(
+    "warning",
+    bad="- Use pnpm\n\n... the rest is unchanged ...   (in place of 40 lines)",
+    good="- Use pnpm\n- Run the tests before a commit",
+    free_form="warning",
+)
+def elided_text(file: CheckedFile) -> Iterator[Problem]:
+    """A change replaces lines with a note such as "the rest is unchanged".
+
+    The lines are gone, and the note does not bring them back. From an agent it is an error.
+    """
+    earlier = file.baseline.documents
+    if earlier and (number := elision.find(earlier[0].lines, file.document.lines)):
+        yield Problem(
+            file.document.whole_line(number),
+            "This note stands in place of lines that the change removes.",
+            "Write the lines out in full, or edit only the part that changes. "
+            "To delete lines, leave no note.",
+        )
 
 
 def _claim(fact: Entry) -> tuple[str, date | None]:
