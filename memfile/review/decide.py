@@ -12,13 +12,7 @@ from memfile.document.revision import Removal, entry_line
 from memfile.edit import locked_write
 from memfile.edit.propose import draft_promotion
 from memfile.edit.targets import Located
-from memfile.edit.transaction import (
-    StagedFile,
-    commit_message,
-    head_tree,
-    patched_files,
-    transaction,
-)
+from memfile.edit.transaction import StagedFile, commit_message, head_tree, transaction
 from memfile.errors import MemfileError
 from memfile.git import commits
 from memfile.git.repo import ignoring_bad_content
@@ -27,12 +21,13 @@ from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.rules import safety
 from memfile.project import Project, rejections, removed, settings_files
-from memfile.review.approvals import APPROVED, REVIEWED, fingerprint
+from memfile.review.approvals import APPROVED, mark_trailers
 from memfile.review.base import find_base, trunk_base
 from memfile.review.changes import proposal_in
 from memfile.review.compare import review
 from memfile.review.decisions import PAST_TENSE, Decision
 from memfile.review.file_pairs import FilePair
+from memfile.review.head import carried
 from memfile.review.model import Base, Change, Review
 from memfile.system import disk
 from memfile.system.clock import today
@@ -45,16 +40,16 @@ def record(project: Project, current: Review, decisions: Sequence[Decision]) -> 
         by_file, settings = defaultdict(list), []
         for decision in decisions:
             change = decision.change
-            if change.pair.names:
+            if change.pair.names and not change.is_only_in_head:
                 by_file[change.path].append(decision)
-            if change.extent == "settings":
+            if decision.takes_the_working_settings:
                 settings.append(change.path)
                 if decision.verdict == "reject":
                     _restore_settings(project, current.trusted, change.path)
         files = [_edit_file(project, current, group) for group in by_file.values()]
 
         def contents(tree: Tree) -> dict[str, bytes | None]:
-            found = patched_files(tree, files)
+            found = carried(tree, files, decisions)
             for name in settings:
                 found[name] = settings_files.with_settings_of(
                     name, tree.read(name), project.read(name)
@@ -68,7 +63,7 @@ def record(project: Project, current: Review, decisions: Sequence[Decision]) -> 
         approved = _approved(project.at(tree), current, decisions)
         trailers = [f"{APPROVED}: {each}" for each in approved]
         if _leaves_nothing(project, tree, current.base, set(approved)):
-            trailers.append(f"{REVIEWED}: {fingerprint(project.at(tree), tree)}")
+            trailers += mark_trailers(project.at(tree), tree)
         if not decisions and not (trailers and current.changes):
             return None
         message = _message(project, decisions, trailers)

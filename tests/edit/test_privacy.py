@@ -363,3 +363,13 @@ def test_one_owners_forgetting_does_not_bind_another(tmp_path):
     repo.run("forget", "dark mode", "--owner=ana")
     assert repo.add("Prefers dark mode", "--owner=ana", **AGENT)["outcome"] == "refused"
     assert repo.add("Prefers dark mode", "--owner=bo", **AGENT)["outcome"] == "added"
+
+
+def test_the_hook_denies_a_rejected_line(shop):
+    reject_uncommitted(shop)
+    write = {"file_path": str(shop.path / "MEMORY.md"), "content": memory(REFUND, fact(MYSQL))}
+    event = {"session_id": "s", "cwd": str(shop.path), "hook_event_name": "PreToolUse"}
+    event |= {"tool_name": "Write", "tool_input": write}
+    reply = shop.run("hook", "claude", stdin=json.dumps(event)).json["hookSpecificOutput"]
+    assert reply["permissionDecision"] == "deny"
+    assert "rejected by a person" in reply["permissionDecisionReason"]

@@ -39,7 +39,8 @@ def test_approving_an_entry_leaves_a_similar_committed_one_and_names_it(branch):
     add(branch, fact("The sky is pale blue", confirmed="2026-12-20"))
     branch.commit()
     branch.edit("pale", "deep")
-    assert "only your working tree undoes" in branch.run("review", "--approve-all").out
+    result = branch.run("review", "--approve-all")
+    assert result.code == 1 and "pale blue" in result.out
     assert branch.git("show", "--format=", "--numstat") == "1\t0\tMEMORY.md"
 
 
