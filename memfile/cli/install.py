@@ -1,5 +1,6 @@
-"""`memfile install`"""
+"""`memfile install` and `memfile tokenizer`"""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,12 +9,13 @@ from memfile import install as installing
 from memfile.cli import options, prompt
 from memfile.errors import MemfileError
 from memfile.hosts import identity
-from memfile.install import hosts, raw_import
+from memfile.install import hosts
 from memfile.install.plan import Plan
 from memfile.project import Project
-from memfile.report.install import InstallView
+from memfile.report.install import InstallView, VocabularyView
 from memfile.report.output import emit
 from memfile.report.terminal import is_interactive
+from memfile.tokens import vocabulary
 
 
 def install(
@@ -58,7 +60,35 @@ def offer_to_take_out_imports(project: Project, target: str) -> None:
         if answer == prompt.QUIT:
             break
         if answer == "yes":
-            raw_import.take_out(plan, file, name)
+            hosts.take_out_import(plan, file, name)
     if plan.changes:
         plan.apply()
-        emit(InstallView(plan, target, remove=False, dry_run=False), "text")
+        emit(InstallView(plan, target), "text")
+
+
+def tokenizer(
+    source: Annotated[
+        Path | None,
+        Option("--from", metavar="FILE", help="Install this copy of o200k_base.tiktoken instead."),
+    ] = None,
+    timeout: Annotated[
+        int, Option(min=1, max=3600, metavar="SECONDS", help="How long the download may take.")
+    ] = int(vocabulary.PATIENCE),
+    output: options.Format = "text",
+) -> None:
+    """Download the vocabulary (3.6 MB, once) that makes token counts exact.
+
+    Without it, counts are estimates and are shown as ~412.
+
+    Example: memfile tokenizer --from o200k_base.tiktoken
+    """
+    was_ready = vocabulary.is_ready()
+    if source:
+        vocabulary.install(source)
+    else:
+        try:
+            vocabulary.fetch(timeout)
+        except MemfileError as error:
+            remedy = "counts stay estimates until this works or you pass --from FILE"
+            raise MemfileError(f"{str(error).removesuffix('.')}; {remedy}.") from None
+    emit(VocabularyView(vocabulary.NAME, changed=not was_ready), output)

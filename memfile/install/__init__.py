@@ -3,37 +3,36 @@
 A target works out a `Plan` and changes nothing itself, so a dry run and a real one cannot differ.
 """
 
+import posixpath
 import re
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, NamedTuple
 
+from memfile.document.inline import blank_code
 from memfile.errors import MemfileError
+from memfile.git.trees import under
 from memfile.hosts import table
+from memfile.install import hosts
+from memfile.install.plan import Plan
 from memfile.project import Project
+from memfile.project.project import per_project
 
-if TYPE_CHECKING:
-    from memfile.install.plan import Plan
-
-
-class Target(NamedTuple):
-    module: str  # has `install(plan)`, `remove(plan)` and `is_installed(plan)`
-    signs: tuple[str, ...]  # any of these in a project shows that the target would be of use
-
-
-TARGETS = {
-    "git": Target("git", (".git",)),
-    "pre-commit": Target("pre_commit", (".pre-commit-config.yaml",)),
-    "github": Target("github", (".github",)),
-    **{name: Target("hosts", table.HOSTS[name].signs) for name in table.HOOKS},
-    "agents-md": Target("agents_md", ("AGENTS.md",)),
-}
 HOSTS = tuple(table.HOOKS)
+# Each target, with the files that show it to be of use in a project.
+TARGETS = {
+    "git": (".git",),
+    "pre-commit": (".pre-commit-config.yaml",),
+    "github": (".github",),
+    **{name: table.HOSTS[name].signs for name in HOSTS},
+    "agents-md": ("AGENTS.md",),
+}
 
-_INSTRUCTIONS = (
-    *table.INSTRUCTION_FILES,
-    *(name for host in table.HOSTS.values() for name in host.file_lists),
-)
+
+def _module_of(target: str) -> ModuleType:
+    """It has `install(plan)`, `remove(plan)` and `is_installed(plan)`."""
+    if target in HOSTS:
+        return hosts
+    return import_module(f"memfile.install.{target.replace('-', '_')}")
 
 
 def prepare(
@@ -42,36 +41,27 @@ def prepare(
     remove: bool = False,
     source: str | None = None,
     for_user: bool = False,
-) -> "Plan":
+) -> Plan:
     """What installing or removing `target` would change. `source` is memfile's git URL."""
-    from memfile.install.plan import Plan
-
     if target not in TARGETS:
         raise MemfileError(f"There is no target `{target}`; known: {', '.join(TARGETS)}.")
     if for_user and target not in HOSTS:
         raise MemfileError(f"--user is only for an agent's hooks: {', '.join(HOSTS)}.")
-    module = _module_of(target)
-    planned = Plan(project, target, source, for_user)
+    plan = Plan(project, target, source, for_user)
     if remove:
-        module.remove(planned)
+        _module_of(target).remove(plan)
     else:
-        module.install(planned)
-    return planned
-
-
-def _module_of(target: str) -> ModuleType:
-    return import_module(f"memfile.install.{TARGETS[target].module}")
+        _module_of(target).install(plan)
+    return plan
 
 
 def installed(project: Project) -> list[str]:
-    return [target for target in TARGETS if _is_installed(project, target)]
+    return [target for target in TARGETS if _is_installed(Plan(project, target))]
 
 
-def _is_installed(project: Project, target: str, for_user: bool = False) -> bool:
-    from memfile.install.plan import Plan
-
+def _is_installed(plan: Plan) -> bool:
     try:
-        return bool(_module_of(target).is_installed(Plan(project, target, for_user=for_user)))
+        return bool(_module_of(plan.target).is_installed(plan))
     except (MemfileError, OSError):  # nothing runs from a file that cannot be read
         return False
 
@@ -91,53 +81,72 @@ def hosts_by_fit(project: Project) -> list[str]:
 
 
 def _fits(project: Project, target: str) -> bool:
-    return any((project.root / sign).exists() for sign in TARGETS[target].signs)
+    return any((project.root / sign).exists() for sign in TARGETS[target])
+
+
+@per_project
+def runs_hooks(project: Project, host: str) -> bool:
+    """Whether the project's settings, or the user's, make `host` run memfile."""
+    for for_user in (False, True):
+        plan = Plan(project, host, for_user=for_user)
+        if _is_installed(plan):
+            return not hosts.is_switched_off(plan)
+    return False
+
+
+def needs_hook(project: Project, name: str) -> bool:
+    """Whether to advise a hook for the memory file `name`. Nothing else withholds a proposal.
+
+    A pointer in an instruction file is enough only where no host with hooks is in use.
+    """
+    if any(runs_hooks(project, host) for host in HOSTS):
+        return False
+    if any(_fits(project, host) or hosts.raw_importers(project, host, name) for host in HOSTS):
+        return True
+    return not instructed_loaders(project, name)
 
 
 def loaders(project: Project, name: str) -> list[str]:
     """What makes an agent load the memory file `name`, each in a few words."""
-    hooks = []
-    if project.is_loaded(name):
-        hooks = [f"the {host} hook" for host in HOSTS if runs_hooks(project, host)]
+    hooks = [f"the {h} hook" for h in HOSTS if project.is_loaded(name) and runs_hooks(project, h)]
     return hooks + instructed_loaders(project, name)
 
 
 def instructed_loaders(project: Project, name: str) -> list[str]:
     """The loaders that are instruction files, and not hooks."""
-    folder, _, base = name.rpartition("/")
     found = []
-    nearby = [f"{folder}/{file}" for file in _INSTRUCTIONS] if folder else []
-    rules = [
-        path.relative_to(project.root).as_posix()
-        for rules_folder in table.RULE_FOLDERS
-        for path in sorted((project.root / rules_folder.path).rglob("*"))
-    ]
-    for file in (*_INSTRUCTIONS, *rules, *nearby):
-        if project.tree.follow(file) == name:
-            found.append(f"{file}, which agents read by themselves")
-        elif how := _reference(project, file, base if file in nearby else name):
-            found.append(f"{how} in {file}")
+    for folder in dict.fromkeys(["", posixpath.dirname(name)]):
+        written = posixpath.relpath(f"/{name}", f"/{folder}")
+        for file, text in _instructions_in(project, folder).items():
+            if project.tree.follow(file) == name:
+                found.append(f"{file}, which agents read by themselves")
+            elif how := _reference(text, written):
+                found.append(f"{how} in {file}")
     return found
 
 
-def runs_hooks(project: Project, host: str) -> bool:
-    """Whether the project's settings, or the user's, make `host` run memfile."""
-    from memfile.install.hosts import is_switched_off
-    from memfile.install.plan import Plan
+@per_project
+def _instructions_in(project: Project, folder: str) -> dict[str, str]:
+    """The text of each file that can tell an agent who starts in `folder` what to read."""
+    names = list(table.INSTRUCTION_FILES)
+    for host in table.HOSTS.values():
+        names += host.file_lists
+    files = [posixpath.join(folder, name) for name in names]
+    for rules in table.RULE_FOLDERS:
+        files += project.tree.paths_with(under(posixpath.join(folder, rules.path)))
+    texts = {}
+    for file in files:
+        if data := project.tree.read(file):
+            texts[file] = data.replace(b"\0", b"").decode(errors="replace")
+    return texts
 
-    for for_user in (False, True):
-        if _is_installed(project, host, for_user):
-            return not is_switched_off(Plan(project, host, for_user=for_user))
-    return False
 
-
-def _reference(project: Project, file: str, name: str) -> str | None:
-    from memfile.document.inline import blank_code
-
-    text = (project.tree.read(file) or b"").replace(b"\0", b"").decode(errors="replace")
+def _reference(text: str, name: str) -> str | None:
     path = rf"(?:\.\.?/)*{re.escape(name)}(?![\w/-])"
-    if re.search(rf"(?<![\w/])@{path}", blank_code(text)):
+    if name in text and re.search(rf"(?<![\w/])@{path}", blank_code(text)):
         return f"an @{name} import"
     if "<!-- memfile: begin" in text:
         return "the memfile block"
-    return "a mention" if re.search(rf"(?<![\w/.-]){path}|memfile context", text) else None
+    if re.search(rf"(?<![\w/.-]){path}|memfile context", text):
+        return "a mention"
+    return None

@@ -1,5 +1,7 @@
 """`install claude|codex|cursor|gemini|copilot`: hooks that run `memfile hook HOST`."""
 
+import json
+import posixpath
 import re
 import shutil
 import tomllib
@@ -8,24 +10,27 @@ from pathlib import Path
 from typing import Any
 
 from memfile.errors import MemfileError
-from memfile.hosts.installed import command_pattern
-from memfile.hosts.record import Hooks
 from memfile.hosts.table import HOOKS, HOSTS
-from memfile.install import jsonc, marked, permissions
-from memfile.install.plan import Plan
-from memfile.install.raw_import import raw_importers
+from memfile.install import jsonc
+from memfile.install.plan import Plan, has_block, with_block
+from memfile.project import Project, imports
+from memfile.project.chain import chain_for
+from memfile.project.host_settings import command_pattern
+
+# An agent may run these unasked: they only read, or make changes that a person reviews.
+COMMANDS = ("add", "propose", "notes", "search", "context")
+
+_PLAIN_COMMAND = r'"memfile hook [\w -]+(?:; exit 0)?"'
 
 
 def install(plan: Plan) -> None:
     hooks = HOOKS[plan.target]
-    file = _json_file(plan)
-    toml_file = _toml_file(plan)
-    if toml_file and _has_hooks_in_toml(plan) and not plan.read(file):
+    if _has_hooks_in_toml(plan) and not plan.read(_json_file(plan)):
         # Codex warns when a folder has both forms.
-        plan.edit(toml_file, lambda text: _with_toml_hooks(text, plan))
+        plan.edit(_toml_file(plan), lambda text: _with_toml_hooks(text, plan))
     else:
-        plan.edit(file, lambda text: _with_hooks(_upgraded(text, plan), plan))
-    permissions.allow(plan)
+        plan.edit(_json_file(plan), lambda text: _with_hooks(text, plan))
+    _permit(plan, COMMANDS)
 
     if is_switched_off(plan):
         plan.notes.append(f"These settings turn hooks off, so {plan.target} will not run memfile.")
@@ -41,53 +46,38 @@ def install(plan: Plan) -> None:
     for importer, name in raw_imports(plan):
         plan.notes.append(
             f"{importer} loads {name} as it is, with its overdue, unsafe and proposed lines. "
-            "The hook can withhold those once that import or link is gone."
+            "Delete that import or link, so that the hook can withhold them."
         )
 
 
 def remove(plan: Plan) -> None:
-    permissions.withdraw(plan)
+    _permit(plan, ())
     plan.edit(_json_file(plan), lambda text: _without_hooks(text, plan))
     if toml_file := _toml_file(plan):
-        plan.edit(toml_file, lambda text: marked.drop(text, str(toml_file)))
+        plan.set_block(toml_file, "")
 
 
 def is_installed(plan: Plan) -> bool:
-    toml_file = _toml_file(plan)
-    if toml_file and marked.has_block(plan.read(toml_file)):
-        return True
-    return any(_ours(plan.read(_json_file(plan)), plan))
+    return has_block(_toml_text(plan)) or any(_our_hooks(plan.read(_json_file(plan)), plan))
 
 
 def is_switched_off(plan: Plan) -> bool:
-    features = _toml_settings(plan).get("features")
-    if isinstance(features, dict) and features.get("hooks") is False:
-        return True
+    match _toml_settings(plan):
+        case {"features": {"hooks": False}}:
+            return True
     file = _json_file(plan)
     return jsonc.load(plan.read(file), str(file)).get("disableAllHooks") is True
 
 
-def raw_imports(plan: Plan) -> list[tuple[str, str]]:
-    """Each file that makes the host load a memory file raw, with that memory file."""
-    project = plan.project
-    found = []
-    for name in filter(project.is_loaded, project.memory_files()):
-        folder = name.rpartition("/")[0]
-        importers = raw_importers(project, plan.target, name, folder or ".")
-        found += [(file, name) for file in importers if file != name]
-    return found
+def _file(plan: Plan, in_project: str, for_user: str) -> str | Path:
+    if plan.for_user and in_project:
+        return Path(HOSTS[plan.target].user_path(for_user))
+    return in_project
 
 
 def _json_file(plan: Plan) -> str | Path:
     hooks = HOOKS[plan.target]
-    return Path(HOSTS[plan.target].user_path(hooks.user_file)) if plan.for_user else hooks.file
-
-
-def _toml_file(plan: Plan) -> str | Path | None:
-    name = HOOKS[plan.target].toml_file
-    if name and plan.for_user:
-        return Path(HOSTS[plan.target].user_path(Path(name).name))
-    return name or None
+    return _file(plan, hooks.file, hooks.user_file)
 
 
 def _entries(plan: Plan) -> dict[str, dict[str, Any]]:
@@ -95,100 +85,78 @@ def _entries(plan: Plan) -> dict[str, dict[str, Any]]:
     hooks = HOOKS[plan.target]
     entries = {}
     for event in hooks.events.values():
-        words = ["memfile", "hook", plan.target]
+        command = f"memfile hook {plan.target}"
         if not hooks.names_event:
-            words.append(event.name)
+            command += f" {event.name}"
         if plan.for_user:
-            words.append("--user")
+            command += " --user"
         matcher = {"matcher": event.matcher} if event.matcher else {}
-        entries[event.name] = matcher | hooks.entry(" ".join(words) + hooks.command_ending)
+        entries[event.name] = matcher | hooks.entry(command + hooks.command_ending)
     return entries
 
 
-def _hooks_in(text: str, plan: Plan) -> dict[str, Any]:
-    file = _json_file(plan)
-    hooks = jsonc.load(text, str(file)).get("hooks", {})
-    if isinstance(hooks, dict) and all(isinstance(hooks.get(e, []), list) for e in _entries(plan)):
-        return hooks
-    raise MemfileError(f"In {file}, `hooks` must hold a list for each event.")
-
-
-def _ours(text: str, plan: Plan) -> Iterator[jsonc.Address]:
-    """Where memfile's hooks are, also those that a team has adapted or regrouped."""
-
-    def is_ours(hook: Any) -> bool:
-        command = hook.get("command") or hook.get("bash") if isinstance(hook, dict) else ""
-        return bool(re.search(command_pattern(plan.target), str(command)))
-
-    hooks = _hooks_in(text, plan)
+def _our_hooks(text: str, plan: Plan) -> Iterator[tuple[jsonc.Address, Any]]:
+    """Memfile's hooks and where they are, also those that a team has wrapped or regrouped."""
+    is_ours = re.compile(command_pattern(plan.target)).search
     for event in _entries(plan):
-        for index, entry in enumerate(hooks.get(event, [])):
-            group = entry.get("hooks") if isinstance(entry, dict) else None
-            group = group if isinstance(group, list) else [entry]
-            places = [place for place, hook in enumerate(group) if is_ours(hook)]
-            if places and len(places) == len(group):
-                yield "hooks", event, index
-            elif places:
-                yield "hooks", event, index, "hooks", places[0]
-
-
-def _upgraded(text: str, plan: Plan) -> str:
-    """`text` with the entries of an earlier version brought up to date, in place."""
-    present = _hooks_in(text, plan)
-    for address in list(_ours(text, plan)):
-        _, event, index, *in_shared_group = address
-        if in_shared_group:  # whose matcher is the team's
-            continue
-        entry = present[str(event)][index]
-        for key, value in _upgrades(entry, _entries(plan)[str(event)], HOOKS[plan.target]):
-            text = jsonc.replace(text, (*address, key), value)
-    return text
-
-
-def _upgrades(
-    entry: dict[str, Any], wanted: dict[str, Any], hooks: Hooks
-) -> Iterator[tuple[str, str]]:
-    matcher = entry.get("matcher")
-    if isinstance(matcher, str) and matcher not in ("", "*", ".*") and "matcher" in wanted:
-        tools = matcher.split("|")
-        if missing := [tool for tool in wanted["matcher"].split("|") if tool not in tools]:
-            yield "matcher", "|".join([*tools, *missing])
-    command = str(entry.get("command"))
-    if command.endswith(Hooks.command_ending) and not hooks.command_ending:
-        yield "command", command.removesuffix(Hooks.command_ending)
+        entries = jsonc.list_at(text, ("hooks", event), str(_json_file(plan)))
+        for index, entry in enumerate(entries):
+            match entry:
+                case {"hooks": [_, _, *_] as group}:
+                    for place, hook in enumerate(group):
+                        if is_ours(str(hook)):
+                            yield ("hooks", event, index, "hooks", place), None
+                case _ if is_ours(str(entry)):
+                    yield ("hooks", event, index), entry
 
 
 def _with_hooks(text: str, plan: Plan) -> str:
-    present = {address[1] for address in _ours(text, plan)}
-    text = text if text.strip() else "{}\n"
-    if HOOKS[plan.target].is_versioned and "version" not in jsonc.load(text, ""):
+    """An entry that runs plain `memfile` by itself is replaced. Any other is the team's."""
+    if not text.strip():
+        text = "{}\n"
+    if HOOKS[plan.target].is_versioned and "version" not in jsonc.load(text, str(_json_file(plan))):
         text = jsonc.append(text, (), 1, "version")
-    for event, entry in _entries(plan).items():
-        if event not in present:
-            text = jsonc.add_to_list(text, ("hooks", event), entry)
+    present = {address[1]: (address, entry) for address, entry in _our_hooks(text, plan)}
+    for event, wanted in _entries(plan).items():
+        if event in present:
+            address, entry = present[event]
+            if entry == wanted or not re.search(_PLAIN_COMMAND, json.dumps(entry)):
+                continue
+            text = jsonc.delete(text, address)
+        text = jsonc.add_to_list(text, ("hooks", event), wanted)
     return text
 
 
 def _without_hooks(text: str, plan: Plan) -> str:
     rest = text
-    while address := next(_ours(rest, plan), None):
-        rest = jsonc.delete(rest, address)
+    while found := next(_our_hooks(rest, plan), None):
+        rest = jsonc.delete(rest, found[0])
     is_bare = rest != text and "".join(rest.split()) in ("{}", '{"version":1}')
     return "" if is_bare else rest
 
 
-def _toml_settings(plan: Plan) -> dict[str, Any]:
+def _toml_file(plan: Plan) -> str | Path:
+    """Empty for a host that has none."""
+    name = HOOKS[plan.target].toml_file
+    return _file(plan, name, posixpath.basename(name))
+
+
+def _toml_text(plan: Plan) -> str:
     file = _toml_file(plan)
+    return plan.read(file) if file else ""
+
+
+def _toml_settings(plan: Plan) -> dict[str, Any]:
     try:
-        return tomllib.loads(plan.read(file)) if file else {}
+        return tomllib.loads(_toml_text(plan))
     except tomllib.TOMLDecodeError as error:
-        raise MemfileError(f"{file} is not valid TOML: {error}.") from None
+        raise MemfileError(f"{_toml_file(plan)} is not valid TOML: {error}.") from None
 
 
 def _has_hooks_in_toml(plan: Plan) -> bool:
     """Codex also keeps its record of trusted hooks under `hooks`, as a table."""
     hooks = _toml_settings(plan).get("hooks")
-    return isinstance(hooks, dict) and any(isinstance(value, list) for value in hooks.values())
+    return isinstance(hooks, dict) and list in map(type, hooks.values())
 
 
 def _with_toml_hooks(text: str, plan: Plan) -> str:
@@ -196,7 +164,7 @@ def _with_toml_hooks(text: str, plan: Plan) -> str:
 
     file = str(_toml_file(plan))
     hooks = {event: [entry] for event, entry in _entries(plan).items()}
-    edited = marked.put(text, file, tomlkit.dumps({"hooks": hooks}))
+    edited = with_block(text, file, tomlkit.dumps({"hooks": hooks}))
     try:
         tomllib.loads(edited)
     except tomllib.TOMLDecodeError:
@@ -204,3 +172,66 @@ def _with_toml_hooks(text: str, plan: Plan) -> str:
             f"{file} lists its hooks inline; write them as [[hooks.EVENT]] tables first."
         ) from None
     return edited
+
+
+def _permit(plan: Plan, commands: tuple[str, ...]) -> None:
+    """Plan to let the agent run `commands` unasked, and none of the other `COMMANDS`."""
+    permissions = HOOKS[plan.target].permissions
+    if not permissions:
+        return
+    file = _file(plan, permissions.file, permissions.user_file)
+    before = dict(plan.changes)
+
+    def with_rules(text: str) -> str:
+        present = jsonc.list_at(text, permissions.address, str(file))
+        shell_tool = permissions.rule.partition("(")[0]
+        if permissions.only_extends and f'"{shell_tool}(' not in json.dumps(present):
+            return text
+        for command in COMMANDS:
+            rule = permissions.rule.format(command)
+            if command in commands and rule not in present:
+                text = jsonc.add_to_list(text, permissions.address, rule)
+            while command not in commands and rule in present:
+                text = jsonc.delete(text, (*permissions.address, present.index(rule)))
+                present.remove(rule)
+        return text
+
+    spelled = [f"memfile {command}" for command in commands]
+    if plan.for_user and permissions.user_policy:
+        policy = permissions.user_policy.format(json.dumps(spelled))
+        plan.set_block(file, policy if commands else "")
+    else:
+        plan.edit(file, with_rules)
+    if commands and plan.changes != before:
+        plan.notes.append(f"{file} lets the agent run these unasked: `{'`, `'.join(spelled)}`.")
+
+
+def raw_importers(project: Project, host: str, name: str, folder: str = "") -> list[str]:
+    """The files that surely import `name`, or are links to it, when `host` starts in `folder`."""
+    chain = chain_for(project, HOSTS[host], "" if project.is_outside(folder) else folder)
+    return list(dict.fromkeys(chain.loaders_of(name, only_sure=True)))
+
+
+def raw_imports(plan: Plan) -> Iterator[tuple[str, str]]:
+    """Each file that makes the host load a memory file as it is, with that memory file."""
+    for name in plan.project.loaded_files():
+        for file in raw_importers(plan.project, plan.target, name, posixpath.dirname(name)):
+            if file != name:
+                yield file, name
+
+
+def take_out_import(plan: Plan, file: str, name: str) -> None:
+    """Plan to remove the imports of `name` from `file`."""
+
+    def without_imports(text: str) -> str:
+        for found in reversed(imports.find(plan.project.tree, file, text)):
+            if found.name != name or not found.is_sure:
+                continue
+            if found.is_alone:
+                line_start = text.rfind("\n", 0, found.start) + 1
+                text = text[:line_start] + text[found.end :].partition("\n")[2]
+            else:  # in a sentence
+                text = f"{text[: found.start]}`memfile context`{text[found.end :]}"
+        return text
+
+    plan.edit(file, without_imports)

@@ -14,7 +14,7 @@ Address = Sequence[str | int]
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
-_FILLER = re.compile(r"[\s,:]*")
+_TRAILING_COMMA = r",(?=\s*+[\]}])"
 
 
 class _Member(NamedTuple):
@@ -26,7 +26,7 @@ class _Member(NamedTuple):
 
 def load(text: str, name: str) -> dict[str, Any]:
     """The object in `text`, which may be blank."""
-    plain = _blank(_without_comments(text), r",(?=\s*+[\]}])")
+    plain = _blank(_without_comments(text), _TRAILING_COMMA)
     try:
         content = json.loads(plain) if text.strip() else {}
     except json.JSONDecodeError as error:
@@ -39,16 +39,22 @@ def load(text: str, name: str) -> dict[str, Any]:
     return content
 
 
-def add_to_list(text: str, address: Sequence[str], value: Any) -> str:
+def list_at(text: str, address: tuple[str, str], name: str) -> list[Any]:
+    """The array under two keys; empty if one of them is missing."""
+    table = load(text, name).get(address[0], {})
+    if isinstance(table, dict) and isinstance(found := table.get(address[1], []), list):
+        return found
+    raise MemfileError(f"In {name}, `{'.'.join(address)}` must be a list.")
+
+
+def add_to_list(text: str, address: tuple[str, str], value: Any) -> str:
     """`text` with one more item in the array at `address`, which is made if it is missing."""
-    container = load(text, "")
-    for depth, key in enumerate(address):
-        if key not in container:
-            missing: Any = [value]
-            for inner_key in reversed(address[depth + 1 :]):
-                missing = {inner_key: missing}
-            return append(text, address[:depth], missing, key)
-        container = container[key]
+    outer, inner = address
+    content = load(text, "")
+    if outer not in content:
+        return append(text, (), {inner: [value]}, outer)
+    if inner not in content[outer]:
+        return append(text, (outer,), [value], inner)
     return append(text, address, value)
 
 
@@ -57,36 +63,29 @@ def append(text: str, address: Address, value: Any, key: str | None = None) -> s
     plain = _without_comments(text)
     opening, members, closing = _container(plain, address)
     first_indent = re.search(r'\n([ \t]+)"', plain)
-    unit = first_indent[1] if first_indent else "  "
-    is_in_one_line_file = bool(address) and not first_indent
-    is_one_line = "\n" not in text[opening:closing] and (bool(members) or is_in_one_line_file)
-    item = json.dumps(value, indent=None if is_one_line else unit)
-    if key:
-        item = f"{json.dumps(key)}: {item}"
-
+    label = f"{json.dumps(key)}: " if key else ""
     at = len(text[:closing].rstrip())  # past any comment on the last member
-    outer = _indent_at(text, opening)
-    if not is_one_line:
+    is_in_one_line_file = address and not first_indent
+    if "\n" not in text[opening:closing] and (members or is_in_one_line_file):
+        item = label + json.dumps(value)
+        if members:
+            item = f" {item}"
+    else:
+        unit = first_indent[1] if first_indent else "  "
+        outer = _indent_at(text, opening)
         inner = outer + unit
         if members and "\n" in text[opening : members[-1].start]:
             inner = _indent_at(text, members[-1].start)
-        item = f"\n{item}".replace("\n", f"\n{inner}")
-    elif members:
-        item = f" {item}"
+        item = f"\n{label}{json.dumps(value, indent=unit)}".replace("\n", f"\n{inner}")
+        if not members and "\n" not in text[at:closing]:
+            item += f"\n{outer}"
 
     if not members:
-        ending = "" if is_one_line or "\n" in text[at:closing] else f"\n{outer}"
-        return text[:at] + item + ending + text[at:]
+        return text[:at] + item + text[at:]
     last = members[-1].end
     if "," in plain[last:closing]:
         return f"{text[:at]}{item},{text[at:]}"
     return f"{text[:last]},{text[last:at]}{item}{text[at:]}"
-
-
-def replace(text: str, address: Address, value: str) -> str:
-    _, members, _ = _container(_without_comments(text), address[:-1])
-    member = _pick(members, address[-1])
-    return text[: member.value] + json.dumps(value) + text[member.end :]
 
 
 def delete(text: str, address: Address) -> str:
@@ -125,7 +124,7 @@ def _blank(text: str, pattern: str) -> str:
 def _container(plain: str, address: Address) -> tuple[int, list[_Member], int]:
     """The offset of the opening bracket at `address`, the members, and the closing one."""
     opening = plain.index("{")
-    plain = _blank(plain, r",(?=\s*+[\]}])")
+    plain = _blank(plain, _TRAILING_COMMA)
     for step in address:
         opening = _pick(_members(plain, opening)[0], step).value
     return opening, *_members(plain, opening)
@@ -144,8 +143,9 @@ def _members(plain: str, opening: int) -> tuple[list[_Member], int]:
 
 
 def _skip(plain: str, at: int) -> int:
-    filler = _FILLER.match(plain, at)
-    return filler.end() if filler else at
+    while plain[at].isspace() or plain[at] in ",:":
+        at += 1
+    return at
 
 
 def _pick(members: list[_Member], key: str | int) -> _Member:

@@ -1,48 +1,28 @@
-"""The changes that an install makes, as data."""
+"""The changes that an install will make, and editing the user's files without disturbing them."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from memfile.errors import MemfileError
-from memfile.project import Project
+from memfile.git.repo import Repo
+from memfile.project import Project, globs
 from memfile.system import disk
 
+_MARK = r"(?m)^(?:#|<!--) memfile: (begin|end)\b.*\n"
 
-class Write(NamedTuple):
-    """A file's content before and after; None is no file."""
 
-    path: Path
+class Change(NamedTuple):
+    """`old` and `new` are a file's content or a setting's value; None where there is none."""
+
+    action: str  # create, update, delete, move, set or unset
     old: bytes | None
     new: bytes | None
-    executable: bool = False
-
-
-class Rename(NamedTuple):
-    path: Path
-    to: Path
-
-
-class Config(NamedTuple):
-    """A value in this clone's git config, before and after; empty is not set."""
-
-    key: str
-    old: str
-    new: str
-
-
-Change = Write | Rename | Config
-
-_DONE = {
-    "create": "Created",
-    "update": "Updated",
-    "delete": "Deleted",
-    "move": "Moved",
-    "set": "Set",
-    "unset": "Unset",
-}
+    apply: Callable[[], object]
 
 
 class Plan:
@@ -53,8 +33,15 @@ class Plan:
         self.target = target
         self.source = source
         self.for_user = for_user  # whether it goes into the user's settings, not the project's
-        self.changes: list[Change] = []
+        self.changes: dict[str, Change] = {}  # by the file or setting that each is to
         self.notes: list[str] = []  # what is left for a person to do or to know
+
+    def require_repo(self) -> Repo:
+        return self.project.require_repo(f"`install {self.target}`")
+
+    def apply(self) -> None:
+        for change in self.changes.values():
+            change.apply()
 
     def path(self, file: str | Path) -> Path:
         """Where a file is. One that is given by its name must lie inside the project."""
@@ -63,106 +50,120 @@ class Plan:
         path = self.project.root / file
         if path.exists() and not path.is_file():
             raise MemfileError(f"{self.name(path)} is not a file.")
-        if blocked := next((parent for parent in path.parents if parent.is_file()), None):
-            raise MemfileError(f"{self.name(blocked)} is a file, where a folder is needed.")
+        for parent in filter(Path.is_file, path.parents):
+            raise MemfileError(f"{self.name(parent)} is a file, where a folder is needed.")
         return path
 
     def name(self, path: Path) -> str:
-        root = self.project.root
-        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+        return path.as_posix().removeprefix(f"{self.project.root.as_posix()}/")
 
     def read(self, file: str | Path) -> str:
         """A file's text with LF line ends; empty if there is no file."""
         path = self.path(file)
         return disk.decode(disk.read_bytes(path) or b"", self.name(path))[0].replace("\r\n", "\n")
 
-    def _write_to(self, path: Path) -> Write | None:
-        writes = (change for change in self.changes if isinstance(change, Write))
-        return next((write for write in writes if write.path == path), None)
-
-    def edit(
-        self, file: str | Path, change: Callable[[str], str], executable: bool = False
-    ) -> None:
+    def edit(self, file: str | Path, change: Callable[[str], str]) -> None:
         """Plan to pass a file's text through `change`, where empty text stands for no file.
 
         `change` sees whole lines that end in LF. The file keeps its encoding, its line ends and
         its lack of a last one.
         """
         path = self.path(file)
-        earlier = self._write_to(path)
-        old = earlier.new if earlier else disk.read_bytes(path)
-        text, encoding = disk.decode(old or b"", self.name(path))
-        is_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
-        newline = "\r\n" if is_crlf else "\n"
+        old = planned = disk.read_bytes(path)
+        if earlier := self.changes.get(self.name(path)):  # the two make one change
+            planned = earlier.new
+        text, encoding = disk.decode(planned or b"", self.name(path))
+        newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
         padding = "\n" if text and not text.endswith("\n") else ""
         before = text.replace(newline, "\n") + padding
         after = change(before)
         if after != before:
             disk.refuse_link_stub(path, old)
-            new = encoding.encode(after.removesuffix(padding).replace("\n", newline))
-            keeps_file = after or path.is_symlink()
-            if earlier:  # the two make one change
-                self.changes.remove(earlier)
-                old = earlier.old
-            self.changes.append(Write(path, old, new if keeps_file else None, executable))
+            new = after.removesuffix(padding).replace("\n", newline)
+            self.write(path, old, encoding.encode(new) if after else b"")
+
+    def set_block(self, file: str | Path, body: str) -> None:
+        """Plan to make `body` the file's block, or with an empty one to take the block out."""
+        if body:
+            self.edit(file, lambda text: with_block(text, str(file), body))
+        else:
+            self.edit(file, lambda text: without_block(text, str(file)))
+
+    def write(self, path: Path, old: bytes | None, new: bytes | None, mode: int = 0) -> None:
+        """Plan to replace a file. With nothing to hold, it is deleted, unless it is a link."""
+        action = "create" if old is None else "update"
+        if not (new or path.is_symlink()):
+            action, new = "delete", None
+        apply = partial(self._write, path, old, new, mode)
+        self.changes[self.name(path)] = Change(action, old, new, apply)
+
+    def move(self, path: Path, to: Path) -> None:
+        subject = f"{self.name(path)} to {self.name(to)}"
+        self.changes[subject] = Change("move", None, None, partial(self._move, path, to))
 
     def configure(self, key: str, value: str) -> None:
-        old = self.project.require_repo(f"`install {self.target}`").config(key, "--local")
+        """Plan to set a value in this clone's git config, or with an empty one to unset it."""
+        repo = self.require_repo()
+        old = repo.config(key, "--local")
+        action, *words = ("set", key, value) if value else ("unset", "--unset-all", key)
         if old != value:
-            self.changes.append(Config(key, old, value))
+            apply = partial(repo.run, "config", "--local", *words)
+            change = Change(action, os.fsencode(old), os.fsencode(value), apply)
+            self.changes[f"git config {key}"] = change
 
-    def describe(self, change: Change) -> tuple[str, str]:
-        """A change as a verb and its object."""
-        match change:
-            case Config(key, _, new):
-                return "set" if new else "unset", f"git config {key}"
-            case Rename(path, to):
-                return "move", f"{self.name(path)} to {self.name(to)}"
-            case Write(path, old, new):
-                if old is None:
-                    return "create", self.name(path)
-                return "delete" if new is None else "update", self.name(path)
+    def _write(self, path: Path, old: bytes | None, new: bytes | None, mode: int) -> None:
+        if not disk.swap(path, old, new, mode):
+            raise MemfileError(f"{self.name(path)} changed meanwhile; try again.")
+        self._remove_if_empty(path.parent)
 
-    def summary(self, dry_run: bool = False) -> list[str]:
-        """One line for each change."""
-        return [
-            f"Would {verb} {subject}" if dry_run else f"{_DONE[verb]} {subject}"
-            for verb, subject in map(self.describe, self.changes)
-        ]
+    def _move(self, path: Path, to: Path) -> None:
+        to.parent.mkdir(exist_ok=True)
+        if path.is_symlink() and not path.readlink().is_absolute() and path.parent != to.parent:
+            to.symlink_to(os.path.relpath(path.parent / path.readlink(), to.parent))
+            path.unlink()
+        else:
+            path.rename(to)
+        self._remove_if_empty(path.parent)
 
-    def apply(self) -> None:
-        for change in self.changes:
-            match change:
-                case Config(key, _, new):
-                    setting = (key, new) if new else ("--unset-all", key)
-                    self.project.require_repo("`install`").run("config", "--local", *setting)
-                case Rename(path, to):
-                    _move(path, to)
-                    self._prune(path.parent)
-                case Write():
-                    self._write(change)
-
-    def _write(self, change: Write) -> None:
-        if not disk.swap(change.path, change.old, change.new):
-            raise MemfileError(f"{self.name(change.path)} changed meanwhile; try again.")
-        if change.new is None:
-            self._prune(change.path.parent)
-        elif change.executable and change.old is None:
-            mode = change.path.stat().st_mode
-            change.path.chmod(mode | (mode & 0o444) >> 2)
-
-    def _prune(self, folder: Path) -> None:
-        """Remove the folders that were left empty."""
+    def _remove_if_empty(self, folder: Path) -> None:
         with suppress(OSError):
             while self.project.root in folder.parents and folder.parent.name != ".git":
                 folder.rmdir()
                 folder = folder.parent
 
 
-def _move(path: Path, to: Path) -> None:
-    to.parent.mkdir(exist_ok=True)
-    if path.is_symlink() and not path.readlink().is_absolute() and path.parent != to.parent:
-        to.symlink_to(os.path.relpath(path.parent / path.readlink(), to.parent))
-        path.unlink()
-    else:
-        path.rename(to)
+def anchored(glob: str) -> str:
+    """A glob from the root, as files in the style of .gitignore spell it."""
+    glob = globs.cleaned(glob)
+    return glob if glob.startswith("**/") else f"/{glob}"
+
+
+def has_block(text: str) -> bool:
+    """Whether the text has a block: memfile's lines, between two comments, in a user's file."""
+    return bool(re.search(_MARK, text))
+
+
+def with_block(
+    text: str, name: str, body: str, comment: str = "# {}", at: int | None = None
+) -> str:
+    """`text` with `body` as its block: where the block is now, or else `at` that offset or last."""
+    block = f"{comment.format('memfile: begin')}\n{body}{comment.format('memfile: end')}\n"
+    if has_block(text):
+        return block.join(_around_block(text, name))
+    before = text[:at]
+    return (before and f"{before}\n") + block + text[len(before) :]
+
+
+def without_block(text: str, name: str) -> str:
+    """`text` as it was before `with_block`."""
+    if not has_block(text):
+        return text
+    before, after = _around_block(text, name)
+    return re.sub(r"\n\n\Z", "\n", before) + after
+
+
+def _around_block(text: str, name: str) -> list[str]:
+    pieces = re.split(_MARK, text)
+    if pieces[1::2] != ["begin", "end"]:
+        raise MemfileError(f"{name} needs one `memfile: begin` line and then one `memfile: end`.")
+    return pieces[::4]

@@ -6,6 +6,7 @@ The YAML parser only says where things are. The text is spliced, so comments and
 import json
 import re
 import textwrap
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -30,10 +31,10 @@ _LOCAL_HOOK = {
 
 
 def install(plan: Plan) -> None:
-    plan.project.require_repo("`install pre-commit`")
+    plan.require_repo()
     if is_installed(plan) and not plan.source:
         return
-    origin = source.parse(plan.source) if plan.source else source.of_this_copy()
+    origin = source.of(plan.source)
     entry: dict[str, Any] = {"repo": "local", "hooks": [_LOCAL_HOOK]}
     if origin:
         entry = {"repo": origin.url, "rev": origin.revision or "HEAD", "hooks": [{"id": HOOK_ID}]}
@@ -54,7 +55,7 @@ def remove(plan: Plan) -> None:
 
 
 def is_installed(plan: Plan) -> bool:
-    return any(HOOK_ID in _hook_ids(entry) for entry in _repos(plan.read(CONFIG)))
+    return _our_entry(plan.read(CONFIG)) is not None
 
 
 def _repos(text: str) -> list[Any]:
@@ -64,37 +65,46 @@ def _repos(text: str) -> list[Any]:
         mark = getattr(error, "problem_mark", None)
         place = f" on line {mark.line + 1}" if mark else ""
         raise MemfileError(f"{CONFIG} is not valid YAML{place}.") from None
-    repos = (config.get("repos") or []) if isinstance(config, dict) else None
-    if not isinstance(repos, list):
-        raise MemfileError(f"{CONFIG} has no `repos` list.")
-    return repos
+    if isinstance(config, dict) and isinstance(repos := config.get("repos") or [], list):
+        return repos
+    raise MemfileError(f"{CONFIG} has no `repos` list.")
 
 
-def _hook_ids(entry: Any) -> list[Any]:
-    hooks = entry.get("hooks") if isinstance(entry, dict) else None
-    if not isinstance(hooks, list):
-        return []
-    return [hook.get("id") for hook in hooks if isinstance(hook, dict)]
+def _our_entry(text: str) -> int | None:
+    """The place in `repos` of the entry that has memfile's hook."""
+    for index, entry in enumerate(_repos(text)):
+        match entry:
+            case {"hooks": list(hooks)}:
+                if any(isinstance(hook, dict) and hook.get("id") == HOOK_ID for hook in hooks):
+                    return index
+    return None
 
 
 def _locate(text: str) -> tuple[Any, Any]:
     """The nodes of the `repos` key and of its value."""
-    root = yaml.compose(text, yaml.SafeLoader)
-    pairs = root.value if isinstance(root, yaml.MappingNode) else []
-    return next(((key, value) for key, value in pairs if key.value == "repos"), (None, None))
+    return _member(yaml.compose(text, yaml.SafeLoader), "repos")
+
+
+def _member(node: Any, name: str) -> tuple[Any, Any]:
+    if isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            if key.value == name:
+                return key, value
+    return None, None
 
 
 def _repin(text: str, entry: dict[str, Any]) -> str | None:
     """`text` with a new revision, if it has memfile's hook from the same repository."""
-    for index, old in enumerate(_repos(text)):
-        if HOOK_ID in _hook_ids(old) and old.get("repo") == entry["repo"]:
-            if old.get("rev") == entry["rev"]:
-                return text
-            for key, value in _locate(text)[1].value[index].value:
-                if key.value == "rev":
-                    revision = yaml.safe_dump(entry["rev"]).partition("\n")[0]
-                    return text[: value.start_mark.index] + revision + text[value.end_mark.index :]
-    return None
+    index = _our_entry(text)
+    if index is None or _repos(text)[index].get("repo") != entry["repo"]:
+        return None
+    node = _member(_locate(text)[1].value[index], "rev")[1]
+    if not node:
+        return None
+    if node.value == entry["rev"]:
+        return text
+    revision = yaml.safe_dump(entry["rev"]).partition("\n")[0]
+    return text[: node.start_mark.index] + revision + text[node.end_mark.index :]
 
 
 def _add(text: str, entry: dict[str, Any]) -> str:
@@ -102,25 +112,22 @@ def _add(text: str, entry: dict[str, Any]) -> str:
     if not _locate(text)[0]:
         text += _EMPTY
     key, repos = _locate(text)
-    is_list = isinstance(repos, yaml.SequenceNode)
-    if is_list and repos.flow_style:
+    if getattr(repos, "flow_style", False):
         at = text.index("[", repos.start_mark.index) + 1
         addition = json.dumps(entry) + (", " if repos.value else "")
     else:
         at = text.index("\n", key.end_mark.index) + 1
-        dash = re.compile(r"(?m)^ *(?=-\s)").search(text, at) if is_list else None
-        addition = textwrap.indent(
-            yaml.safe_dump([entry], sort_keys=False), dash[0] if dash else "  "
-        )
+        indent = repos.start_mark.column if isinstance(repos, yaml.SequenceNode) else 2
+        addition = textwrap.indent(yaml.safe_dump([entry], sort_keys=False), " " * indent)
     return _checked(text[:at] + addition + text[at:], expected)
 
 
 def _drop(text: str) -> str:
     entries = _repos(text)
-    index = next((i for i, entry in enumerate(entries) if HOOK_ID in _hook_ids(entry)), None)
+    index = _our_entry(text)
     if index is None:
         return text
-    if len(_hook_ids(entries.pop(index))) > 1:
+    if len(entries.pop(index)["hooks"]) > 1:
         raise MemfileError(f"{HOOK_ID} shares its entry in {CONFIG} with others; edit it by hand.")
     repos = _locate(text)[1]
     node = repos.value[index]
@@ -141,9 +148,7 @@ def _end_of(node: Any) -> int:
 
 
 def _checked(text: str, expected: list[Any]) -> str:
-    try:
+    with suppress(MemfileError):
         if _repos(text) == expected:
             return text
-    except MemfileError:
-        pass
     raise MemfileError(f"The `repos` list in {CONFIG} is laid out in a way memfile cannot edit.")

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from memfile.errors import MemfileError
+from memfile.git import log
 from memfile.git.repo import Repo
 
 EXAMPLE = "https://example.com/memfile.git@v1"
@@ -33,6 +34,11 @@ class Source(NamedTuple):
         host = urlsplit(self.url).hostname or ""
         is_loopback = host.startswith("127.") or host.endswith((".localhost", ".local"))
         return "." in host and not is_loopback and not self.url.startswith("file:")
+
+
+def of(given: str | None) -> Source | None:
+    """The source that was given, or else this copy's."""
+    return parse(given) if given else of_this_copy()
 
 
 def parse(given: str) -> Source:
@@ -73,10 +79,10 @@ def of_this_copy() -> Source | None:
 def _remote_of(checkout: Path) -> tuple[str, str]:
     """A checkout's remote, and the newest of its commits that the remote is known to have."""
     repo = Repo.discover(checkout) if checkout.is_dir() else None
-    remotes = os.fsdecode(repo.run("remote")).split() if repo else []
-    if not repo or not remotes or repo.root != checkout.resolve():
+    if not repo or repo.root != checkout.resolve():
         return "", ""
+    remotes = repo.text("remote").split("\n")
     remote = "origin" if "origin" in remotes else remotes[0]
-    tips = repo.run("rev-parse", f"--remotes={remote}").decode().split()
-    shared = repo.run("merge-base", "HEAD", *tips, ok=(0, 1)) if tips and repo.head else b""
-    return repo.config(f"remote.{remote}.url"), shared.decode().strip()
+    tips = repo.text("rev-parse", f"--remotes={remote}").split()
+    shared = tips and repo.head and log.fork_point(repo, "HEAD", tips)
+    return repo.config(f"remote.{remote}.url"), shared or ""

@@ -1,6 +1,5 @@
 import os
 import re
-import subprocess
 from datetime import date, timedelta
 
 import pytest
@@ -8,7 +7,7 @@ import yaml
 
 from memfile.install import source
 from memfile.project import Project
-from support import CLAUDE, ROOT, RULE, TODAY, TOOLS, Repo, fact, memory, needs
+from support import CLAUDE, RULE, TODAY, TOOLS, Repo, fact, memory, needs
 
 URL = "https://example.com/memfile.git"
 ACTIONLINT = TOOLS / "actionlint" / "bin" / "actionlint"
@@ -123,28 +122,26 @@ def test_the_review_step_works_in_a_merge_queue(wired):
     assert wired.process("bash", "-ec", script, **env).code == 1
 
 
-@pytest.fixture
-def released(shop):
-    """A repository with the workflows that 0.1.0 wrote."""
-    for file in (CHECK, EXPIRE):
-        name = f"05151ec:templates/install/{os.path.basename(file)}"  # noqa: PTH119
-        shown = subprocess.run(["git", "show", name], cwd=ROOT, capture_output=True, text=True)
-        if shown.returncode:
-            pytest.skip("the release is not in this clone's history")
-        shop.write(file, shown.stdout.replace("%{source}", f"git+{URL}@v0"))
-    return shop
+def test_a_workflow_that_is_not_this_releases_is_named_with_the_way_to_get_that(wired):
+    current = wired.read(CHECK)
+    wired.edit("  merge_group:\n", "", CHECK)
+    assert f"{CHECK} differs" in wired.run("install", "github").err
+    (wired.path / CHECK).unlink()
+    assert "differs" not in wired.run("install", "github", "--from", f"{URL}@v1").err
+    assert wired.read(CHECK) == current
 
 
-def test_released_workflows_are_updated_only_with_a_new_source(released):
-    assert "earlier release" in released.run("install", "github").err
-    assert "merge_group" not in released.read(CHECK)
-    released.run("install", "github", "--from", f"{URL}@v1")
-    assert "merge_group" in released.read(CHECK) and "@v1" in released.read(EXPIRE)
-
-
-def test_released_workflows_can_be_removed(released):
-    released.run("install", "github", "--remove")
-    assert not (released.path / ".github").exists()
+def test_the_weekly_pull_request_cannot_act_on_the_forge(wired):
+    texts = ["Fixes #12 for @dana", "Closes `#13` for `@lee`", "Resolves GH-14 and `GH-15`"]
+    texts += ["Run `[skip ci]` at https://example.com/issues/16", "Fixes `o/r#17`"]
+    wired.commit({"MEMORY.md": memory(*(fact(text, "`@kim` in #18") for text in texts))})
+    script = steps(wired, EXPIRE)["Keep one pull request up to date"]["run"]
+    command = re.search(r"^ *memfile (expire [\w -]+)", script, re.MULTILINE)[1].split()
+    body = wired.run(*command, MEMFILE_TODAY="2027-03-01").out
+    assert "Fixes" in body and "Resolves" in body
+    # A squash merge can make the body a commit message, where a code span is no protection.
+    for text in (body, wired.git("log", "-1", "--format=%B")):
+        assert not re.search(r"(?i)#\d|GH-\d|(?<!\w)@\w|://|\[skip ci\]", text), text
 
 
 def test_the_weekly_step_keeps_one_pull_request(wired, folder, tmp_path_factory):

@@ -87,40 +87,18 @@ def test_no_install_switches_off_existing_instructions(shop):
     assert shop.run("lint", "--strict", "AGENTS.md").code == 0
 
 
-RELEASED = {
-    "cursor": (
-        ".cursor/hooks.json",
-        {"preToolUse": [{"matcher": "Write|Delete", "command": "memfile hook cursor; exit 0"}]},
-    ),
-    "gemini": (
-        ".gemini/settings.json",
-        {
-            "BeforeTool": [
-                {
-                    "matcher": "write_file|replace",
-                    "hooks": [{"command": "uv run memfile hook gemini; exit 0", "timeout": 5}],
-                }
-            ]
-        },
-    ),
-}
-
-
-def upgraded_hooks(shop, host):
-    file, hooks = RELEASED[host]
-    shop.write(file, json.dumps({"version": 1, "hooks": hooks}, indent=2))
-    assert "Updated" in shop.run("install", host).out
-    assert "already installed" in shop.run("install", host).out
-    return json.loads(shop.read(file))["hooks"]
-
-
-def test_hooks_of_an_earlier_version_are_upgraded_and_keep_what_a_team_adapted(shop):
-    cursor = upgraded_hooks(shop, "cursor")
-    assert cursor["preToolUse"] == [{"matcher": "Write|Delete", "command": "memfile hook cursor"}]
-    assert "postToolUse" in cursor
-    (entry,) = upgraded_hooks(shop, "gemini")["BeforeTool"]
-    assert entry["matcher"] == "write_file|replace|invoke_agent"
-    assert entry["hooks"] == RELEASED["gemini"][1]["BeforeTool"][0]["hooks"]
+def test_memfiles_own_entry_is_replaced_and_a_wrapped_one_is_the_teams(shop):
+    own = {"matcher": "Write", "command": "memfile hook cursor; exit 0"}
+    wrapped, other = {"command": "uv run memfile hook cursor", "timeout": 5}, {"command": "make"}
+    longer = {"command": "memfile hook cursor && make"}
+    hooks = {"preToolUse": [own, other], "stop": [wrapped, longer]}
+    shop.write(".cursor/hooks.json", json.dumps({"version": 1, "hooks": hooks}, indent=2))
+    assert "Updated" in shop.run("install", "cursor").out
+    assert "already installed" in shop.run("install", "cursor").out
+    hooks = json.loads(shop.read(".cursor/hooks.json"))["hooks"]
+    new = {"matcher": "Write|Delete", "command": "memfile hook cursor", "timeout": 30}
+    assert (hooks["preToolUse"], hooks["stop"]) == ([other, new], [wrapped, longer])
+    assert "postToolUse" in hooks
 
 
 def test_the_safe_commands_join_the_permission_list_and_leave_it_again(shop):

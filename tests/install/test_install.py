@@ -69,7 +69,12 @@ def test_dry_run_install_repeat_and_remove(shop, state, target, save):
     [
         ("claude", ".claude/settings.json", '{\n"a": }', "not valid JSON on line 2"),
         ("claude", ".claude/settings.json", "[]", "JSON object"),
-        ("claude", ".claude/settings.json", '{"hooks": {"Stop": {}}}', "a list for each event"),
+        (
+            "claude",
+            ".claude/settings.json",
+            '{"hooks": {"Stop": {}}}',
+            "hooks.Stop` must be",
+        ),
         ("claude", ".claude", "a file", "where a folder is needed"),
         ("gemini", ".gemini/settings.json", b'{"a": "\xe9"}', "not valid UTF-8"),
         ("codex", ".codex/config.toml", "a = ", "not valid TOML"),
@@ -134,3 +139,23 @@ def test_loaders_that_install_wrote(shop):
         shop.run("install", target)
     found = install.loaders(project(shop), "MEMORY.md")
     assert found == ["the gemini hook", "the memfile block in AGENTS.md"]
+
+
+@pytest.mark.parametrize(
+    ("files", "target", "expected"),
+    [
+        ({}, None, True),
+        ({"CLAUDE.md": "@MEMORY.md\n"}, None, True),
+        ({"CLAUDE.md": "Read MEMORY.md first.\n"}, None, True),
+        ({"AGENTS.md": "@docs/a.md\n", "docs/a.md": "@../MEMORY.md\n"}, "agents-md", True),
+        ({"GEMINI.md": "Run the tests.\n"}, "agents-md", True),
+        ({"CLAUDE.md": "Run the tests.\n"}, "claude", False),
+        ({".aider.conf.yml": "read: MEMORY.md\n"}, None, False),
+        ({}, "agents-md", False),
+    ],
+)
+def test_only_the_hook_finishes_the_set_up_of_a_host_that_has_hooks(shop, files, target, expected):
+    shop.commit(files)
+    if target:
+        shop.run("install", target)
+    assert install.needs_hook(project(shop), "MEMORY.md") == expected
