@@ -113,6 +113,17 @@ def test_a_moved_rule_conflicts_with_its_deletion_or_rewording(other):
     assert both_ways(base, moved, grouped([RULE], other)) is None
 
 
+def test_a_nested_rule_keeps_the_rule_that_it_stands_under():
+    base, nested = memory(rules=[RULE, RESTART]), memory(rules=[RULE, RESTART, f"  {DROP}"])
+    assert both_ways(base, nested, memory(rules=[RULE])) is None
+    assert both_ways(base, nested, memory(QUEUE, rules=[RULE, RESTART])) == memory(
+        QUEUE, rules=[RULE, RESTART, f"  {DROP}"]
+    )
+    indented = [RULE, f"  {RESTART}"]
+    result = both_ways(base, memory(rules=indented), memory(QUEUE, rules=[RULE, RESTART]))
+    assert result == memory(QUEUE, rules=indented)
+
+
 def test_a_moved_fact_takes_its_confirmation_along():
     moved = memory(QUEUE, "### Money", REFUNDS)
     assert both_ways(BASE, moved, memory(refunds(), QUEUE)) == memory(QUEUE, "### Money", refunds())

@@ -8,17 +8,18 @@ from itertools import combinations
 from typing import TypeVar
 
 from memfile.detect.words import terms
-from memfile.document import Entry, Section
+from memfile.document import Document, Entry, Section
 from memfile.document.meaning import meaning, plain
 from memfile.document.pairing import pair_up
-from memfile.integrations.merge_driver.split_version import SECTIONS
+
+SECTIONS = (Section.RULES, Section.FACTS, Section.PROPOSED)
 
 T = TypeVar("T")
 Successors = dict[Entry, Entry | None]
 
 
 @dataclass(eq=False)
-class Fate:
+class MergedEntry:
     """One entry in each version that has it. With no conflict and nothing kept, it is deleted."""
 
     base: Entry | None
@@ -28,15 +29,24 @@ class Fate:
     is_conflict: bool = False
 
     @property
-    def entries(self) -> list[Entry]:
-        return [entry for entry in (self.base, self.ours, self.theirs) if entry]
+    def stays(self) -> bool:
+        return self.kept is not None or self.is_conflict
 
     @property
-    def heading(self) -> tuple[str, ...]:
-        """The heading path that it belongs under."""
+    def place(self) -> tuple[object, ...]:
+        """The headings and the lines that it belongs under."""
         if self.base and self.ours and self.theirs:
-            return changed(self.base.heading, self.ours.heading, self.theirs.heading)
-        return (self.ours or self.entries[-1]).heading
+            return changed(self.base.place, self.ours.place, self.theirs.place)
+        return self.position().place
+
+    def position(self, theirs_first: bool = False) -> Entry:
+        """The side's entry whose place in its list this one takes."""
+        sides = list(filter(None, [self.ours, self.theirs]))
+        if theirs_first:
+            sides.reverse()
+        if self.base and len(sides) == 2:
+            return max(sides, key=lambda entry: entry.place == self.place)
+        return sides[0]
 
     def each(self, aspect: Callable[[Entry], Hashable]) -> list[Hashable]:
         """An aspect of it in the base, ours and theirs; None where it is absent."""
@@ -48,42 +58,39 @@ def changed(base: T, ours: T, theirs: T) -> T:
     return theirs if ours == base else ours
 
 
-def settle_all(base: list[Entry], ours: list[Entry], theirs: list[Entry]) -> list[Fate]:
-    fates = []
+def merge_entries(base: Document, ours: Document, theirs: Document) -> list[MergedEntry]:
+    merged = []
     for section in SECTIONS:
-        versions = (
-            [e for e in entries if e.section is section] for entries in (base, ours, theirs)
-        )
-        in_section = _follow(*versions)
-        for fate in in_section:
-            _settle(fate)
-        _unite_twins(in_section)
-        fates += in_section
-    return fates
+        in_section = _follow(*(version.entries_in(section) for version in (base, ours, theirs)))
+        for each in in_section:
+            _settle(each, section)
+        _unite_twins(in_section, section)
+        merged += in_section
+    return merged
 
 
-def _follow(base: list[Entry], ours: list[Entry], theirs: list[Entry]) -> list[Fate]:
+def _follow(base: list[Entry], ours: list[Entry], theirs: list[Entry]) -> list[MergedEntry]:
     our_successors, their_successors = _successors(base, ours), _successors(base, theirs)
-    our_stand_ins = _stand_ins(base, ours, our_successors, theirs)
-    their_stand_ins = _stand_ins(base, theirs, their_successors, ours)
-    fates = []
+    our_replacements = _replacements(base, ours, our_successors, theirs)
+    their_replacements = _replacements(base, theirs, their_successors, ours)
+    entries = []
     for old in base:
         mine, yours = our_successors[old], their_successors[old]
         if not any(successor and successor.id == old.id for successor in (mine, yours)):
             # A replacement need not resemble what it replaces, but it stands in its place.
-            my_rivals = [mine] if mine else our_stand_ins[old]
-            your_rivals = [yours] if yours else their_stand_ins[old]
+            my_rivals = [mine] if mine else our_replacements[old]
+            your_rivals = [yours] if yours else their_replacements[old]
             if my_rivals and your_rivals:
                 # After the last entry is also where a person adds one, so it proves nothing.
                 is_last = old is base[-1]
                 if not is_last or _share_a_term(old, my_rivals[0], your_rivals[0]):
                     mine, yours = my_rivals.pop(0), your_rivals.pop(0)
-        fates.append(Fate(old, mine, yours))
+        entries.append(MergedEntry(old, mine, yours))
 
-    followed = {entry for fate in fates for entry in fate.entries}
-    fates += [Fate(None, entry, None) for entry in ours if entry not in followed]
-    fates += [Fate(None, None, entry) for entry in theirs if entry not in followed]
-    return fates
+    followed = {merged.ours for merged in entries} | {merged.theirs for merged in entries}
+    entries += [MergedEntry(None, entry, None) for entry in ours if entry not in followed]
+    entries += [MergedEntry(None, None, entry) for entry in theirs if entry not in followed]
+    return entries
 
 
 def _successors(base: list[Entry], side: list[Entry]) -> Successors:
@@ -94,7 +101,7 @@ def _share_a_term(*entries: Entry) -> bool:
     return any(set(terms(a.text)) & set(terms(b.text)) for a, b in combinations(entries, 2))
 
 
-def _stand_ins(
+def _replacements(
     base: list[Entry], side: list[Entry], successors: Successors, other_side: list[Entry]
 ) -> dict[Entry, list[Entry]]:
     """For each entry of the base, the new entries that only this side has in its place."""
@@ -107,52 +114,52 @@ def _stand_ins(
             above = entry
         elif entry.id not in on_both_sides:
             following[above, entry.heading].append(entry)
-    stand_ins, above = {}, None
+    replacements, above = {}, None
     for old in base:
         above = successors[old] or above
-        stand_ins[old] = following[above, old.heading]
-    return stand_ins
+        replacements[old] = following[above, old.heading]
+    return replacements
 
 
-def _settle(fate: Fate) -> None:
-    ours, theirs = fate.ours, fate.theirs
+def _settle(merged: MergedEntry, section: Section) -> None:
+    ours, theirs = merged.ours, merged.theirs
     for aspect in (_as_written, _as_meant):
-        old, mine, yours = fate.each(aspect)
+        old, mine, yours = merged.each(aspect)
         if mine == yours or yours == old:
-            fate.kept = ours
+            merged.kept = ours
             return
         if mine == old:
-            fate.kept = theirs
+            merged.kept = theirs
             return
-    if fate.entries[0].section is Section.RULES:  # only people write these, and every word counts
-        fate.is_conflict = True
+    if section is Section.RULES:  # only people write these, and every word counts
+        merged.is_conflict = True
         return
 
     # Both sides changed it. New dates do not save a claim that was deleted, replaced or moved.
-    old, mine, yours = fate.each(_claim)
-    if ours and theirs and _both_changed(fate):
-        fate.is_conflict = True
+    old, mine, yours = merged.each(_claim)
+    if ours and theirs and _both_changed(merged):
+        merged.is_conflict = True
     elif ours and theirs and mine == yours:
-        fate.kept = max(ours, theirs, key=_recency)
+        merged.kept = max(ours, theirs, key=_recency)
     elif mine == old:
-        fate.kept = theirs
+        merged.kept = theirs
     elif yours == old:
-        fate.kept = ours
+        merged.kept = ours
     else:
-        fate.is_conflict = True
+        merged.is_conflict = True
 
 
-def _both_changed(fate: Fate) -> bool:
-    """Whether the sides differ from the base, and from each other, in claim or heading."""
-    return len(set(fate.each(lambda entry: (entry.heading, _claim(entry))))) == 3
+def _both_changed(merged: MergedEntry) -> bool:
+    """Whether the sides differ from the base, and from each other, in claim or place."""
+    return len(set(merged.each(lambda entry: (entry.place, _claim(entry))))) == 3
 
 
 def _as_written(entry: Entry) -> Hashable:
-    return entry.heading, entry.raw
+    return entry.place, entry.raw
 
 
 def _as_meant(entry: Entry) -> Hashable:
-    return entry.heading, meaning(entry)
+    return entry.place, meaning(entry)
 
 
 def _claim(entry: Entry) -> str:
@@ -164,23 +171,25 @@ def _recency(entry: Entry) -> tuple[list[date], str]:
     return days, entry.standard()
 
 
-def _unite_twins(fates: list[Fate]) -> None:
-    """Keep one of a claim that both sides brought in separately, under the same heading.
+def _unite_twins(entries: list[MergedEntry], section: Section) -> None:
+    """Keep one of a claim that both sides brought in separately, in the same place.
 
     Two that differ only in letter case or punctuation share an id, and so they conflict.
     """
     from_us, from_them = {}, []
-    for fate in fates:
-        kept = fate.kept
-        if not kept or (fate.base and (fate.base.id, fate.base.heading) == (kept.id, fate.heading)):
+    for merged in entries:
+        kept = merged.kept
+        if not kept:
             continue
-        if kept is fate.ours:
-            from_us[kept.id, fate.heading] = fate
+        if merged.base and (merged.base.id, merged.base.place) == (kept.id, merged.place):
+            continue
+        if kept is merged.ours:
+            from_us[kept.id, merged.place] = merged
         else:
-            from_them.append(((kept.id, fate.heading), fate))
-    for key, fate in from_them:
+            from_them.append(((kept.id, merged.place), merged))
+    for key, merged in from_them:
         if twin := from_us.pop(key, None):
-            both = Fate(None, twin.kept, fate.kept)
-            _settle(both)
-            twin.theirs, twin.kept, twin.is_conflict = fate.kept, both.kept, both.is_conflict
-            fate.kept = fate.theirs = None
+            both = MergedEntry(None, twin.kept, merged.kept)
+            _settle(both, section)
+            twin.theirs, twin.kept, twin.is_conflict = merged.kept, both.kept, both.is_conflict
+            merged.kept = merged.theirs = None

@@ -1,0 +1,164 @@
+"""A three-way merge of memory files, entry by entry.
+
+git merges the frames, which are the files without their rules, facts and proposals. Each entry
+is merged on its own, and those that stay are patched into the frame.
+"""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+from memfile.document import Document, Entry, Kind, Section, parse, parse_bytes
+from memfile.document.alignment import Alignment
+from memfile.document.patch import patch
+from memfile.errors import MemfileError
+from memfile.git.blobs import merge_lines
+from memfile.integrations.merge_entries import SECTIONS, MergedEntry, changed, merge_entries
+
+
+class Merged(NamedTuple):
+    data: bytes
+    clean: bool
+
+
+def merge(base: bytes, ours: bytes, theirs: bytes, marker_size: int = 7, name: str = "") -> Merged:
+    if base in (ours, theirs) or ours == theirs:
+        return Merged(changed(base, ours, theirs), True)
+    try:
+        documents = [parse_bytes(data, name) for data in (base, ours, theirs)]
+    except MemfileError:
+        return Merged(*merge_lines(base, ours, theirs, marker_size))
+    newline = changed(*(document.newline for document in documents))
+    versions = [_ended_with(newline, document) for document in documents]
+    texts = [version.text for version in versions]
+    try:
+        if all(side.kind is Kind.MEMORY and not side.conflict_markers for side in versions[1:]):
+            text, is_clean = _merge_by_entry(versions, marker_size)
+        else:
+            text, is_clean = _merge_texts(texts, marker_size)
+        if is_clean:
+            _check_new_text(parse(text, name), *versions)
+    except MemfileError:  # with no base, git leaves every difference to a person
+        text, is_clean = _merge_texts(["", *texts[1:]], marker_size)
+
+    if is_clean and not changed(*(each.text[-1:] in "\r\n" for each in documents)):
+        text = text.removesuffix(newline)
+    encoding = changed(*(document.encoding for document in documents))
+    return Merged(encoding.encode(text), is_clean)
+
+
+def _ended_with(newline: str, document: Document) -> Document:
+    """Where the document mostly has this line ending, its odd lines keep theirs."""
+    lines = []
+    for line in document.lines:
+        is_kept = document.newline == newline and line.endswith(("\r", "\n"))
+        lines.append(line if is_kept else line.rstrip("\r\n") + newline)
+    return parse("".join(lines), document.name)
+
+
+def _merge_texts(texts: list[str], marker_size: int) -> tuple[str, bool]:
+    base, ours, theirs = map(str.encode, texts)
+    data, is_clean = merge_lines(base, ours, theirs, marker_size)
+    return data.decode(), is_clean
+
+
+def _merge_by_entry(versions: list[Document], marker_size: int) -> tuple[str, bool]:
+    merged = merge_entries(*versions)
+    base, ours, theirs = versions
+    frames = []
+    for version in versions:
+        frames.append(patch(Alignment(version, parse("")), version.entries_in(*SECTIONS), []).text)
+    frame, is_clean = _merge_texts(frames, marker_size)
+    writer = _Writer(ours, theirs, merged, marker_size)
+    if not is_clean:  # with the same entries in all three, git leaves those out of the conflict
+        filled = list(map(writer.fill, frames, (False, False, True)))
+        return _merge_texts(filled, marker_size)[0], False
+
+    text = writer.fill(frame, _is_rearranged(base, theirs) and not _is_rearranged(base, ours))
+    if any(each.is_conflict for each in merged):
+        return text, False
+    found = Counter((entry.place, entry.raw) for entry in parse(text).entries_in(*SECTIONS))
+    if found != Counter((each.place, each.kept.raw) for each in merged if each.kept):
+        raise MemfileError("The result does not read back as the entries that were kept.")
+    return text, True
+
+
+def _is_rearranged(base: Document, side: Document) -> bool:
+    """Whether a side put entries in another order, or other text among them."""
+    for old, new, in_place in Alignment(base, side).steps():
+        if new and not in_place and new.kind != "header" and (old or new.section is None):
+            return True
+    return False
+
+
+class _Writer(NamedTuple):
+    ours: Document
+    theirs: Document
+    merged: list[MergedEntry]
+    marker_size: int
+
+    def fill(self, frame: str, in_their_order: bool) -> str:
+        """The frame with the entries. One that has lost its heading becomes a conflict."""
+        result = parse(frame, self.ours.name)
+        headings = {(*entry.heading, entry.title) for entry in result.entries}
+        positions = {each.position(in_their_order): each for each in self.merged if each.stays}
+        for side in (self.theirs, self.ours) if in_their_order else (self.ours, self.theirs):
+            result = patch(Alignment(result, side), [], positions.keys() & side.entries)
+
+        waiting = defaultdict(list)
+        for position in positions:
+            waiting[position.raw].append(position)
+        lines = list(result.lines)
+        for above, entry in reversed(list(pairwise(result.entries))):
+            if entry.section not in SECTIONS or entry.is_placeholder:
+                continue
+            if not waiting[entry.raw]:
+                raise MemfileError("An entry is nested under one that the other side removed.")
+            position = max(waiting[entry.raw], key=lambda one: one.heading == entry.heading)
+            waiting[entry.raw].remove(position)
+            each = positions[position]
+            each.is_conflict |= each.place[0] != entry.heading or entry.heading not in headings
+            lines[entry.line - 1 : entry.end] = self._lines(each, entry.heading)
+            is_tight = position.parent and self._side(each, position).line(position.parent.end + 1)
+            if above is entry.parent and is_tight:  # the frame's blank line belongs below the list
+                del lines[above.end : entry.line - 1]
+        return "".join(lines)
+
+    def _side(self, merged: MergedEntry, entry: Entry) -> Document:
+        return self.ours if entry is merged.ours else self.theirs
+
+    def _lines(self, merged: MergedEntry, heading: tuple[str, ...]) -> list[str]:
+        """The entry that is kept, or else both sides between conflict markers."""
+
+        def written(entry: Entry | None) -> list[str]:
+            return self._side(merged, entry).lines[entry.line - 1 : entry.end] if entry else []
+
+        def marker(sign: str, label: str = "", entry: Entry | None = None) -> str:
+            if entry and entry.heading != heading:
+                label += f", under {' > '.join(entry.heading)}"
+            return sign * self.marker_size + label + self.ours.newline
+
+        if not merged.is_conflict:
+            return written(merged.kept)
+        opening, closing = marker("<", " ours", merged.ours), marker(">", " theirs", merged.theirs)
+        return [opening, *written(merged.ours), marker("="), *written(merged.theirs), closing]
+
+
+def _check_new_text(result: Document, base: Document, ours: Document, theirs: Document) -> None:
+    """Merging by line must not put something that a side wrote under another heading."""
+    known, merged = _placed_text(base), _placed_text(result)
+    written = (_placed_text(ours) | _placed_text(theirs)) - known
+    strays = {text for _, text in merged - known - written}
+    if any(text in strays for _, text in written - merged):
+        raise MemfileError("A new line would be under another heading.")
+
+
+def _placed_text(document: Document) -> set[tuple[tuple[str, ...], str]]:
+    """Each entry that merges by line, with its headings. A document's title is not one of them."""
+    titles = [entry for entry in document.entries if entry.level == 1]
+    skip = int(document.kind is Kind.FREE_FORM and len(titles) == 1)
+    found = set()
+    for entry in document.entries:
+        if entry.section not in (*SECTIONS, Section.NOTES) and not entry.is_boundary:
+            found.add((entry.heading[skip:], entry.raw))
+    return found
