@@ -24,7 +24,7 @@ def source_to_renew(
     drift = Drift(session.project)
     evidence = drift.check(document, fact)
     if source != fact.get("source"):  # other lines of the same file may bear the fact out
-        if not evidence.lost or drift.bears_out(document, fact.text, source, evidence.lost):
+        if all(drift.holds(document, source, fact.text, value) for value in evidence.lost):
             return source
     elif not evidence.lost and (evidence.source or evidence.state is not State.MISSING):
         return evidence.source_to_confirm or source

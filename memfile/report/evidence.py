@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from memfile.display import shorten
-from memfile.document import Document, Entry, parse
+from memfile.document import Document, Entry
 from memfile.report.terminal import Line
 from memfile.sources import Drift, State
 
@@ -70,15 +70,11 @@ def check_source(drift: Drift, document: Document, fact: Entry) -> SourceCheck |
     files = [CitedFile(cited.path, cited.place.lines) for cited in present]
     if len(files) == 1 and lines:  # they may have moved, or be named by a symbol
         files = [files[0]._replace(lines=(lines[0][0], lines[-1][0]))]
-    followed = fact
-    if found.source:  # the lines have moved, and others have their numbers
-        text = f"## FACTS\n- {fact.text} · source: {found.source}"
-        followed = parse(text, document.name).statements[0]
     return SourceCheck(
         source=fact.get("source"),
         state=found.state,
         message=found.message,
-        mismatch=found.message if found.mismatch else drift.doubt(document, followed),
+        mismatch=found.message if found.mismatch else drift.doubt(document, fact),
         diff=found.diff,
         lines=lines,
         files=files,

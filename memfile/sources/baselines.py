@@ -1,92 +1,184 @@
-"""A cited file as it was when its fact was confirmed."""
+"""A cited file as it was when its fact was confirmed.
 
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+A fact's `pin` has the start of each cited file's blob id. Where there is none, or git lacks the
+blob, the commit that brought the fact stands in.
+"""
 
-from memfile.document import Entry
-from memfile.git.repo import GitError
-from memfile.sources import pins
+import re
+from collections.abc import Hashable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from memfile.document import Entry, fields, sources
+from memfile.document.dates_and_budgets import date_or_none
+from memfile.errors import MemfileError
+from memfile.git.blobs import Hasher, blob_id, likely_ids
+from memfile.git.process import GitError
+from memfile.git.repo import Repo
+from memfile.git.trees import GitTree, stays_inside
 from memfile.sources.files import Files
+from memfile.system.disk import MAX_BYTES, decode
 
-if TYPE_CHECKING:
-    from memfile.sources.origins import Origins
+PIN_LENGTH = 10
+
+_BULLET = r"[ \t]*+(?:[-*+]|\d++[.)])[ \t]"
+_ITEM = rf"(?m)^{_BULLET}(.*+(?:\n(?!{_BULLET}|[ \t]*+(?:[#>\r\n]|---)).++)*+)"
 
 
-class Confirmed(NamedTuple):
+class Baseline(NamedTuple):
     """The version to compare with. `data` is the present file's very bytes if it is that one."""
 
     pin: str
-    data: bytes
+    data: bytes | None = None
+    reason: str = ""  # why there is no data
     stands_in: bool = False  # the pinned version is absent; this one was committed with the fact
 
 
-class Lacking(NamedTuple):
-    """There is no version to compare with."""
-
-    pin: str
-    reason: str
+def join_pins(ids: list[str]) -> str:
+    return " ".join(found[:PIN_LENGTH] for found in ids) if all(ids) else ""
 
 
 class Baselines:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self.pins = pins.Pins(files)
+        self._repo = files.repo
+        self._hasher = files.repo and Hasher(files.repo)
+        self._searched: set[str] = set()  # memory files whose history was read
+        self._items: dict[str, list[tuple[str, str]]] = {}  # with their commits, by `_letters`
+        self.id_of = cache(self._id_of)
+        self._is_present = cache(self._names_the_present_file)
+        self._blob = cache(self._read_blob)
 
     def of(
         self, document: str, fact: Entry, cited: list[str], path: str, path_now: str
-    ) -> Confirmed | Lacking:
+    ) -> Baseline:
         """The baseline of `path`, which is one of the files `cited` and is `path_now` today."""
-        written = pins.split(fact.get("pin"))
-        candidates = [written[cited.index(path)]] if len(written) == len(cited) else written
-        pin = candidates[0] if len(candidates) == 1 and len(written) == len(cited) else ""
-        present = self._files.read(path_now)
-        for candidate in candidates:
-            if present is not None and self.pins.matches(candidate, path_now):
-                return Confirmed(candidate, present)
+        pin, pins = "", re.findall(r"[^\s,`]+", fact.get("pin").lower())
+        if len(pins) == len(cited):
+            pin = pins[cited.index(path)]
+            pins = [pin]
+        for candidate in pins:
+            if self._is_present(candidate, path_now):
+                return Baseline(candidate, self._files.read(path_now))
         try:
-            data = self.pins.blob(pin, path)
-            if data is not None:
-                return Confirmed(pin, data)
+            if (data := self._blob(pin, path)) is not None:
+                return Baseline(pin, data)
             found = self._committed_with(document, fact, path, path_now)
         except GitError as error:
-            return Lacking(pin, f"The confirmed version of {path} cannot be read: {error.cause}.")
-        if isinstance(found, Lacking):
-            if written and self._files.is_private(path_now):
-                return Lacking(pin, f"{path} has changed, and git has no copy to compare it with.")
-            if written:
-                return Lacking(pin, f"Git no longer has the pinned version of {path}.")
+            return Baseline(
+                pin, None, f"The confirmed version of {path} cannot be read: {error.cause}."
+            )
+        if not pins or found.pin.startswith(tuple(pins)):
             return found
-        if written and not any(map(found.pin.startswith, candidates)):
-            return Confirmed(pin, found.data, stands_in=True)
-        return found
+        if found.data is not None:
+            return Baseline(pin, found.data, stands_in=True)
+        reason = f"{path} has changed, and git does not have the version that was confirmed."
+        return Baseline(pin, None, reason)
+
+    def keep(self, path: str) -> None:
+        """Have git store an edited file that it tracks, unless that might copy a secret."""
+        from memfile.sources.cited_file import holds_secret
+
+        if not self._hasher or not self._files.is_tracked(path):
+            return
+        is_new = self._read_blob(self.id_of(path), path) is None
+        if is_new and not holds_secret(self._files.read(path) or b""):
+            self._hasher.keep(path)
 
     def commit_of(self, document: str, fact: Entry) -> str | None:
-        """The commit that brought the fact."""
-        return self._origins.commit_of(document, fact) if self._files.git else None
+        """The first commit to hold a claim with its pin, or its source and date, in any file.
 
-    @cached_property
-    def _origins(self) -> "Origins":
-        from memfile.sources.origins import Origins
+        So a fact keeps its origin when it is archived, restored, re-wrapped or postponed.
+        """
+        if self._repo and document not in self._searched and stays_inside(document):
+            names = {document, *self._files.project.shared_files()} - self._searched
+            self._read_history(self._repo, names)
+        wanted = _identity(fact.text, fact.values)
+        for item, commit in self._items.get(_letters(fact.raw), ()):
+            parts = fields.split("\n".join(map(str.strip, item.split("\n"))), fields.FACT)
+            values = {name: field.value for name, field in parts.fields.items()}
+            if _identity(parts.text, values) == wanted:
+                return commit
+        return None
 
-        assert self._files.git
-        return Origins(self._files.project, self._files.git)
+    def _id_of(self, path: str) -> str:
+        """The blob id of a present file; "" if there is no telling."""
+        tree, data = self._files.tree, self._files.read(path) or b""
+        if isinstance(tree, GitTree):
+            return tree.entry(tree.follow(path) or path)[1]
+        if self._hasher:
+            return self._hasher.id(path, data)
+        return blob_id(data) if len(data) <= MAX_BYTES else ""
 
-    def _committed_with(
-        self, document: str, fact: Entry, path: str, path_now: str
-    ) -> Confirmed | Lacking:
-        repo = self._files.repo
+    def _names_the_present_file(self, pin: str, path: str) -> bool:
+        """Git is asked only if plain hashing says no."""
+        data = self._files.read(path)
+        if data is None or not _is_id(pin):
+            return False
+        is_plain = any(found.startswith(pin) for found in likely_ids(data))
+        return is_plain or self.id_of(path).startswith(pin)
+
+    def _read_blob(self, pin: str, path: str) -> bytes | None:
+        """The version of `path` that `pin` names, if git has it or can fetch it."""
+        repo = self._repo
+        if not (repo and _is_id(pin)):
+            return None
+        found = repo.object(pin)
+        if not found and repo.is_partial:  # it fetches an object only by its full id
+            for version in repo.versions(path):
+                if version.blob and version.blob.startswith(pin):
+                    found = repo.object(version.blob)
+        return repo.filters.content(found, path, None) if found and found.kind == "blob" else None
+
+    def _committed_with(self, document: str, fact: Entry, path: str, path_now: str) -> Baseline:
+        repo, commit = self._repo, self.commit_of(document, fact)
         if not repo:
-            return Lacking("", "There is no pin, and this is not a git repository.")
-        commit = self.commit_of(document, fact)
-        if not commit:
-            return Lacking("", "There is no pin, and the fact is not committed yet.")
-        if commit in repo.shallow:
-            return Lacking("", "There is no pin, and this clone's history is cut short.")
-        blob = repo.file_id(commit, path)
-        present = self._files.read(path_now)
-        if blob and present is not None and self.pins.matches(blob, path_now):
-            return Confirmed(blob, present)
-        data = repo.file(commit, path)
-        if blob and data is not None:
-            return Confirmed(blob, data)
-        return Lacking("", f"There is no pin, and {path} was not committed with the fact.")
+            cause = "this is not a git repository"
+        elif not commit:
+            cause = "the fact is not committed yet"
+        elif commit in repo.shallow:
+            cause = "this clone's history is cut short"
+        elif not (blob := repo.file_id(commit, path)):
+            cause = "it was not committed with the fact"
+        elif self._is_present(blob, path_now):
+            return Baseline(blob, self._files.read(path_now))
+        else:
+            return Baseline(blob, repo.file(commit, path))
+        return Baseline("", None, f"{path} has no earlier version to compare with: {cause}.")
+
+    def _read_history(self, repo: Repo, names: set[str]) -> None:
+        """Note the first commit of each list item. No version is parsed whole."""
+        self._searched |= names
+        for name in list(names):
+            if not repo.file_id("HEAD", name):
+                names.add(repo.staged_renames.get(name, name))
+        seen: set[str] = set()
+        for version in reversed(repo.history(names, "--diff-merges=first-parent", *repo.parents)):
+            for item in _list_items(repo.content(version)) - seen:
+                seen.add(item)
+                self._items.setdefault(_letters(item), []).append((item, version.commit))
+
+
+def _is_id(pin: str) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{4,}", pin))
+
+
+def _list_items(data: bytes) -> set[str]:
+    try:
+        return set(re.findall(_ITEM, decode(data, "")[0]))
+    except MemfileError:  # a version that was mended later
+        return set()
+
+
+def _letters(item: str) -> str:
+    """The letters and digits before an item's fields: a quick first test for the same claim."""
+    return re.sub(r"(?s)(?:source|confirmed|review|pin).*|[\W_]+", "", item.casefold())
+
+
+def _identity(text: str, values: Mapping[str, str]) -> Hashable:
+    """A formatter may respell a source, and emphasis in a claim, and it is the same fact."""
+    claim = fields.identify(re.sub(r"[*_\\]", "", text))
+    if values.get("pin"):
+        return claim, values["pin"].strip("`")
+    parts = sources.split_sources(values.get("source", ""))
+    return claim, date_or_none(values.get("confirmed", "")), *map(sources.place_of, parts)

@@ -2,34 +2,35 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from memfile.document import Document, Entry, parse
+from memfile.document import Document, Entry
 from memfile.document.sources import Place
+from memfile.git.process import GitError
 from memfile.project import Project
-from memfile.sources import pins
-from memfile.sources.baselines import Baselines, Confirmed, Lacking
-from memfile.sources.citations import Citation, Resolver, rewrite
+from memfile.sources.baselines import PIN_LENGTH, Baseline, Baselines, join_pins
+from memfile.sources.citations import Citation, resolve, rewrite
 from memfile.sources.evidence import Evidence, State, gravest
 from memfile.sources.files import Files
-from memfile.sources.terms import Terms
-from memfile.sources.values import states_a_value
 
 if TYPE_CHECKING:
     from memfile.sources.compare import Comparer
 
 MISMATCH = "source-mismatch"
-_UNCHECKED = Evidence(State.UNCHECKED)
+
+_AGAINST = (State.CHANGED, State.MISSING)
 
 
-class Whereabouts(NamedTuple):
+class CitationState(NamedTuple):
     """The verdict on one citation, and the file and lines that have its evidence now."""
 
+    citation: Citation
+    baseline: Baseline
     evidence: Evidence
     path: str
-    lines: tuple[int, int] | None
+    place: Place
 
 
 class Drift:
@@ -37,32 +38,40 @@ class Drift:
         self.project = project
         self.files = Files(project)
         self._baselines = Baselines(self.files)
-        self._resolve = cache(self._resolve_anew)
-        self._verdicts: dict[tuple[str, str], Evidence] = {}
+        self._resolve = cache(resolve)
+        self._states = cache(self._find_each)
+        self._verdict = cache(self._judge)
 
     def check(self, document: Document, fact: Entry) -> Evidence:
-        """Compare the evidence at confirmation with the evidence in the project's tree."""
-        key = document.name, fact.raw
-        if key not in self._verdicts:
-            self._verdicts[key] = self._check(document, fact)
-        return self._verdicts[key]
+        """Compare the evidence with what it was at confirmation, and with what the fact says."""
+        return self._verdict(document.name, fact)
 
     def citations(self, document: Document, fact: Entry) -> list[Citation]:
         """The files that a fact cites, present or not."""
-        return self._resolve(document.name, fact.get("source"), bool(fact.get("pin")))
+        return self._citations(document.name, fact)
 
     def cited(self, document: Document, fact: Entry) -> list[tuple[int, str]]:
-        """The evidence as it is now, as numbered lines."""
+        """The evidence as it is now, as numbered lines that are fit to show."""
         lines = []
-        for citation in self.citations(document, fact):
-            evidence, path, numbers = self._find(document, fact, citation)
-            data = None if citation.excuse else self.files.read(path)
-            if data is None or self.files.is_private(path):
-                continue
-            if evidence.state is not State.MISSING:
-                place = citation.place._replace(lines=numbers)
-                lines += self._comparer.cited(fact.text, place, path, data)
+        for _, _, evidence, path, place in self._readable(document.name, fact):
+            if evidence.state is not State.MISSING and not self.files.is_private(path):
+                lines += self._comparer.cited(fact.text, place, path, self.files.content(path))
         return lines
+
+    def doubt(self, document: Document, fact: Entry) -> str | None:
+        """A remark, if the fact states a value that its cited lines lack. It may be derived."""
+        for _, _, _, path, place in self._readable(document.name, fact):
+            if place.is_narrow:
+                verdict = self._comparer.doubt(fact.text, place, path, self.files.content(path))
+                return verdict.message if verdict else None
+        return None
+
+    def holds(self, document: Document, source: str, claim: str, value: str) -> bool:
+        """Whether the lines that `source` cites hold this value of the claim."""
+        for _, place, path, data, _ in self._resolve(self.files, document.name, source):
+            if data and self._comparer.holds(claim, place, path, data, value):
+                return True
+        return False
 
     def after_edit(
         self, document: Document, fact: Entry, path: str, old: bytes, new: bytes
@@ -70,55 +79,28 @@ class Drift:
         """What one edit of the file `path` did to a fact's evidence; None if it did nothing."""
         verdicts = []
         for citation in self.citations(document, fact):
-            if citation.path != path or citation.excuse or old == new:
+            if citation.path != path or citation.excuse:
                 continue
-            place, baseline = citation.place, self._baseline(document, fact, citation)
-            if isinstance(baseline, Confirmed):
-                if self._compare(fact, place, baseline, path, new)[0].state is State.UNCHANGED:
+            place, baseline = citation.place, self._baseline(document.name, fact, citation)
+            if baseline.data is not None:
+                after, _ = self._compare(fact, place, baseline, path, new)
+                before, place = self._compare(fact, place, baseline, path, old)
+                if after.state is State.UNCHANGED or before.state is State.MISSING:
                     continue
-                earlier, place = self._compare(fact, place, baseline, path, old)
-                if earlier.state is State.MISSING:
-                    continue
-            verdict = self._comparer.compare(fact.text, place, path, old, new)[0]
+            verdict, _ = self._comparer.compare(fact.text, place, path, old, new)
             verdicts.append(self._fit_to_show(verdict, place, path))
         verdict = gravest(verdicts)
-        return verdict if verdict.state in (State.TOUCHED, State.CHANGED, State.MISSING) else None
-
-    def doubt(self, document: Document, fact: Entry) -> str | None:
-        """A remark, if the fact states a value that its cited lines lack. It may be derived."""
-        for _, place, path, data, _ in self.citations(document, fact):
-            if data is not None and place.is_narrow:
-                verdict = self._comparer.doubt(fact.text, place, path, data)
-                return verdict.message if verdict else None
-        return None
-
-    def bears_out(self, document: Document, claim: str, source: str, lost: Sequence[str]) -> bool:
-        """Whether the lines that `source` cites hold these values of the claim."""
-        fact = parse(f"## FACTS\n- {claim} · source: {source}", document.name).facts[0]
-        code = ""
-        for _, place, path, data, _ in self.citations(document, fact):
-            found = self._comparer.locate(claim, place, path, data or b"")
-            code += f"{found.code}\n" if found else ""
-        return all(value.is_in(code) for value in Terms(claim).values if value.text in lost)
+        return verdict if verdict.state in (State.TOUCHED, *_AGAINST) else None
 
     def pin(self, document: Document, source: str, keep: bool = True) -> str:
-        """The pin for a fact confirmed now, or "". With `keep`, git is asked to keep the blob."""
-        found = self._resolve(document.name, source, False)
-        paths = list(dict.fromkeys(c.path for c in found if c.data is not None))
-        if keep:
-            for path in paths:
-                self._baselines.pins.keep(path)
-        return pins.join([self._baselines.pins.of(path) for path in paths])
-
-    def same_evidence(self, document: Document, old: Entry, new: Entry) -> bool:
-        """Whether two versions of a fact, whose source or pin differ, rest on the same evidence."""
-        before, after = self.citations(document, old), self.citations(document, new)
-        if not before or len(before) != len(after):
-            return False
-        pairs = list(zip(before, after, strict=True))
-        if _remarks(old, before) != _remarks(new, after):
-            return False
-        return all(self._is_same(document, old, new, was, now) for was, now in pairs)
+        """The pin for a fact confirmed now, or "". With `keep`, git is asked to keep the blobs."""
+        ids = {}
+        for citation in self._resolve(self.files, document.name, source):
+            if citation.data is not None:
+                ids[citation.path] = self._baselines.id_of(citation.path)
+                if keep:
+                    self._baselines.keep(citation.path)
+        return join_pins(list(ids.values()))
 
     def followed(self, document: Document, fact: Entry, keep: bool = True) -> dict[str, str]:
         """The source and pin for a fact whose evidence has moved.
@@ -126,15 +108,21 @@ class Drift:
         The pin moves on only if the evidence is unchanged; else it goes on naming the
         confirmed version, so that following a move never clears a doubt.
         """
-        source, cited = self.check(document, fact).source, self.citations(document, fact)
-        found = [self._find(document, fact, citation) for citation in cited]
-        if _is_intact(found):
+        source, states = self.check(document, fact).source, self._states(document.name, fact)
+        if _is_intact(states):
             return {"source": source, "pin": self.pin(document, source, keep)}
-        ids = {
-            now.path: self._baseline(document, fact, citation).pin
-            for citation, now in zip(cited, found, strict=True)
-        }
-        return {"source": source, "pin": pins.join(list(ids.values())) or fact.get("pin")}
+        ids = {state.path: state.baseline.pin for state in states}
+        return {"source": source, "pin": join_pins(list(ids.values())) or fact.get("pin")}
+
+    def same_evidence(self, document: Document, old: Entry, new: Entry) -> bool:
+        """Whether two versions of a fact, whose source or pin differ, rest on the same evidence."""
+        before, after = self._states(document.name, old), self._states(document.name, new)
+        if not before or len(before) != len(after) or _remarks(old, before) != _remarks(new, after):
+            return False
+        for was, now in zip(before, after, strict=True):
+            if not self._is_same(old, was, now, is_pinned=bool(new.get("pin"))):
+                return False
+        return True
 
     @cached_property
     def _comparer(self) -> "Comparer":
@@ -142,104 +130,117 @@ class Drift:
 
         return Comparer()
 
-    def _resolve_anew(self, document: str, source: str, pinned: bool) -> list[Citation]:
-        return Resolver(self.files, document).resolve(source, pinned)
+    def _citations(self, document: str, fact: Entry) -> list[Citation]:
+        return self._resolve(self.files, document, fact.get("source"), bool(fact.get("pin")))
 
-    def _check(self, document: Document, fact: Entry) -> Evidence:
-        cited, written = self.citations(document, fact), fact.get("source")
-        if not cited:
-            return _UNCHECKED
-        found = [self._find(document, fact, citation) for citation in cited]
+    def _readable(self, document: str, fact: Entry) -> Iterator[CitationState]:
+        for state in self._states(document, fact):
+            if not state.citation.excuse and self.files.read(state.path) is not None:
+                yield state
+
+    def _judge(self, document: str, fact: Entry) -> Evidence:
+        states = self._states(document, fact)
         verdicts, to_fix, to_confirm = [], [], []
-        for citation, (verdict, path, lines) in zip(cited, found, strict=True):
-            place = citation.place._replace(path=citation.spelling_of(path, document.name))
-            to_fix.append((citation, place))
-            to_confirm.append((citation, place._replace(lines=lines)))
-            if citation.data is None and path != citation.path and path == self._path_now(citation):
+        for citation, _, verdict, path, place in states:
+            to_fix.append((citation, place._replace(lines=citation.place.lines)))
+            to_confirm.append((citation, place))
+            if path != citation.path and path == self._path_now(citation):
                 message = f"{citation.place.path} was renamed to {place.path}."
                 verdict = verdict._replace(state=State.MISSING, message=message)
-            if verdict.state not in (State.CHANGED, State.MISSING) and not citation.excuse:
-                verdict = self._mismatch(fact, place._replace(lines=lines), path) or verdict
-            verdicts.append(self._fit_to_show(verdict, citation.place, path))
-        source_to_confirm = rewrite(written, to_confirm)
-        source = source_to_confirm if _is_intact(found) else rewrite(written, to_fix)
+            if verdict.state not in _AGAINST and not citation.excuse:
+                verdict = self._mismatch(fact, place, path) or verdict
+            verdicts.append(self._fit_to_show(verdict, place, path))
+        written = fact.get("source")
         return gravest(verdicts)._replace(
-            source="" if source == written else source,
-            source_to_confirm="" if source_to_confirm == written else source_to_confirm,
+            source=rewrite(written, to_confirm if _is_intact(states) else to_fix),
+            source_to_confirm=rewrite(written, to_confirm),
         )
 
     def _mismatch(self, fact: Entry, place: Place, path: str) -> Evidence | None:
         settings = self.project.settings
         is_excused = MISMATCH in settings.exceptions.get(fact.id, ())
-        if is_excused or settings.severity.get(MISMATCH) == "off" or not states_a_value(fact.text):
+        if is_excused or settings.severity.get(MISMATCH) == "off":
             return None
-        return self._comparer.mismatch(fact.text, place, path, self.files.read(path) or b"")
+        return self._comparer.mismatch(fact.text, place, path, self.files.content(path))
 
     def _fit_to_show(self, verdict: Evidence, place: Place, path: str) -> Evidence:
         if verdict.diff and self.files.is_private(path):
-            from memfile.sources.messages import without_content
-
-            return without_content(verdict, place)
+            return verdict.without_content(place)
         return verdict
 
-    def _find(self, document: Document, fact: Entry, citation: Citation) -> Whereabouts:
+    def _find_each(self, document: str, fact: Entry) -> list[CitationState]:
+        return [self._find(document, fact, one) for one in self._citations(document, fact)]
+
+    def _find(self, document: str, fact: Entry, citation: Citation) -> CitationState:
         place, path = citation.place, self._path_now(citation)
-        if citation.excuse:
-            unknown = Evidence(State.UNKNOWN, f"{place.path} {citation.excuse}.")
-            return Whereabouts(unknown, path, place.lines)
         data, baseline = self.files.read(path), self._baseline(document, fact, citation)
-        if data is None:
+        if citation.excuse:
+            verdict = Evidence(State.UNKNOWN, f"{place.path} {citation.excuse}.")
+        elif data is None:
             verdict = Evidence(State.MISSING, self._absence(citation))
-        elif isinstance(baseline, Lacking):
-            verdict = self._inspect(fact, place, path, data, baseline.reason)
+        elif baseline.data is None:
+            verdict = self._inspect(fact, place, path, baseline.reason)
         else:
             verdict, place = self._compare(fact, place, baseline, path, data)
-        here = Whereabouts(verdict, path, place.lines)
-        if verdict.state in (State.CHANGED, State.MISSING) and isinstance(baseline, Confirmed):
-            return self._in_another_file(document, fact, citation, baseline) or here
-        return here
+        if verdict.state in _AGAINST:
+            for other in self._destinations(document, fact, citation, baseline):
+                moved = citation.place._replace(path=citation.spelling_of(other, document))
+                there, moved = self._compare(
+                    fact, moved, baseline, other, self.files.content(other)
+                )
+                if there.state is not State.MISSING:
+                    return CitationState(citation, baseline, there, other, moved)
+        place = place._replace(path=citation.spelling_of(path, document))
+        return CitationState(citation, baseline, verdict, path, place)
 
     def _compare(
-        self, fact: Entry, place: Place, baseline: Confirmed, path: str, data: bytes
+        self, fact: Entry, place: Place, baseline: Baseline, path: str, data: bytes
     ) -> tuple[Evidence, Place]:
-        is_exact = bool(fact.get("pin")) and not baseline.stands_in
-        if is_exact and baseline.data is data and _is_plainly_in(place, data):
-            return Evidence(State.UNCHANGED), place
+        old = baseline.data or b""
         if baseline.stands_in:
-            return self._comparer.compare_with_later(fact.text, place, path, baseline.data, data)
-        if baseline.data is data and _is_plainly_in(place, data):
-            verdict = Evidence(State.UNCHANGED)
-        else:
-            verdict, place = self._comparer.compare(fact.text, place, path, baseline.data, data)
-        return verdict, place
+            return self._comparer.compare_with_later(fact.text, place, path, old, data)
+        if old is data and _is_plainly_in(place, data):
+            return Evidence(State.UNCHANGED), place
+        return self._comparer.compare(fact.text, place, path, old, data)
 
-    def _inspect(self, fact: Entry, place: Place, path: str, data: bytes, reason: str) -> Evidence:
-        is_pinned = bool(fact.get("pin"))
+    def _inspect(self, fact: Entry, place: Place, path: str, reason: str) -> Evidence:
+        is_pinned, data = bool(fact.get("pin")), self.files.content(path)
         verdict = self._comparer.inspect(fact.text, place, path, data, reason, by_values=is_pinned)
         has_past = is_pinned or (self.project.repo and self.project.repo.shallow)
         if verdict.state is State.MISSING and place.lines and has_past:  # they may have moved up
             return verdict._replace(state=State.CHANGED)
         return verdict
 
-    def _in_another_file(
-        self, document: Document, fact: Entry, citation: Citation, baseline: Confirmed
-    ) -> Whereabouts | None:
-        """A fact that names the cited file is about that file, and does not move."""
-        from memfile.sources import moves
+    def _destinations(
+        self, document: str, fact: Entry, citation: Citation, baseline: Baseline
+    ) -> Iterator[str]:
+        """The files that have gained the definition around the evidence, likeliest first.
 
-        evidence = self._comparer.locate(fact.text, citation.place, citation.path, baseline.data)
-        if not evidence or posixpath.basename(citation.path) in fact.text:
-            return None
-        commit = self._baselines.commit_of(document.name, fact)
-        finder = moves.Finder(self.files, self._comparer, commit)
-        for path in finder.destinations(evidence, citation.path, self._path_now(citation)):
-            place = citation.place._replace(path=citation.spelling_of(path, document.name))
-            verdict, place = self._compare(
-                fact, place, baseline, path, self.files.read(path) or b""
-            )
-            if verdict.state is not State.MISSING:
-                return Whereabouts(verdict, path, place.lines)
-        return None
+        A fact that names the cited file is about that file, and does not move.
+        """
+        if not baseline.data or posixpath.basename(citation.path) in fact.text:
+            return
+        comparer, files, path = self._comparer, self.files, self._path_now(citation)
+        for dotted, before in comparer.definitions_around(
+            fact.text, citation.place, citation.path, baseline.data
+        ):
+            if comparer.definition(dotted, path, files.read(path)):
+                continue
+            name = dotted.rpartition(".")[2]
+            versions = {other: files.content(other) for other in files.mentioning(name, like=path)}
+            for other in comparer.alike(name, before, versions):
+                commit = self._baselines.commit_of(document, fact) or "HEAD"
+                if not self._both_defined(name, commit, citation.path, other):
+                    yield other
+
+    def _both_defined(self, name: str, commit: str, *paths: str) -> bool:
+        repo = self.files.repo
+        if not repo:
+            return False
+        try:
+            return all(self._comparer.definition(name, p, repo.file(commit, p)) for p in paths)
+        except GitError:
+            return True
 
     def _path_now(self, citation: Citation) -> str:
         if citation.data is not None or citation.excuse:
@@ -253,39 +254,35 @@ class Drift:
         alike = self.files.endings[path]
         return f"{path} does not exist" + (f", but {alike[0]} does." if len(alike) == 1 else ".")
 
-    def _baseline(self, document: Document, fact: Entry, citation: Citation) -> Confirmed | Lacking:
-        cited = list(dict.fromkeys(c.path for c in self.citations(document, fact)))
-        path_now = self._path_now(citation)
-        return self._baselines.of(document.name, fact, cited, citation.path, path_now)
+    def _baseline(self, document: str, fact: Entry, citation: Citation) -> Baseline:
+        cited = list(dict.fromkeys(one.path for one in self._citations(document, fact)))
+        return self._baselines.of(document, fact, cited, citation.path, self._path_now(citation))
 
-    def _is_same(
-        self, document: Document, old: Entry, new: Entry, was: Citation, now: Citation
-    ) -> bool:
-        path = self._path_now(now)
-        if was.path != now.path and self._find(document, old, was).path != path:
+    def _is_same(self, old: Entry, was: CitationState, now: CitationState, is_pinned: bool) -> bool:
+        path, lines_and_symbol = self._path_now(now.citation), now.citation.place[1:]
+        if was.citation.path != now.citation.path and was.path != path:
             return False
-        first, second = self._baseline(document, old, was), self._baseline(document, new, now)
-        if first.pin and first.pin[: pins.LENGTH] == second.pin[: pins.LENGTH]:
-            return was.place[1:] == now.place[1:]
-        after = second.data if isinstance(second, Confirmed) else None
-        if after is None and not new.get("pin"):
-            after = now.data
-        if isinstance(first, Lacking) or after is None:
+        if was.baseline.pin and was.baseline.pin[:PIN_LENGTH] == now.baseline.pin[:PIN_LENGTH]:
+            return was.citation.place[1:] == lines_and_symbol
+        after = now.baseline.data
+        if after is None and not is_pinned:
+            after = now.citation.data
+        if was.baseline.data is None or after is None:
             return False
-        verdict, place = self._compare(old, was.place, first, path, after)
-        return verdict.state is State.UNCHANGED and place[1:] == now.place[1:]
+        verdict, place = self._compare(old, was.citation.place, was.baseline, path, after)
+        return verdict.state is State.UNCHANGED and place[1:] == lines_and_symbol
 
 
-def _is_intact(found: list[Whereabouts]) -> bool:
-    return all(one.evidence.state is State.UNCHANGED for one in found)
+def _is_intact(states: list[CitationState]) -> bool:
+    return all(state.evidence.state is State.UNCHANGED for state in states)
 
 
-def _remarks(fact: Entry, cited: list[Citation]) -> list[str]:
+def _remarks(fact: Entry, states: list[CitationState]) -> list[str]:
     """The words of a source apart from its files."""
     source = fact.get("source")
-    for citation in cited:
-        remark = re.search(r" \((?!lines? ?\d|L\d).*", citation.written)
-        source = source.replace(citation.written, remark[0] if remark else "", 1)
+    for state in states:
+        written = state.citation.written
+        source = source.replace(re.split(r" \((?!lines? ?\d|L\d)", written)[0], "", 1)
     return re.findall(r"[^\W_]+", source)
 
 

@@ -39,7 +39,9 @@ class Citation(NamedTuple):
 
 
 def rewrite(source: str, moves: list[tuple[Citation, Place]]) -> str:
-    """`source` with each of its citations made to name another place."""
+    """`source` with each of its citations made to name another place; "" if none has moved."""
+    if all(citation.place == place for citation, place in moves):
+        return ""
     done = ""
     for citation, place in moves:
         before, _, source = source.partition(citation.written)
@@ -53,29 +55,34 @@ def possible_paths(source: str, document: str) -> set[str]:
     spellings = {source}
     for part in sources.split_sources(source):
         spellings.update([part, *sources.words_of(part)])
-    paths = {place.path for written in spellings for place in _places(written)}
-    return {name for path in paths for name in readings(path, document)}
+    paths = set()
+    for written in spellings:
+        for place in _places(written):
+            paths.update(readings(place.path, document))
+    return paths
 
 
-class Resolver:
+def resolve(files: Files, document: str, source: str, pinned: bool = False) -> list[Citation]:
+    """The files that `source` cites. People, commands, addresses and folders are left out."""
+    if source.lower().startswith(IMPORTED):
+        return []
+    resolver, parts = _Resolver(files, document), sources.split_sources(source)
+    if len(parts) > 1 and (whole := resolver.whole(source)):
+        return [whole]
+    found = []
+    for part in parts:
+        found += resolver.in_part(part, pinned and len(parts) == 1)
+    return [citation for citation in found if citation.path != document]
+
+
+class _Resolver:
     """Reads the sources of the memory file `document`."""
 
     def __init__(self, files: Files, document: str) -> None:
         self._files = files
         self._document = document
 
-    def resolve(self, source: str, pinned: bool = False) -> list[Citation]:
-        """The files that `source` cites. People, commands, addresses and folders are left out."""
-        if source.lower().startswith(IMPORTED):
-            return []
-        parts = sources.split_sources(source)
-        if len(parts) > 1 and (whole := self._whole(source)):
-            return [whole]
-        is_a_file = pinned and len(parts) == 1
-        found = [citation for part in parts for citation in self._in_part(part, is_a_file)]
-        return [citation for citation in found if citation.path != self._document]
-
-    def _whole(self, source: str) -> Citation | None:
+    def whole(self, source: str) -> Citation | None:
         """A source that only looks like a list: `Terms and fees.md`, `README.md#Build and test`."""
         found = self._present(source)
         if not found:
@@ -83,14 +90,13 @@ class Resolver:
         symbol = (found.place.symbol or "").casefold().encode(errors="replace")
         return found if symbol in (found.data or b"").lower() else None
 
-    def _in_part(self, part: str, pinned: bool) -> list[Citation]:
+    def in_part(self, part: str, pinned: bool) -> list[Citation]:
         if found := self._present(part):
             return [found]
         if re.match(_COMMAND, part) or sources.is_outside(part):
             return []
-        words = sources.words_of(part)
-        in_prose = [found for word in words if (found := self._in_prose(word))]
-        if any(not found.excuse and found.data is not None for found in in_prose):
+        in_prose = list(filter(None, map(self._in_prose, sources.words_of(part))))
+        if any(found.data is not None for found in in_prose):
             return in_prose
         absent = self._absent(part, pinned)
         return [absent] if absent else in_prose
@@ -160,7 +166,7 @@ def _places(written: str) -> list[Place]:
 
 def _could_be_file(place: Place, pinned: bool) -> bool:
     path = place.path
-    if any(mark in path for mark in '*?<>|{}$=`"') or "@" in path.split("/")[0]:
+    if re.search(r'[*?<>|{}$=`"]|^[^/]*@', path):
         return False
     return pinned or bool(place.lines) or "/" in path or path[:1] == "." or is_file_name(path)
 

@@ -4,13 +4,12 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from memfile.detect.safety.secrets import MARKER
 from memfile.display import mask
-from memfile.sources.patience import matches
 from memfile.system.disk import MAX_BYTES, encoding_of
 
 # What a token stands under, outermost first: definitions, keys, conditions, loops or headings.
@@ -79,10 +78,8 @@ class ParsedFile:
         lines, masked = content.split("\n"), mask(content).split("\n")
         if len(masked) == len(lines):
             return masked
-        shown = [MARKER] * len(lines)
-        for position, _ in matches(lines, masked):
-            shown[position] = lines[position]
-        return shown
+        harmless = set(masked)
+        return [line if line in harmless else MARKER for line in lines]
 
     def add(self, tokens: list[str], number: int, scope: Nesting) -> None:
         self.tokens += tokens
@@ -94,7 +91,7 @@ class ParsedFile:
         return range(bisect_left(self.numbers, first), bisect_right(self.numbers, last))
 
     def excerpt(self, spans: Iterable[range]) -> "Excerpt":
-        positions = sorted({at for span in spans for at in span})
+        positions = sorted(set(chain.from_iterable(spans)))
         rows = []
         for _, group in groupby(positions, key=self.numbers.__getitem__):
             on_line = list(group)
@@ -133,7 +130,7 @@ class Excerpt(NamedTuple):
 
     @property
     def tokens(self) -> list[str]:
-        return [token for row in self.rows for token in row.tokens]
+        return list(chain.from_iterable(row.tokens for row in self.rows))
 
     @property
     def code(self) -> str:
@@ -144,7 +141,19 @@ class Excerpt(NamedTuple):
 
     @property
     def _scopes(self) -> list[Nesting]:
-        return [self.file.scopes[at] for row in self.rows for at in row.span]
+        scopes = []
+        for row in self.rows:
+            scopes += self.file.scopes[row.span.start : row.span.stop]
+        return scopes
+
+
+def holds_secret(data: bytes) -> bool:
+    """Whether a file holds a secret, or cannot be searched for one."""
+    content = decode(data)
+    if content is None:
+        return True
+    file = ParsedFile(content)
+    return bool(content) and file.masked_lines != file.lines
 
 
 def _hide_value(found: re.Match[str]) -> str:

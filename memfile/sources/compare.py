@@ -1,5 +1,8 @@
 """A fact's evidence in two versions of a file."""
 
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +14,10 @@ from memfile.sources.evidence import Evidence, State
 from memfile.sources.judge import Judge
 from memfile.sources.terms import Terms
 from memfile.system.disk import MAX_BYTES
+
+_ALIKE = 0.5  # the share of their tokens that two versions of one definition have in common
+# Many manifests have the same keys, so a key that turns up in another one has not moved there.
+_DATA = (".cfg", ".ini", ".json", ".jsonc", ".lock", ".mod", ".toml", ".txt", ".yaml", ".yml", "")
 
 
 class Trace(NamedTuple):
@@ -54,7 +61,7 @@ class Comparer:
         self, text: str, place: Place, path: str, later: bytes, new: bytes
     ) -> tuple[Evidence, Place]:
         """`compare`, where the confirmed version is lost and a somewhat `later` one stands in."""
-        lacking = f"Git no longer has the pinned version of {place.path}."
+        lacking = f"{place.path} has changed, and git does not have the version that was confirmed."
         aligned = self._align(text, place, path, later)
         if aligned is None:
             return self.doubt(text, place, path, new) or Evidence(State.UNKNOWN, lacking), place
@@ -109,6 +116,36 @@ class Comparer:
     def cited(self, text: str, place: Place, path: str, data: bytes) -> list[tuple[int, str]]:
         found = self.locate(text, place, path, data)
         return messages.numbered(found) if found else []
+
+    def holds(self, text: str, place: Place, path: str, data: bytes, value: str) -> bool:
+        found = self.locate(text, place, path, data)
+        return bool(found and Terms(text).by_text[value].is_in(found.code))
+
+    def definitions_around(
+        self, text: str, place: Place, path: str, data: bytes
+    ) -> Iterator[tuple[str, Counter[str]]]:
+        """The name and tokens of each definition that may take the evidence to another file."""
+        found = self.locate(text, place, path, data)
+        if not found or posixpath.splitext(path)[1] in _DATA:
+            return
+        for one in reversed(found.file.definitions_around(found.rows[0])):
+            if one.name.count(".") <= 1:  # a local name says little
+                yield one.name, Counter(found.file.excerpt([one.span]).tokens)
+
+    def definition(self, name: str, path: str, data: bytes | None) -> Counter[str]:
+        """The tokens of a definition in one version of a file."""
+        file = self.read(path, data or b"")
+        return Counter(file.find(name).tokens if file else ())
+
+    def alike(self, name: str, tokens: Counter[str], files: dict[str, bytes]) -> list[str]:
+        """Those of `files` that define `name` with much the same tokens, the most alike first."""
+        likeness = {}
+        for path, data in files.items():
+            theirs = self.definition(name, path, data)
+            share = 2 * (tokens & theirs).total() / (tokens.total() + theirs.total())
+            if share >= _ALIKE:
+                likeness[path] = share
+        return sorted(likeness, key=likeness.__getitem__, reverse=True)
 
     def _align(self, text: str, place: Place, path: str, data: bytes) -> Place | None:
         """The cited lines in a version a little later than the one whose numbers they have.

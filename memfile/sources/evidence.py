@@ -24,7 +24,17 @@ class Evidence(NamedTuple):
     source_to_confirm: str = ""
     mismatch: bool = False  # it is CHANGED because it gives another value, edited or not
 
+    def without_content(self, place: object) -> "Evidence":
+        """The same verdict on a private file, of which nothing may be shown."""
+        message = self.message
+        if self.mismatch:
+            message = f"{place} gives another value than the fact. {_PRIVATE}"
+        elif self.state is State.CHANGED:
+            message = f"{place} has changed, and no longer supports the fact. {_PRIVATE}"
+        return self._replace(message=message, diff=())
 
+
+_PRIVATE = "The file is not shared through git, so its content is not shown."
 _GRAVITY = [
     State.UNCHECKED,
     State.UNCHANGED,

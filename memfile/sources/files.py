@@ -3,12 +3,13 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, cached_property
+from itertools import filterfalse
 
 from memfile.errors import MemfileError
-from memfile.git.paths import Paths
-from memfile.git.trees import WorkingTree, stays_inside
+from memfile.git.trees import GitTree, WorkingTree, stays_inside
 from memfile.project import Project
 
 _EXTENSIONS = """
@@ -25,7 +26,7 @@ _PRIVATE_NAME = re.compile(
     r"(?i)(?:^|/)\.(?!github/)|(?<![a-z])(?:env|secrets?|credentials?|private|personal|local"
     r"|passwords?|id_rsa|id_ed25519|pem|key|tfvars|tfstate)(?![a-z])"
 )
-_MOVE_CANDIDATES = 200
+_MOST_CANDIDATES = 200  # files that a file or a definition may have moved to
 _RENAMES = 50
 
 
@@ -73,11 +74,11 @@ class Files:
         self.project = project
         self.repo = project.repo
         self.tree = project.tree
-        self.git = Paths(project.repo) if project.repo else None
+        self.git = project.repo  # RENAMED
         self._disk = WorkingTree(project.root, project.repo)
         self._data: dict[str, bytes | None] = {}
         self._unreadable: set[str] = set()
-        self._successors: dict[str, str | None] = {}
+        self.successor = cache(self._successor)
 
     def read(self, path: str) -> bytes | None:
         if path not in self._data:
@@ -87,6 +88,29 @@ class Files:
                 self._data[path] = None
                 self._unreadable.add(path)
         return self._data[path]
+
+    def content(self, path: str) -> bytes:
+        return self.read(path) or b""
+
+    def mentioning(self, name: str, like: str) -> list[str]:
+        """Some other files of the same type that hold `name`."""
+        found = []
+        for path in self._by_extension[posixpath.splitext(like)[1]]:
+            if path != like and name.encode() in self.content(path):
+                found.append(path)
+        return found[:_MOST_CANDIDATES]
+
+    @cached_property
+    def _by_extension(self) -> defaultdict[str, list[str]]:
+        found = defaultdict(list)
+        for path in filterfalse(self.project.is_store, self.tree.paths):
+            found[posixpath.splitext(path)[1]].append(path)
+        return found
+
+    @cached_property
+    def _committed(self) -> frozenset[str]:
+        repo = self.repo
+        return frozenset(GitTree(repo, repo.head).paths if repo and repo.head else ())
 
     @cached_property
     def listed(self) -> frozenset[str]:
@@ -103,13 +127,13 @@ class Files:
 
     @cached_property
     def once_tracked(self) -> set[str]:
-        return with_folders([*self.git.committed, *self.git.deleted]) if self.git else set()
+        return with_folders([*self._committed, *self.repo.deleted]) if self.repo else set()
 
     def is_private(self, path: str) -> bool:
         """Whether a file's content must not be shown: git ignores it, or it looks personal."""
         if self.is_tracked(path):
             return False
-        if self.repo and (path not in self.listed or path in self.git.committed):
+        if self.repo and (path not in self.listed or path in self._committed):
             return True
         file = self.project.root / path
         is_owners_only = file.exists() and not file.stat().st_mode & 0o044
@@ -144,43 +168,46 @@ class Files:
                 return "is not tracked by git"
         if any(folder in self.listed for folder in with_folders([posixpath.dirname(path)])):
             return "is in a submodule or a linked folder"
-        if self.git and self.git.is_ignored(path if is_file_name(path) else f"{path}/"):
+        if self.repo and self.repo.is_ignored(path if is_file_name(path) else f"{path}/"):
             return "is ignored by git, and absent here"
         return None
 
-    def successor(self, path: str) -> str | None:
+    def _successor(self, path: str) -> str | None:
         """The present name of a file that was renamed: in commits, in the index, or on disk."""
-        if path not in self._successors:
-            later = self._later_names(path)
-            self._successors[path] = next((n for n in later if self.read(n) is not None), None)
-        return self._successors[path]
-
-    def _later_names(self, path: str) -> Iterator[str]:
-        if not (self.git and self.repo):
-            return
+        repo = self.repo
+        if not repo:
+            return None
         for _ in range(_RENAMES):
-            commit = None if path in self.git.committed else self.git.deleted.get(path)
-            if not commit or path not in self.git.renames(commit):
+            commit = path not in self._committed and repo.deleted.get(path)
+            if not commit or path not in repo.renames(commit):
                 break
-            path = self.git.renames(commit)[path]
-            yield path
-        path = next((new for new, old in self.repo.staged_renames.items() if old == path), path)
-        yield path
-        last = self.repo.blob(f":0:{path}") or self.repo.blob(f"HEAD:{path}")
-        if last and (moved := self._most_like(path, last)):
-            yield moved
+            path = repo.renames(commit)[path]
+            if self.read(path) is not None:
+                return path
+        path = next((new for new, old in repo.staged_renames.items() if old == path), path)
+        if self.read(path) is not None:
+            return path
+        last = repo.blob(f":0:{path}") or repo.blob(f"HEAD:{path}")
+        return self._most_like(path, last) if last else None
 
     def _most_like(self, path: str, data: bytes) -> str | None:
         """The one new file that shares most of its lines with `data`, as git would have it."""
-        assert self.git
         name, lines = posixpath.basename(path), set(data.splitlines())
-        new = sorted(self.listed - self.git.committed, key=lambda p: (not p.endswith(name), p))
+        new = sorted(self._uncommitted, key=lambda other: not other.endswith(name))
         scores = []
-        for other in new[:_MOVE_CANDIDATES]:
-            theirs = set((self.read(other) or b"").splitlines())
-            shared = sum(map(len, lines & theirs))
-            if 2 * shared >= (size := max(sum(map(len, lines)), sum(map(len, theirs)), 1)):
-                scores.append((shared / size, posixpath.basename(other) == name, other))
+        for other in new[:_MOST_CANDIDATES]:
+            theirs = set(self.content(other).splitlines())
+            share = _size(lines & theirs) / max(_size(lines), _size(theirs), 1)
+            if share >= 0.5:
+                scores.append((share, posixpath.basename(other) == name, other))
         scores.sort(reverse=True)
         is_tie = len(scores) > 1 and scores[0][:2] == scores[1][:2]
         return scores[0][2] if scores and not is_tie else None
+
+    @cached_property
+    def _uncommitted(self) -> list[str]:
+        return sorted(self.listed - self._committed)
+
+
+def _size(lines: set[bytes]) -> int:
+    return sum(map(len, lines))

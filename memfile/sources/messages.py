@@ -13,7 +13,6 @@ from memfile.sources.judge import Objection
 from memfile.sources.terms import Terms
 from memfile.sources.values import Mismatch, has_amount
 
-_PRIVATE = "The file is not shared through git, so its content is not shown."
 _LINES = 3
 _WIDTH = 100  # characters of a line in the diff
 _QUOTED = 72  # and of one in the sentence
@@ -107,16 +106,6 @@ def _unless_secret(part: str, file: ParsedFile) -> str:
     if all(shown.count(word) == file.content.count(word) for word in re.findall(r"\w+", part)):
         return shorten(part)
     return MARKER
-
-
-def without_content(evidence: Evidence, place: Place) -> Evidence:
-    """The same verdict for a private file, of which nothing may be shown."""
-    message = evidence.message
-    if evidence.mismatch:
-        message = f"{place} gives another value than the fact. {_PRIVATE}"
-    elif evidence.state is State.CHANGED:
-        message = f"{place} has changed, and no longer supports the fact. {_PRIVATE}"
-    return evidence._replace(message=message, diff=())
 
 
 def numbered(excerpt: Excerpt) -> list[tuple[int, str]]:

@@ -66,13 +66,17 @@ class Terms:
         self._path = path
 
     @cached_property
-    def values(self) -> list[Value]:
+    def by_text(self) -> dict[str, Value]:
         found: dict[str, Value] = {}
         for match in _VALUE.finditer(self.text):
             value = _value(match)
             if value and not f"/{self._path}".endswith(f"/{value.text}"):
                 found.setdefault(value.text, value)
-        return list(found.values())
+        return found
+
+    @property
+    def values(self) -> list[Value]:
+        return list(self.by_text.values())
 
     @property
     def numbers(self) -> list[Value]:

@@ -158,7 +158,8 @@ def test_a_skipped_fact_is_named(repo):
     repo.commit({PATH: CODE})
     repo.write("MEMORY.md", memory(fact(CLAIM, PATH) + " · pin: HEAD:MEMORY.md"))
     assert lint(repo)[1] == [
-        f'MEMORY.md:7, "{CLAIM}": Git no longer has the pinned version of src/billing.py'
+        f'MEMORY.md:7, "{CLAIM}": src/billing.py has changed, '
+        "and git does not have the version that was confirmed"
     ]
 
 

@@ -107,7 +107,7 @@ def touched(repo):
 def test_lint_counts_touched_evidence_and_reports_it_when_asked(touched):
     result = touched.run("lint", "--strict")
     assert result.code == 0
-    assert "The evidence of 1 fact was touched" in result.out
+    assert "Lines cited by 1 fact changed slightly" in result.out
     assert state(touched) == "touched"
     assert "check first" not in touched.run("context").out
     touched.write(".memfile.toml", '[severity]\nsource-touched = "error"\n')
