@@ -13,8 +13,8 @@ from memfile.edit.expire import (
     Due,
     Expiry,
     carry_out,
+    confirm_or_replace,
     find_due,
-    put_to_gate,
     renewing_unchanged,
     unchanged,
 )
@@ -28,8 +28,7 @@ from memfile.project import Project, agent_files, unchecked
 from memfile.project.file_names import is_within
 from memfile.report import expiry as report
 from memfile.report.answers import RestorableView
-from memfile.report.output import emit
-from memfile.report.terminal import tell, warn
+from memfile.report.terminal import emit, tell, warn
 from memfile.sources import State
 
 
@@ -170,9 +169,11 @@ class _Questions:
                 self.decided.append(Due(line.document, line.entry, 0, False, "removed"))
 
     def _fact(self, item: Due, position: str) -> Due:
-        trial = put_to_gate(self._trial, item)
-        report.show_due(item, position, self.run.drift, "" if trial.ok else trial.message)
-        choices = ["confirm"] if trial.ok else []
+        trial = confirm_or_replace(self._trial, item)
+        choices, objection = ["confirm"], ""
+        if not trial.ok:
+            choices, objection = [], trial.message
+        report.show_due(item, position, self.run.drift, objection)
         while True:
             answer = _choose("Still true?", *choices, "edit", "remove", "skip")
             if answer == "skip":
@@ -200,7 +201,7 @@ class _Questions:
         source = prompt.ask(f"Source [{usual}]:") or usual
         request = Request(text, source, replace=item.entry.id)
         replaced = item._replace(action="replaced", replacement=request)
-        answer = put_to_gate(self._trial, replaced)
+        answer = confirm_or_replace(self._trial, replaced)
         if answer.outcome not in ("replaced", "refreshed"):
             warn(answer.message if not answer.ok else "A fact cannot rest on outside content.")
             return None

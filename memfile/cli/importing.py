@@ -12,8 +12,7 @@ from memfile.hosts import identity
 from memfile.importing import Options, import_into, target_of
 from memfile.project import Project
 from memfile.report.importing import ImportView
-from memfile.report.output import emit
-from memfile.report.terminal import tell
+from memfile.report.terminal import emit, tell
 
 
 def import_files(

@@ -8,14 +8,19 @@ from typing import Literal, NamedTuple
 from memfile import tokens
 from memfile.display import plural
 from memfile.document import Document, Entry, Kind, Revision, Section
-from memfile.edit import locked_write, partial_commit
+from memfile.edit import locked_write
 from memfile.edit.add import Request, add_fact
 from memfile.edit.confirm import confirm_fact
 from memfile.edit.gate import Answer, Session
-from memfile.edit.partial_commit import Carry
 from memfile.edit.suspect_lines import SuspectLine, suspect_lines
 from memfile.edit.targets import Located, Scope
-from memfile.edit.transaction import commit_message, transaction
+from memfile.edit.transaction import (
+    StagedFile,
+    commit_message,
+    head_tree,
+    patched_files,
+    transaction,
+)
 from memfile.errors import MemfileError
 from memfile.git import commits
 from memfile.git.trees import GitTree
@@ -31,6 +36,7 @@ EDITS: tuple[Action, ...] = ("removed", "renewed", "confirmed", "replaced")
 
 _KINDS = {Section.FACTS: "fact", Section.PROPOSED: "proposal"}
 _YEAR = 365
+_IS_A_LEAD = "The lines under it depend on it; confirm it, or remove those first."
 # Why only a person can say whether a fact holds, the most pressing first.
 _NEEDS = {
     State.CHANGED: "source changed",
@@ -66,9 +72,8 @@ class Due(NamedTuple):
             return due_dates.notes_text(self.document)
         return "\n".join(self.document.lines_of(self.entry))
 
-    @property
-    def cost(self) -> tokens.Count:
-        return tokens.count(self.written + "\n")
+    def refused(self, why: str) -> "Due":
+        return self._replace(action="kept", need=self.need or "left as it is", refusal=why)
 
     def urgency(self) -> tuple[bool, int, int]:
         """A sort key, the most doubtful first."""
@@ -168,8 +173,11 @@ def _judged(run: LintRun, item: Due) -> Due:
 
 def unchanged(run: LintRun, items: Sequence[Due]) -> list[Due]:
     """The facts whose source is as it was, and does not speak against them."""
-    standing = (item for item in items if item.evidence is State.UNCHANGED)
-    return [item for item in standing if not run.drift.doubt(item.document, item.entry)]
+    found = []
+    for item in items:
+        if item.evidence is State.UNCHANGED and not run.drift.doubt(item.document, item.entry):
+            found.append(item)
+    return found
 
 
 def renewing_unchanged(project: Project, expiry: Expiry, within: int | None) -> Expiry:
@@ -181,7 +189,7 @@ def renewing_unchanged(project: Project, expiry: Expiry, within: int | None) -> 
     return expiry.acting_on(renewed)
 
 
-def put_to_gate(session: Session, item: Due) -> Answer:
+def confirm_or_replace(session: Session, item: Due) -> Answer:
     """Replace a fact if `item` has a replacement, and otherwise confirm it on a person's word."""
     name = item.document.name
     try:
@@ -201,15 +209,15 @@ def carry_out(session: Session, expiry: Expiry, commit: bool = False) -> Expiry:
             return _edit_files(session, expiry)[0]
 
     with transaction(project, "`expire --commit`") as edits:
-        expiry, carries = _edit_files(session, expiry)
+        expiry, files = _edit_files(session, expiry)
         repo = project.require_repo("`expire --commit`")
-        head = partial_commit.head_tree(repo)
-        tracked = [carry for carry in carries if head.read(carry.names[0]) is not None]
-        contents = partial_commit.carried(head, tracked)
+        head = head_tree(repo)
+        tracked = [file for file in files if head.read(file.names[0]) is not None]
+        contents = patched_files(head, tracked)
         if not contents:
             return expiry
         message = _message(project.at(head), expiry.having(*EDITS))
-        staged = partial_commit.carried(GitTree(repo), tracked)
+        staged = patched_files(GitTree(repo), tracked)
         tree = commits.write_tree(repo, contents)
         return expiry._replace(commit=edits.commit(tree, message, staged))
 
@@ -228,27 +236,26 @@ def _message(committed: Project, acted: list[Due]) -> str:
     return commit_message(subject, [(item.action, item.entry) for item in items])
 
 
-def _edit_files(session: Session, expiry: Expiry) -> tuple[Expiry, list[Carry]]:
+def _edit_files(session: Session, expiry: Expiry) -> tuple[Expiry, list[StagedFile]]:
     project = session.project
     by_file = defaultdict(list)
     for item in expiry.having(*EDITS):
         by_file[item.document.name].append(item)
 
     done: list[Due] = []
-    carries = []
+    files = []
     for name, items in by_file.items():
-        # Removals come first, since they make room for what the gate has to pass.
+        # Removals come first, since they make room for a longer replacement.
         edit = partial(_remove_and_renew, project, items)
         before, acted = locked_write.rewrite(project, name, edit, dry_run=session.dry_run)
         done += acted
         for item in items:
             if item.action in ("confirmed", "replaced"):
-                answer = put_to_gate(session, item)
-                refused = item._replace(action="kept", refusal=answer.message)
-                done.append(item if answer.ok else refused)
+                answer = confirm_or_replace(session, item)
+                done.append(item if answer.ok else item.refused(answer.message))
         if not project.is_outside(name):
-            carries.append(Carry((name,), before, project.document(name), is_exact=True))
-    return expiry._replace(due=done + expiry.having("kept")), carries
+            files.append(StagedFile((name,), before, project.document(name), is_exact=True))
+    return expiry._replace(due=done + expiry.having("kept")), files
 
 
 def _remove_and_renew(
@@ -265,20 +272,16 @@ def _remove_and_renew(
 
     later = due_dates.fresh_dates(project.settings, today())["review by"]
     for entry, item in present.items():
-        refusal = ""
         if generator := generator_of(project.tree, document, entry.line):
-            refusal = f"It is generated; change it in {generator}."
+            present[entry] = item.refused(f"It is generated; change it in {generator}.")
         elif item.action == "renewed":
             revision.update(entry, {"review by": later})
         elif entry in needed:
-            refusal = "The lines under it depend on it; confirm it, or remove those first."
+            present[entry] = item.refused(_IS_A_LEAD)
         elif item.kind == "notes":
             revision.remove_notes("expired")
         else:
             revision.remove(entry, "expired")
-        if refusal:
-            need = item.need or "cannot be changed unasked"
-            present[entry] = item._replace(action="kept", need=need, refusal=refusal)
     return document, list(present.values())
 
 

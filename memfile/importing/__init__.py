@@ -56,17 +56,18 @@ def import_into(session: Session, target: str, paths: Sequence[Path], options: O
             stored += [(name, fact) for fact in project.load(name).facts]
         trial.Trial(run, memory, stored, options.force).leave_out_faulty(items)
         trial.fit(memory, items, may_store=not options.move)  # no host loads the store
-        leaving = {origin: moving.leaving(origin, items) for origin in movers}
+        leaving = {origin: moving.lines_leaving(origin, items) for origin in movers}
         placement.spread_review_dates(run, items)
 
         _add(session, memory, items)
         moved = {}
-        for origin, entries in leaving.items():
-            if entries:
+        for origin, lines in leaving.items():
+            if lines:
                 _write(
-                    session, origin.project_name, partial(moving.take_out, project, origin, entries)
+                    session, origin.project_name, partial(moving.take_out, project, origin, lines)
                 )
-                moved[origin.name] = tokens.count("\n".join(e.raw for e in entries)).tokens
+                texts = [entry.raw for entry in origin.document.entries if entry.line in lines]
+                moved[origin.name] = tokens.count("\n".join(texts)).tokens
     return Imported(items, moved)
 
 

@@ -118,7 +118,8 @@ class Cutter:
         """Each order is a proposal, and each statement a fact."""
         origin = self.origin
         if origin.front_matter:
-            yield Item(origin, origin.front_matter, origin.meta("description|name"), _FRONT_MATTER)
+            lines = range(1, origin.front_matter.count("\n") + 2)
+            yield Item(origin, lines, origin.meta("description|name"), _FRONT_MATTER)
         yield from self._cut(origin.tree, ())
 
     def _cut(self, nodes: list[Node], above: tuple[Node, ...]) -> Iterator[Item]:
@@ -195,7 +196,9 @@ def topics(item: Item, text: str) -> list[str]:
     """The headings over an item that say something which `text` does not."""
     titles = []
     for node in item.headings:
-        said = f"{text} {item.origin.project_title}" if node is item.origin.title else text
+        said = text
+        if node is item.origin.title:
+            said += f" {item.origin.project_title}"
         if orders.forbids(node.text) or not _is_said(node.text, said):
             titles.append(node.text)
     return titles
@@ -215,7 +218,7 @@ def _is_said(heading: str, text: str) -> bool:
 
 
 def _joined(node: Node) -> str:
-    return series([node.text, _listed(node.children)], ":") if node.children else node.text
+    return series([node.text, _listed(node.children)], ":")
 
 
 def _listed(nodes: list[Node]) -> str:

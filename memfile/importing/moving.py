@@ -4,7 +4,9 @@ Every host that had a line must go on getting it, word for word, under its headi
 Where that is not certain, the line stays where it is.
 """
 
+import re
 from collections.abc import Iterator
+from functools import partial
 
 from memfile.detect.wording import orders
 from memfile.document import Document, Entry, Revision, Section, fields, parse
@@ -20,11 +22,12 @@ from memfile.project import Project, due_dates, removed
 from memfile.project.chain import chain_for, hosts_in_use
 from memfile.project.generated import POINTER, generator_of
 
+_not_delivered = partial(Reason, "not-delivered")
 _REWORDED = Reason("reworded", "As an entry it would not be word for word the same.")
 _HAS_DETAILS = Reason("has-details", "Lines that belong with it stay in the original.")
 _SCOPED = Reason("scoped", "This file is read only for some work, and the memory file for all.")
-_UNREVIEWED = Reason("not-delivered", "With `load_unreviewed = false` it would be withheld.")
-_NOT_LOADED = Reason("not-delivered", "Not every session or clone would get that memory file.")
+_UNREVIEWED = _not_delivered("With `load_unreviewed = false` it would be withheld.")
+_NOT_LOADED = _not_delivered("Not every session or clone would get that memory file.")
 
 
 def prepare(project: Project, origin: Origin, memory: Document, items: list[Item]) -> None:
@@ -83,20 +86,20 @@ def _undelivered(
     if not project.settings.load_unreviewed:
         return _UNREVIEWED, None
 
-    has_folders = any("/" in name and not name.startswith(".") for name in project.tree.paths)
+    has_folders = any(re.match(r"[^.].*/", name) for name in project.tree.paths)
     for_orders = None
     for chain in readers:
-        host = chain.host
-        if not host.hooks:
-            return Reason("not-delivered", f"{host.title} reads this file, and has no hooks."), None
+        title, hooks = chain.host.title, chain.host.hooks
+        if not hooks:
+            return _not_delivered(f"{title} reads this file, and has no hooks."), None
         if not chain.has_hook:
-            message = f"{host.title} would lose it. First run `memfile install {host.name}`."
-            return Reason("not-delivered", message), None
-        if host is table.CODEX:
-            for_orders = "Hosts with no hook read AGENTS.md too"
-        elif has_folders and not host.hooks.runs_in_subfolders:
-            for_orders = f"{host.title} runs no hook when it starts in a subfolder"
-    return None, Reason("not-delivered", f"{for_orders}, so orders stay.") if for_orders else None
+            advice = f"First run `memfile install {chain.host.name}`."
+            return _not_delivered(f"{title} would lose it. {advice}"), None
+        if chain.host is table.CODEX:
+            for_orders = _not_delivered("Orders stay: hosts with no hook read AGENTS.md too.")
+        elif has_folders and not hooks.runs_in_subfolders:
+            for_orders = _not_delivered(f"Orders stay: {title} runs no hook in a subfolder.")
+    return None, for_orders
 
 
 def _is_plain(item: Item, entry: Entry) -> bool:
@@ -109,13 +112,13 @@ def _is_plain(item: Item, entry: Entry) -> bool:
     return is_same and not (is_numbered and entry.kind == "item") and not item.origin.is_wrapped
 
 
-def leaving(origin: Origin, items: list[Item]) -> list[Entry]:
-    """The entries that leave `origin`. An item whose neighbours stay is left out after all."""
+def lines_leaving(origin: Origin, items: list[Item]) -> set[int]:
+    """Where each entry that leaves begins. An item whose neighbours stay is left out after all."""
     served = {item.lines.start: item for item in items if item.origin is origin and item.is_served}
-    entries = [node.entry for node in _leaving(origin, origin.tree, served, is_top=True)]
-    for line in served.keys() - {entry.line for entry in entries}:
+    lines = {node.lines.start for node in _leaving(origin, origin.tree, served, is_top=True)}
+    for line in served.keys() - lines:
         served[line].leave_out(_HAS_DETAILS)
-    return entries
+    return lines
 
 
 def _leaving(
@@ -152,13 +155,12 @@ def _is_served_whole(heading: Node, served: dict[int, Item]) -> bool:
     return len(sections) == 1 or kinds == {"item"}
 
 
-def take_out(project: Project, origin: Origin, entries: list[Entry], revision: Revision) -> None:
-    """Remove `entries`, keep copies for `restore`, and say where they went."""
+def take_out(project: Project, origin: Origin, leaving: set[int], revision: Revision) -> None:
+    """Remove the entries that begin on these lines, keep copies for `restore`, and say where they went."""
     original = revision.document
     if original.text != origin.document.text:
         raise MemfileError(f"{original.name} changed just now, so nothing was taken out of it.")
-    lines_gone = {entry.line for entry in entries}
-    entries = [entry for entry in original.entries if entry.line in lines_gone]
+    entries = [entry for entry in original.entries if entry.line in leaving]
     rest = Revision(patch(Alignment(original, parse("")), entries, []))
     if POINTER not in original.text:
         after = 0
@@ -170,10 +172,11 @@ def take_out(project: Project, origin: Origin, entries: list[Entry], revision: R
                 after = entry.end
             if entry.kind != "markup":
                 break
-        lines = ["", POINTER] if after else [POINTER]
+        if after:
+            rest.insert(after, [""])
+        rest.insert(after, [POINTER])
         if rest.document.line(after + 1).strip():
-            lines.append("")
-        rest.insert(after, lines)
+            rest.insert(after, [""])
     removals = [removed.removal_of(original, entry, "moved") for entry in entries]
     whole = [line.rstrip("\r\n") for line in original.lines]
     revision.become(rest.result(), [*removals, Removal(None, original.name, whole, "moved")])

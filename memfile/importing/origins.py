@@ -18,6 +18,7 @@ from memfile.system.disk import read_text
 
 _ORDINARY = "AGENTS.md"  # under this name, `## Rules` and `## Facts` are headings like any other
 _SUFFIXES = (".md", ".mdc", ".markdown")
+_FRONT_MATTER = re.compile(r"(?ms)\A(?:---|\+\+\+)[ \t\r]*\n.*?^(?:---|\+\+\+)[ \t\r]*$")
 _LONE_TAG = re.compile(r"(?m)^[ \t]*</?[A-Za-z][\w-]*(?: [^<>\n]*)?>[ \t]*(?=\r?$)")
 _OUTER_FENCE = re.compile(r"\A\s*```(?:markdown|md)[ \t]*(?=\r?\n)")
 
@@ -36,6 +37,7 @@ class Origin:
         if self.document.header and self.document.header.fields:
             raise MemfileError(f"{self.name} is a memory file already, and needs no import.")
         self.document.name = self.name
+        self.front_matter = "".join(_FRONT_MATTER.findall(self.document.text))
         self.is_wrapped = text != self.document.text
         self.tree = read_tree(self.document)
         titles = [node for node in self.tree if node.entry.level == 1]
@@ -46,8 +48,10 @@ class Origin:
 
     def _scopes(self, target: str) -> Iterator[str]:
         """When a host reads this file, if not whenever it reads the memory file `target`."""
-        folder = rule_files.scope_of(self.name) if table.is_instruction_name(self.name) else ""
-        if not target.startswith(folder) and self.name == self.project_name:
+        folder = rule_files.scope_of(self.name)
+        if table.is_instruction_name(self.name) and not (
+            target.startswith(folder) or folder == ".../"
+        ):
             yield f"In `{folder}`"
         globs = self.meta("globs|paths|applyTo")
         if globs.strip("*/[]") and self.meta("alwaysApply") != "true":
@@ -55,21 +59,14 @@ class Origin:
         elif self.path.name == "SKILL.md" or rule_files.is_on_demand(self.name, self.document.text):
             yield self.meta("description") or self.path.stem
 
-    @cached_property
-    def front_matter(self) -> range:
-        first_block = self.document.blocks[0].line if self.document.blocks else None
-        above = self.document.lines[: first_block - 1 if first_block else None]
-        ends = [number for number, line in enumerate(above, 1) if line.strip() in ("---", "+++")]
-        return range(1, ends[-1] + 1) if ends else range(0)
-
     def meta(self, key: str) -> str:
         """A front matter value, at any depth; a list is joined by commas."""
-        text = "\n".join(map(self.document.line, self.front_matter))
-        found = re.search(rf"(?m)^[ \t]*(?:{key})[ \t]*[:=](.*(?:\n[ \t]*- .*)*)", text)
-        values = (
-            value.strip("\"' \t") for value in re.split(r"\n\s*- ", found[1] if found else "")
+        found = re.search(
+            rf"(?m)^[ \t]*(?:{key})[ \t]*[:=](.*(?:\n[ \t]*- .*)*)", self.front_matter
         )
-        return ", ".join(filter(None, values))
+        if not found:
+            return ""
+        return ", ".join(re.findall(r"""(?m)^[\s"'-]*([^\s"'].*?)[\s"']*$""", found[1]))
 
     def written(self, lines: Iterable[int]) -> tuple[date, str]:
         """When the newest of these lines was written, and how that is known."""
@@ -90,30 +87,27 @@ def find_origins(project: Project, paths: Sequence[Path], target: str) -> list[O
     """The files that `paths` name or contain, each once."""
     found = {}
     for path in paths:
-        for file in _files(project, path, target):
-            found[project.name_of(file)] = file
-    if target in found:
-        raise MemfileError(
-            f"{target} cannot be imported into itself; rename it first, or pick another --file."
-        )
+        name = project.name_of(path)
+        if name == target:
+            raise MemfileError(
+                f"{target} cannot be imported into itself; rename it first, or pick another --file."
+            )
+        if not path.is_dir():
+            found[name] = path
+            continue
+        inside = {project.name_of(file): file for file in _markdown_in(path)}
+        inside.pop(target, None)
+        if not inside:
+            raise MemfileError(f"{path} holds no markdown file to import.")
+        found.update(inside)
     return [Origin(project, path, target) for path in found.values()]
 
 
-def _files(project: Project, path: Path, target: str) -> Iterator[Path]:
-    if not path.is_dir():
-        yield path
-        return
-    inside = [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.suffix.lower() in _SUFFIXES
-        and file.is_file()
-        and file.resolve().is_relative_to(path.resolve())
-        and project.name_of(file) != target
-    ]
-    if not inside:
-        raise MemfileError(f"{path} holds no markdown file to import.")
-    yield from inside
+def _markdown_in(folder: Path) -> Iterator[Path]:
+    for file in sorted(folder.rglob("*")):
+        is_inside = file.resolve().is_relative_to(folder.resolve())
+        if file.suffix.lower() in _SUFFIXES and file.is_file() and is_inside:
+            yield file
 
 
 def _unwrapped(text: str) -> str:
@@ -124,6 +118,8 @@ def _unwrapped(text: str) -> str:
             text = text.removesuffix("```")
     # An XML-style block is a heading. Any other tag on a line of its own is layout.
     document = parse(text, _ORDINARY)
-    blocks = {entry.line for entry in document.entries if entry.kind == "tag"}
-    lines = enumerate(document.lines, start=1)
-    return "".join(line if number in blocks else _LONE_TAG.sub("", line) for number, line in lines)
+    lines = [_LONE_TAG.sub("", line) for line in document.lines]
+    for entry in document.entries:
+        if entry.kind == "tag":
+            lines[entry.line - 1] = document.lines[entry.line - 1]
+    return "".join(lines)

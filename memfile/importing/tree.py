@@ -139,7 +139,7 @@ def _row(row: Entry) -> str:
     for cell in _cells(row.text):
         name = next(names, "")
         if cell:
-            labelled.append(f"{name}: {cell}" if name else cell)
+            labelled.append(series([name, cell], ":"))
     return "; ".join(labelled)
 
 
@@ -185,7 +185,7 @@ def one_line(lines: Sequence[str]) -> str:
 def series(texts: Sequence[str], separator: str = ";") -> str:
     """Several texts as one. `separator` ends each that has no punctuation of its own."""
     joined = ""
-    for text in texts:
+    for text in filter(None, texts):
         if joined and not joined.endswith(STOPS):
             joined += separator
         joined = f"{joined} {text}".strip()

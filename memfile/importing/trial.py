@@ -36,21 +36,11 @@ def write(revision: Revision, items: Iterable[Item]) -> None:
             by_place[item.section, item.group].append(item.line)
     present = {(entry.section, entry.group) for entry in revision.document.statements}
     # Loose entries come first, or they would stand under a new heading.
-    new_groups = []
-    for (section, group), lines in by_place.items():
-        if not group:
-            revision.add(section, lines)
-        elif (section, (group,)) in present:
-            revision.add(section, lines, group=[group])
-        else:
-            new_groups.append((section, ["", f"### {group}", *lines]))
-    for section, lines in new_groups:
-        span = revision.document.span(section)
-        ends = [entry.end for entry in revision.document.entries if entry.line in span]
-        if ends:
-            revision.insert(ends[-1], lines)
-        else:
-            revision.add(section, lines)
+    for section, group in sorted(by_place, key=lambda place: bool(place[1])):
+        lines = by_place[section, group]
+        if group and (section, (group,)) not in present:
+            lines = ["", f"### {group}", *lines]
+        revision.add(section, lines, group=[group])
 
 
 def gravest(findings: list[Finding]) -> Reason:
@@ -140,13 +130,12 @@ def _share_a_table(one: Item, other: Item) -> bool:
 
 def fit(memory: Document, items: list[Item], may_store: bool) -> None:
     """Keep within the budget and within what a hook delivers. Rules get room first."""
-    groups, given = set(), ""
+    groups = set()
+    served = []
     for entry in memory.entries_in(Section.RULES, Section.FACTS):
-        place = entry.section, " ".join(entry.group)
-        if entry.group and place not in groups:
-            given += f"### {place[1]}\n"
-        groups.add(place)
-        given += served_line(entry.section, entry.text, entry.values) + "\n"
+        groups.add((entry.section, " ".join(entry.group)))
+        served.append(served_line(entry.section, entry.text, entry.values))
+    given = "\n".join(served + [f"### {group}" for _, group in groups])
     budget = (memory.budget or 10**9) * (1 - _SLACK) - _cost(memory.text)
     characters, hook_tokens = _HOOK_CHARACTERS - len(given), _HOOK_TOKENS - _cost(given)
 

@@ -12,13 +12,11 @@ from typing import Literal, NamedTuple
 
 from memfile.detect import Hit
 from memfile.detect.wording import amended, headings, transient
-from memfile.detect.wording.prose import Patterns
 from memfile.display import shorten
 from memfile.document import Document, Entry
 
 Kind = Literal["marker", "history", "transient"]
 
-_ALL_PATTERNS = Patterns(*amended.patterns(), *transient.patterns())
 _FEWEST_IN_A_LOG = 3  # lines
 _SHARE_OF_A_LOG = 0.4
 # Memory tools keep files whose purpose is to be a log.
@@ -49,12 +47,11 @@ def on_each_line(document: Document, statements: Sequence[Entry], whole: bool) -
 
 
 def _on_statement(entry: Entry) -> Remark | None:
-    has_a_cue = _ALL_PATTERNS.worth_trying(entry.text)  # most entries have none
-    if hit := (has_a_cue and amended.marker(entry.text)) or _marker_in_fields(entry):
+    if hit := amended.marker(entry.text) or _marker_in_fields(entry):
         return Remark(entry, "marker", hit)
-    if has_a_cue and (hit := amended.narration(entry.text)):
+    if hit := amended.narration(entry.text):
         return Remark(entry, "history", hit)
-    if has_a_cue and (hit := transient.find(entry.text)):
+    if hit := transient.find(entry.text):
         is_a_step = hit.what == transient.TASK and _is_in_a_procedure(entry)
         return None if is_a_step else Remark(entry, "transient", hit)
     if entry.section and any(map(headings.tracks_work, entry.group)):

@@ -38,8 +38,9 @@ def is_expired(entry: Entry, settings: Settings, today: date) -> bool:
 
 def is_overdue(entry: Entry, settings: Settings, today: date) -> bool:
     left = days_left(entry, today)
-    grace = settings.grace_days if entry.section is Section.FACTS else 0
-    return left is not None and left + grace < 0
+    if left is not None and entry.section is Section.FACTS:
+        left += settings.grace_days
+    return left is not None and left < 0
 
 
 def why_kept(entry: Entry) -> str:

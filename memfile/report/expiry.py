@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from memfile import tokens
 from memfile.display import mask, plural, shorten
 from memfile.edit.expire import Action, Due, Expiry
 from memfile.edit.suspect_lines import SuspectLine
@@ -77,24 +78,15 @@ class ExpiryView(NamedTuple):
             page.add(f"- **{markdown.text(heading)}{count}**")
         page.add_each(self._gaps(), lambda gap: [f"- {markdown.text(gap)}"], _ALL_LISTED)
 
-        everything = [*expiry.due, *expiry.soon]
-        if needy := sorted((item for item in everything if item.need), key=Due.urgency):
-            advice = f"`memfile expire -i --within {expiry.soon_days}` asks about each."
-            if any(item.action == "removed" for item in needy):
-                advice += (
-                    " To keep one that is removed: `memfile restore ID`, then `memfile confirm ID`."
-                )
-            page.add("", f"### Needs a person ({len(needy)})", "", advice)
-            self._add_table(page, needy)
+        everything = sorted([*expiry.due, *expiry.soon], key=Due.urgency)
+        needy = [item for item in everything if item.need]
+        advice = f"`memfile expire -i --within {expiry.soon_days}` asks about each."
+        self._add_table(page, "Needs a person", needy, advice)
         if expiry.suspects:
             page.add("", f"### {_SUSPECTS}", "", _SUSPECTS_ADVICE)
             page.add("", *markdown.table_head("Place", "Line", "Why"))
             page.add_each(expiry.suspects, _suspect_row, _ALL_LISTED)
-        if routine := [item for item in everything if not item.need]:
-            page.add("", f"### Routine ({len(routine)})")
-            if any(item.action == "removed" for item in routine):
-                page.add("", "`memfile restore ID` brings back one that is removed.")
-            self._add_table(page, routine)
+        self._add_table(page, "Routine", everything[len(needy) :])
         write(f"{page}\n")
 
     def _outcomes(self) -> Iterator[tuple[str, list[Due]]]:
@@ -114,13 +106,20 @@ class ExpiryView(NamedTuple):
         unchecked = [f"Not checked: {reason}." for reason in self.expiry.unchecked]
         return unread.summaries(self.expiry.unread) + unchecked
 
-    def _add_table(self, page: markdown.Writer, items: list[Due]) -> None:
+    def _add_table(self, page: markdown.Writer, title: str, items: list[Due], *advice: str) -> None:
         def row(item: Due) -> list[str]:
             entry = item.entry
             outcome = f"would be {item.action}" if self.dry_run else item.action
             cells = (entry.text, entry.get("source"), item.document.name, _state(item), outcome)
             return [markdown.table_row(markdown.code(entry.id), *map(markdown.text, cells))]
 
+        if not items:
+            return
+        page.add("", f"### {title} ({len(items)})", "", *advice)
+        if any(item.action == "removed" for item in items):
+            page.add(
+                "To keep one that is removed: `memfile restore ID`, then `memfile confirm ID`."
+            )
         page.add("", *markdown.table_head("Id", "Entry", "Source", "File", "Due", "Outcome"))
         page.add_each(items, row, _ALL_LISTED)
 
@@ -130,14 +129,14 @@ def tell_none_unchanged(days: int) -> None:
 
 
 def _state(item: Due) -> str:
-    if item.kind == "line":
-        return "likely stale"
     when = "due today"
-    if item.days_left < 0:
+    if item.kind == "line":
+        when = "likely stale"
+    elif item.days_left < 0:
         when = f"{plural(-item.days_left, 'day')} overdue"
     elif item.days_left:
         when = f"due in {plural(item.days_left, 'day')}"
-    return f"{when}, {item.need}" if item.need else when
+    return ", ".join(filter(None, [when, item.need]))
 
 
 def _place_of(line: SuspectLine) -> str:
@@ -162,7 +161,7 @@ def _due_json(item: Due) -> dict[str, Any]:
         "kind": item.kind,
         "text": item.entry.text,
         "days_left": item.days_left,
-        "tokens": item.cost.tokens,
+        "tokens": tokens.count(item.written + "\n").tokens,
         "evidence": item.evidence,
         "needs_a_person": item.need or None,
     }
@@ -182,7 +181,8 @@ def _suspect_json(line: SuspectLine) -> dict[str, Any]:
 
 
 def _print_due(item: Due) -> None:
-    about = f"{item.kind} in {item.document.name}, {_state(item)}, {item.cost} tokens"
+    cost = tokens.count(item.written + "\n")
+    about = f"{item.kind} in {item.document.name}, {_state(item)}, {cost} tokens"
     say(
         (f"  {item.entry.id}", "cyan"),
         f"  {shorten(item.entry.text, 100)}",

@@ -29,7 +29,9 @@ class ImportView(NamedTuple):
         }
 
     def _item_json(self, item: Item) -> dict[str, Any]:
-        file = self.target if item.section else None
+        outcome, file = "left-out", None
+        if item.section:
+            outcome, file = _NOUNS[item.section], self.target
         if item.topic:
             file = store_paths.file_of(self.project, None, item.topic)
         return {
@@ -37,8 +39,8 @@ class ImportView(NamedTuple):
             "line": item.lines.start,
             "end": item.lines[-1],
             "under": [node.lines.start for node in item.above],
-            "text": None if item.reason.name in UNSAFE else item.text,
-            "outcome": _NOUNS[item.section] if item.section else "left-out",
+            "text": _safe_text(item),
+            "outcome": outcome,
             "reason": item.reason.name,
             "message": item.reason.message,
             "written": item.written,
@@ -80,12 +82,17 @@ class ImportView(NamedTuple):
                 yield f"Would take {count:,} tokens out of {name}; what is left out stays there."
             else:
                 yield f"Took {count:,} tokens out of {name}; `memfile restore {name}` undoes that."
-        if any(item.section is Section.PROPOSED for item in items):
+        sections = {item.section for item in items}
+        if Section.PROPOSED in sections:
             yield "Proposals bind nobody and last 30 days: `memfile review` offers each as a rule."
-        if any(item.section is Section.FACTS for item in items):
+        if Section.FACTS in sections:
             yield "To check a fact against the code: `memfile confirm ID --source FILE:LINE`."
-        if not options.move and any(item.is_served for item in items):
+        if not options.move and sections & {Section.RULES, Section.FACTS}:
             yield "The original is untouched, so agents read both; `--move` takes out what it can."
+
+
+def _safe_text(item: Item) -> str | None:
+    return None if item.reason.name in UNSAFE else item.text
 
 
 def _print_group(title: str, group: list[Item], is_left_out: bool) -> None:
@@ -95,6 +102,6 @@ def _print_group(title: str, group: list[Item], is_left_out: bool) -> None:
         if is_left_out and item.reason.message != message:
             indent, message = "    ", item.reason.message
             say(f"  {message}")
-        shown = "(not shown)" if item.reason.name in UNSAFE else shorten(item.text, 70)
+        shown = shorten(_safe_text(item) or "(not shown)", 70)
         say((f"{indent}{item.place}  ", "cyan"), shown)
     say()

@@ -295,10 +295,6 @@ _WORK_LOG = Patterns(
 )
 
 
-def patterns() -> list[Pattern]:
-    return [*_MARKERS.patterns, *_NARRATIONS.patterns, *_WORK_LOG.patterns]
-
-
 def marker(text: str) -> Hit | None:
     """A mark that can only mean that the entry was amended, such as `UPDATE:` or `~~old~~`."""
     return _MARKERS.find(text)

@@ -1,6 +1,8 @@
 """Match patterns against the prose of an entry, so that a word in its code fires nothing."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 from memfile.detect import Hit
@@ -36,7 +38,7 @@ _MARKUP = (
 def prose_of(text: str) -> str:
     """The text without emphasis, with `CODE` for each literal and `_` for a hyphen in a word."""
     plain = re.sub(_MARKUP, lambda match: CODE if match[1] else "", straighten(text))
-    return re.sub(r"-(?<=\w-)(?=\w)", "_", plain) if "-" in plain else plain
+    return re.sub(r"-(?<=\w-)(?=\w)", "_", plain)
 
 
 def _offsets(text: str) -> list[int]:
@@ -61,18 +63,19 @@ class Patterns:
 
     def __init__(self, *patterns: Pattern) -> None:
         self.patterns = patterns
-        self._by_word: dict[str, list[int]] = {}
-        self._by_mark: dict[str, list[int]] = {}
+        self._by_word = defaultdict(list)
+        self._by_mark = defaultdict(list)
         for number, pattern in enumerate(patterns):
-            table = self._by_word if pattern.needs else self._by_mark
-            for key in pattern.needs[0] if pattern.needs else pattern.marks:
-                table.setdefault(key, []).append(number)
-        self._words = frozenset(self._by_word)
-        self._ascii_marks = list(filter(str.isascii, self._by_mark))
+            if pattern.needs:
+                for word in pattern.needs[0]:
+                    self._by_word[word].append(number)
+            else:
+                for mark in pattern.marks:
+                    self._by_mark[mark].append(number)
 
     def find(self, text: str) -> Hit | None:
         """Where the first pattern that applies matches."""
-        for pattern in self.worth_trying(text):
+        for pattern in self._worth_trying(text):
             for offset, match in pattern.matches(prose_of(text)):
                 first = offset + match.end() - len(match[0].lstrip())
                 last = offset + match.start() + len(match[0].rstrip()) - 1
@@ -80,16 +83,14 @@ class Patterns:
                 return Hit(offsets[first], offsets[last] + 1, pattern.what)
         return None
 
-    def worth_trying(self, text: str) -> list[Pattern]:
+    def _worth_trying(self, text: str) -> Iterator[Pattern]:
         """Those for which the text has the words and marks."""
         lower, words = _lower_and_words(text)
-        marks = self._ascii_marks if text.isascii() else self._by_mark
         numbers: set[int] = set()
-        for word in self._words & words:
+        for word in self._by_word.keys() & words:
             numbers.update(self._by_word[word])
-        for mark in filter(lower.__contains__, marks):
+        for mark in filter(lower.__contains__, self._by_mark):
             numbers.update(self._by_mark[mark])
-        if not numbers:
-            return []
-        candidates = map(self.patterns.__getitem__, sorted(numbers))
-        return [pattern for pattern in candidates if pattern.may_match(lower, words)]
+        for number in sorted(numbers):
+            if self.patterns[number].may_match(lower, words):
+                yield self.patterns[number]

@@ -254,10 +254,6 @@ _PATTERNS = Patterns(
 )
 
 
-def patterns() -> list[Pattern]:
-    return [*_PATTERNS.patterns]
-
-
 def find(text: str) -> Hit | None:
     """A phrase that ties the entry to today: a test count, a next step, "right now"."""
     return _PATTERNS.find(text)

@@ -45,13 +45,14 @@ def duplicate(file: CheckedFile) -> Iterator[Problem]:
     leads = {entry.lead for entry in file.document.entries}
     for entry, other in repeats:
         fix = None
-        if entry.section and entry not in leads and _in_full(entry) == _in_full(other.entry):
+        is_own = entry.section and other.path == file.document.name
+        if is_own and entry not in leads and _in_full(entry) == _in_full(other.entry):
             fix = partial(Revision.remove, entry=entry, reason="duplicate")
         yield Problem(
             entry.spot(),
             f"This repeats {_name(file, other)}.",
             "Keep one of the two.",
-            fix if other.path == file.document.name else None,
+            fix,
             minor=_may_be_meant(file, entry, other.entry, copies[other.entry]),
         )
     yield from across_files.repeats(file)
@@ -171,13 +172,11 @@ def already_documented(file: CheckedFile) -> Iterator[Problem]:
 
     An agent can read it there when it needs to, and that copy is the one that gets updated.
     """
-    claims = [entry for entry in file.statements if not entry.is_lead_in]
-    docs = file.run.docs if claims else None
-    if not docs:
-        return
     hint = "It belongs nowhere in memory: the docs keep it."
-    for entry in claims:
-        found = docs.find(without_topic(entry.text))
+    for entry in file.statements:
+        if entry.is_lead_in or not file.run.docs:
+            continue
+        found = file.run.docs.find(without_topic(entry.text))
         if found and found[0] != file.document.name:
             message = f"{found[0]}:{found[1]} already says this."
             yield Problem(entry.spot(), message, hint, minor=True)

@@ -53,8 +53,8 @@ def bad_structure(file: CheckedFile) -> Iterator[Problem]:
     elif not file.is_free_form:
         yield from _missing_sections(file)
         yield from _odd_headings(file)
-    for block in () if file.is_free_form else document.blocks:
-        if not block.closed:
+    for block in document.blocks:
+        if not (block.closed or file.is_free_form):
             what = "comment" if "<!--" in document.line(block.line) else "code fence"
             message = f"This {what} is never closed, so it swallows the lines below it."
             yield Problem(document.whole_line(block.line), message, "Close it, or delete it.")
@@ -117,9 +117,7 @@ def placeholder(file: CheckedFile) -> Iterator[Problem]:
     document = file.document
     for entry in (document.header, document.notes_header, *document.statements):
         if entry and entry.is_placeholder:
-            hint = "Fill in the bracketed values" + (
-                ", or delete the line." if entry.section else "."
-            )
+            hint = "Fill in the bracketed values, or delete an entry that is not needed."
             yield Problem(entry.spot(0, len(entry.raw)), "This line is still a template.", hint)
 
 
