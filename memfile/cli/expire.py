@@ -27,7 +27,7 @@ from memfile.lint.checked_file import LintRun
 from memfile.project import Project, agent_files, unchecked
 from memfile.project.file_names import is_within
 from memfile.report import expiry as report
-from memfile.report.answers import RestorableView
+from memfile.report.history import RestorableView
 from memfile.report.terminal import emit, tell, warn
 from memfile.sources import State
 

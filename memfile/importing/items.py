@@ -38,7 +38,8 @@ _LABEL = re.compile(r"[^:.`]{1,30}: ")
 _LIMITS_THE_REST = re.compile(
     r"(?i)^only (?:when|if|for|on|in)\b[^,]*$"
     r"|(?:^|\. )(?=[^.]*\b(?:only|appl(?:y|ies)|if|when|unless)\b)(?![^.]*\bsee\b)"
-    r"[^.]*\b(?:the following|below(?! \w*\d| the| an? )|as follows|this (?:section|procedure)|these steps)\b"
+    r"[^.]*\b(?:the following|below(?! \w*\d| the| an? )"
+    r"|as follows|this (?:section|procedure)|these steps)\b"
 )
 
 

@@ -156,7 +156,7 @@ def _is_served_whole(heading: Node, served: dict[int, Item]) -> bool:
 
 
 def take_out(project: Project, origin: Origin, leaving: set[int], revision: Revision) -> None:
-    """Remove the entries that begin on these lines, keep copies for `restore`, and say where they went."""
+    """Remove the entries on these lines, keep copies for `restore`, and say where they went."""
     original = revision.document
     if original.text != origin.document.text:
         raise MemfileError(f"{original.name} changed just now, so nothing was taken out of it.")

@@ -117,9 +117,7 @@ class ExpiryView(NamedTuple):
             return
         page.add("", f"### {title} ({len(items)})", "", *advice)
         if any(item.action == "removed" for item in items):
-            page.add(
-                "To keep one that is removed: `memfile restore ID`, then `memfile confirm ID`."
-            )
+            page.add("To keep a removed one: `memfile restore ID`, then `memfile confirm ID`.")
         page.add("", *markdown.table_head("Id", "Entry", "Source", "File", "Due", "Outcome"))
         page.add_each(items, row, _ALL_LISTED)
 
