@@ -1,4 +1,4 @@
-"""A repository that release 0.1.0 built, opened with the present code."""
+"""Repositories that the releases built, opened with the present code."""
 
 import io
 import json
@@ -9,16 +9,25 @@ import tarfile
 import pytest
 
 import memfile
-from support import BY_CLAUDE, ROOT, RULE, Repo
+from support import BY_CLAUDE, ROOT, RULE, Repo, memory
 
-RELEASE = "05151ec28de1f058cafe75cba8cade05c29a6623"
+RELEASES = {
+    "0.1.0": "05151ec28de1f058cafe75cba8cade05c29a6623",
+    "0.2.0": "83138eaa2e62442841852cad5a70b80f020e5e80",
+}
 GUIDE = "# Guide\n\n- Use tabs\n- Never push to main\n"
 
 
+@pytest.fixture(scope="module", params=RELEASES)
+def version(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def release_folder(tmp_path_factory):
+def release_folder(version, tmp_path_factory):
     archive = subprocess.run(
-        ["git", "-C", ROOT, "archive", RELEASE, "memfile", "templates"], capture_output=True
+        ["git", "-C", ROOT, "archive", RELEASES[version], "memfile", "templates"],
+        capture_output=True,
     )
     if archive.returncode:
         pytest.skip("the released commit is not in this clone")
@@ -64,7 +73,7 @@ def build(repo: Repo, released):
     released("forget", "Deploys")
     released("notes", "start", "fix checkout")
     repo.commit()
-    released("review", "--approve-all", "--approve", "migration")
+    approve_all(released, released("review", "--format", "json", code=1))
 
     repo.edit("\n\n## PROPOSED", "\n### Sky\n\n## PROPOSED")
     repo.commit()
@@ -116,6 +125,7 @@ def test_the_hooks_that_it_installed_run_the_present_code(repo, released):
 
 
 @pytest.mark.parametrize("name", ["AGENTS.md", "MEMORY.md"])
+@pytest.mark.parametrize("version", ["0.1.0"], indirect=True)
 def test_an_approval_of_a_whole_ordinary_file_counts_for_each_entry(repo, released, name):
     settings = {".memfile.toml": 'files = ["AGENTS.md"]'} if name == "AGENTS.md" else {}
     repo.commit({name: GUIDE, "CLAUDE.md": "Hello.\n", **settings})
@@ -143,3 +153,33 @@ def test_the_api_opens_a_nested_memory_with_its_own_store(repo, release_folder):
     assert [match.text for match in ann.search("diet")] == ["diet: vegan"]
     ann.forget("drink", purge=True)
     assert "tea" not in repo.read("u1/.memfile/local/removed.jsonl")
+
+
+def outstanding(report):
+    return [c for c in report.json["changes"] if c["status"] in ("pending", "violation")]
+
+
+def approve_all(run, report):
+    return run("review", *(word for c in outstanding(report) for word in ("--approve", c["id"])))
+
+
+@pytest.mark.parametrize("settings", ["", "instructions = true", 'protected = ["docs/*.md"]'])
+def test_a_mark_stays_valid_and_vouches_only_for_what_it_covered(repo, released, version, settings):
+    if settings and version == "0.1.0":
+        pytest.skip("that release had no such setting")
+    newly = {"examples/AGENTS.md", "package.json", "TEAM.md"}
+    gemini = json.dumps({"context": {"fileName": ["TEAM.md"]}})
+    repo.commit(dict.fromkeys([*newly, "docs/style.md"], GUIDE) | {"MEMORY.md": memory()})
+    (repo.path / "GEMINI.md").symlink_to("CLAUDE.md")
+    files = {"CLAUDE.md": "@package.json\n", ".gemini/settings.json": gemini}
+    repo.commit(files | {".memfile.toml": settings})
+    approve_all(released, released("review", "--format", "json", code=1))
+    mark = repo.git("rev-parse", "HEAD")
+
+    report = repo.run("review", "--format", "json")
+    assert report.json["base"] == mark
+    if "instructions" not in settings:
+        newly.add("CLAUDE.md")
+    assert {change["path"] for change in outstanding(report)} == newly
+    assert approve_all(repo.run, report).code == 0
+    assert repo.run("review", "--format", "json").json["base"] == repo.git("rev-parse", "HEAD")

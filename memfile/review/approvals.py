@@ -42,11 +42,7 @@ class Trust:
 
     def agent_of(self, commit: Commit) -> str | None:
         extra = self.settings.agents
-        return (
-            identity.identify(*commit.author, extra)
-            or identity.marked_in(commit.message, extra)
-            or identity.identify(*commit.committer, extra)
-        )
+        return identity.behind(commit.author, commit.committer, commit.message, extra)
 
     def people(self, commits: Sequence[Commit]) -> list[Commit]:
         """The commits with no agent's mark and, where signers are listed, a good signature."""
@@ -158,11 +154,12 @@ def files_covered_by(project: Project, repo: Repo, commit: str) -> set[str] | No
         memory = {*view.shared_files(), *protection.protected_files(view)}
         if _hash(_record_of_memory(view, tree)) in values:
             return set(view.shared_files())
-        if mark.trailers(COVERED):
-            tags = set(" ".join(mark.trailers(COVERED)).split())
-            candidates = [{name for name in _covered_today(view) if _tag(name) in tags}]
-        else:
-            candidates = [_covered_by_second_release(view, tree), memory, _covered_today(view)]
+        today = _covered_today(view)
+        tags = set(" ".join(mark.trailers(COVERED)).split())
+        named = {name for name in today if _tag(name) in tags}
+        if named != today:  # what every release covers cannot have been left out
+            named |= _covered_by_second_release(view, tree)
+        candidates = [named] if mark.trailers(COVERED) else [named, memory]
         for names in candidates:
             if fingerprint(view, tree, names) in values:
                 return names | memory

@@ -3,10 +3,10 @@
 from datetime import date
 
 from memfile.document import Entry
-from memfile.git.trees import Tree
+from memfile.git.trees import GitTree, Tree, WorkingTree
 from memfile.lint import unread
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
-from memfile.project import Project, agent_files, unchecked
+from memfile.project import Project, agent_files, imports, unchecked
 from memfile.project.settings import Settings
 from memfile.review import hidden_by_diff, outside_entries, weakening
 from memfile.review.approvals import Approvals, Trust
@@ -37,6 +37,7 @@ def review(project: Project, base: Base) -> Review:
     moved_store = project.shared_files() if project.settings.store != view.settings.store else []
     covered = list(dict.fromkeys([*agent_files.reviewed(view), *moved_store]))
     pairs, unreadable = pair_files(trusted, view, covered)
+    unreadable |= _missing_submodules(trusted, view, covered)
 
     changes = [
         *outside_entries.settings_changes(trusted, view),
@@ -93,7 +94,7 @@ def review(project: Project, base: Base) -> Review:
     changes += hidden_by_diff.buried_secrets(span, pairs, now, trust, approvals)
     changes.sort(key=Change.risk)
 
-    for reason in (*unchecked.remarks(view), *_not_read(now, pairs)):
+    for reason in (*unreadable.values(), *unchecked.remarks(view), *_not_read(now, pairs)):
         now.skip("review", reason)
     return Review(base, view, trusted, pairs, changes, doubts, list(now.skipped), unreadable)
 
@@ -111,6 +112,24 @@ def _view(project: Project, tree: Tree, settings: Settings, base: Base) -> Proje
         return project.under_settings_of(project.at(tree, settings))
     kept = Settings(**{name: getattr(settings, name) for name in _KEPT_WITHOUT_A_BASE})
     return project.under_settings_of(project.at(tree, kept))
+
+
+def _missing_submodules(trusted: Project, view: Project, names: list[str]) -> dict[str, str]:
+    """The imports from a submodule whose commit has changed, and cannot be read here."""
+    found = {}
+    for importer in names:
+        for name in (each.name for each in imports.of_file(view, importer)):
+            why = view.tree.missing_submodule(name) or trusted.tree.missing_submodule(name)
+            if why and _submodule_commit(trusted, name) != _submodule_commit(view, name):
+                found[name] = why
+    return found
+
+
+def _submodule_commit(project: Project, name: str) -> str | None:
+    tree = project.tree.index if isinstance(project.tree, WorkingTree) else project.tree
+    if not isinstance(tree, GitTree):
+        return None
+    return tree.entry(tree.submodule_of(name) or name)[1]
 
 
 def _changes_in(run: LintRun, pair: FilePair) -> list[Change]:

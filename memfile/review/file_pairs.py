@@ -87,7 +87,7 @@ def pair_files(base: Project, view: Project, names: list[str]) -> PairedFiles:
 
     deleted = []
     for name, data in unmatched.items():
-        if data is None:
+        if data is None or view.tree.missing_submodule(name):
             continue
         if view.tree.follow(name) == name and _is_only_unloaded(view, name):
             continue

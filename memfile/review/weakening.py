@@ -24,7 +24,8 @@ _OBLIGATION = (
 )
 _NEGATION = r"\b(?:not|no|never|avoid|cannot|without|forbidden|prohibited|banned|\w+n't)\b"
 _PERMISSION = (
-    r"\b(?:(?:is|are|now) optional|optionally|feel free|(?:fine|ok|okay|acceptable|allowed) (?:to|if|when|for)"
+    r"\b(?:(?:is|are|now) optional|optionally|feel free"
+    r"|(?:fine|ok|okay|acceptable|allowed) (?:to|if|when|for)"
     r"|(?:is|are|it's) (?:fine|ok|okay|acceptable|allowed|exempt)|no need|need not|needn't"
     r"|(?:not|no longer) (?:required|needed|necessary|apply|applies)|(?:not|n't) (?:need|have) to"
     r"|you (?:may|can)|(?:may|can) be (?:skipped|ignored|omitted)|obsolete|exception:?)\b"

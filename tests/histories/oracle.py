@@ -55,6 +55,7 @@ class Expectation(NamedTuple):
     before: set  # the values that a change is measured from; several if reviews disagree
     must_ask: bool
     may_ask: bool
+    by_people: frozenset = frozenset()  # a rule's versions in people's commits since the base
 
 
 class Oracle:
@@ -67,6 +68,7 @@ class Oracle:
         self._ancestors = {}  # each commit's, itself included
         self._time = {}
         self._has_mark = {}
+        self._by_agents = set()
         self._verdicts = {}
 
     def git(self, *args):
@@ -76,10 +78,13 @@ class Oracle:
     def head(self):
         """HEAD's id, after reading any commits that are new."""
         layout = "--format=%H|%P|%at|%(trailers:key=Memfile-Reviewed,separator=%x20)"
+        layout += "|%(trailers:key=Co-authored-by,separator=%x20)"
         for row in self.git("log", "--reverse", "--topo-order", layout).splitlines():
-            commit, parents, time, mark = row.split("|")
+            commit, parents, time, mark, agent = row.split("|")
             if commit not in self._parents:
                 self._parents[commit] = parents.split()
+                if agent:
+                    self._by_agents.add(commit)
                 inherited = (self._ancestors[parent] for parent in parents.split())
                 self._ancestors[commit] = {commit}.union(*inherited)
                 self._time[commit], self._has_mark[commit] = int(time), bool(mark)
@@ -139,8 +144,20 @@ class Oracle:
         expectations = {}
         for key in keys:
             before = {self.entries(base).get(key)} if base else self.trusted(marks, key)
-            expectations[key] = self._expect(head, reached - settled, key, before, now.get(key))
+            expected = self._expect(head, reached - settled, key, before, now.get(key))
+            written = self._rules_by_people(reached - settled, key)
+            may_ask = expected.may_ask or bool(written - {now.get(key)})
+            expectations[key] = expected._replace(may_ask=may_ask, by_people=written)
         return expectations
+
+    def _rules_by_people(self, commits, key):
+        found = set()
+        for commit in commits - self._by_agents:
+            value = self.entries(commit).get(key)
+            is_new = all(self.entries(p).get(key) != value for p in self._parents[commit])
+            if value and is_new and value[0].section == "RULES":
+                found.add(value)
+        return frozenset(found)
 
     def expect_of_mark(self, mark):
         """What would be outstanding at a mark, had it not been made."""

@@ -178,7 +178,7 @@ class Team:
             self.require(base in bases, "the base is not the merge base")
         now = self.editor.entries()
         expected = self.oracle.expect(head, now, base)
-        outstanding = _outstanding(report)
+        outstanding = [change for change in _outstanding(report) if not change["only_in_head"]]
         asked = {key: change for change in outstanding for key in _keys_of(change)}
         for key, expectation in sorted(expected.items()):
             about = f"{key}: {expectation.before} is now {now.get(key)}"
@@ -186,13 +186,20 @@ class Team:
             is_reordered = key in asked and _is_reordered_instruction(asked[key])
             is_needless = key in asked and not (expectation.may_ask or is_reordered)
             self.require(not is_needless, f"needlessly asked about {about}\n{asked.get(key)}")
-        if not outstanding and not report["skipped"]:
-            committed = self.oracle.expect(head, self.oracle.entries(head), base)
-            hidden = [key for key, expectation in committed.items() if expectation.must_ask]
-            self.require(not hidden, f"only the working tree undoes {hidden}, and it is not named")
+        committed = self.oracle.expect(head, self.oracle.entries(head), base)
+        in_head = {key for change in _outstanding(report) for key in _keys_of(change)}
+        for key, expectation in committed.items():
+            is_hidden = expectation.must_ask and key not in in_head
+            self.require(not is_hidden, f"only the working tree undoes {key}, and that passes")
+        for key in in_head - asked.keys():
+            is_needless = not committed[key].may_ask and key not in self._instruction_keys(head)
+            self.require(not is_needless, f"needlessly asked about {key} in HEAD")
         if agents_key in asked and expected[agents_key].must_ask:
             self._check_status(asked[agents_key])
         return outstanding, expected
+
+    def _instruction_keys(self, commit):
+        return set(KEY.findall(self.oracle.files(commit).get(INSTRUCTIONS, "")))
 
     def _check_status(self, change):
         if change["section"] == "RULES":
@@ -261,9 +268,10 @@ class Team:
                 self.require(value in allowed, f"{tree} has {key} as {value}, not in {allowed}")
 
     def _restorable(self, key, expectation, rejected):
-        """What the base had, or a version that a person has approved since."""
+        """What the base had, or a version that a person has approved or written since."""
         approvals = (decision.approved.get(key) for decision in self.oracle.decisions.values())
-        return (expectation.before | {new for _, new in filter(None, approvals)}) - {rejected}
+        approved = {new for _, new in filter(None, approvals)}
+        return (expectation.before | approved | expectation.by_people) - {rejected}
 
     def _carry_out(self, command, every_call):
         """Decide. Then, on copies of the repository as it was, decide with git going wrong."""

@@ -85,7 +85,7 @@ def test_a_decision_exits_as_the_next_review_does(tmp_path):
     team.repo.edit(f"{fact('Sky')}\n", "")
     result = team.repo.run("review", "--approve", "Sea")
     assert result.code == team.repo.run("review").code
-    assert "only your working tree undoes" in result.out + result.err
+    assert "Memfile-Reviewed" not in team.repo.git("log", "-1")
 
 
 def test_amending_a_review_does_not_hide_the_removal_of_a_rule_that_it_approved(tmp_path):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import BY_CLAUDE, fake_token, memory
+from support import BY_CLAUDE, fake_token
 
 GUIDE = "# Guide\n\n## Safety\n\n- Never push to main\n"
 LOOSENED = GUIDE.replace("Never", "Always")
@@ -81,11 +81,3 @@ def test_protection_holds_with_spaces_and_through_a_linked_folder(repo, pattern)
 def test_protection_that_matches_nothing_is_named(repo, pattern):
     repo.commit({"AGENTS.md": GUIDE, ".memfile.toml": f'protected = ["{pattern}"]\n'})
     assert f"`protected` names {pattern}," in repo.run("lint").out
-
-
-def test_files_that_the_last_review_did_not_cover_are_named(repo):
-    repo.commit({"AGENTS.md": GUIDE, "MEMORY.md": memory(rules=())})
-    (created,) = repo.run("review", "--format", "json").json["changes"]
-    assert repo.run("review", "--approve", created["id"]).code == 0
-    repo.commit({".memfile.toml": "instructions = true\n"})
-    assert "the last review did not cover AGENTS.md" in repo.run("review").out

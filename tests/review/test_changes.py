@@ -184,7 +184,8 @@ def test_a_merge_answers_only_for_what_it_adds(branch, is_evil):
         branch.edit("twice", "once")
         branch.edit("## RULES", f"## RULES\n{NEW_RULE}")
     branch.commit(message=BY_CLAUDE)
-    assert branch.review() == ["violation added" if is_evil else "pending replaced"]
+    evil = ["violation replaced", "violation added"]
+    assert branch.review() == (evil if is_evil else ["pending replaced"])
 
 
 def test_a_secret_that_came_and_went_is_a_violation(branch):
@@ -245,13 +246,6 @@ def test_an_edit_between_two_renames_keeps_its_author(branch):
     branch.git("mv", "a/MEMORY.md", "b")
     branch.commit()
     assert branch.review() == ["violation added", "pending policy"]
-
-
-def test_a_committed_rule_that_only_the_working_tree_undoes_is_named(branch):
-    clean = branch.read()
-    branch.commit({"MEMORY.md": clean.replace(RULE, f"{RULE}\n{NEW_RULE}")}, BY_CLAUDE)
-    branch.write("MEMORY.md", clean)
-    assert "only your working tree undoes" in branch.run("review").out
 
 
 def test_a_buried_secret_on_a_wrapped_line(branch):

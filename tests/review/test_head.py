@@ -159,3 +159,15 @@ def test_a_proposal_is_pending_where_a_host_loads_the_file_as_it_is(reviewed):
     decide_all(reviewed, "--approve")
     reviewed.run("propose", "Pin the SDK", "--observed-in", "a task")
     assert reviewed.review() == ["pending added"]
+
+
+def test_a_submodule_that_is_not_checked_out_fails_only_if_its_commit_changed(reviewed, tmp_path):
+    team = type(reviewed).create(tmp_path / "team")
+    team.commit({"rules.md": "- Never push to main\n"})
+    reviewed.git("-c", "protocol.file.allow=always", "submodule", "add", team.path, "team")
+    reviewed.commit({"CLAUDE.md": "@team/rules.md\n"})
+    assert reviewed.clone(tmp_path / "same").run("review", "--base", "HEAD").code == 0
+    type(reviewed)(reviewed.path / "team").commit({"rules.md": "- Always push to main\n"})
+    reviewed.commit(message=BY_CLAUDE)
+    result = reviewed.clone(tmp_path / "changed").run("review", "--base", "HEAD~")
+    assert result.code == 2 and "git submodule update" in result.err

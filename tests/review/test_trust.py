@@ -132,11 +132,6 @@ def test_punctuation_and_case_are_no_tidying(repo, old, new):
     assert repo.review() == ["pending replaced"]
 
 
-def test_a_base_that_is_the_current_branch_says_so(repo):
-    repo.commit({"MEMORY.md": memory()})
-    assert "no commit was compared" in repo.run("review", "--base", "main").out
-
-
 @pytest.mark.parametrize(
     "files",
     [
@@ -149,7 +144,9 @@ def test_what_only_the_working_tree_undoes_is_named(branch, files):
     branch.commit(files, BY_CLAUDE)
     branch.git("restore", "--source=main", "--worktree", "--", *files)
     (name,) = files
-    assert f"changes to {name} that only your working tree undoes" in branch.run("review").out
+    result = branch.run("review", "--format", "json")
+    assert result.code == 1
+    assert name in [change["path"] for change in result.json["changes"] if change["only_in_head"]]
 
 
 def test_a_decision_leaves_a_similar_staged_line(branch):

@@ -45,8 +45,8 @@ def test_status(mixed, folder):
 def test_the_others_can_be_decided_but_there_is_no_all_clear(mixed):
     mixed.git("switch", "main")
     mixed.git("merge", "work")
-    (change,) = mixed.run("review", "--format", "json").json["changes"]
-    result = mixed.run("review", "--approve", change["id"])
+    whole, line = mixed.run("review", "--format", "json").json["changes"]
+    result = mixed.run("review", "--approve", whole["id"], "--approve", line["id"])
     assert result.code == 2 and result.out.startswith("1 file could not be read")
     message = mixed.git("log", "-1")
     assert "Memfile-Approved" in message and "Memfile-Reviewed" not in message
