@@ -9,9 +9,10 @@ from typer import Argument, Option, Typer
 from memfile.cli import options
 from memfile.display import plural
 from memfile.errors import MemfileError, RefusedError
-from memfile.report.evaluation.plan import RunPlanView, print_example_written
-from memfile.report.output import emit
-from memfile.system import template
+from memfile.evaluation import results
+from memfile.report.evaluation_progress import RunPlanView, print_example_written, progress
+from memfile.report.terminal import emit
+from memfile.system import disk, template
 
 app = Typer(
     no_args_is_help=True,
@@ -30,10 +31,8 @@ def init(
 
     Example: memfile eval init evals/tasks.toml
     """
-    from memfile.system.disk import swap
-
     example = template.render("eval-tasks.toml").encode()
-    if os.path.lexists(path) or not (dry_run or swap(path, None, example)):
+    if os.path.lexists(path) or not (dry_run or disk.swap(path, None, example)):
         raise RefusedError(f"{path} exists already; name another file.")
     print_example_written(path, dry_run)
 
@@ -62,25 +61,22 @@ def run(
 
     Example: memfile eval run tasks.toml --agent 'claude -p --output-format json'
     """
-    from memfile.evaluation import results, runner, tasks
+    from memfile.evaluation import runner, tasks
     from memfile.evaluation.snapshot import OUTPUT_FOLDER
     from memfile.project import Project
-    from memfile.report.evaluation.progress import progress
 
     trials = runner.schedule(tasks.load(task_file), runs)
     project = Project.find()
     path = out or Path(os.path.relpath(project.root / OUTPUT_FOLDER / f"{task_file.stem}.jsonl"))
     with runner.prepare(project, task_file, agent, timeout, path, dry_run) as evaluation:
         left = evaluation.remaining(trials)
-        done = len(trials) - len(left)
-        plan = RunPlanView(len(left), done, path)
+        plan = RunPlanView(len(left), len(trials) - len(left), path)
         if dry_run:
             emit(plan, output)
             return
-        plan.announce()
         if not out:
             project.private_folder(OUTPUT_FOLDER)
-        with progress(done, len(trials)) as advance:
+        with progress(plan) as advance:
             evaluation.run(left, jobs, advance)
 
     saved = results.load(path)
@@ -104,8 +100,8 @@ def report(
 
     Example: memfile eval report .memfile/eval/tasks.jsonl
     """
-    from memfile.evaluation import analysis, results
-    from memfile.report.evaluation.summary import EvaluationView
+    from memfile.evaluation import analysis
+    from memfile.report.evaluation import EvaluationView
 
     findings = analysis.analyse(results.load(path))
     emit(EvaluationView(findings, path.parent), output)

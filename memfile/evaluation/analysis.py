@@ -1,32 +1,25 @@
 """From results to a verdict."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
+from operator import attrgetter
 from statistics import fmean
-from typing import Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from memfile.errors import MemfileError
 from memfile.evaluation.intervals import Interval, Paired, Rate, wald
 from memfile.evaluation.results import Arm, Result
 
 Verdict = Literal["hurt", "hold", "helped", "inconclusive"]
-Key = TypeVar("Key", bound=Hashable)
 
 TOLERANCE = 5
 """The points that a slice may fall by."""
 
 
-class Side(NamedTuple):
-    """One arm of a row."""
-
-    rate: Rate
-    tokens: float | None  # the mean of the runs that reported any
-
-
 class Row(NamedTuple):
     name: str
-    off: Side
-    on: Side
+    off: Rate
+    on: Rate
     wald: Interval | None  # None unless both arms have runs
     paired: Interval | None  # None unless some task has runs in both
     tasks: int  # those with runs in both arms
@@ -38,25 +31,34 @@ class Row(NamedTuple):
         return -interval.difference if interval else 0
 
 
-class Failure(NamedTuple):
-    result: Result
-    off: Rate  # how its task did
-    on: Rate
-
-    @property
-    def gain(self) -> float:
-        if not (self.on.runs and self.off.runs):
-            return 0
-        return float(self.on.share - self.off.share)
-
-
 class Report(NamedTuple):
     total: Row
     slices: list[Row]
-    failures: list[Failure]  # the most telling first
-    errors: list[Result]
-    unpaired: list[str]  # tasks with runs in one arm only
-    notes: list[str]  # one for each run that has one
+    results: Sequence[Result]
+    rates: dict[tuple[str, str], tuple[Rate, Rate]]  # off and on, by slice and task
+
+    @property
+    def errors(self) -> list[Result]:
+        return [result for result in self.results if result.passed is None]
+
+    @property
+    def unpaired(self) -> list[str]:
+        """The tasks with runs in one arm only."""
+        rates = self.rates.items()
+        return [task for (_, task), (off, on) in rates if bool(off.runs) != bool(on.runs)]
+
+    @property
+    def failures(self) -> list[Result]:
+        """The most telling first."""
+        fallen = {row.name for row in self.fallen}
+
+        def order(run: Result) -> tuple[object, ...]:
+            off, on = self.rates[run.slice, run.task]
+            gain = on.share - off.share if on.runs and off.runs else 0
+            explains_a_fall = run.slice in fallen and gain < 0
+            return run.arm == "off", not explains_a_fall, gain, run.task, run.run or 0
+
+        return sorted((run for run in self.results if run.passed is False), key=order)
 
     @property
     def fallen(self) -> list[Row]:
@@ -82,33 +84,15 @@ def analyse(results: Sequence[Result]) -> Report:
     total = _row("total", results)
     if not total.paired:
         raise MemfileError("There is nothing to compare: no task has a finished run in both arms.")
-    rates = _task_rates(results)
-    failures = [Failure(r, *rates[r.slice, r.task]) for r in results if r.passed is False]
-    slices = [_row(name, group) for name, group in _grouped(results, lambda r: r.slice).items()]
-    fallen = {row.name for row in slices if row.fall > TOLERANCE}
-
-    def telling_first(failure: Failure) -> tuple[bool, bool, float, str, int]:
-        run = failure.result
-        explains_a_fall = run.slice in fallen and failure.gain < 0
-        return run.arm == "off", not explains_a_fall, failure.gain, run.task, run.run or 0
-
-    return Report(
-        total,
-        slices,
-        sorted(failures, key=telling_first),
-        errors=[result for result in results if result.passed is None],
-        unpaired=[
-            task for (_, task), (off, on) in rates.items() if bool(off.runs) != bool(on.runs)
-        ],
-        notes=[result.note for result in results if result.note],
-    )
+    slices = [_row(name, group) for name, group in grouped(results, "slice").items()]
+    return Report(total, slices, results, _task_rates(results))
 
 
 def _row(name: str, results: Sequence[Result]) -> Row:
-    off = _side(results, "off")
-    on = _side(results, "on")
-    plain = wald(off.rate, on.rate) if off.rate.runs and on.rate.runs else None
-    pairs = [pair for pair in _task_rates(results).values() if all(rate.runs for rate in pair)]
+    off = _rate(results, "off")
+    on = _rate(results, "on")
+    plain = wald(off, on) if off.runs and on.runs else None
+    pairs = [(off, on) for off, on in _task_rates(results).values() if off.runs and on.runs]
     if not pairs:
         return Row(name, off, on, plain, None, 0, None)
     paired = Paired(pairs)
@@ -119,20 +103,21 @@ def _row(name: str, results: Sequence[Result]) -> Row:
     return Row(name, off, on, plain, paired.interval, paired.tasks, needed)
 
 
-def _side(results: Sequence[Result], arm: Arm) -> Side:
+def _rate(results: Sequence[Result], arm: Arm) -> Rate:
     finished = [result for result in results if result.arm == arm and result.passed is not None]
     tokens = [result.tokens for result in finished if result.tokens is not None]
-    rate = Rate(sum(bool(result.passed) for result in finished), len(finished))
-    return Side(rate, fmean(tokens) if tokens else None)
+    passed = sum(bool(result.passed) for result in finished)
+    return Rate(passed, len(finished), fmean(tokens) if tokens else None)
 
 
 def _task_rates(results: Sequence[Result]) -> dict[tuple[str, str], tuple[Rate, Rate]]:
-    tasks = _grouped(results, lambda result: (result.slice, result.task))
-    return {task: (_side(runs, "off").rate, _side(runs, "on").rate) for task, runs in tasks.items()}
+    tasks = grouped(results, "slice", "task")
+    return {task: (_rate(runs, "off"), _rate(runs, "on")) for task, runs in tasks.items()}
 
 
-def _grouped(results: Sequence[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
+def grouped(results: Sequence[Result], *fields: str) -> dict[Any, list[Result]]:
+    """The results by the values of these fields, in the order in which those first come."""
     groups = defaultdict(list)
     for result in results:
-        groups[key(result)].append(result)
+        groups[attrgetter(*fields)(result)].append(result)
     return groups

@@ -15,6 +15,7 @@ _MOST_TASKS = 10**6
 class Rate(NamedTuple):
     passed: int
     runs: int
+    tokens: float | None = None  # the mean of the runs that reported any
 
     @property
     def share(self) -> Fraction:

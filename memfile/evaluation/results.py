@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from memfile.errors import MemfileError
 from memfile.system.disk import read_text
@@ -12,6 +12,7 @@ from memfile.system.disk import read_text
 Arm = Literal["off", "on"]
 ARMS: tuple[Arm, Arm] = ("off", "on")
 
+_TEXTS = ("error", "note", "log", "inputs")
 _MISSING = ("", "-", "n/a", "na", "nan", "none", "null")
 _TRUTH = {"true": True, "false": False, "1": True, "0": False, "1.0": True, "0.0": False}
 
@@ -54,35 +55,22 @@ def mend(path: Path) -> None:
 
 def load(path: Path) -> list[Result]:
     """The file's results, without the errors that a later attempt made good."""
-    results = []
+    results: dict[object, Result] = {}
+    slices: dict[str, str] = {}  # names that differ only in letter case are one: the first
     for number, line in enumerate(re.split("\r\n?|\n", read_text(path)), 1):
-        if line := line.lstrip("\ufeff").strip():  # joined files keep their byte order marks
-            try:
-                results.append(_parse(line))
-            except ValueError as error:
-                raise MemfileError(f"Line {number} of {path} {error}.") from None
-
-    return _without_superseded_errors(_with_one_spelling(results))
-
-
-def _with_one_spelling(results: list[Result]) -> list[Result]:
-    """Slices that differ only in letter case are one, under the name that comes first."""
-    spellings: dict[str, str] = {}
-    for result in results:
-        spellings.setdefault(result.slice.casefold(), result.slice)
-    return [result._replace(slice=spellings[result.slice.casefold()]) for result in results]
-
-
-def _without_superseded_errors(results: list[Result]) -> list[Result]:
-    def attempt(result: Result) -> tuple[str, str, Arm, int | None]:
-        return result.slice, result.task, result.arm, result.run
-
-    last = {attempt(result): result for result in results}
-    return [
-        result
-        for result in results
-        if result.passed is not None or result.run is None or last[attempt(result)] is result
-    ]
+        line = line.lstrip("\ufeff").strip()  # joined files keep their byte order marks
+        if not line:
+            continue
+        try:
+            result = _parse(line)
+        except ValueError as error:
+            raise MemfileError(f"Line {number} of {path} {error}.") from None
+        result = result._replace(slice=slices.setdefault(result.slice.casefold(), result.slice))
+        attempt = result.slice, result.task, result.arm, result.run
+        results.pop(attempt, None)
+        is_replaceable = result.passed is None and result.run is not None
+        results[attempt if is_replaceable else number] = result
+    return list(results.values())
 
 
 def _parse(line: str) -> Result:
@@ -102,21 +90,18 @@ def _parse(line: str) -> Result:
     task, slice_name, arm = (_name(row, key) for key in ("task", "slice", "arm"))
     if arm.lower() not in ARMS:
         raise _unexpected(row, "arm", '"off" or "on"')
-    error = _text(row, "error")
+    texts: dict[str, Any] = {k: row[k] for k in _TEXTS if row.get(k) and isinstance(row[k], str)}
     passed = _TRUTH.get(str(row.get("passed")).strip().lower())
-    if passed is None and not (error and row.get("passed") is None):
+    if passed is None and not ("error" in texts and row.get("passed") is None):
         raise _unexpected(row, "passed", "true or false")
     return Result(
         task,
         slice_name,
-        "on" if arm.lower() == "on" else "off",
+        cast(Arm, arm.lower()),
         passed,
         _tokens(row),
         run=row["run"] if type(row.get("run")) is int else None,
-        error=error,
-        note=_text(row, "note"),
-        log=_text(row, "log"),
-        inputs=_text(row, "inputs"),
+        **texts,
     )
 
 
@@ -125,11 +110,6 @@ def _name(row: dict[str, Any], key: str) -> str:
     if type(value) not in (str, int) or not str(value).strip():
         raise _unexpected(row, key, "a name")
     return unicodedata.normalize("NFKC", " ".join(str(value).split()))
-
-
-def _text(row: dict[str, Any], key: str) -> str | None:
-    value = row.get(key)
-    return value if isinstance(value, str) and value else None
 
 
 def _tokens(row: dict[str, Any]) -> float | None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -14,22 +15,21 @@ from filelock import FileLock, Timeout
 
 from memfile.errors import MemfileError
 from memfile.evaluation import results
-from memfile.evaluation.loading import Loading
 from memfile.evaluation.results import ARMS, Result
 from memfile.evaluation.snapshot import Snapshot
 from memfile.evaluation.tasks import Task
-from memfile.evaluation.trial import Bench, Trial, temporary_folder
+from memfile.evaluation.trial import Bench, Trial, temporary_folder, temporary_prefix
 from memfile.project import Project
 
 
 def schedule(tasks: Sequence[Task], runs: int) -> list[Trial]:
     """A task's arms run back to back and take turns to go first, so that drift hits both alike."""
-    return [
-        Trial(task, arm, run)
-        for run in range(1, runs + 1)
-        for at, task in enumerate(tasks)
-        for arm in (ARMS if (run + at) % 2 else ARMS[::-1])
-    ]
+    trials = []
+    for run in range(1, runs + 1):
+        for at, task in enumerate(tasks):
+            for arm in ARMS if (run + at) % 2 else ARMS[::-1]:
+                trials.append(Trial(task, arm, run))
+    return trials
 
 
 class Evaluation(NamedTuple):
@@ -39,15 +39,18 @@ class Evaluation(NamedTuple):
 
     def remaining(self, trials: Sequence[Trial]) -> list[Trial]:
         """Those `trials` that have no result yet, or only an error."""
-        earlier = results.load(self.out) if self.out.exists() else []
         current = {self._inputs(trial.task) for trial in trials}
-        finished = [result for result in earlier if result.passed is not None]
-        if stale := [result for result in finished if result.inputs not in current]:
-            raise MemfileError(
-                f"{self.out} has runs of `{stale[0].task}` from before the task, the agent or the "
-                "memory changed; delete those lines or the file, or name another with --out."
-            )
-        done = {(result.inputs, result.arm, result.run) for result in finished}
+        done = set()
+        for result in results.load(self.out) if self.out.exists() else []:
+            if result.passed is None:
+                continue
+            if result.inputs not in current:
+                raise MemfileError(
+                    f"{self.out} has runs of `{result.task}` from before the task, the agent or "
+                    "the memory changed; delete those lines or the file, or name another "
+                    "with --out."
+                )
+            done.add((result.inputs, result.arm, result.run))
         return [t for t in trials if (self._inputs(t.task), t.arm, t.run) not in done]
 
     def run(self, trials: Sequence[Trial], jobs: int, report: Callable[[Result], None]) -> None:
@@ -86,13 +89,21 @@ def prepare(
         )
     logs = out.with_name(f"{out.stem}-logs")
     with ExitStack() as stack:
-        stack.enter_context(_ending_like_an_interrupt())
-        folder = stack.enter_context(temporary_folder())
+        # Agents run in groups of their own, which a signal to this process would leave running.
+        for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+            number = getattr(signal, name, None)
+            if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
+                signal.signal(number, signal.default_int_handler)
+                stack.callback(signal.signal, number, signal.SIG_DFL)
+        folder = Path(stack.enter_context(temporary_folder(logs))).resolve()
         # The task file holds the answers, and the logs may quote the memory.
         snapshot = Snapshot(project, folder, hidden=(task_file, out, logs))
         if not dry_run:
             _claim(out, logs, stack)
-        bench = Bench(snapshot, agent, timeout, logs, threading.Event(), Loading(project, agent))
+            # A killed evaluation leaves its copies, with whatever private text they hold.
+            for left in set(folder.parent.glob(f"{temporary_prefix(logs)}*")) - {folder}:
+                shutil.rmtree(left, ignore_errors=True)
+        bench = Bench(project, snapshot, agent, timeout, logs)
         yield Evaluation(bench, out, snapshot.fingerprint())
 
 
@@ -106,15 +117,3 @@ def _claim(out: Path, logs: Path, stack: ExitStack) -> None:
         raise MemfileError(f"Another evaluation is writing to {out}.") from None
     if out.is_file():
         results.mend(out)
-
-
-@contextmanager
-def _ending_like_an_interrupt() -> Iterator[None]:
-    """Agents run in groups of their own, which a signal to this process would leave running."""
-    with ExitStack() as restore:
-        for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
-            number = getattr(signal, name, None)
-            if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
-                signal.signal(number, signal.default_int_handler)
-                restore.callback(signal.signal, number, signal.SIG_DFL)
-        yield

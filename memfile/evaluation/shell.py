@@ -6,14 +6,12 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from threading import Event
-from typing import Self
 
 _CMD_BUILTINS = "call cd chdir copy del dir echo exit for if md mkdir move pushd rd ren set type"
 _GRACE_SECONDS = 2
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.02
 
 
 class StoppedError(Exception):
@@ -21,7 +19,7 @@ class StoppedError(Exception):
 
 
 class Shell:
-    """What a command leaves running, such as a server, lives until the `with` block ends."""
+    """What a command leaves running, such as a server, lives until `close`."""
 
     def __init__(self, folder: Path, env: dict[str, str], timeout: float, stop: Event) -> None:
         self._folder = folder
@@ -30,10 +28,7 @@ class Shell:
         self._stop = stop
         self._groups: list[subprocess.Popen[bytes]] = []
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         for leader in self._groups:
             _end_group(leader)
 
@@ -50,19 +45,17 @@ class Shell:
                 stderr=sink,
                 start_new_session=True,
             )
+        self._groups.append(process)
         deadline = time.monotonic() + self._timeout
-        while process.returncode is None and time.monotonic() < deadline:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_POLL_SECONDS)
-            if self._stop.is_set():
-                _end_group(process)
+        while process.poll() is None and time.monotonic() < deadline:
+            if self._stop.wait(_POLL_SECONDS):
                 raise StoppedError
-        if process.returncode is None:
+        code = process.returncode
+        if code is None:
             _end_group(process)
-            return None
-        if _has_survivors(process):
-            self._groups.append(process)
-        return process.returncode
+        if not _is_running(process):  # the system may give its id to another
+            self._groups.pop()
+        return code
 
     def could_not_start(self, script: str, code: int | None) -> bool:
         """Whether the exit code means that the shell could not find or run the command."""
@@ -91,8 +84,8 @@ if sys.platform == "win32":
     def _command(script: str) -> str | list[str]:
         return " && ".join(line for line in script.splitlines() if line.strip())
 
-    def _has_survivors(leader: subprocess.Popen[bytes]) -> bool:
-        return False  # Windows finds a process tree only through its living root
+    def _is_running(leader: subprocess.Popen[bytes]) -> bool:
+        return leader.poll() is None  # Windows finds a process tree only through its living root
 
     def _end_group(leader: subprocess.Popen[bytes]) -> None:
         command = ["taskkill", "/T", "/F", "/PID", str(leader.pid)]
@@ -104,7 +97,7 @@ else:
     def _command(script: str) -> str | list[str]:
         return ["sh", "-e", "-c", script]
 
-    def _has_survivors(leader: subprocess.Popen[bytes]) -> bool:
+    def _is_running(leader: subprocess.Popen[bytes]) -> bool:
         leader.poll()
         return _signal(leader, 0)
 
@@ -112,7 +105,7 @@ else:
         # Asked first, an agent can end the tools that it started in groups of their own.
         _signal(leader, signal.SIGTERM)
         deadline = time.monotonic() + _GRACE_SECONDS
-        while _has_survivors(leader) and time.monotonic() < deadline:
+        while _is_running(leader) and time.monotonic() < deadline:
             time.sleep(0.01)
         _signal(leader, signal.SIGKILL)
         leader.wait()

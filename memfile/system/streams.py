@@ -2,10 +2,13 @@
 
 import io
 import sys
-from typing import TextIO
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from typing import TextIO
 
 
-def is_terminal(stream: TextIO | None) -> bool:
+def is_terminal(stream: "TextIO | None") -> bool:
     """Whether a person may be at the other end."""
     if not (stream and stream.isatty()):
         return False

@@ -2,52 +2,35 @@
 
 import os
 import ssl
-import time
+from concurrent.futures import Future
 from http.client import HTTPException
 from pathlib import Path
-from queue import Empty, SimpleQueue
 from threading import Thread
 from urllib.error import HTTPError, URLError
 from urllib.request import HTTPSHandler, build_opener
 
-
-class DownloadError(Exception):
-    """The message is the cause, as a clause."""
+from memfile.errors import MemfileError
 
 
 def download(url: str, seconds: float, max_size: int) -> bytes:
-    """The body at `url`, cut off soon after `max_size` bytes."""
+    """The body at `url`, cut off after `max_size` bytes."""
     # A socket's timeout covers neither a name look-up nor a server that sends a byte at a time,
     # so the work happens in a thread that can be left behind.
-    outcome: SimpleQueue[bytes | Exception] = SimpleQueue()
+    body: Future[bytes] = Future()
 
     def work() -> None:
         try:
-            outcome.put(_get(url, seconds, max_size))
+            with build_opener(HTTPSHandler(context=_trust())).open(url, timeout=seconds) as reply:
+                body.set_result(reply.read(max_size))
         except Exception as error:
-            outcome.put(error)
+            body.set_exception(error)
 
     Thread(target=work, daemon=True).start()
     try:
-        result = outcome.get(timeout=seconds)
-    except Empty:
-        result = TimeoutError()
-    if isinstance(result, bytes):
-        return result
-    if isinstance(result, OSError | HTTPException | ValueError):
-        raise DownloadError(_cause(result, seconds))
-    raise result
-
-
-def _get(url: str, seconds: float, max_size: int) -> bytes:
-    deadline = time.monotonic() + seconds
-    body = bytearray()
-    with build_opener(HTTPSHandler(context=_trust())).open(url, timeout=seconds) as response:
-        while len(body) <= max_size and (chunk := response.read1(1 << 16)):
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            body += chunk
-    return bytes(body)
+        return body.result(seconds)
+    except (OSError, HTTPException, ValueError) as error:
+        cause = _cause(error, seconds)
+        raise MemfileError(f"could not download the vocabulary: {cause}.") from None
 
 
 def _trust() -> ssl.SSLContext:
@@ -59,7 +42,7 @@ def _trust() -> ssl.SSLContext:
         return ssl.create_default_context(cafile=bundle)
     except OSError as error:
         cause = f"REQUESTS_CA_BUNDLE names {bundle}, which gives no certificates ({error.strerror})"
-        raise DownloadError(cause) from None
+        raise ValueError(cause) from None
 
 
 def _cause(error: object, seconds: float) -> str:

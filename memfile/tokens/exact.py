@@ -6,12 +6,12 @@ texts, the pattern lists only the characters at hand, and each merge is looked u
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from memfile.tokens.index import Index, Ranks
+from memfile.tokens.vocabulary import NO_TOKEN, Index, Ranks
 
 if TYPE_CHECKING:
     from tiktoken import Encoding
@@ -40,45 +40,35 @@ _PIECE = "|".join(
         r"[%(space)s]+",
     ]
 )
-# No piece goes on from a visible character into a space, so a text can be counted word by word.
-_WORD = r"\s*+\S++(?:(?! )\s++\S*+)*+|\s++"
 
 _LOOK_UP_AT_MOST = 100_000  # bytes of text; past this, loading every token is faster
 _LONGEST_LOOKED_UP = 1000  # characters of a piece, whose merging takes quadratic time
-_NO_TOKEN = 2**31  # a rank after all others
 _REMEMBER_AT_MOST = 100_000  # pieces; a server counts for days
 
 
 class Tokenizer:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._costs: dict[str, int] = {}
-        self._rank = lru_cache(_REMEMBER_AT_MOST)(self._look_up)
+        self._cost = lru_cache(_REMEMBER_AT_MOST)(self._merged)
+        self._rank = lru_cache(_REMEMBER_AT_MOST)(index.rank)
 
     def count_each(self, texts: Sequence[str]) -> list[int]:
         texts = [_well_formed(text) for text in texts]
         if sum(len(text.encode()) for text in texts) > _LOOK_UP_AT_MOST:
-            return [self._count(re.findall(_WORD, text), self._count_in_full) for text in texts]
+            return list(map(self._count_in_full, texts))
         splitter = _splitter(frozenset("".join(texts)) - _ASCII - _PUNCTUATION)
-        return [self._count(splitter.findall(text), self._merged) for text in texts]
-
-    def _count(self, pieces: list[str], price: Callable[[str], int]) -> int:
-        if len(self._costs) > _REMEMBER_AT_MOST:
-            self._costs = {}
-        costs = self._costs
-        costs.update({piece: price(piece) for piece in set(pieces).difference(costs)})
-        return sum(map(costs.__getitem__, pieces))
+        return [sum(map(self._cost, splitter.findall(text))) for text in texts]
 
     def _merged(self, piece: str) -> int:
         """Byte-pair encoding: join the neighbours that make the lowest rank, while any do."""
         if len(piece) > _LONGEST_LOOKED_UP:
             return self._count_in_full(piece)
         data = piece.encode()
-        if self._rank(data) != _NO_TOKEN:
+        if self._rank(data) != NO_TOKEN:
             return 1
         parts = [data[at : at + 1] for at in range(len(data))]
         ranks = self._ranks_of_pairs(parts)
-        while ranks and min(ranks) != _NO_TOKEN:
+        while ranks and min(ranks) != NO_TOKEN:
             at = ranks.index(min(ranks))
             parts[at : at + 2] = [parts[at] + parts[at + 1]]
             before = max(at - 1, 0)
@@ -87,10 +77,6 @@ class Tokenizer:
 
     def _ranks_of_pairs(self, parts: list[bytes]) -> list[int]:
         return [self._rank(first + second) for first, second in pairwise(parts)]
-
-    def _look_up(self, token: bytes) -> int:
-        rank = self._index.rank(token)
-        return _NO_TOKEN if rank is None else rank
 
     def _count_in_full(self, text: str) -> int:
         try:
@@ -105,9 +91,7 @@ class Tokenizer:
         return _encoding(_PIECE % classes, self._index.everything())
 
 
-@lru_cache(maxsize=1)
-def tokenizer(index: Index) -> Tokenizer:
-    return Tokenizer(index)
+tokenizer = lru_cache(maxsize=1)(Tokenizer)
 
 
 def _well_formed(text: str) -> str:

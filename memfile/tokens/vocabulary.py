@@ -3,12 +3,15 @@
 import os
 import sqlite3
 import sys
-from contextlib import suppress
+import zlib
+from contextlib import closing, suppress
 from functools import lru_cache
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
+from typing import Self
 
 from memfile.errors import MemfileError
-from memfile.tokens.index import Index
+from memfile.system import disk
 
 NAME = "o200k_base"
 URL = f"https://openaipublic.blob.core.windows.net/encodings/{NAME}.tiktoken"
@@ -17,6 +20,68 @@ SIZE = 3_613_922
 TIKTOKEN_NAME = "fb374d419588a4632f3f557e76b4b70aebbca790"  # tiktoken caches under the URL's SHA-1
 PATIENCE = 5.0
 """Seconds that a download may take, unless the caller allows more."""
+
+Ranks = dict[bytes, int]
+NO_TOKEN = 2**31  # the rank of bytes that are no token: after all others
+
+_HEADER_SIZE = 100
+_USER_VERSION = slice(60, 64)  # SQLite leaves this part of its header to us: it holds a checksum
+
+
+class Index:
+    """The vocabulary as an SQLite table, so that a count reads only the tokens that it needs."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    @classmethod
+    def build(cls, ranks: Ranks) -> Self:
+        """An index in memory."""
+        database = sqlite3.connect(":memory:", check_same_thread=False)
+        with database:
+            database.execute("CREATE TABLE ranks (token BLOB PRIMARY KEY, rank INT) WITHOUT ROWID")
+            database.executemany("INSERT INTO ranks VALUES (?, ?)", sorted(ranks.items()))
+        return cls(database)
+
+    @classmethod
+    def open(cls, path: Path) -> Self | None:
+        """The index saved at `path`, unless it is missing or damaged."""
+        try:
+            with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+                if int.from_bytes(content[_USER_VERSION]) != _checksum(content):
+                    return None
+            address = f"{path.absolute().as_uri()}?immutable=1"
+            database = sqlite3.connect(address, uri=True, check_same_thread=False)
+            database.execute("SELECT rank FROM ranks LIMIT 1").fetchall()
+        except (OSError, ValueError, sqlite3.Error):  # an empty file cannot be mapped
+            return None
+        return cls(database)
+
+    def save(self, path: Path) -> None:
+        """Write the index to `path` in one step, so that no reader sees half of it."""
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as folder:
+            scratch = Path(folder, path.name)
+            with closing(sqlite3.connect(scratch)) as copy:
+                self._database.execute("VACUUM")
+                self._database.backup(copy)
+                copy.execute(f"PRAGMA user_version = {_checksum(scratch.read_bytes())}")
+            disk.write(path, scratch.read_bytes(), locked=False)
+
+    def everything(self) -> Ranks:
+        return dict(self._database.execute("SELECT token, rank FROM ranks"))
+
+    def rank(self, token: bytes) -> int:
+        row = self._database.execute("SELECT rank FROM ranks WHERE token = ?", (token,)).fetchone()
+        return row[0] if row else NO_TOKEN
+
+    def __del__(self) -> None:
+        self._database.close()
+
+
+def _checksum(content: bytes | mmap) -> int:
+    return zlib.crc32(memoryview(content)[_HEADER_SIZE:]) >> 1  # the field is signed
 
 
 def location() -> Path:
@@ -46,12 +111,9 @@ def fetch(seconds: float = PATIENCE) -> None:
     if os.environ.get("MEMFILE_OFFLINE", "").strip().lower() not in ("", "0", "false", "no"):
         raise MemfileError("could not download the vocabulary: MEMFILE_OFFLINE is set.")
 
-    from memfile.tokens.download import DownloadError, download
+    from memfile.tokens.download import download
 
-    try:
-        content = download(os.environ.get("MEMFILE_VOCABULARY_URL") or URL, seconds, 2 * SIZE)
-    except DownloadError as error:
-        raise MemfileError(f"could not download the vocabulary: {error}.") from None
+    content = download(os.environ.get("MEMFILE_VOCABULARY_URL") or URL, seconds, 2 * SIZE)
     _save(_parse(content, "the download"))
 
 

@@ -7,7 +7,7 @@ import pytest
 from filelock import FileLock
 
 from memfile.evaluation.shell import is_missing_in_cmd
-from memfile.evaluation.usage import tokens_in
+from memfile.evaluation.trial import tokens_in
 
 
 def wait_for(path):
@@ -139,6 +139,18 @@ def test_each_run_has_a_log_without_secrets(lab):
         assert log.parent == lab.outside / "results-logs"
         assert "\nusing " in log.read_text()
         assert secret not in log.read_text()
+        assert log.stat().st_mode & 0o077 == 0
+
+
+def test_the_copies_of_a_killed_evaluation_go_with_the_next(lab, tmp_path):
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    lab.project.write(".gitignore", ".memfile/")
+    lab.project.write(".memfile/notes/a.md", "private")
+    lab.project.process("memfile", *lab.command("--agent", "kill -9 $PPID"), TMPDIR=str(temporary))
+    assert list(temporary.rglob("a.md"))
+    assert lab.project.process("memfile", *lab.command(), TMPDIR=str(temporary)).code == 0
+    assert list(temporary.iterdir()) == []
 
 
 def test_a_dry_run_runs_and_writes_nothing(lab):

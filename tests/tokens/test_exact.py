@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from memfile import tokens
-from memfile.tokens import Count, exact, vocabulary
+from memfile.tokens import Count
 from support import SHARED, TOOLS, fact, memory, needs
 
 pytestmark = [needs(TOOLS / "o200k_base.tiktoken"), pytest.mark.usefixtures("installed")]
@@ -53,13 +53,6 @@ def test_a_large_batch_counts_as_in_tiktoken(reference):
 def test_text_that_tiktoken_gives_up_on_is_counted(reference):
     expected = 10 * reference(" " * 110_000)
     assert tokens.count(" " * 1_100_000 + "x").tokens == pytest.approx(expected, rel=0.01)
-
-
-def test_remembered_pieces_are_bounded(reference, monkeypatch):
-    monkeypatch.setattr(exact, "_REMEMBER_AT_MOST", 2)
-    for text in ("one two three four", "one five"):
-        assert tokens.count(text).tokens == reference(text)
-    assert exact.tokenizer(vocabulary.load())._costs.keys() == {"one", " five"}
 
 
 @needs(SHARED / "corpus")

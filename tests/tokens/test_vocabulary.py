@@ -11,7 +11,7 @@ import pytest
 from memfile import tokens
 from memfile.errors import MemfileError
 from memfile.tokens import Count, vocabulary
-from memfile.tokens.download import DownloadError, download
+from memfile.tokens.download import download
 from support import TOOLS, needs
 
 VOCABULARY = TOOLS / "o200k_base.tiktoken"
@@ -187,7 +187,7 @@ def test_the_download_trusts_the_bundle_that_pip_would(folder, monkeypatch):
         try:
             for bundle, cause in (("", "certificate"), ("absent.pem", "REQUESTS_CA_BUNDLE")):
                 monkeypatch.setenv("REQUESTS_CA_BUNDLE", bundle)
-                with pytest.raises(DownloadError, match=cause):
+                with pytest.raises(MemfileError, match=cause):
                     download(url, 30, 100)
             monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(folder.path / "ca.pem"))
             assert download(url, 30, 100) == b"hello"
