@@ -41,11 +41,11 @@ class Causes:
         self._history = history
         self._repo = history.repo
         self._now = now
-        self._tip = self._at(history.tips[0])
+        self._tips = list(map(self._at, history.tips))  # several during a merge
         self._known: dict[tuple[str, str], Cause | None] = {}
         self._commits: dict[str, list[log.Commit]] = {}
         with suppress(GitError):
-            committed = {reason.evidence for reason in reasons if not reason.is_in(self._tip)}
+            committed = {reason.evidence for reason in reasons if self._is_committed(reason)}
             self._commits = history.commits_by_path(committed)
 
     def of(self, claim: Claim, reason: StaleReason, then: FileIndex) -> Cause | None:
@@ -86,7 +86,7 @@ class Causes:
 
     def _removal(self, reason: StaleReason) -> Cause:
         """The newest commit that took the evidence away."""
-        if reason.is_in(self._tip):
+        if not self._is_committed(reason):
             return Cause(reason, is_uncommitted=True)
         for commit in self._commits_of(reason.evidence):
             parents = list(map(self._at, commit.parents))
@@ -94,6 +94,9 @@ class Causes:
             if was_there and not reason.is_in(self._at(commit.id)):
                 return Cause(reason, commit)
         return Cause(reason)
+
+    def _is_committed(self, reason: StaleReason) -> bool:
+        return not all(map(reason.is_in, self._tips))
 
     def _commits_of(self, path: str) -> list[log.Commit]:
         if path not in self._commits:
@@ -147,7 +150,7 @@ class Causes:
             name = self._new_file(cause, path)
             if name and name.endswith(inside):
                 homes[name.removesuffix(inside)] += 1
-        before = self._at(cause.commit.parents[0]) if cause.commit else self._tip
+        before = self._at(cause.commit.parents[0]) if cause.commit else self._tips[0]
         for home, count in homes.most_common(1):
             if count >= _NEARLY_ALL * len(files) and not before.exists(home):
                 return home

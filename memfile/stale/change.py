@@ -20,6 +20,7 @@ class Change:
         self.repo = repo
         self.commit = commit
         self.tree = tree
+        self._old_lines: dict[str, set[str]] = {}
 
     @cached_property
     def files(self) -> list[log.Change]:
@@ -33,8 +34,10 @@ class Change:
 
     def wrote(self, path: str, line: str) -> bool:
         """Whether a line of the file is new. It is not if the change only moved it."""
+        if path not in self._old_lines:
+            self._old_lines[path] = lines_in(self.repo, f"{self.commit}:{path}")
         key = line_key(line)
-        return key not in lines_in(self.repo, f"{self.commit}:{path}") and key not in self._moved
+        return key not in self._old_lines[path] and key not in self._moved
 
     @cached_property
     def _moved(self) -> dict[str, str]:
@@ -54,11 +57,10 @@ def line_key(line: str) -> str:
     return "".join(line.split()).lstrip("\ufeff-*+")
 
 
-@lru_cache(maxsize=8)
-def lines_in(repo: Repo, blob: str | None) -> frozenset[str]:
+def lines_in(repo: Repo, blob: str | None) -> set[str]:
     """The `line_key` of each line of a blob, which is given by its id or as `COMMIT:PATH`."""
     data = (blob and repo.blob(blob)) or b""
-    return frozenset(map(line_key, data.decode(encoding_of(data).codec, "replace").split("\n")))
+    return set(map(line_key, data.decode(encoding_of(data).codec, "replace").split("\n")))
 
 
 def removed_lines(repo: Repo, changes: Iterable[log.Change]) -> dict[str, str]:

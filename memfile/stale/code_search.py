@@ -29,6 +29,10 @@ _LONGEST_LINE = 500
 _NOT_PRODUCT = (
     r"(?i)(?:^|[/._-])(?:tests?|specs?|e2e|fixtures?|testdata|examples?|snapshots?|docs?)[/._-]"
 )
+DEFINING_KEYWORDS = (
+    r"(?:def|class|function\*?|func|fn|fun|type|interface|enum|struct|trait|module|record|object"
+    r"|protocol|actor|typealias|defmodule|message|macro_rules!|#define)"
+)
 _COMMENT = r"^\s*+(?:/\*|\*(?:\s|/|$)|<!--|-- ).*|(?:^|\s)(?://|#(?:\s|$)).*"
 
 Version = tuple[str, str | None]  # a path, and its blob if there is such a file

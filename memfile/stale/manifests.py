@@ -5,10 +5,12 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memfile.stale.code_search import is_product
-from memfile.stale.snapshots import Snapshot
+
+if TYPE_CHECKING:
+    from memfile.stale.snapshots import Snapshot
 
 _NEAREST = 30  # manifests read for each commit, in a repository of many packages
 _REQUIREMENT = r"\s*([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*([^;#\s][^;#]*)?"
@@ -28,7 +30,7 @@ def normal(name: str) -> str:
     return name.lower().replace("_", "-")
 
 
-def near(snapshot: Snapshot, folder: str) -> dict[str, Manifest]:
+def near(snapshot: "Snapshot", folder: str) -> dict[str, Manifest]:
     """The manifests that the instructions in `folder` may speak of, the nearest first."""
 
     def distance(path: str) -> tuple[int, int]:
@@ -46,7 +48,7 @@ def near(snapshot: Snapshot, folder: str) -> dict[str, Manifest]:
     return found
 
 
-def programs(snapshot: Snapshot, folder: str) -> set[str]:
+def programs(snapshot: "Snapshot", folder: str) -> set[str]:
     """What the project's own programs are called: its entry points, and its packages."""
     found = set()
     for path in snapshot.ending_in("main.go"):
@@ -56,7 +58,7 @@ def programs(snapshot: Snapshot, folder: str) -> set[str]:
     return found
 
 
-def read(snapshot: Snapshot, path: str) -> Manifest:
+def read(snapshot: "Snapshot", path: str) -> Manifest:
     return _parse(posixpath.basename(path), snapshot.text(path))
 
 

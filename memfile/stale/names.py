@@ -7,20 +7,16 @@ from functools import partial
 from memfile.sources.files import is_file_name
 from memfile.stale import code_search, manifests
 from memfile.stale.claim import Claim, Mention, StaleReason
-from memfile.stale.code_search import CodeLine
+from memfile.stale.code_search import DEFINING_KEYWORDS, CodeLine
 from memfile.stale.passages import Passage
 from memfile.stale.snapshots import Snapshot
 
 _IDENTIFIER = r"(?a)(?<![\w/@$<{-])[A-Za-z_]\w{3,79}+(?![\w/*<>}-]|\.\w{1,4}\b(?![(.]))"
 _MEMBER_OWNER = r"(?a)(?<![\w/@$<{.-])[A-Z]\w{3,79}+(?=[.<])"
 _COMPOUND = r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}"
-_KEYWORDS = (
-    r"(?:def|class|function\*?|func|fn|fun|type|interface|enum|struct|trait|module|record|object"
-    r"|protocol|actor|typealias|defmodule|message|macro_rules!|#define)"
-)
 # `NAME` stands for the name.
 _DEFINES = (
-    rf"(?<!import )\b{_KEYWORDS} +(?:\([^()]*\) *|self\.)?NAME\b(?!,|\s*\}})"
+    rf"(?<!import )\b{DEFINING_KEYWORDS} +(?:\([^()]*\) *|self\.)?NAME\b(?!,|\s*\}})"
     r"|^(?:export |pub(?:\(\w+\))? )?(?:const|let|var|val|static) +NAME\b(?! *= *require)"
     r"|^(?:export )?NAME *(?::[^=]+)?=(?!=)"
     r"|^\s*(?:(?:public|private|protected|internal|static|async) +)+[\w<>\[\],?. ]*\bNAME *[({<]"

@@ -69,7 +69,7 @@ class TaskClaim(Claim):
             return True
         if self._runner is _MAKE:  # make builds files too
             return "." in self._target and any(now.ending_in(self._target))
-        if self._runner is _RUNNERS["mise"]:  # a task may be a script in a folder of tasks
+        if self._runner is RUNNERS["mise"]:  # a task may be a script in a folder of tasks
             name = self._target.rpartition(":")[2]
             return any(f"/{name}" in path for path in now.index.matching("tasks/"))
         if self._runner is _NPM and not self.is_plain:  # `pnpm vitest` runs a dependency's program
@@ -187,7 +187,7 @@ def _pattern(pattern: str, unless: str = "") -> _Reader:
 
 _MAKE = Runner("target", ("Makefile", "makefile", "GNUmakefile"), _make)
 _NPM = Runner("script", ("package.json",), _table(".json", "scripts"))
-_RUNNERS = {
+RUNNERS = {
     "make": _MAKE,
     "just": Runner("recipe", ("justfile", "Justfile", ".justfile", "JUSTFILE"), _just),
     "npm": _NPM,
@@ -207,12 +207,12 @@ _RUNNERS = {
 
 
 def mentions(passage: Passage) -> Iterator[Mention]:
-    if not any(f"{tool} " in passage.text for tool in _RUNNERS):
+    if not any(f"{tool} " in passage.text for tool in RUNNERS):
         return
     for found in re.finditer(_TASK, passage.text):
         if _is_task(found, passage):
             target = found["target"].rstrip(".:")
-            runner = _RUNNERS[found["tool"]]
+            runner = RUNNERS[found["tool"]]
             claim = TaskClaim(runner, target, _folders(found, passage), _is_plain(found))
             yield Mention(found.start(), found.start("target") + len(target), claim)
 
@@ -220,7 +220,7 @@ def mentions(passage: Passage) -> Iterator[Mention]:
 def _is_task(found: re.Match[str], passage: Passage) -> bool:
     """`make`, `just` and `task` are also English words."""
     tool, target = found["tool"], found["target"]
-    if _RUNNERS[tool] is _NPM:
+    if RUNNERS[tool] is _NPM:
         if found["run"]:
             return target not in ("env", "start", "restart") or tool != "npm"
         if tool == "bun" and target in ("test", "build"):

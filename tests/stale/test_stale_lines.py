@@ -344,11 +344,10 @@ def test_staged_shows_only_what_this_change_made_stale(repo):
     repo.commit({"a.py": "a", "b.py": "b", "c.py": "def load_cart(): ...", "CLAUDE.md": text})
     change(repo, {"b.py": None})
     change(repo, {"c.py": ""}, commit=False)
-    assert [f["preexisting"] for f in lint(repo, "--staged")] == [True]
+    assert messages(repo, "--staged") == []
     repo.git("add", "-A")
     repo.git("rm", "-q", "a.py")
-    fresh = [f["message"] for f in lint(repo, "--staged") if not f["preexisting"]]
-    assert fresh == [
+    assert messages(repo, "--staged") == [
         "a.py was deleted in a change that is not committed yet.",
         "`load_cart` was removed from c.py in a change that is not committed yet.",
     ]

@@ -9,6 +9,7 @@ from memfile.document import Revision, Spot
 from memfile.lint import stale_lines
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
+from memfile.project.generated import generator_of
 
 if TYPE_CHECKING:
     from memfile.stale.checker import StaleLine
@@ -38,6 +39,9 @@ def dead_reference(file: CheckedFile) -> Iterator[Problem]:
 
     lines = _reported(file, "dead-reference")
     renames = findings.renames(file.document, stale)
+    for spot in list(renames):
+        if generator_of(file.project.tree, file.document, spot.line):
+            del renames[spot]
     for group in findings.grouped(lines, file.run.stale_lines.now):
         spots = [line.statement.spot for line in group.lines]
         hint = "Name what has taken its place, or delete the mention."

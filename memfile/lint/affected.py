@@ -1,0 +1,251 @@
+"""Which files a commit can bring a finding to, told from its diff and without parsing them.
+
+It may name too many. Keep its imports light: most commits load nothing else of lint.
+"""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from memfile.document import Kind
+from memfile.document.parser import kind_of
+from memfile.errors import ContentError, MemfileError
+from memfile.git import log
+from memfile.git.repo import LINK, Repo, folders_above
+from memfile.git.trees import GitTree, under
+from memfile.hosts import identity, table
+from memfile.project import Project, agent_files, rule_files, settings_files
+from memfile.project.imports import text_of
+from memfile.project.project import per_project
+from memfile.stale import code_search, manifests
+from memfile.stale.change import Change
+
+_MOST_COMPARED = 300  # files; after a larger change it is quicker to check everything
+_HAS_NO_NAMES = r"\.(?:md[cx]?|sum|svg|snap)$|[.-]lock(?:\.\w+)?$"
+TASK_FILE = (
+    r"(?i)(?:makefile|justfile|rakefile|noxfile\.py|taskfile\.ya?ml|deno\.jsonc?|\.mk|\.just)$"
+)
+_NUMBER = r"\d+(?:\.\d+)*"
+_COMPOUND = r"[a-z0-9][A-Z]|\w_\w|[A-Z]{2}[a-z]{2}"
+_DISTINCTIVE = r"[a-z][A-Z]|\w[_-]\w|^[A-Z]{4,}$"
+_DEFINED = (
+    rf"(?:\b{code_search.DEFINING_KEYWORDS} +(?:\([^()]*\) *|self\.)?|^(?:export )?const "
+    r"""|(?i:command|add_parser|\bcase|\bUse:)[ (]+(?:name *= *)?["'])(\w{3,})|^(\w{4,}) *="""
+)
+_SETTING = (
+    r"""([\w-]+)["']?(?:: *[\w&\[\]]+ *=| *:?=|:) *("[^"]+"|'[^']+'|[\w.-]+)"""
+    r"(?= *(?:[,;)}]|as |$))"
+)
+_REMARKS = r"""(?m)(?:^|\s)(?://|#|/\*|\* ).*|"[^"\n ]* [^"\n]*"|'[^'\n ]* [^'\n]*'"""
+_BRACES = r"([\w.-]{0,99})\{([\w.,/ -]*+)\}([\w.-]*+)"
+
+
+class StagedCommit:
+    """What is being committed, by whom, and which files it can bring a finding to."""
+
+    def __init__(self, project: Project) -> None:
+        self.repo = repo = project.require_repo("`lint --staged`")
+        # pre-commit has set unstaged edits aside, unless it was asked to check those too.
+        staged = project if _is_pre_commit_run() else project.at(GitTree(repo))
+        self.parents = [project.at(GitTree(repo, parent)) for parent in repo.parents]
+        self.agent = _committing_agent([staged, *self.parents])
+        if self.agent and self.parents:  # an agent's commit cannot excuse itself
+            staged = staged.under_settings_of(self.parents[0])
+        self.project = staged
+        self.excused = _excused(repo)  # the commits whose faults do not fail this one
+        self.change = Change(repo, self.excused[0], staged.tree) if self.excused else None
+
+    @property
+    def affects_nothing(self) -> bool:
+        return bool(self.names) and not (self._changed_scopes or self.naming_files)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What a plain lint checks, and the samples that this commit changes."""
+        staged = self.project
+        names = agent_files.checked(staged)
+        for name, file in agent_files.find(staged).items():
+            if file.is_sample and all(old.read(name) != staged.read(name) for old in self.parents):
+                names.append(name)
+        return names
+
+    @cached_property
+    def changed_files(self) -> list[str]:
+        """Those that changed, and those that load with or after one, as they are compared."""
+        scopes = tuple(self._changed_scopes)
+        return [name for name in self.names if name.startswith(scopes)]
+
+    @cached_property
+    def naming_files(self) -> list[str]:
+        """The others that cite a changed file, or name something that the commit takes away."""
+        others = sorted(set(self.names).difference(self.changed_files))
+        if not (self.change and others) or len(self.change.files) > _MOST_COMPARED:
+            return others
+        lost = set(map(_folded, _lost_terms(self.change)))
+        cited = {_folded(posixpath.basename(file.path)) for file in self.change.files}
+        found = []
+        for name in others:
+            data = self.project.read(name) or b""
+            has_sources = kind_of(data, name) is Kind.MEMORY or self.project.is_store(name)
+            if _has_any(text_of(data), lost | cited if has_sources else lost):
+                found.append(name)
+        return found
+
+    @cached_property
+    def _changed_scopes(self) -> set[str]:
+        """The folders, each with its slash, in which agents will read something else."""
+        if not self.change:
+            return {""}
+        project = self.project
+        before = project.at(GitTree(self.repo, self.change.commit), project.settings)
+        listed = set(agent_files.find(project))
+        if any(file.status == "D" for file in self.change.files):
+            listed.update(agent_files.find(before))
+        for name in list(listed):
+            listed.update(folders_above(name))  # one of which may be a submodule
+        scopes = set()
+        for file in self.change.files:
+            path = file.path
+            if file.mode == LINK or _changes_settings(before, project, path):
+                scopes.add("")
+            elif table.is_instruction_name(path):
+                scopes.add(rule_files.scope_of(path))
+            elif path in listed or agent_files.is_found_by_name(project, path):
+                scopes.add("")
+        return scopes
+
+
+@per_project
+def staged_commit(project: Project) -> StagedCommit:
+    return StagedCommit(project)
+
+
+def _is_pre_commit_run() -> bool:
+    """Whether the pre-commit framework is running its hooks with no commit under way."""
+    return "PRE_COMMIT" in os.environ and "GIT_INDEX_FILE" not in os.environ
+
+
+def _excused(repo: Repo) -> list[str]:
+    """`pre-commit run`, the usual command in CI, stages nothing, so HEAD cannot excuse anything."""
+    if not _is_pre_commit_run():
+        return repo.parents
+    refs = [os.environ.get(f"PRE_COMMIT_{end}_REF", "") for end in ("FROM", "TO")]
+    start, end = (ref and repo.commit_id(ref) for ref in refs)
+    if not (start and end):
+        return []
+    return [log.merge_base(repo, start, end) or start]
+
+
+def _committing_agent(views: list[Project]) -> str | None:
+    agents: list[str] = []
+    for view in views:
+        with suppress(MemfileError):  # broken settings must not block the commit that mends them
+            agents += view.settings.agents
+    name, email = (os.environ.get(f"GIT_AUTHOR_{part}", "") for part in ("NAME", "EMAIL"))
+    return identity.caller() or identity.identify(name, email, agents)
+
+
+def _changes_settings(before: Project, after: Project, path: str) -> bool:
+    """memfile's, or a host's."""
+    if settings_files.holds_settings(after, path):
+        old, new = (settings_files.text_of(path, view.read(path)) for view in (before, after))
+        return old != new
+    for host in table.HOSTS.values():
+        if path in host.file_lists or (
+            host.hooks and path in (host.hooks.file, host.hooks.toml_file)
+        ):
+            return True
+    return False
+
+
+def _has_any(text: str, terms: set[str]) -> bool:
+    text = _folded(text)
+    if "{" in text:  # `src/{a,b}.py` names two files
+        for head, choices, tail in re.findall(_BRACES, text):
+            text += "".join(f" {head}{choice.strip()}{tail}" for choice in choices.split(","))
+    numbers = _numbers(text)
+    return any(term in numbers or code_search.has_word(text, term) for term in terms if term)
+
+
+def _lost_terms(change: Change) -> Iterator[str]:
+    for file in change.files:
+        if file.status == "D":
+            yield from _lost_names(change, file.path)
+        if not file.old_blob or re.search(_HAS_NO_NAMES, file.path):
+            continue
+        old, new = text_of(change.repo.blob(file.old_blob) or b""), ""
+        with suppress(ContentError):
+            new = text_of(change.tree.read(file.path) or b"")
+        old_lines, new_lines = set(old.split("\n")), set(new.split("\n"))
+        removed, added = old_lines - new_lines, new_lines - old_lines
+        if re.search(manifests.PATH, file.path) or re.search(TASK_FILE, file.path):
+            for _, term in _keyed_terms(removed) - _keyed_terms(added):
+                yield term.removesuffix("css")  # as "Tailwind" is written
+        if removed and code_search.is_searched(file.path):
+            yield from _lost_identifiers(removed, new)
+        yield from _changed_values(removed, added)
+
+
+def _lost_names(change: Change, path: str) -> Iterator[str]:
+    """How a line may name a deleted file, or a folder that went with it."""
+    yield posixpath.basename(path)
+    for folder in folders_above(path):
+        if not change.tree.paths_with(under(folder)):
+            yield posixpath.basename(folder)
+
+
+def _keyed_terms(lines: set[str]) -> set[tuple[str, str]]:
+    """The words and numbers of each line, with its first word: in a manifest that is its key."""
+    found = set()
+    for line in lines:
+        key = "".join(re.findall(r"[^\W\d][\w./@:-]*", line)[:1])
+        for term in (*re.findall(r"\b[^\W\d][\w-]*", line), *_numbers(line)):
+            found.add((key, term))
+    return found
+
+
+def _lost_identifiers(removed: set[str], new: str) -> set[str]:
+    """The names on removed lines that the file's code no longer has."""
+    text = re.sub(_REMARKS, "", "\n".join(removed))
+    lost = set(filter(re.compile(_COMPOUND).search, set(re.findall(r"\w{4,}", text))))
+    lost.update(map("".join, re.findall(_DEFINED, text, re.MULTILINE)))
+    return lost.difference(re.findall(r"\w+", re.sub(_REMARKS, "", new))) if lost else lost
+
+
+def _changed_values(removed: set[str], added: set[str]) -> Iterator[str]:
+    """Of each setting that has another value now, the old number, or else its key."""
+    old, new = _settings(removed), _settings(added)
+    for key in old.keys() & new.keys():
+        for value in old[key] - new[key]:
+            if value[:1].isdigit():
+                yield value.removesuffix(".0")
+            elif re.search(_DISTINCTIVE, key):
+                yield key
+
+
+def _settings(lines: set[str]) -> dict[str, set[str]]:
+    found = defaultdict(set)
+    for line in lines:
+        for key, value in re.findall(_SETTING, code_search.without_comment(line).rstrip()):
+            found[key].add(value.strip("\"'"))
+    return found
+
+
+def _numbers(text: str) -> set[str]:
+    """Each number and version, and the shorter ways to give it: 3.11.4, 3.11 and 3."""
+    found = set()
+    for number in re.findall(_NUMBER, text):
+        while number:
+            found.add(number)
+            number = number.rpartition(".")[0]
+    return found
+
+
+def _folded(text: str) -> str:
+    """The same for `Ruff_LSP` and `ruff-lsp`, and for `1,000` and `1_000`."""
+    text = text.lower().replace("%20", " ").replace("_", "-")
+    return re.sub(r"(?<=\d)[,-](?=\d{3}\b)", "", text)
