@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memfile.detect.overlap.closeness import is_close
 from memfile.detect.overlap.similarity import Relation, relate
-from memfile.detect.words import NEGATIONS, plain_tokens, terms
+from memfile.detect.words import NEGATIONS, is_name, plain_tokens, terms, tokens
 from memfile.display import holds_secret
 from memfile.document import Entry, Section, parse
 from memfile.git import log
@@ -42,8 +42,7 @@ class Departure(NamedTuple):
 
 def fingerprint(project: Project, path: str, text: str) -> str:
     """A hash of the words that carry the meaning, in any order. Each owner's are different."""
-    is_negated = not NEGATIONS.isdisjoint(plain_tokens(text))
-    key = repr([_owner_of(project, path), is_negated, sorted(terms(text))])
+    key = repr([_owner_of(project, path), _is_negated(text), sorted(terms(text))])
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:12]
 
 
@@ -190,5 +189,17 @@ def _facts_in(patch: str, sign: str) -> list[Entry]:
     return [fact for fact in document.entries_in(Section.FACTS) if fact.get("source")]
 
 
+def _is_negated(text: str) -> bool:
+    return not NEGATIONS.isdisjoint(plain_tokens(text))
+
+
 def _is_rewording(old: str, new: str) -> bool:
-    return bool(old) and relate(old, new) is Relation.REWORDING
+    """What lint calls a rewording, or the same words with two more or one fewer, and no name."""
+    if relation := relate(old, new):
+        return relation is Relation.REWORDING
+    before, after = set(terms(old)), set(terms(new))
+    extra = before ^ after
+    is_near = (before < after and len(extra) <= 2) or (after < before and len(extra) == 1)
+    names = " ".join(filter(is_name, tokens(old)[1:] + tokens(new)[1:]))
+    is_alike = _is_negated(old) == _is_negated(new) and extra.isdisjoint(terms(names))
+    return bool(before) and is_near and is_alike

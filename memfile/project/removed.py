@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from memfile.display import mask, notify
+from memfile.display import holds_secret, mask, notify
 from memfile.document import Document, Entry, Section, fields
 from memfile.document.model import CLAIMS, DECISIONS
 from memfile.document.parser import parse_past
@@ -94,41 +94,42 @@ def keep(
     if not removals:
         return
     drop_old_secrets(project)
-    secret_lines = _secret_lines(source)
-    kept = []
-    for removal in removals:
-        copy = copy_of(name, removal, str(today()))._replace(agent=agent or "")
-        kept += _screened(copy, secret_lines)
+    day = str(today())
+    new = [copy_of(name, removal, day)._replace(agent=agent or "") for removal in removals]
     # The first newline ends any record that a killed writer left unfinished.
-    disk.append(project.private_folder() / _FILE, b"\n" + _records(project, kept))
+    disk.append(project.private_folder() / _FILE, b"\n" + _records(project, _screened(new, source)))
 
 
 def drop_old_secrets(project: Project) -> None:
     """Delete the secrets that earlier releases kept. The caller holds the write lock."""
-    found, kept = copies(project), []
-    if all(copy.is_screened for copy in found):
-        return
-    for copy in found:
-        kept += _screened(copy, _secret_lines("\n".join(copy.lines)))
-    replace_all(project, kept)
+    found = copies(project)
+    if not all(copy.is_screened for copy in found):
+        source = "\n\n".join("\n".join(copy.lines) for copy in found)
+        replace_all(project, _screened(found, source))
 
 
-def _secret_lines(text: str) -> set[str]:
-    """A line alone may not show that it is a secret, as inside a private key."""
-    return set(text.splitlines()) - set(mask(text).splitlines())
+def _screened(copies: list[Removed], source: str) -> list[Removed]:
+    """The copies without their secret lines. Nothing is left of an entry that has one.
 
-
-def _screened(copy: Removed, secret_lines: set[str]) -> list[Removed]:
-    """The copy without its secret lines. Nothing is left of an entry that has one."""
-    lines = [line for line in copy.lines if secret_lines.isdisjoint(line.splitlines())]
-    if lines != copy.lines or mask(copy.text) != copy.text:
+    A line is judged in its `source`: alone it may not show what it is, as inside a private key.
+    """
+    secret_lines = set(source.splitlines()) - set(mask(source).splitlines())
+    kept, paths = [], set()
+    for copy in copies:
+        lines = [line for line in copy.lines if secret_lines.isdisjoint(line.splitlines())]
+        if holds_secret(copy.text) or (lines != copy.lines and not copy.is_whole):
+            lines = []
+        if lines != copy.lines:
+            paths.add(copy.path)
+        if lines:
+            group = tuple(map(mask, copy.group))
+            kept.append(copy._replace(lines=lines, group=group, is_screened=True))
+    if paths:
         notify(
-            f"A line from {copy.path} holds a secret or a private number, so no copy of it is "
-            "kept for `memfile restore`. If it was shared or committed, rotate it."
+            f"A line from {', '.join(sorted(paths))} holds a secret or a private number, so no "
+            "copy of it is kept for `memfile restore`. If it was shared or committed, rotate it."
         )
-        if not (copy.is_whole and lines and mask(copy.text) == copy.text):
-            return []
-    return [copy._replace(lines=lines, group=tuple(map(mask, copy.group)), is_screened=True)]
+    return kept
 
 
 def copies(project: Project) -> list[Removed]:

@@ -273,6 +273,8 @@ def test_an_agent_is_refused_and_a_person_is_not(shop, tmp_path, turn_down, is_a
         ("propose", MYSQL, "--observed-in=deploy", "--force"),
         ("restore", "MySQL"),
         ("add", MYSQL, "--source=Dana", "--topic=db"),
+        ("add", "Note that the staging database is actually MySQL", "--source=Dana", "--force"),
+        ("add", "Staging uses MySQL", "--source=Dana"),
         ("add", "The staging database server is currently MySQL", "--source=Dana"),
     ],
 )
@@ -288,6 +290,7 @@ def test_every_way_in_refuses_and_says_why(shop, command):
     [
         "The staging database is Postgres",
         "The production database is MySQL",
+        "The staging database is Postgres, a copy of MySQL",
         "The staging database is not MySQL",
     ],
 )

@@ -46,7 +46,7 @@ def test_no_output_shows_a_card_number(shop, tmp_path, command, formats):
 def test_no_commit_message_or_api_finding_shows_one(shop):
     assert "1488" not in repr(Memory(shop.path).lint().findings)
     assert shop.run("expire", "--commit").code == 0
-    assert "The card is REDACTED" in shop.git("log", "-1", "--format=%B")
+    assert shop.git("log", "-1", "--format=%B") == "Expire 2 memory entries\n\n- removed\n- removed"
 
 
 def test_a_number_wrapped_over_two_lines_is_masked():
