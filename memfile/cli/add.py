@@ -11,8 +11,7 @@ from typer import Argument, Option
 from memfile.cli import options
 from memfile.cli.common import conclude, conclude_each, open_scope, open_session
 from memfile.document import Section
-from memfile.edit.add import Request, add_fact
-from memfile.edit.confirm import confirm_fact
+from memfile.edit.add import Request, add_fact, confirm_fact
 from memfile.edit.gate import Answer, Session
 from memfile.edit.propose import promote_proposal, propose_rule
 from memfile.edit.targets import Located, Scope
@@ -48,11 +47,11 @@ def add(
     dry_run: options.DryRun = False,
     output: options.Format = "text",
 ) -> None:
-    """Add a fact through the gate, which refreshes, replaces or refuses it as the rules say.
+    """Add a fact, after checking it against its source and the other entries.
 
     Example: memfile add "The refund window is 90 days" --source src/billing.py:14
     """
-    if (batch and text is not None) or (not batch and text is None):
+    if batch != (text is None):
         raise MemfileError("Give either the fact's text, or --batch.")
     if not batch and source is None:
         raise MemfileError(
@@ -125,7 +124,7 @@ def confirm(
     dry_run: options.DryRun = False,
     output: options.Format = "text",
 ) -> None:
-    """Renew facts' dates and pins, unless their sources have changed against them.
+    """Renew facts' review dates, unless their sources say otherwise.
 
     Example: memfile confirm "refund window"
     """
@@ -148,12 +147,12 @@ def confirm(
 
 
 def _unchanged_facts(session: Session, scope: Scope, within: int) -> list[Located]:
-    from memfile.edit import due
+    from memfile.edit import expire
     from memfile.report.expiry import tell_none_unchanged
 
     identity.require_person("confirm facts without reading them", session.agent)
-    expiry = due.find_due(session.project, [*scope.files(), *scope.others()], within)
-    facts = due.unchanged(LintRun(session.project), [*expiry.due, *expiry.facts_within(within)])
+    expiry = expire.find_due(session.project, [*scope.files(), *scope.others()], within)
+    facts = expire.unchanged(LintRun(session.project), [*expiry.due, *expiry.facts_within(within)])
     if not facts:
         tell_none_unchanged(within)
     return [Located(item.document.name, item.entry) for item in facts]

@@ -1,22 +1,24 @@
-"""Adding a fact."""
+"""Adding a fact, and confirming one that is there."""
 
 from typing import NamedTuple
 
-from memfile.detect.overlap.keys import key_of, plain_value
+from memfile.detect.overlap.claims import key_of, plain_value
 from memfile.detect.safety.sensitive import is_sensitive
 from memfile.display import shorten
 from memfile.document import Document, Entry, Kind, Revision, Section, fields, sources
 from memfile.document.revision import entry_line
 from memfile.edit import gate, locked_write, notes
-from memfile.edit.confirm import check_citation, renewal, source_to_renew
-from memfile.edit.gate import Answer, Session, TurnedAway
-from memfile.edit.nearby import Nearby
-from memfile.edit.remarks import with_remarks
+from memfile.edit.gate import Answer, Nearby, Refused, Session
 from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError
+from memfile.lint import unread
+from memfile.lint.checked_file import CheckedFile
 from memfile.lint.finding import Finding
-from memfile.project import store_paths
+from memfile.lint.rules.drift import exception_for
+from memfile.project import due_dates, nesting, store_paths
 from memfile.project.due_dates import IMPORTED
+from memfile.sources import Drift, Evidence, State
+from memfile.system.clock import today
 
 _GENERAL_TOPIC = "general"
 
@@ -40,17 +42,14 @@ def add_fact(session: Session, scope: Scope, request: Request) -> Answer:
         text, source = gate.as_written(request.text), gate.as_written(request.source, "source")
         request = request._replace(text=text, source=source)
         if session.agent and source.lower().startswith(IMPORTED):
-            message = (
-                "Only `memfile import` writes that source. Cite a file, a command or a person."
-            )
-            raise gate.refuse("missing-source", message)
+            raise gate.refuse("missing-source", "Only `memfile import` writes that source.")
         if sources.is_outside(source, session.project.settings.trusted_sources):
             return _claim(session, scope, request)
         with locked_write.locked(session.project, session.dry_run):
             answer = _add(session, scope, request)
-    except TurnedAway as refusal:
+    except Refused as refusal:
         answer = refusal.answer
-    return with_remarks(answer, scope)
+    return _with_unread_parts(answer, scope)
 
 
 def _claim(session: Session, scope: Scope, request: Request) -> Answer:
@@ -75,8 +74,11 @@ def _add(session: Session, scope: Scope, request: Request) -> Answer:
             _guard_sensitive(session, request, old)
         if same:
             return _supersede(session, scope, request, old)
-    name, blank = (old.path, None) if old else _destination(scope, request)
-    return session.write(name, _Draft(session, scope, request, near, old).write, blank)
+    draft = _Draft(session, scope, request, near, old)
+    if old:
+        return session.write(old.path, draft.write)
+    name, blank = _destination(scope, request)
+    return session.write(name, draft.write, blank)
 
 
 class _Draft(NamedTuple):
@@ -109,21 +111,24 @@ class _Draft(NamedTuple):
         )
         if fact.values != {field: value for field, value in values.items() if value}:
             raise gate.refuse("bad-structure", "The source holds a field name; leave that out.")
-        remarks = check_citation(self.session, file, fact, request.force)
+        remarks = _check_citation(self.session, file, fact, request.force)
         nearby = Nearby(self.scope, () if self.old else self.near, request.text, request.source)
         overlap = None if request.force or request.keep_both else nearby.conflict()
         gate.check_draft(revision, file, waived=self._waives, overlap=overlap, can_force=True)
+        if not self.old and self.scope.is_project_wide and not file.is_store:
+            remarks += _nearer_file(file, fact)
         answer = self._answer(fact, name)._replace(details=remarks)
-        return answer if request.keep_both else answer._replace(nearest=nearby.nearest())
+        if request.keep_both:
+            return answer
+        return answer._replace(nearest=nearby.nearest())
 
     def _values(self, document: Document, before: Entry | None) -> dict[str, str]:
         source = self.request.source
         if not (before and self.is_refresh):
-            return {"source": source, **renewal(self.session, document, source)}
+            return _renewal(self.session, document, source)
         if _same_file(before.get("source"), source):
-            source = source_to_renew(self.session, document, before, source, self.request.force)
-        dates = renewal(self.session, document, source)
-        return {"source": source, **dates, fields.EXTRA: before.get(fields.EXTRA)}
+            source = _source_to_renew(self.session, document, before, source, self.request.force)
+        return _renewal(self.session, document, source) | {fields.EXTRA: before.get(fields.EXTRA)}
 
     def _waives(self, warning: Finding) -> bool:
         if self.request.force:
@@ -165,7 +170,7 @@ def _with_same_key(facts: list[Located], request: Request) -> Located | None:
     keyed = [one for one in facts if key_of(one.text) == key and plain_value(one.text) == kind]
     if len(keyed) > 1:
         raise gate.conflict("contradiction", "Several facts have this key.", keyed)
-    return keyed[0] if keyed else None
+    return next(iter(keyed), None)
 
 
 def _same_file(old: str, new: str) -> bool:
@@ -204,3 +209,97 @@ def require_sections(document: Document) -> Document:
             "make a file that is."
         )
     return document
+
+
+def _renewal(session: Session, document: Document, source: str) -> dict[str, str]:
+    pin = Drift(session.project).pin(document, source, keep=not session.dry_run)
+    return {
+        "source": source,
+        **due_dates.fresh_dates(session.project.settings, today()),
+        "pin": pin,
+    }
+
+
+def _source_to_renew(
+    session: Session, document: Document, fact: Entry, source: str, force: bool
+) -> str:
+    """Where the fact's evidence stands now. Refuses if what it states has left the cited lines."""
+    drift = Drift(session.project)
+    evidence = drift.check(document, fact)
+    is_gone = evidence.state is State.MISSING and not evidence.source
+    if source != fact.get("source"):  # other lines of the same file may bear the fact out
+        if all(drift.holds(document, source, fact.text, value) for value in evidence.lost):
+            return source
+    elif not (evidence.lost or is_gone):
+        return evidence.source_to_confirm or source
+    advice = f"Write what is true now: `memfile add TEXT --source SOURCE --replace {fact.id}`."
+    if is_gone:
+        raise gate.refuse("source-missing", f"{evidence.message} {advice}", evidence.diff)
+    _require_force(session, force, "source-changed", evidence, advice)
+    return evidence.source_to_confirm or source
+
+
+def _check_citation(session: Session, file: CheckedFile, fact: Entry, force: bool) -> list[str]:
+    """Refuse a fact whose source gives another value. Returns remarks on one that may stand."""
+    evidence = file.run.drift.check(file.document, fact)
+    if evidence.mismatch:
+        advice = "Write what the source says, or cite the lines that say this."
+        _require_force(session, force, "source-mismatch", evidence, advice)
+        return [f"{evidence.message} Agents are warned of it until you put {exception_for(fact)}."]
+    doubt = file.run.drift.doubt(file.document, fact)
+    return [doubt] if doubt else []
+
+
+def _require_force(
+    session: Session, force: bool, rule: str, evidence: Evidence, advice: str
+) -> None:
+    """Only a person can vouch for a fact against its source."""
+    if session.agent:
+        advice += f" Only a person can use --force, and {session.agent} marks this as an agent."
+    elif force:
+        return
+    else:
+        advice += " If this is a false alarm, add `--force`."
+    raise gate.refuse(rule, f"{evidence.message} {advice}", evidence.diff)
+
+
+def confirm_fact(session: Session, found: Located, force: bool = False) -> Answer:
+    """Renew a fact's dates and pin, unless its evidence speaks against it."""
+
+    def edit(revision: Revision) -> Answer:
+        document, fact = revision.document, found.again(revision)
+        evidence = Drift(session.project).check(document, fact)
+        source = _source_to_renew(session, document, fact, fact.get("source"), force)
+        values = _renewal(session, document, source)
+        revision.update(fact, values)
+        draft = revision.result()
+        renewed = next(entry for entry in draft.facts if entry.id == fact.id)
+        file = CheckedFile.alone(session.project, draft, [renewed])
+        remarks = _check_citation(session, file, renewed, force)
+        gate.check_draft(revision, file, waived=gate.any_warning)
+        message = f'Confirmed "{shorten(fact.text)}"; review by {values["review by"]}.'
+        if evidence.state in (State.TOUCHED, State.CHANGED) and not evidence.mismatch:
+            message += f" {evidence.message}"
+        return Answer("confirmed", fact.id, None, message, details=[*evidence.diff, *remarks])
+
+    return session.write(found.path, edit)
+
+
+def _with_unread_parts(answer: Answer, scope: Scope) -> Answer:
+    document = answer.path and scope.project.document(answer.path)
+    if not document:
+        return answer
+    parts = unread.unread_parts(CheckedFile.alone(scope.project, document))
+    return answer._replace(details=[*answer.details, *unread.summaries(parts)])
+
+
+def _nearer_file(file: CheckedFile, fact: Entry) -> list[str]:
+    cited = file.run.drift.citations(file.document, fact)
+    nearest = {nesting.nearest(file.project, citation.path) for citation in cited}
+    if len(nearest) != 1 or nearest & {None, file.document.name}:
+        return []
+    (name,) = nearest
+    return [
+        f"{name} is nearer to the source. To keep the fact there, run "
+        f"`memfile forget {fact.id}` and add it with `--file {name}`."
+    ]

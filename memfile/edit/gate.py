@@ -1,13 +1,18 @@
-"""The gate's answer, and the judgement of a draft by the lint rules."""
+"""What may stand in the way of a new line: the lint rules, and the entries close to it."""
 
-from collections.abc import Callable, Sequence
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
-from memfile.display import versioned, visible
-from memfile.document import Entry, Revision, Section, fields
+from memfile.detect.overlap import claims, similarity
+from memfile.detect.overlap.claims import key_of
+from memfile.detect.words import NEGATIONS, plain_tokens
+from memfile.display import shorten, versioned, visible
+from memfile.document import Entry, Revision, Section, fields, sources
 from memfile.document.code_words import in_backticks
 from memfile.edit import locked_write
-from memfile.edit.targets import Located
+from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError
 from memfile.lint import change_policy, engine
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
@@ -77,7 +82,7 @@ class Session(NamedTuple):
     def write(
         self, name: str, edit: Callable[[Revision], Answer], blank: str | None = None
     ) -> Answer:
-        """Make the edit, unless it is turned away."""
+        """Make the edit, unless it is refused."""
 
         def checked(revision: Revision) -> Answer:
             answer = edit(revision)
@@ -89,7 +94,7 @@ class Session(NamedTuple):
             answer = locked_write.rewrite(
                 self.project, name, checked, dry_run=self.dry_run, blank=blank
             )
-        except TurnedAway as refusal:
+        except Refused as refusal:
             answer = refusal.answer
         return answer._replace(path=answer.path or name)
 
@@ -97,7 +102,7 @@ class Session(NamedTuple):
         """What a host will no longer load, after an edit that adds to the file."""
         if not revision or len((draft := revision.result()).text) <= len(revision.document.text):
             return []
-        file = CheckedFile(LintRun(self.project), draft)
+        file = CheckedFile.alone(self.project, draft)
         findings = engine.check(file, [engine.RULES["over-host-limit"]])
         return [f"{finding.rule}: {finding.message} {finding.hint}" for finding in findings]
 
@@ -113,15 +118,18 @@ class Session(NamedTuple):
         return next(iter(judgement.objections), None)
 
 
-class TurnedAway(Exception):  # noqa: N818 - an outcome, not an error
+class Refused(Exception):  # noqa: N818 - an outcome, not an error
     """Abandons a draft."""
 
     def __init__(self, answer: Answer) -> None:
         self.answer = answer
 
 
-def refuse(rule: str | None, message: str, details: Sequence[str] = ()) -> TurnedAway:
-    return TurnedAway(Answer("refused", None, rule, message, details=details))
+TurnedAway = Refused  # RENAMED
+
+
+def refuse(rule: str | None, message: str, details: Sequence[str] = ()) -> Refused:
+    return Refused(Answer("refused", None, rule, message, details=details))
 
 
 def candidate(path: str, entry: Entry) -> Candidate:
@@ -156,13 +164,15 @@ def read_back(
         draft = revision.result()
     except MemfileError as error:
         raise refuse("bad-structure", str(error)) from None
-    written = [e for e in draft.statements if e.section is section and draft.lines_of(e) == [line]]
-    if not written or written[-1].text != text or written[-1].repeated:
+    entry = None
+    for one in draft.entries_in(section):
+        if draft.lines_of(one) == [line]:
+            entry = one
+    if not entry or entry.text != text or entry.repeated:
         message = "This would not read back as one entry; leave out field names and markup."
         raise refuse("bad-structure", message)
-    if written[-1].is_placeholder:
+    if entry.is_placeholder:
         raise refuse("placeholder", "A value in [brackets] is an unfilled template.")
-    entry = written[-1]
     return CheckedFile(LintRun(project), draft, focus=[entry], neighbours=neighbours), entry
 
 
@@ -171,29 +181,28 @@ def check_draft(
     file: CheckedFile,
     *,
     waived: Callable[[Finding], bool],
-    overlap: TurnedAway | None = None,
+    overlap: Refused | None = None,
     can_force: bool = False,
 ) -> None:
-    """Turn the draft away if it brings an error, or a warning that is not `waived`.
+    """Refuse the draft if it brings an error, or a warning that is not `waived`.
 
     `overlap` is a conflict that the caller has found, for when the rules have no better reason.
     """
     before = CheckedFile(file.run, revision.document, focus=[])
-    obstacles = [
-        finding
-        for finding in change_policy.judge([before], file).brought
-        if finding.severity == "error" or not (finding.rule in _NO_OBSTACLE or waived(finding))
-    ]
+    obstacles = []
+    for finding in change_policy.judge([before], file).brought:
+        if finding.severity == "error" or not (finding.rule in _NO_OBSTACLE or waived(finding)):
+            obstacles.append(finding)
     first = min(obstacles, key=_rank, default=None)
     if overlap and (first is None or first.rule == "over-budget"):
         raise overlap
     if first is None:
         return
     if first.rule in CLASHES:
-        others = [other for related in file.related.values() for other in related]
-        raise conflict(first.rule, first.message, [Located(o.path, o.entry) for o in others])
+        others = chain.from_iterable(file.related.values())
+        raise conflict(first.rule, first.message, [Located(one.path, one.entry) for one in others])
     only_warnings = all(finding.severity == "warning" for finding in obstacles)
-    raise TurnedAway(_refusal(first, before, file, can_force and only_warnings))
+    raise Refused(_refusal(first, before, file, can_force and only_warnings))
 
 
 def _refusal(finding: Finding, before: CheckedFile, file: CheckedFile, can_force: bool) -> Answer:
@@ -202,8 +211,8 @@ def _refusal(finding: Finding, before: CheckedFile, file: CheckedFile, can_force
     if words:
         sentences.append(f'The words are "{words}".')
     # The id of an entry that was never written is of no use to anyone.
-    new_id = finding.entry if not before.document.has(finding.entry or "") else None
-    if not (new_id and new_id in finding.hint):
+    is_new = finding.entry and not before.document.has(finding.entry)
+    if not (is_new and str(finding.entry) in finding.hint):
         sentences.append(finding.hint)
     if can_force:
         sentences.append("If this is a false alarm, `--force` writes it as it is.")
@@ -226,14 +235,14 @@ def _words(finding: Finding) -> str | None:
     return visible(words)
 
 
-def conflict(rule: str | None, message: str, others: Sequence[Located]) -> TurnedAway:
+def conflict(rule: str | None, message: str, others: Sequence[Located]) -> Refused:
     fact = next((one for one in others if one.entry.section is Section.FACTS), None)
     if fact:
         settle = f"`--replace {fact.id}` or `--keep-both` settles it."
     else:
         settle = "Leave it out, or give `--keep-both` if it adds something."
     candidates = [candidate(*one) for one in others]
-    return TurnedAway(Answer("conflict", None, rule, f"{message} {settle}", candidates))
+    return Refused(Answer("conflict", None, rule, f"{message} {settle}", candidates))
 
 
 def _rank(finding: Finding) -> tuple[int, bool]:
@@ -243,3 +252,88 @@ def _rank(finding: Finding) -> tuple[int, bool]:
 
 def any_warning(finding: Finding) -> bool:
     return True
+
+
+# Among more facts than this, some are close by chance, and a conflict would stop most writes.
+LARGE_STORE = 200
+_MOST_LISTED = 3
+
+
+class Nearby:
+    """The facts and rules among `entries` that are near `text`, the nearest first."""
+
+    def __init__(self, scope: Scope, entries: Iterable[Located], text: str, source: str) -> None:
+        self._scope = scope
+        self._text = text
+        self._source = source
+        scores = {one: similarity.closeness(text, one.text) for one in entries}
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+        key = key_of(text)
+        self._rules: list[Located] = []
+        self._facts: list[Located] = []
+        for one in ranked:
+            is_near = scores[one] >= similarity.NEAR or (key and key_of(one.text) == key)
+            if one.entry.section is Section.RULES:
+                self._rules.append(one)
+            elif one.entry.section is Section.FACTS and is_near:
+                self._facts.append(one)
+
+    def conflict(self) -> Refused | None:
+        """Why the caller must say whether the text replaces an entry or stands beside it."""
+        close = list(filter(self._is_close, self._facts))
+        is_store = self._scope.project.is_store
+        if any(is_store(one.path) for one in close) and self._scope.stored() > LARGE_STORE:
+            close = [one for one in close if not is_store(one.path)]
+        for rule in self._rules:
+            if similarity.is_contained(self._text, rule.text) or self._is_close(rule):
+                close.append(rule)
+        if not close:
+            return None
+        ours, theirs = claims.read(self._text), claims.read(close[0].text)
+        differs = ours.negated != theirs.negated or set(ours.numbers) != set(theirs.numbers)
+        noun = "rule" if close[0] in self._rules else "fact"
+        message = f'This is close to the {noun} "{shorten(close[0].text)}".'
+        name = "contradiction" if differs else "near-duplicate"
+        return conflict(name, message, close[:_MOST_LISTED])
+
+    def nearest(self) -> list[Nearest]:
+        """The facts that the text may supersede, each with the command that says so."""
+        return [
+            Nearest(*candidate(*fact), self._command(fact)) for fact in self._facts[:_MOST_LISTED]
+        ]
+
+    def _is_close(self, other: Located) -> bool:
+        if _cite_the_same_lines(self._source, other.entry.get("source")):
+            return similarity.is_close(self._text, other.text, similarity.CLOSE_FOR_ONE_SOURCE)
+        return similarity.is_close(self._text, other.text)
+
+    def _command(self, old: Located) -> str:
+        scope = self._scope
+        words = ["memfile", "add", self._text, "--source", self._source, "--replace", old.id]
+        if scope.owner is not None:
+            words += ["--owner", scope.owner]
+        elif scope.memory and scope.memory != "MEMORY.md":
+            words += ["--file", str(scope.project.root / scope.memory)]
+        return shlex.join(words)
+
+
+def rule_that_says(text: str, rules: Iterable[Located]) -> Located | None:
+    """A rule that holds all of a proposal. If only one of the two is negated, they disagree."""
+    for rule in rules:
+        if similarity.is_contained(text, rule.text) and _has_a_no(text) == _has_a_no(rule.text):
+            return rule
+    return None
+
+
+def _has_a_no(text: str) -> bool:
+    return not NEGATIONS.isdisjoint(plain_tokens(text))
+
+
+def _cite_the_same_lines(first: str, second: str) -> bool:
+    """A person or a whole file is the source of many facts, and so does not count."""
+    a, b = sources.place_of(first), sources.place_of(second)
+    if not a or not b or a.path != b.path:
+        return False
+    if a.lines and b.lines:
+        return a.lines[0] <= b.lines[1] and b.lines[0] <= a.lines[1]
+    return a.symbol is not None and a.symbol == b.symbol

@@ -57,13 +57,13 @@ class Comparison:
 
 
 def _identity(path: str, entry: Entry, layout: Layout | None) -> object:
-    place = layout.reach(entry) if layout else None
-    return (entry.id, path, place) if place else entry.id
+    if layout and (place := layout.reach(entry)):
+        return entry.id, path, place
+    return entry.id
 
 
 def _readings(entry: Entry) -> list[str]:
-    statement = without_topic(entry.text)
-    return [entry.text] if statement == entry.text else [entry.text, statement]
+    return list(dict.fromkeys([entry.text, without_topic(entry.text)]))
 
 
 def _share_a_subject(new: _Filed, other: _Filed) -> bool:

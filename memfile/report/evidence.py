@@ -11,6 +11,7 @@ from memfile.sources import Drift, State
 NumberedLine = tuple[int, str]
 
 _LINE_WIDTH = 160  # characters
+_SIGNS = {"-": "red", "+": "green"}
 _COLOURS = {State.UNCHANGED: "green", State.MISSING: "red", State.UNKNOWN: "dim"}
 
 
@@ -47,8 +48,11 @@ class SourceCheck(NamedTuple):
             if not passages or passages[-1][-1][0] != number - 1:
                 passages.append([])
             passages[-1].append((number, text))
-        windows = [_best_window(passage, self.claim, most) for passage in passages[:most]]
-        return [(number, _fit(text)) for window in windows for number, text in window]
+        shown = []
+        for passage in passages[:most]:
+            for number, text in _best_window(passage, self.claim, most):
+                shown.append((number, _fit(text)))
+        return shown
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -93,8 +97,8 @@ def source_heading(check: SourceCheck) -> Line:
 
 def source_lines(check: SourceCheck, most: int) -> list[Line]:
     """How the cited lines changed, or else the lines themselves."""
-    if check.diff and not (check.mismatch and check.mismatch == check.message):
-        return [[(line, "red" if line.startswith("-") else "green")] for line in check.diff]
+    if check.diff and check.mismatch != check.message:
+        return [[(line, _SIGNS[line[0]])] for line in check.diff]
     shown = check.excerpt(most)
     lines: list[Line] = [[(f"{number:>4} | ", "blue"), text] for number, text in shown]
     if len(shown) < len(check.lines):

@@ -252,7 +252,9 @@ class Drift:
         if citation.path in self.files.once_tracked:
             return f"{path} was deleted."
         alike = self.files.endings[path]
-        return f"{path} does not exist" + (f", but {alike[0]} does." if len(alike) == 1 else ".")
+        if len(alike) == 1:
+            return f"{path} does not exist, but {alike[0]} does."
+        return f"{path} does not exist."
 
     def _baseline(self, document: str, fact: Entry, citation: Citation) -> Baseline:
         cited = list(dict.fromkeys(one.path for one in self._citations(document, fact)))

@@ -46,7 +46,9 @@ def rewrite(source: str, moves: list[tuple[Citation, Place]]) -> str:
     for citation, place in moves:
         before, _, source = source.partition(citation.written)
         written = sources.respell(citation.written, citation.place, place)
-        done += before + (written if place.path == citation.place.path else in_backticks(written))
+        if place.path != citation.place.path:
+            written = in_backticks(written)
+        done += before + written
     return done + source
 
 

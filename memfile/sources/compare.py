@@ -6,9 +6,17 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from memfile.display import plural
 from memfile.document.sources import Place
-from memfile.sources import messages, plain_text, values
-from memfile.sources.cited_file import Excerpt, ParsedFile, TokenRow, decode
+from memfile.sources import messages, values
+from memfile.sources.cited_file import (
+    Excerpt,
+    ParsedFile,
+    TokenRow,
+    decode,
+    read_plainly,
+    read_words,
+)
 from memfile.sources.diff import Diff
 from memfile.sources.evidence import Evidence, State
 from memfile.sources.judge import Judge
@@ -21,12 +29,11 @@ _DATA = (".cfg", ".ini", ".json", ".jsonc", ".lock", ".mod", ".toml", ".txt", ".
 
 
 class Trace(NamedTuple):
-    """The evidence in both versions. `after` has no rows if it is gone."""
+    """What became of the evidence. `after` has no rows if it is gone."""
 
-    before: Excerpt
     after: Excerpt
-    is_intact: bool
     around: Excerpt  # `after`, and where else an edit may have put a part of the evidence
+    is_intact: bool
 
 
 class Comparer:
@@ -34,28 +41,33 @@ class Comparer:
 
     def __init__(self) -> None:
         self.read = cache(_read)
-        self._read_plainly = cache(plain_text.read)
-        self._read_words = cache(plain_text.read_words)
+        self._read_plainly = cache(read_plainly)
+        self._read_words = cache(read_words)
         self._diff = cache(lambda old, new: Diff(old.whole, new.whole))
 
     def compare(
         self, text: str, place: Place, path: str, old: bytes, new: bytes
     ) -> tuple[Evidence, Place]:
         """The verdict on the fact `text`, and the place that its evidence has in `new`."""
-        claim = Terms(text, place.path)
-        if not (self.read(path, old) and self.read(path, new)):
+        claim, was, now = Terms(text, place.path), self.read(path, old), self.read(path, new)
+        if not (was and now):
             return _opaque(place, old, new), place
-        trace = self.trace(claim, place, path, old, new)
-        if not trace:
+        if was.is_parsed != now.is_parsed:
+            was, now = self._read_plainly(path, was.content), self._read_plainly(path, now.content)
+        before = self._locate(claim, place, was)
+        if not before.rows and (place.is_narrow or was.tokens):
             lacking = f"{place} was not there when the fact was confirmed."
             return self.inspect(text, place, path, new, lacking, by_values=True), place
-        before, after, is_intact, around = trace
+        if before.file is not was:  # the evidence is a comment
+            now = self._read_words(now.content)
+        after, around, is_intact = self._trace(place, before, now)
         if is_intact:
-            return Evidence(State.UNCHANGED), _moved(place, trace)
+            return Evidence(State.UNCHANGED), _moved(place, before, after)
         if place.is_narrow and not after.rows:
-            return messages.gone(claim, place, before), place
-        judge = Judge(claim, before, after, around if place.is_narrow else after.file.whole)
-        return messages.edited(place, judge.diff, judge.objection()), _moved(place, trace)
+            lost = tuple(value.text for value in claim.values if value.is_in(before.code))
+            return messages.gone(place, before, lost), place
+        judge = Judge(claim, before, after, around if place.is_narrow else now.whole)
+        return messages.edited(place, judge.diff, judge.objection()), _moved(place, before, after)
 
     def compare_with_later(
         self, text: str, place: Place, path: str, later: bytes, new: bytes
@@ -78,12 +90,14 @@ class Comparer:
         if not file:
             return Evidence(State.UNKNOWN, lacking)
         if place.lines and not _has_lines(file, place.lines):
-            return messages.past_the_end(place, len(file.lines))
+            length = plural(len(file.lines), "line")
+            return Evidence(State.MISSING, f"There is no {place}; the file has {length}.")
         found = self._locate(claim, place, file)
         if place.symbol and not found.rows:
             return Evidence(State.MISSING, f"{place.path} does not define `{place.symbol}`.")
-        verdict = messages.unsupported(claim, place, found) if by_values else None
-        return verdict or Evidence(State.UNKNOWN, lacking)
+        if by_values and (verdict := _unsupported(claim, place, found)):
+            return verdict
+        return Evidence(State.UNKNOWN, lacking)
 
     def doubt(self, text: str, place: Place, path: str, data: bytes) -> Evidence | None:
         """The verdict if the cited lines lack a value of the fact. No grammar is loaded."""
@@ -91,7 +105,7 @@ class Comparer:
         if content is None or not claim.values:
             return None
         found = self._locate(claim, place, self._read_plainly(path, content))
-        return messages.unsupported(claim, place, found) if found.rows else None
+        return _unsupported(claim, place, found) if found.rows else None
 
     def mismatch(self, text: str, place: Place, path: str, data: bytes) -> Evidence | None:
         """The verdict if the cited lines give another value than the fact. No grammar is loaded."""
@@ -110,12 +124,15 @@ class Comparer:
     def locate(self, text: str, place: Place, path: str, data: bytes) -> Excerpt | None:
         """The evidence in one version."""
         file = self.read(path, data)
-        found = self._locate(Terms(text, place.path), place, file) if file else None
-        return found if found and found.rows else None
+        if file and (found := self._locate(Terms(text, place.path), place, file)).rows:
+            return found
+        return None
 
     def cited(self, text: str, place: Place, path: str, data: bytes) -> list[tuple[int, str]]:
         found = self.locate(text, place, path, data)
-        return messages.numbered(found) if found else []
+        if not found:
+            return []
+        return [(row.number, found.file.masked_lines[row.number - 1]) for row in found.rows]
 
     def holds(self, text: str, place: Place, path: str, data: bytes, value: str) -> bool:
         found = self.locate(text, place, path, data)
@@ -157,40 +174,32 @@ class Comparer:
         if not (file and place.lines):
             return place
         first, last = sorted(place.lines)
-        weights = {
-            r.number: claim.weight(r, in_scope=True) for r in file.whole.rows if claim.weight(r)
-        }
+        weights = Counter[int]()
+        for row in filter(claim.weight, file.whole.rows):
+            weights[row.number] = claim.weight(row, in_scope=True)
         size = last - first + 1
 
         def held(start: int) -> int:
-            return sum(weight for at, weight in weights.items() if start <= at < start + size)
+            return sum(map(weights.__getitem__, range(start, start + size)))
 
-        starts = {max(at + shift, 1) for at in weights for shift in (0, 1 - size)}
+        starts = {*weights, *(max(at + 1 - size, 1) for at in weights)}
         best = max(starts, key=lambda start: (held(start), -abs(start - first)), default=None)
         if best is None:
             return None
-        start = first if 2 * held(first) > held(best) and last <= len(file.lines) else best
-        return place._replace(lines=(start, min(start + size - 1, len(file.lines))))
+        if 2 * held(first) > held(best) and last <= len(file.lines):
+            return place
+        return place._replace(lines=(best, min(best + size - 1, len(file.lines))))
 
-    def trace(self, claim: Terms, place: Place, path: str, old: bytes, new: bytes) -> Trace | None:
-        """None if `old` does not have the evidence, or if either version is not text."""
-        was, now = self.read(path, old), self.read(path, new)
-        if not (was and now):
-            return None
-        if was.is_parsed != now.is_parsed:
-            was, now = (self._read_plainly(path, file.content) for file in (was, now))
-        before = self._locate(claim, place, was)
-        if not before.rows and (place.is_narrow or was.tokens):
-            return None
-        if before.file is not was:  # the evidence is a comment
-            was, now = before.file, self._read_words(now.content)
+    def _trace(self, place: Place, before: Excerpt, now: ParsedFile) -> Trace:
+        was = before.file
         if place.symbol:
             is_defined = was.find(place.symbol).rows
             after = now.find(place.symbol) if is_defined else now.mentions(place.symbol)
-            return Trace(before, after, before.says_the_same(after), after)
-        if not place.lines and before is was.whole:
-            return Trace(before, now.whole, before.says_the_same(now.whole), now.whole)
-        return _follow(self._diff(was, now), before)
+        elif before is was.whole:
+            after = now.whole
+        else:
+            return _follow(self._diff(was, now), before)
+        return Trace(after, after, before.says_the_same(after))
 
     def _locate(self, claim: Terms, place: Place, file: ParsedFile) -> Excerpt:
         """The evidence in one version: in its code, or failing that in its comments."""
@@ -218,7 +227,24 @@ def _read(path: str, data: bytes) -> ParsedFile | None:
     content = decode(data)
     if content is None:
         return None
-    return syntax_tree.read(path, content) or plain_text.read(path, content)
+    return syntax_tree.read(path, content) or read_plainly(path, content)
+
+
+def _unsupported(claim: Terms, place: Place, now: Excerpt) -> Evidence | None:
+    """The verdict if the evidence lacks a number that the fact states, or all that it quotes."""
+    code = now.code if place.is_narrow else now.file.content
+    absent, quoted = [], []
+    for value in claim.values:
+        if value.kind == "quoted":
+            quoted.append(value)
+        elif value.is_in_digits and not (
+            value.is_in(code) or values.has_amount(value.phrase, code)
+        ):
+            absent.append(value)
+    if not any(value.is_in(code) for value in quoted):
+        absent += quoted
+    phrases = {value.text: value.phrase for value in absent}
+    return messages.unsupported(place, now, phrases) if phrases else None
 
 
 def _opaque(place: Place, old: bytes, new: bytes) -> Evidence:
@@ -237,8 +263,9 @@ def _rows_with_values(claim: Terms, file: ParsedFile) -> list[TokenRow]:
     """The definitions that a fact names, and the rows that hold its other values."""
     numbers: set[int] = set()
     for value in claim.values:
-        defined = file.find(value.text).rows if file.is_parsed else []
-        numbers.update(row.number for row in defined or claim.rows_with(value, file.whole.rows))
+        defined = file.is_parsed and file.find(value.text).rows
+        for row in defined or claim.rows_with(value, file.whole.rows):
+            numbers.add(row.number)
     return [row for row in file.whole.rows if row.number in numbers]
 
 
@@ -258,14 +285,14 @@ def _follow(diff: Diff, before: Excerpt) -> Trace:
     outermost = {row.scope[:1] for row in before.rows}
     nearby = [row.span for row in diff.added if row.scope[:1] in outermost]
     file = diff.new.file
-    return Trace(before, file.excerpt(spans), is_intact, file.excerpt([*spans, *nearby]))
+    return Trace(file.excerpt(spans), file.excerpt([*spans, *nearby]), is_intact)
 
 
-def _moved(place: Place, trace: Trace) -> Place:
+def _moved(place: Place, before: Excerpt, after: Excerpt) -> Place:
     """A range keeps the blank lines and comments at its ends, as long as they are there."""
     if not place.lines:
         return place
-    was, now, file = trace.before.rows, trace.after.rows, trace.after.file
+    was, now, file = before.rows, after.rows, after.file
     tight = now[0].number, now[-1].number
     first = tight[0] - (was[0].number - min(place.lines))
     last = tight[1] + (max(place.lines) - was[-1].number)

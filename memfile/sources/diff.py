@@ -1,14 +1,15 @@
 """What became of the rows of one version in the next: kept, moved, replaced or deleted."""
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from difflib import SequenceMatcher
 from functools import cache, cached_property
 from itertools import chain, islice, pairwise
-from operator import attrgetter
+from operator import attrgetter, itemgetter
+from os.path import commonprefix
 
-from memfile.sources.cited_file import Excerpt, Nesting, ParsedFile, TokenRow
-from memfile.sources.patience import matches
+from memfile.sources.cited_file import Excerpt, Nesting, TokenRow
 
 _OPERATORS = frozenset(". + - * / // | & ? ?? % && || and or".split())
 _ALIKE = 1.0  # the least likeness of a row and its replacement
@@ -31,15 +32,15 @@ class _Unmatched:
 
     def like(self, row: TokenRow) -> list[TokenRow]:
         """Some rows that share a word with `row`, its rarest words first."""
-        lists = sorted((self._by_word.get(word, []) for word in sorted(row.words)), key=len)
+        lists = sorted(map(self._by_word.__getitem__, sorted(row.words)), key=len)
         return list(dict.fromkeys(islice(chain.from_iterable(lists), _MOST_CANDIDATES)))
 
     @cached_property
     def _by_word(self) -> dict[str, list[TokenRow]]:
-        found: dict[str, list[TokenRow]] = {}
+        found = defaultdict(list)
         for row in self.rows:
             for word in row.words:
-                found.setdefault(word, []).append(row)
+                found[word].append(row)
         return found
 
 
@@ -49,13 +50,13 @@ class Diff:
     def __init__(self, old: Excerpt, new: Excerpt) -> None:
         self.old = old
         self.new = new
-        keys = ([(row.scope, row.tokens) for row in side.rows] for side in (old, new))
-        pairs = matches(*keys)
+        key = attrgetter("scope", "tokens")
+        pairs = _matches(list(map(key, old.rows)), list(map(key, new.rows)))
         self._kept = {old.rows[i].number: new.rows[j] for i, j in pairs}
         self._kept_numbers = list(self._kept)
-        arrived = {row.number for row in self._kept.values()}
+        arrived = set(self._kept.values())
         self.removed = [row for row in old.rows if row.number not in self._kept]
-        self.added = [row for row in new.rows if row.number not in arrived]
+        self.added = [row for row in new.rows if row not in arrived]
         self._removed, self._added = _Unmatched(self.removed), _Unmatched(self.added)
         self.replacement = cache(self._replacement)
 
@@ -74,13 +75,15 @@ class Diff:
 
     def successor(self, rows: list[TokenRow]) -> Excerpt:
         """What stands for rows that were edited; nothing if they were deleted."""
-        counterparts = [self._kept.get(row.number) or self.replacement(row) for row in rows]
-        found = {new for new in counterparts if new}
-        for old, new in zip(rows, counterparts, strict=True):
+        found: set[TokenRow] = set()
+        for old in rows:
+            new = self._kept.get(old.number) or self.replacement(old)
             if new is None:
                 found.update(self._newcomers(old))
             elif _depth(old) <= 0:
-                found.update(self._continuation(new))
+                found.update(self._with_continuation(new))
+            else:
+                found.add(new)
         numbers = [row.number for row in found]
         if numbers and max(numbers) - min(numbers) <= len(rows) + _MOST_ROWS:
             found.update(self._added.within(range(min(numbers), max(numbers))))
@@ -130,8 +133,8 @@ class Diff:
         rows = self._added.within(self._gap(old.number))[:_MOST_ROWS]
         return [new for new in rows if new not in map(self.replacement, self._removed.like(new))]
 
-    def _continuation(self, row: TokenRow) -> list[TokenRow]:
-        """The added rows that carry on the expression which `row` begins."""
+    def _with_continuation(self, row: TokenRow) -> list[TokenRow]:
+        """`row`, and the added rows that carry on the expression which it begins."""
         rows, depth = [row], _depth(row)
         for following in self._added.within(range(row.number + 1, row.number + _MOST_ROWS)):
             is_next = following.span.start == rows[-1].span.stop
@@ -139,7 +142,7 @@ class Diff:
                 break
             rows.append(following)
             depth += _depth(following)
-        return rows[1:]
+        return rows
 
     def _possible_starts(self, row: TokenRow, length: int) -> Iterator[int]:
         """Where its first token may be: on its kept row, or else on an added one, nearest first."""
@@ -163,21 +166,15 @@ class Diff:
         old, new = self.old.file, self.new.file
         lines = new.span(new.numbers[now[0]], new.numbers[now[-1]])
         ahead, behind = now.start - lines.start, lines.stop - now.stop
-        if _token(new, now.stop) in _OPERATORS and new.is_parsed:
+        if new.is_parsed and _OPERATORS.intersection(new.tokens[now.stop : now.stop + 1]):
             behind = max(behind, 1)
-        before = [_token(old, at) for at in range(was.start - ahead, was.stop + behind)]
-        after = [_token(new, at) for at in range(now.start - ahead, now.stop + behind)]
-        return before != after
-
-
-def _token(file: ParsedFile, at: int) -> str | None:
-    return file.tokens[at] if 0 <= at < len(file.tokens) else None
+        before = old.tokens[max(was.start - ahead, 0) : was.stop + behind]
+        return before != new.tokens[lines.start : now.stop + behind]
 
 
 def shared_start(old: str, new: str) -> int:
     """How many characters two texts start with alike."""
-    size = min(len(old), len(new))
-    return next((at for at in range(size) if old[at] != new[at]), size)
+    return len(commonprefix([old, new]))  # noqa: RUF071
 
 
 def _first_string(row: TokenRow) -> str | None:
@@ -196,3 +193,33 @@ def _size(words: frozenset[str]) -> int:
 def _depth(row: TokenRow) -> int:
     """How many more brackets it opens than it closes."""
     return sum(map(row.tokens.count, "([{")) - sum(map(row.tokens.count, ")]}"))
+
+
+def _matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """The positions of the items that both have, by a patience diff: difflib alone is quadratic."""
+    anchors = _anchors(old, new)
+    found = list(anchors)
+    for (i, j), (next_i, next_j) in pairwise([(-1, -1), *anchors, (len(old), len(new))]):
+        if next_i > i + 1 and next_j > j + 1:
+            between = SequenceMatcher(None, old[i + 1 : next_i], new[j + 1 : next_j])
+            for a, b, size in between.get_matching_blocks():
+                for step in range(1, size + 1):
+                    found.append((i + a + step, j + b + step))
+    return sorted(found)
+
+
+def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """The longest series of items that each side has once, in the same order."""
+    in_old, in_new = Counter(old), Counter(new)
+    where = dict(zip(new, range(len(new)), strict=True))
+    pairs = [(i, where[item]) for i, item in enumerate(old) if in_old[item] == in_new[item] == 1]
+    ends: list[tuple[int, int]] = []  # for each length, the pair that ends such a series earliest
+    previous: dict[tuple[int, int], list[tuple[int, int]]] = {}
+    for pair in pairs:
+        length = bisect_left(ends, pair[1], key=itemgetter(1))
+        previous[pair] = ends[max(length - 1, 0) : length]
+        ends[length : length + 1] = [pair]
+    series = ends[-1:]
+    while series and previous[series[-1]]:
+        series += previous[series[-1]]
+    return series[::-1]

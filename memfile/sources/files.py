@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from itertools import filterfalse
 
 from memfile.errors import MemfileError
+from memfile.git.repo import folders_above
 from memfile.git.trees import GitTree, WorkingTree, stays_inside
 from memfile.project import Project
 
@@ -42,9 +43,11 @@ def is_file_name(path: str) -> bool:
 
 def readings(path: str, document: str) -> list[str]:
     """What `path` can mean in the file `document`: a path from its folder, or from the root."""
-    home = document.partition(".memfile/")[0] if ".memfile/" in document else ""  # of its store
-    joined = (posixpath.join(base, path) for base in (posixpath.dirname(document), home, ""))
-    return [name for name in dict.fromkeys(map(posixpath.normpath, joined)) if stays_inside(name)]
+    folders = [posixpath.dirname(document), ""]
+    if ".memfile/" in document:  # the folder that its store belongs to
+        folders.insert(1, document.partition(".memfile/")[0])
+    names = [posixpath.normpath(posixpath.join(folder, path)) for folder in folders]
+    return list(filter(stays_inside, dict.fromkeys(names)))
 
 
 def with_folders(paths: Iterable[str]) -> set[str]:
@@ -149,7 +152,7 @@ class Files:
         return bool(index and index.entry(path)[1])
 
     def is_folder(self, path: str) -> bool:
-        on_disk = self.tree.follow(path) if isinstance(self.tree, WorkingTree) else None
+        on_disk = isinstance(self.tree, WorkingTree) and self.tree.follow(path)
         if on_disk and os.path.isdir(self._disk.root / on_disk):  # noqa: PTH112
             return True
         return path in self.present and path not in self.listed
@@ -166,7 +169,7 @@ class Files:
                 return "cannot be read"
             if not (self.repo and self.repo.object(f":0:{target}")):
                 return "is not tracked by git"
-        if any(folder in self.listed for folder in with_folders([posixpath.dirname(path)])):
+        if self.listed.intersection(folders_above(path)):
             return "is in a submodule or a linked folder"
         if self.repo and self.repo.is_ignored(path if is_file_name(path) else f"{path}/"):
             return "is ignored by git, and absent here"

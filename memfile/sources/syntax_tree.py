@@ -15,23 +15,19 @@ from memfile.sources.cited_file import Definition, Nesting, ParsedFile
 
 # Each grammar's module, and the function in it, by extension or file name.
 _GRAMMARS = {
-    ending: (f"tree_sitter_{module}", function)
-    for endings, module, function in [
-        ("py pyi bzl", "python", "language"),
-        ("js jsx mjs cjs", "javascript", "language"),
-        ("ts mts cts", "typescript", "language_typescript"),
-        ("tsx", "typescript", "language_tsx"),
-        ("go", "go", "language"),
-        ("rs", "rust", "language"),
-        ("java", "java", "language"),
-        ("cs", "c_sharp", "language"),
-        ("rb rake gemspec gemfile rakefile", "ruby", "language"),
-        ("sh bash", "bash", "language"),
-        ("yml yaml", "yaml", "language"),
-        ("json jsonc", "json", "language"),
-        ("toml", "toml", "language"),
-    ]
-    for ending in endings.split()
+    "py pyi bzl": ("python", "language"),
+    "js jsx mjs cjs": ("javascript", "language"),
+    "ts mts cts": ("typescript", "language_typescript"),
+    "tsx": ("typescript", "language_tsx"),
+    "go": ("go", "language"),
+    "rs": ("rust", "language"),
+    "java": ("java", "language"),
+    "cs": ("c_sharp", "language"),
+    "rb rake gemspec gemfile rakefile": ("ruby", "language"),
+    "sh bash": ("bash", "language"),
+    "yml yaml": ("yaml", "language"),
+    "json jsonc": ("json", "language"),
+    "toml": ("toml", "language"),
 }
 _SHEBANG = re.compile(r"#!.*[/ ](?:(?P<sh>(?:ba)?sh)|(?P<py>python)|(?P<js>node)|(?P<rb>ruby))")
 
@@ -65,12 +61,12 @@ _TOLERATED = 0.01  # the share of a file that may be in a syntax which its gramm
 def read(path: str, content: str) -> ParsedFile | None:
     """The file, or None if it has no grammar or does not follow it."""
     ending = posixpath.basename(path).lower().rpartition(".")[2]
-    if ending not in _GRAMMARS and (shebang := _SHEBANG.match(content)):
-        ending = shebang.lastgroup or ""
-    if ending not in _GRAMMARS:
+    shebang = _SHEBANG.match(content)
+    parser = _parser(ending) or (shebang and _parser(shebang.lastgroup))
+    if not parser:
         return None
     data = content.encode()
-    root = _parser(*_GRAMMARS[ending]).parse(data).root_node
+    root = parser.parse(data).root_node
     if _unparsed_bytes(root) > _TOLERATED * len(data):
         return None
     reader = _TreeReader(ParsedFile(content), data)
@@ -94,8 +90,12 @@ def _unparsed_bytes(root: Node) -> int:
 
 
 @cache
-def _parser(module: str, function: str) -> Parser:
-    return Parser(Language(getattr(import_module(module), function)()))
+def _parser(ending: str | None) -> Parser | None:
+    for endings, (language, function) in _GRAMMARS.items():
+        if ending in endings.split():
+            module = import_module(f"tree_sitter_{language}")
+            return Parser(Language(getattr(module, function)()))
+    return None
 
 
 @cache
@@ -115,6 +115,8 @@ class _TreeReader:
         `start` is where a decorator or a keyword began the definition that `node` may be.
         """
         kind = node.type
+        if start is None:
+            start = len(self.file.tokens)
         if "comment" in kind or (kind == "expression_statement" and _is_docstring(node)):
             return
         if _is(_STRING, kind) and node.is_named:
@@ -123,13 +125,12 @@ class _TreeReader:
             self._add_leaf(node, scope)
         elif name := _name_of(node):
             names = self._names(node, name)
-            start = len(self.file.tokens) if start is None else start
             self._visit_children(node, scope, f"{owner}{names[0]}.", (name, names[0]))
             span = range(start, len(self.file.tokens))
             owner = owner.removesuffix("__init__.")
-            self.file.definitions += [Definition(owner + one, span) for one in names]
+            for one in names:
+                self.file.definitions.append(Definition(owner + one, span))
         elif _is(_AROUND_DEFINITION, kind):
-            start = len(self.file.tokens) if start is None else start
             for child in node.children:
                 self.visit(child, scope, owner, start)
         else:

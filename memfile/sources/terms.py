@@ -20,7 +20,7 @@ _VALUE = re.compile(
 _IDENTIFIER = re.compile(r"^--|[_./]\w\w|[a-z][A-Z]|[A-Z]{2}|\d")
 _WORD_PART = re.compile(r"[A-Z]?[^\W\d_A-Z]{2,}|[A-Z]{2,}(?![a-z])")
 _NUMBER_WORDS = {word: number for word, number in words.SYNONYMS.items() if number.isdigit()}
-_PERIODS = words.word_set("second minute hour day week month year")
+_PERIOD = re.compile(" (?:second|minute|hour|day|week|month|year)")
 # Code has these everywhere, so they tie a fact to no line.
 _COMMONPLACE = frozenset(
     words.terms(
@@ -40,6 +40,10 @@ class Value(NamedTuple):
     kind: Literal["number", "quoted", "name"]
     text: str
     phrase: str  # as the fact puts it: a number with its unit
+
+    @property
+    def is_in_digits(self) -> bool:
+        return self.kind == "number" and self.text in self.phrase
 
     def is_in(self, code: str) -> bool:
         return bool(_pattern(self).search(code))
@@ -78,22 +82,19 @@ class Terms:
     def values(self) -> list[Value]:
         return list(self.by_text.values())
 
-    @property
-    def numbers(self) -> list[Value]:
-        """The numbers that it gives in digits."""
-        return [v for v in self.values if v.kind == "number" and v.text in v.phrase]
-
     @cached_property
     def words(self) -> dict[str, str]:
         """Its words as written, by their stems."""
-        parts = _WORD_PART.findall(self.text)
-        found = {stem: part for part in parts for stem in words.terms_of(part)}
-        return {stem: part for stem, part in found.items() if stem not in _COMMONPLACE}
+        found = {}
+        for part in _WORD_PART.findall(self.text):
+            for stem in stems(part) - _COMMONPLACE:
+                found[stem] = part
+        return found
 
     @property
     def states_a_quantity(self) -> bool:
         has_number = any(value.kind == "number" for value in self.values)
-        return has_number or any(f" {period}" in self.text for period in _PERIODS)
+        return has_number or bool(_PERIOD.search(self.text))
 
     @property
     def is_exclusive(self) -> bool:
@@ -127,7 +128,7 @@ class Terms:
 
 def stems(code: str) -> set[str]:
     """The words in `code`, with names taken apart: `maxRetries` has `max` and `retries`."""
-    return {stem for part in set(_WORD_PART.findall(code)) for stem in words.terms_of(part)}
+    return set[str]().union(*map(words.terms_of, set(_WORD_PART.findall(code))))
 
 
 def _value(match: re.Match[str]) -> Value | None:

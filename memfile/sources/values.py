@@ -5,12 +5,14 @@ takes a rival: a different value of the same kind, under a name that the text sp
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, product, starmap
 from typing import NamedTuple
 
 from memfile.detect.words import straighten
-from memfile.sources import literals, units
+from memfile.sources import literals
 from memfile.sources.literals import Line, Literal, NumberedLine, parts_of, words_of
 
 _FEW = 4  # numbers, any two of which a text may have added or multiplied
@@ -68,7 +70,7 @@ def find_mismatch(
 
 
 def states_a_value(text: str) -> bool:
-    return any(pattern.search(straighten(text)) for pattern in (units.NUMBER, _STRING, _STATE))
+    return any(pattern.search(straighten(text)) for pattern in (literals.NUMBER, _STRING, _STATE))
 
 
 def has_amount(phrase: str, code: str) -> bool:
@@ -83,23 +85,29 @@ class _Check:
         self._text = text
         self._lines = lines
         self._whole_file = whole_file
+        self._measures = Counter[str]()
 
     def numbers(self) -> Iterator[Mismatch]:
         stated = list(literals.numbers([Line(0, self._text)]))
-        for number in filter(_is_asserted, stated):
-            found = list(literals.numbers(self._lines))
+        asserted = list(filter(_is_asserted, stated))
+        if not asserted:
+            return
+        in_code = list(literals.numbers(self._lines))
+        in_comments = list(literals.numbers(Line(0, line.comment) for line in self._lines))
+        self._measures.update(one.unit.measure for one in in_code)
+        for number in asserted:
+            found = in_code
             if label := _label(number):
                 found = [one for one in found if _has_label(one, label)] or found
             rivals = []
             for one in found:
-                is_spare = not any(_agree(other, one) for other in stated)
-                if is_spare and self._is_rival(number, one, found):
+                is_a_rival = self._is_rival(number, one, len(found))
+                if is_a_rival and not any(_agree(other, one) for other in stated):
                     rivals.append(one)
             if not rivals or _is_derived(number, rivals, found):
                 continue
             support = [one.context for one in found if _agree(number, one)]
-            comments = literals.numbers(Line(0, line.comment) for line in self._lines)
-            if any(_agree(number, one) for one in comments):
+            if any(_agree(number, one) for one in in_comments):
                 support.append(frozenset())
             if support and number.written_unit:
                 rivals = [one for one in rivals if one.unit.measure]
@@ -116,8 +124,10 @@ class _Check:
             next_word = self._text[match.end() :].split()[:1]
             found = literals.strings(self._lines)
             rivals = [one for one in found if self._replaces(one, value, before, next_word)]
+            if not rivals:
+                continue
             support = []
-            for line in self._lines if rivals else ():
+            for line in self._lines:
                 if _letters(value) in _letters(line.code + line.comment):
                     support.append(words_of(f"{line.parents} {line.code}"))
             if rival := self._strongest(rivals, support):
@@ -143,23 +153,25 @@ class _Check:
                 return Mismatch(clause.strip(), rival.text, rival.line.number)
         return None
 
-    def _is_rival(self, stated: Literal, one: Literal, found: list[Literal]) -> bool:
-        """Whether `one` of the numbers `found` measures what `stated` does, of the same thing."""
+    def _is_rival(self, stated: Literal, one: Literal, count: int) -> bool:
+        """Whether `one` of `count` numbers measures what `stated` does, of the same thing."""
         if not _is_comparable(stated, one):
             return False
         if label := _label(stated):
-            return _has_label(one, label) or (len(found) == 1 and not one.subject)
+            return _has_label(one, label) or (count == 1 and not one.subject)
         is_named = bool(_shared(one.subject[-1:], self._text))
         is_alike = _measure(stated) == one.unit.measure != ""
-        if one.unit.measure == "version" and len(found) > 1:  # one of many packages
-            before = stated.before if "." in stated.text else " ".join(stated.before.split()[-2:])
+        if one.unit.measure == "version" and count > 1:  # one of many packages
+            before = stated.before
+            if "." not in stated.text:
+                before = " ".join(before.split()[-2:])
             return bool(_shared(one.subject[-1:], before))
         if self._whole_file or one.text == "0" or (one.text == "1" and not is_alike):
-            is_the_only = sum(other.unit.measure == one.unit.measure for other in found) == 1
+            is_the_only = self._measures[one.unit.measure] == 1
             fit = len(_shared(one.context, self._text)) + (is_alike and is_the_only)
             return self._is_named_in_full(one) or (fit > 1 and (is_named or is_alike))
         is_a_limit = re.search("max|min|limit|size|len|default", " ".join(one.name))
-        is_alone = len(found) == len(self._lines) == 1 and bool(is_a_limit or not stated.counted)
+        is_alone = count == len(self._lines) == 1 and bool(is_a_limit or not stated.counted)
         return is_named or is_alike or is_alone
 
     def _replaces(self, found: Literal, value: str, before: str, next_word: list[str]) -> bool:
@@ -179,9 +191,10 @@ class _Check:
 
     def _strongest(self, rivals: list[Literal], support: list[frozenset[str]]) -> Literal | None:
         """The rival that fits the text best, if it fits better than all that agrees with it."""
+        fits = {frozenset(_shared(agreeing, self._text)) for agreeing in support}
         for rival in sorted(rivals, key=lambda one: -len(_shared(one.context, self._text))):
             fit = _shared(rival.context, self._text)
-            is_best = all(_shared(agreeing, self._text) < fit for agreeing in support)
+            is_best = all(other < fit for other in fits)
             if is_best and (not support or self._is_named_in_full(rival)):
                 return rival
         return None
@@ -252,15 +265,15 @@ def _agree(stated: Literal, found: Literal) -> bool:
     )
     if counts_the_first_try or found.before.rstrip().endswith(("<", ">")):
         amounts += [found.amount - 1, found.amount + 1]
-    unit = stated.written_unit or units.Unit()
-    return any(units.may_equal(stated.amount, unit, amount, found.unit) for amount in amounts)
+    unit = stated.written_unit or literals.Unit()
+    return any(literals.may_equal(stated.amount, unit, amount, found.unit) for amount in amounts)
 
 
 def _is_same_version(stated: Literal, found: Literal) -> bool:
     """Whether one version begins with the other, or lies in the range that the other gives."""
     if not re.fullmatch(r"[\d.-]+", stated.text + found.text):
         return False
-    ours, theirs = ([*map(int, re.findall(r"\d{1,30}", one.text))] for one in (stated, found))
+    ours, theirs = _version(stated), _version(found)
     if ours[: len(theirs)] == theirs[: len(ours)] or stated.text.replace(".", "") == found.text:
         return True
     is_a_bound = _LOWER_BOUND.search(stated.line.code)
@@ -273,6 +286,10 @@ def _is_same_version(stated: Literal, found: Literal) -> bool:
     if operator[1].startswith("<"):
         return ours < theirs and "." in stated.text and ">" not in found.before
     return ours > theirs and (operator[1] == ">=" or ours[0] == theirs[0])
+
+
+def _version(number: Literal) -> list[int]:
+    return list(map(int, re.findall(r"\d{1,30}", number.text)))
 
 
 def _is_derived(stated: Literal, rivals: list[Literal], found: list[Literal]) -> bool:
@@ -292,13 +309,16 @@ def _is_derived(stated: Literal, rivals: list[Literal], found: list[Literal]) ->
 
 def _shared(words: Iterable[str], text: str) -> set[str]:
     """Those of `words` that `text` has, in full or abbreviated."""
-    found = set()
-    for word in words:
-        for other in words_of(text):
-            short, long = sorted((word, other), key=len)
-            if short == long or (len(short) > 3 and long.startswith(short)):
-                found.add(word)
-    return found
+    return {word for word in words if _has_word(text, word)}
+
+
+@lru_cache(maxsize=4096)
+def _has_word(text: str, word: str) -> bool:
+    for other in words_of(text):
+        short, long = sorted((word, other), key=len)
+        if short == long or (len(short) > 3 and long.startswith(short)):
+            return True
+    return False
 
 
 def _letters(text: str) -> str:

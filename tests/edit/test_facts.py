@@ -324,6 +324,13 @@ def test_a_number_that_the_cited_line_lacks_is_remarked_on(shop):
     assert "which is not in billing.py:1" in shop.run("confirm", "Returns").out
 
 
+def test_an_agent_cannot_bring_back_what_a_person_forgot(shop):
+    shop.add(REFUND)
+    shop.run("forget", "refund")
+    assert shop.add(REFUND, "--force", **AGENT)["rule"] == "rejected-before"
+    assert shop.add(REFUND)["outcome"] == "added"
+
+
 def test_confirm_takes_several_facts_or_a_better_source(shop):
     before = memory(fact(REFUND), fact("The sky is blue"))
     shop.write("MEMORY.md", before)

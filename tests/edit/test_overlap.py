@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from memfile.edit.nearby import LARGE_STORE
+from memfile.edit.gate import LARGE_STORE
 from support import fact, fake_token, memory
 
 THREE = "Search shows at most 3 hits by default"

@@ -1,21 +1,89 @@
 """Read what a fact claims: its terms, its polarity, and which value it gives to which subject."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, filterfalse, islice
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import Literal, NamedTuple
 
-from memfile.detect.overlap.keys import ATTRIBUTES, QUALITIES, key_of, plain_value
 from memfile.detect.words import (
     FILLER,
     NEGATIONS,
     is_name,
+    is_quoted,
     plain_tokens,
     stem,
     terms_of,
     tokens,
     word_set,
 )
+
+_LABELS = word_set(
+    """note notes nb important warning caution tip hint info fyi todo fixme reminder remember
+    example examples e.g see gotcha caveat update edit correction fact rule lesson learning
+    decision problem issue bug fix solution reason why result context pattern preference
+    observation insight summary critical next question answer q a http https file files"""
+)
+# Nouns that have one value at a time: "the default branch is main".
+ATTRIBUTES = word_set(
+    """branch name owner lead maintainer contact manager language framework database region zone
+    timezone version port format license licence editor shell diet currency provider host address
+    email url path directory folder prefix theme colour color runner linter formatter tool level
+    mode engine backend plan tier default encoding locale channel bucket model limit timeout
+    command"""
+)
+QUALITIES = word_set(
+    """fast slow large small big old new stable flaky public private required optional important
+    empty long short safe secure read-only available mandatory unique simple strict not"""
+)
+_SWITCHES = word_set("public private required optional enabled disabled")
+_FORMS_OF_BE = word_set("is are was were")
+_LONGEST_KEY = 4  # words
+_LONGEST_VALUE = 5
+_LONGEST_PLAIN_VALUE = 3
+_LONGEST_UNSPACED_VALUE = 6  # characters; in Chinese or Japanese, a whole clause is one token
+
+
+def key_of(text: str) -> str | None:
+    """The key of a `key: value` fact, in lower case. Each side is a few words; `Note:` is none."""
+    key, _, value = text.replace("*", "").partition(": ")
+    names = key.replace("`", "").replace("_", " ").casefold().split()
+    if names[:1] == ["the"]:
+        del names[0]
+    words = value.split()
+    if not names or not words or len(names) > _LONGEST_KEY or len(words) > _LONGEST_VALUE:
+        return None
+    is_label = names[0] in _LABELS and names[-1] in _LABELS
+    is_clause = not _FORMS_OF_BE.isdisjoint((*names, *words))
+    is_inside_code = key.count("`") % 2 == 1
+    if is_label or is_clause or is_inside_code or ":" in key or not any(map(str.isalpha, key)):
+        return None
+    return " ".join(names)
+
+
+def plain_value(text: str) -> Literal["quantity", "name"] | None:
+    """What kind of value a `key: value` fact has. None if it says something about its key."""
+    key = key_of(text)
+    if key is None:
+        return None
+    value = text.replace("*", "").partition(": ")[2]
+    words = [token for token in tokens(value) if token[0].isalnum() or is_quoted(token)]
+    if not words or len(words) > _LONGEST_PLAIN_VALUE or any(map(_is_unspaced_clause, words)):
+        return None
+    if words[0].removeprefix("v")[:1].isdigit():
+        return "quantity"
+    if len(words) == 1:
+        describes = words[0].lower() in QUALITIES or words[0].endswith("ed")
+        return None if describes and words[0].lower() not in _SWITCHES else "name"
+    if not FILLER.isdisjoint(map(str.lower, words)):
+        return None
+    has_one_value = key.split()[-1] in ATTRIBUTES
+    return "name" if has_one_value or all(map(is_name, words)) else None
+
+
+def _is_unspaced_clause(word: str) -> bool:
+    return len(word) > _LONGEST_UNSPACED_VALUE and max(word) >= "\u3040"
+
 
 _COPULAS = word_set("is are : = equals")
 VERBS = _COPULAS | word_set(
@@ -48,18 +116,13 @@ _ALTERNATIVES = {
     )
     for word in group.split()
 }
-# Each unit's dimension and size, so that 60 minutes and 1 hour are one value.
-_SECONDS = {"ms": 0.001, "s": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
-_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
-_BYTES = {"byte": 1, "kb": 2**10, "mb": 2**20, "gb": 2**30, "tb": 2**40}
-_UNITS: dict[str, tuple[str, float]] = {
-    **{stem(unit): ("time", seconds) for unit, seconds in _SECONDS.items()},
-    **{stem(unit): ("time", days * 86400) for unit, days in _DAYS.items()},
-    **{stem(unit): ("size", size) for unit, size in _BYTES.items()},
-}
-_CONTRARY = NEGATIONS | {"instead", "rather"}
+# Each unit's size by its stem, so that 60 minutes and 1 hour are one value.
+_SECONDS = {"ms": 0.001, "s": 1, "second": 1, "min": 60, "minut": 60, "h": 3600, "hour": 3600}
+_SECONDS |= {"day": 86_400, "week": 604_800, "month": 2_592_000, "year": 31_536_000}
+_BYTES = {"byt": 1, "kb": 2**10, "mb": 2**20, "gb": 2**30, "tb": 2**40}
 _MAX_VALUE_WORDS = 5
 _MAX_SLOTS = 6
+_DIGIT = re.compile(r"\d")
 
 # What is said to have a value: the kind of value, and the terms around it.
 Subject = tuple[str, frozenset[str]]
@@ -84,20 +147,14 @@ def read(text: str) -> Claim:
     parts = list(map(terms_of, tokens(text)))
     sequence = tuple(chain.from_iterable(parts))
     terms = frozenset(sequence)
-    numbers = tuple(filter(_has_a_digit, filterfalse(str.isalpha, sequence)))
+    numbers = tuple(filter(_DIGIT.search, sequence))
     negated, rejected = _polarity(words, parts)
     values = {} if negated else dict(islice(_values(text, parts, terms), _MAX_SLOTS))
     return Claim(text, sequence, terms, numbers, negated, rejected, values)
 
 
-def _has_a_digit(term: str) -> bool:
-    return any(map(str.isdigit, term))
-
-
 def _polarity(words: tuple[str, ...], parts: list[tuple[str, ...]]) -> tuple[bool, tuple[str, ...]]:
     """Whether the claim is negated, and the alternative that it turns down, if any."""
-    if _CONTRARY.isdisjoint(words):
-        return False, ()
     negated = False
     rejected: tuple[str, ...] = ()
     for at, word in enumerate(words):
@@ -114,8 +171,9 @@ def _values(
 ) -> Iterator[tuple[Subject, frozenset[str]]]:
     """Each value that excludes others, with its subject."""
     words = plain_tokens(text)
-    first_verb = next(filter(VERBS.__contains__, words[1:]), None)
-    verb = words.index(first_verb, 1) if first_verb else len(words)
+    verb = 1
+    while verb < len(words) and words[verb] not in VERBS:
+        verb += 1
     if ":" in words[verb:] and key_of(text):  # "Test runs on: Linux"
         verb = words.index(":")
     if verb < len(words) and (complement := _complement(text, parts, verb)):
@@ -129,29 +187,30 @@ def _values(
         elif term[0].isdigit() and (at > verb or words[at - 1] not in ("the", "a")):
             unit = _unit(parts, at)
             is_a_count = "times" in words[at + 1 : at + 2]
-            if unit in _UNITS and term.replace(".", "", 1).isdecimal():
-                dimension, size = _UNITS[unit]
+            size = _SECONDS.get(unit) or _BYTES.get(unit)
+            if size and term.replace(".", "", 1).isdecimal():
+                dimension = "size" if unit in _BYTES else "time"
                 yield (dimension, terms - {term, unit}), frozenset([f"{float(term) * size:.15g}"])
             elif is_a_count or (at > verb and _introduces_a_value(tokens(text)[at - 1])):
                 yield ("number", terms - {term}), frozenset([term])
 
 
-def _possible_values(words: tuple[str, ...], parts: list[tuple[str, ...]]) -> list[tuple[int, str]]:
+def _possible_values(
+    words: tuple[str, ...], parts: list[tuple[str, ...]]
+) -> Iterator[tuple[int, str]]:
     """The numbers and the alternatives after the first word, each with its position."""
-    if "required" in words:  # otherwise a filler
-        pairs = zip(words, parts, strict=True)
-        parts = [(stem(word),) if word == "required" else part for word, part in pairs]
-    return [
-        (at, part[0])
-        for at, part in enumerate(parts)
-        if at and part and (part[0] in _ALTERNATIVES or not part[0].isalpha())
-    ]
+    for at in range(1, len(parts)):
+        part = parts[at]
+        if words[at] == "required":  # otherwise a filler
+            yield at, stem(words[at])
+        elif part and (part[0] in _ALTERNATIVES or not part[0].isalpha()):
+            yield at, part[0]
 
 
 def _unit(parts: list[tuple[str, ...]], at: int) -> str:
     """The term after a number, in the same token as in `90-day`, or in the next."""
-    following = [term for part in parts[at : at + 2] for term in part][1:]
-    return following[0] if following else ""
+    following = chain.from_iterable(parts[at : at + 2])
+    return next(islice(following, 1, None), "")
 
 
 def _introduces_a_value(token: str) -> bool:

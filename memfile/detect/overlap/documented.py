@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Generic, TypeVar
 
 from memfile.detect.matcher import Index
 from memfile.detect.overlap.claims import Claim, read
 from memfile.detect.overlap.similarity import Relation, relate
 from memfile.detect.words import SYNONYMS, stem
-
-PathT = TypeVar("PathT")
 
 # With fewer terms than this, a longer sentence may hold them all by chance.
 _FEWEST_TERMS = 3
@@ -21,23 +18,23 @@ _PREFIX = 4  # letters
 _ONLY_LETTERS = bytes(byte if bytes([byte]).islower() else ord(" ") for byte in range(256))
 
 
-class Docs(Generic[PathT]):
+class Docs:
     """Pages of documentation. Nothing is parsed until a paragraph holds all of a fact's terms.
 
     `code_lines` gives the lines of a page that are examples, and so claim nothing.
     """
 
     def __init__(
-        self, pages: Iterable[tuple[PathT, str]], code_lines: Callable[[str], set[int]]
+        self, pages: Iterable[tuple[str, str]], code_lines: Callable[[str], set[int]]
     ) -> None:
         self._pages = [(path, _Page(text, code_lines)) for path, text in pages]
 
-    def find(self, text: str) -> tuple[PathT, int] | None:
+    def find(self, text: str) -> tuple[str, int] | None:
         """The page and line, from 1, of the first sentence that says this with the same values."""
         fact = read(text)
-        searchable = (term for term in fact.terms - _RESPELLED if _is_verbatim(term))
+        searchable = sorted(filter(_is_verbatim, fact.terms - _RESPELLED))
         # The longest term stands in for the rarest.
-        probes = sorted((term.encode() for term in searchable), key=lambda t: (-len(t), t))
+        probes = sorted(map(str.encode, searchable), key=len, reverse=True)
         if len(fact.terms) < 2 or not probes:
             return None
         prefixes = _prefixes(b" ".join(probes))

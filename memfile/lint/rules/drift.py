@@ -7,7 +7,7 @@ from memfile.display import first_of, shorten
 from memfile.document import Entry, Revision
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
-from memfile.sources import State
+from memfile.sources import Evidence, State
 
 _NAMED = 50
 _FOLLOW = "`memfile lint --fix` follows the rename."
@@ -20,8 +20,7 @@ def source_missing(file: CheckedFile) -> Iterator[Problem]:
 
     Nobody can check the fact any more, and what removed its evidence may have made it false.
     """
-    for fact in file.facts:
-        evidence = file.run.drift.check(file.document, fact)
+    for fact, evidence in _verdicts(file):
         if evidence.state is not State.MISSING:
             continue
         if evidence.source:
@@ -44,8 +43,7 @@ def source_changed(file: CheckedFile) -> Iterator[Problem]:
     edits elsewhere in the file do not count.
     """
     unknown: dict[str, list[Entry]] = {}
-    for fact in file.facts:
-        evidence = file.run.drift.check(file.document, fact)
+    for fact, evidence in _verdicts(file):
         if evidence.state is State.CHANGED and not evidence.mismatch:
             hint = (
                 f"If it still holds, `memfile confirm {fact.id}`; "
@@ -76,8 +74,7 @@ def source_mismatch(file: CheckedFile) -> Iterator[Problem]:
     Its citation makes it look checked. Other units and spellings of the same value do not count.
     From an agent, it is an error.
     """
-    for fact in file.facts:
-        evidence = file.run.drift.check(file.document, fact)
+    for fact, evidence in _verdicts(file):
         if evidence.mismatch:
             hint = (
                 f"If the fact is right, a person can put {exception_for(fact)}. "
@@ -101,11 +98,15 @@ def source_touched(file: CheckedFile) -> Iterator[Problem]:
     Most such facts still hold, so lint only counts them unless the settings give this rule a
     severity. They are never renewed unseen.
     """
-    for fact in file.facts:
-        evidence = file.run.drift.check(file.document, fact)
+    for fact, evidence in _verdicts(file):
         if evidence.state is State.TOUCHED:
             hint = f"If it still holds, `memfile confirm {fact.id}`."
             yield Problem(fact.spot_of("source"), evidence.message, hint, details=evidence.diff)
+
+
+def _verdicts(file: CheckedFile) -> Iterator[tuple[Entry, Evidence]]:
+    for fact in file.facts:
+        yield fact, file.run.drift.check(file.document, fact)
 
 
 def _name(facts: list[Entry]) -> str:
