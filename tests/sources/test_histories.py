@@ -199,6 +199,9 @@ def test_staged_code_is_judged_and_an_older_break_blocks_nobody(repo, pinned):
     repo.commit()
     repo.write("other.py", "")
     repo.git("add", "-A")
+    assert (rules(repo, "--staged"), repo.run("lint", "--staged").code) == ([], 0)
+    repo.write("MEMORY.md", repo.read() + "- Scratch work\n")
+    repo.git("add", "-A")
     assert (rules(repo, "--staged"), repo.run("lint", "--staged").code) == (["source-missing"], 0)
 
 
