@@ -147,8 +147,7 @@ def test_an_instruction_goes_at_a_persons_word_and_can_come_back(instructed):
 
 
 def test_files_left_unchecked_are_named(instructed):
-    instructed.write("MEMORY.md", memory())
-    instructed.write(".memfile.toml", "instructions = false\n")
-    assert "CLAUDE.md" in instructed.run("expire").out
+    (instructed.path / "GEMINI.md").symlink_to("gone.md")
+    assert "Not checked: GEMINI.md" in instructed.run("expire").out
     report = instructed.run("expire", "--format", "json").json
-    assert report["likely_stale"] == [] and "CLAUDE.md" in report["unchecked"][0]
+    assert "GEMINI.md" in report["unchecked"][0]
