@@ -5,9 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
-from memfile.context import search
 from memfile.context.items import Context
-from memfile.context.search import Match
+from memfile.context.lookup import Match, search
 from memfile.context.selection import select_memory
 from memfile.display import mask
 from memfile.document import Section
@@ -124,7 +123,7 @@ class Memory:
         project, name = self._locate()
         if not (project.root / project.store_folder).is_dir():
             project.load(name)  # raises if this is no memory at all
-        return search.search(project, query, self.owner, limit).matches
+        return search(project, query, self.owner, limit).matches
 
     def _locate(self) -> tuple[Project, str]:
         project = Project.find(self.path)

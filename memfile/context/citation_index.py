@@ -7,7 +7,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from memfile.document import Entry
 from memfile.errors import MemfileError
 from memfile.project import Project, settings, store_paths
 from memfile.sources.citations import possible_paths
@@ -39,8 +38,12 @@ def refresh(project: Project, names: Sequence[str] = (), seconds: float = math.i
     for name in (*sources, *nearby, *still_there):
         stamps.setdefault(name, cited_files.stamp_of(root, name))
 
-    keys = {name: old.keys[name] for name in sources & old.keys.keys()}
-    stale = [name for name in sources if name not in keys or stamps[name] != old.stamps.get(name)]
+    keys, stale = {}, []
+    for name in sources:
+        if name in old.keys:
+            keys[name] = old.keys[name]
+        if name not in keys or stamps[name] != old.stamps.get(name):
+            stale.append(name)
     for name in project.track(stale, "Indexing the sources"):
         if time.monotonic() < deadline:
             keys[name] = _keys_in(project, name)
@@ -53,14 +56,14 @@ def refresh(project: Project, names: Sequence[str] = (), seconds: float = math.i
 
 def files_citing(project: Project, names: Sequence[str]) -> list[str]:
     """The memory files, and the project's own store files, that may cite one of `names`."""
-    wanted = [_UNREADABLE, *map(key_of, names)]
+    wanted = {_UNREADABLE, *map(key_of, names)}
     keys_by_file = refresh(project, names).keys
-    return [name for name, keys in keys_by_file.items() if any(key in keys for key in wanted)]
+    return [name for name, keys in keys_by_file.items() if wanted.intersection(keys.split())]
 
 
-def keys_of(project: Project, name: str, fact: Entry) -> set[str]:
-    """The key of each path that a fact in the file `name` may cite, and of a link's target."""
-    paths = possible_paths(fact.get("source"), name)
+def keys_of(project: Project, name: str, source: str) -> set[str]:
+    """The key of each path that a source in the file `name` may cite, and of a link's target."""
+    paths = possible_paths(source, name)
     for path in list(paths):
         if os.access(f"{project.root}/{path}", os.F_OK):
             paths.add(project.tree.follow(path) or path)
@@ -80,8 +83,10 @@ def _keys_in(project: Project, name: str) -> str:
         document = project.document(name)
     except (MemfileError, OSError):
         return _UNREADABLE
-    facts = {fact.get("source"): fact for fact in document.facts} if document else {}
-    keys = {key for fact in facts.values() for key in keys_of(project, name, fact)}
+    keys: set[str] = set()
+    if document:
+        for source in {fact.get("source") for fact in document.facts}:
+            keys |= keys_of(project, name, source)
     return " ".join(sorted(keys))
 
 

@@ -49,8 +49,11 @@ class ServingFilter:
         statements = self._approved.statements(names)
         self._statements |= dict.fromkeys(names, statements)
         on_disk = Versions(self.project, names, self._approved.sections).at(ON_DISK)
-        removed = [statements[key] for key in statements if key not in on_disk]
-        return [statement for statement in removed if statement.section is not Section.NOTES]
+        removed = []
+        for key, statement in statements.items():
+            if key not in on_disk and statement.section is not Section.NOTES:
+                removed.append(statement)
+        return removed
 
     def is_approved(self, name: str, entry: Entry) -> bool:
         """Whether a person wrote or approved the entry, where that is needed."""
@@ -113,6 +116,8 @@ def reason_to_withhold(file: CheckedFile, entry: Entry, unsafe: set[int]) -> str
             return "unsafe"
     if entry.section is Section.PROPOSED:
         return "proposed"
+    if due_dates.why_kept(entry):  # the calendar does not end it, so its leads come with it
+        return None
     for shown in (entry, *entry.leads):
         if due_dates.is_expired(shown, file.settings, file.today):
             return "overdue"

@@ -98,9 +98,11 @@ class MemoryTool(BetaAbstractMemoryTool):
     def create(self, command: Create) -> str:
         with self._logged("create", path=command.path) as folder:
             path = folder.locate(command.path)
-            old = folder.document(path) if path.exists() else None
-            encoding = old.encoding if old else Encoding()
-            folder.write(path, old.data if old else None, encoding.encode(command.file_text))
+            if path.exists():
+                old = folder.document(path)
+                folder.write(path, old.data, old.encoding.encode(command.file_text))
+            else:
+                folder.write(path, None, Encoding().encode(command.file_text))
         return mask(f"File created successfully at: {command.path}")
 
     def str_replace(self, command: StrReplace) -> str:
@@ -201,11 +203,16 @@ def _numbered(lines: list[str], first: int, last: int) -> list[str]:
 
 
 def _listing(folder: Folder, top: Path) -> str:
-    found = [p for p in folder.contents(top) if "node_modules" not in p.relative_to(top).parts]
     sizes = Counter[Path]()
-    for file in filter(Path.is_file, found):
-        sizes.update(dict.fromkeys((file, *file.parents), file.stat().st_size))
-    near = [path for path in (top, *found) if len(path.relative_to(top).parts) <= 2]
+    near = [top]
+    for path in folder.contents(top):
+        parts = path.relative_to(top).parts
+        if "node_modules" in parts:
+            continue
+        if path.is_file():
+            sizes.update(dict.fromkeys((path, *path.parents), path.stat().st_size))
+        if len(parts) <= 2:
+            near.append(path)
     rows = [f"{_size(sizes[path])}\t{folder.shown(path)}" for path in near]
     title = (
         f"Here're the files and directories up to 2 levels deep in {folder.shown(top)}, "
@@ -215,8 +222,10 @@ def _listing(folder: Folder, top: Path) -> str:
 
 
 def _size(count: int) -> str:
-    unit, scale = ("M", 2**20) if count >= 2**20 else ("K", 2**10)
-    return f"{count}B" if count < 2**10 else f"{count / scale:.1f}{unit}"
+    for unit, scale in (("M", 2**20), ("K", 2**10)):
+        if count >= scale:
+            return f"{count / scale:.1f}{unit}"
+    return f"{count}B"
 
 
 def _page(title: str, rows: list[str], advice: str) -> str:

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from memfile import __version__
-from memfile.context import search, touch
+from memfile.context import lookup
 from memfile.context import selection as context
 from memfile.display import mask, masked, versioned
 from memfile.document import Section
-from memfile.edit import close_notes
 from memfile.edit import notes as run_notes
 from memfile.edit.add import Request, add_fact
 from memfile.edit.confirm import confirm_fact
@@ -21,7 +20,7 @@ from memfile.edit.propose import propose_rule
 from memfile.edit.targets import Scope
 from memfile.errors import MemfileError, RefusedError
 from memfile.integrations import extras
-from memfile.project import Project, open_notes
+from memfile.project import Project, nesting, open_notes
 from memfile.report.recall import SearchView
 
 with extras.needed("mcp"):
@@ -72,7 +71,7 @@ class Tools:
         project = Project.find(self._file)
         is_from_root = (project.root / path).exists()
         paths = [project.root / path if is_from_root else Path(path)]
-        selection = touch.facts_for_paths(project, paths, self._owner, self._file)
+        selection = lookup.facts_for_paths(project, paths, self._owner, self._file)
         return selection.fit(None, _CONTEXT_TOKENS)[0].text or "No fact cites that file."
 
     def search(
@@ -81,7 +80,7 @@ class Tools:
         limit: Annotated[int, Field(ge=1, le=50, description="The most results to give.")] = 10,
     ) -> str:
         """Find facts in the store, best first. The store holds what `context` does not load."""
-        found = search.search(self._open(lookup=True)[1].project, query, self._owner, limit)
+        found = lookup.search(self._open(is_lookup=True)[1].project, query, self._owner, limit)
         return _json(SearchView(found).as_json())
 
     def add(
@@ -110,16 +109,16 @@ class Tools:
         is `conflict`, nothing was written: call again with `replace` or `keep_both`.
         """
         request = Request(text, source, replace, keep_both, topic=topic, task=task)
-        return _reply(add_fact(*self._open(lookup=bool(replace or topic)), request))
+        return _reply(add_fact(*self._open(is_lookup=bool(replace or topic)), request))
 
     def confirm(self, entry: Entry) -> str:
         """Renew a fact's dates, after you have checked that its source still bears it out."""
-        session, scope = self._open(lookup=True)
+        session, scope = self._open(is_lookup=True)
         return _reply(confirm_fact(session, scope.find(entry, Section.FACTS)))
 
     def forget(self, entry: Entry) -> str:
         """Remove a fact or proposal that is wrong or no longer needed. Rules cannot be removed."""
-        gone = forget_entries(*self._open(lookup=True), entry).entries[0]
+        gone = forget_entries(*self._open(is_lookup=True), entry).entries[0]
         return _json({"outcome": "forgotten", "id": gone.id, "path": gone.path})
 
     def propose(
@@ -129,7 +128,7 @@ class Tools:
     ) -> str:
         """Suggest a rule for how to work here. It binds nobody until a person promotes it."""
         project = Project.find(self._file)
-        name = project.choose(self._file)
+        name = nesting.choose(project, self._file)
         return _reply(propose_rule(Session(project, _AGENT), name, text, observed_in))
 
     def notes(
@@ -162,18 +161,18 @@ class Tools:
             step, proof = _given(text, "text"), _given(evidence, "evidence")
             return _reply(run_notes.done(session, scope.memory, step, proof, task))
         document = open_notes.pick(run_notes.opened(session, scope.memory), task)
-        close_notes.close(session, document)
+        run_notes.close(session, document)
         return _json({"outcome": "closed", "path": document.name})
 
-    def _open(self, lookup: bool = False) -> tuple[Session, Scope]:
-        """For a `lookup`, it need not be clear which memory file is the nearest."""
+    def _open(self, is_lookup: bool = False) -> tuple[Session, Scope]:
+        """For a lookup, it need not be clear which memory file is the nearest."""
         project = Project.find(self._file)
         if self._owner is not None:
             scope = Scope(project, None, self._owner)
-        elif lookup:
+        elif is_lookup:
             scope = Scope.for_lookup(project, self._file)
         else:
-            scope = Scope(project, project.choose(self._file))
+            scope = Scope(project, nesting.choose(project, self._file))
         if scope.memory:
             project.load(scope.memory)  # raises if it is not there
         # A server that is given a package's file, or a user's, stays out of the others.

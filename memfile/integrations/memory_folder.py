@@ -42,7 +42,7 @@ class Folder:
         """The place that the model's `given` path stands for, whether or not anything is there."""
         if given != PREFIX and not given.startswith(f"{PREFIX}/"):
             raise RefusedError(f"The path {given} is not inside {PREFIX}.")
-        parts = [part for part in given.removeprefix(PREFIX).split("/") if part]
+        parts = list(filter(None, given.removeprefix(PREFIX).split("/")))
         if not all(map(_is_plain, parts)):
             raise RefusedError(
                 f"The path {given} is not allowed: a name cannot start or end with a dot or a "
@@ -104,8 +104,10 @@ class Folder:
     def expire(self, days: int, dry_run: bool) -> list[str]:
         """Move aside the files that were not used for `days`, and name them."""
         uses, root = _Uses(self.project), self.project.root
-        idle = [p for p in self.contents(root) if p.is_file() and uses.idle_days(p) >= days]
-        due = {self.project.name_of(path): path for path in idle if self._may_expire(path)}
+        due = {}
+        for path in filter(Path.is_file, self.contents(root)):
+            if uses.idle_days(path) >= days and self._may_expire(path):
+                due[self.project.name_of(path)] = path
         if dry_run:
             return list(due)
         if due:
@@ -163,7 +165,7 @@ class Folder:
         inside = list(self._below(path)) if path.is_dir() else [path]
         if not all(map(self._is_open, inside)):
             raise RefusedError(f"{self.shown(path)} holds links or hidden files; ask the user.")
-        found = [one for one in inside if one.is_file()]
+        found = list(filter(Path.is_file, inside))
         for file in found:
             if not os.access(file, os.W_OK):
                 raise RefusedError(f"{self.shown(file)} is read-only.")
@@ -231,9 +233,10 @@ def _is_reserved(project: Project, path: Path) -> bool:
         project.store_folder,
         project.name_of(project.root / project.settings.allowed_signers),
     )
-    return not set(name.split("/")).isdisjoint(settings.FILES) or any(
-        f"{name}/".startswith(f"{_folded(place)}/") for place in configured if place != "."
-    )
+    for place in configured:
+        if place != "." and f"{name}/".startswith(f"{_folded(place)}/"):
+            return True
+    return not set(name.split("/")).isdisjoint(settings.FILES)
 
 
 def _is_linked(path: Path) -> bool:

@@ -50,8 +50,11 @@ class Text:
         written = old.text[:start] + piece + old.text[end:]
         new = Text(self.project, parse(written, old.name, old.encoding))
         known = self.seen[:start] + piece + self.seen[end:]
-        if any(now not in (before, "*") for before, now in zip(known, new.seen, strict=True)):
-            raise RefusedError("This edit would uncover a secret; remove all of its stars at once.")
+        for before, now in zip(known, new.seen, strict=True):
+            if now not in (before, "*"):
+                raise RefusedError(
+                    "This edit would uncover a secret; remove all of its stars at once."
+                )
         return new
 
     def removed_rules(self) -> str:
@@ -93,7 +96,10 @@ class Text:
             spans.append((starts[line - 1] + column - 1, starts[line - 1] + end - 1))
         # Masking goes further than the findings do: it covers a lone line of a key.
         text = _starred(document.text, spans)
-        return spans + [(a, b) for a, b in pairwise(starts) if holds_secret(text[a:b])]
+        for start, end in pairwise(starts):
+            if holds_secret(text[start:end]):
+                spans.append((start, end))
+        return spans
 
 
 def _starred(text: str, spans: Iterable[tuple[int, int]]) -> str:

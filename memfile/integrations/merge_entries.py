@@ -61,7 +61,9 @@ def changed(base: T, ours: T, theirs: T) -> T:
 def merge_entries(base: Document, ours: Document, theirs: Document) -> list[MergedEntry]:
     merged = []
     for section in SECTIONS:
-        in_section = _follow(*(version.entries_in(section) for version in (base, ours, theirs)))
+        in_section = _follow(
+            base.entries_in(section), ours.entries_in(section), theirs.entries_in(section)
+        )
         for each in in_section:
             _settle(each, section)
         _unite_twins(in_section, section)
@@ -74,6 +76,7 @@ def _follow(base: list[Entry], ours: list[Entry], theirs: list[Entry]) -> list[M
     our_replacements = _replacements(base, ours, our_successors, theirs)
     their_replacements = _replacements(base, theirs, their_successors, ours)
     entries = []
+    followed: set[Entry | None] = set()
     for old in base:
         mine, yours = our_successors[old], their_successors[old]
         if not any(successor and successor.id == old.id for successor in (mine, yours)):
@@ -86,8 +89,8 @@ def _follow(base: list[Entry], ours: list[Entry], theirs: list[Entry]) -> list[M
                 if not is_last or _share_a_term(old, my_rivals[0], your_rivals[0]):
                     mine, yours = my_rivals.pop(0), your_rivals.pop(0)
         entries.append(MergedEntry(old, mine, yours))
+        followed |= {mine, yours}
 
-    followed = {merged.ours for merged in entries} | {merged.theirs for merged in entries}
     entries += [MergedEntry(None, entry, None) for entry in ours if entry not in followed]
     entries += [MergedEntry(None, None, entry) for entry in theirs if entry not in followed]
     return entries

@@ -6,6 +6,7 @@ Whatever is listed here may hide a rule or an overdue fact, so no setting switch
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from memfile.display import first_of
 from memfile.document import Entry, Kind, Section
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rules import structure
@@ -24,11 +25,9 @@ class Unread(NamedTuple):
 
 def unread_parts(file: CheckedFile) -> list[Unread]:
     """What was not understood in a memory or store file, in the order of its lines."""
-    found = [
-        (problem.spot.line, problem.message)
-        for rule in (structure.bad_structure, structure.conflict_marker)
-        for problem in rule.check(file)
-    ]
+    found = []
+    for problem in (*structure.bad_structure.check(file), *structure.conflict_marker.check(file)):
+        found.append((problem.spot.line, problem.message))
     if not file.is_free_form:
         found += [(block.line, "This text belongs to no entry.") for block in file.document.stray]
         found += _dates(file.entries)
@@ -76,6 +75,4 @@ def _place(numbers: list[int]) -> str:
         return ""
     if len(numbers) == 1:
         return f"Line {numbers[0]}: "
-    named = ", ".join(map(str, numbers[:_LINES_NAMED]))
-    more = len(numbers) - _LINES_NAMED
-    return f"Lines {named} and {more} more: " if more > 0 else f"Lines {named}: "
+    return f"Lines {first_of(numbers, _LINES_NAMED)}: "

@@ -4,7 +4,9 @@ Each owner has a database to itself, so no other owner's words can change a scor
 """
 
 import os
+import re
 import sqlite3
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
@@ -14,7 +16,7 @@ from memfile.detect.overlap.keys import key_of
 from memfile.display import mask
 from memfile.document.fields import identify, normalise
 from memfile.errors import MemfileError
-from memfile.project import Project, store_paths, store_terms
+from memfile.project import Project, store_paths
 
 T = TypeVar("T")
 
@@ -49,25 +51,28 @@ class Index:
 
     def ranked(self, query: str) -> Iterator[Hit]:
         """The facts that hold any of the query's words, best first."""
-        return self._ranked(_any_of(store_terms.queried(query)[:_MOST_TERMS]))
+        return self._ranked(_any_of(_query_terms(query)[:_MOST_TERMS]))
 
     def near(self, text: str) -> list[Hit]:
         """The few facts that `text` might repeat, replace or contradict."""
         same = "SELECT file, id FROM facts WHERE id = ? OR key = ?"
         found = self._hits(same, identify(text), key_of(text))
         count = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-        spread = {
-            term: self._database.execute(count, (f'text: "{term}"', _RARE)).fetchone()[0]
-            for term in store_terms.queried(text)[:_MOST_TERMS]
-        }
-        rare = [term for term, facts in spread.items() if facts in range(1, _RARE)]
-        common = " AND ".join(f'"{term}"' for term, facts in spread.items() if facts >= _RARE)
+        rare, common = [], []
+        for term in _query_terms(text)[:_MOST_TERMS]:
+            (facts,) = self._database.execute(count, (f'text: "{term}"', _RARE)).fetchone()
+            if facts >= _RARE:
+                common.append(f'"{term}"')
+            elif facts:
+                rare.append(term)
         if rare:
             found += islice(self._ranked(_any_of(rare)), _NEIGHBOURS)
         elif common:
             rows = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
             found += self._hits(
-                f"SELECT file, id FROM facts WHERE rowid IN ({rows})", common, _NEIGHBOURS
+                f"SELECT file, id FROM facts WHERE rowid IN ({rows})",
+                " AND ".join(common),
+                _NEIGHBOURS,
             )
         return found
 
@@ -168,7 +173,52 @@ def _add_file(database: sqlite3.Connection, project: Project, folder: str, name:
         about = f"{store_paths.topic_of(name)} {mask(fact.get('source'))}"
         words = (
             rowid,
-            " ".join(store_terms.indexed(text)),
-            " ".join(store_terms.indexed(about)),
+            " ".join(_index_terms(text)),
+            " ".join(_index_terms(about)),
         )
         database.execute("INSERT INTO words (rowid, text, about) VALUES (?, ?, ?)", words)
+
+
+# Thai, Lao, Japanese and Chinese are written without spaces; Korean glues endings to its words.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_WORD = re.compile(rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[^\W_])+)")
+_CAMEL = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_STROKED = str.maketrans("łøđı", "lodi")  # SQLite removes only accents that Unicode can detach
+_FILLER = frozenset(
+    "a an and are as at be by do does for from how i in is it of on or the to was we what when "
+    "where which who why with".split()
+)
+
+
+def _index_terms(text: str) -> list[str]:
+    """Words, the parts of identifiers, and single characters and pairs of unspaced scripts."""
+    found: list[str] = []
+    for unspaced, word in _WORD.findall(unicodedata.normalize("NFKC", text)):
+        if unspaced:
+            found += [*unspaced, *_pairs(unspaced)]
+        else:
+            found += _with_parts(word)
+    return found
+
+
+def _query_terms(text: str) -> list[str]:
+    """The terms to look for. Filler words count only when there is nothing else."""
+    found: list[str] = []
+    for unspaced, word in _WORD.findall(unicodedata.normalize("NFKC", text)):
+        if unspaced:
+            found += _pairs(unspaced) or [unspaced]
+        else:
+            found += _with_parts(word)
+    return list(dict.fromkeys([term for term in found if term not in _FILLER] or found))
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[at : at + 2] for at in range(len(run) - 1)]
+
+
+def _with_parts(word: str) -> list[str]:
+    is_camel = word.isascii() and not word[1:].islower() and not word.isupper()
+    terms = [word]
+    if is_camel and len(parts := _CAMEL.findall(word)) > 1:
+        terms += parts
+    return [term.casefold().translate(_STROKED) for term in terms]

@@ -1,13 +1,11 @@
 """What `context` and `search` found."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from memfile.context.items import Context, Priority, Selection
+from memfile.context.lookup import Results
 from memfile.display import plural, safe
 from memfile.report.terminal import say, tell, warn, write
-
-if TYPE_CHECKING:  # each command loads only its own
-    from memfile.context.search import Results
 
 
 class ContextView(NamedTuple):
@@ -41,7 +39,7 @@ def tell_cited(name: str, count: int) -> None:
 
 
 class SearchView(NamedTuple):
-    found: "Results"
+    found: Results
 
     def as_json(self) -> dict[str, Any]:
         results = [match._asdict() for match in self.found.matches]

@@ -1,6 +1,6 @@
 """Whether any fact may cite a file, answered from a cache and with next to no imports.
 
-The hook asks this after every tool call. `recall.citation_index` writes the cache: for each file
+The hook asks this after every tool call. `context.citation_index` writes the cache: for each file
 that the answer depends on, its stamp and a checksum of each path that its facts may cite.
 """
 
@@ -74,5 +74,9 @@ def files_above(root: str, names: list[str], file_names: list[str]) -> list[str]
     for name in names:
         while name := name.rpartition("/")[0]:
             folders.add(f"{name}/")
-    candidates = (folder + file_name for folder in sorted(folders) for file_name in file_names)
-    return [name for name in candidates if os.access(os.path.join(root, name), os.F_OK)]
+    found = []
+    for folder in sorted(folders):
+        for file_name in file_names:
+            if os.access(os.path.join(root, folder, file_name), os.F_OK):
+                found.append(folder + file_name)
+    return found

@@ -29,6 +29,12 @@ def test_it_is_withheld_with_them(repo, lead):
     assert "Carts" not in found["text"] and sum(found["withheld"].values()) == 2
 
 
+def test_an_imported_order_outlives_an_overdue_lead_which_comes_with_it(repo):
+    order = fact("Always reset the database first", "imported from CLAUDE.md")
+    repo.write("MEMORY.md", memory(fact("On staging", review_by="2026-12-01"), f"  {order}"))
+    assert "- On staging (Dana)\n  - Always reset" in repo.run("context").out
+
+
 def test_no_limit_parts_it_from_them(repo):
     repo.commit({"MEMORY.md": memory(LEAD, f"  {CHILD}", rules=[STAGING, f"  {RESET}"])})
     for limit in range(70, 520, 30):

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from memfile import tokens
-from memfile.context import citation_index, touch
+from memfile.context import citation_index, lookup
 from memfile.project import Project
 from memfile.system.cited_files import CACHE, may_be_cited
 from support import fact, fake_token, memory
@@ -79,7 +79,7 @@ def test_a_file_that_cannot_be_read_is_named(shop):
 def test_an_edit_that_changes_the_evidence_comes_with_a_command_that_works(shop):
     old, new = b"RETRIES = 3\n", b"import os\n\nRETRIES = 5\n"
     shop.write("src/client.py", new)
-    (affected,) = touch.after_edit(Project.find(shop.path), "src/client.py", old, new)
+    (affected,) = lookup.after_edit(Project.find(shop.path), "src/client.py", old, new)
     assert all(part in affected.text for part in (RETRIES, "- RETRIES = 3", "+ RETRIES = 5"))
     command = affected.text.split("`memfile ")[1].split("`")[0]
     words = shlex.split(command.replace("WHAT IS TRUE NOW", "The client retries 5 times"))
@@ -90,12 +90,14 @@ def test_an_edit_that_changes_the_evidence_comes_with_a_command_that_works(shop)
 def test_an_edit_elsewhere_in_the_file_says_nothing(shop):
     old, new = b"RETRIES = 3\n", b"RETRIES = 3\n\nLIMIT = 9\n"
     shop.write("src/client.py", new)
-    assert touch.after_edit(Project.find(shop.path), "src/client.py", old, new) == []
+    assert lookup.after_edit(Project.find(shop.path), "src/client.py", old, new) == []
 
 
 def test_a_deleted_file(shop):
     (shop.path / "src/client.py").unlink()
-    (affected,) = touch.after_edit(Project.find(shop.path), "src/client.py", b"RETRIES = 3\n", None)
+    (affected,) = lookup.after_edit(
+        Project.find(shop.path), "src/client.py", b"RETRIES = 3\n", None
+    )
     assert "was deleted" in affected.text and "memfile forget" in affected.text
 
 

@@ -1,5 +1,6 @@
 """The content that a tool call would leave in a file."""
 
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
@@ -89,11 +90,8 @@ def _replace_lines(text: str, before: str, after: str) -> str:
         raise NoMatchError
     (at,) = places
     indent = _indent(lines[at])
-    new = after.split("\n") if after else []
-    margin = _indent(after)
-    lines[at : at + len(wanted)] = [
-        indent + line.removeprefix(margin) if line.strip() else "" for line in new
-    ]
+    new = textwrap.indent(textwrap.dedent(after), indent)
+    lines[at : at + len(wanted)] = new.split("\n") if after else []
     return "\n".join(lines)
 
 
@@ -139,6 +137,5 @@ def _find(lines: list[str], wanted: list[str], start: int, last: bool = False) -
 
 
 def _places(lines: list[str], wanted: list[str], comparison: Callable[[str], str]) -> list[int]:
-    have = [comparison(line) for line in lines]
-    want = [comparison(line) for line in wanted]
+    have, want = list(map(comparison, lines)), list(map(comparison, wanted))
     return [at for at in range(len(have)) if have[at : at + len(want)] == want]

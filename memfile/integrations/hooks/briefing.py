@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 
 from memfile import tokens
-from memfile.context import touch
+from memfile.context import lookup
 from memfile.context.items import Item, Priority, Selection
 from memfile.context.selection import select_from
 from memfile.display import plural, safe, shorten
-from memfile.install.raw_import import raw_importers
+from memfile.hosts.table import HOSTS
 from memfile.integrations.hooks.state import AgentState
 from memfile.project import store_paths
+from memfile.project.chain import chain_for
 
 _BRIEFING = "briefing"
 _MOST_NAMED = 25
@@ -81,7 +82,8 @@ class Briefing:
             return self._deliver_all(*lead)
 
         notice = Item(Priority.ADVICE, self._raw_notice)
-        lead += [item.line for item in self.not_in([notice], self.at_start) if item.line]
+        if notice.line and _hash(notice) not in self.at_start:
+            lead.append(notice.line)
         self.at_start |= self._raw_records()
         _, fitting = self._rest.fit(self._hooks.max_characters, self._hooks.max_tokens)
         if new := self.not_in(fitting, self.at_start | self.on_touch):
@@ -110,9 +112,14 @@ class Briefing:
     def _raw_files(self) -> list[str]:
         """The files that the host loads by itself."""
         project, request = self.state.project, self.state.request
-        files = {each.file for each in (*self.memory.items, *self.memory.withheld)} - {""}
+        files = {item.file for item in self.memory.items if item.file}
+        files.update(each.file for each in self.memory.withheld)
         folder = project.name_of(Path(next(iter(request.roots), request.cwd)))  # where it started
-        return sorted(name for name in files if raw_importers(project, request.host, name, folder))
+        if project.is_outside(folder):
+            folder = ""
+        chain = chain_for(project, HOSTS[request.host], folder)
+        # Only what is surely an import: an agent that is thought to have the file is not given it.
+        return [name for name in sorted(files) if chain.loaders_of(name, only_sure=True)]
 
     @property
     def _rest(self) -> Selection:
@@ -130,7 +137,7 @@ class Briefing:
         """Forget the lines that changed, and return those whose entries no longer hold."""
         items = list(self.memory.items)
         if self.paths:
-            items += touch.facts_for(self.state.project, self.paths).items
+            items += lookup.facts_for(self.state.project, self.paths).items
         holding = {(_place(item), item.entry.id) for item in items if item.entry}
         current = set(map(_hash, items))
         gone = []
@@ -187,7 +194,7 @@ def _hash(item: Item) -> str:
 
 def _place(item: Item) -> str:
     """What a line stands under. A rule under another condition is another rule."""
-    return _digest(item.entry and (item.entry.group, [lead.id for lead in item.entry.leads]))
+    return _digest(item.entry and (item.entry.group, item.entry.place[1]))
 
 
 def _digest(value: object) -> str:

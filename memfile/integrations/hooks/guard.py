@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from memfile.context import agent_edits
@@ -12,8 +13,7 @@ from memfile.errors import MemfileError
 from memfile.hosts import own_memory, table
 from memfile.hosts.record import Hooks
 from memfile.integrations.hooks import apply_edit, flags, prefilter
-from memfile.integrations.hooks.snapshot import Snapshot
-from memfile.integrations.hooks.state import AgentState, project_at
+from memfile.integrations.hooks.state import AgentState, Snapshot, project_at
 from memfile.lint import direct_edit
 from memfile.project import Project, agent_files, host_memory, settings, settings_files
 from memfile.system import disk
@@ -114,7 +114,7 @@ def at_stop(state: AgentState) -> str:
     state.save(BETWEEN_TURNS)
     if not (faults and state.save(_SENT_BACK)):  # unrecorded, it would be said again and again
         return ""
-    return _listed(_CHANGED, [line for lines in faults.values() for line in lines])
+    return _listed(_CHANGED, list(chain.from_iterable(faults.values())))
 
 
 def _faults(state: AgentState, snapshots: Snapshots, began: int) -> dict[str, list[str]]:
@@ -180,7 +180,8 @@ def _watched_names(project: Project) -> list[str]:
     names = [name for name in guarded_names(project) if direct_edit.is_guarded(project, name)]
     names += host_memory.files(project)
     for host in table.HOSTS.values():
-        names += [project.name_of(Path(host.user_path(name))) for name in host.user_files]
+        for name in host.user_files:
+            names.append(project.name_of(Path(host.user_path(name))))
     return names
 
 

@@ -1,7 +1,8 @@
 """What a host sends, in one shape. Hosts also run each other's hooks, so any dialect is read."""
 
+
 # pathlib alone takes as long to import as the rest of the quick path.
-# ruff: noqa: PTH100, PTH118
+# ruff: noqa: PTH100, PTH118, PTH207
 
 import json
 import os
@@ -59,8 +60,9 @@ class Request:
         self.was_sent_back = fields.get("stop_hook_active") is True
         self.was_cut_short = fields.get("status") in ("aborted", "error")
 
-        is_about_tool = self.moment in (BEFORE_TOOL, AFTER_TOOL)
-        arguments = _arguments(fields) if is_about_tool else {}
+        arguments: Fields = {}
+        if self.moment in (BEFORE_TOOL, AFTER_TOOL):
+            arguments = _arguments(fields)
         tool = _text(fields, "tool_name", "toolName") or ""
         self.edits = _edits(tool, arguments, self.cwd)
         self._arguments = arguments
@@ -76,8 +78,6 @@ class Request:
             return [edit.path for edit in self.edits]
         if path := _text(self._arguments, *_PATH_KEYS):
             return [_absolute(path, self.cwd)]
-        from memfile.integrations.hooks.shell_paths import paths_in
-
         folder = _text(self._arguments, "workdir", "working_directory", "dir_path") or ""
         return paths_in(_text(self._arguments, "command", "cmd") or "", _absolute(folder, self.cwd))
 
@@ -91,19 +91,26 @@ class Request:
         if text and self.subagent_prompt is not None:
             return record.with_prompt(self._arguments, text)
         event = self.hooks.events.get(self.moment)
-        return event.reply(text) if text and event and event.reply else None
+        if text and event and event.reply:
+            return event.reply(text)
+        return None
 
 
 def _roots(fields: Fields) -> list[str]:
     listed = fields.get("workspace_roots")
-    roots = [_absolute(str(root), "") for root in listed] if isinstance(listed, list) else []
+    roots = []
+    if isinstance(listed, list):
+        roots = [_absolute(str(root), "") for root in listed]
     if root := os.environ.get(table.CLAUDE.root_variable):
         roots.append(root)
     return roots
 
 
 def _text(fields: Fields, *names: str) -> str | None:
-    return next((value for name in names if isinstance(value := fields.get(name), str)), None)
+    for value in map(fields.get, names):
+        if isinstance(value, str):
+            return value
+    return None
 
 
 def _absolute(path: str, cwd: str) -> str:
@@ -115,8 +122,9 @@ def _absolute(path: str, cwd: str) -> str:
 def _arguments(fields: Fields) -> Fields:
     arguments = fields.get("tool_input", fields.get("toolArgs"))
     if isinstance(arguments, str):
-        is_json = arguments.lstrip().startswith("{")
-        arguments = json.loads(arguments) if is_json else {"input": arguments}
+        if not arguments.lstrip().startswith("{"):
+            return {"input": arguments}
+        arguments = json.loads(arguments)
     return arguments if isinstance(arguments, dict) else {}
 
 
@@ -166,3 +174,51 @@ def _patched(patch: str, cwd: str) -> list[Edit]:
         elif action == "Update File":
             edits.append(Edit(path, hunks=lines))
     return edits
+
+
+_MOST_WORDS = 200
+_SEPARATOR = r"[;&|()`\n]"
+_TOKEN = rf"""{_SEPARATOR}|(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()`<>"'])+"""
+_SHELLS = ("sh", "bash", "zsh")
+
+
+def paths_in(command: str, folder: str) -> list[str]:
+    """Each argument of a shell command, as an absolute path. Codex has no other way to read."""
+    paths: list[str] = []
+    for program, *arguments in _simple_commands(command):
+        if program == "cd":
+            folder = os.path.join(folder, "".join(arguments[-1:]))
+        elif program in _SHELLS and arguments[1:] and arguments[0] in ("-c", "-lc"):
+            paths += paths_in(arguments[1], folder)
+        elif program != "memfile":  # which has said all there is to say
+            for argument in arguments:
+                paths += _expanded(argument, folder)
+    return list(dict.fromkeys(paths))[:_MOST_WORDS]
+
+
+def _simple_commands(command: str) -> list[list[str]]:
+    commands: list[list[str]] = [[]]
+    for token in re.findall(_TOKEN, command)[:_MOST_WORDS]:
+        if token in ";&|()`\n":
+            commands.append([])
+        else:
+            commands[-1].append(_unquoted(token))
+    return list(filter(None, commands))
+
+
+def _unquoted(word: str) -> str:
+    if word[0] in "\"'" and word[-1] == word[0]:
+        return word[1:-1]
+    return word.replace("\\ ", " ").replace('"', "").replace("'", "")
+
+
+def _expanded(word: str, folder: str) -> list[str]:
+    if word.startswith("-") or "\n" in word or "\0" in word:
+        return []
+    path = os.path.abspath(os.path.join(folder, word))
+    # A wildcard in a folder's name could send this through the whole disk.
+    if "*" not in word or "*" in word.rpartition("/")[0]:
+        return [path]
+    import glob
+
+    return sorted(glob.glob(path))

@@ -1,14 +1,19 @@
 """What the hooks keep between calls, in files that git ignores."""
 
+import hashlib
 import json
 import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from memfile.display import holds_secret
+from memfile.document import Section
 from memfile.errors import MemfileError
+from memfile.git.repo import GitError
+from memfile.hosts.table import is_markdown
 from memfile.integrations.hooks import flags
 from memfile.integrations.hooks.payload import Request
 from memfile.project import SESSIONS_FOLDER, Project
@@ -89,8 +94,10 @@ def _session_project(request: Request) -> Project:
     here = project_at(Path(request.cwd))
     if here.memory_files():
         return here
-    others = (project_at(Path(root)) for root in request.roots if Path(root) != here.root)
-    return next((project for project in others if project.memory_files()), here)
+    for root in map(Path, request.roots):
+        if root != here.root and (other := project_at(root)).memory_files():
+            return other
+    return here
 
 
 def project_at(path: Path) -> Project:
@@ -100,3 +107,64 @@ def project_at(path: Path) -> Project:
     except MemfileError as error:  # broken settings must not switch the guard off
         tell(f"memfile hook: {error} The default settings apply.")
         return project.at(project.tree, Settings())
+
+
+_HEADINGS = "\n".join(["", *(f"## {section}" for section in Section), ""]).encode()
+
+
+class Snapshot(NamedTuple):
+    name: str
+    head: str | None
+    hashes: list[str]
+    uncommitted: str = ""  # as Latin-1
+
+    @classmethod
+    def take(cls, project: Project, name: str, keep_lines: bool = False) -> "Snapshot":
+        """With `keep_lines`, uncommitted ones are kept if git would take them, and it is safe."""
+        data = project.read(name) or b""
+        lines = data.splitlines(keepends=True)
+        head = project.repo and project.repo.head
+        snapshot = cls(name, head, list(map(_hash, lines)))
+        if not (keep_lines and project.tree.has(name)):
+            return snapshot
+        known = _by_hash(snapshot._committed(project))
+        uncommitted = b"".join(line for line in lines if _hash(line) not in known)
+        if uncommitted and holds_secret(data.replace(b"\0", b"").decode(errors="replace")):
+            return snapshot
+        return snapshot._replace(uncommitted=uncommitted.decode("latin-1"))
+
+    def matches(self, data: bytes | None) -> bool:
+        return self.hashes == list(map(_hash, (data or b"").splitlines(keepends=True)))
+
+    def content(self, project: Project, later: bytes | None, exact: bool = False) -> bytes | None:
+        """The file as it was. A line that is lost gets a stand-in; if `exact`, it gives None."""
+        kept = self.uncommitted.encode("latin-1")
+        known = _by_hash(_HEADINGS, self._committed(project), kept, later or b"")
+        if exact and not known.keys() >= set(self.hashes):
+            return None
+        opening = b"-" if is_markdown(self.name) else b"#"
+        lines = []
+        for number, line in enumerate(self.hashes, start=1):
+            lines.append(known.get(line, b"%s (what line %d said)\n" % (opening, number)))
+        return b"".join(lines) or None
+
+    def _committed(self, project: Project) -> bytes:
+        target = project.tree.follow(self.name)
+        if project.repo and self.head and target:
+            with suppress(GitError):
+                return project.repo.file(self.head, target) or b""
+        return b""
+
+
+def _by_hash(*contents: bytes) -> dict[str, bytes]:
+    """Each line with any ending, which git or an editor may have changed."""
+    known = {}
+    for content in contents:
+        for line in content.splitlines():
+            for ending in (b"", b"\n", b"\r", b"\r\n"):
+                known[_hash(line + ending)] = line + ending
+    return known
+
+
+def _hash(line: bytes) -> str:
+    return hashlib.blake2b(line, digest_size=6).hexdigest()

@@ -1,12 +1,11 @@
 """Facts on touch: what the memory says about the files that a tool call read or changed."""
 
-from memfile.context import citation_index, touch
+from memfile.context import citation_index, lookup
 from memfile.context.items import Selection, is_within
 from memfile.display import plural
 from memfile.integrations.hooks import flags
 from memfile.integrations.hooks.briefing import Briefing
-from memfile.integrations.hooks.snapshot import Snapshot
-from memfile.integrations.hooks.state import AgentState
+from memfile.integrations.hooks.state import AgentState, Snapshot
 from memfile.system.cited_files import stamp_of
 
 _SNAPSHOTS = "cited"  # the cited files as the agent last saw them, or was about to edit them
@@ -52,7 +51,7 @@ def _take_snapshots(state: AgentState, names: list[str]) -> None:
         return
     project = state.project
     snapshots = state.load(_SNAPSHOTS) or {}
-    for name in touch.cited_among(project, names):
+    for name in lookup.cited_among(project, names):
         snapshots.pop(name, None)
         if len(project.read(name) or b"") <= _MOST_BYTES:
             snapshots[name] = Snapshot.take(project, name, keep_lines=True)
@@ -68,7 +67,7 @@ def _changes(briefing: Briefing, names: list[str]) -> str:
             new = project.read(name)
             old = Snapshot(*fields).content(project, new, exact=True)
             if old not in (None, new):
-                affected += touch.after_edit(project, name, old or b"", new)
+                affected += lookup.after_edit(project, name, old or b"", new)
 
     told: list[str] = []
     for item, text in affected:
@@ -88,7 +87,7 @@ def _new_facts(briefing: Briefing, names: list[str]) -> str:
     is_first_touch = not set(names) <= set(briefing.paths)
     briefing.paths = list(dict.fromkeys([*briefing.paths, *names]))
     # The cap counts what earlier calls brought, or each edit would bring the next batch.
-    items = briefing.not_in(touch.facts_for(project, names).items, briefing.at_start)
+    items = briefing.not_in(lookup.facts_for(project, names).items, briefing.at_start)
     _, fitting = Selection(items).fit(_FACT_CHARACTERS, _FACT_TOKENS)
     new = briefing.not_in(fitting, briefing.on_touch)
     briefing.on_touch |= briefing.records(new)
