@@ -48,7 +48,7 @@ class AgentEdits:
         return found
 
     def begin_turn(self, project: Project, names: list[str]) -> None:
-        head = project.repo and project.repo.head
+        head = project.repo.head if project.repo else None
         versions = self._versions(project, names)
         uncommitted = changes(versions.at(head), versions.at(ON_DISK))
         if self.lost and changes(versions.at(self.head), versions.at(head)):
@@ -63,7 +63,7 @@ class AgentEdits:
         self, project: Project, names: list[str], begun: Callable[[str], bytes | None]
     ) -> None:
         """Put down what has changed to the agent. `begun` reads a file as the turn began."""
-        head = project.repo and project.repo.head
+        head = project.repo.head if project.repo else None
         versions = self._versions(project, names)
         on_disk = versions.at(ON_DISK)
         self.by_agent = sorted(changes(versions.at(head), on_disk).difference(self.by_person))

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -200,7 +199,7 @@ def _advice(project: Project, nested: list[str]) -> list[Item]:
 
 
 def _listed(names: list[str]) -> str:
-    return first_of(list(filterfalse(store_paths.is_unsafe, names)), _MOST_NAMED)
+    return first_of([name for name in names if not store_paths.is_unsafe(name)], _MOST_NAMED)
 
 
 def _for_person(serving: ServingFilter, files: list[ServedFile], removed: list[Statement]) -> str:

@@ -123,7 +123,7 @@ class Snapshot(NamedTuple):
         """With `keep_lines`, uncommitted ones are kept if git would take them, and it is safe."""
         data = project.read(name) or b""
         lines = data.splitlines(keepends=True)
-        head = project.repo and project.repo.head
+        head = project.repo.head if project.repo else None
         snapshot = cls(name, head, list(map(_hash, lines)))
         if not (keep_lines and project.tree.has(name)):
             return snapshot
