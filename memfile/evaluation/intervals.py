@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
 from math import sqrt
-from statistics import NormalDist, fmean, mean, variance
+from statistics import fmean, mean, variance
 from typing import NamedTuple
 
-_Z = NormalDist().inv_cdf(0.975)
+_Z = 1.959964  # the normal distribution's 97.5th percentile
 _T_FOR_FEW = {1: 12.7062, 2: 4.3027, 3: 3.1824, 4: 2.7764}
 _MOST_TASKS = 10**6
 
@@ -70,12 +70,6 @@ class Paired:
 
 def student(freedom: int) -> float:
     """The 97.5th percentile of Student's t, to three decimals (Cornish-Fisher expansion)."""
-    terms = (
-        _Z,
-        (_Z**3 + _Z) / 4,
-        (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96,
-        (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384,
-        (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
-    )
-    expansion: float = sum(term / freedom**power for power, term in enumerate(terms))
+    expansion = _Z + 2.372271 / freedom + 2.822499 / freedom**2
+    expansion += 2.555850 / freedom**3 + 1.589534 / freedom**4
     return _T_FOR_FEW.get(freedom, expansion)

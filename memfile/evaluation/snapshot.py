@@ -11,6 +11,9 @@ import re
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import Any
+
+import tomlkit
 
 from memfile.errors import MemfileError
 from memfile.evaluation.results import Arm
@@ -27,7 +30,6 @@ OUTPUT_FOLDER = ".memfile/eval"
 _STATE = ".memfile"
 _DEFAULT_STORE = settings.Settings().store
 _NEVER_COPIED = {".git", ".venv", "venv", "node_modules", "__pycache__"}
-_STORE_SETTING = r"""(\bstore["']?\s*=\s*)(?:"(?:[^"\\\n]|\\.)+"|'[^'\n]+')"""
 _PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
 # Maintenance would run on while the folder is being copied.
 _NO_MAINTENANCE = "[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n"
@@ -139,13 +141,10 @@ class Snapshot:
         """Make the settings name the copy's own store, and not say where the real one is."""
         name = project.settings_file
         text, encoding = decode(project.read(name) or b"", name)
-        for match in re.finditer(_STORE_SETTING, text):
-            new = encoding.encode(f'{text[: match.end(1)]}"{_DEFAULT_STORE}"{text[match.end() :]}')
-            if (settings.table_in(name, new) or {}).get("store") == _DEFAULT_STORE:
-                (self.root / name).unlink(missing_ok=True)
-                (self.root / name).write_bytes(new)
-                return
-        raise MemfileError('Write the `store` setting as store = "PATH", so that eval can move it.')
+        document: Any = tomlkit.parse(text)
+        document.get("tool", {}).get("memfile", document)["store"] = _DEFAULT_STORE
+        (self.root / name).unlink(missing_ok=True)  # it may be a link
+        (self.root / name).write_bytes(encoding.encode(tomlkit.dumps(document)))
 
 
 def _shared_files(project: Project) -> Iterator[str]:

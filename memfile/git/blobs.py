@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memfile.git.process import Git, GitError, Pipe
+from memfile.git.process import Git, GitError
 from memfile.git.repo import Repo
 
 _MOST_CONFLICTS = 127  # git's exit code counts them; a higher one is a failure
@@ -28,8 +28,6 @@ class Hasher:
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        self._reader = Pipe(repo, "hash-object", "--stdin-paths")
-        self._writer: Pipe | None = Pipe(repo, "hash-object", "-w", "--stdin-paths")
 
     def id(self, path: str, data: bytes) -> str:
         """The id of the file `path`, which holds `data`; "" if git cannot tell."""
@@ -37,18 +35,11 @@ class Hasher:
         staged = self._repo.object(f":0:{path}")
         if staged and staged.id in likely_ids(data):
             return staged.id
-        return (self._reader.ask(_quoted(path)) or b"").decode().strip()
+        return self._repo.text("hash-object", "--", path, ok=(0, 128))
 
     def keep(self, path: str) -> None:
         """Store the file's content, unless the repository is read-only."""
-        if self._writer and self._writer.ask(_quoted(path)) is None:
-            self._writer = None
-
-
-def _quoted(path: str) -> str:
-    """The path as a line of git's input."""
-    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
-    return f'"./{path.translate(escapes)}"\n'
+        self._repo.attempt("hash-object", "-w", "--", path)
 
 
 def merge_lines(

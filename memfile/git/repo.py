@@ -1,16 +1,15 @@
 """A repository: finding it, its state, and its files at any commit."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from memfile.errors import MemfileError
 from memfile.git import log
-from memfile.git.log import PLAIN_LOG as PLAIN_LOG
 from memfile.git.objects import Filters, GitObject, Objects
 from memfile.git.process import Git, Pipe, UnreadableError
 from memfile.git.process import GitError as GitError
@@ -39,9 +38,14 @@ _SAME_FOR_EVERY_USER = {
     "GIT_ICASE_PATHSPECS": "0",
 }
 _PLACES = ("--show-toplevel", "--git-dir", "--git-common-dir")
-_OPERATION_FILES = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
-_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
-_RENAMES_ONLY = ("--no-commit-id", "-r", "-z", "-M", "--diff-filter=R")
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+_RENAMES_ONLY = ("--raw", "-r", "-z", "-M", "--diff-filter=R")
 _END = "\x01no such commit\n"  # diff-tree echoes a line that names none
 
 
@@ -85,12 +89,12 @@ class Repo(Git):
         self.common_dir = common_dir
         # It exists while a transaction is under way, or after one was interrupted.
         self.journal_path = git_dir / "memfile-journal.json"
-        self.uses_cache = True
         self.filters = Filters(self)
         self._objects = Objects(self)
         self._ignore = Pipe(self, "check-ignore", "--stdin", "-z", "-v", "-n")
-        self._diff = Pipe(self, "diff-tree", "--stdin", *_RENAMES_ONLY)
+        self._diff = Pipe(self, "diff-tree", "--stdin", "--no-commit-id", *_RENAMES_ONLY)
         self._renames: dict[str, dict[str, str]] = {}
+        self.files_in = lru_cache(maxsize=4)(partial(_files_in, self.with_env()))
         self._submodules: dict[str, Repo | None] = {}
         self._versions: dict[tuple[str, str], list[CommittedFile]] = {}
 
@@ -148,13 +152,10 @@ class Repo(Git):
     @property
     def operation(self) -> str | None:
         """The merge, rebase or the like that is under way."""
-        for name, operation in (_OPERATION_FILES | _OPERATION_REFS).items():
-            if (self.git_dir / name).exists():
+        for name, operation in _OPERATIONS.items():
+            # With reftable, a ref is not a file.
+            if (self.git_dir / name).exists() or (name.isupper() and self.commit_id(name)):
                 return operation
-        if (self.common_dir / "reftable").is_dir():  # then refs are not files
-            for name, operation in _OPERATION_REFS.items():
-                if self.commit_id(name):
-                    return operation
         return None
 
     @cached_property
@@ -222,15 +223,10 @@ class Repo(Git):
         return self.listed_file(version.blob, version.path, version.commit)
 
     @cached_property
-    def staged_changes(self) -> list[log.Change]:
-        """How the index differs from HEAD, with renames found."""
-        options = ("--cached", "-z", "-M", *log.RAW, *log.PLAIN_OUTPUT)
-        return log.parse_changes(self.run("diff", *options))
-
-    @cached_property
     def staged_renames(self) -> dict[str, str]:
         """New path to old, for what the index renames."""
-        return {one.path: one.old_path for one in self.staged_changes if one.status == "R"}
+        output = self.run("diff", "--cached", *_RENAMES_ONLY, *log.PLAIN_OUTPUT)
+        return {change.path: change.old_path for change in log.parse_changes(output)}
 
     def renames(self, commit: str) -> dict[str, str]:
         """Old path to new, for what a commit renamed. It takes the commit's full id."""
@@ -259,36 +255,39 @@ class Repo(Git):
         if not self.head:
             return []
         present = set(paths)
-        earlier: set[str] = set()
+        searched = present
         while True:
-            commits = log.commits(
-                self, *log.RAW, "--topo-order", *selection, paths=present | earlier
-            )
-            versions, old_names = self._follow_renames(commits, present, earlier - present)
-            if old_names <= present | earlier:
+            commits = log.commits(self, *log.RAW, "--topo-order", *selection, paths=searched)
+            versions = []
+            followed = set(present)  # an old name joins at its rename, and counts from there back
+            for commit in commits:
+                for change in commit.changes:
+                    if change.path in searched and change.path not in followed:
+                        continue
+                    versions.append(CommittedFile(commit.id, commit.day, change.path, change.blob))
+                followed |= self._old_names(commit, followed)
+            if followed <= searched:
                 return versions
-            earlier |= old_names
+            searched = searched | followed
 
-    def _follow_renames(
-        self, commits: Sequence[log.Commit], present: set[str], earlier: set[str]
-    ) -> tuple[list[CommittedFile], set[str]]:
-        """The versions and the old names. An old name counts only from its rename backward."""
-        versions = []
-        old_names: set[str] = set()
-        for commit in commits:
-            added = set()
-            for change in commit.changes:
-                if change.path in earlier and change.path not in old_names:
-                    continue
-                versions.append(CommittedFile(commit.id, commit.day, change.path, change.blob))
-                if change.status == "A" and (change.path in present or change.path in old_names):
-                    added.add(change.path)
-            if added:
-                renames = self.renames(commit.id)
-                old_names.update(old for old, new in renames.items() if new in added)
-        return versions, old_names
+    def _old_names(self, commit: log.Commit, paths: set[str]) -> set[str]:
+        added = {c.path for c in commit.changes if c.status == "A" and c.path in paths}
+        renames = self.renames(commit.id) if added and commit.parents else {}
+        return {old for old, new in renames.items() if new in added}
 
-    versions_in = versions  # RENAMED
+
+def _files_in(git: Git, commit: str) -> dict[str, str]:
+    """The `mode kind id` of each file in a commit, by name."""
+    return by_name(git.text("ls-tree", "-r", "-z", "--full-tree", commit))
+
+
+def by_name(listing: str) -> dict[str, str]:
+    """Git's list of files as a mapping from each name to the details before it."""
+    rows = {}
+    for row in listing.split("\0")[:-1]:
+        details, _, name = row.partition("\t")
+        rows[name] = details
+    return rows
 
 
 def _ids_in(path: Path) -> list[str]:

@@ -8,14 +8,14 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from memfile.git.process import GitError, UnreadableError, names
 from memfile.git.repo import LINK as LINK
-from memfile.git.repo import SUBMODULE, Repo, folders_above
+from memfile.git.repo import SUBMODULE, Repo, by_name, folders_above
 from memfile.system.disk import read_bytes
 
 _UNREADABLE_FOLDER = r"(?s)could not open directory '(.*?)/?': "
@@ -30,13 +30,8 @@ def stays_inside(name: str) -> bool:
     return not is_absolute and "\0" not in name and parts[0] != ".." and ".git" not in parts
 
 
-def listing(paths: Iterable[str]) -> str:
-    """The paths as one text, in which NUL and a slash begin each, and NUL ends it."""
-    return "\0/".join(["", *paths]) + "\0"
-
-
 def under(folder: str) -> str:
-    """The fragment of a `listing` that every file in the folder has."""
+    """The fragment of `Tree.listing` that every file in the folder has."""
     return f"\0/{folder}/" if folder else "\0/"
 
 
@@ -63,6 +58,19 @@ class Tree(ABC):
 
     def missing_submodule(self, name: str) -> str | None:
         """A sentence, if `name` lies in a submodule whose files cannot be read here."""
+        folder = self.submodule_of(name)
+        if not folder or self.has(name):
+            return None
+        inner = self._open_submodule(folder)
+        if inner and not inner.missing_submodule(name.removeprefix(f"{folder}/")):
+            return None
+        return (
+            f"{name} is in the submodule {folder}, which is not checked out or lacks a commit. Run "
+            "`git submodule update --init --recursive && git submodule foreach git fetch`."
+        )
+
+    def _open_submodule(self, folder: str) -> "Tree | None":
+        """None if it is not here."""
         return None
 
     def has(self, name: str) -> bool:
@@ -81,8 +89,8 @@ class Tree(ABC):
 
     @cached_property
     def listing(self) -> str:
-        """`paths` as one text."""
-        return listing(self.paths)
+        """The paths as one text, in which NUL and a slash begin each, and NUL ends it."""
+        return "\0/".join(["", *self.paths]) + "\0"
 
     def _search(self, fragment: str) -> Iterator[str]:
         if fragment.startswith("\0/") and not fragment.endswith("\0"):
@@ -120,70 +128,50 @@ class GitTree(Tree):
         self._submodules: dict[str, GitTree | None] = {}
 
     @cached_property
-    def _listed(self) -> str:
-        """Git's rows: `mode kind id`, or in the index `tag mode id stage`, a tab and the name."""
-        if self.commit:
-            return self.repo.text("ls-tree", "-r", "-z", "--full-tree", self.commit)
+    def _index(self) -> str:
         return self.repo.text("ls-files", "--stage", "-v", "-z")
 
     @cached_property
     def _rows(self) -> dict[str, str]:
-        rows = {}
-        for row in self._listed.split("\0")[:-1]:
-            details, _, name = row.partition("\t")
-            rows[name] = details
-        return rows
+        """Each file's `mode kind id`, or in the index its `tag mode id stage`."""
+        return self.repo.files_in(self.commit) if self.commit else by_name(self._index)
 
     @cached_property
     def paths(self) -> list[str]:
         return sorted(self._rows)
 
-    @cached_property
-    def files(self) -> dict[str, tuple[str, str]]:
-        return {name: self.entry(name) for name in self._rows}
-
     def entry(self, name: str) -> tuple[str, str]:
         """A file's mode and object id, also inside a submodule; both empty where there is none."""
-        if name in self._rows:
-            columns = self._rows[name].split()
-            return columns[0 if self.commit else 1], columns[2]
-        inner, rest = self._inside_submodule(name)
-        return inner.entry(rest) if inner else ("", "")
+        tree, name = self._holder(name)
+        if name not in tree._rows:
+            return "", ""
+        columns = tree._rows[name].split()
+        return columns[0 if tree.commit else 1], columns[2]
 
     @cached_property
     def unwatched(self) -> frozenset[str]:
         """The files that the index marks skip-worktree or assume-unchanged."""
-        return frozenset(re.findall(r"\0[Ssh] [^\t]*\t([^\0]*)", "\0" + self._listed))
+        return frozenset(re.findall(r"\0[Ssh] [^\t]*\t([^\0]*)", "\0" + self._index))
 
     def submodule_of(self, name: str) -> str | None:
         for folder in folders_above(name):
-            if folder in self._rows and self.entry(folder)[0] == SUBMODULE:
+            if SUBMODULE in self._rows.get(folder, "").split():
                 return folder
         return None
 
-    def missing_submodule(self, name: str) -> str | None:
-        folder = self.submodule_of(name)
-        if not folder:
-            return None
-        inner, rest = self._inside_submodule(name)
-        if inner and not inner.missing_submodule(rest):
-            return None
-        return (
-            f"{name} is in the submodule {folder}, whose commit {self.entry(folder)[1][:10]} is "
-            "not here in full. Run `git submodule update --init --recursive`, and "
-            "`git submodule foreach --recursive git fetch` for an older commit."
-        )
-
-    def _inside_submodule(self, name: str) -> "tuple[GitTree | None, str]":
-        """The tree of the submodule that holds `name`, and the file's name there."""
-        folder = self.submodule_of(name)
-        if not folder:
-            return None, name
+    def _open_submodule(self, folder: str) -> "GitTree | None":
         if folder not in self._submodules:
             commit = self.entry(folder)[1]
             inner = self.repo.submodule(folder, commit)
             self._submodules[folder] = GitTree(inner, commit) if inner else None
-        return self._submodules[folder], name.removeprefix(f"{folder}/")
+        return self._submodules[folder]
+
+    def _holder(self, name: str) -> tuple["GitTree", str]:
+        """The tree that lists the file, which may be a submodule's, and its name there."""
+        folder = self.submodule_of(name)
+        if folder and (inner := self._open_submodule(folder)):
+            return inner._holder(name.removeprefix(f"{folder}/"))
+        return self, name
 
     def follow(self, name: str) -> str | None:
         for _ in range(_MOST_LINKS):
@@ -202,17 +190,15 @@ class GitTree(Tree):
         return self._content(target) if target else None
 
     def _content(self, name: str) -> bytes | None:
-        inner, rest = self._inside_submodule(name)
-        if inner:
-            return inner._content(rest)
-        mode, blob = self.entry(name)
+        tree, name = self._holder(name)
+        mode, blob = tree.entry(name)
         if mode in ("", SUBMODULE):
             return None
         if mode != LINK:
-            return self.repo.listed_file(blob, name, self.commit)
-        target = self.repo.blob(blob)  # no filter applies to a link
+            return tree.repo.listed_file(blob, name, tree.commit)
+        target = tree.repo.blob(blob)  # no filter applies to a link
         if target is None:
-            raise UnreadableError(name, self.commit)
+            raise UnreadableError(name, tree.commit)
         return target
 
 
@@ -285,19 +271,12 @@ class WorkingTree(Tree):
     def submodule_of(self, name: str) -> str | None:
         return self.index.submodule_of(name) if self.index else None
 
-    def missing_submodule(self, name: str) -> str | None:
-        folder = self.submodule_of(name)
-        if not folder or not self.has(folder) or self.read(name) is not None:
-            return None
-        inner = Repo.discover(self.root / folder) if (self.root / folder).is_dir() else None
-        if inner and inner.root == self.root / folder:
-            rest = name.removeprefix(f"{folder}/")
-            if not WorkingTree(inner.root, inner).missing_submodule(rest):
-                return None
-        return (
-            f"{name} is in the submodule {folder}, which is not checked out in full. "
-            "Run `git submodule update --init --recursive`."
-        )
+    def _open_submodule(self, folder: str) -> Tree | None:
+        path = self.root / folder
+        if not self.has(folder):  # it was deleted
+            return EmptyTree()
+        inner = Repo.discover(path) if path.is_dir() else None
+        return WorkingTree(path, inner) if inner and inner.root == path else None
 
     def follow(self, name: str) -> str | None:
         if not stays_inside(name):

@@ -95,13 +95,9 @@ def is_ready() -> bool:
 
 def load() -> Index | None:
     """The vocabulary from memfile's cache, or else from `TIKTOKEN_CACHE_DIR`."""
-    saved = location()
-    if index := _open(saved, _stamp(saved)):
-        return index
-    if folder := os.environ.get("TIKTOKEN_CACHE_DIR"):
-        source = Path(folder, TIKTOKEN_NAME)
-        return _adopt(source, _stamp(source), saved, _stamp(saved))
-    return None
+    folder = os.environ.get("TIKTOKEN_CACHE_DIR")
+    source = Path(folder, TIKTOKEN_NAME) if folder else location()
+    return _load(location(), source, _stamp(location()), _stamp(source))
 
 
 def fetch(seconds: float = PATIENCE) -> None:
@@ -120,7 +116,7 @@ def fetch(seconds: float = PATIENCE) -> None:
 def install(path: Path) -> None:
     """Install the vocabulary from a copy of `o200k_base.tiktoken`."""
     index = _read(path)
-    if not _open(location(), _stamp(location())):
+    if not Index.open(location()):
         _save(index)
 
 
@@ -134,16 +130,12 @@ def _stamp(path: Path) -> object:
 
 
 @lru_cache(maxsize=1)
-def _open(path: Path, _stamp: object) -> Index | None:
-    return Index.open(path)
-
-
-@lru_cache(maxsize=1)
-def _adopt(source: Path, *_key: object) -> Index | None:
-    index = None
-    with suppress(MemfileError):
-        index = _read(source)
-        _save(index)  # only to spare the next process the parsing
+def _load(saved: Path, source: Path, *_stamps: object) -> Index | None:
+    index = Index.open(saved)
+    if not index and source != saved:
+        with suppress(MemfileError):
+            index = _read(source)
+            _save(index)  # only to spare the next process the parsing
     return index
 
 

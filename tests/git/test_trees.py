@@ -78,7 +78,7 @@ def test_a_submodule_that_lacks_the_commit_is_not_a_missing_file(shop):
     shop.git("update-index", "--cacheinfo", f"160000,{'1' * 40},team")
     staged = all_trees(shop)[1]
     assert staged.read("team/rules.md") is None
-    assert "1111111111" in staged.missing_submodule("team/rules.md")
+    assert "lacks a commit" in staged.missing_submodule("team/rules.md")
 
 
 def test_a_removed_submodule_is_still_read_in_an_older_commit(shop):
