@@ -57,7 +57,7 @@ class AgentEdits:
         self.by_person = sorted(uncommitted.difference(self.by_agent))
         self.by_person += [f"+{key}" for key in self.lost]
         self.began = int(time.time())
-        self._save(project, head, versions.at(ON_DISK))
+        self._advance(project, head, versions.at(ON_DISK))
 
     def note_changes(
         self, project: Project, names: list[str], begun: Callable[[str], bytes | None]
@@ -79,17 +79,32 @@ class AgentEdits:
             rules = "\n".join([*lines, "## FACTS\n"])
             for key in missing.intersection(_rules_in(rules, name)):
                 self.lost[key] = [name, rules]
-        self._save(project, head, on_disk)
+        self._advance(project, head, on_disk)
 
     def _versions(self, project: Project, names: list[str]) -> Versions:
         self.names = sorted({*self.names, *names})
         sections = [Section.RULES] if project.settings.load_unreviewed else SECTIONS
         return Versions(project, [*settings.FILES, *self.names], sections)
 
-    def _save(self, project: Project, head: str | None, on_disk: Version) -> None:
+    def _advance(self, project: Project, head: str | None, on_disk: Version) -> None:
         self.head = head
         self.lost = {key: kept for key, kept in self.lost.items() if key not in on_disk}
+        self.save(project)
+
+    def save(self, project: Project) -> None:
         disk.write(project.root / FILE, json.dumps(asdict(self)).encode(), locked=False)
+
+
+def note_promotion(project: Project, name: str, entry_id: str) -> None:
+    """Only a person can promote, so the rule is theirs even if an agent is at work."""
+    edits = AgentEdits.load(project)
+    if not edits.began:
+        return
+    for key, rule in statements_in(project.load(name), [Section.RULES]).items():
+        if rule.name == entry_id:
+            edits.by_person.append(f"+{key}")
+    edits.by_agent = sorted(set(edits.by_agent).difference(edits.by_person))
+    edits.save(project)
 
 
 def _rules_in(text: str, name: str) -> Version:

@@ -139,10 +139,12 @@ def test_an_edit_between_turns_is_a_persons_although_a_compaction_comes_first(sh
     assert "tabs" in hook(shop, "SessionStart", source="compact")
 
 
-def test_promote_works_with_no_commit(shop):
+def test_promote_works_with_no_commit_even_during_a_turn(shop):
     shop.run("propose", "Indent with tabs", "--observed-in", "task 3", CLAUDECODE="1")
     shop.commit(message=BY_CLAUDE)
+    hook(shop, "SessionStart")
     assert shop.run("promote", "Indent with tabs", "--why", "habit").code == 0
+    hook(shop, "PostToolUse", tool_name="Bash", tool_input={"command": "ls"})
     assert "Indent with tabs" in rules(shop)
 
 
