@@ -18,7 +18,7 @@ from memfile.git.journal import Journal
 from memfile.git.repo import Repo
 from memfile.git.trees import EmptyTree, GitTree, Tree
 from memfile.project import Project
-from memfile.system import disk
+from memfile.system import disk, template
 
 
 class Transaction:
@@ -188,9 +188,14 @@ def _apply(tree: Tree, file: StagedFile) -> Iterator[tuple[str, bytes | None]]:
 
 
 def _outline(document: Document) -> Document:
-    """The least that a new file needs: its header and its sections' headings."""
+    """A new file with none of a user's text: its header, its sections and the template's lines."""
+    fixed = set((template.sample("MEMORY.md") + template.sample("topic.md")).splitlines())
+    rest = []
     needed = {heading.line for heading in document.headings if heading.section in LASTING}
-    rest = [e for e in document.entries if e.line not in needed and e is not document.header]
+    for entry in document.entries:
+        is_fixed = fixed.issuperset(document.lines_of(entry))
+        if not (is_fixed or entry.line in needed or entry is document.header):
+            rest.append(entry)
     return patch(Alignment(document, parse("")), rest, [])
 
 

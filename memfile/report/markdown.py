@@ -9,6 +9,7 @@ from memfile.display import safe
 T = TypeVar("T")
 
 _CODE_SPAN = r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)"
+_REFERENCE = r"(?i)(@|#(?=\d)|\bGH-(?=\d)|:(?=//)|\bwww)"
 _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
 _LAST_WORDS = 200  # bytes kept for the line that says what was left out
 
@@ -28,7 +29,8 @@ def text(stored: str) -> str:
 def code(stored: str) -> str:
     """An inline code span, which is safe in a table's cell and in a link's label too."""
     shown = safe(stored).strip()
-    if re.fullmatch(r"[^`|<>\[\]\\]+", shown):
+    # A code span is no protection once a squash merge has made a commit message of the text.
+    if re.fullmatch(r"[^`|<>\[\]\\]+", shown) and not re.search(_REFERENCE, shown):
         return f"`{shown}`"
     return f"<code>{_literal(shown)}</code>"
 
@@ -82,4 +84,4 @@ def _literal(shown: str) -> str:
     escaped = re.sub(r"[\\`*_\[\]|~#$!]", r"\\\g<0>", shown).translate(_ENTITIES)
     # GitHub links addresses, mentions and issue numbers after parsing; an empty comment
     # splits them unseen.
-    return re.sub(r"(@|#(?=\d)|:(?=//)|\bwww)", r"\1<!-- -->", escaped)
+    return re.sub(_REFERENCE, r"\1<!-- -->", escaped)

@@ -93,6 +93,14 @@ def test_approving_one_fact_of_a_new_file_commits_no_other_text_of_it(repo):
     assert not repo.git("status", "--short")
 
 
+def test_approving_the_facts_of_a_file_that_init_wrote_commits_all_of_it(repo):
+    repo.run("init")
+    repo.add("The sky is blue")
+    repo.add("The queue is Redis", "--topic=ops")
+    assert repo.run("review", "--approve-all").code == 0
+    assert ".md" not in repo.git("status", "--short", "--untracked-files=all")
+
+
 def test_approving_does_not_commit_a_secret(shop):
     shop.write("MEMORY.md", memory(REFUND, SECRET))
     result = shop.run("review", "--approve", "deploy token")
