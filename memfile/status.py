@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile import install, tokens
-from memfile.context.chain_cost import ChainCost, cost_of
+from memfile.context.selection import ChainCost, cost_of
 from memfile.document import Document, Entry, Section
 from memfile.edit.targets import LASTING
 from memfile.errors import MemfileError

@@ -37,13 +37,13 @@ COMMANDS = {
     "Set up and measure": {
         "install": "install:install",
         "import": "importing:import_files",
-        "tokenizer": "tokenizer:tokenizer",
+        "tokenizer": "install:tokenizer",
         "eval": "evaluation:app",
     },
     "Run by git and by agents": {
-        "hook": "hook:hook",
-        "mcp": "mcp:mcp",
-        "merge-driver": "merge:merge_driver",
+        "hook": "integrations:hook",
+        "mcp": "integrations:mcp",
+        "merge-driver": "integrations:merge_driver",
     },
 }
 _EXAMPLES = "\n\n".join(

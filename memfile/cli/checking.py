@@ -12,9 +12,8 @@ from memfile.errors import ContentError, MemfileError
 from memfile.lint.engine import RULES
 from memfile.lint.run import select_files
 from memfile.project import agent_files
-from memfile.report.diff import print_diff
 from memfile.report.lint import RulesView, tell_fixed
-from memfile.report.output import emit
+from memfile.report.terminal import emit, print_diff
 
 
 def lint(
@@ -25,7 +24,8 @@ def lint(
         ),
     ] = None,
     staged: Annotated[
-        bool, Option("--staged", help="Check what is being committed; older faults do not fail.")
+        bool,
+        Option("--staged", help="Check what this commit changes or breaks; older faults pass."),
     ] = False,
     fix: Annotated[
         bool, Option("--fix", help="Write the standard form, and follow moved source lines.")

@@ -13,7 +13,7 @@ from memfile.errors import MemfileError
 from memfile.hosts import identity
 from memfile.project import nesting
 from memfile.report.answers import AnswerView
-from memfile.report.output import emit
+from memfile.report.terminal import emit
 
 
 def open_session(file: Path | None, dry_run: bool = False) -> Session:

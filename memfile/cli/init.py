@@ -23,8 +23,7 @@ from memfile.install import source
 from memfile.project import DEFAULT_NAME, Project, agent_files
 from memfile.report import init as report
 from memfile.report.install import InstallView
-from memfile.report.output import emit
-from memfile.report.terminal import is_interactive, warn
+from memfile.report.terminal import emit, is_interactive, warn
 from memfile.tokens import vocabulary
 
 
@@ -102,8 +101,8 @@ def _try_import(project: Project, original: str, memory: str) -> None:
     from memfile.cli.importing import run_import
     from memfile.importing import Options
 
-    # Lines leave the original only if something loads the memory in their place.
-    how = Options(Section.RULES, move=bool(install.loaders(Project.find(project.root), memory)))
+    # Lines leave the original only if a hook gives the memory in their place.
+    how = Options(Section.RULES, move=not install.needs_hook(Project.find(project.root), memory))
     paths, target = [project.root / original], project.root / memory
     run_import(paths, target, how._replace(dry_run=True))
     if prompt.choose("Do this?", "yes", "no") == "yes":

@@ -8,8 +8,8 @@ from typer import Argument, Option
 from memfile.cli import options, project_for
 from memfile.errors import MemfileError, require_all_read
 from memfile.project import agent_files
-from memfile.report.output import emit
 from memfile.report.recall import ContextView, SearchView
+from memfile.report.terminal import emit
 
 
 def context(
@@ -30,14 +30,14 @@ def context(
 
     Example: memfile context --max-tokens 1000
     """
-    from memfile.context import touch
+    from memfile.context import lookup
     from memfile.context.selection import select_memory
 
     if owner is not None and not cited:
         raise MemfileError("--owner goes with --for; `memfile search` also reads an owner's store.")
     project = project_for([file] if file else cited or [])
     if cited:
-        selection = touch.facts_for_paths(project, cited, owner, file)
+        selection = lookup.facts_for_paths(project, cited, owner, file)
     else:
         selection = select_memory(project, file)
     emit(ContextView(selection.fit(max_chars, max_tokens)[0], selection), output)
@@ -54,7 +54,7 @@ def search(
 
     Example: memfile search refund window
     """
-    from memfile.context.search import search
+    from memfile.context.lookup import search
 
     project = project_for([file] if file else [])
     if not (project.root / project.store_folder).is_dir():

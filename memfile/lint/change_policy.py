@@ -19,8 +19,8 @@ from memfile.document import Spot
 from memfile.document.parser import parse_past
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile
-from memfile.lint.finding import Finding
-from memfile.lint.rule import Rule
+from memfile.lint.finding import Finding, Severity
+from memfile.lint.rule import Problem, Rule
 from memfile.lint.rules.safety import UNSAFE
 from memfile.project import Project, agent_files, imports, settings_files
 
@@ -50,7 +50,7 @@ def judge(
     before = list(before)
     findings = engine.check(after, rules)
     if before and rules is None:
-        findings += findings_in(before, after)
+        findings += _of_new_imports(before, after)
     if not findings:
         return Judgement([])
     broken = {engine.RULES[finding.rule] for finding in findings}
@@ -69,7 +69,13 @@ def judge(
 
 def from_an_agent(finding: Finding) -> Finding:
     """A person may know better than these rules. An agent may have just been misled."""
-    if finding.rule in ("injection", "rejected-before", "source-mismatch", "elided-text"):
+    if finding.rule in (
+        "injection",
+        "rejected-before",
+        "source-mismatch",
+        "elided-text",
+        "file-import",
+    ):
         return finding._replace(severity="error")
     return finding
 
@@ -109,36 +115,51 @@ def _identity(finding: Finding) -> tuple[object, ...]:
     return finding.rule, finding.severity, subject
 
 
-def findings_in(before: list[CheckedFile], after: CheckedFile) -> Iterator[Finding]:
-    for name, spot in _newly_loaded(before, after).items():
-        file = CheckedFile(after.run, parse_past(after.project.read(name) or b"", name))
-        entry = after.document.entry_at(spot.line)
-        for finding in engine.check(file, UNSAFE):
-            yield finding._replace(
-                path=after.document.name,
-                line=spot.line,
-                column=spot.column,
-                end_column=spot.end,
-                message=f"This loads {name}:{finding.line}. {finding.message}",
-                excerpt=after.excerpt(spot.line),
-                entry=entry.id if entry else None,
-            )
+def _of_new_imports(before: list[CheckedFile], after: CheckedFile) -> Iterator[Finding]:
+    """What is unsafe in the old files that a change makes agents load.
 
-
-def _newly_loaded(before: list[CheckedFile], after: CheckedFile) -> dict[str, Spot]:
-    """Each file, with the place of the import that leads to it."""
-    project = after.project
-    if not imports.are_followed_in(project, after.document.name):
-        return {}
-    known = {name for old in before for name in imports.places_in(old.project.tree, old.document)}
-    found: dict[str, Spot] = {}
-    for target, spot in imports.places_in(project.tree, after.document).items():
-        if target in known:
+    Such a file has no change of its own to answer for it, so the import does.
+    """
+    project, document = after.project, after.document
+    if not imports.are_followed_in(project, document.name):
+        return
+    seen = set()
+    for old in before:
+        for found in imports.find(old.project.tree, document.name, old.document.text):
+            seen.add(found.written)
+    for found in imports.find(project.tree, document.name, document.text):
+        if found.written in seen:
             continue
-        for name in imports.hops_from(project, [target]):
-            if all(_lay_unread(old.project, name) for old in before):
-                found.setdefault(name, spot)
-    return found
+        seen.add(found.written)
+        spot = document.spot(found.start, found.end)
+        for rule, problem, severity in _problems_behind(found, spot, before, after):
+            yield engine.finding_of(after, rule, problem, severity)
+
+
+def _problems_behind(
+    found: imports.Import, spot: Spot, before: list[CheckedFile], after: CheckedFile
+) -> Iterator[tuple[Rule, Problem, Severity]]:
+    project = after.project
+    if _is_out_of_review(project, found):
+        message = f"This loads {found.written}, which is not in git, so nobody reviews its text."
+        hint = "Keep private files out of what agents load, or import this from CLAUDE.local.md."
+        if project.tree.has(after.document.name):
+            yield engine.RULES["file-import"], Problem(spot, message, hint), "warning"
+        return
+    for name in imports.hops_from(project, [found.name]):
+        if all(_lay_unread(old.project, name) for old in before):
+            file = CheckedFile(after.run, parse_past(project.read(name) or b"", name))
+            for finding in engine.check(file, UNSAFE):
+                message = f"This loads {name}:{finding.line}. {finding.message}"
+                problem = Problem(spot, message, finding.hint)
+                yield engine.RULES[finding.rule], problem, finding.severity
+
+
+def _is_out_of_review(project: Project, found: imports.Import) -> bool:
+    if found.target is imports.Target.OUTSIDE:
+        return True
+    repo = project.repo
+    return bool(repo and not project.tree.has(found.name) and repo.is_ignored(found.name))
 
 
 def _lay_unread(project: Project, name: str) -> bool:

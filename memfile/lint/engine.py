@@ -51,7 +51,7 @@ def in_group(*groups: str) -> list[Rule]:
 def check(file: CheckedFile, rules: Iterable[Rule] | None = None) -> list[Finding]:
     """The findings of `rules`, by default all of them, in the order of the file."""
     problems = _problems(file, RULES.values() if rules is None else rules)
-    findings = [_finding(file, *found) for found in problems if not found[1].silent]
+    findings = [finding_of(file, *found) for found in problems if not found[1].silent]
     return sorted(findings, key=lambda finding: (finding.line, finding.column))
 
 
@@ -98,7 +98,7 @@ def _severity(rule: Rule, file: CheckedFile) -> Severity | None:
     return _SEVERITIES.get(chosen or "off")
 
 
-def _finding(file: CheckedFile, rule: Rule, problem: Problem, severity: Severity) -> Finding:
+def finding_of(file: CheckedFile, rule: Rule, problem: Problem, severity: Severity) -> Finding:
     entry = file.document.entry_at(problem.spot.line)
     if problem.unsure and rule.name not in file.settings.severity:
         severity = "warning"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
-from memfile.detect.safety import file_imports
+from memfile.detect.safety import hidden_text
 from memfile.document import Document, Spot
 from memfile.document.inline import blank_code
 from memfile.git.trees import LINK, Tree
@@ -187,7 +187,7 @@ def resolve(tree: Tree, importer: str, written: str) -> tuple[str, Target]:
 
 
 def _looks_like_a_path(written: str) -> bool:
-    hit = next(file_imports.in_prose(f"@{written.replace(' ', '-')}"), None)
+    hit = next(hidden_text.in_prose(f"@{written.replace(' ', '-')}"), None)
     return written.endswith("/") or (hit is not None and hit.end == len(written) + 1)
 
 

@@ -95,7 +95,7 @@ def _next_steps(project: Project, name: str, to_import: str | None) -> list[tupl
     steps = []
     if not project.is_loaded(name):
         steps.append((f"To have it found, set in {project.settings_file}", f'files = ["{name}"]'))
-    if not install.loaders(project, name):
+    if install.needs_hook(project, name):
         host, *others = install.hosts_by_fit(project)
         steps.append(("Make your agent load it", f"memfile install {host}"))
         steps.append(("  or, for another agent", ", ".join([*others, "agents-md"])))

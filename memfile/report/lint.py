@@ -13,8 +13,7 @@ from memfile.lint.rule import Rule
 from memfile.lint.run import FileReport, LintReport
 from memfile.project.due_dates import due_soon_line
 from memfile.report import github, markdown
-from memfile.report.output import fields_of
-from memfile.report.terminal import Line, columns, plain, say, say_json, tell
+from memfile.report.terminal import Line, columns, fields_of, plain, say, say_json, tell
 from memfile.tokens import Count
 
 _MOST_OVERDUE_LISTED = 3
@@ -42,7 +41,7 @@ class LintView(NamedTuple):
         _print_github(self.report)
 
     def print_sarif(self) -> None:
-        from memfile.report.sarif import as_sarif
+        from memfile.report.github import as_sarif
 
         say_json(as_sarif(self.report))
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memfile.context.chain_cost import ChainCost
+from memfile.context.selection import ChainCost
 from memfile.display import first_of, plural, shorten
 from memfile.lint.run import FileReport
 from memfile.project.chain import LoadedFile
-from memfile.report.output import fields_of
-from memfile.report.terminal import Part, columns, say
+from memfile.report.terminal import Part, columns, fields_of, say
 from memfile.status import EntryStatus, MemoryStatus, Status
 from memfile.tokens import Count
 

@@ -219,7 +219,7 @@ class TestStaged:
         repo.git("mv", "MEMORY.md", "old.md")
         (repo.path / "old.md").unlink()
         result = staged(repo, {"app/MEMORY.md": memory(GOOD, BAD, overdue)})
-        assert len(result.json["findings"]) == 4
+        assert len(result.json["findings"]) == 3
         assert repo.run("lint", "--staged", "--strict").code == 0
         assert staged(repo, {"app/MEMORY.md": memory(BAD, overdue, "- Grass is green")}).code == 1
 

@@ -4,7 +4,7 @@ import pytest
 
 from integrations import hook_calls
 from memfile.project import Project, agent_files
-from support import fake_token, memory
+from support import BY_CLAUDE, fake_token, memory
 
 GUIDE = "# Guide\n\n- Use tabs\n"
 
@@ -80,6 +80,22 @@ def test_a_secret_is_caught_everywhere_however_the_file_reaches_an_agent(repo, n
     assert repo.run("lint", "--staged").code == 1
     changes = repo.run("review", "--format", "json").json["changes"]
     assert [(change["path"], change["status"]) for change in changes] == [(name, "violation")]
+
+
+@pytest.mark.parametrize("path", [".env", "notes/mine.md", "~/.netrc", "../other/rules.md"])
+def test_an_agent_may_not_import_what_nobody_reviews(repo, path):
+    repo.commit({"CLAUDE.md": GUIDE, ".gitignore": ".env\nnotes/\n"})
+    repo.git("switch", "-c", "work")
+    repo.write(".env", "WAREHOUSE=plum\n")
+    repo.write("notes/mine.md", GUIDE)
+    assert "file-import" in hook_calls.write(repo, "CLAUDE.md", f"{GUIDE}\n@{path}\n")
+    repo.write("CLAUDE.md", f"{GUIDE}\n@{path}\n")
+    repo.git("add", ".")
+    by_person = repo.run("lint", "--staged")
+    assert by_person.code == 0 and "warning file-import" in by_person.out
+    assert repo.run("lint", "--staged", AI_AGENT="1").code == 1
+    repo.commit(message=BY_CLAUDE)
+    assert repo.review() == ["violation added"]
 
 
 def test_a_sample_that_a_commit_leaves_alone_is_not_checked(repo):
