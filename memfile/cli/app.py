@@ -31,7 +31,7 @@ COMMANDS = {
         "status": "reading:status",
         "context": "reading:context",
         "search": "reading:search",
-        "history": "history:history",
+        "history": "forget:history",
         "rules": "checking:rules",
     },
     "Set up and measure": {

@@ -66,7 +66,7 @@ class LintRun:
         return StaleLines(self.drift.files)
 
     @cached_property
-    def docs(self) -> "Docs[str] | None":
+    def docs(self) -> "Docs | None":
         """The project's README and docs."""
         pages, size = [], 0
         for name in sorted(filter(self._is_doc, self._listing()), key=len):

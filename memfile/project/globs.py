@@ -40,7 +40,7 @@ def _with_contents(patterns: tuple[str, ...]) -> tuple[str, ...]:
 
 @cache
 def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(map(_as_regex, patterns)))
+    return re.compile("|".join(map(_as_regex, patterns)), re.DOTALL)
 
 
 def _as_regex(pattern: str) -> str:

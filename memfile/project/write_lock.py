@@ -46,7 +46,7 @@ def _recover(repo: Repo | None, lock: BaseFileLock) -> None:
     from memfile.git.journal import Journal
 
     # In a git hook, the index in use may be a temporary one.
-    journal = Journal.load(repo.with_index(repo.git_dir / "index"))
+    journal = Journal.load(repo.reopened(GIT_INDEX_FILE=str(repo.git_dir / "index")))
     interrupted = f"An earlier {journal.command} was interrupted"
     try:
         commit, left_alone = journal.settle()

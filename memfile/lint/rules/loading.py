@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from memfile.display import plural
 from memfile.document import Kind, Spot
-from memfile.git.paths import Paths
 from memfile.hosts import table
 from memfile.hosts.table import CLAUDE, GEMINI, HOSTS
 from memfile.lint.checked_file import CheckedFile
@@ -131,7 +130,7 @@ def _may_be_elsewhere(file: CheckedFile, name: str) -> bool:
     if not repo:
         return False
     above = (folder.rstrip("/") for folder in folders.from_root(name))
-    return any(map(file.project.tree.has, above)) or Paths(repo).is_ignored(name)
+    return any(map(file.project.tree.has, above)) or repo.is_ignored(name)
 
 
 def _leads_in_a_circle(file: CheckedFile, found: Import) -> bool:
