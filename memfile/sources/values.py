@@ -192,7 +192,8 @@ class _Check:
     def _strongest(self, rivals: list[Literal], support: list[frozenset[str]]) -> Literal | None:
         """The rival that fits the text best, if it fits better than all that agrees with it."""
         fits = {frozenset(_shared(agreeing, self._text)) for agreeing in support}
-        for rival in sorted(rivals, key=lambda one: -len(_shared(one.context, self._text))):
+        shortest_first = sorted(rivals, key=lambda one: len(one.subject))
+        for rival in sorted(shortest_first, key=lambda one: -len(_shared(one.context, self._text))):
             fit = _shared(rival.context, self._text)
             is_best = all(other < fit for other in fits)
             if is_best and (not support or self._is_named_in_full(rival)):

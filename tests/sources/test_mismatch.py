@@ -80,3 +80,23 @@ def test_moved_lines_are_checked_where_they_are_now(site):
 
 def test_an_agent_cannot_pass_a_fact_off_as_imported(site):
     assert site.add("The sky is blue", source="imported from a.md", **AGENT)["outcome"] == "refused"
+
+
+def test_the_edit_hook_denies_it(site):
+    content = memory(fact(FALSE, "vite.config.ts:3"))
+    event = {"session_id": "s", "cwd": str(site.path), "hook_event_name": "PreToolUse"}
+    event["tool_name"] = "Write"
+    event["tool_input"] = {"file_path": str(site.path / "MEMORY.md"), "content": content}
+    reply = site.run("hook", "claude", stdin=json.dumps(event))
+    assert "deny" in reply.out and "5174" in reply.out
+
+
+def test_the_memory_tool_refuses_it(site):
+    tools = pytest.importorskip("anthropic.lib.tools")
+    from memfile.integrations.anthropic import MemoryTool
+
+    call = {"command": "insert", "path": "/memories/MEMORY.md", "insert_line": 6}
+    call["insert_text"] = fact(FALSE, "vite.config.ts:3") + "\n"
+    with pytest.raises(tools.ToolError, match="5174"):
+        MemoryTool(site.path).call(call)
+    assert site.read() == memory()

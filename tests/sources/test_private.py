@@ -100,3 +100,16 @@ def test_a_secret_is_masked_though_the_cited_lines_have_only_a_part(repo, conten
     assert "REDACTED" in shown and secret[:7] not in shown
     repo.edit(secret, secret[:-1] + "x", "deploy.conf")
     assert secret[:7] not in everything_shown(repo)
+
+
+def test_the_hook_shows_nothing_of_an_edit_to_a_private_file(repo):
+    repo.commit({"MEMORY.md": memory(), ".gitignore": ".env\n", ".env": f"PORT=8080 X={WORD}\n"})
+    repo.add(CLAIM, source=".env:1")
+    repo.commit()
+    repo.run("context")
+    edit = {"file_path": str(repo.path / ".env"), "old_string": "8080", "new_string": "9191"}
+    event = {"session_id": "s", "cwd": str(repo.path), "tool_name": "Edit", "tool_input": edit}
+    repo.run("hook", "claude", stdin=json.dumps(event | {"hook_event_name": "PreToolUse"}))
+    repo.edit("8080", "9191", ".env")
+    reply = repo.run("hook", "claude", stdin=json.dumps(event | {"hook_event_name": "PostToolUse"}))
+    assert CLAIM in reply.out and WORD not in reply.out and "9191" not in reply.out
