@@ -29,6 +29,7 @@ class AgentEdits:
     by_person: list[str] = field(default_factory=list)  # not committed
     by_agent: list[str] = field(default_factory=list)  # not committed
     committed: list[str] = field(default_factory=list)  # by an agent, with or without its mark
+    committed_for_person: list[str] = field(default_factory=list)  # each after its commit's id
     # A person's uncommitted rules that an agent removed: the file's name, and its RULES section.
     lost: dict[str, list[str]] = field(default_factory=dict)
 
@@ -70,6 +71,7 @@ class AgentEdits:
         for commit in commits_since(project, self.head, self.began, versions.names):
             made = changes(versions.at(next(iter(commit.parents), None)), versions.at(commit.id))
             self.committed = sorted(made.difference(self.by_person).union(self.committed))
+            self.committed_for_person += [f"{commit.id}{one}" for one in made & {*self.by_person}]
 
         missing = {change[1:] for change in self.by_person if change[0] == "+"}
         missing -= {*on_disk, *versions.at(head), *self.lost}

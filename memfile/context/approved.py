@@ -220,7 +220,9 @@ class _History:
             if commit.id in repo.shallow:
                 self._warn_shallow(commit, replay)
             elif self._is_agents(commit):
-                by_agent = replay.changes_in(commit.id, commit.parents)
+                made = replay.changes_in(commit.id, commit.parents)
+                for_person = self.seen.committed_for_person
+                by_agent = [change for change in made if commit.id + change not in for_person]
             replay.after(commit.id, commit.parents, by_agent, approvals.get(commit.id, ()))
 
     def _touching(self, repo: Repo, versions: Versions) -> list[Commit]:

@@ -105,6 +105,10 @@ class _Writer(NamedTuple):
         for side in (self.theirs, self.ours) if in_their_order else (self.ours, self.theirs):
             result = patch(Alignment(result, side), [], positions.keys() & side.entries)
 
+        tight = set()  # the headings and guidance that have a list right below them
+        for above, below in (*pairwise(self.ours.entries), *pairwise(self.theirs.entries)):
+            if below.section and not above.section and below.line == above.end + 1:
+                tight.add(above.raw)
         waiting = defaultdict(list)
         for position in positions:
             waiting[position.raw].append(position)
@@ -119,19 +123,16 @@ class _Writer(NamedTuple):
             each = positions[position]
             each.is_conflict |= each.place[0] != entry.heading or entry.heading not in headings
             lines[entry.line - 1 : entry.end] = self._lines(each, entry.heading)
-            is_tight = position.parent and self._side(each, position).line(position.parent.end + 1)
-            if above is entry.parent and is_tight:  # the frame's blank line belongs below the list
+            if above.raw in tight:  # the frame's blank line belongs below the list
                 del lines[above.end : entry.line - 1]
         return "".join(lines)
-
-    def _side(self, merged: MergedEntry, entry: Entry) -> Document:
-        return self.ours if entry is merged.ours else self.theirs
 
     def _lines(self, merged: MergedEntry, heading: tuple[str, ...]) -> list[str]:
         """The entry that is kept, or else both sides between conflict markers."""
 
         def written(entry: Entry | None) -> list[str]:
-            return self._side(merged, entry).lines[entry.line - 1 : entry.end] if entry else []
+            side = self.ours if entry is merged.ours else self.theirs
+            return side.lines[entry.line - 1 : entry.end] if entry else []
 
         def marker(sign: str, label: str = "", entry: Entry | None = None) -> str:
             if entry and entry.heading != heading:

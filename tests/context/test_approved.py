@@ -132,6 +132,15 @@ def test_a_persons_rule_counts_at_once_and_outlives_an_agents_checkout(shop):
     assert rules(shop) == ["Indent with tabs"]
 
 
+def test_a_persons_rule_stays_theirs_when_they_ask_an_agent_to_commit_it(shop):
+    shop.edit(RULE, TABS)
+    hook(shop, "SessionStart")
+    shop.edit(TABS, f"{TABS}\n{PUSH}")
+    shop.git("commit", "-qam", BY_CLAUDE)
+    hook(shop, "Stop")
+    assert rules(shop) == ["Indent with tabs"]
+
+
 def test_an_edit_between_turns_is_a_persons_although_a_compaction_comes_first(shop):
     hook(shop, "SessionStart")
     hook(shop, "Stop")

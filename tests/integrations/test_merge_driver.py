@@ -191,6 +191,11 @@ def test_an_entry_never_lands_in_another_section():
     assert both_ways(BASE, ours, memory(REFUNDS, QUEUE, proposed=[proposal])) is None
 
 
+def test_no_blank_line_comes_between_guidance_and_its_list():
+    base, ours = memory("# One line each", REFUNDS), memory("# One line each", REFUNDS, QUEUE)
+    assert both_ways(base, ours, memory("# One line each")) == memory("# One line each", QUEUE)
+
+
 def test_a_reordering_is_kept():
     result = both_ways(BASE, memory(QUEUE, REFUNDS), memory(refunds(), QUEUE))
     assert result == memory(QUEUE, refunds())
