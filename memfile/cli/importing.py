@@ -29,7 +29,9 @@ def import_files(
     budget: Annotated[
         int | None, Option(min=200, max=10**8, metavar="TOKENS", help="For a new file.")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Keep lines that only have warnings.")] = False,
+    force: Annotated[
+        bool, Option("--force", help="Keep lines with warnings; take git-ignored files.")
+    ] = False,
     file: options.File = None,
     dry_run: options.DryRun = False,
     output: options.Format = "text",

@@ -94,7 +94,7 @@ def _from_root(project: Project, found: Located) -> dict[str, str]:
         for citation in drift.citations(document, fact)
     ]
     source = citations.rewrite(fact.get("source"), moves)
-    if "/" not in found.path or source == fact.get("source"):
+    if "/" not in found.path or not source:
         return {}
     return {"source": source, "pin": fact.get("pin") or _pin_for(drift, document, fact)}
 

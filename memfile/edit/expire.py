@@ -9,8 +9,7 @@ from memfile import tokens
 from memfile.display import plural
 from memfile.document import Document, Entry, Kind, Revision, Section
 from memfile.edit import locked_write
-from memfile.edit.add import Request, add_fact
-from memfile.edit.confirm import confirm_fact
+from memfile.edit.add import Request, add_fact, confirm_fact
 from memfile.edit.gate import Answer, Session
 from memfile.edit.suspect_lines import SuspectLine, suspect_lines
 from memfile.edit.targets import Located, Scope

@@ -20,7 +20,7 @@ from memfile.edit.transaction import all_or_nothing
 from memfile.errors import MemfileError, RefusedError
 from memfile.importing import moving, placement, trial
 from memfile.importing.items import Item
-from memfile.importing.origins import find_origins
+from memfile.importing.origins import Origin, find_origins
 from memfile.importing.placement import Options
 from memfile.lint.checked_file import LintRun
 from memfile.project import DEFAULT_NAME, Project, nesting, store_paths
@@ -45,6 +45,8 @@ def import_into(session: Session, target: str, paths: Sequence[Path], options: O
     with all_or_nothing(project, "`import`", options.dry_run):
         origins = find_origins(project, paths, target)
         memory = _memory_file(project, target, options)
+        if not (options.force or options.dry_run):
+            _refuse_private(project, origins, target)
         run = LintRun(project)
         items = placement.place(run, origins, memory, options)
         movers = origins if options.move else []
@@ -82,6 +84,18 @@ def _memory_file(project: Project, target: str, options: Options) -> Document:
     if options.budget not in (None, memory.budget):
         raise MemfileError(f"--budget is for a new file; {target} has its budget in its header.")
     return locked_write.unconflicted(memory)
+
+
+def _refuse_private(project: Project, origins: list[Origin], target: str) -> None:
+    repo = project.repo
+    if not repo or project.is_outside(target) or repo.is_ignored(target):
+        return
+    for origin in origins:
+        if not project.is_outside(origin.project_name) and repo.is_ignored(origin.project_name):
+            raise RefusedError(
+                f"git ignores {origin.name}, and its text would be shared in {target}. "
+                "If you mean that, add --force."
+            )
 
 
 def _add(session: Session, memory: Document, items: list[Item]) -> None:

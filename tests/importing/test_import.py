@@ -276,3 +276,13 @@ def test_bad_input_is_named_and_changes_nothing(repo, files, args, cause):
     result = repo.run("import", *args)
     assert (result.code, cause in result.err) == (2, True)
     assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("path", ["notes/own.md", "notes"])
+def test_a_file_that_git_ignores_is_shared_only_by_force(repo, path):
+    repo.commit({".gitignore": "own.md\n", "notes/own.md": "- My sandbox is plum\n"})
+    refused = repo.run("import", path)
+    assert (refused.code, "git ignores notes/own.md" in refused.err) == (1, True)
+    assert repo.git("status", "--porcelain") == ""
+    run_import(repo, path, "--force")
+    assert "plum" in repo.read()

@@ -1,1 +1,0 @@
-from memfile.edit.expire import *  # noqa: F403  # MOVED
