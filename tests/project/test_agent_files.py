@@ -98,6 +98,13 @@ def test_an_agent_may_not_import_what_nobody_reviews(repo, path):
     assert repo.review() == ["violation added"]
 
 
+def test_the_target_of_a_linked_rule_is_guarded_before_any_session(repo):
+    repo.write(".claude/rules/other.md", GUIDE)
+    (repo.path / ".claude/rules/style.md").symlink_to("../../docs/style.md")
+    repo.commit({"docs/style.md": GUIDE})
+    assert "secret" in hook_calls.write(repo, "docs/style.md", fake_token())
+
+
 def test_a_sample_that_a_commit_leaves_alone_is_not_checked(repo):
     repo.commit({"AGENTS.md": GUIDE, "tests/fixtures/CLAUDE.md": fake_token()})
     repo.write("AGENTS.md", GUIDE + "- Keep money in cents\n")

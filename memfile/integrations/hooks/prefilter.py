@@ -130,9 +130,13 @@ def _path_settings(folder: str) -> list[str]:
 
 
 def _loaded_from(folder: str) -> list[str]:
-    """The instruction files in `folder`, and whatever looks like an import of theirs."""
+    """The instruction and rule files in `folder`, and whatever looks like an import of theirs."""
     named = (f"{folder}/{name}" for name in table.INSTRUCTION_FILES)
-    paths = [path for path in named if _exists(path)]
+    paths = list(filter(_exists, named))
+    for rules in table.RULE_FOLDERS:
+        if _exists(f"{folder}/{rules.path}"):
+            for place, _, files in os.walk(f"{folder}/{rules.path}"):
+                paths += [f"{place}/{file}" for file in files]
     for path in paths:  # which grows
         for after_sign in _read(path).split("@")[1:]:
             words = after_sign[:500].split()
