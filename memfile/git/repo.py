@@ -116,9 +116,6 @@ class Repo(Git):
         """The same repository, in which git fetches nothing that a partial clone lacks."""
         return self.reopened(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="")
 
-    def with_index(self, path: Path) -> "Repo":
-        return self.reopened(GIT_INDEX_FILE=str(path))
-
     def submodule(self, path: str, commit: str) -> "Repo | None":
         """The repository of the submodule at `path`, if it is here and has this commit."""
         if path not in self._submodules:

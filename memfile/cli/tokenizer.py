@@ -1,1 +1,0 @@
-from memfile.cli.install import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.install.hosts import *  # noqa: F403  # MOVED
