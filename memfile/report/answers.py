@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from memfile.display import shorten
 from memfile.edit.gate import Answer
-from memfile.report.history import RestorableView  # noqa: F401  # RENAMED
 from memfile.report.terminal import say, tell
 
 _COLOURS = {"conflict": "bold yellow", "claimed": "bold yellow", "refused": "bold red"}

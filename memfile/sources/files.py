@@ -77,7 +77,6 @@ class Files:
         self.project = project
         self.repo = project.repo
         self.tree = project.tree
-        self.git = project.repo  # RENAMED
         self._disk = WorkingTree(project.root, project.repo)
         self._data: dict[str, bytes | None] = {}
         self._unreadable: set[str] = set()

@@ -8,9 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations, product, starmap
+from itertools import chain, combinations, product, starmap
 from typing import NamedTuple
 
+from memfile.detect.overlap.claims import ATTRIBUTES, QUALITIES
 from memfile.detect.words import straighten
 from memfile.sources import literals
 from memfile.sources.literals import Line, Literal, NumberedLine, parts_of, words_of
@@ -40,6 +41,7 @@ _STRING = re.compile(
     r"""`([^`]++)`|"([^"]++)"|(?<!\w)'([^']++)'(?!\w)"""
     r"|(?<!\S)([/.][a-z][\w/.-]*\w|[a-z][a-z.-]*-[\w.-]*\d(?:[\w.-]*\w)?)"
 )
+_LAST_WORD = re.compile(r"(?<= is )([A-Za-z]++)(?<!ed)(?<!ly)(?<!ing)(?<!ble)(?=[.,;]|$)")
 _BEFORE_A_VALUE = r"(?:\b(?:is|are|to|as|at|in|on|uses?|with|named|called|under)|[:=]) (?:the )?$"
 _STATE = re.compile(
     r"(?i)\b(?:enabled|disabled|true|false|by default|(?:on|off)(?=\W*$| by| for| in))\b"
@@ -70,7 +72,8 @@ def find_mismatch(
 
 
 def states_a_value(text: str) -> bool:
-    return any(pattern.search(straighten(text)) for pattern in (literals.NUMBER, _STRING, _STATE))
+    patterns = (literals.NUMBER, _STRING, _STATE, _LAST_WORD)
+    return any(pattern.search(straighten(text)) for pattern in patterns)
 
 
 def has_amount(phrase: str, code: str) -> bool:
@@ -115,7 +118,7 @@ class _Check:
                 yield Mismatch(number.with_unit, rival.with_unit, rival.line.number)
 
     def strings(self) -> Iterator[Mismatch]:
-        for match in _STRING.finditer(self._text):
+        for match in chain(_STRING.finditer(self._text), _plain_words(self._text)):
             value, before = match[match.lastindex or 0], self._text[: match.start()]
             if assignment := re.fullmatch(r"""([\w.-]+) ?[:=] ?["']?([^"'/]+)["']?""", value):
                 before, value = f"{before} {assignment[1]} = ", assignment[2]
@@ -124,6 +127,8 @@ class _Check:
             next_word = self._text[match.end() :].split()[:1]
             found = literals.strings(self._lines)
             rivals = [one for one in found if self._replaces(one, value, before, next_word)]
+            if match.re is _LAST_WORD:
+                rivals = [one for one in rivals if _is_another_word(value, one.text)]
             if not rivals:
                 continue
             support = []
@@ -203,6 +208,20 @@ class _Check:
     def _is_named_in_full(self, found: Literal) -> bool:
         subject = set(found.subject[-2:])
         return bool(subject) and _shared(subject, self._text) == subject
+
+
+def _plain_words(text: str) -> Iterator[re.Match[str]]:
+    """Each word that says which one something is, as in "the default branch is main"."""
+    for match in _LAST_WORD.finditer(text):
+        noun = text[: match.start()].split()[-2:][0].lower()
+        if noun in ATTRIBUTES and match[0] not in QUALITIES:
+            yield match
+
+
+def _is_another_word(word: str, found: str) -> bool:
+    """A code or an abbreviation may stand for the same thing: `EUR` for euros, `de` for German."""
+    is_a_word = re.fullmatch(r"[A-Za-z]{3,}(?:@.*)?", found)
+    return bool(is_a_word) and word[:3].lower() != found[:3].lower()
 
 
 def _is_unasserted(before: str) -> bool:
