@@ -18,6 +18,7 @@ from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError
 from memfile.hosts import identity
 from memfile.lint.checked_file import LintRun
+from memfile.project import nesting
 from memfile.project.due_dates import SOON_DAYS
 from memfile.report.answers import tell_approved
 from memfile.system.disk import MAX_BYTES, decode
@@ -171,7 +172,7 @@ def propose(
     Example: memfile propose "Pin the payment SDK" --observed-in "task 412"
     """
     session = open_session(file, dry_run)
-    name = session.project.choose(file)
+    name = nesting.choose(session.project, file)
     conclude(session, propose_rule(session, name, text, observed_in, force), output)
 
 
@@ -190,6 +191,10 @@ def promote(
     session = open_session(file, dry_run)
     found = Scope.for_lookup(session.project, file).find(entry, Section.PROPOSED)
     answer = promote_proposal(session._replace(dry_run=dry_run or commit), found, why)
+    if answer.ok and not (dry_run or commit):
+        from memfile.context.agent_edits import note_promotion
+
+        note_promotion(session.project, found.path, found.id)
     if commit and answer.ok and not dry_run:
         from memfile.review.decide import promote_and_record
 

@@ -111,12 +111,16 @@ class Baselines:
         return blob_id(data) if len(data) <= MAX_BYTES else ""
 
     def _names_the_present_file(self, pin: str, path: str) -> bool:
-        """Git is asked only if plain hashing says no."""
+        """Git is started only for a file that it may convert: by a filter, ident or encoding."""
         data = self._files.read(path)
         if data is None or not _is_id(pin):
             return False
-        is_plain = any(found.startswith(pin) for found in likely_ids(data))
-        return is_plain or self.id_of(path).startswith(pin)
+        if any(found.startswith(pin) for found in likely_ids(data)):
+            return True
+        may_convert = b"$Id" in data or data.decode(errors="ignore").encode() != data
+        if may_convert or b"\0" in data or (self._repo and self._repo.filters.apply_to(path)):
+            return self.id_of(path).startswith(pin)
+        return False
 
     def _read_blob(self, pin: str, path: str) -> bytes | None:
         """The version of `path` that `pin` names, if git has it or can fetch it."""

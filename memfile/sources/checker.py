@@ -151,10 +151,15 @@ class Drift:
                 verdict = self._mismatch(fact, place, path) or verdict
             verdicts.append(self._fit_to_show(verdict, place, path))
         written = fact.get("source")
-        return gravest(verdicts)._replace(
-            source=rewrite(written, to_confirm if _is_intact(states) else to_fix),
-            source_to_confirm=rewrite(written, to_confirm),
-        )
+        verdict, fixed = gravest(verdicts), rewrite(written, to_fix)
+        confirmed = rewrite(written, to_confirm)
+        if _is_intact(states):
+            fixed = confirmed
+        if fixed != written:
+            verdict = verdict._replace(source=fixed)
+        if confirmed != written:
+            verdict = verdict._replace(source_to_confirm=confirmed)
+        return verdict
 
     def _mismatch(self, fact: Entry, place: Place, path: str) -> Evidence | None:
         settings = self.project.settings

@@ -39,9 +39,7 @@ class Citation(NamedTuple):
 
 
 def rewrite(source: str, moves: list[tuple[Citation, Place]]) -> str:
-    """`source` with each of its citations made to name another place; "" if none has moved."""
-    if all(citation.place == place for citation, place in moves):
-        return ""
+    """`source` with each of its citations made to name another place."""
     done = ""
     for citation, place in moves:
         before, _, source = source.partition(citation.written)

@@ -311,6 +311,8 @@ def test_nothing_outside_the_project_is_read(repo, tmp_path, source):
     (repo.path / "link.py").symlink_to(tmp_path / "outside.py")
     repo.commit({"MEMORY.md": memory(line(repo, source.format(root=tmp_path)))})
     assert "pin:" not in repo.read()
+    repo.write("MEMORY.md", repo.read() + "- Scratch work\n")
+    repo.git("add", "MEMORY.md")
     assert rules(repo) == rules(repo, "--staged") == ["skipped"]
 
 
