@@ -12,8 +12,8 @@ from memfile.git.commits import check_ready
 from memfile.hosts import identity
 from memfile.project import Project, nesting
 from memfile.report import review as report
-from memfile.report.output import emit
-from memfile.report.terminal import is_interactive
+from memfile.report.review.text import print_verdict
+from memfile.report.terminal import emit, is_interactive
 from memfile.review import decide
 from memfile.review.base import find_base
 from memfile.review.decisions import Decision, Verdict, can_demote, obstacles
@@ -78,7 +78,7 @@ def review(
     if may_ask and (current.outstanding or current.proposals()):
         check_ready(repo)
         current = _ask(current, dry_run).narrowed(only)
-        report.print_verdict(current)
+        print_verdict(current)
     else:
         if has_orders:
             decisions = _ordered(current, asked, approve_all)
@@ -105,14 +105,15 @@ def _ask(current: Review, dry_run: bool) -> Review:
 def _ordered(current: Review, asked: dict[Verdict, Ids], approve_all: bool) -> list[Decision]:
     chosen: dict[Change, Verdict] = {}
     for verdict, queries in asked.items():
-        for change in (_named(current, query) for query in queries or ()):
+        for query in queries or ():
+            change = _named(current, query)
             if chosen.setdefault(change, verdict) != verdict:
                 raise MemfileError(f"The change {change.id} was given two different decisions.")
             if verdict == "demote" and not can_demote(change):
                 raise MemfileError(f"The change {change.id} leaves no rule to demote.")
-    if approve_all:
-        routine = (change for change in current.changes if change.is_routine)
-        chosen = {**dict.fromkeys(routine, "approve"), **chosen}
+    for change in current.changes:
+        if approve_all and change.is_routine:
+            chosen.setdefault(change, "approve")
     decisions = [Decision(verdict, change) for change, verdict in chosen.items()]
     for change, obstacle in obstacles(Project.find(), current, decisions).items():
         if obstacle != PREDATES_REVIEW:  # which is reported, while the rest is carried out
@@ -124,8 +125,8 @@ def _named(current: Review, query: str) -> Change:
     """The change with this id, entry id or text. An outstanding one is meant, if there is one."""
     changes = list({change.digest: change for change in reversed(current.changes)}.values())
     for change in changes:
-        sides = (side.id for side in (change.after, change.before) if isinstance(side, Entry))
-        if query == change.digest or (query in sides and change.is_outstanding):
+        ids = [entry.id for entry in (change.after, change.before) if isinstance(entry, Entry)]
+        if query == change.digest or (query in ids and change.is_outstanding):
             return change
     outstanding = [change for change in changes if change.is_outstanding]
     return lookup.only(

@@ -7,7 +7,7 @@ from memfile.context.withheld import reason_to_withhold, unsafe_lines
 from memfile.document import Entry
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.project import due_dates
-from memfile.report.review import cards
+from memfile.report.review import text
 from memfile.report.review.triage import Triage
 from memfile.review.changes import proposal_in
 from memfile.review.decisions import Decision, Verdict, can_demote
@@ -63,7 +63,7 @@ class ReviewSession:
 
     def run(self) -> None:
         """Ask up to the end, or until the person quits."""
-        cards.show_opening(self._triage)
+        text.show_opening(self._triage)
         while self._stages[-1].questions:
             stage = self._stages[-1]
             answer = self._ask(stage)
@@ -71,17 +71,17 @@ class ReviewSession:
                 return
             if answer == _UNDO:
                 self._stages.pop()
-                cards.show_undone(list(stage.decisions[len(self.decisions) :]))
+                text.show_undone(list(stage.decisions[len(self.decisions) :]))
             else:
                 self._stages.append(self._after(stage, answer))
 
     def _ask(self, stage: _Stage) -> str:
         question, heading = stage.questions[0], ""
         if isinstance(question, _AboutChange):
-            cards.show_change(self._triage, question.change, question.position)
+            text.show_change(self._triage, question.change, question.position)
             choices = _verdicts_on(question.change)
         elif isinstance(question, _AboutDates):
-            cards.show_new_dates(self._triage, question.changes)
+            text.show_new_dates(self._triage, question.changes)
             heading, choices = "All of them:", ["approve", "reject", _ONE_BY_ONE]
         else:
             choices = self._show_proposal(question)
@@ -134,7 +134,7 @@ class ReviewSession:
         file = CheckedFile(LintRun(self._triage.review.view), pair.new)
         is_unsafe = reason_to_withhold(file, entry, unsafe_lines(file)) == "unsafe"
         days_left = due_dates.days_left(entry, file.today)
-        cards.show_proposal(proposal_in(pair, entry), entry, days_left, is_unsafe)
+        text.show_proposal(proposal_in(pair, entry), entry, days_left, is_unsafe)
         return ["drop"] if is_unsafe else ["promote", "drop"]
 
 

@@ -6,14 +6,14 @@ relocated heading is one change, and an entry that passes a heading is the one t
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from difflib import SequenceMatcher
+from operator import attrgetter
 from typing import NamedTuple
 
-from memfile.document.meaning import meaning
 from memfile.document.model import SECTION_FIELDS, Document, Entry
-from memfile.document.pairing import pair_up
+from memfile.document.pairing import Key, Pairing, meaning
 
 Runs = dict[Entry | None, list[Entry]]  # the entries from each heading to the next
 
@@ -73,14 +73,11 @@ def runs_of(document: Document) -> Runs:
     return runs
 
 
-class Alignment:
-    """`forward` maps an entry of `old` to its counterpart in `new`, and `backward` the reverse."""
-
+class Alignment(Pairing):
     def __init__(self, old: Document, new: Document) -> None:
+        super().__init__()
         self.old, self.new = old, new
         self.old_runs, self.new_runs = runs_of(old), runs_of(new)
-        self.forward: dict[Entry, Entry] = {}
-        self.backward: dict[Entry, Entry] = {}
         self.in_place: set[Entry] = set()  # of both versions
         self._align_headings()
         self._align_entries()
@@ -118,36 +115,39 @@ class Alignment:
 
     def _align_headings(self) -> None:
         olds, news = list(filter(None, self.old_runs)), list(filter(None, self.new_runs))
-        counts = Counter(_title(h) for h in olds) | Counter(_title(h) for h in news)
+        counts = Counter(map(_title, olds)) | Counter(map(_title, news))
 
         def name(heading: Entry) -> Hashable:
             is_repeated = counts[_title(heading)] > 1
             return _title(heading), heading.heading[-1:] if is_repeated else ()
 
         self._anchor(olds, news, name)
-        self._pair_equal(olds, news, name)
-        self._pair_equal(olds, news, lambda heading: heading.title)
+        self.pair_equal(olds, news, name)
+        self.pair_equal(olds, news, attrgetter("title"))
         self._pair_renamed(olds, news)
         self._anchor_where_possible(olds, news)
 
     def _pair_renamed(self, olds: list[Entry], news: list[Entry]) -> None:
         """A heading with another title is known by its entries, or else by its words."""
-        olds, news = ([h for h in self._unpaired(side) if h.level] for side in (olds, news))
-        holders = {entry.id: heading for heading in olds for entry in self.old_runs[heading]}
+        olds = [heading for heading in self.unpaired(olds) if heading.level]
+        news = [heading for heading in self.unpaired(news) if heading.level]
+        holders = {}
+        for heading in olds:
+            for entry in self.old_runs[heading]:
+                holders[entry.id] = heading
         for new in news:
             shared = Counter(holders[e.id] for e in self.new_runs[new] if e.id in holders)
             for old, count in shared.most_common(1):
                 fewest = min(len(self.old_runs[old]), len(self.new_runs[new]))
                 if old not in self.forward and 2 * count >= fewest:
-                    self._pair(old, new)
-        self._pair_alike(self._unpaired(olds), self._unpaired(news))
+                    self.pair(old, new)
+        self.pair_alike(olds, news)
 
     def _align_entries(self) -> None:
+        old_sections = _grouped(self.old.statements, attrgetter("section"))
+        new_sections = _grouped(self.new.statements, attrgetter("section"))
         for section in SECTION_FIELDS:
-            self._pair_alike(
-                [entry for entry in self.old.statements if entry.section is section],
-                [entry for entry in self.new.statements if entry.section is section],
-            )
+            self.pair_alike(old_sections[section], new_sections[section])
         facing = [(self.old_runs[None], self.new_runs[None])]
         for heading, run in self.old_runs.items():
             if heading in self.forward:
@@ -156,13 +156,11 @@ class Alignment:
 
         for olds, news in facing:
             self._anchor(olds, news, self._identity)
-            self._pair_equal(self._loose(olds), self._loose(news), _text)
-        self._pair_equal(self._loose(all_olds), self._loose(all_news), _text)
+            self.pair_equal(self._loose(olds), self._loose(news), _text)
+        self.pair_equal(self._loose(all_olds), self._loose(all_news), _text)
         for olds, news in facing:
             self._pair_edited(self._loose(olds), self._loose(news))
-        self._pair_equal(
-            self._loose(all_olds), self._loose(all_news), lambda entry: (entry.kind, entry.id)
-        )
+        self.pair_equal(self._loose(all_olds), self._loose(all_news), attrgetter("kind", "id"))
         for olds, news in facing:
             self._anchor_where_possible(olds, news)
             self._pair_short(olds, news)
@@ -175,13 +173,14 @@ class Alignment:
         return _text(entry), entry.depth, _block(entry), lead and lead.id
 
     def _pair_edited(self, olds: list[Entry], news: list[Entry]) -> None:
-        for family in {_family(entry) for entry in olds}:
-            before, after = ([e for e in side if _family(e) == family] for side in (olds, news))
-            self._pair_equal(before, after, meaning)
-            self._pair_alike(self._unpaired(before), self._unpaired(after))
+        new_families = _grouped(news, _family)
+        for family, before in _grouped(olds, _family).items():
+            after = new_families[family]
+            self.pair_equal(before, after, meaning)
+            self.pair_alike(before, after)
             is_one_of_its_kind = family == (None, "header")
             if is_one_of_its_kind:
-                self._pair_equal(before, after, _family)
+                self.pair_equal(before, after, _family)
 
     def _pair_short(self, olds: list[Entry], news: list[Entry]) -> None:
         """An entry with too few words to be known by them is known by its place."""
@@ -189,13 +188,14 @@ class Alignment:
         if not loose:
             return
         for before, after in zip(self._stretches(olds), self._stretches(news), strict=True):
-            if len(before) != len(after):
-                continue
-            pairs = list(zip(before, after, strict=True))
-            if loose.issuperset([*before, *after]) and all(_is_short_edit(*p) for p in pairs):
-                for old, new in pairs:
-                    self._pair(old, new)
-                    self.in_place |= {old, new}
+            is_one_for_one = len(before) == len(after) and loose.issuperset([*before, *after])
+            if is_one_for_one and all(map(_is_short_edit, before, after)):
+                for old, new in zip(before, after, strict=True):
+                    self._pair_in_place(old, new)
+
+    def _pair_in_place(self, old: Entry, new: Entry) -> None:
+        self.pair(old, new)
+        self.in_place |= {old, new}
 
     def _stretches(self, entries: list[Entry]) -> list[list[Entry]]:
         """What comes before, between and after the entries that are in their place."""
@@ -207,77 +207,60 @@ class Alignment:
                 stretches[-1].append(entry)
         return stretches
 
-    def _anchor(
-        self, olds: list[Entry], news: list[Entry], key: Callable[[Entry], Hashable]
-    ) -> None:
+    def _anchor(self, olds: list[Entry], news: list[Entry], key: Key) -> None:
         """Pair the longest stretches that both lists have."""
         before, after = list(map(key, olds)), list(map(key, news))
         for old_at, new_at in _common(before, after):
-            self._pair(olds[old_at], news[new_at])
-            self.in_place |= {olds[old_at], news[new_at]}
+            self._pair_in_place(olds[old_at], news[new_at])
 
     def _anchor_where_possible(self, olds: list[Entry], news: list[Entry]) -> None:
         """An edited entry is in its place if it passes none that is."""
         if self.in_place.issuperset(olds):
             return
         places = {new: at for at, new in enumerate(news)}
-        pairs = [
-            (at, places[self.forward[old]])
-            for at, old in enumerate(olds)
-            if self.forward.get(old) in places
-        ]
-        anchors = [pair for pair in pairs if olds[pair[0]] in self.in_place]
-        for old_at, new_at in pairs:
-            old, new = olds[old_at], news[new_at]
-            if old in self.in_place or (new.section and not self.keeps_its_lead(new)):
+        anchors, others = [], []
+        for at, old in enumerate(olds):
+            new = self.forward.get(old)
+            if new not in places:
                 continue
+            if old in self.in_place:
+                anchors.append((at, places[new]))
+            elif _block(old) == _block(new) and (not new.section or self.keeps_its_lead(new)):
+                others.append((at, places[new]))
+        for old_at, new_at in others:
             index = bisect_left(anchors, (old_at, new_at))
             is_after_previous = index == 0 or anchors[index - 1][1] < new_at
             is_before_next = index == len(anchors) or new_at < anchors[index][1]
-            if is_after_previous and is_before_next and _block(old) == _block(new):
+            if is_after_previous and is_before_next:
                 anchors.insert(index, (old_at, new_at))
-                self.in_place |= {old, new}
-
-    def _pair_equal(
-        self, olds: list[Entry], news: list[Entry], key: Callable[[Entry], Hashable]
-    ) -> None:
-        waiting = defaultdict(list)
-        for old in reversed(self._unpaired(olds)):
-            waiting[key(old)].append(old)
-        for new in self._unpaired(news):
-            if candidates := waiting.get(key(new)):
-                self._pair(candidates.pop(), new)
-
-    def _pair_alike(self, olds: list[Entry], news: list[Entry]) -> None:
-        if olds and news:
-            for old, new in pair_up(olds, news):
-                if old and new:
-                    self._pair(old, new)
-
-    def _pair(self, old: Entry, new: Entry) -> None:
-        self.forward[old], self.backward[new] = new, old
-
-    def _unpaired(self, entries: list[Entry]) -> list[Entry]:
-        return [e for e in entries if e not in self.forward and e not in self.backward]
+                self.in_place |= {olds[old_at], news[new_at]}
 
     def _loose(self, entries: list[Entry]) -> list[Entry]:
         """The unpaired entries that are neither headings nor rules, facts or proposals."""
-        unpaired = self._unpaired(entries)
+        unpaired = self.unpaired(entries)
         return [e for e in unpaired if e.kind != "heading" and e.section not in SECTION_FIELDS]
+
+
+def _grouped(entries: list[Entry], key: Key) -> dict[Hashable, list[Entry]]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[key(entry)].append(entry)
+    return groups
 
 
 def _common(before: Sequence[Hashable], after: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
     """The places of the items that both lists have in the same order."""
-    shortest = min(len(before), len(after))
-    start = next((at for at in range(shortest) if before[at] != after[at]), shortest)
-    rest = shortest - start
-    end = next((at for at in range(rest) if before[-1 - at] != after[-1 - at]), rest)
-    yield from ((at, at) for at in range(start))
-    if end < rest:
-        middles = before[start : len(before) - end], after[start : len(after) - end]
-        for old_at, new_at, size in SequenceMatcher(None, *middles).get_matching_blocks():
-            yield from ((start + old_at + at, start + new_at + at) for at in range(size))
-    yield from ((len(before) - at, len(after) - at) for at in range(end, 0, -1))
+    start, old_end, new_end = 0, len(before), len(after)
+    while start < min(old_end, new_end) and before[start] == after[start]:
+        yield start, start
+        start += 1
+    while start < min(old_end, new_end) and before[old_end - 1] == after[new_end - 1]:
+        old_end, new_end = old_end - 1, new_end - 1
+        yield old_end, new_end
+    matcher = SequenceMatcher(None, before[start:old_end], after[start:new_end])
+    for old_at, new_at, size in matcher.get_matching_blocks():
+        for at in range(start, start + size):
+            yield old_at + at, new_at + at
 
 
 def _title(heading: Entry) -> Hashable:

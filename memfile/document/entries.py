@@ -1,14 +1,196 @@
-"""From a block's lines to entries: joining wrapped lines and nested bullets."""
+"""Every block of a file as an entry: its lines joined, under its headings and its leads."""
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from memfile.document import fields
-from memfile.document.blocks import Block
+from memfile.document.blocks import MAX_NESTING, TAG, Block, TooDeepError, heading_of
 from memfile.document.fields import Field, Parts
-from memfile.document.model import Anchor, Entry, EntryKind, Section
+from memfile.document.model import Anchor, Document, Entry, EntryKind, Kind, Section
 
-_BULLET = r"\s*(?:(?:[-*+–—]|\d{1,9}[.)])(?:\s+|$)|[•◦▪‣]\s*)?"
+_TABLE_RULE = r"[\s:-]*\|[\s|:-]*"
+_SECTION_LEVEL = 0  # a memory file's section ends every heading and block above it
+
+
+def list_entries(document: Document, lines: list[str]) -> list[Entry]:
+    """The entries that the document has so far, and one for every other block."""
+    found = [*document.statements, *filter(None, [document.header])]
+    taken: set[int] = set()
+    for entry in found:
+        taken.update(range(entry.line, entry.end + 1))
+    for block in _with_whole_quotes(document.blocks):
+        if taken.isdisjoint(range(block.line, block.end + 1)):
+            found += _entries_of(block, document, lines)
+    found.sort(key=lambda entry: entry.line)
+    found = list(_with_remaining_lines(found, document))
+    _set_headings(found)
+    _set_leads(found, document.blocks)
+    return found
+
+
+def _with_whole_quotes(blocks: list[Block]) -> list[Block]:
+    joined: list[Block] = []
+    for block in blocks:
+        if joined and joined[-1].kind == block.kind == "quote" and joined[-1].end + 1 == block.line:
+            joined[-1] = joined[-1]._replace(end=block.end)
+        else:
+            joined.append(block)
+    return joined
+
+
+def _entries_of(block: Block, document: Document, lines: list[str]) -> list[Entry]:
+    if block.kind == "heading":
+        found = [_heading(block, document, lines)]
+    elif block.kind == "tag":
+        found = [_tag(block, lines)]
+    elif block.kind in ("item", "paragraph"):
+        found = list(_prose_and_rows(block, lines))
+    else:
+        kind: EntryKind = "markup" if block.kind == "break" else block.kind
+        found = [verbatim(lines, kind, block.line, block.end)]
+    for entry in found:
+        entry.depth = block.depth
+    return found
+
+
+def _heading(block: Block, document: Document, lines: list[str]) -> Entry:
+    entry = verbatim(lines, "heading", block.line, block.end)
+    entry.level, entry.title = heading_of(block, lines)
+    if document.kind is Kind.FREE_FORM:
+        return entry
+    known = document.heading_at(block.line)
+    if known and known.part:
+        entry.title = known.part if entry.level <= 2 else entry.title
+    elif known:
+        entry.level, entry.title = _SECTION_LEVEL, known.section or entry.title
+    elif entry.level <= 2 and block.line not in document.notes_lines:
+        entry.kind, entry.title = "quote", ""  # a title, or guidance: `# only a person writes here`
+    return entry
+
+
+def _tag(block: Block, lines: list[str]) -> Entry:
+    entry = verbatim(lines, "tag", block.line, block.end)
+    tag = re.fullmatch(TAG, entry.text)
+    if tag and not tag["closes"]:
+        entry.title = tag["name"]
+    return entry
+
+
+def _prose_and_rows(block: Block, lines: list[str]) -> Iterator[Entry]:
+    """Plain markdown takes a table for more of the paragraph above it."""
+    numbers = range(block.line, block.end + 1)
+    rules = (n for n in numbers[1:] if "|" in lines[n - 1] and _is_table_rule(lines[n - 1]))
+    table_start = next(rules, numbers.stop + 1) - 1
+
+    def is_row(number: int) -> bool:
+        line = lines[number - 1]
+        return line.lstrip().startswith("|") or (number >= table_start and "|" in line)
+
+    for is_table, group in groupby(numbers, key=is_row):
+        run = list(group)
+        if is_table:
+            yield from _rows(lines, run)
+        else:
+            is_item = block.kind == "item" and run[0] == block.line
+            yield prose(lines, "item" if is_item else "paragraph", run[0], run[-1])
+
+
+def _rows(lines: list[str], numbers: list[int]) -> Iterator[Entry]:
+    """The titles and the dashes under them are one entry, since a table needs both."""
+    if len(numbers) > 1 and _is_table_rule(lines[numbers[1] - 1]):
+        yield verbatim(lines, "row", numbers[0], numbers[1])
+        numbers = numbers[2:]
+    for number in numbers:
+        yield verbatim(lines, "row", number, number)
+
+
+def _is_table_rule(line: str) -> bool:
+    return "-" in line and bool(re.fullmatch(_TABLE_RULE, line))
+
+
+def _with_remaining_lines(found: list[Entry], document: Document) -> Iterator[Entry]:
+    """Markdown has no block for front matter, a conflict marker or an empty bullet."""
+    done = 0
+    for entry in found:
+        if entry.line > done + 1:
+            yield from _markup(document, range(done + 1, entry.line))
+        yield entry
+        done = entry.end
+    yield from _markup(document, range(done + 1, len(document.lines) + 1))
+
+
+def _markup(document: Document, numbers: range) -> Iterator[Entry]:
+    written = [number for number in numbers if not document.lines[number - 1].isspace()]
+    if written:
+        yield verbatim(document.lines, "markup", written[0], written[-1])
+
+
+def _set_headings(found: list[Entry]) -> None:
+    open_now: list[Entry] = []
+    for entry in found:
+        if entry.is_boundary:
+            del open_now[_depth_of(entry, open_now) :]
+        if open_now:
+            entry.parent = open_now[-1]
+            entry.heading = (*entry.parent.heading, entry.parent.title)
+        if entry.kind == "heading" or entry.title:
+            open_now.append(entry)
+        elif entry.kind == "tag" and entry.parent and entry.parent.kind == "tag":
+            open_now.pop()
+        if len(open_now) > MAX_NESTING:
+            raise TooDeepError
+
+
+def _depth_of(boundary: Entry, open_now: list[Entry]) -> int:
+    """How many of the open headings and blocks a heading or a tag stands inside."""
+    depth = len(open_now)
+    if boundary.kind == "heading":
+        if boundary.level == _SECTION_LEVEL:
+            return 0
+        while depth and open_now[depth - 1].level >= boundary.level:  # a tag has no level
+            depth -= 1
+    elif not boundary.title:  # a closing tag ends the headings in its block
+        for at, outer in enumerate(open_now, start=1):
+            if outer.kind == "tag":
+                depth = at
+    return depth
+
+
+def _set_leads(found: list[Entry], blocks: list[Block]) -> None:
+    depths = {block.line: block.depth for block in blocks}
+    above: dict[int, Entry] = {}  # the open bullets by depth; at 0, the sentence over their list
+    previous = None
+    for entry in found:
+        if entry.section:
+            entry.depth = depths.get(entry.line, previous.depth if previous else 0)
+            entry.detail_depths = _detail_depths(entry, depths)
+        is_bullet = entry.kind == "item" and entry.depth > 0
+        outer = entry.depth - is_bullet
+        if entry.is_boundary:
+            above.clear()
+        elif not entry.depth:
+            above = {0: entry} if entry.is_lead_in else {}
+        else:
+            entry.lead = above.get(outer)
+            above = {depth: other for depth, other in above.items() if depth <= outer}
+        if is_bullet:
+            above[entry.depth] = entry
+        if entry.section and entry.lead and entry.lead.kind not in ("item", "paragraph"):
+            entry.lead = None  # a template's guidance
+        if previous and previous.kind == entry.kind == "row" and entry.line == previous.end + 1:
+            is_head = not (previous.lead and previous.lead.kind == "row")
+            entry.lead = previous if is_head else previous.lead
+        previous = entry
+
+
+def _detail_depths(entry: Entry, depths: dict[int, int]) -> tuple[int, ...]:
+    """A rule's text joins its nested bullets, and does not show which is under which."""
+    found = [depths[a.line] - entry.depth for a in entry.anchors[1:] if a.line in depths]
+    return tuple(found) if found and max(found) > 1 else ()
+
+
+_BULLET = re.compile(r"\s*(?:(?:[-*+–—]|\d{1,9}[.)])(?:\s+|$)|[•◦▪‣]\s*)?")
 
 # A line's number, the column where its text starts, and that text.
 Row = tuple[int, int, str]
@@ -16,9 +198,7 @@ Row = tuple[int, int, str]
 
 def row(lines: list[str], number: int, bulleted: bool = True) -> Row:
     line = lines[number - 1]
-    if bulleted and line[:2] == "- " and line[2:3].isalnum():  # nearly every entry
-        return number, 3, line[2:].rstrip()
-    bullet = re.match(_BULLET, line) if bulleted or line.lstrip()[:1] in "•◦▪‣" else None
+    bullet = _BULLET.match(line) if bulleted or line.lstrip()[:1] in "•◦▪‣" else None
     start = bullet.end() if bullet else len(line) - len(line.lstrip())
     return number, start + 1, line[start:].rstrip()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from memfile.detect import Hit
-from memfile.detect.safety import file_imports
+from memfile.detect.safety import hidden_text
 
 _FENCE = r"(?m)^[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?(`{3,}+(?=[^`\n]*+$)|~{3,}+)(.*)"
 # A run of backticks, or the end of a block, which no code span crosses.
@@ -25,9 +25,9 @@ def comments(text: str) -> Iterator[tuple[int, int, str]]:
 
 def imports(text: str) -> list[Hit]:
     """Each bare `@path` outside code."""
-    if "@" not in text or not any(file_imports.in_prose(text)):
+    if "@" not in text or not any(hidden_text.in_prose(text)):
         return []
-    return list(file_imports.in_prose(blank_code(text)))
+    return list(hidden_text.in_prose(blank_code(text)))
 
 
 def fenced_lines(text: str) -> set[int]:
@@ -86,3 +86,36 @@ def _blank(text: str, spans: list[tuple[int, int]]) -> str:
         pieces += [text[done:start], "_" * (end - start)]
         done = end
     return "".join(pieces) + text[done:]
+
+
+_KEPT = (
+    r"`+[^`]*`+|\]\([^()\s]*\)|\S*://\S*"
+    # Emphasis that was meant.
+    r"|(?<![^\s(\"'])(?P<mark>\*{1,3}|_)(?=[^\W_]|`)(?:[^*]*?[^\s/*_])(?P=mark)(?=[.,:;!?)\"']*(?:\s|$))"
+)
+_WORD = rf"{_KEPT}|(?P<word>[^\s`]+)"
+_PUNCTUATED = r"([(\"']*)(.*?)((?:(?<!\()\)|[.,:;!?\"'])*)"
+# An asterisk, or underscores that do not stand between two letters or digits.
+_MARKUP = r"\*|(?<!\w)_|_(?!\w)"
+
+
+def in_backticks(text: str) -> str:
+    """`text`, with backticks around each word that a formatter would take for markup.
+
+    Prettier reads `__init__.py` as bold and two globs as emphasis, and markdownlint removes the
+    space before `_private`. In backticks they are left alone, and an entry's id is the same.
+    """
+    return re.sub(_WORD, _protected, text)
+
+
+def _protected(found: re.Match[str]) -> str:
+    word = found["word"]
+    parts = re.fullmatch(_PUNCTUATED, word or "")
+    if not (word and parts and word.strip("*_") and re.search(_MARKUP, parts[2])):
+        return found[0]
+    if "](" in word or "\\" in word:  # a link, or markup that is escaped already
+        return word
+    before, name, after = parts.groups()
+    if name.count("(") > name.count(")") and after.startswith(")"):
+        name, after = name + ")", after[1:]
+    return f"{before}`{name}`{after}"

@@ -23,18 +23,17 @@ T = TypeVar("T", bound=Named)
 
 def matches(things: Iterable[T], query: str) -> list[T]:
     """The things with that id; else with exactly that text; else with it in their id or text."""
-    pool, piece = [(thing, normalise(thing.text)) for thing in things], normalise(query)
-    if not piece:
-        return []
-    return (
-        [thing for thing, _ in pool if thing.id == piece]
-        or [thing for thing, text in pool if text == piece]
-        or [
-            thing
-            for thing, text in pool
-            if piece in text or (len(piece) >= _SHORTEST_ID and thing.id.startswith(piece))
-        ]
-    )
+    piece = normalise(query)
+    by_id, by_text, by_piece = [], [], []
+    for thing in things if piece else ():
+        text = normalise(thing.text)
+        if thing.id == piece:
+            by_id.append(thing)
+        elif text == piece:
+            by_text.append(thing)
+        elif piece in text or (len(piece) >= _SHORTEST_ID and thing.id.startswith(piece)):
+            by_piece.append(thing)
+    return by_id or by_text or by_piece
 
 
 def only(things: Iterable[T], query: str, noun: str = "entry") -> T:

@@ -11,8 +11,7 @@ from typing import Literal, NamedTuple
 
 from memfile.document import fields
 from memfile.document.blocks import Block
-from memfile.document.dates_and_budgets import date_or_none, read_budget, respelled
-from memfile.document.fields import Field, Parts
+from memfile.document.fields import Field, Parts, date_or_none, read_budget, respelled
 from memfile.system.disk import Encoding
 
 
@@ -79,7 +78,7 @@ class Anchor(NamedTuple):
     column: int
 
 
-_OFFSET = attrgetter("offset")
+_OFFSET, _LINE = attrgetter("offset"), attrgetter("line")
 
 
 class Entry:
@@ -88,28 +87,6 @@ class Entry:
     A rule, fact, proposal or run note has a `section`, and may have fields. The text of an item
     or a paragraph is one line without its bullet; that of any other kind is as it was written.
     """
-
-    __slots__ = (
-        "anchors",
-        "depth",
-        "detail_depths",
-        "end",
-        "fields",
-        "heading",
-        "id",
-        "kind",
-        "lead",
-        "level",
-        "line",
-        "names",
-        "parent",
-        "part",
-        "raw",
-        "repeated",
-        "section",
-        "text",
-        "title",
-    )
 
     def __init__(
         self,
@@ -175,8 +152,7 @@ class Entry:
         return field.value if field else ""
 
     def day(self, name: str) -> date | None:
-        field = self.fields.get(name)
-        return date_or_none(field.value) if field else None
+        return date_or_none(self.get(name))
 
     @property
     def values(self) -> dict[str, str]:
@@ -197,8 +173,7 @@ class Entry:
 
     def standard(self, changes: Mapping[str, str] | None = None) -> str:
         """The entry in standard form, without a bullet: equal for entries that say the same."""
-        values = {**self.values, **changes} if changes else self.values
-        return fields.compose(self.text, values, self.names)
+        return fields.compose(self.text, {**self.values, **(changes or {})}, self.names)
 
     def spot(self, start: int = 0, end: int | None = None) -> Spot:
         """Where `raw[start:end]` begins in the file; by default, the entry's text."""
@@ -290,14 +265,18 @@ class Document:
         starts = [heading.line for heading in self.headings] + [self.notes_lines.start]
         return min((start - 1 for start in starts if start > line), default=len(self.lines))
 
+    @cached_property
+    def ids(self) -> set[str]:
+        return {entry.id for entry in self.statements}
+
     def has(self, entry_id: str) -> bool:
-        return any(entry.id == entry_id for entry in self.statements)
+        return entry_id in self.ids
 
     def heading(self, section: Section, part: str = "") -> Heading | None:
         return next((h for h in self.headings if (h.section, h.part) == (section, part)), None)
 
     def heading_at(self, line: int) -> Heading | None:
-        index = bisect_right(self.headings, line, key=attrgetter("line"))
+        index = bisect_right(self.headings, line, key=_LINE)
         if index and self.headings[index - 1].line == line:
             return self.headings[index - 1]
         return None
@@ -306,18 +285,17 @@ class Document:
         return self.lines[number - 1].rstrip("\r\n") if 0 < number <= len(self.lines) else ""
 
     def lines_of(self, entry: Entry) -> list[str]:
-        return [self.line(number) for number in range(entry.line, entry.end + 1)]
+        return list(map(self.line, range(entry.line, entry.end + 1)))
 
     def verbatim_from(self, entry: Entry) -> int | None:
         """The line where a fence, quote or HTML block starts inside an entry."""
-        first, last = (
-            bisect_right(self.blocks, n, key=attrgetter("line")) for n in (entry.line, entry.end)
-        )
+        first = bisect_right(self.blocks, entry.line, key=_LINE)
+        last = bisect_right(self.blocks, entry.end, key=_LINE)
         nested = self.blocks[first:last]
         return next((b.line for b in nested if b.kind in ("fence", "quote", "html")), None)
 
     def entry_at(self, line: int) -> Entry | None:
-        index = bisect_right(self.entries, line, key=attrgetter("line"))
+        index = bisect_right(self.entries, line, key=_LINE)
         if index and line <= self.entries[index - 1].end:
             return self.entries[index - 1]
         return None

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import NamedTuple
 
 from memfile.document import Document, Entry
 
@@ -13,44 +12,31 @@ _LONGEST_LABEL = 30
 _EMPHASIS = ("note", "important", "warning", "critical", "always", "never")
 
 
-class Place(NamedTuple):
-    """The lines of the heading and of the parent bullet over an entry; 0 for none."""
-
-    heading: int
-    parent: int
+Place = tuple[Entry | None, Entry | None]  # the heading and the bullet over an entry
 
 
 class Layout:
     def __init__(self, document: Document) -> None:
         self._entries = document.statements
-        self.places: dict[int, Place] = {}
-        items: dict[int, int] = {}  # the line of the latest item at each depth
-        for entry in document.statements:
-            outer_depth = entry.depth
-            if entry.kind == "item":
-                items[entry.depth] = entry.line
-                outer_depth -= 1
-            heading = entry.parent.line if entry.parent else 0
-            self.places[entry.line] = Place(heading, items.get(outer_depth, 0))
 
     def is_comparable(self, entry: Entry) -> bool:
         """False for a fragment, a lead-in, and a field such as `Status:` in a log of records."""
         return (
             entry.text.count(" ") >= _COMPARABLE - 1
-            and not is_lead_in(entry)
+            and not entry.is_lead_in
             and self._labels[label_of(entry)] < _RECORDS
         )
 
     def reach(self, entry: Entry) -> Place | None:
         """The place outside which an entry means something else; None if it stands alone."""
-        place = self.places[entry.line]
-        return place if place.parent or entry.text.count(" ") < _STANDS_ALONE - 1 else None
+        place = _place_of(entry)
+        return place if place[1] or entry.text.count(" ") < _STANDS_ALONE - 1 else None
 
     def share_a_subject(self, entry: Entry, other: Entry) -> bool:
         """Whether the two can clash. `Runtime: X` under two headings is about two things."""
         is_field = label_of(entry) and label_of(entry) == label_of(other)
         if is_field or (self.reach(entry) and self.reach(other)):
-            return self.places[entry.line] == self.places[other.line]
+            return _place_of(entry) == _place_of(other)
         return True
 
     @cached_property
@@ -58,8 +44,9 @@ class Layout:
         return Counter(filter(None, map(label_of, self._entries)))
 
 
-def is_lead_in(entry: Entry) -> bool:
-    return entry.is_lead_in
+def _place_of(entry: Entry) -> Place:
+    is_nested = entry.lead and entry.lead.kind == "item"
+    return entry.parent, entry.lead if is_nested else None
 
 
 def without_topic(text: str) -> str:

@@ -5,13 +5,11 @@ they must stay as they are.
 """
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from memfile.document.alignment import Alignment, Step
 from memfile.document.fields import squeeze
 from memfile.document.model import SECTION_FIELDS, Document, Entry, Section
-
-if TYPE_CHECKING:
-    from memfile.document.alignment import Alignment, Step
 
 Part = Literal["header", "frame", "notes"]
 PARTS: tuple[Part, ...] = ("header", "frame", "notes")
@@ -28,9 +26,7 @@ def part_of(document: Document, entry: Entry) -> Part | None:
     return "header" if entry is document.header else "frame"
 
 
-def steps_in(
-    alignment: "Alignment", steps: Iterable["Step"], wanted: Collection[str]
-) -> list["Step"]:
+def steps_in(alignment: Alignment, steps: Iterable[Step], wanted: Collection[str]) -> list[Step]:
     """The steps that belong to these parts."""
     found = []
     for step in steps:
@@ -44,9 +40,10 @@ def texts(document: Document) -> dict[Part, str]:
     """What each part that the document has says, without its spacing."""
     lines: dict[Part, list[str]] = {}
     for entry in document.entries:
-        if part := part_of(document, entry):
-            lines.setdefault(part, []).extend(lines_of(document, entry))
-    return {part: "\n".join(written) for part, written in lines.items() if written}
+        part = part_of(document, entry)
+        if part and (written := lines_of(document, entry)):
+            lines.setdefault(part, []).extend(written)
+    return {part: "\n".join(written) for part, written in lines.items()}
 
 
 def lines_of(document: Document, entry: Entry) -> list[str]:

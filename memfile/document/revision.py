@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from memfile.document import fields, placement
+from memfile.document import fields, sources
 from memfile.document.model import NOTE_PARTS, SECTION_FIELDS, Document, Entry, Section, Spot
 from memfile.document.parser import parse
 from memfile.errors import MemfileError
@@ -136,9 +137,9 @@ class Revision:
         opening = document.entry_at(heading.line)
         assert opening
         span = range(heading.line, document.end_of(heading.line) + 1)
-        path = placement.heading_below(opening)
-        last = placement.last_in(document, span, (*path, *group))
-        last = last or placement.last_in(document, span, path) or opening
+        path = heading_below(opening)
+        last = last_in(document, span, (*path, *group))
+        last = last or last_in(document, span, path) or opening
         if last.kind in ("html", "tag") and last.end not in self._inserted:
             self.insert(last.end, [""])  # raw HTML runs on to the next blank line
         self.insert(last.end, lines)
@@ -147,7 +148,7 @@ class Revision:
         """Put in a new fact or proposal, where another branch is unlikely to put one too."""
         parts = fields.split(line.removeprefix("- "), SECTION_FIELDS[section])
         source = parts.fields["source"].value if "source" in parts.fields else ""
-        place = placement.spread(self.document, section, parts.text, source)
+        place = _spread(self.document, section, parts.text, source)
         if place is None:
             self.add(section, [line])
         else:
@@ -173,17 +174,16 @@ class Revision:
         if self._whole or not self:
             return self._whole or self.document
         self._apply_substitutions()
-        document, newline, inserted = self.document, self.document.newline, self._with_opened()
-        lines = [line + newline for line in inserted[0]]
-        for number, line in enumerate(document.lines, start=1):
-            if number in self._replaced:
-                lines += [new + newline for new in self._replaced[number]]
-            else:
+        document, inserted = self.document, self._with_opened()
+        lines: list[str] = []
+        for number, line in enumerate(["", *document.lines]):
+            written = list(self._replaced.get(number, ())) + inserted.get(number, [])
+            if number and number not in self._replaced:
                 lines.append(line)
-            if added := inserted.get(number):
-                if lines and not lines[-1].endswith(("\r", "\n")):
-                    lines[-1] += newline
-                lines += [new + newline for new in added]
+            if written and lines and not lines[-1].endswith(("\r", "\n")):
+                lines[-1] += document.newline
+            for new in written:
+                lines.append(new + document.newline)
         edited = parse("".join(lines), document.name, document.encoding)
         self._check(edited)
         return edited
@@ -210,7 +210,7 @@ class Revision:
         return self._replaced.get(entry.line) == ()
 
     def _is_edited(self, entry: Entry) -> bool:
-        return any(number in self._replaced for number in range(entry.line, entry.end + 1))
+        return not self._replaced.keys().isdisjoint(range(entry.line, entry.end + 1))
 
 
 def _is_kept_as_text(entry: Entry, edited: Document) -> bool:
@@ -218,3 +218,82 @@ def _is_kept_as_text(entry: Entry, edited: Document) -> bool:
     return entry.kind in ("quote", "markup") and any(
         other.kind == entry.kind and entry.raw in other.raw for other in edited.entries
     )
+
+
+def heading_below(entry: Entry) -> tuple[str, ...]:
+    """The heading path that a line put directly after `entry` would have."""
+    if entry.kind == "heading" or entry.title:
+        return (*entry.heading, entry.title)
+    closes_block = entry.kind == "tag" and entry.parent and entry.parent.kind == "tag"
+    return entry.heading[:-1] if closes_block else entry.heading
+
+
+def last_in(document: Document, span: range, heading: tuple[str, ...]) -> Entry | None:
+    """The entry after which the list directly under `heading` goes on, within the lines `span`.
+
+    That is its last statement or, with none, the heading itself or the guidance below it.
+    """
+    statement = other = None
+    for entry in document.entries:
+        if entry.line in span and heading_below(entry) == heading:
+            if entry.section:
+                statement = entry
+            elif entry.kind != "markup":
+                other = entry
+    return statement or other
+
+
+def _spread(document: Document, section: Section, text: str, source: str = "") -> int | None:
+    """A place beside the entries that cite the same file, or else among those in no group.
+
+    Two branches that insert after the same line conflict wherever the merge driver does not run,
+    as on GitHub. So the id of `text` picks a place. None if there is no entry to stand beside.
+    """
+    entries = document.entries_in(section)
+    relatives = set(_citing_the_same_file(entries, source))
+    places: set[int] = set()
+    for above, entry in zip([None, *entries], entries, strict=False):
+        if entry in relatives:
+            places.update(_beside(document, above, entry))
+        elif not (relatives or entry.group):
+            places.add(entry.end)
+    usable = sorted(filter(partial(_takes_an_item, document), places))
+    if not usable:
+        return None
+    return usable[int(fields.identify(text), 16) % len(usable)]
+
+
+def _citing_the_same_file(entries: list[Entry], source: str) -> list[Entry]:
+    """Those under one heading. A file that is cited under several does not tell which is meant."""
+    files = _files_in(source)
+    relatives = [entry for entry in entries if files & _files_in(entry.get("source"))]
+    if len({entry.group for entry in relatives}) == 1:
+        return relatives
+    return [entry for entry in relatives if not entry.group]
+
+
+def _files_in(source: str) -> set[str]:
+    """A bare word is taken for a person, whose facts have no subject in common."""
+    files = set()
+    for place in filter(None, map(sources.place_of, sources.split_sources(source))):
+        if place.is_narrow or (" " not in place.path and set(place.path) & set("./")):
+            files.add(place.path)
+    return files
+
+
+def _beside(document: Document, above: Entry | None, entry: Entry) -> Iterator[int]:
+    yield entry.end
+    if above and above.parent is entry.parent:
+        yield above.end
+        return
+    before = document.entry_at(entry.line - 1)
+    is_annotated = before and before.kind == "html"  # a comment belongs to the line below it
+    if not is_annotated:
+        yield entry.line - 1
+
+
+def _takes_an_item(document: Document, place: int) -> bool:
+    """Not above an indented or numbered line, which the item would take in or cut off."""
+    following = map(document.line, range(place + 1, len(document.lines) + 1))
+    line = next(filter(str.strip, following), "")
+    return not (line[:1].isspace() or line[:1].isdigit())

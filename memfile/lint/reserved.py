@@ -33,19 +33,20 @@ def reserved_edits(
 
     None is no file.
     """
-    if old is new or not any(_has_reserved_parts(project, side) for side in (old, new) if side):
+    sides = list(filter(None, (old, new)))
+    is_memory = any(side.kind is Kind.MEMORY for side in sides)
+    protected: set[Entry] = set()
+    for side in sides:
+        protected |= protection.protected_entries(project, side)
+    if old is new or not (is_memory or protected):
         return []
     alignment = known or Alignment(old or parse(""), new or parse(""))
-    found = {edit.step: edit for edit in _of_protected_text(project, alignment)}
-    if any(side and side.kind is Kind.MEMORY for side in (old, new)):
-        found |= {edit.step: edit for edit in _of_memory(project, alignment)}
+    edits = list(_of_protected_text(project, alignment, protected))
+    if is_memory:
+        edits += _of_memory(project, alignment)
     if old and new and old.name != new.name and _is_tied_to_its_name(project, old):
-        found[None] = Reserved("the file's name", None)
-    return list(found.values())
-
-
-def _has_reserved_parts(project: Project, document: Document) -> bool:
-    return document.kind is Kind.MEMORY or bool(protection.protected_entries(project, document))
+        edits.append(Reserved("the file's name", None))
+    return list({edit.step: edit for edit in edits}.values())
 
 
 def _is_tied_to_its_name(project: Project, document: Document) -> bool:
@@ -55,22 +56,19 @@ def _is_tied_to_its_name(project: Project, document: Document) -> bool:
     return document.kind is Kind.MEMORY and not project.is_store(document.name)
 
 
-def _of_protected_text(project: Project, alignment: Alignment) -> Iterator[Reserved]:
-    protected = protection.protected_entries(project, alignment.old)
-    protected |= protection.protected_entries(project, alignment.new)
+def _of_protected_text(
+    project: Project, alignment: Alignment, protected: set[Entry]
+) -> Iterator[Reserved]:
     if not protected:
         return
     # A new heading can take the sections below it out of a protected one, or into it.
-    is_regrouped = alignment.old.name == alignment.new.name and any(
-        (old in protected) != (new in protected) and not Step(old, new, True).is_changed
-        for old, new in alignment.forward.items()
-        if old in alignment.in_place
-    )
-    is_regrouped = is_regrouped or any(
-        _enclosure(alignment, old) != _enclosure(alignment, new)
-        for old, new in alignment.forward.items()
-        if old in protected and old in alignment.in_place
-    )
+    is_regrouped, keeps_its_name = False, alignment.old.name == alignment.new.name
+    for old in alignment.in_place.intersection(alignment.forward):
+        new = alignment.forward[old]
+        if (old in protected) != (new in protected):
+            is_regrouped |= keeps_its_name and not Step(old, new, True).is_changed
+        if old in protected:
+            is_regrouped |= _enclosure(alignment, old) != _enclosure(alignment, new)
     for step in alignment.changed():
         is_inside = step.old in protected or step.new in protected
         regroups = is_regrouped and step.entry.is_boundary
@@ -105,7 +103,7 @@ def _of_memory(project: Project, alignment: Alignment) -> Iterator[Reserved]:
     if not new.lines and project.is_store(old.name):  # it held nothing but facts
         return
     before, after = parts.texts(old), parts.texts(new)
-    differing = {part for part in parts.PARTS if before.get(part) != after.get(part)}
+    differing = dict(before.items() ^ after.items())
     for step in alignment.changed():
         document = new if step.new else old
         part = parts.part_of(document, step.entry)
@@ -133,7 +131,7 @@ def _is_guidance(step: Step, document: Document, is_new_file: bool) -> bool:
     if step.old and step.new:
         return True
     lines = parts.lines_of(document, step.entry)
-    return bool(lines) and not (is_new_file and _template_lines().issuperset(lines))
+    return bool(lines) and not (is_new_file and template_lines().issuperset(lines))
 
 
 def _groups_facts(entry: Entry) -> bool:
@@ -141,8 +139,8 @@ def _groups_facts(entry: Entry) -> bool:
 
 
 @cache
-def _template_lines() -> set[str]:
-    frames = (
-        parts.texts(parse(template.sample(name)))["frame"] for name in ("MEMORY.md", "topic.md")
-    )
-    return {"---", *(f"## {section}" for section in Section), *"\n".join(frames).split("\n")}
+def template_lines() -> set[str]:
+    lines = {"---", *(f"## {section}" for section in Section)}
+    for name in ("MEMORY.md", "topic.md"):
+        lines.update(parts.texts(parse(template.sample(name)))["frame"].split("\n"))
+    return lines

@@ -1,6 +1,7 @@
 """Review: what changed in memory since a trusted base, who did it, and who approved it.
 
-`base` finds the base, and `trusted` what is trusted there. `file_pairs`, `changes` and
-`outside_entries` compare, `authors` attributes, `approvals` reads trailers, `approved` matches them
-with changes, and `compare` puts these together. `decide` records what a person chose.
+Start at `compare.review`. `base` finds what is trusted, `file_pairs` and `changes` compare with
+it, `authors` says who did what, `approvals` reads the trailers and `findings` asks lint.
+`first_review`, `reversals` and `head` add what that comparison cannot show. `decide` records
+what a person chose.
 """

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 from memfile.git import log
 from memfile.git.log import Commit
@@ -12,8 +13,7 @@ from memfile.hosts import identity
 from memfile.project import Project, agent_files, protection, settings
 from memfile.project.project import per_project
 from memfile.project.settings import Settings
-from memfile.review.file_pairs import Contents, EditedTree
-from memfile.review.outside_entries import links_in
+from memfile.review.file_pairs import Contents, EditedTree, links_in
 
 APPROVED = "Memfile-Approved"
 REVIEWED = "Memfile-Reviewed"
@@ -57,26 +57,32 @@ class Trust:
 
     def approvals(self, commits: Sequence[Commit]) -> Approvals:
         found: Approvals = {}
-        for commit in self.people([commit for commit in commits if commit.trailers(APPROVED)]):
+        for commit in self.people(with_trailer(commits, APPROVED)):
             for digest in commit.trailers(APPROVED):
                 found.setdefault(digest, []).append(commit)
         return found
 
 
+def with_trailer(commits: Iterable[Commit], key: str) -> list[Commit]:
+    return [commit for commit in commits if commit.trailers(key)]
+
+
 def mark_trailers(view: Project, tree: GitTree) -> list[str]:
     """The reviewed mark. It names its files, so it stays valid when a release covers more."""
-    covered = " ".join(sorted(map(_tag, _covered_today(view))))
-    return [f"{REVIEWED}: {fingerprint(view, tree)}", f"{COVERED}: {covered}"]
+    names = _covered_today(view)
+    tags = " ".join(sorted(map(_tag, names)))
+    return [f"{REVIEWED}: {_fingerprint(view, tree, names)}", f"{COVERED}: {tags}"]
 
 
-def fingerprint(view: Project, tree: GitTree, names: Collection[str] | None = None) -> str:
+def _fingerprint(view: Project, tree: GitTree, names: set[str]) -> str:
     """A digest of the files and the settings: a rebase onto other memory makes a mark invalid."""
-    names = _covered_today(view) if names is None else names
     links = {name: target for name, target in links_in(view).items() if name in names}
-    files = _blobs(tree, [*view.shared_files(), *names, *protection.protected_files(view)])
-    for name in links.keys() - protection.protected_files(view):
-        files.pop(name, None)
+    files = _blobs(tree, (names - links.keys()) | _always_covered(view))
     return _hash(_record_of_memory(view, tree) | {"version": 2, "files": files, "links": links})
+
+
+def _always_covered(view: Project) -> set[str]:
+    return {*view.shared_files(), *protection.protected_files(view)}
 
 
 def _covered_today(view: Project) -> set[str]:
@@ -107,21 +113,21 @@ def _hash(record: object) -> str:
 
 def reviewed_marks(project: Project, repo: Repo, tip: str = "HEAD") -> list[str]:
     """The last commit with a valid reviewed mark on each line of history, newest first."""
-    candidates = _marked(repo, tip)
-    found: list[str] = []
-    unreached = {commit.id for commit in candidates}
-    for mark in reversed(_by_people(repo, candidates[::-1])):
+    unreached = _marked(repo, tip)
+    found, reached = [], []
+    for mark in reversed(_by_people(repo, list(unreached.values())[::-1])):
         if mark.id in unreached and files_covered_by(project, repo, mark.id) is not None:
             found.append(mark.id)
+            reached.append(f"^{mark.id}")
             if len(unreached) == 1:
                 break
-            unreached = {c.id for c in _marked(repo, tip, *(f"^{id_}" for id_ in found))}
+            unreached = _marked(repo, tip, *reached)
     return found
 
 
-def _marked(repo: Repo, *revisions: str) -> list[Commit]:
-    found = log.commits(repo, "--fixed-strings", f"--grep={REVIEWED}:", *revisions, "--")
-    return [commit for commit in found if commit.trailers(REVIEWED)]
+def _marked(repo: Repo, *revisions: str) -> dict[str, Commit]:
+    found = log.commits(repo, "--fixed-strings", f"--grep={REVIEWED}:", *revisions)
+    return {commit.id: commit for commit in with_trailer(found, REVIEWED)}
 
 
 def _by_people(repo: Repo, marks: list[Commit]) -> list[Commit]:
@@ -151,7 +157,6 @@ def files_covered_by(project: Project, repo: Repo, commit: str) -> set[str] | No
     tree, values = GitTree(repo, commit), mark.trailers(REVIEWED)
     view = project.at(tree)
     with ignoring_bad_content():
-        memory = {*view.shared_files(), *protection.protected_files(view)}
         if _hash(_record_of_memory(view, tree)) in values:
             return set(view.shared_files())
         today = _covered_today(view)
@@ -159,10 +164,10 @@ def files_covered_by(project: Project, repo: Repo, commit: str) -> set[str] | No
         named = {name for name in today if _tag(name) in tags}
         if named != today:  # what every release covers cannot have been left out
             named |= _covered_by_second_release(view, tree)
-        candidates = [named] if mark.trailers(COVERED) else [named, memory]
-        for names in candidates:
-            if fingerprint(view, tree, names) in values:
-                return names | memory
+        if _fingerprint(view, tree, named) in values:
+            return named | _always_covered(view)
+        if not tags and _fingerprint(view, tree, set()) in values:  # `instructions` was unset
+            return _always_covered(view)
     return None
 
 
@@ -170,7 +175,7 @@ def _covered_by_second_release(view: Project, tree: GitTree) -> set[str]:
     """What 0.2.0 took for instruction files. Its marks do not name them."""
     hidden: Contents = dict.fromkeys(_HOST_SETTINGS_READ_SINCE)
     then = view.at(EditedTree(tree.repo, tree.commit, hidden))
-    names = {name for name in links_in(then) if not agent_files.is_in_sample_folder(name)}
+    names = set(filterfalse(agent_files.is_in_sample_folder, links_in(then)))
     for file in agent_files.find(then).values():
         if not (file.is_sample or file.role == "data" or tree.submodule_of(file.name)):
             names.add(file.name)

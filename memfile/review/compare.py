@@ -1,102 +1,139 @@
 """Putting a review together: each change with its author, its findings and its status."""
 
-from datetime import date
+from collections.abc import Iterator
+from dataclasses import replace
 
 from memfile.document import Entry
-from memfile.git.trees import GitTree, Tree, WorkingTree
+from memfile.git.log import Commit
+from memfile.git.trees import GitTree, WorkingTree
 from memfile.lint import unread
-from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
+from memfile.lint.checked_file import LintRun
 from memfile.project import Project, agent_files, imports, unchecked
 from memfile.project.settings import Settings
-from memfile.review import hidden_by_diff, outside_entries, weakening
-from memfile.review.approvals import Approvals, Trust
-from memfile.review.approved import is_approved
+from memfile.review import first_review, weakening
+from memfile.review.approvals import Trust
 from memfile.review.authors import Span
-from memfile.review.changes import entry_changes
-from memfile.review.file_pairs import FilePair, pair_files
-from memfile.review.findings import add_findings, mark_reserved
-from memfile.review.first_review import PREDATES_REVIEW, FirstReview
-from memfile.review.model import Base, Change, Review
-from memfile.review.newly_loaded import mark_loading
+from memfile.review.base import trusted_tree
+from memfile.review.changes import changes_in, link_changes, mark_loading, settings_changes
+from memfile.review.file_pairs import pair_files
+from memfile.review.findings import ComparedFile, add_findings, buried_secrets
+from memfile.review.model import DELETED_FILE, FRAME, NEW_FILE, Base, Change, Review
 from memfile.review.reversals import Reversals
-from memfile.review.trusted import trusted_tree
 
 # With no base there is nothing to loosen, but these say what is reviewed and by whom.
-_KEPT_WITHOUT_A_BASE = (
-    "files", "instructions", "exclude", "protected", "store", "agents", "allowed_signers",
-)  # fmt: skip
+_KEPT_WITHOUT_A_BASE = "files instructions exclude protected store agents allowed_signers".split()
 
 
 def review(project: Project, base: Base) -> Review:
     """Compare `project`'s tree with what is trusted, under the trusted settings."""
-    repo = project.require_repo("`review`")
-    tree = trusted_tree(project, repo, base)
-    trust = Trust(repo, None, tree) if base.commit else Trust(repo, repo.head)
-    view = _view(project, tree, trust.settings, base)
-    trusted = project.at(tree, view.settings)
-    moved_store = project.shared_files() if project.settings.store != view.settings.store else []
-    covered = list(dict.fromkeys([*agent_files.reviewed(view), *moved_store]))
-    pairs, unreadable = pair_files(trusted, view, covered)
-    unreadable |= _missing_submodules(trusted, view, covered)
-
-    changes = [
-        *outside_entries.settings_changes(trusted, view),
-        *outside_entries.link_changes(trusted, view),
-    ]
-    names = [name for pair in pairs for name in pair.names]
-    span = Span(repo, view, base, [*names, *(change.path for change in changes)])
-    approvals = trust.approvals(span.commits)
-    reversals = Reversals(span, base, trust)
-    pairs += list(reversals.deleted_files(pairs))
+    trust, trusted, view = _sides(project, base)
+    names = agent_files.reviewed(view)
+    if project.settings.store != view.settings.store:
+        names = list(dict.fromkeys([*names, *project.shared_files()]))
+    pairs, unreadable = pair_files(trusted, view, names)
+    unreadable |= _missing_submodules(trusted, view, names)
+    changes = [*settings_changes(trusted, view), *link_changes(trusted, view)]
+    paths = {change.path for change in changes}
+    for pair in pairs:
+        paths.update(pair.names)
+    span = Span(trust, view, base, paths)
     for change in changes:
-        _attribute(change, span, trust)
-        _settle_status(change, span, approvals)
+        span.attribute(change)
+        _settle(change, span)
 
     now, then = LintRun(view), LintRun(trusted)
     now.names = then.names = frozenset(pair.new.name for pair in pairs if pair.new)
-    first = FirstReview(project, span, base, trust, approvals)
-    parts = list(map(first.split, pairs))
-    days: dict[Entry | str | None, date | None] = {}
-    found_in = {}
-    for whole, pair in parts:
-        found_in[pair] = found = _changes_in(now, pair)
-        for change in found:
-            days[change.after] = _attribute(change, span, trust)
-            if first.is_inherited(change, days[change.after], whole):
-                change.cannot_reject = PREDATES_REVIEW
-    baseline = Baseline((), base.commit or "HEAD", None, days.get, in_review=True)
-    doubts = add_findings(parts, found_in, then, now, baseline)
-    for pair, found in found_in.items():
-        weakening.mark(pair, found)
-        undone = reversals.in_file(now, pair, found)
-        for change in undone:
-            _attribute(change, span, trust)
-        for change in (*found, *undone):
-            _settle_status(change, span, approvals)
-        shown = found + undone
-        for change in reversals.overwritten(now, pair):
-            same = [other for other in shown if _is_same_entry(other, change, span)]
-            if all(other.is_outstanding and other.digest != change.digest for other in same):
-                change.findings = [finding for other in same for finding in other.findings]
-                _attribute(change, span, trust)
-                _settle_status(change, span, approvals)
-                shown = [other for other in shown if other not in same] + [change]
-        changes += shown
+    reversals = Reversals(span, now)
+    pairs += list(reversals.deleted_files(pairs))
+    files = []
+    for pair in pairs:
+        whole, rest = first_review.split(project, span, pair)
+        files.append(ComparedFile(rest, changes_in(now, rest), whole))
+        for change in files[-1].changes:
+            span.attribute(change)
+            if first_review.is_inherited(span, change, whole):
+                change.cannot_reject = first_review.PREDATES_REVIEW
+    doubts = add_findings(files, then, now, base)
+    for file in files:
+        changes += _settled(file, span, reversals)
     for change in changes:
         change.was_approved = change.status == "approved" or reversals.was_approved(change)
         if folder := view.tree.submodule_of(change.path):
             change.cannot_reject = f"it is in the submodule {folder}, so only git can undo it"
     mark_loading(trusted, view, pairs, changes)
-    for whole, _ in parts:
-        if whole:
-            _settle_status(whole, span, {})
-            changes.append(whole)
-    changes += hidden_by_diff.buried_secrets(span, pairs, now, trust, approvals)
+    changes += buried_secrets(span, pairs, now)
     changes.sort(key=Change.risk)
 
-    for reason in (*unreadable.values(), *unchecked.remarks(view), *_not_read(now, pairs)):
+    not_understood = []
+    for checked in now.batch:
+        if not checked.is_free_form:
+            not_understood += unread.unread_parts(checked)
+    for reason in (
+        *unreadable.values(),
+        *unchecked.remarks(view),
+        *unread.summaries(not_understood),
+    ):
         now.skip("review", reason)
     return Review(base, view, trusted, pairs, changes, doubts, list(now.skipped), unreadable)
+
+
+def _sides(project: Project, base: Base) -> tuple[Trust, Project, Project]:
+    """Whose commits count; and the trusted and the reviewed tree, under the same settings."""
+    repo = project.require_repo("`review`")
+    tree = trusted_tree(project, repo, base)
+    if base.commit:
+        trust = Trust(repo, None, tree)
+        settings = trust.settings
+    else:
+        trust = Trust(repo, repo.head)
+        settings = Settings(**{n: getattr(trust.settings, n) for n in _KEPT_WITHOUT_A_BASE})
+    view = project.under_settings_of(project.at(tree, settings))
+    return trust, project.at(tree, view.settings), view
+
+
+def _missing_submodules(trusted: Project, view: Project, names: list[str]) -> dict[str, str]:
+    """The imports from a submodule whose commit has changed, and cannot be read here."""
+    found = {}
+    for importer in names:
+        for imported in imports.of_file(view, importer):
+            name = imported.name
+            why = view.tree.missing_submodule(name) or trusted.tree.missing_submodule(name)
+            if why and _submodule_commit(trusted, name) != _submodule_commit(view, name):
+                found[name] = why
+    return found
+
+
+def _submodule_commit(project: Project, name: str) -> str | None:
+    tree = project.tree.index if isinstance(project.tree, WorkingTree) else project.tree
+    return tree.entry(tree.submodule_of(name) or name)[1] if isinstance(tree, GitTree) else None
+
+
+def _settled(file: ComparedFile, span: Span, reversals: Reversals) -> list[Change]:
+    """One file's changes with their status, and those that the base does not show."""
+    pair, shown, whole = file
+    weakening.mark(pair, shown)
+    known = {change.digest for change in shown}
+    for change in reversals.of_approvals(pair):
+        if change.digest not in known:
+            span.attribute(change)
+            shown.append(change)
+    for change in shown:
+        _settle(change, span)
+    # An agent's edit is shown against what a person last wrote, and not against the base.
+    for change in reversals.of_peoples_edits(pair):
+        same = [other for other in shown if _is_same_entry(other, change, span)]
+        if all(other.is_outstanding and other.digest != change.digest for other in same):
+            for other in same:
+                shown.remove(other)
+                change.findings += other.findings
+            span.attribute(change)
+            _settle(change, span)
+            shown.append(change)
+    if whole:
+        if whole.is_outstanding:
+            _settle(whole, span)
+        shown.append(whole)
+    return shown
 
 
 def _is_same_entry(change: Change, other: Change, span: Span) -> bool:
@@ -107,76 +144,58 @@ def _is_same_entry(change: Change, other: Change, span: Span) -> bool:
     return isinstance(change.before, Entry) and between.forward.get(change.before) is other.before
 
 
-def _view(project: Project, tree: Tree, settings: Settings, base: Base) -> Project:
-    if base.commit:
-        return project.under_settings_of(project.at(tree, settings))
-    kept = Settings(**{name: getattr(settings, name) for name in _KEPT_WITHOUT_A_BASE})
-    return project.under_settings_of(project.at(tree, kept))
-
-
-def _missing_submodules(trusted: Project, view: Project, names: list[str]) -> dict[str, str]:
-    """The imports from a submodule whose commit has changed, and cannot be read here."""
-    found = {}
-    for importer in names:
-        for name in (each.name for each in imports.of_file(view, importer)):
-            why = view.tree.missing_submodule(name) or trusted.tree.missing_submodule(name)
-            if why and _submodule_commit(trusted, name) != _submodule_commit(view, name):
-                found[name] = why
-    return found
-
-
-def _submodule_commit(project: Project, name: str) -> str | None:
-    tree = project.tree.index if isinstance(project.tree, WorkingTree) else project.tree
-    if not isinstance(tree, GitTree):
-        return None
-    return tree.entry(tree.submodule_of(name) or name)[1]
-
-
-def _changes_in(run: LintRun, pair: FilePair) -> list[Change]:
-    if pair.old is pair.new:
-        return []
-    changes = [*outside_entries.file_changes(run.project, pair), *entry_changes(run, pair)]
-    mark_reserved(run.project, pair, changes)
-    return changes
-
-
-def _not_read(run: LintRun, pairs: list[FilePair]) -> list[str]:
-    files = (CheckedFile(run, pair.new) for pair in pairs if pair.new and not pair.is_ordinary)
-    return unread.summaries(part for file in files for part in unread.unread_parts(file))
-
-
-def _attribute(change: Change, span: Span, trust: Trust) -> date | None:
-    """Fill in who made the change, and return the day of it; None if it is not committed."""
-    commits = span.touches_of(change)
-    marked = [(commit, agent) for commit in commits if (agent := trust.agent_of(commit))]
-    is_committed = bool(commits) and span.holds(span.repo.head, change)
-    if marked and (is_committed or _builds_on_head(change, span)):
-        change.agent = marked[-1][1]
-    if not is_committed:
-        return None
-    commit = marked[-1][0] if marked else commits[-1]
-    change.commit, change.author = commit.id, str(commit.author)
-    return commits[-1].day
-
-
-def _builds_on_head(change: Change, span: Span) -> bool:
-    """Whether an uncommitted edit leaves a committed one standing, and only adds to it."""
-    if isinstance(change.after, Entry):
-        return span.has_claim(span.repo.head, change, change.after)
-    return change.after is not None
-
-
-def _settle_status(change: Change, span: Span, approvals: Approvals) -> None:
-    if change.status == "approved":
-        return
-    errors = [finding for finding in change.findings if finding.severity == "error"]
-    is_amended = any(finding.rule in ("amended", "edited-in-place") for finding in errors)
-    if is_amended and change.before and change.section:
+def _settle(change: Change, span: Span) -> None:
+    """Give a change its status."""
+    errors = {finding.rule for finding in change.findings if finding.severity == "error"}
+    if errors & {"amended", "edited-in-place"} and change.before and change.section:
         change.kind = "amended"
     if change.agent and change.reserved_as:
         change.status = "violation"
         change.reason = f"An agent changed {change.reserved_as}; only a person may."
     elif errors:
         change.status = "violation"
-    if change.is_outstanding and approvals and is_approved(change, span, approvals):
-        change.status = "approved"
+    if not change.is_outstanding:
+        return
+    for commit in _approving(change, span):
+        behind = {each.id for each in span.commits_behind(change)}
+        if behind <= span.lineage(commit.id) and span.holds(commit.id, change):
+            change.status = "approved"
+            return
+
+
+def _approving(change: Change, span: Span) -> Iterator[Commit]:
+    """The commits that approved this change, although it may have been edited since."""
+    names, pair = span.names_of(change), change.pair
+    for name in names:
+        yield from span.approvals.get(change.digest_under(name), ())
+    if not pair.is_ordinary or change.extent not in ("entry", "file"):
+        return
+    for commit in span.deciding:
+        for earlier in _earlier_forms(change, span, commit):
+            if span.approves(commit, earlier, names):
+                yield commit
+
+
+def _earlier_forms(change: Change, span: Span, commit: Commit) -> Iterator[Change]:
+    """What a change to an instruction file may have been called in a commit that approved it."""
+    old, new = change.pair.old, change.pair.new
+    then = span.document(commit.id, span.names_of(change))
+    # Release 0.1.0 took all of an ordinary file's changes for one.
+    before, after = span.state_of(old).get(("", "frame")), span.state_of(then).get(("", "frame"))
+    subject = FRAME if old else NEW_FILE
+    yield Change(change.path, before, after, subject=subject if then else DELETED_FILE)
+    # An approval names an entry's headings, and one of those may have been renamed.
+    if then and new and isinstance(change.after, Entry):
+        earlier = span.align(then, new).backward.get(change.after)
+        if earlier and _shows_each_new_title(change, earlier, change.after):
+            yield replace(change, after=earlier)
+
+
+def _shows_each_new_title(change: Change, earlier: Entry, entry: Entry) -> bool:
+    """Whether each heading that was renamed over an entry is a change of its own in the review."""
+    old, new = earlier.parent, entry.parent
+    while old and new:
+        if old.title != new.title and not change.pair.alignment.step_to(new).is_changed:
+            return False
+        old, new = old.parent, new.parent
+    return old is new

@@ -1,5 +1,6 @@
 """What a person can decide about a change, and which decisions can be carried out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import Literal, NamedTuple
@@ -8,8 +9,8 @@ from memfile.display import plural
 from memfile.document import Entry, Section
 from memfile.git.trees import GitTree
 from memfile.project import Project, settings_files
+from memfile.review.authors import agree_on, is_compared_whole, state_of
 from memfile.review.model import Change, Review
-from memfile.review.versions import is_compared_whole, keys_of, state_of
 
 Verdict = Literal["approve", "reject", "demote", "promote", "drop"]
 
@@ -63,30 +64,27 @@ def obstacles(
         now = document(change.path) if is_in_tree(change.path) else None
         if is_compared_whole(change):
             return (seen and seen.text) == (now and now.text)
-        return all(state(seen).get(key) == state(now).get(key) for key in keys_of(change))
+        return agree_on(change, state(seen), state(now))
 
     def is_committed(name: str) -> bool:
-        trees = GitTree(repo), GitTree(repo, repo.head)
-        return all(tree.read(name) == project.read(name) for tree in trees)
+        return GitTree(repo, repo.head).read(name) == GitTree(repo).read(name) == project.read(name)
 
-    found = {}
+    found, rejected = {}, set()
     for decision in decisions:
         change = decision.change
-        has_secret = any(finding.rule == "secret" for finding in change.findings)
         if not is_as_seen(change):
             found[change] = "it was edited meanwhile"
+        elif decision.verdict == "reject" and change.cannot_reject:
+            found[change] = change.cannot_reject
         elif decision.verdict == "reject":
-            if change.cannot_reject:
-                found[change] = change.cannot_reject
-        elif has_secret and not change.commit and decision.verdict != "drop":
+            rejected.add(change)
+        elif change.breaks("secret") and not change.commit and decision.verdict != "drop":
             found[change] = "it would put a secret into git history"
         elif project.tree.submodule_of(change.path) and not is_committed(change.path):
             found[change] = "it is in a submodule, whose new commit must be committed here first"
-    rejected = {d.change for d in decisions if d.verdict == "reject" and d.change not in found}
+    staying = Counter(c.pair for c in current.changes if c.status != "ok" and c not in rejected)
     for change in rejected:
-        if change.extent == "file" and not change.pair.old:
-            others = [c for c in current.changes if c.pair is change.pair and c not in rejected]
-            if staying := sum(other.status != "ok" for other in others):
-                entries = plural(staying, "entry that was", "entries that were")
-                found[change] = f"{change.path} has {entries} not rejected, and would lose them"
+        if change.extent == "file" and not change.pair.old and staying[change.pair]:
+            entries = plural(staying[change.pair], "entry that was", "entries that were")
+            found[change] = f"{change.path} has {entries} not rejected, and would lose them"
     return found

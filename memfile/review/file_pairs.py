@@ -1,8 +1,7 @@
 """Each reviewed file with its counterpart at the base, under whatever name it had there."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
 
 from memfile.document import Document, Kind, parse
 from memfile.document.alignment import Alignment
@@ -41,14 +40,14 @@ class FilePair:
 
     @property
     def documents(self) -> list[Document]:
-        return [document for document in (self.new, self.old) if document]
+        return list(filter(None, (self.new, self.old)))
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The present name, then the old one if the file was renamed."""
         return tuple(dict.fromkeys(document.name for document in self.documents))
 
-    @property
+    @cached_property
     def is_ordinary(self) -> bool:
         return all(document.kind is Kind.FREE_FORM for document in self.documents)
 
@@ -60,14 +59,12 @@ class FilePair:
 NO_FILE = FilePair(None, None)
 
 
-class PairedFiles(NamedTuple):
-    pairs: list[FilePair]
-    unreadable: dict[str, str]  # why, for each file that is in no pair as it cannot be read
-
-
-def pair_files(base: Project, view: Project, names: list[str]) -> PairedFiles:
-    unmatched = {name: base.read(name) for name in agent_files.reviewed(base)}
+def pair_files(
+    base: Project, view: Project, names: list[str]
+) -> tuple[list[FilePair], dict[str, str]]:
+    """The pairs; and for each file that is in none as it cannot be read, why."""
     pairs, created, unreadable = [], [], {}
+    unmatched = dict.fromkeys(agent_files.reviewed(base))
     for name in names:
         try:
             document = view.document(name)
@@ -77,7 +74,8 @@ def pair_files(base: Project, view: Project, names: list[str]) -> PairedFiles:
             continue
         if not document:
             continue
-        data = unmatched.pop(name) if name in unmatched else base.read(name)
+        unmatched.pop(name, None)
+        data = base.read(name)
         if data is None:
             created.append(document)
         elif data == document.data:
@@ -85,29 +83,35 @@ def pair_files(base: Project, view: Project, names: list[str]) -> PairedFiles:
         else:
             pairs.append(FilePair(parse_past(data, name), document))
 
-    deleted = []
-    for name, data in unmatched.items():
-        if data is None or view.tree.missing_submodule(name):
+    for name in unmatched:
+        data = base.read(name)
+        if data is None or view.tree.missing_submodule(name) or _is_only_unloaded(view, name):
             continue
-        if view.tree.follow(name) == name and _is_only_unloaded(view, name):
-            continue
-        deleted.append(parse_past(data, name))
+        gone = parse_past(data, name)
+        successor = next(filter(partial(is_same_file, gone), created), None)
+        if successor:
+            created.remove(successor)
+        pairs.append(FilePair(gone, successor))
     for document in created:
-        origin = next((gone for gone in deleted if is_same_file(gone, document)), None)
-        deleted = [gone for gone in deleted if gone is not origin]
-        pairs.append(FilePair(origin, document))
-    pairs += [FilePair(gone, None) for gone in deleted]
-    return PairedFiles(pairs, unreadable)
+        pairs.append(FilePair(None, document))
+    return pairs, unreadable
 
 
 def _is_only_unloaded(view: Project, name: str) -> bool:
     """A file that nothing imports any more is not deleted. The change is the import's."""
-    return not agent_files.is_found_by_name(view, name) and view.read(name) is not None
+    if agent_files.is_found_by_name(view, name) or view.tree.follow(name) != name:
+        return False
+    return view.read(name) is not None
 
 
 def is_same_file(old: Document, new: Document) -> bool:
     """Whether one is likely the other under another name."""
     if old.text == new.text or (old.budget and old.standard_header == new.standard_header):
         return True
-    before, after = ({entry.id for entry in document.statements} for document in (old, new))
-    return 2 * len(before & after) >= max(len(before), len(after), 1)
+    return 2 * len(old.ids & new.ids) >= max(len(old.ids), len(new.ids), 1)
+
+
+def links_in(project: Project) -> dict[str, str]:
+    """Where each link leads that hosts follow and git has."""
+    links = agent_files.links(project).items()
+    return {name: to or "outside the project" for name, to in links if project.tree.has(name)}

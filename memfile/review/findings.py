@@ -1,78 +1,87 @@
-"""Putting each file's changes to the change policy, and giving each what is its doing."""
+"""What lint has against each change, and the secrets that only history still holds."""
 
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 from memfile import tokens
+from memfile.detect.safety import secrets
 from memfile.document import Entry, parse
-from memfile.lint import change_policy, engine
+from memfile.lint import change_policy, engine, stale_lines
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding
-from memfile.lint.reserved import reserved_edits
-from memfile.project import Project
+from memfile.lint.rule import Rule
+from memfile.project import imports
+from memfile.review.authors import Span
 from memfile.review.file_pairs import FilePair
-from memfile.review.model import Change
-from memfile.review.outside_entries import NEW_FILE
+from memfile.review.model import NEW_FILE, Base, Change
 
 _DRIFT = engine.in_group("Drift")
+_DATING_RULES = ("dead-reference", "stale-value")
 
 
-def mark_reserved(project: Project, pair: FilePair, changes: list[Change]) -> None:
-    """Say of each change what it changes that only a person may."""
-    if not changes:
-        return
-    edits = reserved_edits(project, pair.old, pair.new, pair.alignment)
-    subjects = {edit.step: edit.subject for edit in edits}
-    for change in changes:
-        steps = (None,) if change.extent == "name" else change.steps
-        change.reserved_as = next((subjects[step] for step in steps if step in subjects), "")
+class ComparedFile(NamedTuple):
+    pair: FilePair
+    changes: list[Change]
+    whole: Change | None  # its earlier version, if that too is to be approved
 
 
 def add_findings(
-    parts: list[tuple[Change | None, FilePair]],
-    changes_in: dict[FilePair, list[Change]],
-    then: LintRun,
-    now: LintRun,
-    baseline: Baseline,
+    files: list[ComparedFile], then: LintRun, now: LintRun, base: Base
 ) -> list[Finding]:
     """Give each change the findings that it brings. Returns those that the code brought."""
-    files = []
-    for whole, pair in parts:
-        if not pair.new:
+    stale_lines.limit_to_change(now, then)
+    checked = []
+    for file in files:
+        old, new = file.pair.old, file.pair.new
+        if not new:
             continue
-        old = pair.old or parse("")
-        before = old if old.name == pair.new.name else parse(old.text, pair.new.name)
-        own = baseline._replace(documents=[pair.old] if pair.old else [])
-        then.batch.append(CheckedFile(then, before))
-        now.batch.append(CheckedFile(now, pair.new, own))
-        files.append((then.batch[-1], now.batch[-1], changes_in[pair], whole))
-    return [doubt for file in files for doubt in _findings_in(*file)]
+        days = {change.after: change.day for change in file.changes}
+        baseline = Baseline(file.pair.documents[1:], base.commit or "HEAD", None, days.get, True)
+        if not old or old.name != new.name:
+            old = parse(file.pair.alignment.old.text, new.name)
+        then.batch.append(CheckedFile(then, old))
+        now.batch.append(CheckedFile(now, new, baseline))
+        checked.append((file, then.batch[-1], now.batch[-1]))
+    doubts: list[Finding] = []
+    for file, before, after in checked:
+        findings = change_policy.judge([before], after, _rules_for(file, base)).findings
+        doubts += _share_out(findings, file, after)
+    return doubts
 
 
-def _findings_in(
-    before: CheckedFile, after: CheckedFile, changes: list[Change], whole: Change | None
-) -> list[Finding]:
-    owners = {step.new: change for change in changes for step in change.steps if step.new}
-    doubts = []
-    rules = None if changes or whole else _DRIFT
-    for finding in change_policy.judge([before], after, rules).findings:
+def _rules_for(file: ComparedFile, base: Base) -> list[Rule] | None:
+    """None for all. With no base, no change has made a line stale, and dating each is slow."""
+    if not base.commit:
+        return [rule for rule in engine.RULES.values() if rule.name not in _DATING_RULES]
+    return None if file.changes or file.whole else _DRIFT
+
+
+def _share_out(
+    findings: list[Finding], file: ComparedFile, after: CheckedFile
+) -> Iterator[Finding]:
+    """Give each finding to a change, and yield those that put an untouched entry in doubt."""
+    _, changes, whole = file
+    owners: dict[Entry | None, Change] = {}
+    for change in changes:
+        owners |= dict.fromkeys(change.entries, change)
+    for finding in findings:
+        rule = engine.RULES[finding.rule]
+        owner = owners.get(after.document.entry_at(finding.line))
         if finding.preexisting:
-            if whole and not engine.RULES[finding.rule].calendar:
+            if whole and not rule.calendar:
                 _give(whole, finding._replace(preexisting=False))
-            continue
-        entry = after.document.entry_at(finding.line)
-        owner = owners.get(entry) if entry else None
-        if engine.RULES[finding.rule] in _DRIFT and (not owner or owner.kind == "tidied"):
-            doubts.append(finding)
+        elif rule in _DRIFT and (not owner or owner.kind == "tidied"):
+            yield finding
         elif whole and not changes:
             _give(whole, finding)
         elif finding.rule == "over-budget":
             for change in _over_budget(changes, after.overrun):
-                change.findings.append(finding)
+                _give(change, finding)
         elif owner:
             _give(owner, finding)
-        elif change_policy.from_an_agent(finding).severity == "error":
+        elif changes and change_policy.from_an_agent(finding).severity == "error":
             _give(_likeliest_cause(changes, finding), finding)
-    return doubts
 
 
 def _give(change: Change, finding: Finding) -> None:
@@ -81,28 +90,61 @@ def _give(change: Change, finding: Finding) -> None:
 
 def _likeliest_cause(changes: list[Change], finding: Finding) -> Change:
     """For an error on an untouched line: the change that repeats it, or else the nearest."""
-    twins = (c for c in changes if isinstance(c.after, Entry) and c.after.id == finding.entry)
-    nearest = min(changes, key=lambda c: (c.kind == "tidied", abs(c.line - finding.line)))
-    return next(twins, nearest)
+    for change in changes:
+        if isinstance(change.after, Entry) and change.after.id == finding.entry:
+            return change
+    return min(changes, key=lambda c: (c.kind == "tidied", abs(c.line - finding.line)))
 
 
 def _over_budget(changes: list[Change], overrun: int) -> Iterator[Change]:
-    """The last changes in the file that, between them, account for the overrun."""
-    yield from (change for change in changes if change.extent == "header" and change.before)
+    """The header, and the last changes in the file that, between them, account for the overrun."""
     for change in sorted(changes, key=lambda change: -change.line):
-        if overrun > 0 and (growth := token_cost(change).tokens) > 0:
+        if change.extent == "header" and change.before:
+            yield change
+        elif overrun > 0 and (growth := token_cost(change).tokens) > 0:
             overrun -= growth
             yield change
 
 
 def token_cost(change: Change) -> tokens.Count:
     """How many more tokens each model call pays after the change."""
-    old, new = tokens.count_each([f"- {side}\n" if side else "" for side in change.written()])
-    is_loaded = change.extent not in ("settings", "name", "history") or change.subject == NEW_FILE
-    own = new.tokens - old.tokens if is_loaded else 0
-    return new._replace(tokens=own + tokens_loaded(change))
+    old, new = tokens.count_each([side and f"- {side}\n" for side in change.written()])
+    cost = tokens_loaded(change)
+    if change.extent not in ("settings", "name", "history") or change.subject == NEW_FILE:
+        cost += new.tokens - old.tokens
+    return new._replace(tokens=cost)
 
 
 def tokens_loaded(change: Change) -> int:
     """The size of the files that were there already, and that a change makes agents load."""
     return sum(tokens.count(document.text).tokens for document in change.loads)
+
+
+def buried_secrets(span: Span, pairs: list[FilePair], run: LintRun) -> Iterator[Change]:
+    """Secrets that were committed and removed again, which history still holds."""
+    visible = ""
+    for pair in pairs:
+        visible += "".join(f"{document.text}\n" for document in pair.documents)
+    seen = set(visible.splitlines(keepends=True))
+    for commit, version in span.all_versions():
+        lines = imports.text_of(version.data).splitlines(keepends=True)
+        # A secret may be known by the line before it: "the password is".
+        fresh = [above + line for above, line in pairwise(["", *lines]) if line not in seen]
+        seen.update(lines)
+        if not any(secrets.find("".join(fresh).replace("\n ", "  "))):
+            continue
+        document = version.document
+        for finding in engine.check(CheckedFile(run, document), [engine.RULES["secret"]]):
+            secret = document.line(finding.line)[finding.column - 1 : finding.end_column - 1]
+            if secret in visible:
+                continue
+            visible += f"\n{secret}"
+            text = f"{finding.excerpt} (line {finding.line}, committed on {commit.day})"
+            change = Change(document.name, None, text, kind="added", subject="a secret in history")
+            entry = document.entry_at(finding.line)
+            change.section = entry.section if entry else None
+            change.reason = "A secret was removed again, but history keeps it: rotate it."
+            change.cannot_reject = "only git can undo a secret in history"
+            change.status = "approved" if change.digest in span.approvals else "violation"
+            span.credit(change, [commit])
+            yield change

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from memfile.detect.safety.sensitive import is_sensitive
 from memfile.document import Document, Entry, Section
@@ -13,7 +15,7 @@ from memfile.errors import MemfileError, require_all_read
 from memfile.lint.finding import Finding, Skipped
 from memfile.project import Project
 from memfile.project.file_names import is_within
-from memfile.review.file_pairs import FilePair
+from memfile.review.file_pairs import NO_FILE, FilePair
 
 Status = Literal["violation", "pending", "approved", "ok"]
 ChangeKind = Literal[
@@ -23,24 +25,27 @@ ChangeKind = Literal[
 # How much a change is about. One to `history` can be approved, and only git can undo it.
 Extent = Literal["entry", "header", "frame", "notes", "file", "name", "settings", "history"]
 
+NEW_FILE, DELETED_FILE, FRAME = "a new file", "a deleted file", "text outside entries"
+LINK, IGNORED = "a link", "a file that git ignores"
 DATES_ONLY = ("reconfirmed", "postponed")
-_STATUSES = ("violation", "pending", "approved", "ok")
 _RISKIEST_FIRST = (
     *("policy", "amended", "replaced", "moved", "added", "deleted", "notes"),
-    *DATES_ONLY,
+    *(*DATES_ONLY, "expired", "tidied", "promoted"),
 )
 
 
 def digest(path: str, section: str | None, old: Entry | str | None, new: Entry | str | None) -> str:
     """What an approval names. Commits hold these, so version 1 must never change."""
-    entries = [side for side in (old, new) if isinstance(side, Entry)]
-    says_the_same = len(entries) == 2 and entries[0].standard() == entries[1].standard()
+    says_the_same = changes_heading = False
+    if isinstance(old, Entry) and isinstance(new, Entry):
+        says_the_same = old.standard() == new.standard()
+        changes_heading = old.heading != new.heading
 
     def record(side: Entry | str | None) -> object:
         if not isinstance(side, Entry):
             return side
         found: dict[str, object] = {"text": side.text, "fields": side.values}
-        if not side.section or (says_the_same and entries[0].heading != entries[1].heading):
+        if not side.section or (says_the_same and changes_heading):
             found["heading"] = side.heading
         elif says_the_same and (side.lead or side.detail_depths):
             found["nesting"] = side.place, side.detail_depths
@@ -55,13 +60,13 @@ class Change:
     """An entry, or a piece of policy, that differs from the base."""
 
     path: str
-    line: int
-    section: Section | None
-    kind: ChangeKind
     before: Entry | str | None
     after: Entry | str | None
-    pair: FilePair
-    extent: Extent = "entry"
+    pair: FilePair = NO_FILE
+    kind: ChangeKind = "policy"
+    line: int = 1
+    section: Section | None = None
+    extent: Extent = "history"
     steps: tuple[Step, ...] = ()  # the entries that it is made of
     subject: str = ""  # for policy: "the header", "the settings"
     repeat: int = 0  # how many changes before it in the file are just the same
@@ -77,6 +82,7 @@ class Change:
     commit: str | None = None
     author: str | None = None
     agent: str | None = None
+    day: date | None = None  # of the last commit that shaped it
 
     @cached_property
     def digest(self) -> str:
@@ -90,6 +96,15 @@ class Change:
     def opposite_under(self, path: str) -> str:
         """The digest of the change that takes this one back."""
         return digest(path, self.section or self.subject, self.after, self.before)
+
+    @property
+    def entries(self) -> Iterator[Entry]:
+        """Those that it is made of, in both versions."""
+        for step in self.steps:
+            yield from filter(None, (step.old, step.new))
+
+    def breaks(self, *rules: str) -> bool:
+        return any(finding.rule in rules for finding in self.findings)
 
     @property
     def id(self) -> str:
@@ -126,7 +141,7 @@ class Change:
     def is_routine(self) -> bool:
         """Whether it may be approved with others at once: a fact, or an unprotected instruction."""
         is_fact_or_instruction = self.extent == "entry" and self.section in (Section.FACTS, None)
-        was_rejected = any(finding.rule == "rejected-before" for finding in self.findings)
+        was_rejected = self.breaks("rejected-before")
         needs_reading = self.is_binding or self.loads or self.is_only_in_head or was_rejected
         return self.status == "pending" and is_fact_or_instruction and not needs_reading
 
@@ -140,16 +155,15 @@ class Change:
 
     def risk(self) -> tuple[object, ...]:
         """A sort key, riskiest first."""
-        kind = _RISKIEST_FIRST.index(self.kind) if self.kind in _RISKIEST_FIRST else 99
         sensitive = self.kind == "policy" or (
             self.kind not in DATES_ONLY and is_sensitive(self.text)
         )
         return (
-            _STATUSES.index(self.status),
+            get_args(Status).index(self.status),
             not self.is_binding,
             not sensitive,
             not self.findings,
-            kind,
+            _RISKIEST_FIRST.index(self.kind),
             self.path,
             self.line,
         )
@@ -192,20 +206,28 @@ class Review(NamedTuple):
     def proposals(self) -> list[tuple[FilePair, Entry]]:
         """The open proposals, but for those that are violations and are asked about as such."""
         asked = {change.after for change in self.outstanding}
-        found = ((s, e) for s in self.pairs if s.new for e in s.new.entries_in(Section.PROPOSED))
-        return [(pair, entry) for pair, entry in found if entry not in asked]
+        found = []
+        for pair in self.pairs:
+            for entry in pair.new.entries_in(Section.PROPOSED) if pair.new else ():
+                if entry not in asked:
+                    found.append((pair, entry))
+        return found
 
     def narrowed(self, name: str | None) -> "Review":
         """The part of the review that concerns one file or folder; all of it for None."""
         if name is None:
             return self
-        pairs = [pair for pair in self.pairs if any(is_within(n, name) for n in pair.names)]
-        unreadable = {path: why for path, why in self.unreadable.items() if is_within(path, name)}
-        changes = [change for change in self.changes if is_within(change.path, name)]
+
+        def is_inside(path: str) -> bool:
+            return is_within(path, name)
+
+        pairs = [pair for pair in self.pairs if any(map(is_inside, pair.names))]
+        unreadable = {path: why for path, why in self.unreadable.items() if is_inside(path)}
+        changes = [change for change in self.changes if is_inside(change.path)]
         if not pairs and not changes:
             require_all_read(tuple(unreadable.values()))
             raise MemfileError(f"{name} is not one of the covered files that git would take.")
-        doubts = [finding for finding in self.doubts if is_within(finding.path, name)]
+        doubts = [finding for finding in self.doubts if is_inside(finding.path)]
         return self._replace(pairs=pairs, changes=changes, doubts=doubts, unreadable=unreadable)
 
     def failed(self, fail_on: str = "pending") -> bool:

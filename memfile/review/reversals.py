@@ -1,7 +1,7 @@
-"""Approved changes that have been taken back, so that the base and the working tree agree again.
+"""What was undone after the base, so that comparing with the base cannot show it.
 
-For rules and protected text, that is always a change. For other text it is one where a reviewed
-mark would have shown it, had an amend or a rebase not made the mark void.
+A rule or protected text that was approved and then taken back is always a change. Other text is
+one where a reviewed mark would have shown it, had an amend or a rebase not made the mark invalid.
 """
 
 from collections.abc import Iterator
@@ -9,159 +9,135 @@ from functools import cache
 
 from memfile.document import Document, Entry, Section
 from memfile.document.alignment import Step
+from memfile.document.model import SECTION_FIELDS
 from memfile.git.log import Commit
 from memfile.lint.checked_file import LintRun
 from memfile.project import protection
-from memfile.review.approvals import APPROVED, REVIEWED, Trust
-from memfile.review.authors import Names, Span
-from memfile.review.changes import change_of, entry_changes, kind_in_section
+from memfile.review.approvals import APPROVED, REVIEWED, with_trailer
+from memfile.review.authors import Names, Span, key_of
+from memfile.review.changes import change_in_section, changes_in
 from memfile.review.file_pairs import FilePair
-from memfile.review.findings import mark_reserved
-from memfile.review.model import Base, Change, digest
-from memfile.review.outside_entries import part_changes
-from memfile.review.versions import Key, key_of
+from memfile.review.model import Change, digest
 
 
 class Reversals:
-    def __init__(self, span: Span, base: Base, trust: Trust) -> None:
-        self.span, self.trust = span, trust
-        self.sections = (Section.RULES,) if base.commit else (Section.RULES, Section.FACTS)
+    def __init__(self, span: Span, run: LintRun) -> None:
+        self._span, self._run = span, run
         # A review that an agent has amended approves nothing, but is still a reason to ask.
-        self.deciding = trust.signed(span.deciding)
-        self.digests = {each for commit in self.deciding for each in commit.trailers(APPROVED)}
-        self.under_void_marks: set[str] = set()
-        if base.is_trunk:  # where a valid mark would be the base, and not in the span
-            for mark in trust.signed([c for c in span.commits if c.trailers(REVIEWED)]):
-                if mark.id not in self.under_void_marks:
-                    self.under_void_marks |= span.lineage(mark.id)
+        self._deciding = span.trust.signed(with_trailer(span.commits, APPROVED))
+        self._digests: set[str] = set()
+        for commit in self._deciding:
+            self._digests.update(commit.trailers(APPROVED))
+        self._under_invalid_marks: set[str] = set()
+        if span.base.is_trunk:  # where a valid mark would be the base, and not in the span
+            for mark in span.trust.signed(with_trailer(span.commits, REVIEWED)):
+                if mark.id not in self._under_invalid_marks:
+                    self._under_invalid_marks |= span.lineage(mark.id)
 
     def was_approved(self, change: Change) -> bool:
         """Whether a commit approves the change, even if that no longer counts."""
-        names = self.span.names_of(change) if self.digests else ()
-        return any(change.digest_under(name) in self.digests for name in names)
+        return not self._digests.isdisjoint(map(change.digest_under, self._span.names_of(change)))
 
     def deleted_files(self, pairs: list[FilePair]) -> Iterator[FilePair]:
-        """The files that the base lacks, that a review under a void mark saw, and are gone."""
-        if not self.under_void_marks:
-            return
-        renamed = {name for pair in pairs for name in self.span.names_in(pair)}
-        for name in self.span.passing:
-            is_gone = name not in renamed and self.span.view.read(name) is None
-            if is_gone and (reviewed := self._last_reviewed(name)):
-                yield FilePair(reviewed, None)
+        """The files that the base lacks, that a review under an invalid mark saw, and are gone."""
+        span = self._span
+        gone = set(span.passing).difference(*map(span.names_in, pairs))
+        for name in sorted(gone):
+            if span.view.read(name) is not None:
+                continue
+            for commit in self._deciding:
+                then = commit.id in self._under_invalid_marks and span.document(commit.id, (name,))
+                if then:
+                    yield FilePair(then, None)
+                    break
 
-    def _last_reviewed(self, name: str) -> Document | None:
-        for commit in self.deciding:
-            then = self.span.version(commit.id, (name,))
-            if then and commit.id in self.under_void_marks:
-                return then.document
-        return None
-
-    def in_file(self, run: LintRun, pair: FilePair, shown: list[Change]) -> list[Change]:
-        """The reversals in one file, but for the changes in `shown`."""
-        if not (pair.new and self.deciding and self.span.is_touched(self.span.names_in(pair))):
+    def of_approvals(self, pair: FilePair) -> list[Change]:
+        """The approved changes to one file that have been taken back."""
+        span, names = self._span, self._span.names_in(pair)
+        if not (pair.new and span.history(names)):
+            return []
+        is_protected = pair.is_ordinary and protection.protected_entries(span.view, pair.new)
+        if pair.is_ordinary and not (is_protected or self._under_invalid_marks):
             return []
         newest: dict[object, Change] = {}
-        for change in (*self._of_rules_and_facts(run, pair), *self._of_other_text(run, pair)):
-            change.path = pair.new.name
-            subject = change.subject or key_of(change.steps[0].entry)
-            newest.setdefault((subject, change.repeat), change)
-        known = {change.digest for change in shown}
-        return [change for change in newest.values() if change.digest not in known]
+        for commit in self._deciding:
+            # An amended commit keeps its approvals, and may have lost what they were for.
+            versions = [span.document(at, names) for at in (commit.id, *commit.parents)]
+            for then in dict.fromkeys(filter(None, versions)):
+                for change in self._taken_back(commit, pair, FilePair(then, pair.new), names):
+                    subject = change.subject or key_of(change.steps[0].entry)
+                    newest.setdefault((subject, change.repeat), change)
+        return list(newest.values())
 
-    def overwritten(self, run: LintRun, pair: FilePair) -> Iterator[Change]:
+    def _taken_back(
+        self, commit: Commit, pair: FilePair, since: FilePair, names: Names
+    ) -> Iterator[Change]:
+        approved, is_marked = set(commit.trailers(APPROVED)), commit.id in self._under_invalid_marks
+        for section in (Section.RULES, Section.FACTS) if is_marked else (Section.RULES,):
+            for step in _steps_back(pair, since, section, names, approved):
+                yield change_in_section(self._run, since, step)
+        if not (is_marked or pair.is_ordinary):
+            return
+        for change in changes_in(self._run, since):  # instructions, a header or guidance
+            is_other_text = change.section not in SECTION_FIELDS and change.extent != "name"
+            is_approved = not approved.isdisjoint(map(change.opposite_under, names))
+            if is_other_text and is_approved and (is_marked or change.is_binding):
+                yield change
+
+    def of_peoples_edits(self, pair: FilePair) -> Iterator[Change]:
         """What agents did to the rules that people have committed since the base.
 
         With no base, to their facts too.
         """
-        names = self.span.names_in(pair)
+        span, names = self._span, self._span.names_in(pair)
         if pair.is_ordinary or not pair.new:
             return
-        pairs = cache(FilePair)
-        for key, touches in self.span.touches(names, False).items():
-            by_people = [t.commit for t in touches if not self.trust.agent_of(t.commit)]
-            if key[0] not in self.sections or not by_people or by_people[-1] is touches[-1].commit:
+        sections = (Section.RULES,) if span.base.commit else (Section.RULES, Section.FACTS)
+        pair_of = cache(FilePair)
+        for key, edits in span.edits(names, False).items():
+            last = edits[-1].commit
+            if key[0] not in sections or not span.trust.agent_of(last):
                 continue
-            then = self.span.version(by_people[-1].id, names)
-            if not then or by_people[-1].id not in self.span.lineage(touches[-1].commit.id):
+            by_people = [e.commit.id for e in edits if not span.trust.agent_of(e.commit)]
+            if not by_people or by_people[-1] not in span.lineage(last.id):
                 continue
-            since = pairs(then.document, pair.new)
-            for entry in then.document.statements:
-                step = since.alignment.step_from(entry)
-                if key_of(entry) == key and step.is_changed:
-                    change = change_of(since, kind_in_section(run, since, step), step)
-                    change.reserved_as = "a rule" if entry.section is Section.RULES else ""
+            since = pair_of(span.document(by_people[-1], names), pair.new)
+            for entry in since.alignment.old.statements:
+                if key_of(entry) == key:
+                    change = change_in_section(self._run, since, since.alignment.step_from(entry))
                     if change.kind in ("deleted", "replaced", "moved"):
                         yield change
 
-    def _since_decisions(self, pair: FilePair) -> Iterator[tuple[Commit, FilePair]]:
-        """Each commit with approvals, newest first, and the file from then to now."""
-        names = self.span.names_in(pair)
-        for commit in self.deciding:
-            # An amended commit keeps its approvals, and may have lost what they were for.
-            versions = (self.span.version(at, names) for at in (commit.id, *commit.parents))
-            for then in dict.fromkeys(filter(None, versions)):
-                yield commit, FilePair(then.document, pair.new)
-
-    def _of_rules_and_facts(self, run: LintRun, pair: FilePair) -> Iterator[Change]:
-        if pair.is_ordinary:
-            return
-        names = self.span.names_in(pair)
-        for commit, since in self._since_decisions(pair):
-            for step in _steps_back(pair, since, Section.RULES, names, commit):
-                change = change_of(since, kind_in_section(run, since, step), step)
-                change.reserved_as = "a rule"
-                yield change
-            if commit.id in self.under_void_marks:
-                for step in _steps_back(pair, since, Section.FACTS, names, commit):
-                    yield change_of(since, kind_in_section(run, since, step), step)
-
-    def _of_other_text(self, run: LintRun, pair: FilePair) -> Iterator[Change]:
-        """An instruction file's entries, and a memory file's header and guidance."""
-        assert pair.new
-        is_protected = pair.is_ordinary and protection.protected_entries(run.project, pair.new)
-        if not (self.under_void_marks or is_protected):
-            return
-        names = self.span.names_in(pair)
-        for commit, since in self._since_decisions(pair):
-            changes = entry_changes(run, since) if since.is_ordinary else list(part_changes(since))
-            mark_reserved(run.project, since, changes)
-            approved = set(commit.trailers(APPROVED))
-            for change in changes:
-                counts = change.is_binding or commit.id in self.under_void_marks
-                if counts and any(change.opposite_under(name) in approved for name in names):
-                    yield change
-
 
 def _steps_back(
-    pair: FilePair, since: FilePair, section: Section, names: Names, commit: Commit
+    pair: FilePair, since: FilePair, section: Section, names: Names, approved: set[str]
 ) -> Iterator[Step]:
-    """The steps of `since` that lead from what `commit` approved back to the base."""
-    base, then, now = (_by_key(document, section) for document in (pair.old, since.old, pair.new))
-    approved = set(commit.trailers(APPROVED))
+    """The steps of `since` that lead from what was approved back to the base."""
+    base, then, now = (
+        _by_id(pair.old, section),
+        _by_id(since.old, section),
+        _by_id(pair.new, section),
+    )
 
     def is_approved(old: Entry | None, new: Entry | None) -> bool:
         return any(digest(name, section, old, new) in approved for name in names)
 
-    came = [entry for key, entry in then.items() if not _is_same(entry, base.get(key))]
-    for entry in came:
-        key = key_of(entry)
-        if key not in base and key not in now and is_approved(None, entry):
+    came = []
+    for entry in then.values():
+        if Step(entry, base.get(entry.id)).is_changed:
+            came.append(entry)
+        if entry.id not in base and entry.id not in now and is_approved(None, entry):
             yield Step(entry, None)
-    for key, old in base.items():
-        if not _is_same(old, now.get(key)) or _is_same(old, then.get(key)):
+    for old in base.values():
+        if Step(old, now.get(old.id)).is_changed or not Step(old, then.get(old.id)).is_changed:
             continue
+        back = now[old.id]
         successor = next((entry for entry in came if is_approved(old, entry)), None)
-        if successor and (successor.id == old.id or key_of(successor) not in now):
-            yield Step(successor, now[key], in_place=successor.place == now[key].place)
+        if successor and (successor.id == old.id or successor.id not in now):
+            yield Step(successor, back, in_place=successor.place == back.place)
         elif successor or is_approved(old, None):
-            yield Step(None, now[key])
+            yield Step(None, back)
 
 
-def _by_key(document: Document | None, section: Section) -> dict[Key, Entry]:
-    entries = document.entries_in(section) if document else []
-    return {key_of(entry): entry for entry in entries}
-
-
-def _is_same(entry: Entry, other: Entry | None) -> bool:
-    return not Step(entry, other).is_changed
+def _by_id(document: Document | None, section: Section) -> dict[str, Entry]:
+    return {entry.id: entry for entry in document.entries_in(section)} if document else {}

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.document.code_words import in_backticks
+from memfile.document.inline import in_backticks
 from memfile.document.fields import identify
 
 

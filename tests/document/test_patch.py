@@ -6,7 +6,7 @@ import pytest
 
 from memfile.document import parse
 from memfile.document.alignment import Alignment
-from memfile.document.meaning import plain
+from memfile.document.pairing import plain
 from memfile.document.patch import patch
 from memfile.errors import MemfileError
 from samples import edited, instruction_file

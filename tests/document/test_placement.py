@@ -6,7 +6,7 @@ import json
 import pytest
 
 from memfile.document import Revision, Section, parse
-from memfile.git.text import merge_lines
+from memfile.git.blobs import merge_lines
 from support import RULE, fact, memory
 
 

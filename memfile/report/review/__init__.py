@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 from memfile.display import plural, shorten
 from memfile.document import Entry
 from memfile.report import github
-from memfile.report.evidence import SourceCheck
+from memfile.report.evidence import SourceCheck, source_lines
 from memfile.report.lint import finding_json
-from memfile.report.output import fields_of
-from memfile.report.review import annotations, text
+from memfile.report.review import text, wording
 from memfile.report.review.triage import Triage
-from memfile.report.terminal import tell, write
+from memfile.report.terminal import fields_of, plain, tell, write
 from memfile.review.decisions import PAST_TENSE, Decision
 from memfile.review.model import Change, Review
 
@@ -42,12 +41,8 @@ class ReviewView(NamedTuple):
     def print_github(self) -> None:
         triage = Triage(self.review)
         text.print_opening(triage)
-        annotations.print_annotations(triage)
+        _print_annotations(triage)
         github.add_to_summary(_as_markdown(triage, github.MAX_SUMMARY))
-
-
-def print_verdict(review: Review) -> None:
-    text.print_verdict(review)
 
 
 def tell_decisions(
@@ -98,3 +93,39 @@ def _change_json(triage: Triage, change: Change) -> dict[str, Any]:
 
 def _evidence_json(check: SourceCheck | None) -> dict[str, Any] | None:
     return check.as_json() if check else None
+
+
+_SOURCE_LINES = 4
+
+
+def _print_annotations(triage: Triage) -> None:
+    """GitHub pins the first ten of each level, so what is flagged has levels to itself."""
+    for change in triage.violations:
+        _annotate(triage, change, "error")
+    for change in triage.flagged:
+        _annotate(triage, change, "warning")
+    for finding, text, check in triage.doubted:
+        evidence = _evidence(check) or finding.details
+        message = [finding.message, text, *evidence, finding.hint]
+        github.annotate("warning", message, finding.path, finding.line, title=finding.rule)
+    for change in (*triage.ordinary, *triage.redated):
+        _annotate(triage, change, "notice")
+    github.annotate_skipped(triage.review.skipped)
+
+
+def _annotate(triage: Triage, change: Change, level: str) -> None:
+    title = f"{change.status}: {wording.title(change)}"
+    message = [
+        f"{wording.title(change)} {wording.placement(change)}".rstrip(),
+        *wording.objections(change),
+        *wording.line_diff(*wording.sides(change)),
+        "".join(map(plain, wording.field_differences(change))),
+        *_evidence(triage.check_of(change)),
+        triage.remark_on(change),
+        wording.who(change),
+    ]
+    github.annotate(level, message, change.path, change.line, title=title)
+
+
+def _evidence(check: SourceCheck | None) -> list[str]:
+    return list(map(plain, source_lines(check, _SOURCE_LINES))) if check else []

@@ -5,12 +5,12 @@ from pathlib import PurePosixPath
 from memfile.display import plural, shorten
 from memfile.document import Section
 from memfile.report import markdown
-from memfile.report.diff import changed_words
 from memfile.report.evidence import SourceCheck
-from memfile.report.links import Links
+from memfile.report.github import Links
 from memfile.report.lint import skipped_markdown
 from memfile.report.review import wording
 from memfile.report.review.triage import DoubtedEntry, Triage, is_instruction
+from memfile.report.terminal import changed_words
 from memfile.review.model import Change
 
 _SOURCE_LINES = 6

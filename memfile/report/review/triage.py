@@ -4,10 +4,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memfile import tokens
-from memfile.chain.rule_files import is_on_demand
 from memfile.detect.safety.sensitive import is_sensitive
 from memfile.document import Document, Entry, Section
 from memfile.lint.finding import Finding
+from memfile.project.rule_files import is_on_demand
 from memfile.report.evidence import SourceCheck, check_source
 from memfile.review.findings import tokens_loaded
 from memfile.review.model import DATES_ONLY, Change, Review

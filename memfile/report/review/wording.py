@@ -4,16 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from memfile.chain.rule_files import is_on_demand
 from memfile.display import mask, plural, shorten
 from memfile.document import Entry
 from memfile.lint.finding import Finding
-from memfile.report.diff import word_diff
+from memfile.project.rule_files import is_on_demand
 from memfile.report.review.triage import Triage
-from memfile.report.terminal import Line
+from memfile.report.terminal import Line, word_diff
 from memfile.review.findings import token_cost
-from memfile.review.model import DATES_ONLY, Change, Review
-from memfile.review.outside_entries import IGNORED, NEW_FILE
+from memfile.review.model import DATES_ONLY, IGNORED, NEW_FILE, Change, Review
 from memfile.tokens import Count
 
 COLOURS = {"violation": "bold red", "pending": "bold yellow", "approved": "green", "ok": "dim"}
@@ -25,8 +23,12 @@ _NOUNS = {"RULES": "rule", "FACTS": "fact", "PROPOSED": "proposal"}
 
 def verdict(review: Review) -> str:
     counts = Counter[str](change.status for change in review.changes)
-    listed = [plural(counts["violation"], "violation")] if counts["violation"] else []
-    listed += [f"{counts[s]} {s}" for s in ("pending", "approved", "ok") if counts[s]]
+    listed = []
+    for status in COLOURS:
+        if status == "violation" and counts[status]:
+            listed.append(plural(counts[status], status))
+        elif counts[status]:
+            listed.append(f"{counts[status]} {status}")
     detail = ", ".join(listed) or "no changes"
     if review.unreadable:
         return f"{plural(len(review.unreadable), 'file')} could not be read; in the rest, {detail}."
@@ -44,9 +46,9 @@ def scope(triage: Triage) -> str:
 
 def doubt_heading(triage: Triage) -> str:
     entries = {(doubt.finding.path, doubt.text) for doubt in triage.doubted}
-    are_facts = all(doubt.check for doubt in triage.doubted)
-    count = plural(len(entries), "fact") if are_facts else plural(len(entries), "entry", "entries")
-    return f"The code puts {count} in doubt"
+    if all(doubt.check for doubt in triage.doubted):
+        return f"The code puts {plural(len(entries), 'fact')} in doubt"
+    return f"The code puts {plural(len(entries), 'entry', 'entries')} in doubt"
 
 
 def title(change: Change) -> str:
@@ -56,12 +58,15 @@ def title(change: Change) -> str:
 
 
 def who(change: Change) -> str:
+    if change.agent and not change.commit:
+        return f"not committed, on top of {change.agent}'s edit"
     if not change.commit:
-        return "not committed" + (f", on top of {change.agent}'s edit" if change.agent else "")
+        return "not committed"
     if not change.author:
         return f"there since {change.commit[:7]}"
-    mark = f"{change.agent} (agent), as " if change.agent else ""
-    return f"{mark}{change.author} in {change.commit[:7]}"
+    if change.agent:
+        return f"{change.agent} (agent), as {change.author} in {change.commit[:7]}"
+    return f"{change.author} in {change.commit[:7]}"
 
 
 def by_author(changes: list[Change]) -> dict[str, list[Change]]:
@@ -128,7 +133,7 @@ def fields(change: Change) -> Iterator[tuple[str, str, str]]:
     old, new = _values(change.before), _values(change.after)
     if not (change.before and change.after):
         old = new = old or new
-    differing = {name for name in old | new if old.get(name) != new.get(name)}
+    differing = dict(old.items() ^ new.items()).keys()
     for name in old | new:
         if name != "pin" or differing == {"pin"}:
             yield name, old.get(name, ""), new.get(name, "")
