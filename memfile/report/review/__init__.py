@@ -20,8 +20,8 @@ class ReviewView(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         review, triage = self.review, Triage(self.review)
         doubts = [
-            {**finding_json(finding), "text": wording, "evidence": _evidence_json(check)}
-            for finding, wording, check in triage.doubted
+            {**finding_json(finding), "text": doubted, "evidence": _evidence_json(check)}
+            for finding, doubted, check in triage.doubted
         ]
         return {
             "base": review.base.commit,
@@ -104,9 +104,9 @@ def _print_annotations(triage: Triage) -> None:
         _annotate(triage, change, "error")
     for change in triage.flagged:
         _annotate(triage, change, "warning")
-    for finding, text, check in triage.doubted:
+    for finding, doubted, check in triage.doubted:
         evidence = _evidence(check) or finding.details
-        message = [finding.message, text, *evidence, finding.hint]
+        message = [finding.message, doubted, *evidence, finding.hint]
         github.annotate("warning", message, finding.path, finding.line, title=finding.rule)
     for change in (*triage.ordinary, *triage.redated):
         _annotate(triage, change, "notice")
