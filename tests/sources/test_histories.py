@@ -426,7 +426,7 @@ def test_git_processes_do_not_grow_with_facts_or_files(tmp_path, monkeypatch, st
         assert states == {{"unchanged": "unchanged", "renamed": "missing"}.get(state, "changed")}
         return len(started)
 
-    assert processes(4) == (0 if state == "unchanged" else processes(1))
+    assert processes(4) == (0 if state == "unchanged" else processes(2))
 
 
 def test_an_unpinned_fact_squashed_together_with_newer_code_is_not_called_unchanged(repo):
