@@ -21,7 +21,7 @@ def import_files(
         bool, Option("--rules", help="Put orders in RULES, not PROPOSED. For a person only.")
     ] = False,
     move: Annotated[
-        bool, Option("--move", help="Take out of the original what every agent will still get.")
+        bool, Option("--move", help="Take the facts out of the original. Orders stay in it.")
     ] = False,
     only: Annotated[
         list[str] | None, Option(metavar="HEADING", help="Take only what is under this.")

@@ -4,7 +4,6 @@ Every host that had a line must go on getting it, word for word, under its headi
 Where that is not certain, the line stays where it is.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -14,7 +13,6 @@ from memfile.document.alignment import Alignment
 from memfile.document.patch import patch
 from memfile.document.revision import Removal
 from memfile.errors import MemfileError
-from memfile.hosts import table
 from memfile.importing.items import Item, Reason, portable, topics
 from memfile.importing.origins import Origin
 from memfile.importing.tree import Node, one_line
@@ -27,6 +25,9 @@ _REWORDED = Reason("reworded", "As an entry it would not be word for word the sa
 _HAS_DETAILS = Reason("has-details", "Lines that belong with it stay in the original.")
 _SCOPED = Reason("scoped", "This file is read only for some work, and the memory file for all.")
 _UNREVIEWED = _not_delivered("With `load_unreviewed = false` it would be withheld.")
+# Some hosts run no hook in a subfolder or in the cloud, and a rule is withheld if an agent
+# commits it.
+_AN_ORDER = _not_delivered("An order stays here, where it also reaches sessions that run no hook.")
 _NOT_LOADED = _not_delivered("Not every session or clone would get that memory file.")
 
 
@@ -34,7 +35,7 @@ def prepare(project: Project, origin: Origin, memory: Document, items: list[Item
     """Give each item of `origin` its own words and headings, or else a reason to stay."""
     if project.is_outside(origin.project_name):
         raise MemfileError(f"--move edits only files in the project, and {origin.name} is not.")
-    for_all, for_orders = _undelivered(project, origin, memory)
+    undelivered = _undelivered(project, origin, memory)
     lasting = set()
     for known in memory.statements:
         if not known.lead and (known.section is Section.RULES or due_dates.why_kept(known)):
@@ -47,10 +48,10 @@ def prepare(project: Project, origin: Origin, memory: Document, items: list[Item
         assert entry
         if generator := generator_of(project.tree, origin.document, entry.line):
             item.leave_out(Reason("generated", f"It is generated; change it in {generator}."))
-        elif for_all:
-            item.leave_out(for_all)
-        elif for_orders and (item.section is Section.RULES or orders.may_be_order(item.text)):
-            item.leave_out(for_orders)
+        elif undelivered:
+            item.leave_out(undelivered)
+        elif item.section is Section.RULES or orders.may_be_order(item.text):
+            item.leave_out(_AN_ORDER)
         elif any(node.entry.kind != "heading" for node in item.above):
             item.leave_out(_HAS_DETAILS)
         elif not _is_plain(item, entry):
@@ -70,36 +71,26 @@ def _titles(item: Item) -> list[str]:
     return [node.entry.title for node in nodes]
 
 
-def _undelivered(
-    project: Project, origin: Origin, memory: Document
-) -> tuple[Reason | None, Reason | None]:
-    """Why no line may leave, and why no order may. A statement may be a pointer away."""
-    path = project.tree.follow(origin.project_name)
+def _undelivered(project: Project, origin: Origin, memory: Document) -> Reason | None:
+    """Why some reader of `origin` would not get the same from `memory`."""
+    path = project.tree.follow(origin.project_name) or ""
     chains = [chain_for(project, host) for host in hosts_in_use(project)]
-    readers = [chain for chain in chains if chain.loaders_of(path or "")]
+    readers = [chain for chain in chains if chain.loaders_of(path)]
     if not readers or origin.scope:
-        return _SCOPED, None
+        return _SCOPED
     if "/" in memory.name.removeprefix(project.home) or not project.is_loaded(memory.name):
-        return _NOT_LOADED, None
+        return _NOT_LOADED
     if project.repo and project.repo.is_ignored(memory.name):
-        return _NOT_LOADED, None
+        return _NOT_LOADED
     if not project.settings.load_unreviewed:
-        return _UNREVIEWED, None
-
-    has_folders = any(re.match(r"[^.].*/", name) for name in project.tree.paths)
-    for_orders = None
+        return _UNREVIEWED
     for chain in readers:
-        title, hooks = chain.host.title, chain.host.hooks
-        if not hooks:
-            return _not_delivered(f"{title} reads this file, and has no hooks."), None
+        host = chain.host
+        if not host.hooks:
+            return _not_delivered(f"{host.title} reads this file, and has no hooks.")
         if not chain.has_hook:
-            advice = f"First run `memfile install {chain.host.name}`."
-            return _not_delivered(f"{title} would lose it. {advice}"), None
-        if chain.host is table.CODEX:
-            for_orders = _not_delivered("Orders stay: hosts with no hook read AGENTS.md too.")
-        elif has_folders and not hooks.runs_in_subfolders:
-            for_orders = _not_delivered(f"Orders stay: {title} runs no hook in a subfolder.")
-    return None, for_orders
+            return _not_delivered(f"{host.title} would lose it; run `memfile install {host.name}`.")
+    return None
 
 
 def _is_plain(item: Item, entry: Entry) -> bool:
@@ -108,22 +99,20 @@ def _is_plain(item: Item, entry: Entry) -> bool:
     if entry.kind not in ("item", "paragraph") or entry.end != item.lines[-1] or "<!--" in text:
         return False
     is_numbered = item.origin.document.line(entry.line).lstrip()[0].isdigit()
-    is_same = text == portable(fields.as_text(text, fields.FACT + fields.RULE))
+    is_same = text == portable(fields.as_text(text, fields.FACT))
     return is_same and not (is_numbered and entry.kind == "item") and not item.origin.is_wrapped
 
 
 def lines_leaving(origin: Origin, items: list[Item]) -> set[int]:
     """Where each entry that leaves begins. An item whose neighbours stay is left out after all."""
     served = {item.lines.start: item for item in items if item.origin is origin and item.is_served}
-    lines = {node.lines.start for node in _leaving(origin, origin.tree, served, is_top=True)}
+    lines = {node.lines.start for node in _leaving(origin, origin.tree, set(served), is_top=True)}
     for line in served.keys() - lines:
         served[line].leave_out(_HAS_DETAILS)
     return lines
 
 
-def _leaving(
-    origin: Origin, nodes: list[Node], served: dict[int, Item], is_top: bool
-) -> Iterator[Node]:
+def _leaving(origin: Origin, nodes: list[Node], served: set[int], is_top: bool) -> Iterator[Node]:
     """A section leaves whole, since any of its lines may qualify another or a subsection.
 
     Only a plain list that is under no heading but the title leaves bullet by bullet.
@@ -142,17 +131,10 @@ def _leaving(
             yield from _leaving(origin, node.children, served, node is origin.title)
 
 
-def _is_served_whole(heading: Node, served: dict[int, Item]) -> bool:
-    sections, kinds = set(), set()
-    for node in heading.walk():
-        if node.kind == "heading" and node.children:
-            continue
-        if node.lines.start not in served:
-            return False
-        sections.add(served[node.lines.start].section)
-        kinds.add(node.kind)
-    # Rules and facts are served apart, which would break the thread of prose.
-    return len(sections) == 1 or kinds == {"item"}
+def _is_served_whole(node: Node, served: set[int]) -> bool:
+    if node.kind == "heading" and node.children:
+        return all(_is_served_whole(child, served) for child in node.children)
+    return node.lines.start in served and not node.children
 
 
 def take_out(project: Project, origin: Origin, leaving: set[int], revision: Revision) -> None:

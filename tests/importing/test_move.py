@@ -3,7 +3,7 @@
 import pytest
 
 from memfile.project.generated import POINTER
-from support import HEADER, memory
+from support import BY_CLAUDE, HEADER, memory
 
 NOTES = """\
 # Shop
@@ -21,7 +21,7 @@ NOTES = """\
 
 - All 212 tests are passing
 """
-REST = f"# Shop\n\n{POINTER}\n\n## Today\n\n- All 212 tests are passing\n"
+REST = f"# Shop\n\n{POINTER}\n\n{NOTES[NOTES.index('## Working') :]}"
 WORDS = ("amber", "birch", "cedar", "delta", "ember", "flint", "grove", "heath", "islet", "jetty")
 
 
@@ -46,12 +46,12 @@ def reasons(result):
 def test_exactly_what_is_served_leaves_the_original(repo):
     repo.commit({"CLAUDE.md": NOTES}, day="2025-01-01")
     result = move(repo, "--rules")
-    assert [item["moved"] for item in result.json["items"]] == [True, True, True, False]
+    assert [item["moved"] for item in result.json["items"]] == [True, True, False, False]
     assert repo.read("CLAUDE.md") == REST
     context = repo.run("context", "--format", "json").json
     assert not context["withheld"]
     assert "### Orders\n- The refund window is **90 days**\n- Invoices are" in context["text"]
-    assert "### Working here\n- Never push to main\n" in context["text"]
+    assert "Never push" not in repo.read()
     assert repo.run("lint", "MEMORY.md", "--strict").code == 0
 
 
@@ -73,11 +73,11 @@ def test_what_moved_outlasts_the_weekly_job(repo):
 
 
 def test_every_heading_moves_along(repo):
-    text = "# Staging\n## Development\n### On the second cluster\n#### Data\n- Drop the tables\n"
+    text = "# Staging\n## Development\n### On the second cluster\n#### Data\n- The data is fake\n"
     repo.commit({"CLAUDE.md": text})
     move(repo, "--rules")
     heading = "### Staging — Development — On the second cluster — Data"
-    assert f"{heading}\n- Drop the tables\n" in repo.run("context").out
+    assert f"{heading}\n- The data is fake\n" in repo.run("context").out
 
 
 def test_restore_gives_the_original_back(repo):
@@ -117,6 +117,14 @@ def test_a_copy_that_will_expire_does_not_stand_in_for_a_line(repo):
     repo.commit({"CLAUDE.md": text, "web.py": "PORT = 81\n"})
     repo.run("import", "CLAUDE.md")
     assert (reasons(move(repo)), repo.read("CLAUDE.md")) == (["duplicate"], text)
+
+
+def test_nothing_is_lost_when_an_agent_commits_the_move(repo):
+    repo.commit({"CLAUDE.md": NOTES})
+    move(repo, "--rules")
+    repo.commit(message=BY_CLAUDE)
+    assert "refund window" in repo.run("context").out
+    assert "Never push to main" in repo.read("CLAUDE.md")
 
 
 def test_a_dry_run_moves_nothing(repo):
@@ -168,7 +176,7 @@ def test_nothing_moves_to_the_memory_of_one_folder(repo):
 def test_orders_stay_where_some_sessions_run_no_hook(repo, name):
     orders = "- Use pnpm\n- Production data is off limits.\n- No force pushes to main.\n"
     repo.run("install", "codex")
-    repo.commit({name: f"{orders}- The queue is durable\n", "src/a.py": ""})
+    repo.commit({name: f"{orders}- The queue is durable\n"})
     move(repo, "--rules", name=name)
     assert repo.read(name) == f"{POINTER}\n\n{orders}"
 
@@ -180,26 +188,24 @@ def test_orders_stay_where_some_sessions_run_no_hook(repo, name):
         "- The ports are in @docs/ports.md\n",
         "- The queue is durable · pin: 1\n",
         "The handler looks like this:\n\n```python\ndef handle(event):\n    return 1\n```\n",
-        "## Failover\nThe primary is lost.\n1. Stop the worker\n2. Delete the replica\n",
-        "## Failover\n1. Stop the worker\n2. Delete the replica\n",
+        "## Failover\nThe primary is lost.\n1. The worker stops\n2. The replica goes\n",
+        "## Failover\n1. The worker stops\n2. The replica goes\n",
         "## Failover\nThe primary is lost at times.\n\nDelete the replica.\n",
-        "## Failover\nSee @docs/ports.md for when.\n### Replica\n- Delete the volume\n",
-        "- On staging\n  - Reset the database first\n",
-        "- Reset the database first\n\nThat is for staging.\n",
-        "- The rules below apply only to staging\n- Reset the database first\n",
-        "- Stop the worker\n- Then delete the replica\n",
+        "## Failover\nSee @docs/ports.md for when.\n### Replica\n- The volume goes\n",
+        "- On staging\n  - The data is fake\n",
+        "- The data is fake\n\nThat is for staging.\n",
+        "- The rules below apply only to staging\n- The data is fake\n",
+        "- The worker stops\n- Then the replica goes\n",
         "## Queue\n- It is durable\n- All 212 tests are passing\n",
         "| Job | Hour |\n|---|---|\n| backup | 3 |\n",
-        '<important if="you deploy">\n\n- Stop the worker\n\n</important>\n',
-        '---\npaths: "api/*.py"\n---\n- Use snake case\n',
-        "<!-- BEGIN:nextjs-agent-rules -->\n- Read the docs\n<!-- END:nextjs-agent-rules -->\n",
+        '<important if="you deploy">\n\n- The worker stops\n\n</important>\n',
+        '---\npaths: "api/*.py"\n---\n- Names are short\n',
+        "<!-- BEGIN:nextjs-agent-rules -->\n- It is new\n<!-- END:nextjs-agent-rules -->\n",
         "<!-- Generated by Ruler -->\n\n- The queue is durable\n",
     ],
 )
 def test_a_line_that_would_lose_something_stays(repo, text):
     repo.commit({"CLAUDE.md": text, "docs/ports.md": "The API has 81.\n"})
-    repo.git("rm", "-q", "--cached", "docs/ports.md")
-    repo.commit({".gitignore": "docs/\n"})  # with no folder to start in, orders could move
     move(repo, "--rules")
     assert repo.git("status", "--porcelain") == ""
 
@@ -209,7 +215,7 @@ def test_what_a_hook_would_cut_stays_in_the_original(repo):
         f"{start} the {first} service from the {second} cluster with team{number}{second}"
         for number, first in enumerate(WORDS)
         for second in WORDS
-        for start in ("Never deploy", "Dana restarts")
+        for start in ("Bo deploys", "Dana restarts")
     ]
     repo.commit({"CLAUDE.md": "".join(f"- {line}\n" for line in lines)})
     assert "over-host-limit" in reasons(move(repo, "--rules", "--force"))
