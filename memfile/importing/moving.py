@@ -90,6 +90,8 @@ def _undelivered(project: Project, origin: Origin, memory: Document) -> Reason |
             return _not_delivered(f"{host.title} reads this file, and has no hooks.")
         if not chain.has_hook:
             return _not_delivered(f"{host.title} would lose it; run `memfile install {host.name}`.")
+        if project.repo and project.repo.is_ignored(host.hooks.file):
+            return _not_delivered(f"git ignores {host.hooks.file}, so other clones have no hook.")
     return None
 
 

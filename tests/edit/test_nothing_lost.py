@@ -100,3 +100,12 @@ def test_fix_keeps_a_repeat_that_has_other_conditions(repo, rules):
     repo.commit({"MEMORY.md": memory(rules=rules)})
     assert repo.run("lint", "--fix").code < 2
     assert repo.read() == memory(rules=rules)
+
+
+def test_an_agents_fix_leaves_rules_to_a_person(repo):
+    text = memory(fact("Tax is in `src/old.py`"), rules=[rule("Test `src/old.py` first")])
+    repo.commit({"MEMORY.md": text, "src/old.py": "RATE = 20\n"})
+    repo.git("mv", "src/old.py", "src/new.py")
+    repo.commit()
+    repo.run("lint", "--fix", AI_AGENT="1")
+    assert repo.read() == text.replace("is in `src/old.py`", "is in `src/new.py`")

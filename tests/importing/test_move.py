@@ -150,6 +150,7 @@ def test_line_endings_of_the_original_are_kept(repo):
         ("CLAUDE.md", {".memfile.toml": "load_unreviewed = false\n"}, "not-delivered"),
         ("CLAUDE.md", {".gitignore": "MEMORY.md\n"}, "not-delivered"),
         ("docs/a.md", {"CLAUDE.md": "@docs/a.md\n", "GEMINI.md": "@docs/a.md\n"}, "not-delivered"),
+        ("CLAUDE.md", {".gitignore": ".claude/\n"}, "not-delivered"),
         ("web/CLAUDE.md", {}, "scoped"),
         ("docs/failover.md", {}, "scoped"),
         (".claude/skills/ship/SKILL.md", {}, "scoped"),
