@@ -7,7 +7,6 @@ through typer to the same function.
 from pathlib import Path
 
 from memfile.cli import lint
-from memfile.cli import project_for as project_for  # TRANSITIONAL
 
 _FORMATS = ("text", "json", "github", "sarif")
 

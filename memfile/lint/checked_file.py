@@ -11,7 +11,7 @@ from memfile import tokens
 from memfile.detect import Hit
 from memfile.detect.safety import personal_data, secrets
 from memfile.document import Document, Entry, Kind, Section, Spot
-from memfile.document.dates_and_budgets import read_budget
+from memfile.document.fields import read_budget
 from memfile.document.inline import fenced_lines
 from memfile.document.outline import Layout
 from memfile.hosts import own_memory

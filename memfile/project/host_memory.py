@@ -139,6 +139,3 @@ def unlisted_topics(project: Project, index: Document) -> list[str]:
 def _links(text: str) -> list[TopicLink]:
     matches = re.finditer(_LINK, blank_code(text))
     return [TopicLink(match.start(1), match.end(1), unquote(match[1])) for match in matches]
-
-
-host_memory = files  # RENAMED

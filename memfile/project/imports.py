@@ -187,7 +187,7 @@ def resolve(tree: Tree, importer: str, written: str) -> tuple[str, Target]:
 
 
 def _looks_like_a_path(written: str) -> bool:
-    hit = next(hidden_text.in_prose(f"@{written.replace(' ', '-')}"), None)
+    hit = next(hidden_text.imports_in_prose(f"@{written.replace(' ', '-')}"), None)
     return written.endswith("/") or (hit is not None and hit.end == len(written) + 1)
 
 

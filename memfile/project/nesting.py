@@ -7,7 +7,6 @@ from memfile.errors import MemfileError
 from memfile.project import Project, agent_files
 
 _MOST_NAMED = 20
-loaded_files = Project.loaded_files  # RENAMED
 
 
 def choose(project: Project, file: Path | None = None, start: Path | None = None) -> str:
@@ -85,7 +84,7 @@ def _in_folders_of(project: Project, path: str) -> list[str]:
     for depth in range(len(parts)):
         for file_name in file_names:
             name = posixpath.join(*parts[:depth], file_name)
-            if project.is_loaded(name) and (project.root / name).is_file():
+            if project.is_loaded(name) and _is_there(project, name):
                 found.append(name)
     return found
 
@@ -99,3 +98,8 @@ def _is_memory(project: Project, name: str) -> bool:
         return project.is_memory(name)
     except (MemfileError, OSError):
         return False
+
+
+def _is_there(project: Project, name: str) -> bool:
+    """Also where git keeps the file off the disk, so that no other is written in its place."""
+    return (project.root / name).is_file() or project.tree.read(name) is not None

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from memfile.document import Document, Kind, parse_bytes
 from memfile.errors import ContentError, MemfileError
@@ -21,9 +21,6 @@ from memfile.project.settings import (
 from memfile.project.settings import load as load_settings
 from memfile.system.disk import read_bytes
 from memfile.system.progress import Tracker, untracked
-
-if TYPE_CHECKING:
-    from memfile.project.transitional import Instructions
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -184,48 +181,6 @@ class Project:
     def loaded_files(self) -> list[str]:
         """Those that agents load whole: no store file, and no run notes."""
         return [n for n in self.memory_files() if not (self.is_store(n) or self.is_notes(n))]
-
-    # TRANSITIONAL from here
-    @property
-    def instructions(self) -> "Instructions":
-        from memfile.project.transitional import Instructions
-
-        return Instructions(self)
-
-    def listed_files(self) -> list[str]:
-        return self.memory_files()
-
-    def out_of_reach(self) -> list[str]:
-        from memfile.project import unchecked
-
-        return [*unchecked.unreadable(self), *unchecked.remarks(self)]
-
-    def covered_files(self) -> list[str]:
-        from memfile.project import agent_files
-
-        return agent_files.checked(self)
-
-    def covered_instructions(self) -> list[str]:
-        from memfile.project import agent_files
-
-        return agent_files.ordinary(self)
-
-    def reviewed_files(self) -> list[str]:
-        from memfile.project import agent_files
-
-        return agent_files.reviewed(self)
-
-    def require_files(self) -> list[str]:
-        from memfile.project import agent_files
-
-        return agent_files.require_any(self)
-
-    def choose(self, file: Path | None = None, start: Path | None = None) -> str:
-        from memfile.project import nesting
-
-        return nesting.choose(self, file, start)
-
-    # TRANSITIONAL to here
 
     def notes(self) -> list[str]:
         return self._files_in(self.notes_folder, "*.md")

@@ -7,8 +7,6 @@ from memfile.hosts import table
 from memfile.project import Project, globs
 from memfile.project.settings import DEFAULT_FILES
 
-is_markdown = table.is_markdown  # RENAMED
-
 
 def is_protected(project: Project, name: str) -> bool:
     """Whether the setting names this file, or a heading in it."""

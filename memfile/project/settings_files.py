@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from memfile.errors import MemfileError
+from memfile.hosts import table as hosts
 from memfile.project import Project, globs, protection, settings
 from memfile.system.disk import decode
 
@@ -22,7 +23,7 @@ def names_in(project: Project) -> list[str]:
 def holds_settings(project: Project, name: str) -> bool:
     if name in (*settings.FILES, globs.cleaned(project.settings.allowed_signers)):
         return True
-    is_prose = protection.is_markdown(name) or project.is_loaded(name)
+    is_prose = hosts.is_markdown(name) or project.is_loaded(name)
     return not is_prose and protection.is_protected(project, name)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -65,7 +64,3 @@ def _recover(repo: Repo | None, lock: BaseFileLock) -> None:
     else:
         notice = f"{interrupted}, and has been undone; run it again."
     notify(notice)
-
-
-def hold(project: Any) -> Any:  # TRANSITIONAL
-    return holding(project.repo, project.private_folder(".memfile/local"))

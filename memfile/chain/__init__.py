@@ -1,1 +1,0 @@
-"""What a host loads when it starts in a folder: its chain of instruction files and imports."""

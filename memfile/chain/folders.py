@@ -1,1 +1,0 @@
-from memfile.project.folders import *  # noqa: F403  # MOVED

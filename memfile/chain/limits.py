@@ -1,1 +1,0 @@
-from memfile.project.limits import *  # noqa: F403  # MOVED

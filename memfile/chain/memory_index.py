@@ -1,1 +1,0 @@
-from memfile.project.host_memory import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.project.chain import *  # noqa: F403  # MOVED

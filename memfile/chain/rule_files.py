@@ -1,1 +1,0 @@
-from memfile.project.rule_files import *  # noqa: F403  # MOVED

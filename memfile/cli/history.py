@@ -1,1 +1,0 @@
-from memfile.cli.forget import *  # noqa: F403  # MOVED

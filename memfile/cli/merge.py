@@ -1,1 +1,0 @@
-from memfile.cli.integrations import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.context.selection import *  # noqa: F403  # MOVED

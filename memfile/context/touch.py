@@ -1,1 +1,0 @@
-from memfile.context.lookup import *  # noqa: F403  # MOVED

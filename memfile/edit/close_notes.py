@@ -1,1 +1,0 @@
-from memfile.edit.notes import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.edit.transaction import *  # noqa: F403  # MOVED

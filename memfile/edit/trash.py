@@ -1,1 +1,0 @@
-from memfile.project.removed import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.git.blobs import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.hosts.record import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.lint.change_policy import *  # noqa: F403  # MOVED

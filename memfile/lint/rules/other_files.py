@@ -1,1 +1,0 @@
-from memfile.lint.across_files import *  # noqa: F403  # MOVED

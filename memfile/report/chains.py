@@ -1,1 +1,0 @@
-from memfile.report.status import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.report.github import *  # noqa: F403  # MOVED

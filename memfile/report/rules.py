@@ -1,1 +1,0 @@
-from memfile.report.lint import *  # noqa: F403  # MOVED
