@@ -1,6 +1,5 @@
 """The entry point: picks the command, and turns failures into exit codes."""
 
-import atexit
 import gc
 import os
 import sys
@@ -12,8 +11,6 @@ BUG = 3
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
-_finished_with: list[int] = []  # the exit code, once all output is written
-
 
 def main(argv: list[str] | None = None) -> int:
     args = sys.argv[1:] if argv is None else argv
@@ -22,13 +19,10 @@ def main(argv: list[str] | None = None) -> int:
         os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "memfile", *args])
     if argv is None:
         gc.set_threshold(50_000)  # the default spends a tenth of a run on objects that stay
-        atexit.register(_leave_at_once)  # before the other handlers, so that it runs after them
     try:
         streams.make_usable()
         code = _dispatch(args)
         sys.stdout.flush()
-        if argv is None:
-            _finished_with.append(code)
     except MemfileError as error:
         return _fail(str(error), error.exit_code)
     except KeyboardInterrupt:
@@ -45,13 +39,6 @@ def main(argv: list[str] | None = None) -> int:
         tell_traceback()
         return _fail("this is a bug in memfile; please report it with the lines above.", BUG)
     return code
-
-
-def _leave_at_once() -> None:
-    """Python would go on to free every module and object, which takes a twentieth of a lint."""
-    if _finished_with:
-        sys.stderr.flush()
-        os._exit(_finished_with[0])
 
 
 def _dispatch(args: list[str]) -> int:

@@ -1,5 +1,6 @@
 """The project as a whole: its packaging, its demonstration and its docs."""
 
+import graphlib
 import re
 import runpy
 import shutil
@@ -7,6 +8,7 @@ import sys
 import venv
 from pathlib import Path
 
+import grimp
 import pytest
 
 from memfile.cli.app import COMMANDS
@@ -70,6 +72,12 @@ def test_links_between_pages_resolve(page):
 def anchors_in(page):
     headings = re.findall(r"(?m)^#+ (.+)", page.read_text(encoding="utf-8"))
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = grimp.build_graph("memfile", cache_dir=None)  # late and typing-only imports too
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    assert len(list(graphlib.TopologicalSorter(imports).static_order())) == len(imports)
 
 
 def test_the_changelog_starts_with_this_version(folder):
