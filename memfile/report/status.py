@@ -1,188 +1,223 @@
-"""`memfile status` for people: the memory file, each host's chain as a tree, and the checks."""
+"""`memfile status`: the memory file's entries, what each host loads, and what awaits a person."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memfile.context.selection import ChainCost
+from memfile import install, tokens
+from memfile.context.selection import ChainCost, cost_of
 from memfile.display import first_of, plural, shorten
-from memfile.lint.run import FileReport
-from memfile.project.chain import LoadedFile
+from memfile.document import Entry, Section
+from memfile.edit.targets import LASTING
+from memfile.errors import MemfileError
+from memfile.lint.checked_file import CheckedFile
+from memfile.lint.run import lint_files
+from memfile.project import (
+    Project,
+    agent_files,
+    due_dates,
+    host_memory,
+    nesting,
+    open_notes,
+    rule_files,
+    unchecked,
+)
+from memfile.project.chain import LoadedFile, chain_for, hosts_in_use
+from memfile.project.store_paths import topics
 from memfile.report.terminal import Part, columns, fields_of, say
-from memfile.status import EntryStatus, MemoryStatus, Status
+from memfile.review.base import find_base
+from memfile.review.head import review_with_head
 from memfile.tokens import Count
 
-_BAR = 20
-_NAMED = 3
-_COLUMNS = 53  # the width of a row before its text
-_LEAST_TEXT = 24
+_ROW = "{:<10}{:<10}{:<10}{:>9}  {:<11}"
 _KINDS = {"RULES": "rule", "FACTS": "fact", "PROPOSED": "proposal"}
 _COLOURS = {
-    "ok": "green",
-    "unchanged": "green",
     "due soon": "yellow",
-    "touched": "cyan",
     "changed": "yellow",
-    "unknown": "dim",
     "overdue": "red",
     "error": "red",
     "missing": "red",
 }
 
 
-class StatusView(NamedTuple):
-    status: Status
+class _Row(NamedTuple):
+    id: str
+    section: str
+    line: int
+    state: str  # ok, due soon, overdue or error
+    days_left: int | None
+    evidence: str | None  # for a fact: the state of what it cites
+    text: str
+
+
+class StatusView:
+    """The state of `file`, or else of the nearest memory file and the instruction files."""
+
+    # With no memory file, these describe an empty one.
+    path: str | None = None
+    cost = Count(0, exact=True)
+    budget: int | None = None
+
+    awaiting_review: int | None = None
+    review_skipped: str | None = None
+    is_first_review = False
+
+    def __init__(self, project: Project, file: Path | None, calls: int, personal: bool) -> None:
+        self.project = project
+        self.calls = calls
+        others = []
+        if not file:
+            memory_files = set(project.memory_files())
+            others = [name for name in agent_files.checked(project) if name not in memory_files]
+        own = host_memory.files(project) if personal else []
+        others += own
+        if not others or any(map(project.is_memory, project.loaded_files() + others)):
+            self.path = nesting.choose(project, file)
+        report = lint_files(project, list(dict.fromkeys(filter(None, [self.path, *others]))))
+        errors = [finding for finding in report.findings if finding.severity == "error"]
+        self.errors = len(errors)
+        self.warnings = len(report.findings) - len(errors)
+        self.instructions = [each for each in report.files if each.path != self.path]
+        self.unreadable = [*report.unreadable, *unchecked.unreadable(project)]
+        self.unchecked = [*self.unreadable, *unchecked.remarks(project)]
+        if personal and not own:
+            self.unchecked.append(host_memory.NONE_FOUND)
+        self.sections: dict[str, int] = {}
+        self.entries: list[_Row] = []
+        self.notes: list[str] = []
+        self.loaded_by: list[str] = []
+        if self.path:
+            self._read_memory(self.path, {each.entry for each in errors if each.path == self.path})
+        self.chains = _chains(project, file, personal)
+        self.topics = topics(project)
+        self.installed = install.installed(project)
+        self._read_review()
+
+    def _read_memory(self, name: str, faulty: set[str | None]) -> None:
+        document = self.project.load(name)
+        file = CheckedFile.alone(self.project, document)
+        self.cost = file.count
+        self.budget = file.budget
+        for section in Section:
+            if span := document.span(section):
+                text = "".join(document.lines[span.start - 1 : span.stop - 1])
+                self.sections[section] = tokens.count(text).tokens
+        self.sections["other"] = max(self.cost.tokens - sum(self.sections.values()), 0)
+        for entry in document.entries_in(*LASTING):
+            self.entries.append(_row(file, entry, entry.id in faulty))
+        self.notes += map(open_notes.task_of, open_notes.open_notes(self.project, document))
+        self.loaded_by = install.loaders(self.project, name)
+
+    def _read_review(self) -> None:
+        if not self.project.repo:
+            self.review_skipped = "This is not a git repository."
+            return
+        try:
+            base = find_base(self.project, self.project.repo)
+            self.awaiting_review = len(review_with_head(self.project, base).outstanding)
+            self.is_first_review = base.commit is None
+        except MemfileError as error:
+            self.review_skipped = str(error)
 
     def as_json(self) -> dict[str, Any]:
-        status = self.status
         return {
-            **_memory_json(status.memory, status.calls),
-            **fields_of(status, "calls", "errors", "warnings", "awaiting_review", "review_skipped"),
-            **fields_of(status, "topics", "installed", "unchecked"),
-            "instructions": [file._asdict() for file in status.instructions],
-            "chains": [chain_json(cost, status.calls) for cost in status.chains],
+            **fields_of(self, "path", "budget", "sections", "notes", "loaded_by", "calls"),
+            **self.cost._asdict(),
+            "cost_per_run": self.cost.tokens * self.calls,
+            "entries": [row._asdict() for row in self.entries],
+            **fields_of(self, "errors", "warnings", "awaiting_review", "review_skipped"),
+            **fields_of(self, "topics", "installed", "unchecked"),
+            "instructions": [file._asdict() for file in self.instructions],
+            "chains": [_chain_json(cost, self.calls) for cost in self.chains],
         }
 
     def print_text(self) -> None:
-        status = self.status
-        if status.memory:
-            is_hooked = any(cost.hook for cost in status.chains)
-            _print_memory(status.memory, status.calls, is_hooked)
-        print_chains(status.chains, status.calls)
-        _print_checks(status)
+        if self.path:
+            self._print_memory(self.path)
+        alike: dict[object, list[ChainCost]] = {}  # hosts that load the same share a tree
+        shown: set[str] = set()
+        for cost in self.chains:
+            key = (*_branches(cost), *cost.chain.on_demand, *cost.chain.left_out)
+            alike.setdefault(key, []).append(cost)
+            shown.update(file.path for file in cost.chain.files)
+        for group in alike.values():
+            _print_chain(", ".join(cost.chain.host.title for cost in group), group[0], self.calls)
+        if elsewhere := [_short(file.path) for file in self.instructions if file.path not in shown]:
+            _field("Elsewhere", f"{first_of(elsewhere, 3)}; not loaded at the start here")
+        _field("Lint", f"{plural(self.errors, 'error')}, {plural(self.warnings, 'warning')}")
+        _field("Review", self._review_state())
+        if self.notes:
+            _field("Run notes", ", ".join(self.notes))
+        if self.topics:
+            _field("Store", plural(len(self.topics), "topic"))
+        _field("Installed", ", ".join(self.installed) or "nothing; see `memfile install --help`")
+        if self.path:
+            command = f"memfile install {install.hosts_by_fit(self.project)[0]}"
+            unloaded = (f"nothing loads this memory; `{command}` is one way", "yellow")
+            _field("Loaded by", ", ".join(self.loaded_by) or unloaded)
+        for reason in self.unchecked:
+            say((reason, "dim"))
 
-
-def _memory_json(memory: MemoryStatus | None, calls: int) -> dict[str, Any]:
-    """With no memory file, the same fields describe an empty one that has no path."""
-    memory = memory or MemoryStatus("", Count(0, exact=True), None, {}, [], [], [])
-    return {
-        "path": memory.path or None,
-        **memory.cost._asdict(),
-        **fields_of(memory, "budget", "sections", "notes", "loaded_by"),
-        "cost_per_run": memory.cost.tokens * calls,
-        "entries": [row._asdict() for row in memory.entries],
-    }
-
-
-def _print_memory(memory: MemoryStatus, calls: int, is_hooked: bool) -> None:
-    def cost(number: int) -> str:
-        return figure(memory.cost._replace(tokens=number))
-
-    say((memory.path, "bold"), "  ", *_bar(memory.cost, memory.budget))
-    say(_label("Sections"), ", ".join(f"{name} {cost(n)}" for name, n in memory.sections.items()))
-    if not is_hooked:  # the chain has what a hook gives, which is less
-        per_call = memory.cost.tokens
-        product = f"{cost(per_call)} x {plural(calls, 'model call')}"
-        say(_label("Per run"), f"{cost(per_call * calls)} tokens ({product})")
-    if memory.entries:
+    def _print_memory(self, name: str) -> None:
+        cost = self.cost
+        share = f"{cost} tokens, no budget"
+        if self.budget:
+            share = f"{cost} of {self.budget} tokens ({cost.tokens / self.budget:.0%})"
+        say((name, "bold"), f"  {share}")
+        _field("Sections", ", ".join(f"{title} {n:,}" for title, n in self.sections.items()))
+        if not any(chain.hook for chain in self.chains):  # else the tree has what the hook gives
+            _field("Per run", _per_run(cost, self.calls))
         say()
-        _print_entries(memory.entries)
-    say()
+        if self.entries:
+            titles = _ROW.format("id", "kind", "state", "days left", "source")
+            say((f"{titles}text", "dim"))
+            for row in self.entries:
+                days = "" if row.days_left is None else row.days_left
+                evidence = (row.evidence or "").removeprefix("unchecked")
+                cells = _ROW.format(row.id, _KINDS[row.section], row.state, days, evidence)
+                colour = _COLOURS.get(row.state) or _COLOURS.get(evidence, "")
+                say((cells, colour), shorten(row.text, max(columns() - len(titles), 24)))
+            say()
+
+    def _review_state(self) -> Part:
+        if self.awaiting_review is None:
+            return f"not checked. {self.review_skipped}", "dim"
+        waiting = plural(self.awaiting_review, "change awaits", "changes await") + " review"
+        if not self.awaiting_review:
+            return waiting
+        if self.is_first_review:
+            waiting += "; none is recorded yet, so every file counts as new"
+        return waiting, "yellow"
 
 
-def _print_checks(status: Status) -> None:
-    memory = status.memory
-    if elsewhere := _not_at_start(status):
-        say(_label("Elsewhere"), _listed(elsewhere))
-    findings = f"{plural(status.errors, 'error')}, {plural(status.warnings, 'warning')}"
-    say(_label("Lint"), (findings, "red" if status.errors else ""))
-    say(_label("Review"), _review_state(status))
-    if memory and memory.notes:
-        say(_label("Run notes"), ", ".join(memory.notes))
-    if status.topics:
-        say(_label("Store"), plural(len(status.topics), "topic"))
-    say(_label("Installed"), ", ".join(status.installed) or "nothing; see `memfile install --help`")
-    if memory:
-        command = f"memfile install {status.likeliest_host}"
-        unloaded = (f"nothing loads this memory; `{command}` is one way", "yellow")
-        say(_label("Loaded by"), ", ".join(memory.loaded_by) or unloaded)
-    for reason in status.unchecked:
-        say((reason, "dim"))
+def _field(label: str, value: Part) -> None:
+    say((f"{label:<11}", "bold"), value)
 
 
-def _review_state(status: Status) -> Part:
-    if status.awaiting_review is None:
-        return f"not checked. {status.review_skipped}", "dim"
-    waiting = plural(status.awaiting_review, "change awaits", "changes await") + " review"
-    if not status.awaiting_review:
-        return waiting
-    if status.is_first_review:
-        waiting += "; none is recorded yet, so every file counts as new"
-    return waiting, "yellow"
+def _row(file: CheckedFile, entry: Entry, has_error: bool) -> _Row:
+    days_left = due_dates.days_left(entry, file.today)
+    state, evidence = "ok", None
+    if has_error:
+        state = "error"
+    elif days_left is not None and days_left <= due_dates.SOON_DAYS:
+        state = "due soon" if days_left >= 0 else "overdue"
+    if entry.section is Section.FACTS:
+        evidence = file.run.drift.check(file.document, entry).state
+    return _Row(entry.id, entry.section or "", entry.line, state, days_left, evidence, entry.text)
 
 
-def _not_at_start(status: Status) -> list[FileReport]:
-    """The checked files that no tree shows: for other folders, or read on demand."""
-    shown: set[str] = set()
-    for cost in status.chains:
-        shown.update(file.path for file in cost.chain.files)
-    return [file for file in status.instructions if file.path not in shown]
+def _chains(project: Project, file: Path | None, personal: bool) -> list[ChainCost]:
+    """What loads in the folder of `file`, or else in the working directory."""
+    folder = project.name_of(Path.cwd())
+    if file:
+        folder = rule_files.scope_of(project.name_of(file))
+    if project.is_outside(folder):
+        folder = ""
+    hosts = hosts_in_use(project, folder, personal)
+    return [cost_of(project, chain_for(project, host, folder, personal)) for host in hosts]
 
 
-def _listed(files: list[FileReport]) -> str:
-    largest = sorted(files, key=lambda file: -file.tokens)
-    names = [f"{shown_name(f.path)} {figure(Count(f.tokens, f.exact))}" for f in largest]
-    return f"{first_of(names, _NAMED)}; not loaded at the start here"
-
-
-def _label(text: str) -> Part:
-    return f"{text:<11}", "bold"
-
-
-def _bar(count: Count, budget: int | None) -> list[Part]:
-    if not budget:
-        return [f"{count} tokens, no budget"]
-    share = count.tokens / budget
-    full, empty = "█░" if can_draw() else "#-"
-    filled = min(round(share * _BAR), _BAR)
-    colour = "green"
-    if share > 1:
-        colour = "red"
-    elif share > 0.8:
-        colour = "yellow"
-    figures = f" {count} of {budget} tokens ({share:.0%})"
-    return [(full * filled, colour), (empty * (_BAR - filled), "dim"), figures]
-
-
-def _print_entries(rows: list[EntryStatus]) -> None:
-    room = columns() - _COLUMNS
-    titles = f"{'id':<10}{'kind':<10}{'state':<10}{'days left':>9}  {'source':<11}"
-    if room >= _LEAST_TEXT:
-        say((f"{titles}text", "dim"))
-        for row in rows:
-            say(*_cells(row), shorten(row.text, room))
-        return
-    say((titles, "dim"))
-    for row in rows:
-        say(*_cells(row))
-        say(f"  {shorten(row.text, max(columns() - 2, _LEAST_TEXT))}")
-
-
-def _cells(row: EntryStatus) -> list[Part]:
-    evidence = "" if row.evidence in (None, "unchecked") else str(row.evidence)
-    return [
-        (f"{row.id:<10}", "cyan"),
-        f"{_KINDS[row.section]:<10}",
-        (f"{row.state:<10}", _COLOURS[row.state]),
-        f"{'' if row.days_left is None else row.days_left:>9}  ",
-        (f"{evidence:<11}", _COLOURS.get(evidence, "")),
-    ]
-
-
-_MOST_ROWS = 40
-_MOST_LEFT_OUT = 5
-_WIDEST = 60
-
-
-class _Branch(NamedTuple):
-    depth: int
-    label: str
-    cost: Count
-    warning: str = ""
-
-
-def chain_json(cost: ChainCost, calls: int) -> dict[str, Any]:
+def _chain_json(cost: ChainCost, calls: int) -> dict[str, Any]:
     chain, hook = cost.chain, cost.hook
     return {
         "host": chain.host.name,
@@ -190,7 +225,7 @@ def chain_json(cost: ChainCost, calls: int) -> dict[str, Any]:
         **cost.total._asdict(),
         "cost_per_run": cost.total.tokens * calls,
         "files": list(map(_file_json, chain.files, cost.files)),
-        "hook": {"tokens": hook.cost.tokens, "dropped": hook.dropped} if hook else None,
+        "hook": hook and {"tokens": hook.cost.tokens, "dropped": hook.dropped},
         "on_demand": chain.on_demand,
         "left_out": [{"path": name, "reason": reason} for name, reason in chain.left_out],
     }
@@ -202,102 +237,61 @@ def _file_json(file: LoadedFile, count: Count) -> dict[str, Any]:
         "link_to": file.path if file.path != file.name else None,
         "imported_by": file.importer,
         "tokens": count.tokens,
-        "cut_from_line": file.cut.line if file.cut else None,
+        "cut_from_line": file.cut and file.cut.line,
         "repeats": file.repeats,
     }
 
 
-def print_chains(costs: list[ChainCost], calls: int) -> None:
-    """Hosts that load the same share a tree."""
-    alike: dict[object, list[ChainCost]] = {}
-    for cost in costs:
-        key = (*_branches(cost), *cost.chain.on_demand, *cost.chain.left_out)
-        alike.setdefault(key, []).append(cost)
-    for group in alike.values():
-        _print_chain(", ".join(cost.chain.host.title for cost in group), group[0], calls)
-        say()
-
-
-def can_draw() -> bool:
-    """Whether the output's encoding has the characters for lines and bars."""
-    return "utf" in (sys.stdout.encoding or "utf-8").lower()
-
-
-def figure(count: Count) -> str:
-    return f"{'' if count.exact else '~'}{count.tokens:,}"
-
-
 def _print_chain(title: str, cost: ChainCost, calls: int) -> None:
-    chain, total = cost.chain, cost.total
+    chain = cost.chain
     if chain.folder:
         title += f" in {chain.folder}"
-    branches = _shortened(list(_branches(cost)))
-    totals = "loads nothing at the start"
-    if branches:
-        per_run = figure(total._replace(tokens=total.tokens * calls))
-        totals = f"{figure(total)} tokens a call, {per_run} in a run of {plural(calls, 'call')}"
-    say((title, "bold"), f"  {totals}")
-    labels = _drawn(branches)
-    width = min(max(map(len, labels), default=0), _WIDEST)
-    for label, branch in zip(labels, branches, strict=True):
-        warning = branch.warning and f"  {branch.warning}"
-        say(f"{label:<{width}}  {figure(branch.cost):>7}", (warning, "yellow"))
+    say((title, "bold"), f"  {_per_run(cost.total, calls)}")
+    rows = []
+    stems: list[str] = []  # for each depth, a line if it has a branch further down
+    for depth, label, count, warning in reversed(list(_branches(cost))):
+        stems += ["   "] * (depth + 1)
+        fork = "├─ " if stems[depth].strip() else "└─ "
+        rows.append(("".join(stems[:depth]) + fork + label, count, warning))
+        stems[depth:] = ["│  "]
+    for label, count, warning in reversed(rows):
+        say(f"{label:<28} {_figure(count):>7}", (warning, "yellow"))
     if chain.on_demand:
         say((f"   on demand: {plural(len(chain.on_demand), 'rule file')}", "dim"))
-    for name, reason in chain.left_out[:_MOST_LEFT_OUT]:
-        say((f"   without {shown_name(name)}: {reason}", "dim"))
-    if more := chain.left_out[_MOST_LEFT_OUT:]:
-        say((f"   and without {len(more):,} more, which `--format json` lists", "dim"))
+    for name, reason in chain.left_out:
+        say((f"   without {_short(name)}: {reason}", "dim"))
+    say()
 
 
-def _branches(cost: ChainCost) -> Iterator[_Branch]:
+def _branches(cost: ChainCost) -> Iterator[tuple[int, str, Count, str]]:
+    """The depth, label, cost and warning of each thing that a host loads."""
     for file, count in zip(cost.chain.files, cost.files, strict=True):
-        label = shown_name(file.name)
+        label, warning = _short(file.name), ""
         if file.path != file.name:
             label += f" -> {file.path}"
-        yield _Branch(file.depth, label, count, _warning(file))
+        if cut := file.cut:
+            warning = f"  cut from line {cut.line}: the limit is {cut.limit.size:,} {cut.limit.unit}"
+        elif file.repeats == file.name:
+            warning = "  loaded twice"
+        elif file.repeats:
+            warning = f"  loaded twice: it equals {file.repeats}"
+        yield file.depth, label, count, warning
     if hook := cost.hook:
         warning = ""
         if hook.dropped:
-            warning = f"cut: no room for {plural(hook.dropped, 'entry', 'entries')}"
-        yield _Branch(0, "memfile context (hook)", hook.cost, warning)
+            warning = f"  cut: no room for {plural(hook.dropped, 'entry', 'entries')}"
+        yield 0, "memfile context (hook)", hook.cost, warning
 
 
-def _warning(file: LoadedFile) -> str:
-    if file.cut:
-        where = "whole" if file.cut.line == 1 else f"from line {file.cut.line}"
-        return f"cut {where}: the limit is {file.cut.limit.size:,} {file.cut.limit.unit}"
-    if file.repeats == file.name:
-        return "loaded twice"
-    if file.repeats:
-        return f"loaded twice: it equals {file.repeats}"
-    return ""
+def _per_run(cost: Count, calls: int) -> str:
+    total = _figure(cost._replace(tokens=cost.tokens * calls))
+    return f"{_figure(cost)} tokens a call, {total} in a run of {plural(calls, 'call')}"
 
 
-def _shortened(branches: list[_Branch]) -> list[_Branch]:
-    shown, rest = branches[: _MOST_ROWS - 1], branches[_MOST_ROWS - 1 :]
-    if len(rest) < 2:
-        return branches
-    cost = Count(sum(branch.cost.tokens for branch in rest), rest[0].cost.exact)
-    troubled = sum(bool(branch.warning) for branch in rest)
-    warning = f"{troubled:,} cut or loaded twice" if troubled else ""
-    return [*shown, _Branch(0, f"{len(rest):,} more", cost, warning)]
+def _figure(count: Count) -> str:
+    return f"{'' if count.exact else '~'}{count.tokens:,}"
 
 
-def _drawn(branches: list[_Branch]) -> list[str]:
-    """Each branch's label, with the tree's lines in front of it."""
-    fork, corner, trunk = ("├─ ", "└─ ", "│  ") if can_draw() else ("|- ", "`- ", "|  ")
-    drawn = []
-    continuing: set[int] = set()  # the depths that have a branch further down
-    for branch in reversed(branches):
-        above = [trunk if depth in continuing else "   " for depth in range(branch.depth)]
-        drawn.append(
-            "".join(above) + (fork if branch.depth in continuing else corner) + branch.label
-        )
-        continuing = {depth for depth in continuing if depth < branch.depth} | {branch.depth}
-    return drawn[::-1]
-
-
-def shown_name(name: str) -> str:
+def _short(name: str) -> str:
     home = f"{Path.home().as_posix()}/"
     return f"~/{name.removeprefix(home)}" if name.startswith(home) else name
