@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 from memfile.git import log
 from memfile.git.process import GitError
 from memfile.stale import code_search
-from memfile.stale.change import Change
 from memfile.stale.claim import Claim, StaleReason
 from memfile.stale.history import History
 from memfile.stale.paths import PathClaim
@@ -106,14 +105,10 @@ class Causes:
     def _at(self, commit: str) -> Past:
         return Past(self._repo, commit, self._now.index)
 
-    @cached_property
-    def _uncommitted(self) -> list[log.Change]:
-        return Change(self._repo, self._history.tips[0], self._now.files.tree).files
-
     def _changes(self, cause: Cause) -> list[log.Change]:
         if cause.commit:
             return cause.commit.changes
-        return self._uncommitted if cause.is_uncommitted else []
+        return self._history.uncommitted if cause.is_uncommitted else []
 
     def _deleted_below(self, cause: Cause) -> list[str]:
         """The last files of a folder that is gone. Empty for a file."""

@@ -10,7 +10,7 @@ from memfile.git.trees import GitTree, Tree
 from memfile.system.disk import encoding_of
 
 _DIFF = ("-r", "-z", "--no-renames", *log.RAW, *log.PLAIN_OUTPUT)
-_INSTRUCTIONS = r"\.md[cx]?$|rules$"
+_INSTRUCTIONS = r"(?i)(?<!changelog)\.md[cx]?$|rules$"
 
 
 class Change:

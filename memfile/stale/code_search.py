@@ -19,12 +19,17 @@ _EXTENSIONS = """
     svelte swift tf toml ts tsx vue yaml yml zig zsh
 """
 _NAMES = ("*Makefile", "*Dockerfile*", "*[jJ]ustfile", "*Rakefile", "*.env*", "bin/*", "exe/*")
-_LEFT_OUT = ("*lock.json", "*lock.yaml", "*.min.js", "*node_modules/*", "vendor/*", "dist/*")
+_LEFT_OUT = (
+    *("*lock.json", "*lock.yaml", "*.min.js", "*node_modules/*", "vendor/*", "dist/*"),
+    # Test cases, unlike the helpers that they share, define nothing for others to use.
+    *("*_test.*", "*.test.*", "*.spec.*", "*_spec.rb", "test_*.py", "*/test_*.py"),
+)
 _SUFFIXES = tuple(map(".{}".format, _EXTENSIONS.split()))
 _PATHSPECS = (*map("*{}".format, _SUFFIXES), *_NAMES, *map(":!{}".format, _LEFT_OUT))
 _IS_NAMED = "|".join(map(fnmatch.translate, _NAMES))
 _IS_LEFT_OUT = "|".join(map(fnmatch.translate, _LEFT_OUT))
 _PLAIN_OUTPUT = ("--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
+_SPACED = re.sub(rb"\W", b" ", bytes(range(256)))  # for `bytes.translate`
 _LONGEST_LINE = 500
 _NOT_PRODUCT = (
     r"(?i)(?:^|[/._-])(?:tests?|specs?|e2e|fixtures?|testdata|examples?|snapshots?|docs?)[/._-]"
@@ -64,13 +69,22 @@ def without_comment(line: str) -> str:
     return re.sub(_COMMENT, "", line[:_LONGEST_LINE])
 
 
-def lines_with(word: str, rows: bytes) -> Iterator[CodeLine]:
-    """The rows of a search that have the word outside a comment. Most callers need one."""
-    wanted = word.encode()
-    end = 0
-    while (found := rows.find(wanted, end)) >= 0:
-        end = rows.index(b"\n", found)
-        path, _, text = rows[rows.rfind(b"\n", 0, found) + 1 : end].partition(b"\0")
+def rows_by_word(words: Sequence[str], output: bytes) -> dict[str, list[bytes]]:
+    """Share out a search's rows. A word like `def run` gets all that have its longest part."""
+    parts = {}
+    for word in words:
+        parts[word] = max(word.encode().translate(_SPACED).split(), key=len, default=b"")
+    rows: dict[bytes, list[bytes]] = {part: [] for part in parts.values()}
+    for row in output.split(b"\n"):
+        for part in rows.keys() & row.translate(_SPACED).split():
+            rows[part].append(row)
+    return {word: rows[part] for word, part in parts.items()}
+
+
+def lines_with(word: str, rows: list[bytes]) -> Iterator[CodeLine]:
+    """The rows that have the word outside a comment. Most callers need only the first."""
+    for row in rows:
+        path, _, text = row.partition(b"\0")
         line = without_comment(text.decode(errors="replace"))
         if has_word(line, word):
             yield CodeLine(os.fsdecode(path), line)

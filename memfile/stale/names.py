@@ -87,7 +87,7 @@ class NameClaim(Claim):
             f"`{name}` was removed from {path}",
             path,
             partial(self._is_defined_in, path),
-            is_weak=not re.search(_COMPOUND, name),  # a word like `Config` may be any library's
+            is_weak=not re.search(_COMPOUND, name),  # a word like `load` may be any library's
             # Go exports by a capital, and settings libraries read `API_URL` into `api_url`.
             traces=tuple({name.lower(), name.upper(), name[0].swapcase() + name[1:]} - {name}),
         )
@@ -157,6 +157,6 @@ def _name_claim(name: str, code: str, in_block: bool) -> NameClaim | None:
     if re.search(_COMPOUND, name):
         is_setting = name.isupper()
         return NameClaim(name, by_keyword_only=in_block and not is_setting)
-    if not in_block and (code == f"{name}()" or (code == name and name.istitle())):
+    if not in_block and code == f"{name}()" and name not in ("func", "function"):
         return NameClaim(name, by_keyword_only=True)
     return None

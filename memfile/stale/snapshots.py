@@ -1,5 +1,6 @@
 """The repository at one moment, with the look-ups that claims need."""
 
+import math
 import posixpath
 import re
 from abc import ABC, abstractmethod
@@ -15,7 +16,7 @@ from memfile.sources.files import Endings, Files, with_folders
 from memfile.stale import code_search
 from memfile.stale.code_search import CodeLine
 
-_WORDS_AT_ONCE = 500
+_LONGEST_PATTERN = 16_000  # about; git's Perl patterns and Windows' command lines allow twice that
 
 _Result = TypeVar("_Result")
 
@@ -26,7 +27,7 @@ class FileIndex:
     def __init__(self, paths: Iterable[str], grep: Callable[[Sequence[str]], bytes]) -> None:
         self._paths = sorted(paths)
         self._grep = grep
-        self._rows: dict[str, bytes] = {}  # by word, the output of the search that had it
+        self._rows: dict[str, list[bytes]] = {}  # by word
         self._matching: dict[str, list[str]] = {}
 
     @classmethod
@@ -52,9 +53,10 @@ class FileIndex:
     def search(self, words: Iterable[str]) -> None:
         """Look for many words in one pass over the code, so that `lines_with` has them ready."""
         new = sorted(set(words).difference(self._rows))
-        for start in range(0, len(new), _WORDS_AT_ONCE):
-            some = new[start : start + _WORDS_AT_ONCE]
-            self._rows |= dict.fromkeys(some, self._grep(some))
+        passes = math.ceil(len("|".join(new)) / _LONGEST_PATTERN)
+        for start in range(passes):
+            some = new[start::passes]
+            self._rows |= code_search.rows_by_word(some, self._grep(some))
 
     def lines_with(self, *words: str) -> Iterator[CodeLine]:
         self.search(words)
