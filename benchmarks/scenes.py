@@ -1,12 +1,13 @@
 """Seeded repositories for the speed benchmark."""
 
 import random
-import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 DATES = "confirmed: 2026-11-01 · review by: 2027-01-30"
+OVERDUE = "confirmed: 2026-08-01 · review by: 2026-10-30"
 SHAPES = (
     "The {name} worker retries a failed {thing} {number} times before it pages",
     "Each {thing} in the {name} queue is kept for {number} days",
@@ -16,6 +17,9 @@ SHAPES = (
 )
 THINGS = "batch invoice upload webhook export report payout refund snapshot request".split()
 SYLLABLES = "ba ke mi no ru sa te vo zi lu da fe go hi".split()
+NAMED_FILE = "packages/p0/src/unit0.py"  # the monorepo's first AGENTS.md names it
+
+Files = dict[str, str | None]  # None deletes one
 
 
 def claims(seed: int) -> Iterator[tuple[str, str, int]]:
@@ -25,22 +29,14 @@ def claims(seed: int) -> Iterator[tuple[str, str, int]]:
         name, number = "".join(rng.choices(SYLLABLES, k=5)), rng.randrange(2, 900)
         if name not in used:
             used.add(name)
-            yield (
-                rng.choice(SHAPES).format(name=name, thing=rng.choice(THINGS), number=number),
-                name,
-                number,
-            )
+            text = rng.choice(SHAPES).format(name=name, thing=rng.choice(THINGS), number=number)
+            yield text, name, number
 
 
-def memory(lines: list[str]) -> str:
+def memory(lines: Iterable[str]) -> str:
     header = "# MEMORY: shop · budget: 9000000 tokens · owner: dev@example.com"
     rule = "- Ask before running a migration · why: data was dropped once · added: 2026-09-01"
     return "\n".join([header, "", "## RULES", rule, "", "## FACTS", *lines, "", "## PROPOSED", ""])
-
-
-def said_by_people(seed: int, count: int) -> list[str]:
-    made = zip(claims(seed), range(count), strict=False)
-    return [f"- {text} · source: the platform team · {DATES}" for (text, *_), _ in made]
 
 
 def git(folder: Path, *args: str, stdin: bytes = b"") -> str:
@@ -48,118 +44,81 @@ def git(folder: Path, *args: str, stdin: bytes = b"") -> str:
     return done.stdout.decode().strip()
 
 
-def write(folder: Path, files: dict[str, str]) -> Path:
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-    return folder
-
-
-def commit(folder: Path, files: dict[str, str]) -> Path:
-    git(write(folder, files), "init", "-q", "-b", "main")
-    git(folder, "add", "-A")
-    git(folder, "commit", "-qm", "Start")
+def build(folder: Path, commits: Iterable[Files]) -> Path:
+    """A repository with these commits on `main`, an hour apart."""
+    stream = []
+    for hour, files in enumerate(commits):
+        stream.append("commit refs/heads/main")
+        stream.append(f"committer Dev <dev@example.com> {1_750_000_000 + 3600 * hour} +0000")
+        stream.append("data 6\nChange")
+        for name, text in files.items():
+            if text is None:
+                stream.append(f"D {name}")
+            else:
+                stream.append(f"M 644 inline {name}\ndata {len(text.encode())}\n{text}")
+    folder.mkdir(parents=True)
+    git(folder, "init", "-q", "-b", "main")
+    git(folder, "fast-import", "--quiet", stdin="\n".join([*stream, ""]).encode())
+    git(folder, "reset", "-q", "--hard")
     return folder
 
 
 def one_file(folder: Path, count: int) -> list[tuple[str, str]]:
     """Facts that cite pinned lines, five to a source file. Returns each text and its file."""
-    facts = [claim for claim, _ in zip(claims(1), range(count), strict=False)]
     code: dict[str, str] = {}
-    for at, (_, name, number) in enumerate(facts):
+    cited = []
+    for at, (text, name, number) in enumerate(islice(claims(1), count)):
         path = f"src/module{at // 5}.py"
         code[path] = code.get(path, "") + f"{name.upper()} = {number}\n"
-    commit(folder, {**code, "README.md": "# Shop\n\n" + "It sells things to people.\n" * 100})
-    pins = {
-        row.split()[3]: row.split()[2][:10]
-        for row in git(folder, "ls-tree", "-r", "HEAD").splitlines()
-    }
-    cited = [(text, f"src/module{at // 5}.py") for at, (text, *_) in enumerate(facts)]
-    lines = [
-        f"- {text} · source: {path}:{at % 5 + 1} · {DATES} · pin: {pins[path]}"
-        for at, (text, path) in enumerate(cited)
-    ]
-    commit(folder, {"MEMORY.md": memory(lines[:-1])})
-    write(folder, {"MEMORY.md": memory(lines)})  # just edited
+        cited.append((text, path))
+    build(folder, [{**code, "README.md": "# Shop\n\n" + "It sells things to people.\n" * 100}])
+    pins = {path: git(folder, "rev-parse", f"HEAD:{path}")[:10] for path in code}
+    lines = []
+    for at, (text, path) in enumerate(cited):
+        lines.append(f"- {text} · source: {path}:{at % 5 + 1} · {DATES} · pin: {pins[path]}")
+    (folder / "MEMORY.md").write_text(memory(lines[:-1]), encoding="utf-8")
+    git(folder, "add", "MEMORY.md")
+    git(folder, "commit", "-qm", "Remember")
+    (folder / "MEMORY.md").write_text(memory(lines), encoding="utf-8")  # just edited
     return cited
 
 
-def many_files(folder: Path, count: int, name: str) -> Path:
-    files = {f"team{n}/{name}": memory(said_by_people(n, 40)) for n in range(count)}
-    return commit(folder, files)
+def overdue_facts(folder: Path, count: int) -> Path:
+    facts = islice(claims(2), count)
+    lines = [f"- {text} · source: the platform team · {OVERDUE}" for text, _, _ in facts]
+    return build(folder, [{"MEMORY.md": memory(lines)}])
 
 
-def long_history(folder: Path, trunk: int, branch: int) -> Path:
-    """`trunk` commits, then a branch of `branch` more. Every fifth there adds or drops a fact."""
-    git(write(folder, {"MEMORY.md": ""}), "init", "-q", "-b", "main")
-    lines, spare, stream = said_by_people(1, 40), said_by_people(2, branch), []
-    for number in range(trunk + branch):
-        files = {f"src/m{number % 500}.py": f"VALUE = {number}\n"}
-        if number >= trunk and number % 5 == 0:
-            lines = [*lines[1:], spare.pop()]
-        if number == 0 or (number >= trunk and number % 5 == 0):
-            files["MEMORY.md"] = memory(lines)
-        branch_name = "main" if number < trunk else "work"
-        stream.append(imported(number, branch_name, files, forks=number == trunk))
-    git(folder, "fast-import", "--quiet", stdin="".join(stream).encode())
-    git(folder, "checkout", "-qf", "work")
-    return folder
+def monorepo(scale: int) -> Iterator[Files]:
+    """For each unit of `scale`: 1,000 commits, 2,000 files, 15 AGENTS.md, 50 dead paths."""
+    rng, packages = random.Random(1), 15 * scale
 
+    def path(unit: int) -> str:
+        return f"packages/p{unit % packages}/src/unit{unit}.py"
 
-def void_marks(folder: Path, marks: int) -> Path:
-    """Ten commits for each reviewed mark. Each mark replaces a fact, and names other memory."""
-    git(write(folder, {"MEMORY.md": ""}), "init", "-q", "-b", "main")
-    lines, spare, stream = said_by_people(1, 40), said_by_people(2, marks), []
-    for number in range(10 * marks):
-        files, message = {f"src/m{number % 100}.py": f"VALUE = {number}\n"}, "Change"
-        if number % 10 == 0:
-            lines = [*lines[1:], spare.pop()]
-            files["MEMORY.md"] = memory(lines)
-            message = f"Review\n\nMemfile-Approved: {number:064x}\nMemfile-Reviewed: {number:064x}"
-        stream.append(imported(number, "main", files, message))
-    git(folder, "fast-import", "--quiet", stdin="".join(stream).encode())
-    git(folder, "checkout", "-qf", "main")
-    return folder
+    def code(unit: int, value: int) -> str:
+        return f"SIZE_{unit} = {value}\n\n\ndef read_{unit}(rows):\n    return rows[:{value}]\n"
 
+    files: Files = {path(unit): code(unit, 1) for unit in range(2000 * scale)}
+    guides = {}
+    for package in range(packages):
+        guides[package] = f"# Package {package}\n\n- Start with `{path(package)}`\n"
+        files[f"packages/p{package}/AGENTS.md"] = guides[package]
+    files["Makefile"] = "".join(f"check-p{package}:\n\ttrue\n" for package in guides)
+    cited = range(packages, packages + 10 * scale)
+    files["MEMORY.md"] = memory(f"- `SIZE_{n}` is 1 · source: {path(n)}:1 · {DATES}" for n in cited)
+    yield files
 
-def imported(
-    number: int, branch: str, files: dict[str, str], message: str = "Change", forks: bool = False
-) -> str:
-    """A commit for `git fast-import`."""
-    lines = [
-        f"commit refs/heads/{branch}",
-        f"committer Dev <dev@example.com> {1_790_000_000 + number} +0000",
-        f"data {len(message)}\n{message}",
-        *(["from refs/heads/main"] if forks else []),
-        *(
-            f"M 644 inline {name}\ndata {len(text.encode())}\n{text}"
-            for name, text in files.items()
-        ),
-    ]
-    return "\n".join([*lines, ""])
-
-
-def store(folder: Path, topics: int) -> Path:
-    """A store of `topics` files with 100 facts each."""
-    facts = said_by_people(3, topics * 100)
-    files = {
-        f".memfile/store/_project/topic{n}.md": "\n".join(
-            [f"# MEMORY: topic{n}", "## FACTS", *facts[n * 100 : n * 100 + 100], ""]
-        )
-        for n in range(topics)
-    }
-    return commit(folder, {**files, "MEMORY.md": memory([])})
-
-
-def cited_store(folder: Path, topics: int) -> Path:
-    """A store like `store`'s, in which each ten facts cite a file. No fact cites src/other.py."""
-    facts = said_by_people(3, topics * 100)
-    files = {"MEMORY.md": memory([]), "src/other.py": "pass\n"}
-    for topic in range(topics):
-        lines = [f"# MEMORY: topic{topic}", "## FACTS"]
-        for number in range(topic * 100, topic * 100 + 100):
-            cited = f"src/topic{topic}/module{number // 10}.py"
-            files[cited] = "pass\n"
-            lines.append(re.sub(r"source: [^·]*", f"source: {cited} ", facts[number]))
-        files[f".memfile/store/_project/topic{topic}.md"] = "\n".join([*lines, ""])
-    return commit(folder, files)
+    unnamed, named = list(range(cited.stop, 2000 * scale)), []
+    rng.shuffle(unnamed)
+    for step in range(1, 1000 * scale):
+        if step % 20 in (3, 9, 15):
+            unit = unnamed.pop()
+            named.append(unit)
+            package = unit % packages
+            guides[package] += f"- `read_{unit}()` is in `{path(unit)}`: `make check-p{package}`\n"
+            yield {f"packages/p{package}/AGENTS.md": guides[package]}
+        elif step % 20 == 19:
+            yield {path(named.pop(rng.randrange(len(named)))): None}
+        else:
+            yield {path(unit): code(unit, step) for unit in rng.sample(unnamed, 2)}

@@ -1,17 +1,14 @@
 """Times whole processes side by side, and prints the table in docs/performance.md.
 
-    python benchmarks/speed.py [--vocabulary FILE] [--peers FOLDER] [--clone FOLDER] [SCENE...]
+    python benchmarks/speed.py CLONE [--peers FOLDER] [--vocabulary FILE] [--only SCENE]...
 
-Run it with the Python that memfile is installed in, on Linux. The peers are installed into
-environments of their own. The scenes are commit, one-file, many-files, real, review, scaling,
-store and hook. `real` needs `--clone`, a repository with instruction files.
+Run it with the Python that memfile is installed in, on Linux. CLONE is a real repository with
+instruction files, and is left as it is. Two other linters are installed into FOLDER.
 """
 
 import argparse
-import itertools
-import json
+import compileall
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -19,29 +16,18 @@ import tempfile
 import time
 import venv
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import scenes
 
+import memfile
+
 MEMFILE = str(Path(sys.executable).with_name("memfile"))
 LINT = [MEMFILE, "lint"]
-UNCACHED = [*LINT, "--no-cache"]
-BARE_PYTHON = [sys.executable, "-c", "pass"]
-PEERS = {"agentlore": "0.9.1", "agents-md-lint": "0.1.0", "agnix": "0.59.3", "skillsaw": "0.22.0"}
-
-
-class Job(NamedTuple):
-    folder: Path
-    command: list[str] | Callable[[], list[str]]  # a function is called before the clock starts
-    stdin: str = ""
-    codes: tuple[int, ...] = (0,)
-
-
-class Cost(NamedTuple):
-    seconds: float
-    mib: float
-
+PEERS = {"agentlore": "0.9.1", "skillsaw": "0.22.0"}
+COMMITS = 30
 
 # A child's peak memory starts at its parent's, so a small process does the starting.
 LAUNCHER = """
@@ -50,36 +36,49 @@ start = time.perf_counter()
 pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ,
                      file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)])
 _, status, usage = os.wait4(pid, 0)
-print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss)
+seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+print(os.waitstatus_to_exitcode(status), seconds, cpu, usage.ru_maxrss / 1024)
 """
 
 
+class Job(NamedTuple):
+    folder: Path
+    command: list[str]
+    prepare: Callable[[], object] = lambda: None  # called before the clock starts
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    mib: float
+
+
 def once(job: Job) -> Cost:
-    command = job.command() if callable(job.command) else job.command
-    launch = [sys.executable, "-S", "-c", LAUNCHER, *command]
-    done = subprocess.run(launch, cwd=job.folder, input=job.stdin, capture_output=True, text=True)
-    code, seconds, kib = done.stdout.split()
-    if int(code) not in job.codes:
-        sys.exit(f"{command} exited {code}: {done.stderr}")
-    return Cost(float(seconds), int(kib) / 1024)
+    job.prepare()
+    launch = [sys.executable, "-S", "-c", LAUNCHER, *job.command]
+    done = subprocess.run(launch, cwd=job.folder, input="", capture_output=True, text=True)
+    code, *cost = done.stdout.split()
+    if code not in ("0", "1"):
+        sys.exit(f"{job.command} exited {code}: {done.stderr}")
+    return Cost(*map(float, cost))
 
 
-def race(*jobs: Job, rounds: int = 15) -> list[Cost]:
-    """Each job's median cost. They take turns, after one round that is not counted."""
-    costs = [[once(job) for job in jobs] for _ in range(rounds + 1)][1:]
-    return [
-        Cost(*map(statistics.median, zip(*column, strict=True)))
-        for column in zip(*costs, strict=True)
-    ]
+def decile(costs: list[Cost], which: int) -> Cost:
+    columns = zip(*costs, strict=True)
+    return Cost(*(statistics.quantiles(c, n=10, method="inclusive")[which - 1] for c in columns))
 
 
-def row(work: str, ours: Cost, against: str, theirs: Cost) -> None:
-    print(
-        f"| {work} | {ours.seconds:.3f} s, {ours.mib:.0f} MiB "
-        f"| {against}: {theirs.seconds:.3f} s, {theirs.mib:.0f} MiB "
-        f"| {ours.seconds / theirs.seconds:.2f} |",
-        flush=True,
-    )
+def race(*jobs: Job, rounds: int) -> list[Cost]:
+    """Each job's median cost. They take turns."""
+    costs = [list(map(once, jobs)) for _ in range(rounds)]
+    return [decile(list(column), 5) for column in zip(*costs, strict=True)]
+
+
+def row(work: str, ours: Cost, against: str, theirs: Cost, target: float) -> None:
+    wall, cpu, memory = (f"{a / b:.1f}×" for a, b in zip(ours, theirs, strict=True))
+    against = f"{against}, {theirs.seconds:.3f} s"
+    cells = (work, f"{ours.seconds:.2f} s", against, f"**{wall}**", f"{target}×", cpu, memory)
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 def peer(folder: Path, name: str) -> str:
@@ -90,204 +89,97 @@ def peer(folder: Path, name: str) -> str:
     return str(home / "bin" / name)
 
 
-def lint_job(folder: Path, count: int = 40) -> Job:
-    scenes.one_file(folder, count)
-    return Job(folder, UNCACHED)
-
-
-def after_a_commit(folder: Path, path: str) -> Job:
-    """`lint --staged`, with HEAD one commit further each time and `path` changed and staged."""
-    numbers = itertools.count()
-
-    def stage() -> list[str]:
-        scenes.git(folder, "commit", "-qam", "Change", "--allow-empty")
-        scenes.write(folder, {path: f"VALUE = {next(numbers)}\n"})
-        scenes.git(folder, "add", path)
-        return [*LINT, "--staged"]
-
-    return Job(folder, stage)
-
-
-def commit(work: Path, options: argparse.Namespace) -> None:
-    scenes.one_file(work, 40)
-    ours, python = race(after_a_commit(work, "src/other.py"), Job(work, BARE_PYTHON), rounds=31)
-    row("`lint --staged`, nothing covered or cited in the commit", ours, "`python -c pass`", python)
-
-
-def one_file(work: Path, options: argparse.Namespace) -> None:
-    agentlore, theirs = peer(options.peers, "agentlore"), work / "agentlore"
-    cited = scenes.one_file(theirs, 40)
-    subprocess.run([agentlore, "init"], cwd=theirs, check=True, capture_output=True)
-    for text, path in cited:
-        add = [agentlore, "add", "--type", "decision", "--title", text, "--anchor", path]
-        subprocess.run(add, cwd=theirs, check=True, capture_output=True)
-    ours = lint_job(work / "one").folder
-    text, fresh = (ours / "MEMORY.md").read_text(encoding="utf-8"), scenes.claims(5)
-
-    def edit() -> list[str]:
-        scenes.write(ours, {"MEMORY.md": text.replace(cited[-1][0], next(fresh)[0])})
-        return LINT
-
-    lint, check, context = race(
-        Job(ours, edit),
-        Job(theirs, [agentlore, "check"], codes=(0, 1)),
-        Job(ours, [MEMFILE, "context"]),
-        rounds=31,
-    )
-    row("`lint`, one just-edited 40-fact file", lint, "`agentlore check`", check)
-    row("`context` on that file", context, "that lint", lint)
-
-
-def many_files(work: Path, options: argparse.Namespace) -> None:
-    ours = scenes.many_files(work / "ours", 1000, "MEMORY.md")
-    few = scenes.many_files(work / "few", 100, "MEMORY.md")
-    theirs = scenes.many_files(work / "theirs", 1000, "AGENTS.md")
-    again, agnix, uncached, other, hundred, counted = race(
-        Job(ours, LINT),
-        Job(theirs, [peer(options.peers, "agnix"), "."], codes=(0, 1)),
-        Job(ours, UNCACHED),
-        Job(theirs, [peer(options.peers, "agents-md-lint"), "check"], codes=(0, 1)),
-        Job(few, UNCACHED),
-        Job(ours, [*UNCACHED, "--format", "json"]),
-        rounds=5,
-    )
-    row("`lint` again, 1,000 unchanged files of 40 facts", again, "`agnix`", agnix)
-    row("`lint --no-cache`, those files", uncached, "`agents-md-lint check`", other)
-    row("the same", uncached, "100 files", hundred)
-    row("the same as JSON, which counts each file's tokens", counted, "as text", uncached)
-
-
-def real(work: Path, options: argparse.Namespace) -> None:
-    if not options.clone:
-        print("Left out: the scene `real`, which needs --clone.", file=sys.stderr)
-        return
-    subprocess.run(["git", "clone", "-q", "--shared", options.clone, work], check=True)
+def copy(clone: Path, work: Path) -> None:
+    subprocess.run(["git", "clone", "-q", "--shared", clone, work], check=True)
     time.sleep(1)  # git reads again any file that is as new as the index
     scenes.git(work, "status")
 
-    def forget() -> list[str]:
-        shutil.rmtree(work / ".git/memfile-cache", ignore_errors=True)
-        return LINT
 
-    def edit() -> list[str]:
-        with (work / options.instructions).open("a", encoding="utf-8") as file:
-            file.write("\n")
-        return LINT
-
-    first, second, edited, other = race(
-        *(Job(work, command, codes=(0, 1)) for command in (forget, LINT, edit)),
-        Job(work, [peer(options.peers, "skillsaw"), "lint"], codes=(0, 1)),
-        rounds=11,
-    )
-    row("`lint` in a real repository, first run", first, "`skillsaw lint`", other)
-    row("its second run", second, "the same", other)
-    row("after an edit of an instruction file", edited, "the same", other)
-    staged = after_a_commit(work, "scripts/other.py")._replace(codes=(0, 1))
-    ours, python = race(staged, Job(work, BARE_PYTHON))
-    row("`lint --staged` there, nothing covered or cited", ours, "`python -c pass`", python)
+def commits(work: Path, options: argparse.Namespace) -> None:
+    copy(options.clone, work)
+    ours, python = [], []
+    for commit in scenes.git(work, "rev-list", "--first-parent", f"-{COMMITS}", "HEAD").split():
+        scenes.git(work, "reset", "-q", "--hard", commit)
+        scenes.git(work, "reset", "-q", "--soft", f"{commit}^")
+        ours.append(once(Job(work, [*LINT, "--staged"])))
+        python.append(once(Job(work, [sys.executable, "-c", "pass"])))
+    start_up = "`python -c pass`", decile(python, 5)
+    row(f"`lint --staged`, the last {COMMITS} commits: median", decile(ours, 5), *start_up, 15)
+    row("the same: ninth decile", decile(ours, 9), *start_up, 40)
 
 
-def review(work: Path, options: argparse.Namespace) -> None:
-    def job(trunk: int, branch: int) -> Job:
-        folder = scenes.long_history(work / f"history{trunk}", trunk, branch)
-        return Job(folder, [MEMFILE, "review"], codes=(1,))
-
-    usual, tenfold = race(job(9800, 200), job(98000, 2000), rounds=5)
-    row("`review`, 2,000 commits of 100,000", tenfold, "200 of 10,000", usual)
-    linted = [Job(work / f"history{trunk}", UNCACHED) for trunk in (9800, 98000)]
-    usual, tenfold = race(*linted, rounds=5)
-    row("`lint --no-cache`, 100,000 commits", tenfold, "10,000", usual)
-    voided = [scenes.void_marks(work / f"void{marks}", marks) for marks in (100, 1000)]
-    usual, tenfold = race(*(Job(one, [MEMFILE, "review"], codes=(1,)) for one in voided), rounds=3)
-    row("`review`, 1,000 void marks in 10,000 commits", tenfold, "100 in 1,000", usual)
+def first_lint(work: Path, options: argparse.Namespace) -> None:
+    copy(options.clone, work)
+    skillsaw = Job(work, [peer(options.peers, "skillsaw"), "lint"])
+    ours, theirs = race(Job(work, LINT), skillsaw, rounds=7)
+    row("`lint` of the real repository", ours, "`skillsaw lint`", theirs, 1.5)
 
 
-def scaling(work: Path, options: argparse.Namespace) -> None:
-    small, large = race(lint_job(work / "small", 1000), lint_job(work / "large", 10_000), rounds=5)
-    row("`lint --no-cache`, one file of 10,000 facts", large, "1,000 facts", small)
+def one_file(work: Path, options: argparse.Namespace) -> None:
+    agentlore, folder = peer(options.peers, "agentlore"), work / "agentlore"
+    cited = scenes.one_file(folder, 40)
+    run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
+    run([agentlore, "init"])
+    for text, path in cited:
+        run([agentlore, "add", "--type", "decision", "--title", text, "--anchor", path])
+    scenes.one_file(work / "ours", 40)
+    ours, theirs = race(Job(work / "ours", LINT), Job(folder, [agentlore, "check"]), rounds=21)
+    row("`lint`, one just-edited file of 40 facts", ours, "`agentlore check`", theirs, 1.5)
 
 
-def store(work: Path, options: argparse.Namespace) -> None:
-    folders = [scenes.store(work / f"store{topics}", topics) for topics in (1000, 10)]
-    fresh = scenes.claims(4)
-    name = next(scenes.claims(3))[1]
+def growth(work: Path, options: argparse.Namespace) -> None:
+    small, large = (scenes.build(work / f"{scale}", scenes.monorepo(scale)) for scale in (1, 10))
 
-    def add() -> list[str]:
-        return [
-            MEMFILE,
-            "add",
-            next(fresh)[0],
-            "--source",
-            "Dev",
-            "--topic",
-            "topic1",
-            "--keep-both",
-        ]
+    def job(folder: Path, command: str) -> Job:
+        scenes.git(folder, "reset", "-q", "--hard")
+        if "--staged" in command:
+            scenes.git(folder, "rm", "-q", scenes.NAMED_FILE)
+        return Job(folder, [MEMFILE, *command.split()])
 
-    started = time.perf_counter()
-    once(Job(folders[0], [MEMFILE, "search", name]))
-    indexing = time.perf_counter() - started
-    for label, command in (
-        (
-            "`search` for a rare word and common ones",
-            [MEMFILE, "search", name, "worker", "retries"],
-        ),
-        ("`search` for common words alone", [MEMFILE, "search", "failed", "invoice"]),
-        ("`add`", add),
-    ):
-        large, small = race(*(Job(folder, command) for folder in folders), rounds=9)
-        row(f"{label}, 100,000 facts", large, "1,000 facts", small)
-    print(f"\nBuilding the index of 100,000 facts, once, took {indexing:.0f} s.")
+    for command in ("lint", "lint --staged", "review", "status", "expire"):
+        [usual] = race(job(small, command), rounds=3)
+        row(f"`{command}`, ten times the monorepo", once(job(large, command)), "1×", usual, 12)
 
 
-def hook(work: Path, options: argparse.Namespace) -> None:
-    folder = scenes.cited_store(work, 1000)
+def expiry(work: Path, options: argparse.Namespace) -> None:
+    def job(count: int) -> Job:
+        folder = scenes.overdue_facts(work / f"{count}", count)
+        start = scenes.git(folder, "rev-parse", "HEAD")
+        undo = partial(scenes.git, folder, "reset", "-q", "--hard", start)
+        return Job(folder, [MEMFILE, "expire", "--commit"], undo)
 
-    def job(event: str, **arguments: str) -> Job:
-        call = {"hook_event_name": event, "session_id": "1", "tool_input": arguments}
-        return Job(folder, [MEMFILE, "hook", "claude"], json.dumps(call))
-
-    first_start = once(job("SessionStart"))
-    calls = {
-        "before an edit": job("PreToolUse", file_path="src/other.py", content=""),
-        "after a read": job("PostToolUse", file_path="src/other.py"),
-        "after a shell command": job("PostToolUse", command="sed -n 1,80p src/other.py"),
-    }
-    python, *costs = race(Job(folder, BARE_PYTHON), *calls.values(), rounds=31)
-    for label, cost in zip(calls, costs, strict=True):
-        row(f"`hook` {label}, no fact of 100,000 cites it", cost, "`python -c pass`", python)
-    print(f"\nThe first session start, which builds the index, took {first_start.seconds:.0f} s.")
+    many, few = race(job(2000), job(200), rounds=3)
+    row("`expire --commit`, 2,000 entries", many, "200 entries", few, 12)
 
 
 def main() -> None:
-    known = {
-        f.__name__.replace("_", "-"): f
-        for f in (commit, one_file, many_files, real, review, scaling, store, hook)
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenes", nargs="*", default=list(known))
-    parser.add_argument("--vocabulary", type=Path, help="a copy, where it cannot be downloaded")
-    parser.add_argument("--peers", type=Path, help="where to keep the peers between runs")
-    parser.add_argument("--clone", type=Path, help="a real repository, for the scene `real`")
-    parser.add_argument("--instructions", default="CLAUDE.md", help="a file of it, to edit")
+    known = {scene.__name__: scene for scene in (commits, first_lint, one_file, growth, expiry)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--peers", type=Path, help="where to keep the other linters between runs")
+    parser.add_argument("--vocabulary", type=Path, help="for exact token counts")
+    parser.add_argument("--only", action="append", choices=known)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
-        options.peers = options.peers or work / "peers"
-        (work / "gitconfig").write_text(
+    with tempfile.TemporaryDirectory() as home:
+        work = Path(home)
+        options.peers = (options.peers or work / "peers").resolve()
+        peer(options.peers, "agentlore")  # while pip still has the user's settings
+        peer(options.peers, "skillsaw")
+        (work / ".gitconfig").write_text(
             "[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n"
         )
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ.update(
-            DO_NOT_TRACK="1",
-            GIT_CONFIG_GLOBAL=str(work / "gitconfig"),
-            MEMFILE_TODAY="2026-12-20",
-            XDG_CACHE_HOME=str(work / "cache"),
-        )
-        source = ["--from", options.vocabulary] if options.vocabulary else []
-        subprocess.run([MEMFILE, "tokenizer", *source], check=True, stdout=subprocess.DEVNULL)
-        print("| Work | memfile | Against | Ratio |\n|---|---|---|---|")
-        for name in options.scenes:
+        path = os.environ["PATH"]
+        os.environ.clear()
+        os.environ.update(PATH=path, HOME=home, LANG="C.UTF-8", DO_NOT_TRACK="1")
+        os.environ.update(MEMFILE_OFFLINE="1", MEMFILE_TODAY="2026-12-20")
+        if options.vocabulary:
+            once(Job(Path.cwd(), [MEMFILE, "tokenizer", "--from", str(options.vocabulary)]))
+        compileall.compile_dir(Path(memfile.__file__).parent, quiet=1)  # as pip does
+        print("| Work | memfile | Against | Ratio | Target | CPU time | Peak memory |")
+        print("|---|---|---|---|---|---|---|")
+        for name in options.only or known:
             known[name](work / name, options)
 
 

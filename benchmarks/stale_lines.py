@@ -23,7 +23,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memfile.git.repo import Repo
+from memfile.git.repo import LINK, Repo
 from memfile.git.trees import GitTree
 from memfile.hosts.table import is_instruction_name
 from memfile.lint import engine
@@ -32,7 +32,6 @@ from memfile.lint.finding import Finding
 from memfile.project import Project
 
 RULES = [engine.RULES["dead-reference"], engine.RULES["stale-value"]]
-LINK_MODE = "120000"
 
 
 class File(NamedTuple):
@@ -114,8 +113,8 @@ def instruction_files(clones: Path, name: str, revision: str) -> Iterator[File]:
     tree = run_at(clones, name, revision).project.tree
     assert isinstance(tree, GitTree)
     commit = tree.repo.commit_id(revision)
-    for path, (mode, _) in tree.files.items():
-        if is_instruction_name(path) and mode != LINK_MODE:
+    for path in tree.paths:
+        if is_instruction_name(path) and tree.entry(path)[0] != LINK:
             yield File(name, commit, path)
 
 
