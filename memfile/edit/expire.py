@@ -156,6 +156,8 @@ def _dated(project: Project, document: Document) -> Iterator[Due]:
 def _judged(run: LintRun, item: Due) -> Due:
     """With its evidence, and with what becomes of it unless somebody decides otherwise."""
     why_kept = due_dates.why_kept(item.entry)
+    if item.is_overdue and not why_kept and due_dates.was_moved(run.project, item.entry):
+        why_kept = "moved here from an instruction file"
     if item.is_overdue and not why_kept:
         item = item._replace(action="removed")
     if item.kind != "fact":

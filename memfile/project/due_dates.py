@@ -1,20 +1,29 @@
 """When facts, proposals and run notes have had their time."""
 
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from datetime import date, timedelta
 
 from memfile.display import plural
 from memfile.document import Document, Entry, Kind, Section
 from memfile.document.dates_and_budgets import date_or_none
 from memfile.document.parser import parse_past
-from memfile.project import Project
+from memfile.git.log import PLAIN_LOG
+from memfile.git.process import literal
+from memfile.hosts import table
+from memfile.project import Project, removed
+from memfile.project.project import per_project
 from memfile.project.settings import Settings
 
 IMPORTED = "imported from "  # how the source of an imported line begins
 PROPOSAL_DAYS = 30
 NOTES_DAYS = 30
 SOON_DAYS = 14
+
+_ORIGINAL = rf"{IMPORTED}((?:\.?\w[\w .-]*+/?)++):\d"  # a path inside the project
+# What `import` takes out of a line for the fact's fields.
+_LABELS = frozenset(("source", "last", "verified", "confirmed", "checked", "on"))
 
 
 def fresh_dates(settings: Settings, today: date) -> dict[str, str]:
@@ -31,8 +40,12 @@ def days_left(entry: Entry, today: date) -> int | None:
     return None
 
 
-def is_expired(entry: Entry, settings: Settings, today: date) -> bool:
+def has_expired(project: Project, entry: Entry, today: date) -> bool:
     """Whether an entry is no longer served, and may be removed unasked."""
+    return is_expired(entry, project.settings, today) and not was_moved(project, entry)
+
+
+def is_expired(entry: Entry, settings: Settings, today: date) -> bool:
     return is_overdue(entry, settings, today) and not why_kept(entry)
 
 
@@ -55,6 +68,55 @@ def why_kept(entry: Entry) -> str:
     if entry.get("source").lower().startswith(IMPORTED):
         return "imported, and has no source yet"
     return "may be an order" if orders.may_be_order(entry.text) else ""
+
+
+def was_moved(project: Project, fact: Entry) -> bool:
+    """Whether a fact is a line that has left an instruction file, and is not confirmed since.
+
+    Release 0.2.0 moved a line that cites a file or states a source without marking it as imported.
+    """
+    confirmed = fact.day("confirmed")
+    if not confirmed:
+        return False
+    own, with_fields = _words(fact.text), _words(fact.raw)
+    for word in with_fields:
+        for day, words in _lines_taken_out(project)[word]:
+            is_same = words <= with_fields and len(words & own) >= min(len(own), 3)
+            if is_same and str(confirmed) <= day:
+                return True
+    return False
+
+
+@per_project
+def _lines_taken_out(project: Project) -> dict[str, list[tuple[str, set[str]]]]:
+    """The day and the words of each, filed under its longest word."""
+    found = defaultdict(list)
+    for day, line in _deleted_lines(project):
+        if "review by:" not in line and (words := _words(line)):
+            found[max(words, key=len)].append((day, words))
+    return found
+
+
+def _deleted_lines(project: Project) -> Iterator[tuple[str, str]]:
+    """From this clone's record of moves, and from git for every other clone."""
+    for copy in removed.copies(project):
+        if copy.reason == "moved" and not copy.is_whole:
+            yield copy.day, " ".join(copy.lines)
+    if not (project.repo and project.repo.head):
+        return
+    paths = [f"*{name}" for name in table.INSTRUCTION_FILES]
+    paths += [f"*{folder.path}/*" for folder in table.INSTRUCTION_FOLDERS]
+    for name in project.shared_files():
+        text = (project.read(name) or b"").decode(errors="replace")
+        paths += map(literal, set(re.findall(_ORIGINAL, text)))
+    log = project.repo.text("log", *PLAIN_LOG, "-U0", "--format=%x00%cs", "--", *paths)
+    for commit in log.split("\0"):
+        for line in re.findall(r"\n-(?!--)(.*)", commit):
+            yield commit[:10], line
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", text.casefold())) - _LABELS
 
 
 def falls_due_soon(fact: Entry, today: date) -> date | None:

@@ -109,3 +109,26 @@ def test_an_agents_fix_leaves_rules_to_a_person(repo):
     repo.commit()
     repo.run("lint", "--fix", AI_AGENT="1")
     assert repo.read() == text.replace("is in `src/old.py`", "is in `src/new.py`")
+
+
+MOVED = {
+    "The port is 81, set in web.py": fact("Web — The port is 81, set in web.py", "web.py:1"),
+    "**Lee** owns search (source: Bo, verified: 2026-01-10)": fact("Lee owns search", "Bo"),
+}
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", "web/AGENTS.md", "memory-bank/a.md", "docs/a.md"])
+def test_a_line_that_an_earlier_release_moved_without_a_mark_is_kept_until_confirmed(repo, name):
+    repo.commit({name: "## Web\n" + "".join(f"- {line}\n" for line in MOVED)}, day="2026-01-01")
+    facts = list(MOVED.values())
+    if name == "docs/a.md":  # no host reads it, so only another entry shows that it was imported
+        facts.append(IMPORTED.replace("CLAUDE.md", name))
+    others = [fact("The port is open"), fact("Lee owns the shop")]
+    files = {name: "\n", "MEMORY.md": memory(*facts, *others), "web.py": "PORT = 82\n"}
+    repo.commit(files, day="2026-12-15")
+    repo.commit({"web.py": "PORT = 83\n"})
+    repo.run("expire", "--renew-unchanged", "--within", 21, **LATER)
+    assert repo.read() == memory(*facts)
+    repo.run("confirm", "Lee owns search")
+    repo.run("expire", **LATER)
+    assert "Lee owns search" not in repo.read()
