@@ -12,8 +12,8 @@ from memfile.errors import ContentError, MemfileError
 from memfile.lint.engine import RULES
 from memfile.lint.run import select_files
 from memfile.project import agent_files
-from memfile.report.lint import RulesView, tell_fixed
-from memfile.report.terminal import emit, print_diff
+from memfile.report.lint import RulesView
+from memfile.report.terminal import emit, print_diff, tell
 
 
 def lint(
@@ -77,7 +77,7 @@ def _fix(paths: list[Path], personal: bool, dry_run: bool, shows_diff: bool) -> 
         except ContentError:  # the report names the file
             continue
         if after.text != before.text:
-            tell_fixed(name, dry_run)
+            tell(f"{'Would fix' if dry_run else 'Fixed'} {name}.")
             if shows_diff:
                 print_diff(name, before.text, after.text)
 

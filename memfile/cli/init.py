@@ -1,5 +1,6 @@
-"""`memfile init`"""
+"""`memfile init`: the new file, and the steps that are offered after it."""
 
+import shlex
 from pathlib import Path
 from posixpath import dirname
 from typing import Annotated
@@ -7,24 +8,37 @@ from typing import Annotated
 from typer import Option
 
 from memfile import install, tokens
-from memfile.cli import lint, options, project_for, prompt
+from memfile.cli import lint, options, project_for
 from memfile.cli.install import offer_to_take_out_imports
+from memfile.display import first_of, versioned
 from memfile.document import Section
 from memfile.document.parser import parse_past
-from memfile.edit.create import (
-    DEFAULT_BUDGET,
-    already_exists,
-    create_file,
-    new_memory,
-)
+from memfile.edit.create import DEFAULT_BUDGET, already_exists, create_file, new_memory
 from memfile.errors import MemfileError
-from memfile.hosts import identity
+from memfile.hosts import identity, table
 from memfile.install import source
 from memfile.project import DEFAULT_NAME, Project, agent_files
-from memfile.report import init as report
 from memfile.report.install import InstallView
-from memfile.report.terminal import emit, is_interactive, warn
+from memfile.report.terminal import (
+    QUIT,
+    ask,
+    choose,
+    emit,
+    is_interactive,
+    say,
+    say_json,
+    tell,
+    warn,
+    write,
+)
 from memfile.tokens import vocabulary
+
+_PURPOSES = {
+    "git": "lints the memory on each commit, and merges it entry by entry",
+    "pre-commit": "adds the lint to .pre-commit-config.yaml, for everyone's commits",
+    "github": "adds two workflows: a check on pull requests, and a weekly expiry",
+    "agents-md": "adds a few lines to AGENTS.md that tell agents to load and keep the memory",
+}
 
 
 def init(
@@ -50,104 +64,124 @@ def init(
         raise already_exists(name)
     text = new_memory(project, name, budget, owner)
     if not dry_run:
-        _fetch_vocabulary()
-    count = tokens.count(text)
-    if count.tokens > budget:
-        raise MemfileError(f"The empty file costs {count} tokens, more than a budget of {budget}.")
+        try:
+            vocabulary.fetch()
+        except MemfileError as error:
+            tell((f"Token counts are estimates until `memfile tokenizer` works: {error}", "dim"))
+    cost = tokens.count(text)
+    if cost.tokens > budget:
+        raise MemfileError(f"The empty file costs {cost} tokens, more than a budget of {budget}.")
     found = _instruction_files(project)
     if not dry_run:
         create_file(project, name, text)
-    emit(report.CreatedView(name, text, count, budget, dry_run, found), output)
-    if output == "text" and not dry_run:
-        if budget != DEFAULT_BUDGET and found:
-            report.explain_budget(project, name, next(iter(found)), budget)
-        _guide(project, name, list(found))
-
-
-def _guide(project: Project, memory: str, found: list[str]) -> None:
-    """Offer the next steps at a terminal, and list those that are left."""
-    original = _file_to_import(memory, found)
-    if is_interactive() and not identity.caller():
-        _offer_installs(Project.find(project.root))
-        if original and _offer_lint_or_import(project, original, found) == "import":
-            _try_import(project, original, memory)
-    report.print_next_steps(Project.find(project.root), memory, original)
-
-
-def _file_to_import(memory: str, found: list[str]) -> str | None:
-    """The dearest beside the memory file, if any: one in another folder may not always load."""
-    beside = [name for name in found if dirname(name) == dirname(memory)]
-    return next(iter(beside or found), None)
+    if output == "json":
+        fields = {
+            "path": name,
+            **cost._asdict(),
+            "budget": budget,
+            "dry_run": dry_run,
+            "settings_file": None,
+            "instructions": [{"path": other, **count._asdict()} for other, count in found.items()],
+        }
+        say_json(versioned(fields))
+    elif dry_run:
+        tell(f"Would create {name}:")
+        write(text)
+    else:
+        say((f"Created {name}", "bold green"), f" ({cost} of {budget} tokens).")
+        _guide(project, name, budget, found)
 
 
 def _instruction_files(project: Project) -> dict[str, tokens.Count]:
-    texts = {
-        name: parse_past(project.read(name) or b"", name).text
-        for name in agent_files.instructions(project)
-    }
-    costs = zip(texts, tokens.count_each(list(texts.values())), strict=True)
-    return dict(sorted(costs, key=lambda pair: -pair[1].tokens))
+    """Their costs, the largest first."""
+    costs = {}
+    for name in agent_files.instructions(project):
+        costs[name] = tokens.count(parse_past(project.read(name) or b"", name).text)
+    return dict(sorted(costs.items(), key=lambda pair: -pair[1].tokens))
 
 
-def _offer_lint_or_import(project: Project, original: str, found: list[str]) -> str:
-    choices = ["lint", "import", "skip"]
-    while (answer := prompt.choose(f"And {original}?", *choices)) == "lint":
-        lint.run([project.root / name for name in found])
-        choices.remove("lint")
-    return answer
-
-
-def _try_import(project: Project, original: str, memory: str) -> None:
-    from memfile.cli.importing import run_import
-    from memfile.importing import Options
-
-    # Lines leave the original only if a hook gives the memory in their place.
-    how = Options(Section.RULES, move=not install.needs_hook(Project.find(project.root), memory))
-    paths, target = [project.root / original], project.root / memory
-    run_import(paths, target, how._replace(dry_run=True))
-    if prompt.choose("Do this?", "yes", "no") == "yes":
-        run_import(paths, target, how)
-
-
-def _fetch_vocabulary() -> None:
-    try:
-        vocabulary.fetch()
-    except MemfileError as error:
-        report.tell_estimates(str(error))
+def _guide(project: Project, memory: str, budget: int, found: dict[str, tokens.Count]) -> None:
+    """Offer the next steps at a terminal, and list those that are left."""
+    original = ""
+    if found:
+        named = [f"{name} ({cost} tokens)" for name, cost in found.items()]
+        say(f"Found {first_of(named, 3)}.")
+        # The largest beside the memory file, if any: one in another folder may not always load.
+        original = min(found, key=lambda name: dirname(name) != dirname(memory))
+        if budget != DEFAULT_BUDGET:
+            setting = f'`budgets."{original}" = {budget}` to {project.settings_file}'
+            say(f"That budget is for {memory} alone. To give {original} one too, add {setting}.")
+    if is_interactive() and not identity.caller():
+        _offer_installs(Project.find(project.root))
+        if original:
+            _offer_import(Project.find(project.root), original, memory)
+    _print_next_steps(Project.find(project.root), memory, original)
 
 
 def _offer_installs(project: Project) -> None:
     for target in install.suggested(project):
-        report.explain_install(target)
-        answer = prompt.choose(f"Run `memfile install {target}`?", "yes", "no")
-        if answer == prompt.QUIT:
+        purpose = _PURPOSES.get(target)
+        if hooks := table.HOOKS.get(target):
+            host = table.HOSTS[target].title
+            purpose = f"loads the memory into {host} and guards its edits ({hooks.file})"
+        say()
+        say((target, "bold cyan"), f": {purpose}.", indent=2)
+        answer = choose(f"Run `memfile install {target}`?", "yes", "no")
+        if answer == QUIT:
             return
         if answer == "yes":
-            try:
-                _install(project, target)
-            except MemfileError as error:
-                warn(str(error))
+            _install(project, target)
 
 
 def _install(project: Project, target: str) -> None:
+    """If it fails, say why; a URL is asked for again."""
     url = None
     if target == "github" and not source.of_this_copy():
-        url = _ask_for_url()
+        say(f"The workflows install memfile from a git URL, such as {source.EXAMPLE}")
+        url = ask("Git URL (empty to skip):")
         if not url:
             return
-    plan = install.prepare(project, target, source=url)
-    plan.apply()
-    emit(InstallView(plan, target, remove=False, dry_run=False), "text")
-    offer_to_take_out_imports(project, target)
+    try:
+        plan = install.prepare(project, target, source=url)
+        plan.apply()
+        emit(InstallView(plan, target), "text")
+        offer_to_take_out_imports(project, target)
+    except MemfileError as error:
+        warn(str(error))
+        if url:
+            _install(project, target)
 
 
-def _ask_for_url() -> str | None:
-    report.explain_url()
-    while url := prompt.ask("Git URL (empty to skip):"):
-        try:
-            source.parse(url)
-        except MemfileError:
-            warn(f"That is not a git URL, such as {source.EXAMPLE}.")
-        else:
-            return url
-    return None
+def _offer_import(project: Project, original: str, memory: str) -> None:
+    from memfile.cli.importing import run_import
+    from memfile.importing import Options
+
+    while (answer := choose(f"And {original}?", "lint", "import", "skip")) == "lint":
+        lint.run([])
+    if answer == "import":
+        how = Options(Section.RULES)
+        paths, target = [project.root / original], project.root / memory
+        run_import(paths, target, how._replace(dry_run=True))
+        if choose("Do this?", "yes", "no") == "yes":
+            run_import(paths, target, how)
+
+
+def _print_next_steps(project: Project, name: str, original: str) -> None:
+    def step(what: str, how: str) -> None:
+        say(f"  {what:<25} ", (how, "cyan"), indent=28)
+
+    say()
+    say(("Next:", "bold"))
+    if not project.is_loaded(name):
+        step("Have it found", f'set `files = ["{name}"]` in {project.settings_file}')
+    if install.needs_hook(project, name):
+        host, *others = install.hosts_by_fit(project)
+        step("Make your agent load it", f"memfile install {host}")
+        step("  or, for another agent", ", ".join([*others, "agents-md"]))
+    if project.repo and {"git", "pre-commit"}.isdisjoint(install.installed(project)):
+        step("Lint it on every commit", "memfile install git")
+    step("Add a fact", 'memfile add "FACT" --source FILE:LINE')
+    if original:
+        step("Bring in what you have", f"memfile import {shlex.quote(original)} --dry-run")
+    step("Before merging", "memfile review")
+    step("On a schedule", "memfile expire")

@@ -74,9 +74,8 @@ def status(
     Example: memfile status --calls 80
     """
     from memfile.report.status import StatusView
-    from memfile.status import status
 
     project = project_for([file] if file else [])
-    found = status(project, file, calls, personal)
-    emit(StatusView(found), output)
+    found = StatusView(project, file, calls, personal)
+    emit(found, output)
     require_all_read(found.unreadable)

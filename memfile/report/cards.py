@@ -25,7 +25,7 @@ class _Lines:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         for line in self._lines:
-            yield from wrap(styled(*line), options.max_width)
+            yield wrap(styled(*line), options.max_width)
 
 
 def show(title: Line, body: Iterable[Line], source: Iterable[Line] = (), colour: str = "") -> None:

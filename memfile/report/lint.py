@@ -5,20 +5,29 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import indent
 from typing import Any, NamedTuple
 
 from memfile.display import plural, visible
+from memfile.lint import engine
 from memfile.lint.finding import Finding, Skipped
 from memfile.lint.rule import Rule
-from memfile.lint.run import FileReport, LintReport
+from memfile.lint.run import LintReport
 from memfile.project.due_dates import due_soon_line
 from memfile.report import github, markdown
-from memfile.report.terminal import Line, columns, fields_of, plain, say, say_json, tell
+from memfile.report.terminal import (
+    DIFF_COLOURS,
+    Part,
+    columns,
+    fields_of,
+    plain,
+    say,
+    say_json,
+)
 from memfile.tokens import Count
 
 _MOST_OVERDUE_LISTED = 3
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
-_DETAIL_COLOURS = {"- ": "red", "+ ": "green"}
 
 
 class LintView(NamedTuple):
@@ -26,28 +35,55 @@ class LintView(NamedTuple):
     root: Path
 
     def as_json(self) -> dict[str, Any]:
+        report = self.report
         return {
-            "files": [file._asdict() for file in self.report.files],
-            "findings": list(map(finding_json, self.report.findings)),
-            "skipped": [skipped._asdict() for skipped in self.report.skipped],
-            "due_soon": len(self.report.due_soon),
-            "minor": _minor_by_rule(self.report),
+            "files": [file._asdict() for file in report.files],
+            "findings": list(map(finding_json, report.findings)),
+            "skipped": [skipped._asdict() for skipped in report.skipped],
+            "due_soon": len(report.due_soon),
+            "minor": _minor_by_rule(report),
         }
 
     def print_text(self) -> None:
-        _print_text(self.report, self.root)
+        overdue = [finding for finding in self.report.findings if finding.rule == "overdue"]
+        folds_overdue = len(overdue) > _MOST_OVERDUE_LISTED
+        for finding in self.report.findings:
+            if not (folds_overdue and finding.rule == "overdue"):
+                _print_finding(finding, shown_path(self.root, finding.path))
+        if folds_overdue:
+            severity = overdue[0].severity
+            advice = f": {len(overdue):,} facts are past review; run `memfile expire -i`."
+            say((f"{severity} overdue", _COLOURS[severity]), advice)
+        for rule, reason in self.report.skipped:
+            say((f"skipped {rule}: {reason}", "dim"))
+        _print_totals(self.report)
 
     def print_github(self) -> None:
-        _print_github(self.report)
+        report = self.report
+        for finding in report.findings:
+            github.annotate(
+                "notice" if finding.preexisting else finding.severity,
+                [finding.message, *finding.details, finding.hint],
+                finding.path,
+                finding.line,
+                endLine=finding.line,
+                col=finding.column,
+                endColumn=finding.end_column,
+                title=finding.rule,
+            )
+        github.annotate_skipped(report.skipped)
+        _print_totals(report)
+        page = markdown.Writer(github.MAX_SUMMARY)
+        page.add("## Memory lint", "", markdown.text(plain(_summary(report))))
+        if report.findings:
+            errors_first = sorted(report.findings, key=lambda finding: finding.severity != "error")
+            page.add("", *markdown.table_head("Place", "Rule", "Finding"))
+            page.add_each(errors_first, _finding_row, "the log has them all")
+        page.add_each(report.skipped, skipped_markdown, "the log has them all")
+        github.add_to_summary(str(page))
 
     def print_sarif(self) -> None:
-        from memfile.report.github import as_sarif
-
-        say_json(as_sarif(self.report))
-
-
-def tell_fixed(name: str, dry_run: bool) -> None:
-    tell(f"{'Would fix' if dry_run else 'Fixed'} {name}.")
+        say_json(github.as_sarif(self.report))
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
@@ -55,37 +91,6 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         **fields_of(finding, "path", "line", "column", "rule", "severity", "message", "hint"),
         **fields_of(finding, "fixable", "end_column", "entry", "details", "preexisting"),
     }
-
-
-def _print_github(report: LintReport) -> None:
-    for finding in report.findings:
-        github.annotate(
-            "notice" if finding.preexisting else finding.severity,
-            [finding.message, *finding.details, finding.hint],
-            finding.path,
-            finding.line,
-            endLine=finding.line,
-            col=finding.column,
-            endColumn=finding.end_column,
-            title=finding.rule,
-        )
-    github.annotate_skipped(report.skipped)
-    if report.due_soon:
-        say(due_soon_line(report.due_soon))
-    _print_minor(report)
-    say(*_summary(report))
-    github.add_to_summary(_as_markdown(report))
-
-
-def _as_markdown(report: LintReport) -> str:
-    page = markdown.Writer(github.MAX_SUMMARY)
-    page.add("## Memory lint", "", markdown.text(plain(_summary(report))))
-    if report.findings:
-        errors_first = sorted(report.findings, key=lambda finding: finding.severity != "error")
-        page.add("", *markdown.table_head("Place", "Rule", "Finding"))
-        page.add_each(errors_first, _finding_row, "the log has them all")
-    page.add_each(report.skipped, skipped_markdown, "the log has them all")
-    return str(page)
 
 
 def _finding_row(finding: Finding) -> list[str]:
@@ -98,32 +103,6 @@ def skipped_markdown(skipped: Skipped) -> list[str]:
     return ["", f"Not checked, {markdown.text(f'{skipped.rule}: {skipped.reason}')}"]
 
 
-def _print_text(report: LintReport, root: Path) -> None:
-    overdue = [finding for finding in report.findings if finding.rule == "overdue"]
-    has_many_overdue = len(overdue) > _MOST_OVERDUE_LISTED
-    for finding in report.findings:
-        if has_many_overdue and finding.rule == "overdue":
-            continue
-        lines = list(describe(finding, shown_path(root, finding.path)))
-        if finding.preexisting:  # seen on every commit, so kept short
-            say(*lines[0])
-            continue
-        for line in lines:
-            say(*line)
-        say()
-    if has_many_overdue:
-        say(
-            (f"{overdue[0].severity} overdue", _COLOURS[overdue[0].severity]),
-            f": {plural(len(overdue), 'fact')} are past review; run `memfile expire -i`.",
-        )
-    if report.due_soon:
-        say((due_soon_line(report.due_soon), "yellow"))
-    for skipped in report.skipped:
-        say((f"skipped {skipped.rule}: {skipped.reason}", "dim"))
-    _print_minor(report)
-    say(*_summary(report))
-
-
 def shown_path(root: Path, name: str) -> str:
     """A file's path from the working directory, which terminals make clickable."""
     try:
@@ -133,49 +112,33 @@ def shown_path(root: Path, name: str) -> str:
     return str(root / name) if path.count("..") > 3 else path
 
 
-def describe(finding: Finding, path: str) -> Iterator[Line]:
-    colour = "dim" if finding.preexisting else _COLOURS[finding.severity]
-    yield [
-        (f"{path}:{finding.line}:{finding.column}:", "bold"),
-        (f" {finding.severity} {finding.rule}", colour),
-        (" (does not block)" if finding.preexisting else "", "dim"),
-        f": {finding.message}",
-    ]
+def _print_finding(finding: Finding, path: str) -> None:
+    place = (f"{path}:{finding.line}:{finding.column}:", "bold")
+    label = f" {finding.severity} {finding.rule}"
+    if finding.preexisting:  # seen on every commit, so kept short
+        say(place, (f"{label} (does not block)", "dim"), f": {finding.message}")
+        return
+    colour = _COLOURS[finding.severity]
+    say(place, (label, colour), f": {finding.message}")
     number = f"{finding.line:>4}"
-    gutter = " " * len(number)
-    if finding.excerpt.strip():
-        before, marked, after = _window(finding)
-        yield [(f"{number} | ", "blue"), before, (marked, colour), after]
-        yield [
-            (f"{gutter} | ", "blue"),
-            " " * _width(before),
-            ("^" * max(_width(marked), 1), colour),
-        ]
+    gutter = (" " * len(number) + " | ", "blue")
+    if line := finding.excerpt.rstrip():
+        # The line is cut to fit the terminal, so that the marks stay under the spot.
+        start, end, room = finding.column - 1, finding.end_column - 1, max(columns() - 8, 24)
+        marked = _cut(visible(line[start:end]), room - 4)
+        spare = room - len(marked)
+        before = _cut(visible(line[:start])[::-1], spare - min(len(line[end:]), spare // 4))[::-1]
+        after = _cut(visible(line[end:]), spare - len(before))
+        say((f"{number} | ", "blue"), before, (marked, colour), after)
+        say(gutter, " " * _width(before), ("^" * max(_width(marked), 1), colour))
     for detail in finding.details:
-        yield [(f"{gutter} | ", "blue"), (detail, _DETAIL_COLOURS.get(detail[:2], ""))]
-    yield [(f"{gutter} = ", "blue"), finding.hint]
+        say(gutter, (detail, DIFF_COLOURS.get(detail[:1], "")))
+    say((" " * len(number) + " = ", "blue"), finding.hint)
+    say()
 
 
-def _window(finding: Finding) -> tuple[str, str, str]:
-    """The line before, at and after the spot, cut to fit the terminal so the marks line up."""
-    line, start, end = finding.excerpt.rstrip(), finding.column - 1, finding.end_column - 1
-    before, marked, after = map(visible, (line[:start], line[start:end], line[end:]))
-    room = max(columns() - 8, 24)
-    marked = _keep_start(marked, room - 4)
-    spare = room - len(marked)
-    before = _keep_end(before, spare - min(len(after), spare // 4))
-    return before, marked, _keep_start(after, spare - len(before))
-
-
-def _keep_start(text: str, width: int) -> str:
-    if len(text) <= width:
-        return text
-    whole_words, space, _ = text[:width].rpartition(" ")
-    return (whole_words if space else text[: max(width - 1, 0)]) + "…"
-
-
-def _keep_end(text: str, width: int) -> str:
-    return _keep_start(text[::-1], width)[::-1]
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else text[:width][:-1] + "…"
 
 
 def _width(text: str) -> int:
@@ -187,48 +150,40 @@ def _minor_by_rule(report: LintReport) -> dict[str, int]:
     return dict(Counter(sorted(rule for rule, _, _ in report.minor)).most_common())
 
 
-def _print_minor(report: LintReport) -> None:
+def _print_totals(report: LintReport) -> None:
+    if report.due_soon:
+        say((due_soon_line(report.due_soon), "yellow"))
     if report.minor:
         counts = ", ".join(f"{count} {rule}" for rule, count in _minor_by_rule(report).items())
         total = plural(len(report.minor), "minor remark")
         say((f"Not listed: {total} ({counts}); `memfile lint --all` shows them.", "dim"))
+    say(*_summary(report))
 
 
-def _summary(report: LintReport) -> Line:
-    counts = _counts(report)
-    if report.unreadable:
-        counts = [
-            (f"{plural(len(report.unreadable), 'file')} could not be read. ", "bold red"),
-            *counts,
-        ]
-    is_reported = any(finding.rule == "source-touched" for finding in report.findings)
-    if is_reported or not report.touched:
-        return counts
-    facts = plural(len(report.touched), "fact")
-    return [*counts, (f" Lines cited by {facts} changed slightly; see `memfile status`.", "dim")]
-
-
-def _counts(report: LintReport) -> Line:
-    fresh = [finding for finding in report.findings if not finding.preexisting]
+def _summary(report: LintReport) -> Iterator[Part]:
     where = plural(len(report.files), "file")
-    if len(report.files) == 1 and not report.unreadable:
-        where = _cost(report.files[0])
-    if report.findings and not fresh:
+    if report.unreadable:
+        yield f"{plural(len(report.unreadable), 'file')} could not be read. ", "bold red"
+    elif len(report.files) == 1:
+        file = report.files[0]
+        budget = f" of {file.budget}" if file.budget else ""
+        where = f"{file.path} ({Count(file.tokens, file.exact)}{budget} tokens)"
+    fresh = [finding for finding in report.findings if not finding.preexisting]
+    if fresh:
+        errors = sum(finding.severity == "error" for finding in fresh)
+        counts = f"{plural(errors, 'error')}, {plural(len(fresh) - errors, 'warning')}"
+        yield counts, _COLOURS["error" if errors else "warning"]
+    elif report.findings:
         older = f"{len(report.findings)} older, or by the calendar"
-        return [(f"No findings that block this commit ({older})", "bold green"), f" in {where}."]
-    if not fresh:
-        return [("No findings", "bold green"), f" in {where}."]
-    errors = sum(finding.severity == "error" for finding in fresh)
-    counts = f"{plural(errors, 'error')}, {plural(len(fresh) - errors, 'warning')}"
-    line: Line = [(counts, _COLOURS["error" if errors else "warning"]), f" in {where}."]
+        yield f"No findings that block this commit ({older})", "bold green"
+    else:
+        yield "No findings", "bold green"
+    yield f" in {where}."
     if fixable := sum(finding.fixable for finding in fresh):
-        line = [*line, f" `memfile lint --fix` mends {fixable}."]
-    return line
-
-
-def _cost(file: FileReport) -> str:
-    budget = f" of {file.budget}" if file.budget else ""
-    return f"{file.path} ({Count(file.tokens, file.exact)}{budget} tokens)"
+        yield f" `memfile lint --fix` mends {fixable}."
+    if report.touched and all(finding.rule != "source-touched" for finding in report.findings):
+        facts = plural(len(report.touched), "fact")
+        yield f" Lines cited by {facts} changed slightly; see `memfile status`.", "dim"
 
 
 class RulesView(NamedTuple):
@@ -241,35 +196,16 @@ class RulesView(NamedTuple):
 
     def print_text(self) -> None:
         if self.explained:
-            _explain(self.rules[0])
-        else:
-            _list(self.rules)
-
-
-def _list(rules: list[Rule]) -> None:
-    groups: dict[str, list[Rule]] = {}
-    for rule in rules:
-        groups.setdefault(rule.group, []).append(rule)
-    for group, members in groups.items():
-        say((group, "bold"))
-        for rule in members:
-            colour = "red" if rule.severity == "error" else "yellow"
-            say(
-                (f"  {rule.name:<20}", "cyan"),
-                (f"{rule.severity:<8}", colour),
-                rule.summary,
-                indent=30,
-            )
-    say()
-    say(("`memfile rules NAME` explains one.", "dim"))
-
-
-def _explain(rule: Rule) -> None:
-    say((rule.name, "bold"), f" ({rule.group}, {rule.severity}): {rule.summary}")
-    say()
-    say(rule.why)
-    for label, example, colour in (("Bad", rule.bad, "red"), ("Good", rule.good, "green")):
+            [rule] = self.rules
+            say((rule.name, "bold"), f" ({rule.group}, {rule.severity}): {rule.summary}")
+            examples = f"Bad:\n{indent(rule.bad, '  ')}\n\nGood:\n{indent(rule.good, '  ')}"
+            for line in f"\n{rule.why}\n\n{examples}".splitlines():
+                say(line)
+            return
+        for group in dict.fromkeys(rule.group for rule in self.rules):
+            say((group, "bold"))
+            for rule in engine.in_group(group):
+                severity = (f"{rule.severity:<8}", _COLOURS.get(rule.severity, ""))
+                say((f"  {rule.name:<20}", "cyan"), severity, rule.summary, indent=30)
         say()
-        say((f"{label}:", f"bold {colour}"))
-        for line in example.splitlines():
-            say(f"  {line}")
+        say(("`memfile rules NAME` explains one.", "dim"))

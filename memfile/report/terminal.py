@@ -1,4 +1,4 @@
-"""All output leaves through here, so that stored text stays text and secrets stay masked.
+"""Printing, so that stored text stays text and secrets stay masked; and asking a person.
 
 A line is a sequence of parts: plain strings, or `(text, style)` pairs with a rich style.
 rich is loaded only for a terminal; pipes get the same text without it.
@@ -8,19 +8,19 @@ import json
 import os
 import re
 import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TextIO
 
 from memfile.display import mask, masked, safe, versioned
+from memfile.errors import MemfileError
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
 
-T = TypeVar("T")
 Part = str | tuple[str, str]
 Line = Sequence[Part]
 
@@ -48,32 +48,6 @@ def say_json(data: Any, one_line: bool = False) -> None:
     print(json.dumps(masked(data), indent=None if one_line else 2, default=str), flush=True)
 
 
-def show_question(*pieces: Line) -> int:
-    """Print the start of a line that a person's answer will finish; returns the columns left.
-
-    The line breaks between the pieces, or between words in a piece that is too long.
-    """
-    screen = console(sys.stdout)
-    *lines, last = _fill([styled(*piece) for piece in pieces], screen.width - 1)
-    for line in lines:
-        screen.print(line, soft_wrap=True)
-    screen.print(last, end="", soft_wrap=True)
-    return screen.width - last.cell_len
-
-
-def show_answer(answer: str, room: int) -> None:
-    """Finish the line with the choice that a key stood for."""
-    if len(answer) > room:
-        say()
-    say((answer, "bold"))
-    say()
-
-
-def end_answer() -> None:
-    """Leave a gap after an answer that the terminal has echoed."""
-    say()
-
-
 def tell_error(message: str) -> None:
     tell(("memfile: ", "bold red"), message)
 
@@ -97,27 +71,21 @@ def is_interactive() -> bool:
     return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
 
 
-def progress(items: Sequence[T], label: str) -> Iterator[T]:
-    """`items`, with a progress bar on a terminal once the work has taken a second."""
-    started = time.monotonic()
-    for at, item in enumerate(items):
-        if time.monotonic() - started > 1 and sys.stderr.isatty():
-            from rich.progress import track
-
-            yield from track(items[at:], label, console=console(sys.stderr), transient=True)
-            return
-        yield item
+def _safe_pairs(line: Iterable[Part]) -> Iterator[tuple[str, str]]:
+    for part in line:
+        text, style = (part, "") if isinstance(part, str) else part
+        yield safe(text), style
 
 
-def plain(line: Line) -> str:
-    return "".join(_safe_pair(part)[0] for part in line)
+def plain(line: Iterable[Part]) -> str:
+    return "".join(text for text, _ in _safe_pairs(line))
 
 
 def styled(*parts: Part) -> "Text":
     """The parts as rich text, never read as markup."""
     from rich.text import Text
 
-    return Text.assemble(*map(_safe_pair, parts))
+    return Text.assemble(*_safe_pairs(parts))
 
 
 @cache
@@ -128,19 +96,12 @@ def console(stream: TextIO) -> "Console":
     return Console(file=stream, color_system=colours, markup=False, emoji=False, highlight=False)
 
 
-def _safe_pair(part: Part) -> tuple[str, str]:
-    return (safe(part), "") if isinstance(part, str) else (safe(part[0]), part[1])
-
-
-def _print(stream: TextIO, parts: Line, indent: int | None = None) -> None:
+def _print(stream: TextIO, parts: Line, indent: int | None = None, end: str = "\n") -> None:
     if stream.isatty():
         screen = console(stream)
-        for piece in wrap(styled(*parts), screen.width, indent):
-            screen.print(piece, soft_wrap=True)
-        return
-    line = plain(parts)
-    # A line that starts with `::` is a workflow command in GitHub Actions.
-    print(re.sub(r"^(\s*):(?=:)", r"\1: ", line), file=stream)
+        screen.print(wrap(styled(*parts), screen.width, indent), end=end, soft_wrap=True)
+    else:  # a line that starts with `::` is a workflow command in GitHub Actions
+        print(re.sub(r"^(\s*):(?=:)", r"\1: ", plain(parts)), file=stream)
 
 
 class View(Protocol):
@@ -166,58 +127,30 @@ def fields_of(record: object, *names: str) -> dict[str, Any]:
     return {name: getattr(record, name) for name in names}
 
 
-_WORD = re.compile(r"\S+")
 _WORD_OR_COMMAND = re.compile(r"(?:`[^`]+`|\S)+")
 _MARGIN = re.compile(r" *(?:\d* ?\| |[=+~-] )?")  # an indent, with a gutter or a diff's sign
 
 
-def wrap(text: "Text", width: int, indent: int | None = None) -> list["Text"]:
+def wrap(text: "Text", width: int, indent: int | None = None) -> "Text":
     """`text` in lines of `width` columns. Later lines hang by `indent`, or else by the margin.
 
-    A word that is wider than the screen gets a line to itself, and stays whole.
+    A word stays whole, and so does a `command` or a key with its choice, if it fits on a line.
     """
     from rich.cells import cell_len
 
-    plain = text.plain
-    if cell_len(plain) <= width:
-        return [text]
     if indent is None:
-        indent = len(_MARGIN.findall(plain)[0])
-    if indent > width // 2:
-        indent = 2
-    lines = []
-    line_start, line_end, padding = 0, 0, 0
-    for start, end in _unbreakable(plain, width):
-        if line_end and padding + cell_len(plain[line_start:end]) > width:
-            lines.append(styled(" " * padding) + text[line_start:line_end])
-            line_start = start
-            padding = max(min(indent, width - cell_len(plain[start:end])), 0)
-        line_end = end
-    return [*lines, styled(" " * padding) + text[line_start : line_end + 1]]
+        indent = len(_MARGIN.findall(text.plain)[0])
+    wrapped, start, end, padding = text.blank_copy(), 0, 0, 0
+    for word in re.finditer(rf"\[\w\] \w+|(?:`[^`]{{0,{max(width - 2, 0)}}}`|\S)+", text.plain):
+        if end and padding + cell_len(text.plain[start : word.end()]) > width:
+            padding = max(min(indent, width // 2, width - cell_len(word[0])), 0)
+            wrapped += text[start:end] + "\n" + " " * padding
+            start = word.start()
+        end = word.end()
+    return wrapped + text[start:]
 
 
-def _fill(pieces: list["Text"], width: int) -> list["Text"]:
-    """`pieces` in lines of `width` columns, each kept whole if it fits on a line."""
-    lines, line = [], styled()
-    for piece in pieces:
-        if line and line.cell_len + piece.cell_len > width:
-            lines += wrap(line, width)
-            line = styled()
-        line += piece
-    return lines + wrap(line, width)
-
-
-def _unbreakable(plain: str, width: int) -> Iterator[tuple[int, int]]:
-    from rich.cells import cell_len
-
-    for piece in _WORD_OR_COMMAND.finditer(plain):
-        if cell_len(piece[0]) <= width:
-            yield piece.span()
-        else:
-            yield from (word.span() for word in _WORD.finditer(plain, *piece.span()))
-
-
-_COLOURS = {"-": "red", "+": "green", "@": "cyan"}
+DIFF_COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 
 
 def print_diff(name: str, old: str, new: str) -> None:
@@ -225,7 +158,7 @@ def print_diff(name: str, old: str, new: str) -> None:
 
     before, after = mask(old).splitlines(), mask(new).splitlines()
     for line in difflib.unified_diff(before, after, name, name, n=1, lineterm=""):
-        colour = _COLOURS.get(line[:1], "")
+        colour = DIFF_COLOURS.get(line[:1], "")
         # The sign is a part of its own: `+` and a long number would be masked as a phone number.
         say((line[:1], colour), (line[1:], colour))
 
@@ -252,3 +185,74 @@ def word_diff(old: str, new: str) -> Iterator[Part]:
             yield from zip(("[-", removed, "-]"), repeat("red"))
         if added:
             yield from zip(("{+", added, "+}"), repeat("bold green"))
+
+
+QUIT = "quit"
+
+
+def require_terminal(what: str) -> None:
+    if not is_interactive():
+        raise MemfileError(f"{what} asks questions, so it needs a terminal.")
+
+
+def choose(question: str, *choices: str) -> str:
+    """One of `choices`, picked by its first letter; `quit` at the end of input."""
+    by_key = {choice[0]: choice for choice in (*choices, QUIT)}
+    line: list[Part] = [(f"{question} ".lstrip(), "bold")]
+    for key, choice in by_key.items():
+        line += [(f"[{key}]", "bold cyan"), f" {choice}  "]
+    with _single_keys():
+        _print(sys.stdout, line, end="")
+        answer = by_key.get(_read_key("".join(by_key)), QUIT)
+    say((answer, "bold"))
+    say()
+    return answer
+
+
+def ask(question: str) -> str:
+    _print(sys.stdout, [(question, "bold")], end=" ")
+    answer = sys.stdin.readline().strip()
+    say()
+    return answer
+
+
+if sys.platform == "win32":
+    import msvcrt
+
+    @contextmanager
+    def _single_keys() -> Iterator[None]:
+        yield
+
+    def _read_key(keys: str) -> str:
+        while (key := msvcrt.getwch()) not in keys + "\x1a":
+            if key == "\x03":
+                raise KeyboardInterrupt
+            if key in "\x00\xe0":  # an arrow or a function key, whose second half is a letter
+                msvcrt.getwch()
+        return key
+
+else:
+    import termios
+    import tty
+
+    @contextmanager
+    def _single_keys() -> Iterator[None]:
+        # Not click.getchar: it drops a key that is pressed just as the prompt appears.
+        terminal = sys.stdin.fileno()
+        saved = termios.tcgetattr(terminal)
+        try:
+            tty.setcbreak(terminal, termios.TCSANOW)
+            yield
+        finally:
+            termios.tcsetattr(terminal, termios.TCSANOW, saved)
+
+    def _read_key(keys: str) -> str:
+        terminal = sys.stdin.fileno()
+        while (key := os.read(terminal, 1).decode("latin-1")) not in keys + "\x04":
+            if key == "\x1b":  # the rest of an arrow key's sequence is no answer
+                termios.tcflush(terminal, termios.TCIFLUSH)
+        return key
+
+
+def progress(items: Sequence[Any], label: str) -> Iterator[Any]:  # TRANSITIONAL
+    return iter(items)

@@ -13,7 +13,7 @@ LONG = "Settlement batches for the European providers are retried overnight when
 
 
 def lines_of(text, width):
-    return [line.plain.rstrip() for line in wrap(Text(text), width)]
+    return wrap(Text(text), width).plain.splitlines()
 
 
 def test_a_command_moves_to_the_next_line_whole():
