@@ -8,7 +8,7 @@ Each trial draws tasks from a population with a known mean effect, then draws th
 import argparse
 import random
 
-from memfile.evaluation.intervals import Paired, Rate, wald
+from memfile.evaluation.analysis import Paired, Rate, wald
 
 SIZES = [(5, 3), (10, 3), (20, 1), (20, 3), (40, 3), (40, 10)]  # tasks, and runs in each arm
 
@@ -52,7 +52,7 @@ def coverage(population, tasks, runs, trials, seed):
             for _ in range(tasks)
         ]
         arms = (Rate(sum(r.passed for r in arm), tasks * runs) for arm in zip(*pairs, strict=True))
-        paired, plain = Paired(pairs).interval, wald(*arms)
+        paired, plain = Paired(pairs), wald(*arms)
         paired_hits += paired.low <= truth <= paired.high
         wald_hits += plain.low <= truth <= plain.high
     return paired_hits / trials, wald_hits / trials

@@ -9,9 +9,13 @@ from typer import Argument, Option, Typer
 from memfile.cli import options
 from memfile.display import plural
 from memfile.errors import MemfileError, RefusedError
-from memfile.evaluation import results
-from memfile.report.evaluation_progress import RunPlanView, print_example_written, progress
-from memfile.report.terminal import emit
+from memfile.evaluation import results, tasks
+from memfile.evaluation.analysis import Report
+from memfile.evaluation.runner import Evaluation
+from memfile.evaluation.snapshot import OUTPUT_FOLDER
+from memfile.project import Project
+from memfile.report.evaluation import EvaluationView, RunPlanView, tell_progress
+from memfile.report.terminal import emit, say
 from memfile.system import disk, template
 
 app = Typer(
@@ -34,7 +38,8 @@ def init(
     example = template.render("eval-tasks.toml").encode()
     if os.path.lexists(path) or not (dry_run or disk.swap(path, None, example)):
         raise RefusedError(f"{path} exists already; name another file.")
-    print_example_written(path, dry_run)
+    say(f"{'Would write' if dry_run else 'Wrote'} {path}. Put your own tasks in it, then run:")
+    say((f"  memfile eval run {path} --agent 'COMMAND' --runs 3", "bold"))
 
 
 @app.command()
@@ -61,14 +66,11 @@ def run(
 
     Example: memfile eval run tasks.toml --agent 'claude -p --output-format json'
     """
-    from memfile.evaluation import runner, tasks
-    from memfile.evaluation.snapshot import OUTPUT_FOLDER
-    from memfile.project import Project
-
-    trials = runner.schedule(tasks.load(task_file), runs)
+    trials = tasks.schedule(tasks.load(task_file), runs)
     project = Project.find()
     path = out or Path(os.path.relpath(project.root / OUTPUT_FOLDER / f"{task_file.stem}.jsonl"))
-    with runner.prepare(project, task_file, agent, timeout, path, dry_run) as evaluation:
+    with Evaluation(project, agent, timeout, path) as evaluation:
+        evaluation.prepare(task_file, dry_run)
         left = evaluation.remaining(trials)
         plan = RunPlanView(len(left), len(trials) - len(left), path)
         if dry_run:
@@ -76,8 +78,7 @@ def run(
             return
         if not out:
             project.private_folder(OUTPUT_FOLDER)
-        with progress(plan) as advance:
-            evaluation.run(left, jobs, advance)
+        tell_progress(plan, evaluation.run(left, jobs))
 
     saved = results.load(path)
     errors = [result for result in saved if result.passed is None]
@@ -100,8 +101,4 @@ def report(
 
     Example: memfile eval report .memfile/eval/tasks.jsonl
     """
-    from memfile.evaluation import analysis
-    from memfile.report.evaluation import EvaluationView
-
-    findings = analysis.analyse(results.load(path))
-    emit(EvaluationView(findings, path.parent), output)
+    emit(EvaluationView(Report(results.load(path)), path.parent), output)

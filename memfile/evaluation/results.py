@@ -3,25 +3,27 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any
 
 from memfile.errors import MemfileError
 from memfile.system.disk import read_text
 
-Arm = Literal["off", "on"]
-ARMS: tuple[Arm, Arm] = ("off", "on")
-
-_TEXTS = ("error", "note", "log", "inputs")
 _MISSING = ("", "-", "n/a", "na", "nan", "none", "null")
 _TRUTH = {"true": True, "false": False, "1": True, "0": False, "1.0": True, "0.0": False}
+_USAGE = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_MOST_TOKENS = 1e15
 
 
-class Result(NamedTuple):
+@dataclass
+class Result:
     task: str
     slice: str
-    arm: Arm
-    passed: bool | None  # None where the run could not be made; `error` says why
+    arm: str  # off or on
+    passed: bool | None = None  # None where the run could not be made; `error` says why
     tokens: float | None = None
     run: int | None = None
     error: str | None = None
@@ -31,12 +33,7 @@ class Result(NamedTuple):
     inputs: str | None = None  # a hash of the task, the agent's command and the memory
 
     def to_json(self) -> dict[str, Any]:
-        return {k: v for k, v in self._asdict().items() if v is not None or k == "passed"}
-
-
-def append(path: Path, result: Result) -> None:
-    with path.open("a", encoding="utf-8", newline="\n") as file:
-        file.write(json.dumps(result.to_json()) + "\n")
+        return {k: v for k, v in vars(self).items() if v is not None or k == "passed"}
 
 
 def mend(path: Path) -> None:
@@ -65,7 +62,7 @@ def load(path: Path) -> list[Result]:
             result = _parse(line)
         except ValueError as error:
             raise MemfileError(f"Line {number} of {path} {error}.") from None
-        result = result._replace(slice=slices.setdefault(result.slice.casefold(), result.slice))
+        result.slice = slices.setdefault(result.slice.casefold(), result.slice)
         attempt = result.slice, result.task, result.arm, result.run
         results.pop(attempt, None)
         is_replaceable = result.passed is None and result.run is not None
@@ -75,34 +72,27 @@ def load(path: Path) -> list[Result]:
 
 def _parse(line: str) -> Result:
     try:
-        pairs = json.loads(line, object_pairs_hook=tuple)
-    except (ValueError, RecursionError):
-        pairs = None
-    if not isinstance(pairs, tuple):
-        raise ValueError("is not a JSON object; results have one whole object on each line")
-    row: dict[str, Any] = {}
-    for spelling, value in pairs:
-        key = spelling.strip().lower()
-        if key in row and key in Result._fields:
-            raise ValueError(f"has `{key}` twice")
-        row[key] = value
-
-    task, slice_name, arm = (_name(row, key) for key in ("task", "slice", "arm"))
-    if arm.lower() not in ARMS:
+        row = {key.strip().lower(): value for key, value in json.loads(line).items()}
+    except (ValueError, RecursionError, AttributeError):
+        raise ValueError("is not a JSON object; results have one on each line") from None
+    result = Result(_name(row, "task"), _name(row, "slice"), _name(row, "arm").lower())
+    if result.arm not in ("off", "on"):
         raise _unexpected(row, "arm", '"off" or "on"')
-    texts: dict[str, Any] = {k: row[k] for k in _TEXTS if row.get(k) and isinstance(row[k], str)}
-    passed = _TRUTH.get(str(row.get("passed")).strip().lower())
-    if passed is None and not ("error" in texts and row.get("passed") is None):
+    for key in ("error", "note", "log", "inputs"):
+        if isinstance(row.get(key), str):
+            setattr(result, key, row[key] or None)
+    if type(row.get("run")) is int:
+        result.run = row["run"]
+    result.passed = _TRUTH.get(str(row.get("passed")).strip().lower())
+    if result.passed is None and not (result.error and row.get("passed") is None):
         raise _unexpected(row, "passed", "true or false")
-    return Result(
-        task,
-        slice_name,
-        cast(Arm, arm.lower()),
-        passed,
-        _tokens(row),
-        run=row["run"] if type(row.get("run")) is int else None,
-        **texts,
-    )
+    tokens = str(row.get("tokens")).strip().lower()
+    if tokens not in _MISSING:
+        is_number = tokens.isdecimal() or isinstance(row["tokens"], float)
+        if not (is_number and 0 <= float(tokens) < _MOST_TOKENS):
+            raise _unexpected(row, "tokens", "a plain number, such as 1200")
+        result.tokens = float(tokens)
+    return result
 
 
 def _name(row: dict[str, Any], key: str) -> str:
@@ -112,20 +102,33 @@ def _name(row: dict[str, Any], key: str) -> str:
     return unicodedata.normalize("NFKC", " ".join(str(value).split()))
 
 
-def _tokens(row: dict[str, Any]) -> float | None:
-    value: Any = row.get("tokens")
-    if isinstance(value, str) and value.strip().isdecimal():
-        value = int(value)
-    if str(value).strip().lower() in _MISSING:
-        return None
-    if type(value) not in (int, float) or not 0 <= value < 1e15:
-        raise _unexpected(row, "tokens", "a plain number, such as 1200")
-    return float(value)
-
-
 def _unexpected(row: dict[str, Any], key: str, wanted: str) -> ValueError:
     if key not in row:
         return ValueError(f"has no `{key}`")
-    value = row[key]
-    shown = "a list or an object" if isinstance(value, list | tuple) else json.dumps(value)
-    return ValueError(f"has {shown} for `{key}`, which must be {wanted}")
+    return ValueError(f"has {json.dumps(row[key])[:80]} for `{key}`, which must be {wanted}")
+
+
+def tokens_in(output: str) -> int | None:
+    """The count in an agent's last JSON object that starts a line and has one."""
+    decoder = json.JSONDecoder()
+    for start in reversed(list(re.finditer(r"(?m)^[ \t]*(?=\{)", output))):
+        with suppress(ValueError, RecursionError):
+            record, end = decoder.raw_decode(output, start.end())
+            counts = [n for n in _counts_in(record) if type(n) is int and 0 <= n < _MOST_TOKENS]
+            is_nested = re.match(r"\s*[,\]}]", output[end : end + 100])
+            if counts and not is_nested:
+                return sum(counts)
+    return None
+
+
+def _counts_in(record: object) -> Iterator[object]:
+    match record:
+        case {"tokens": int(count) | {"total": count}}:
+            yield count
+        case {"usage": dict(usage)}:
+            yield from map(usage.get, _USAGE)
+        case {"stats": {"total_tokens": count}}:  # Gemini's stream of JSON
+            yield count
+        case {"stats": {"models": dict(models)}}:  # Gemini's single object
+            for model in models.values():
+                yield from _counts_in(model)

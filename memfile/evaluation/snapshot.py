@@ -16,13 +16,12 @@ from typing import Any
 import tomlkit
 
 from memfile.errors import MemfileError
-from memfile.evaluation.results import Arm
 from memfile.git.process import literal
 from memfile.git.repo import Repo
 from memfile.git.trees import stays_inside
 from memfile.hosts import table
 from memfile.hosts.record import Host
-from memfile.project import DEFAULT_NAME, SESSIONS_FOLDER, Project, settings
+from memfile.project import DEFAULT_NAME, SESSIONS_FOLDER, Project, globs, settings
 from memfile.system.disk import decode
 
 OUTPUT_FOLDER = ".memfile/eval"
@@ -31,8 +30,6 @@ _STATE = ".memfile"
 _DEFAULT_STORE = settings.Settings().store
 _NEVER_COPIED = {".git", ".venv", "venv", "node_modules", "__pycache__"}
 _PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
-# Maintenance would run on while the folder is being copied.
-_NO_MAINTENANCE = "[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n"
 
 
 class Snapshot:
@@ -43,12 +40,11 @@ class Snapshot:
                 f"The temporary folder lies inside {project.root}, where an agent would find "
                 "the memory; point TMPDIR elsewhere."
             )
-        self.checkout = project.root
         self.root = folder / (project.root.name or "project")
         self._hidden = (OUTPUT_FOLDER, SESSIONS_FOLDER, *map(project.name_of, hidden))
-        named_store = Path(project.settings.store).as_posix()
-        is_inside = named_store == project.store_folder and stays_inside(named_store)
-        store = named_store if is_inside else _DEFAULT_STORE
+        store = named_store = Path(project.settings.store).as_posix()
+        if store != project.store_folder or not stays_inside(store):
+            store = _DEFAULT_STORE
         self._settings = project.settings._replace(store=store)
         self._folders = (_STATE, store)
         self._shared = {n for n in _shared_files(project) if not _under(n, *self._hidden)}
@@ -59,30 +55,27 @@ class Snapshot:
             self._repoint_store(project)
         repo = _repo_at(self.root)
         repo.run("init", "--quiet", "--initial-branch=main")
-        with (repo.git_dir / "config").open("a") as config:
-            config.write(_NO_MAINTENANCE)
+        # Maintenance would run on while the folder is being copied.
+        repo.run("config", "gc.auto", "0")
+        repo.run("config", "maintenance.auto", "false")
         self._memory = _memory_in(Project(self.root, repo, settings=self._settings), known=original)
         if not self._memory:
             raise project.no_memory()
         code = [name for name in self._shared - self._memory if not _under(name, *self._folders)]
         _commit(repo, code, "Start")
-        patterns = [glob.removeprefix("./") for glob in self._settings.files]
-        patterns += [
-            re.sub(r"[][*?\\ ]", r"\\\g<0>", name) for name in (*self._folders, *self._memory)
-        ]
+        patterns = list(map(globs.cleaned, self._settings.files))
+        for name in (*self._folders, *self._memory):
+            patterns.append(re.sub(r"[][*?\\ ]", r"\\\g<0>", name))
         _ignore(repo, patterns)
-
-    def fingerprint(self) -> str:
-        """Changes when the memory does."""
         digest = hashlib.sha256()
         for name in sorted(self._memory):
             digest.update(os.fsencode(name) + b"\0" + (self.root / name).read_bytes())
-        return digest.hexdigest()
+        self.fingerprint = digest.hexdigest()  # it changes when the memory does
 
     def copy_into(self, folder: Path) -> Path:
         return shutil.copytree(self.root, folder / self.root.name, symlinks=True)
 
-    def commit_to(self, arm: Arm, copy: Path) -> None:
+    def commit_to(self, arm: str, copy: Path) -> None:
         """Take the memory out of `copy`, or put it into its history."""
         repo = _repo_at(copy)
         if not repo.git_dir.is_dir():
@@ -116,7 +109,7 @@ class Snapshot:
             if _under(name, *self._folders):
                 continue
             if (project.root / name).is_symlink():
-                self._copy_link(name, moves)
+                self._copy_link(project.root / name, name, moves)
             else:
                 self._copy_content(project.root / name, name)
 
@@ -125,8 +118,8 @@ class Snapshot:
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(source, self.root / name)
 
-    def _copy_link(self, name: str, moves: dict[Path, Path]) -> None:
-        target, link = Path(os.path.realpath(self.checkout / name)), self.root / name
+    def _copy_link(self, source: Path, name: str, moves: dict[Path, Path]) -> None:
+        target, link = Path(os.path.realpath(source)), self.root / name
         if old := next(filter(target.is_relative_to, moves), None):
             destination = os.path.relpath(moves[old] / target.relative_to(old), link.parent)
         elif target.is_dir() and not any(old.is_relative_to(target) for old in moves):

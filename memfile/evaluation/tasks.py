@@ -1,8 +1,8 @@
-"""The task file."""
+"""The task file, and the order of the runs."""
 
 import re
 import tomllib
-from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,31 +18,45 @@ class Task(NamedTuple):
     setup: str = ""
 
 
+class Trial(NamedTuple):
+    task: Task
+    arm: str
+    run: int
+
+
+def schedule(tasks: Iterable[Task], runs: int) -> list[Trial]:
+    """A task's arms run back to back and take turns to go first, so that drift hits both alike."""
+    trials = []
+    for run in range(1, runs + 1):
+        for turn, task in enumerate(tasks, run):
+            for arm in ("off", "on") if turn % 2 else ("on", "off"):
+                trials.append(Trial(task, arm, run))
+    return trials
+
+
 def load(path: Path) -> list[Task]:
     try:
         content = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise MemfileError(f"{path} is not valid TOML: {error}.") from None
-
-    tables = []
-    for key, value in content.items():
+    tasks: dict[str, Task] = {}
+    for key, tables in content.items():
         if key.lower() not in ("task", "tasks"):
             raise MemfileError(f"{path} has the unknown key `{key}`; it takes [[task]] tables.")
-        if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
-            raise MemfileError(f"In {path}, each task must start with a line [[task]].")
-        tables += value
-    if not tables:
+        for table in tables if isinstance(tables, list) else [None]:
+            task = _task(table, f"Task {len(tasks) + 1} in {path}")
+            if task.id in tasks:
+                raise MemfileError(f"Two tasks in {path} have the id `{task.id}`.")
+            tasks[task.id] = task
+    if not tasks:
         raise MemfileError(f"{path} has no tasks; `memfile eval init` writes an example.")
-
-    tasks = [_task(table, f"Task {at} in {path}") for at, table in enumerate(tables, 1)]
-    [(name, times)] = Counter(task.id for task in tasks).most_common(1)
-    if times > 1:
-        raise MemfileError(f"{times} tasks in {path} have the id `{name}`; each needs its own.")
-    return tasks
+    return list(tasks.values())
 
 
-def _task(table: dict[str, Any], subject: str) -> Task:
-    fields: dict[str, str] = {}
+def _task(table: Any, subject: str) -> Task:
+    if not isinstance(table, dict):
+        raise MemfileError(f"{subject} must start with a line [[task]].")
+    fields = {}
     for spelling, value in table.items():
         key = re.sub("[-_ ]", "", spelling.lower())
         if key not in Task._fields:
@@ -54,8 +68,10 @@ def _task(table: dict[str, Any], subject: str) -> Task:
             value = str(value)
         if not isinstance(value, str) or "\0" in value:
             raise MemfileError(f"{subject} needs text in quotes for `{spelling}`.")
-        fields[key] = value if key == "prompt" else value.strip()
-    for key in Task._fields:
-        if key not in Task._field_defaults and not fields.get(key, "").strip():
+        if key != "prompt":
+            value = value.strip()
+        fields[key] = value
+    for key in ("id", "slice", "prompt", "check"):
+        if not fields.get(key, "").strip():
             raise MemfileError(f"{subject} has no `{key}`.")
     return Task(**fields)

@@ -1,18 +1,58 @@
-"""The report of an evaluation, as text and as JSON."""
+"""An evaluation's progress and its report."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from math import ceil, copysign
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memfile.display import first_of, plural
-from memfile.evaluation.analysis import TOLERANCE, Report, Row, grouped
-from memfile.evaluation.intervals import Interval, Rate
-from memfile.report import evaluation_page as page
-from memfile.report.evaluation_page import Cell
+from rich.cells import cell_len, set_cell_size
+
+from memfile.display import first_of, plural, safe
+from memfile.evaluation.analysis import TOLERANCE, Interval, Rate, Report, Row, grouped
+from memfile.evaluation.results import Result
+from memfile.report.terminal import fields_of, say, tell
 
 _LISTED = 5
 _COLOURS = {"hurt": "red", "hold": "yellow", "helped": "green", "inconclusive": "blue"}
+_OUTCOMES = {True: ("passed", "green"), False: ("failed", "red"), None: ("error ", "yellow")}
+_ZERO = 24  # the plot's column for no difference
+_AXIS = (
+    "┴───────────┴───────────┴───────────┴───────────┴",
+    "-100       -50          0          +50       +100",
+    "◀ memory hurts                     memory helps ▶",
+)
+
+
+class RunPlanView(NamedTuple):
+    remaining: int
+    done: int
+    out: Path
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+    def __str__(self) -> str:
+        left = plural(self.remaining, "run")
+        return f"{left} to make, {self.done:,} made before. Results go to {self.out}."
+
+    def print_text(self) -> None:
+        say(str(self))
+
+
+def tell_progress(plan: RunPlanView, results: Iterator[Result]) -> None:
+    """A line for each run, as it ends."""
+    tell(str(plan))
+    try:
+        for number, result in enumerate(results, plan.done + 1):
+            run = f" {result.task}, memory {result.arm}, run {result.run}"
+            if remark := result.error or result.note:
+                run += f": {remark}"
+            tell(f"[{number}/{plan.done + plan.remaining}] ", _OUTCOMES[result.passed], run)
+    except KeyboardInterrupt:
+        tell("Stopped. The finished runs are saved; the same command makes the rest.")
+        raise
+    tell()
 
 
 class EvaluationView(NamedTuple):
@@ -23,148 +63,144 @@ class EvaluationView(NamedTuple):
         report = self.report
         return {
             "verdict": report.verdict,
-            "reason": _reason(report),
+            "reason": report.reason,
             "total": _row_json(report.total),
             "slices": list(map(_row_json, report.slices)),
-            "failures": [result.to_json() for result in report.failures],
-            "errors": [result.to_json() for result in report.errors],
-            "unpaired": report.unpaired,
+            "failures": list(map(Result.to_json, report.failures)),
+            "errors": list(map(Result.to_json, report.errors)),
+            "unpaired": report.total.unpaired,
         }
 
     def print_text(self) -> None:
         report = self.report
         rows = [*report.slices, report.total]
-        page.line((f"Verdict: {report.verdict}", f"bold {_COLOURS[report.verdict]}"))
-        page.paragraph(_reason(report))
+        say((f"Verdict: {report.verdict}", f"bold {_COLOURS[report.verdict]}"))
+        say(report.reason)
+        titles = ["Slice", "Tasks", "Off", "On", "Difference", "Wald", "Paired"]
+        _section("Runs passed, with memory off and on", _table(titles, *map(_pass_cells, rows)))
+        _section("Difference in points, with its 95% interval paired by task", _plot(rows))
+        if report.total.off.tokens or report.total.on.tokens:
+            titles = ["Slice", "Off", "On", "Change"]
+            _section("Tokens per run", _table(titles, *map(_token_cells, rows)))
+        _section("Still open, if the gap and the spread stay as they are", _still_open(rows))
+        _section("Failing runs to read, where memory did worst first", self._failures())
+        _section("Read with care", self._caveats())
 
-        def table(cells: Callable[[Row], list[Cell]], *titles: str) -> None:
-            body = [[(row.name, ""), *cells(row)] for row in report.slices]
-            page.table(titles, [*body, [("total", "bold"), *cells(report.total)]])
-
-        page.heading("Runs passed, with memory off and on")
-        table(_pass_cells, "Slice", "Tasks", "Off", "On", "Difference", "Wald", "Paired")
-        page.heading("Difference in points, with its 95% interval paired by task")
-        page.plot(rows)
-        if report.total.off.tokens is not None or report.total.on.tokens is not None:
-            page.heading("Tokens per run")
-            table(_token_cells, "Slice", "Off", "On", "Change")
-        still_open = [_what_settles(row) for row in rows if row.tasks_to_settle]
-        _print_list("Still open, if the gap and the spread stay as they are", still_open)
-        self._print_failures()
-        _print_list("Read with care", list(self._caveats()), "yellow")
-
-    def _print_failures(self) -> None:
-        tasks = list(grouped(self.report.failures, "slice", "task").items())
-        if tasks:
-            page.heading("Failing runs to read, where memory did worst first")
-        for (slice_name, task), runs in tasks[:_LISTED]:
-            off, on = (
-                f"{r.runs - r.passed} of {r.runs}" for r in self.report.rates[slice_name, task]
-            )
-            page.paragraph(
-                f"{task} ({slice_name}): {on} failed with memory, {off} without", "", "- "
-            )
+    def _failures(self) -> Iterator[str]:
+        tasks = grouped(self.report.failures, "slice", "task")
+        for (slice_name, task), runs in list(tasks.items())[:_LISTED]:
+            arms = grouped(runs, "arm")
+            on, off = len(arms["on"]), len(arms["off"])
+            yield f"- {task} ({slice_name}): {on} failed with memory, {off} without"
             for run in runs:
                 if run.log:
-                    page.line((f"  {self.folder / run.log}", "dim"))
-        if rest := sum(len(runs) for _, runs in tasks[_LISTED:]):
-            page.paragraph(
-                f"and {plural(rest, 'more run')}, which --format json lists", "dim", "  "
-            )
+                    yield f"  {self.folder / run.log}"
+        if len(tasks) > _LISTED:
+            yield f"  and {plural(len(tasks) - _LISTED, 'more task')}, which --format json lists"
 
     def _caveats(self) -> Iterator[str]:
         for (task, error), runs in grouped(self.report.errors, "task", "error").items():
-            ending = f"; see {self.folder / runs[0].log}" if runs[0].log else "."
-            yield f"{plural(len(runs), 'run')} of {task} did not count: {error}{ending}"
+            yield f"- {plural(len(runs), 'run')} of {task} did not count: {error}."
+            if log := runs[0].log:
+                yield f"  {self.folder / log}"
         notes = Counter(result.note for result in self.report.results if result.note)
         for note, times in notes.most_common(_LISTED):
-            yield f"In {plural(times, 'run')} that counted, {note}."
-        if names := first_of(self.report.unpaired, _LISTED):
-            yield f"The paired figures leave out what ran in one arm only: {names}."
-
-
-def _print_list(heading: str, items: list[str], style: str = "") -> None:
-    if items:
-        page.heading(heading)
-    for item in items:
-        page.paragraph(item, style, "- ")
+            yield f"- In {plural(times, 'run')} that counted, {note}."
+        if names := first_of(self.report.total.unpaired, _LISTED):
+            yield f"- The paired figures leave out what ran in one arm only: {names}."
 
 
 def _row_json(row: Row) -> dict[str, Any]:
-    def side(arm: Rate) -> dict[str, Any]:
-        rate = 100 * arm.passed / arm.runs if arm.runs else None
-        return _rounded(passed=arm.passed, runs=arm.runs, rate=rate, tokens=arm.tokens)
-
     paired = row.paired
     return {
         "name": row.name,
-        "tasks": row.tasks,
-        "off": side(row.off),
-        "on": side(row.on),
-        **_rounded(**row.wald._asdict() if row.wald else dict.fromkeys(Interval._fields)),
-        "paired": paired and _rounded(**paired._asdict(), low=paired.low, high=paired.high),
+        "tasks": len(row.pairs),
+        "off": _rate_json(row.off),
+        "on": _rate_json(row.on),
+        **_rounded(row.wald, "difference", "margin"),
+        "paired": paired and _rounded(paired, "difference", "margin", "low", "high"),
         "settled": bool(paired and paired.settled),
-        "tasks_to_settle": row.tasks_to_settle,
+        "tasks_to_settle": paired and paired.tasks_to_settle(),
     }
 
 
-def _rounded(**figures: float | None) -> dict[str, Any]:
-    return {key: value and round(value, 3) for key, value in figures.items()}
+def _rate_json(arm: Rate) -> dict[str, Any]:
+    rate = round(100 * arm.passed / arm.runs, 3) if arm.runs else None
+    return {"rate": rate} | _rounded(arm, "passed", "runs", "tokens")
 
 
-def _reason(report: Report) -> str:
-    total = report.total.paired
-    assert total
-    span = f"{abs(total.difference):.1f} points"
-    if report.verdict == "hurt":
-        return f"Memory lowered the pass rate by {span}, and the loss is settled."
-    if report.verdict == "hold":
-        falls = " and ".join(f'"{row.name}" fell by {row.fall:.1f} points' for row in report.fallen)
-        return f"The total moved by {_points(total)} points, but {falls}."
-    if report.verdict == "helped":
-        return (
-            f"Memory raised the pass rate by a settled {span}; no slice fell by over {TOLERANCE}."
-        )
-    if total.settled:
-        return f'The total rose by {span}, but "{report.unmeasured[0].name}" was not measured.'
-    return f"The total moved by {_points(total)} points, which chance could explain."
+def _rounded(record: object, *names: str) -> dict[str, Any]:
+    if not record:
+        return dict.fromkeys(names)
+    return {name: value and round(value, 3) for name, value in fields_of(record, *names).items()}
 
 
-def _pass_cells(row: Row) -> list[Cell]:
-    paired = _margin(row.paired)
-    if row.paired and _points(row.paired) != _points(row.wald):
-        paired = f"{_points(row.paired)} {paired}"  # tasks with more runs weigh more in Wald's
-    return [
-        (str(row.tasks), ""),
-        (_rate(row.off), ""),
-        (_rate(row.on), ""),
-        (_points(row.wald), page.colour(row)),
-        (_margin(row.wald), "dim"),
-        (paired, page.colour(row)),
-    ]
+def _section(heading: str, lines: Iterator[str]) -> None:
+    for number, line in enumerate(lines):
+        if not number:
+            say()
+            say((heading, "bold"))
+        say(line)
 
 
-def _rate(rate: Rate) -> str:
-    return f"{rate.passed}/{rate.runs} {float(rate.share):4.0%}" if rate.runs else "–"
+def _table(*rows: list[str]) -> Iterator[str]:
+    """Names on the left, figures on the right."""
+    first, *widths = (max(map(cell_len, map(safe, column))) for column in zip(*rows, strict=True))
+    for name, *figures in rows:
+        yield "  ".join([set_cell_size(safe(name), first), *map(str.rjust, figures, widths)])
 
 
-def _points(interval: Interval | None) -> str:
+def _pass_cells(row: Row) -> list[str]:
+    cells = [row.name, str(len(row.pairs))]
+    for arm in (row.off, row.on):
+        cells.append(f"{arm.passed}/{arm.runs} {arm.passed / (arm.runs or 1):4.0%}")
+    difference, wald = _figures(row.wald)
+    paired_difference, paired = _figures(row.paired)
+    if paired_difference != difference:  # tasks with more runs weigh more in Wald's
+        paired = f"{paired_difference} {paired}"
+    return [*cells, difference, wald, paired]
+
+
+def _figures(interval: Interval | None) -> tuple[str, str]:
     if not interval:
-        return "–"
-    return f"{interval.difference:+.1f}".replace("-", "−") if interval.difference else "0.0"
+        return "-", ""
+    margin = "?" if interval.margin is None else f"{interval.margin:.1f}"
+    return f"{interval.difference:+.1f}", f"± {margin}"
 
 
-def _margin(interval: Interval | None) -> str:
-    return "± ?" if interval is None or interval.margin is None else f"± {interval.margin:.1f}"
-
-
-def _token_cells(row: Row) -> list[Cell]:
+def _token_cells(row: Row) -> list[str]:
     off, on = row.off.tokens, row.on.tokens
-    change = f"{on / off - 1:+.1%}".replace("-", "−") if off and on is not None else "–"
-    return [*(("–" if mean is None else f"{mean:,.0f}", "") for mean in (off, on)), (change, "")]
+    cells = [row.name, "-", "-", "-"]
+    if off:
+        cells[1] = f"{off:,.0f}"
+    if on:
+        cells[2] = f"{on:,.0f}"
+    if off and on:
+        cells[3] = f"{on / off - 1:+.1%}"
+    return cells
 
 
-def _what_settles(row: Row) -> str:
-    assert row.paired and row.tasks_to_settle
-    goal = "settle it" if row.paired.difference else f"rule out a change of {TOLERANCE} points"
-    return f"{row.name}: about {row.tasks_to_settle:,} tasks would {goal}; it has {row.tasks:,}."
+def _plot(rows: list[Row]) -> Iterator[str]:
+    lines = []
+    for row in rows:
+        if row.paired:
+            low, high = _column(row.paired.low), _column(row.paired.high)
+            bar = list(("━" * (high - low)).rjust(high).ljust(len(_AXIS[0])))
+            bar[_ZERO], bar[low], bar[high] = "│", "┣", "┫"
+            bar[_column(row.paired.difference)] = "●"
+            lines.append([row.name, "".join(bar)])
+    return map(str.rstrip, _table(*lines, *(["", line] for line in _AXIS)))
+
+
+def _column(points: float) -> int:
+    """Only zero itself lands on the zero line, so a bar clears it just when it is settled."""
+    return _ZERO + int(copysign(ceil(abs(points) * _ZERO / 100), points))
+
+
+def _still_open(rows: list[Row]) -> Iterator[str]:
+    for row in rows:
+        if row.paired and (needed := row.paired.tasks_to_settle()):
+            goal = "settle it"
+            if not row.paired.difference:
+                goal = f"rule out a change of {TOLERANCE} points"
+            yield f"- {row.name}: about {needed:,} tasks would {goal}; it has {len(row.pairs):,}."

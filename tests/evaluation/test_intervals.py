@@ -2,7 +2,7 @@ import runpy
 
 import pytest
 
-from memfile.evaluation.intervals import Paired, Rate, student
+from memfile.evaluation.analysis import Paired, Rate, student
 from support import ROOT
 
 SIMULATION = runpy.run_path(str(ROOT / "benchmarks/interval_coverage.py"))
@@ -19,25 +19,25 @@ def test_students_t_matches_the_tables(freedom, t):
 
 def test_the_interval_is_students_over_the_tasks():
     # Differences of 100, 0, 100, 0 and 50 points: mean 50, standard deviation 50.
-    interval = paired([(0, 2), (1, 1), (0, 2), (2, 2), (1, 2)], runs=2).interval
-    assert interval == pytest.approx((50, 2.7764 * 50 / 5**0.5))
+    interval = paired([(0, 2), (1, 1), (0, 2), (2, 2), (1, 2)], runs=2)
+    assert (interval.difference, interval.margin) == pytest.approx((50, 2.7764 * 50 / 5**0.5))
 
 
 def test_repeating_one_task_settles_nothing():
-    assert not paired([(0, 500)], runs=500).interval.settled
+    assert not paired([(0, 500)], runs=500).settled
 
 
 def test_a_few_tasks_that_agree_settle_nothing():
-    assert not paired([(0, 1)] * 3, runs=1).interval.settled
-    assert paired([(0, 1)] * 6, runs=1).interval.settled
+    assert not paired([(0, 1)] * 3, runs=1).settled
+    assert paired([(0, 1)] * 6, runs=1).settled
 
 
 def test_the_tasks_said_to_be_needed_do_settle_it():
     pattern = [(3, 0), (1, 2), (2, 1), (1, 1), (0, 1)]
     few = paired(pattern * 4)
-    needed = few.tasks_for(abs(few.interval.difference))
-    assert paired(pattern * (needed // 5 + 1)).interval.settled
-    assert not paired(pattern * (needed // 5 - 2)).interval.settled
+    needed = few.tasks_to_settle()
+    assert paired(pattern * (needed // 5 + 1)).settled
+    assert not paired(pattern * (needed // 5 - 2)).settled
 
 
 @pytest.mark.parametrize("population", SIMULATION["POPULATIONS"])

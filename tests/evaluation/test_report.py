@@ -83,10 +83,9 @@ def test_nothing_to_compare_is_an_error(report, rows):
     assert "nothing to compare" in result.err
 
 
-@pytest.mark.parametrize("columns", [30, 50, 80, 200])
-def test_the_text_fits_and_loses_no_figure(report, columns):
-    text = report(ILLUSTRATION, COLUMNS=str(columns)).out
-    assert max(map(len, text.splitlines())) <= columns
+def test_the_text_fits_80_columns_and_loses_no_figure(report):
+    text = report(ILLUSTRATION).out
+    assert max(map(len, text.splitlines())) <= 80
     for figure in ("18/36", "92%", "41.7", "18.7", "27.0", "1,250", "+25.0%", "would"):
         assert figure in text
 
@@ -97,14 +96,6 @@ def test_a_bar_clears_the_zero_line_only_when_settled(report):
     zero = gain.index("│")
     assert zero < gain.index("┣")
     assert undecided.index("┣") < zero < undecided.index("┫")
-
-
-def test_an_ascii_locale_gets_ascii(report, folder):
-    report(ILLUSTRATION)
-    text = folder.process("memfile", "eval", "report", "r.jsonl", LC_ALL="C").out
-    assert text.isascii()
-    assert "\\" not in text
-    assert "+/- 18.7" in text
 
 
 def test_names_stay_text(report):

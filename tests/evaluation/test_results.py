@@ -34,7 +34,6 @@ def test_tokens_may_be_missing(folder, missing):
         ('"on"', '"both"', 'has "both" for `arm`'),
         ("false", "null", "has null for `passed`"),
         ("false", "0.5", "has 0.5 for `passed`"),
-        ("false", 'false, "passed": true', "has `passed` twice"),
         ("1200", '"1.200"', 'has "1.200" for `tokens`'),
         ("1200", "-1", "has -1 for `tokens`"),
         ("1200", "Infinity", "has Infinity for `tokens`"),

@@ -6,8 +6,8 @@ import time
 import pytest
 from filelock import FileLock
 
+from memfile.evaluation.results import tokens_in
 from memfile.evaluation.shell import is_missing_in_cmd
-from memfile.evaluation.trial import tokens_in
 
 
 def wait_for(path):
