@@ -107,6 +107,15 @@ def read_text(path: Path) -> str:
     return decode(data, str(path))[0]
 
 
+def expand(path: Path) -> list[Path]:
+    """What a shell would make of a glob. A file of that very name, or of none, stays as given."""
+    import glob
+
+    if os.path.lexists(path):
+        return [path]
+    return sorted(map(Path, glob.glob(str(path), recursive=True))) or [path]  # noqa: PTH207
+
+
 def write(path: Path, data: bytes, mode: int | None = None, *, locked: bool = True) -> None:
     """Put `data` at `path` in one step, whatever is there. For memfile's own files.
 

@@ -5,11 +5,12 @@ import io
 import os
 import re
 import sys
+from pathlib import Path
 
 import pytest
 
 from memfile.git.trees import stays_inside
-from memfile.system import streams
+from memfile.system import disk, streams
 from support import fact, memory
 
 
@@ -50,6 +51,22 @@ def test_a_backslash_does_not_lead_out_of_the_project(monkeypatch, name):
         patch.setattr(os, "sep", "\\")
         answers = stays_inside(name), stays_inside("src\\a.py")
     assert answers == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("given", "found"),
+    [
+        ("*.md", ["[a].md", "a.md"]),
+        ("**/b.md", ["docs/b.md"]),
+        ("[a].md", ["[a].md"]),
+        ("*.txt", ["*.txt"]),
+    ],
+)
+def test_a_glob_is_expanded_as_a_shell_would(folder, monkeypatch, given, found):
+    for name in ("a.md", "[a].md", "docs/b.md"):
+        folder.write(name, "")
+    monkeypatch.chdir(folder.path)
+    assert disk.expand(Path(given)) == list(map(Path, found))
 
 
 class Nul(io.FileIO):
