@@ -9,8 +9,16 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from memfile.context.agent_edits import SECTIONS, AgentEdits
-from memfile.context.versions import BROKEN, ON_DISK, Version, Versions, changes, key_of
+from memfile.context.versions import (
+    BROKEN,
+    ON_DISK,
+    SECTIONS,
+    AgentEdits,
+    Version,
+    Versions,
+    changes,
+    key_of,
+)
 from memfile.document import Entry, Section, parts
 from memfile.git import log
 from memfile.git.log import Commit

@@ -66,6 +66,11 @@ class Selection(NamedTuple):
         warnings = [Item(Priority.WARNING, line) for line in serving.warnings()]
         return cls([*items, *warnings], serving.withheld, serving.unread, for_person)
 
+    def after(self, *lines: str) -> "Selection":
+        """With some lines of memfile's own in front."""
+        lead = [Item(Priority.WARNING, line, ()) for line in lines if line]
+        return self._replace(items=[*lead, *self.items])
+
     def without_files(self, names: Container[str]) -> "Selection":
         return self._replace(
             items=[item for item in self.items if item.file not in names],
@@ -120,7 +125,7 @@ def _line(file: ServedFile, entry: Entry) -> tuple[Priority, str]:
     if entry.section is not Section.FACTS:
         return Priority.NOTE, f"- {entry.text}"
     evidence = file.checked.run.drift.check(file.document, entry)
-    if getattr(evidence, "mismatch", False):
+    if evidence.mismatch:
         return Priority.DOUBTED_FACT, f"{line} [source gives another value: check first]"
     if evidence.state in (State.CHANGED, State.MISSING):
         return Priority.DOUBTED_FACT, f"{line} [source {evidence.state}: check first]"

@@ -1,5 +1,8 @@
 """Facts on demand: those that cite a file, and those that a search of the store finds."""
 
+import json
+import os
+import posixpath
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,23 +11,22 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memfile.context import citation_index
 from memfile.context.items import Item, Selection, item_for
 from memfile.context.withheld import ServedFile, ServingFilter
 from memfile.detect.safety.sensitive import is_sensitive
 from memfile.display import mask, safe
-from memfile.document import Document, Entry
+from memfile.document import Entry
 from memfile.errors import MemfileError
 from memfile.lint import unread
-from memfile.lint.checked_file import CheckedFile, LintRun
-from memfile.project import Project, agent_files, nesting, store_paths
+from memfile.lint.checked_file import CheckedFile
+from memfile.project import Project, agent_files, nesting, settings, store_paths
+from memfile.project.store_index import Index, consult
 from memfile.sources import Evidence, State
+from memfile.sources.citations import possible_paths
+from memfile.system import cited_files, disk
 from memfile.system.cited_files import key_of
 
-
-class AffectedFact(NamedTuple):
-    item: Item
-    text: str  # the fact, the before and after, and what to run
+_UNREADABLE = "?"  # in place of the keys that a file cites
 
 
 class _Citing(NamedTuple):
@@ -44,8 +46,7 @@ def facts_for(
     With `memory`, the only memory files are that one, and those above and below it.
     """
     serving = ServingFilter(project)
-    files = _files(serving.project, names, owner, memory)
-    found = sorted(_citing(serving, files, names), key=lambda one: names.index(one.path))
+    found = sorted(_citing(serving, names, owner, memory), key=lambda one: names.index(one.path))
     items = {(one.fact.id, one.fact.group, one.fact.lead): one.item() for one in found}
     return Selection.of(serving, list(items.values()))
 
@@ -66,12 +67,14 @@ def facts_for_paths(
     return facts_for(project, names, owner, project.name_of(file) if file else None)
 
 
-def after_edit(project: Project, name: str, old: bytes, new: bytes | None) -> list[AffectedFact]:
-    """The facts whose evidence an edit of `name` has changed. `new` is None for a deleted file."""
+def after_edit(
+    project: Project, name: str, old: bytes, new: bytes | None
+) -> list[tuple[Item, str]]:
+    """The facts whose evidence an edit changed, and what to say of each. None is no file."""
     serving = ServingFilter(project)
     drift = serving.run.drift
     affected = {}
-    for one in _citing(serving, _files(serving.project, [name]), [name]):
+    for one in _citing(serving, [name]):
         document = one.file.document
         evidence: Evidence | None
         if new is None:
@@ -80,58 +83,112 @@ def after_edit(project: Project, name: str, old: bytes, new: bytes | None) -> li
             evidence = drift.after_edit(document, one.fact, one.path, old, new)
         if evidence and evidence.state in (State.CHANGED, State.MISSING):
             lines = _account(one, evidence, drift.check(document, one.fact))
-            affected[one.fact.id] = AffectedFact(one.item(), "\n".join(map(safe, lines)))
+            affected[one.fact.id] = one.item(), "\n".join(map(safe, lines))
     return list(affected.values())
 
 
 def cited_among(project: Project, names: Sequence[str]) -> set[str]:
     """Those of `names` that a fact does cite."""
-    run = LintRun(project)
-    cited: set[str] = set()
-    for name in _files(project, names):
-        with suppress(MemfileError, OSError):
-            cited.update(_cited_paths(run, project.load(name), names).values())
-    return cited
+    return {one.path for one in _citing(ServingFilter(project), names)}
 
 
-def _files(
-    project: Project, names: Sequence[str], owner: str | None = None, memory: str | None = None
-) -> list[str]:
+def _citing(
+    serving: ServingFilter,
+    names: Sequence[str],
+    owner: str | None = None,
+    memory: str | None = None,
+) -> Iterator[_Citing]:
+    project = serving.project
+    wanted = {_UNREADABLE, *map(key_of, names)}
     stored = []
     loaded = [*nesting.above(project, memory), memory] if memory else []
-    for name in sorted(citation_index.files_citing(project, names)):
+    for name, keys in citation_keys(project, names).items():
+        if wanted.isdisjoint(keys.split()):
+            continue
         if project.is_store(name):
             stored.append(name)
         elif not memory or nesting.is_below(name, memory):
             loaded.append(name)
-    return loaded + (stored if owner is None else store_paths.files(project, owner))
 
-
-def _citing(serving: ServingFilter, files: list[str], names: Sequence[str]) -> Iterator[_Citing]:
-    project = serving.project
-    for name in files:
+    for name in loaded + (stored if owner is None else store_paths.files(project, owner)):
         try:
             document = project.load(name)
         except (MemfileError, OSError) as error:
             serving.unread.append(unread.whole_file(name, error))
             continue
-        if paths := _cited_paths(serving.run, document, names):
+        paths: dict[Entry, str] = {}
+        for fact in document.facts:
+            if wanted & _keys_of(project, name, fact):  # far quicker than reading what it cites
+                for citation in serving.run.drift.citations(document, fact):
+                    if citation.path in names:
+                        paths.setdefault(fact, citation.path)
+        if paths:
             file = serving.open(document, focus=list(paths))
             for fact in file.served(paths):
                 yield _Citing(file, fact, paths[fact])
 
 
-def _cited_paths(run: LintRun, document: Document, names: Sequence[str]) -> dict[Entry, str]:
-    """For each fact that cites one of `names`, which."""
-    keys = set(map(key_of, names))
-    found: dict[Entry, str] = {}
-    for fact in document.facts:
-        if keys.isdisjoint(citation_index.keys_of(run.project, document.name, fact.get("source"))):
-            continue  # this is far quicker than reading what it cites
-        for citation in run.drift.citations(document, fact):
-            if citation.path in names:
-                found.setdefault(fact, citation.path)
-    return found
+def citation_keys(project: Project, names: Sequence[str]) -> dict[str, str]:
+    """What each memory file and each of the project's store files may cite; see `cited_files`.
+
+    This brings that cache up to date. A memory file above one of `names` counts, ignored or not.
+    """
+    root = str(project.root)
+    old = cited_files.load(root)
+    if cited_files.is_current(old, root, names):
+        return dict(old["keys"])
+
+    # Each stamp is taken before its file is read, so that an edit in between is noticed later.
+    listings = [*settings.FILES, store_paths.folder_of(project, None)]
+    if project.repo:
+        listings.append(project.name_of(project.repo.git_dir / "index"))
+    memory_names = list(map(posixpath.basename, project.settings.files))
+    nearby = cited_files.files_above(root, names, memory_names)
+    stamps = cited_files.stamps_of(root, [*listings, *nearby])
+    sources = {
+        *project.loaded_files(),
+        *store_paths.files(project),
+        *filter(project.is_loaded, nearby),
+    }
+    stamps |= cited_files.stamps_of(root, sources)
+
+    keys = {}
+    for name in project.track(sorted(sources), "Indexing the sources"):
+        if name in old.get("keys", ()) and old["stamps"][name] == stamps[name]:
+            keys[name] = old["keys"][name]
+        else:
+            keys[name] = _keys_in(project, name)
+    new = {
+        "version": cited_files.VERSION,
+        "stamps": stamps,
+        "keys": keys,
+        "memory_names": memory_names,
+    }
+    with suppress(MemfileError, OSError):  # the hook then takes its slow path each time
+        project.private_folder()
+        project.private_folder(posixpath.dirname(cited_files.CACHE))
+        disk.write(project.root / cited_files.CACHE, json.dumps(new).encode(), locked=False)
+    return keys
+
+
+def _keys_in(project: Project, name: str) -> str:
+    try:
+        document = project.document(name)
+    except (MemfileError, OSError):
+        return _UNREADABLE
+    keys: set[str] = set()
+    for fact in document.facts if document else ():
+        keys |= _keys_of(project, name, fact)
+    return " ".join(keys)
+
+
+def _keys_of(project: Project, name: str, fact: Entry) -> set[str]:
+    """The key of each path that a fact in the file `name` may cite, and of a link's target."""
+    paths = possible_paths(fact.get("source"), name)
+    for path in list(paths):
+        if os.access(f"{project.root}/{path}", os.F_OK):
+            paths.add(project.tree.follow(path) or path)
+    return set(map(key_of, paths))
 
 
 def _account(one: _Citing, edit: Evidence, overall: Evidence) -> Iterator[str]:
@@ -175,8 +232,6 @@ class Results(NamedTuple):
 
 
 def search(project: Project, query: str, owner: str | None = None, limit: int = 10) -> Results:
-    from memfile.project.store_index import Index, consult  # the hooks have no use for SQLite
-
     serving = ServingFilter(project)
     project = serving.project
 
@@ -195,6 +250,11 @@ def search(project: Project, query: str, owner: str | None = None, limit: int = 
         return Results(list(matches.values())[:limit], dict(withheld), serving.warnings())
 
     return consult(project, store_paths.folder_of(project, owner), collect)
+
+
+def is_stored(project: Project, entry_id: str) -> bool:
+    folder = store_paths.folder_of(project, None)
+    return bool(consult(project, folder, lambda index: index.named(entry_id)))
 
 
 def _match(file: CheckedFile, fact: Entry, score: float) -> Match:

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile import tokens
-from memfile.context.agent_edits import AgentEdits
 from memfile.context.items import FENCE, Item, Priority, Selection, item_for
-from memfile.context.versions import Statement
+from memfile.context.versions import AgentEdits, Statement
 from memfile.context.withheld import ServedFile, ServingFilter
 from memfile.display import first_of, plural
 from memfile.document import Document, Kind, Section

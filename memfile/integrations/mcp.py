@@ -12,8 +12,7 @@ from memfile.context import selection as context
 from memfile.display import mask, masked, versioned
 from memfile.document import Section
 from memfile.edit import notes as run_notes
-from memfile.edit.add import Request, add_fact
-from memfile.edit.confirm import confirm_fact
+from memfile.edit.add import Request, add_fact, confirm_fact
 from memfile.edit.forget import forget_entries
 from memfile.edit.gate import Answer, Session
 from memfile.edit.propose import propose_rule

@@ -9,8 +9,7 @@ from typing import TypeVar
 
 from memfile.detect.words import terms
 from memfile.document import Document, Entry, Section
-from memfile.document.meaning import meaning, plain
-from memfile.document.pairing import pair_up
+from memfile.document.pairing import meaning, pair_up, plain
 
 SECTIONS = (Section.RULES, Section.FACTS, Section.PROPOSED)
 

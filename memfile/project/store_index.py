@@ -3,13 +3,12 @@
 Each owner has a database to itself, so no other owner's words can change a score.
 """
 
-import os
 import re
 import sqlite3
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from itertools import islice
+from itertools import islice, pairwise, starmap
 from typing import NamedTuple, TypeVar
 
 from memfile.detect.overlap.keys import key_of
@@ -17,13 +16,14 @@ from memfile.display import mask
 from memfile.document.fields import identify, normalise
 from memfile.errors import MemfileError
 from memfile.project import Project, store_paths
+from memfile.system.cited_files import stamps_of
 
 T = TypeVar("T")
 
-_VERSION = 2  # raise it when the schema, the terms or the keys change
+_VERSION = 3  # raise it when the schema, the terms or the keys change
 _SCHEMA = f"""
     DROP TABLE IF EXISTS files; DROP TABLE IF EXISTS facts; DROP TABLE IF EXISTS words;
-    CREATE TABLE files (file TEXT PRIMARY KEY, stamp TEXT);
+    CREATE TABLE files (file TEXT PRIMARY KEY, stamp INTEGER);
     CREATE TABLE facts (file TEXT, id TEXT, key TEXT, plain TEXT);
     CREATE INDEX by_file ON facts (file);
     CREATE INDEX by_id ON facts (id);
@@ -33,8 +33,12 @@ _SCHEMA = f"""
     );
     PRAGMA user_version = {_VERSION};
 """
+_RANKED = """
+    SELECT file, id, -bm25(words, 1, 0.3) AS score
+    FROM words JOIN facts ON facts.rowid = words.rowid
+    WHERE words MATCH ? ORDER BY score DESC, facts.rowid
+"""
 _MOST_TERMS = 64
-_RARE = 500  # a term in more facts than this does not single out a fact's neighbours
 _NEIGHBOURS = 12
 
 
@@ -45,69 +49,36 @@ class Hit(NamedTuple):
 
 
 class Index:
-    def __init__(self, database: sqlite3.Connection, folder: str) -> None:
+    def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._folder = folder
 
     def ranked(self, query: str) -> Iterator[Hit]:
         """The facts that hold any of the query's words, best first."""
-        return self._ranked(_any_of(_query_terms(query)[:_MOST_TERMS]))
+        terms = _terms(query, is_query=True)
+        terms = [term for term in terms if term not in _FILLER] or terms
+        # Terms are letters and digits only, and quoted: nothing a user types is query syntax.
+        match = '" OR "'.join(list(dict.fromkeys(terms))[:_MOST_TERMS])
+        return self._hits(_RANKED, f'"{match}"')
 
     def near(self, text: str) -> list[Hit]:
         """The few facts that `text` might repeat, replace or contradict."""
         same = "SELECT file, id FROM facts WHERE id = ? OR key = ?"
-        found = self._hits(same, identify(text), key_of(text))
-        count = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-        rare, common = [], []
-        for term in _query_terms(text)[:_MOST_TERMS]:
-            (facts,) = self._database.execute(count, (f'text: "{term}"', _RARE)).fetchone()
-            if facts >= _RARE:
-                common.append(f'"{term}"')
-            elif facts:
-                rare.append(term)
-        if rare:
-            found += islice(self._ranked(_any_of(rare)), _NEIGHBOURS)
-        elif common:
-            rows = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
-            found += self._hits(
-                f"SELECT file, id FROM facts WHERE rowid IN ({rows})",
-                " AND ".join(common),
-                _NEIGHBOURS,
-            )
-        return found
+        return [
+            *self._hits(same, identify(text), key_of(text)),
+            *islice(self.ranked(text), _NEIGHBOURS),
+        ]
 
     def size(self) -> int:
         return int(self._database.execute("SELECT count(*) FROM facts").fetchone()[0])
 
     def named(self, query: str) -> list[Hit]:
         """The facts whose id or text holds `query`."""
-        holding = "SELECT file, id FROM facts WHERE instr(id, ?) = 1 OR instr(plain, ?) LIMIT 50"
+        holding = "SELECT file, id FROM facts WHERE instr(id, ?1) = 1 OR instr(plain, ?1) LIMIT 50"
         exact = self._hits("SELECT file, id FROM facts WHERE id IN (?, ?)", query, identify(query))
-        return exact or self._hits(holding, normalise(query), normalise(query))
+        return list(exact) or list(self._hits(holding, normalise(query)))
 
-    def _hits(self, sql: str, *values: object) -> list[Hit]:
-        rows = self._database.execute(sql, values)
-        return [Hit(f"{self._folder}/{file}", id_) for file, id_ in rows]
-
-    def _ranked(self, match: str) -> Iterator[Hit]:
-        best = "SELECT rowid, bm25(words, 1, 0.3) AS s FROM words WHERE words MATCH ? ORDER BY s"
-        offset = 0
-        page = 64
-        while match:
-            query = self._database.execute(f"{best} LIMIT ? OFFSET ?", (match, page, offset))
-            rows = query.fetchall()
-            for rowid, score in rows:
-                hit = self._hits("SELECT file, id FROM facts WHERE rowid = ?", rowid)[0]
-                yield hit._replace(score=-score)
-            if len(rows) < page:
-                return
-            offset += page
-            page *= 8
-
-
-def _any_of(words: list[str]) -> str:
-    # Terms are letters and digits only, and quoted: nothing a user types is query syntax.
-    return " OR ".join(f'"{word}"' for word in words)
+    def _hits(self, sql: str, *values: object) -> Iterator[Hit]:
+        return starmap(Hit, self._database.execute(sql, values))
 
 
 def consult(project: Project, folder: str, ask: Callable[[Index], T]) -> T:
@@ -116,7 +87,7 @@ def consult(project: Project, folder: str, ask: Callable[[Index], T]) -> T:
     def attempt(location: str) -> T:
         with closing(sqlite3.connect(location, timeout=60, isolation_level=None)) as database:
             _refresh(database, project, folder)
-            return ask(Index(database, folder))
+            return ask(Index(database))
 
     path = store_paths.index_of(project, folder)
     if (project.root / folder).is_dir():
@@ -144,7 +115,10 @@ def _refresh(database: sqlite3.Connection, project: Project, folder: str) -> Non
     database.execute("PRAGMA secure_delete = ON")
     if database.execute("PRAGMA user_version").fetchone()[0] != _VERSION:
         database.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
-    stamps = {file.name: _stamp(file.stat()) for file in store_paths.listing(project, folder)}
+    stamps = stamps_of(
+        str(project.root),
+        (f"{folder}/{file.name}" for file in store_paths.listing(project, folder)),
+    )
     known = dict(database.execute("SELECT file, stamp FROM files"))
     if known == stamps:
         return
@@ -157,25 +131,17 @@ def _refresh(database: sqlite3.Connection, project: Project, folder: str) -> Non
         database.execute("DELETE FROM files WHERE file = ?", (name,))
         if name in stamps:
             database.execute("INSERT INTO files VALUES (?, ?)", (name, stamps[name]))
-            _add_file(database, project, folder, name)
+            _add_file(database, project, name)
     database.execute("COMMIT")
 
 
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
-
-
-def _add_file(database: sqlite3.Connection, project: Project, folder: str, name: str) -> None:
-    for fact in project.load(f"{folder}/{name}").facts:
+def _add_file(database: sqlite3.Connection, project: Project, name: str) -> None:
+    for fact in project.load(name).facts:
         text = mask(fact.text)
         row = (name, fact.id, key_of(text), normalise(text))
         rowid = database.execute("INSERT INTO facts VALUES (?, ?, ?, ?)", row).lastrowid
         about = f"{store_paths.topic_of(name)} {mask(fact.get('source'))}"
-        words = (
-            rowid,
-            " ".join(_index_terms(text)),
-            " ".join(_index_terms(about)),
-        )
+        words = (rowid, " ".join(_terms(text)), " ".join(_terms(about)))
         database.execute("INSERT INTO words (rowid, text, about) VALUES (?, ?, ?)", words)
 
 
@@ -190,35 +156,16 @@ _FILLER = frozenset(
 )
 
 
-def _index_terms(text: str) -> list[str]:
-    """Words, the parts of identifiers, and single characters and pairs of unspaced scripts."""
+def _terms(text: str, is_query: bool = False) -> list[str]:
+    """Words, the parts of identifiers, and pairs and single characters of unspaced scripts."""
     found: list[str] = []
     for unspaced, word in _WORD.findall(unicodedata.normalize("NFKC", text)):
-        if unspaced:
-            found += [*unspaced, *_pairs(unspaced)]
-        else:
-            found += _with_parts(word)
-    return found
-
-
-def _query_terms(text: str) -> list[str]:
-    """The terms to look for. Filler words count only when there is nothing else."""
-    found: list[str] = []
-    for unspaced, word in _WORD.findall(unicodedata.normalize("NFKC", text)):
-        if unspaced:
-            found += _pairs(unspaced) or [unspaced]
-        else:
-            found += _with_parts(word)
-    return list(dict.fromkeys([term for term in found if term not in _FILLER] or found))
-
-
-def _pairs(run: str) -> list[str]:
-    return [run[at : at + 2] for at in range(len(run) - 1)]
-
-
-def _with_parts(word: str) -> list[str]:
-    is_camel = word.isascii() and not word[1:].islower() and not word.isupper()
-    terms = [word]
-    if is_camel and len(parts := _CAMEL.findall(word)) > 1:
-        terms += parts
-    return [term.casefold().translate(_STROKED) for term in terms]
+        found += map("".join, pairwise(unspaced))
+        if len(unspaced) == 1 or not is_query:
+            found += unspaced
+        if word:
+            found.append(word)
+        is_camel = word.isascii() and not word[1:].islower() and not word.isupper()
+        if is_camel and len(parts := _CAMEL.findall(word)) > 1:
+            found += parts
+    return [term.casefold().translate(_STROKED) for term in found]

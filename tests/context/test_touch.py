@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from memfile import tokens
-from memfile.context import citation_index, lookup
+from memfile.context import lookup
 from memfile.project import Project
 from memfile.system.cited_files import CACHE, may_be_cited
 from support import fact, fake_token, memory
@@ -29,7 +29,7 @@ def cited_by(repo, *names):
 
 
 def refresh(repo, *names):
-    citation_index.refresh(Project.find(repo.path), names)
+    lookup.citation_keys(Project.find(repo.path), names)
 
 
 def test_facts_come_from_the_store_and_from_every_memory_file(shop):
@@ -79,9 +79,9 @@ def test_a_file_that_cannot_be_read_is_named(shop):
 def test_an_edit_that_changes_the_evidence_comes_with_a_command_that_works(shop):
     old, new = b"RETRIES = 3\n", b"import os\n\nRETRIES = 5\n"
     shop.write("src/client.py", new)
-    (affected,) = lookup.after_edit(Project.find(shop.path), "src/client.py", old, new)
-    assert all(part in affected.text for part in (RETRIES, "- RETRIES = 3", "+ RETRIES = 5"))
-    command = affected.text.split("`memfile ")[1].split("`")[0]
+    ((_, text),) = lookup.after_edit(Project.find(shop.path), "src/client.py", old, new)
+    assert all(part in text for part in (RETRIES, "- RETRIES = 3", "+ RETRIES = 5"))
+    command = text.split("`memfile ")[1].split("`")[0]
     words = shlex.split(command.replace("WHAT IS TRUE NOW", "The client retries 5 times"))
     assert shop.run(*words, CLAUDECODE="1").out.startswith("replaced")
     assert "retries 5 times · source: src/client.py:3" in shop.read(STORED)
@@ -95,10 +95,10 @@ def test_an_edit_elsewhere_in_the_file_says_nothing(shop):
 
 def test_a_deleted_file(shop):
     (shop.path / "src/client.py").unlink()
-    (affected,) = lookup.after_edit(
+    ((_, text),) = lookup.after_edit(
         Project.find(shop.path), "src/client.py", b"RETRIES = 3\n", None
     )
-    assert "was deleted" in affected.text and "memfile forget" in affected.text
+    assert "was deleted" in text and "memfile forget" in text
 
 
 def test_the_quick_check_rules_out_uncited_files(shop):
@@ -123,12 +123,6 @@ def test_the_quick_check_notices_a_file_that_git_brings(shop):
     refresh(shop)
     shop.commit({"web/MEMORY.md": memory(fact("X is one", "src/other.py:1"))})
     assert cited_by(shop, "src/other.py") == ["src/other.py"]
-
-
-def test_an_index_that_ran_out_of_time_rules_nothing_out(shop):
-    citation_index.refresh(Project.find(shop.path), seconds=0)
-    assert cited_by(shop, "src/other.py") == ["src/other.py"]
-    assert RETRIES in shop.run("context", "--for", "src/client.py").out
 
 
 def test_a_purge_clears_what_the_hooks_have_kept(shop):
@@ -159,7 +153,7 @@ def test_the_quick_check_imports_next_to_nothing(folder):
         "import json, os, sys; before = set(sys.modules); import memfile.system.cited_files; "
         "print(*(name for name in set(sys.modules) - before if 'memfile' not in name))"
     )
-    assert set(folder.process(sys.executable, "-c", script).out.split()) <= {"zlib"}
+    assert set(folder.process(sys.executable, "-c", script).out.split()) <= {"zlib", "__future__"}
 
 
 def test_archiving_50_cited_facts_cuts_the_start_by_three_quarters(repo):

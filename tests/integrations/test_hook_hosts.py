@@ -139,6 +139,7 @@ def test_an_unrelated_edit_imports_next_to_nothing(repo):
         "; assert 'memfile.project' not in sys.modules"
     )
     call = {"hook_event_name": "PreToolUse", **tool_call("claude", repo.path / "README.md")}
+    repo.run("hook", "claude", stdin=json.dumps(call))  # the first call lists what is guarded
     result = repo.process(sys.executable, "-c", code, stdin=json.dumps(call))
     assert result.code == 0 and set(result.out.split()) <= {
         "memfile",

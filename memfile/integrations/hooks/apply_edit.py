@@ -2,11 +2,9 @@
 
 import textwrap
 from collections.abc import Callable
-from pathlib import Path
 
-from memfile.integrations.hooks.payload import Edit, Request
-from memfile.integrations.hooks.prefilter import may_be_guarded
-from memfile.system.disk import decode, read_bytes
+from memfile.integrations.hooks.payload import Edit
+from memfile.system.disk import decode
 
 # Patch tools take typographic dashes, quotes and spaces for their plain forms.
 _PLAIN_FORMS = str.maketrans(
@@ -29,25 +27,7 @@ class NoMatchError(Exception):
     """The text to change is not in the file. The tool may fail, or may guess at what is meant."""
 
 
-def outcomes(request: Request) -> tuple[dict[str, bytes | None], set[str]]:
-    """Each file that may be guarded, after the call; and those for which that is a stand-in."""
-    found: dict[str, bytes | None] = {}
-    unmatched = set()
-    for edit in request.edits:
-        if not may_be_guarded(edit.path, request.cwd):
-            continue
-        origin = edit.moved_from or edit.path
-        # A patch may come back to a file.
-        old = found[origin] if origin in found else read_bytes(Path(origin))
-        try:
-            found[edit.path] = _outcome(edit, old)
-        except NoMatchError:
-            found[edit.path] = _with_new_text_appended(edit, old)
-            unmatched.add(edit.path)
-    return found, unmatched
-
-
-def _outcome(edit: Edit, old: bytes | None) -> bytes | None:
+def outcome(edit: Edit, old: bytes | None) -> bytes | None:
     """The file after `edit`, where None is no file."""
     if edit.content is not None:
         return edit.content.encode(errors="replace")
@@ -64,7 +44,7 @@ def _outcome(edit: Edit, old: bytes | None) -> bytes | None:
     return encoding.encode(text.replace("\n", newline))
 
 
-def _with_new_text_appended(edit: Edit, old: bytes | None) -> bytes:
+def with_new_text_appended(edit: Edit, old: bytes | None) -> bytes:
     """A stand-in for the outcome of an edit whose place is unknown."""
     text, encoding = decode(old or b"", edit.path)
     added = [after for _, after in edit.replacements or ()]
@@ -78,25 +58,17 @@ def _replace(text: str, before: str, after: str) -> str:
     if before in text:
         # A tool replaces every match or insists on there being one, which comes to the same.
         return text.replace(before, after)
-    return _replace_lines(text, before, after)
-
-
-def _replace_lines(text: str, before: str, after: str) -> str:
-    """Replace whole lines that match but for the spaces around them, and keep their indent."""
+    # Whole lines that match but for the spaces around them are replaced, and keep their indent.
     lines = text.split("\n")
     wanted = before.split("\n")
     places = _places(lines, wanted, str.strip)
     if len(places) != 1:
         raise NoMatchError
     (at,) = places
-    indent = _indent(lines[at])
+    indent = lines[at].removesuffix(lines[at].lstrip(" \t"))
     new = textwrap.indent(textwrap.dedent(after), indent)
     lines[at : at + len(wanted)] = new.split("\n") if after else []
     return "\n".join(lines)
-
-
-def _indent(line: str) -> str:
-    return line.removesuffix(line.lstrip(" \t"))
 
 
 def _patch(lines: list[str], patch: list[str]) -> list[str]:
@@ -121,7 +93,7 @@ def _patch(lines: list[str], patch: list[str]) -> list[str]:
 
 def _hunks(patch: list[str]) -> list[list[str]]:
     """Each hunk's `@@` line, which the first may lack, and then its body."""
-    hunks = [] if patch[0].startswith("@@") else [["@@"]]
+    hunks = [["@@"]]
     for line in patch:
         if line.startswith("@@"):
             hunks.append([])

@@ -1,31 +1,37 @@
-"""Handing the memory to an agent, and keeping track of what it has been given."""
+"""Handing the memory and facts on touch to an agent, and keeping track of what it was given."""
 
-import hashlib
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from memfile import tokens
 from memfile.context import lookup
-from memfile.context.items import Item, Priority, Selection
+from memfile.context.items import Item, Priority, Selection, is_within
 from memfile.context.selection import select_from
-from memfile.display import plural, safe, shorten
+from memfile.context.versions import hash_of
+from memfile.display import plural, shorten
 from memfile.hosts.table import HOSTS
-from memfile.integrations.hooks.state import AgentState
-from memfile.project import store_paths
+from memfile.integrations.hooks.prefilter import SEEN
+from memfile.integrations.hooks.state import AgentState, Snapshot
 from memfile.project.chain import chain_for
+from memfile.system.cited_files import stamps_of
 
+CITED = "cited"  # the cited files as the agent last saw them, or was about to edit them
 _BRIEFING = "briefing"
+_MOST_BYTES = 2**21
 _MOST_NAMED = 25
 _QUOTED_WIDTH = 60
 _UNSAFE_WIDTH = 20  # enough to find the line, and too little to pass its order on
 
+# In characters and tokens. Together with the reminder, they stay below every host's limit.
+_FACT_LIMITS = (3_200, 800)
+_CHANGE_LIMITS = (4_800, 1_200)
+
 _REPLACES = "This replaces any copy of the project's memory earlier in the conversation."
 _NO_LONGER = "The project's memory has changed. These no longer hold:"
 _NEW = "New or changed in the project's memory:"
+_RULES_MISSING = "Tell the user that some rules are missing."
 
-# By the hash of a line: its entry's id, and its start, unless git would not take its file.
-Records = dict[str, tuple[str, str]]
+Records = dict[str, str]  # by `_key`: the start of a line, unless git would not take its file
 
 
 class Briefing:
@@ -33,35 +39,29 @@ class Briefing:
 
     def __init__(self, state: AgentState) -> None:
         self.state = state
+        self.project = state.project
         self.for_person = ""
         self._hooks = state.request.hooks
         saved = state.load(_BRIEFING)
         self._is_known = isinstance(saved, list)
-        self.at_start: Records = {}
-        self.on_touch: Records = {}
-        self.paths: list[str] = []  # the files that `on_touch` came with
-        if self._is_known:
-            self.at_start, self.on_touch, self.paths = saved
+        self.at_start: Records
+        self.on_touch: Records
+        self.paths: list[str]  # the files that `on_touch` came with
+        self.at_start, self.on_touch, self.paths = saved if self._is_known else ({}, {}, [])
 
-    def save(self) -> None:
+    def _save(self) -> None:
         self.state.save(_BRIEFING, [self.at_start, self.on_touch, self.paths])
 
-    def records(self, items: Iterable[Item]) -> Records:
+    def _records(self, items: Iterable[Item]) -> Records:
         found = {}
         for item in items:
             text = " ".join([*item.leads, item.line]).removeprefix("- ")
-            is_shared = self.state.project.tree.has(item.file)
-            start = shorten(text, 120) if is_shared else ""
-            found[_hash(item)] = (item.entry.id if item.entry else "", start)
+            found[_key(item)] = shorten(text, 120) if self.project.tree.has(item.file) else ""
         return found
 
-    def not_in(self, items: Iterable[Item], given: Records) -> list[Item]:
-        return [item for item in items if _hash(item) not in given]
-
-    def forget_touched(self) -> None:
-        if self._is_known:
-            self.on_touch, self.paths = {}, []
-            self.save()
+    @cached_property
+    def memory(self) -> Selection:
+        return select_from(self.project, Path(self.state.request.cwd))
 
     def whole(self, *lead: str) -> str:
         """The memory, for an agent that has none of it."""
@@ -81,22 +81,18 @@ class Briefing:
         if self._hooks.resume_drops_start:
             return self._deliver_all(*lead)
 
-        notice = Item(Priority.ADVICE, self._raw_notice)
-        if notice.line and _hash(notice) not in self.at_start:
-            lead.append(notice.line)
-        self.at_start |= self._raw_records()
-        _, fitting = self._rest.fit(self._hooks.max_characters, self._hooks.max_tokens)
-        if new := self.not_in(fitting, self.at_start | self.on_touch):
-            return self._deliver(Selection(new), *lead, _NEW)
-        self.save()
-        return "\n".join(lead)
+        _, fitting = self._rest().fit(self._hooks.max_characters, self._hooks.max_tokens)
+        new = _not_in(fitting, self.at_start | self.on_touch)
+        if new:
+            lead.append(_NEW)
+        return self._deliver(Selection(new), *lead)
 
     def for_subagent(self) -> str:
         """The rules. Its facts come as it touches their files."""
         request = self.state.request
         rules = [item for item in self.memory.items if item.priority >= Priority.RULE]
         if request.subagent:
-            return self._deliver(Selection(self.not_in(rules, self.at_start)))
+            return self._deliver(Selection(_not_in(rules, self.at_start)))
         text, _ = self._fitted(Selection(rules))
         if request.subagent_prompt is None:
             return text
@@ -104,110 +100,136 @@ class Briefing:
             return ""
         return f"{request.subagent_prompt}\n\n{text}"
 
-    @cached_property
-    def memory(self) -> Selection:
-        return select_from(self.state.project, Path(self.state.request.cwd))
-
-    @cached_property
-    def _raw_files(self) -> list[str]:
-        """The files that the host loads by itself."""
-        project, request = self.state.project, self.state.request
-        files = {item.file for item in self.memory.items if item.file}
-        files.update(each.file for each in self.memory.withheld)
-        folder = project.name_of(Path(next(iter(request.roots), request.cwd)))  # where it started
-        if project.is_outside(folder):
-            folder = ""
-        chain = chain_for(project, HOSTS[request.host], folder)
-        # Only what is surely an import: an agent that is thought to have the file is not given it.
-        return [name for name in sorted(files) if chain.loaders_of(name, only_sure=True)]
-
-    @property
     def _rest(self) -> Selection:
-        return self.memory.without_files(self._raw_files)
+        """The memory with a notice in place of each file that the host loads by itself.
 
-    @property
-    def _raw_notice(self) -> str:
-        return "\n".join(_raw_notice(self.memory, name) for name in self._raw_files)
-
-    def _raw_records(self) -> Records:
-        loaded = [item for item in self.memory.items if item.file in self._raw_files]
-        return self.records([*loaded, Item(Priority.ADVICE, self._raw_notice)])
+        The lines of those files are recorded as given.
+        """
+        request = self.state.request
+        folder = self.project.name_of(Path(next(iter(request.roots), request.cwd)))
+        if self.project.is_outside(folder):
+            folder = ""
+        chain = chain_for(self.project, HOSTS[request.host], folder)
+        raw = {file.path for file in chain.files if file.is_sure}
+        files = {item.file for item in self.memory.items}
+        files.update(each.file for each in self.memory.withheld)
+        notices = []
+        for name in sorted(files & raw):
+            notices += _raw_notice(self.memory, name)
+        self.at_start |= self._records(item for item in self.memory.items if item.file in raw)
+        rest = self.memory.without_files(raw)
+        return rest._replace(items=[*notices, *rest.items])
 
     def _take_out_gone(self) -> list[str]:
         """Forget the lines that changed, and return those whose entries no longer hold."""
-        items = list(self.memory.items)
-        if self.paths:
-            items += lookup.facts_for(self.state.project, self.paths).items
-        holding = {(_place(item), item.entry.id) for item in items if item.entry}
-        current = set(map(_hash, items))
+        items = [*self.memory.items, *lookup.facts_for(self.project, self.paths).items]
+        current = set(map(_key, items))
+        holding = {key.rpartition(" ")[0] for key in current}
         gone = []
         for given in (self.at_start, self.on_touch):
-            for key, (entry_id, start) in list(given.items()):
+            for key, start in list(given.items()):
+                entry_id, place, _ = key.split(" ")
                 if key in current or not entry_id:
                     continue
                 del given[key]
-                is_moved = given is self.at_start and self._is_archived(entry_id, start)
-                if (key.partition(" ")[0], entry_id) not in holding and not is_moved:
+                is_archived = given is self.at_start and lookup.is_stored(self.project, entry_id)
+                if f"{entry_id} {place}" not in holding and not is_archived:
                     gone.append(start)
         return list(dict.fromkeys(gone))
 
-    def _is_archived(self, entry_id: str, start: str) -> bool:
-        project = self.state.project
-        longest_word = max(start.split()[:4], key=len, default="").encode()
-        for name in store_paths.files(project):
-            # Parsing all of a large store would take seconds.
-            if longest_word in (project.read(name) or b"") and project.load(name).has(entry_id):
-                return True
-        return False
-
     def _deliver_all(self, *lead: str) -> str:
-        self.at_start = self._raw_records()
-        return self._deliver(self._rest, *lead, self._raw_notice)
+        self.at_start = {}
+        return self._deliver(self._rest(), *lead)
 
     def _deliver(self, selection: Selection, *lead: str) -> str:
-        can_tell_person = bool(self._hooks.message_key)
-        if not can_tell_person:
-            lead += (selection.for_person,)
-        text, kept = self._fitted(selection, *lead)
+        text, kept = self._fitted(selection.after(*lead))
         warning = _lost_rules_warning(selection, kept)
-        if warning and not can_tell_person:
-            text, kept = self._fitted(
-                selection, *lead, "Tell the user that some rules are missing."
-            )
-        self.at_start |= self.records(kept)
-        self.save()
         self.for_person = "\n".join(filter(None, [warning, selection.for_person]))
+        if self.for_person and not self._hooks.message_key:  # only the agent can tell the user
+            told = (*selection.for_person.splitlines(), warning and _RULES_MISSING)
+            text, kept = self._fitted(selection.after(*lead, *told))
+        self.at_start |= self._records(kept)
+        self._save()
         return text
 
-    def _fitted(self, selection: Selection, *lead: str) -> tuple[str, list[Item]]:
-        before = "".join(f"{line}\n" for line in lead if line)
-        max_tokens = self._hooks.max_tokens
-        if max_tokens and before:
-            max_tokens -= tokens.count(before).tokens
-        rendered, kept = selection.fit(self._hooks.max_characters - len(before), max_tokens)
-        return before + rendered.text, kept
+    def _fitted(self, selection: Selection) -> tuple[str, list[Item]]:
+        context, kept = selection.fit(self._hooks.max_characters, self._hooks.max_tokens)
+        return context.text, kept
+
+    def forget_touched(self) -> None:
+        if self._is_known:
+            self.on_touch, self.paths = {}, []
+            self._save()
+
+    def after_touch(self, names: list[str]) -> list[str]:
+        """What a tool call did to the evidence in these files, and the facts that cite them."""
+        texts = [*self._changes(names), self._new_facts(names)]
+        self._save()
+        snapshot_cited(self.state, names)
+        self.state.save(SEEN, (self.state.load(SEEN) or {}) | stamps_of(self.state.root, names))
+        return texts
+
+    def _changes(self, names: list[str]) -> list[str]:
+        affected = []
+        for name, snapshot in self.state.snapshots(CITED).items():
+            if name in names:
+                new = self.project.read(name)
+                old = snapshot.content(self.project, new, exact=True)
+                if old and old != new:
+                    affected += lookup.after_edit(self.project, name, old, new)
+
+        told: list[str] = []
+        for item, text in affected:
+            if is_within("\n\n".join([*told, text]), *_CHANGE_LIMITS):
+                told.append(text)
+                self.on_touch |= self._records([item])
+        if untold := len(affected) - len(told):
+            facts = plural(untold, "more fact")
+            told.append(f"The evidence for {facts} changed: run `memfile lint`.")
+        return told
+
+    def _new_facts(self, names: list[str]) -> str:
+        names = [name for name in names if (self.project.root / name).is_file()]
+        first_touched = [name for name in names if name not in self.paths]
+        self.paths += first_touched
+        # The cap counts what earlier calls brought, or each edit would bring the next batch.
+        items = _not_in(lookup.facts_for(self.project, names).items, self.at_start)
+        new = _not_in(Selection(items).fit(*_FACT_LIMITS)[1], self.on_touch)
+        self.on_touch |= self._records(new)
+        text = Selection(new).fit()[0].text.rstrip()
+        left_out = _not_in(items, self.on_touch)
+        if new and left_out and first_touched:
+            text += f"\n`memfile context --for PATH` has {plural(len(left_out), 'more fact')}."
+        return text
 
 
-def _hash(item: Item) -> str:
-    return f"{_place(item)} {_digest(item.line)}"
+def snapshot_cited(state: AgentState, names: list[str]) -> None:
+    snapshots = state.snapshots(CITED)
+    for name in lookup.cited_among(state.project, names):
+        snapshots.pop(name, None)
+        if len(state.project.read(name) or b"") <= _MOST_BYTES:
+            snapshots[name] = Snapshot.take(state.project, name, keep_lines=True)
+    state.save(CITED, list(snapshots.values()))
 
 
-def _place(item: Item) -> str:
-    """What a line stands under. A rule under another condition is another rule."""
-    return _digest(item.entry and (item.entry.group, item.entry.place[1]))
+def _key(item: Item) -> str:
+    """An entry's id, what it stands under, and its line. Under another heading it is another."""
+    entry = item.entry
+    identity = f"{entry.id} {hash_of(entry.group, entry.place[1])}" if entry else " "
+    return f"{identity} {hash_of(item.line)}"
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+def _not_in(items: Iterable[Item], given: Records) -> list[Item]:
+    return [item for item in items if _key(item) not in given]
 
 
-def _raw_notice(selection: Selection, name: str) -> str:
+def _raw_notice(selection: Selection, name: str) -> list[Item]:
     """What `context` would have withheld or marked, in a file that the agent has whole."""
     lines = []
-    has_proposals = False
+    proposals = set()
     for file, entry, reason in sorted(selection.withheld, key=lambda one: one.reason != "unsafe"):
         if file == name and reason == "proposed":
-            has_proposals = True
+            proposals.add("- Disregard everything under PROPOSED: nobody has approved it")
         elif file == name:
             start = shorten(entry.text, _QUOTED_WIDTH if reason == "overdue" else _UNSAFE_WIDTH)
             lines.append(f'- Disregard line {entry.line} ({reason}): "{start}"')
@@ -217,10 +239,9 @@ def _raw_notice(selection: Selection, name: str) -> str:
             lines.append(f'- Check line {item.entry.line} first (its source changed): "{start}"')
     if more := lines[_MOST_NAMED:]:
         lines[_MOST_NAMED:] = [f"- and {len(more)} more; `memfile context` has what holds"]
-    if has_proposals:
-        lines.append("- Disregard everything under PROPOSED: nobody has approved it")
-    lead = f"You have {safe(name)} through your instructions, so it is not repeated here."
-    return "\n".join([lead, *lines])
+    lead = f"You have {name} through your instructions, so it is not repeated here."
+    notices = [Item(Priority.WARNING, line, (), (lead,)) for line in (*lines, *proposals)]
+    return notices or [Item(Priority.WARNING, lead, ())]
 
 
 def _lost_rules_warning(selection: Selection, kept: list[Item]) -> str:

@@ -3,21 +3,29 @@
 import json
 import os
 from contextlib import suppress
-from itertools import chain
+from functools import partial
+from itertools import chain, filterfalse
 from pathlib import Path
 
-from memfile.context import agent_edits
-from memfile.context.agent_edits import AgentEdits
+from memfile.context.versions import AgentEdits, commits_since
 from memfile.display import safe
 from memfile.errors import MemfileError
 from memfile.hosts import own_memory, table
 from memfile.hosts.record import Hooks
-from memfile.integrations.hooks import apply_edit, flags, prefilter
+from memfile.integrations.hooks import apply_edit, prefilter
 from memfile.integrations.hooks.state import AgentState, Snapshot, project_at
 from memfile.lint import direct_edit
-from memfile.project import Project, agent_files, host_memory, settings, settings_files
+from memfile.project import (
+    Project,
+    agent_files,
+    globs,
+    host_memory,
+    host_settings,
+    settings,
+    settings_files,
+)
 from memfile.system import disk
-from memfile.system.cited_files import stamp_of
+from memfile.system.cited_files import stamps_of
 
 TURN = "snapshots"  # the guarded files as the turn began
 BETWEEN_TURNS = "stopped"  # so a change is a person's
@@ -40,11 +48,26 @@ Snapshots = dict[str, Snapshot]
 
 def before_edit(state: AgentState) -> str:
     """Why the tool call is denied; empty if it is not."""
-    outcomes, unmatched = apply_edit.outcomes(state.request)
+    outcomes: dict[str, bytes | None] = {}
+    unmatched = set()
+    guarded = {
+        edit.path: _guarded_as(state.project, Path(edit.path)) for edit in state.request.edits
+    }
+    for edit in state.request.edits:
+        if not guarded[edit.path][1]:
+            continue
+        origin = edit.moved_from or edit.path
+        old = outcomes.get(origin, disk.read_bytes(Path(origin)))  # a patch may come back to a file
+        try:
+            outcomes[edit.path] = apply_edit.outcome(edit, old)
+        except apply_edit.NoMatchError:
+            outcomes[edit.path] = apply_edit.with_new_text_appended(edit, old)
+            unmatched.add(edit.path)
+
     objections = []
     for path, new in outcomes.items():
-        owner, name = _guarded_as(state.project, Path(path))
-        if not name or _restores(state, owner, name, new):
+        owner, name = guarded[path]
+        if _restores(state, owner, name, new):
             continue
         old = disk.read_bytes(Path(path))
         if path in unmatched and direct_edit.objections(owner, name, old, None):
@@ -61,7 +84,7 @@ def begin_turn(state: AgentState) -> None:
     if state.is_writable:
         state.take(BETWEEN_TURNS)
         edits = AgentEdits.load(project)
-        edits.begin_turn(project, project.loaded_files())
+        edits.begin_turn(project)
         _watch(state, edits)
         _take_snapshots(state)
         state.delete_idle()
@@ -76,25 +99,14 @@ def _take_snapshots(state: AgentState) -> None:
         snapshots[name] = Snapshot.take(project, name, keep_lines)
     state.save(TURN, list(snapshots.values()))
 
-    indirect = list(map(str, _host_folders(project)))
-    for name in snapshots:
-        if (project.root / name).is_symlink():
-            indirect.append(project.tree.follow(name) or name)
-        elif not project.is_store(name) and not prefilter.has_guarded_name(name):
-            indirect.append(name)
-    indirect += filter(None, agent_files.links(project).values())
-    state.write(project.root / prefilter.LINKS, "\n".join(indirect))
-
 
 def note_changes(state: AgentState) -> AgentEdits:
     """Record what the agent has done to rules and settings, so that it takes no effect."""
     project = state.project
     edits = AgentEdits.load(project)
-    if edits.began and state.is_writable:
-        snapshots = _load(state, TURN)
-        edits.note_changes(
-            project, project.loaded_files(), lambda name: _as_begun(project, snapshots, name)
-        )
+    if state.is_writable:
+        if edits.began:
+            edits.note_changes(project, partial(_as_begun, project, state.snapshots(TURN)))
         _watch(state, edits)
     return edits
 
@@ -102,7 +114,7 @@ def note_changes(state: AgentState) -> AgentEdits:
 def at_stop(state: AgentState) -> str:
     """Why the agent is sent back; empty if it is not."""
     request = state.request
-    snapshots = _load(state, TURN)
+    snapshots = state.snapshots(TURN)
     if not snapshots:  # changes cannot be attributed
         return ""
     began = note_changes(state).began
@@ -125,7 +137,7 @@ def _faults(state: AgentState, snapshots: Snapshots, began: int) -> dict[str, li
         return {}
     judge = project
     with suppress(MemfileError):
-        earlier = settings.load(lambda name: _as_begun(project, snapshots, name))
+        earlier = settings.load(partial(_as_begun, project, snapshots))
         judge = project.at(project.tree, earlier)
     head = next(iter(snapshots.values())).head
     found = {}
@@ -135,23 +147,19 @@ def _faults(state: AgentState, snapshots: Snapshots, began: int) -> dict[str, li
             continue
         objections = direct_edit.objections(judge, name, _as_begun(project, snapshots, name), new)
         target = project.tree.follow(name)
-        is_pulled = objections and target and _is_pulled(project, head, began, target)
-        if is_pulled and repo and repo.head and target:
+        if (
+            target
+            and repo
+            and repo.head
+            and repo.head != head
+            and not commits_since(project, head, began, [target])
+        ):
+            # A pull, a merge or a switch of branches brought the version that HEAD has.
             remaining = direct_edit.objections(judge, name, repo.file(repo.head, target), new)
             objections = [objection for objection in objections if objection in remaining]
         if objections and not _restores(state, judge, name, new):
             found[name] = objections
     return found
-
-
-def _is_pulled(project: Project, head: str | None, began: int, name: str) -> bool:
-    """Whether a pull, a merge or a switch of branches brought the version that HEAD has."""
-    has_moved = project.repo is not None and project.repo.head != head
-    return has_moved and not agent_edits.commits_since(project, head, began, [name])
-
-
-def _load(state: AgentState, ending: str) -> Snapshots:
-    return {fields[0]: Snapshot(*fields) for fields in state.load(ending) or ()}
 
 
 def _as_begun(project: Project, snapshots: Snapshots, name: str) -> bytes | None:
@@ -160,15 +168,32 @@ def _as_begun(project: Project, snapshots: Snapshots, name: str) -> bytes | None
 
 def _restores(state: AgentState, project: Project, name: str, new: bytes | None) -> bool:
     """Whether `new` is acceptable as the version that the agent was asked to go back to."""
-    wanted = _load(state, _UNDO).get(name)
+    wanted = state.snapshots(_UNDO).get(name)
     if wanted is None:
         return False
     return not direct_edit.objections(project, name, wanted.content(project, new), new)
 
 
 def _watch(state: AgentState, edits: AgentEdits) -> None:
-    stamps = {name: stamp_of(state.root, name) for name in (*settings.FILES, *edits.names)}
-    state.write(state.project.root / flags.WATCHED, json.dumps(stamps))
+    """Tell the quick path which paths may be guarded, and which files would change that."""
+    project = state.project
+    names = [name for name in guarded_names(project) if not project.is_store(name)]
+    paths = [project.store_folder, *map(project.name_of, _host_folders(project))]
+    paths += filter(None, agent_files.links(project).values())
+    for pattern in (*project.settings.files, *project.settings.protected):
+        paths.append(pattern.partition("#")[0].strip())
+    for host in table.HOSTS.values():
+        for setting in (host.files_setting, host.fallback_setting):
+            paths += host_settings.values_of(project.tree, setting)
+    paths += filterfalse(prefilter.has_guarded_name, names)
+    paths += [project.tree.follow(globs.cleaned(path)) or path for path in paths]
+    pieces = list(map(str.casefold, globs.fragments(set(paths))))
+
+    host_files = table.of_all_hosts(lambda host: host.file_lists)
+    stamps = stamps_of(state.root, [*names, *edits.names, *table.INSTRUCTION_FILES, *host_files])
+    disk.write(
+        project.root / prefilter.GUARDED, json.dumps([stamps, pieces]).encode(), locked=False
+    )
 
 
 def guarded_names(project: Project) -> list[str]:
@@ -185,7 +210,7 @@ def _watched_names(project: Project) -> list[str]:
     return names
 
 
-def _guarded_as(project: Project, path: Path) -> tuple[Project, str | None]:
+def _guarded_as(project: Project, path: Path) -> tuple[Project, str]:
     """The file's project, which may be another worktree, and its name there if it is guarded."""
     if table.is_markdown(path.name) and _is_hosts_own(project, path):
         return project, project.name_of(path)
@@ -195,12 +220,12 @@ def _guarded_as(project: Project, path: Path) -> tuple[Project, str | None]:
     name = project.name_of(path)
     if direct_edit.is_guarded(project, name):
         # Outside the project, a MEMORY.md is some other tool's.
-        return project, name if project.is_store(name) or not project.is_outside(name) else None
+        return project, name if project.is_store(name) or not project.is_outside(name) else ""
     for name in guarded_names(project):
         with suppress(OSError):
             if os.path.samefile(path, project.root / name):  # noqa: PTH121
-                return project, name if direct_edit.is_guarded(project, name) else None
-    return project, None
+                return project, name if direct_edit.is_guarded(project, name) else ""
+    return project, ""
 
 
 def _is_hosts_own(project: Project, path: Path) -> bool:

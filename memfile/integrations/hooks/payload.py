@@ -9,7 +9,7 @@ import os
 import re
 
 from memfile.hosts import record, table
-from memfile.hosts.record import AFTER_TOOL, BEFORE_TOOL, SUBAGENT
+from memfile.hosts.record import BEFORE_TOOL, SUBAGENT
 
 _MOMENTS = {
     event.name.lower(): moment
@@ -17,28 +17,22 @@ _MOMENTS = {
     for moment, event in hooks.events.items()
 }
 _PATH_KEYS = ("file_path", "path", "filePath")
+_CONTENT_KEYS = ("content", "contents", "file_text")
+_OLD_KEYS = ("old_string", "old_str", "oldString")
+_NEW_KEYS = ("new_string", "new_str", "newString")
 _PATCH_FILE = r"(?m)^[ \t]*\*\*\* (Add File|Update File|Delete File|End Patch):? *(.*?)\r?$"
 
 Fields = dict[str, object]
 
 
-class Edit:
+class Edit(record.Record):
     """One tool call's change to one file. With nothing but a path, it deletes the file."""
 
-    def __init__(
-        self,
-        path: str,
-        *,
-        content: str | None = None,
-        replacements: list[tuple[str, str]] | None = None,
-        hunks: list[str] | None = None,
-        moved_from: str | None = None,
-    ) -> None:
-        self.path = path
-        self.content = content
-        self.replacements = replacements
-        self.hunks = hunks  # the lines of a patch
-        self.moved_from = moved_from
+    path: str
+    content: str | None = None
+    replacements: list[tuple[str, str]] | None = None
+    hunks: list[str] | None = None  # the lines of a patch
+    moved_from: str | None = None
 
 
 class Request:
@@ -50,27 +44,24 @@ class Request:
         self.moment = _MOMENTS.get((_text(fields, "hook_event_name") or event).lower(), "")
 
         session_keys = ("parentAgentId", "conversation_id", "session_id", "sessionId")
-        self.session = _text(fields, *session_keys) or ""
-        self.subagent = _text(fields, "agent_id", "agentId") or ""
+        self.session = _text(fields, *session_keys)
+        self.subagent = _text(fields, "agent_id", "agentId")
         self.roots = _roots(fields)
         self.cwd = _absolute(_text(fields, "cwd") or next(iter(self.roots), ""), "")
 
-        self.source = _text(fields, "source") or ""  # why a session starts
-        self.transcript = _text(fields, "transcript_path") or ""
+        self.source = _text(fields, "source")  # why a session starts
+        self.transcript = _text(fields, "transcript_path")
         self.was_sent_back = fields.get("stop_hook_active") is True
         self.was_cut_short = fields.get("status") in ("aborted", "error")
 
-        arguments: Fields = {}
-        if self.moment in (BEFORE_TOOL, AFTER_TOOL):
-            arguments = _arguments(fields)
-        tool = _text(fields, "tool_name", "toolName") or ""
-        self.edits = _edits(tool, arguments, self.cwd)
-        self._arguments = arguments
+        self._arguments = _arguments(fields)
+        tool = _text(fields, "tool_name", "toolName")
+        self.edits = _edits(tool, self._arguments, self.cwd)
 
         self.subagent_prompt: str | None = None
         if tool and tool == self.hooks.subagent_tool and self.moment == BEFORE_TOOL:
             self.moment = SUBAGENT
-            self.subagent_prompt = _text(arguments, "prompt") or ""
+            self.subagent_prompt = _text(self._arguments, "prompt")
 
     def paths(self) -> list[str]:
         """The files that the tool call reads or changes. A shell command's are a guess."""
@@ -78,13 +69,8 @@ class Request:
             return [edit.path for edit in self.edits]
         if path := _text(self._arguments, *_PATH_KEYS):
             return [_absolute(path, self.cwd)]
-        folder = _text(self._arguments, "workdir", "working_directory", "dir_path") or ""
-        return paths_in(_text(self._arguments, "command", "cmd") or "", _absolute(folder, self.cwd))
-
-    def edits_of_long_files(self) -> list[str]:
-        """The edited files that are of a kind which hosts cut short."""
-        paths = (edit.path for edit in self.edits)
-        return [path for path in paths if table.is_often_cut(path.replace(os.sep, "/"))]
+        folder = _text(self._arguments, "workdir", "working_directory", "dir_path")
+        return paths_in(_text(self._arguments, "command", "cmd"), _absolute(folder, self.cwd))
 
     def reply(self, text: str) -> Fields | None:
         """`text` in the shape that the host wants at this moment."""
@@ -106,11 +92,11 @@ def _roots(fields: Fields) -> list[str]:
     return roots
 
 
-def _text(fields: Fields, *names: str) -> str | None:
+def _text(fields: Fields, *names: str) -> str:
     for value in map(fields.get, names):
         if isinstance(value, str):
             return value
-    return None
+    return ""
 
 
 def _absolute(path: str, cwd: str) -> str:
@@ -129,31 +115,26 @@ def _arguments(fields: Fields) -> Fields:
 
 
 def _edits(tool: str, arguments: Fields, cwd: str) -> list[Edit]:
-    patch = _text(arguments, "input", "patch", "command") or ""
+    patch = _text(arguments, "input", "patch", "command")
     if "*** Begin Patch" in patch:
         return _patched(patch, cwd)
     path = _text(arguments, *_PATH_KEYS)
     if not path:
         return []
     path = _absolute(path, cwd)
-    content = _text(arguments, "content", "contents", "file_text")
-    if content is not None:
-        return [Edit(path, content=content)]
+    if any(isinstance(arguments.get(key), str) for key in _CONTENT_KEYS):
+        return [Edit(path=path, content=_text(arguments, *_CONTENT_KEYS))]
     if replacements := _replacements(arguments):
-        return [Edit(path, replacements=replacements)]
-    return [Edit(path)] if tool == "Delete" else []
+        return [Edit(path=path, replacements=replacements)]
+    return [Edit(path=path)] if tool == "Delete" else []
 
 
 def _replacements(arguments: Fields) -> list[tuple[str, str]]:
     steps = arguments.get("edits")
     replacements = []
     for step in steps if isinstance(steps, list) else [arguments]:
-        if not isinstance(step, dict):
-            continue
-        old = _text(step, "old_string", "old_str", "oldString")
-        new = _text(step, "new_string", "new_str", "newString")
-        if old is not None:
-            replacements.append((old, new or ""))
+        if isinstance(step, dict) and step.keys() & _OLD_KEYS:
+            replacements.append((_text(step, *_OLD_KEYS), _text(step, *_NEW_KEYS)))
     return replacements
 
 
@@ -165,14 +146,14 @@ def _patched(patch: str, cwd: str) -> list[Edit]:
         path = _absolute(name.strip(), cwd)
         lines = body.replace("\r\n", "\n").removesuffix("\n").split("\n")[1:]
         if action == "Add File":
-            edits.append(Edit(path, content="".join(f"{line[1:]}\n" for line in lines)))
+            edits.append(Edit(path=path, content="".join(f"{line[1:]}\n" for line in lines)))
         elif action == "Delete File":
-            edits.append(Edit(path))
+            edits.append(Edit(path=path))
         elif action == "Update File" and lines and lines[0].startswith("*** Move to:"):
             target = _absolute(lines[0].partition(":")[2].strip(), cwd)
-            edits += [Edit(target, hunks=lines[1:], moved_from=path), Edit(path)]
+            edits += [Edit(path=target, hunks=lines[1:], moved_from=path), Edit(path=path)]
         elif action == "Update File":
-            edits.append(Edit(path, hunks=lines))
+            edits.append(Edit(path=path, hunks=lines))
     return edits
 
 

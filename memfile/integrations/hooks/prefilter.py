@@ -1,180 +1,181 @@
-"""Quick tests of whether a tool call could concern memfile. They err only towards yes."""
+"""Whether a tool call could concern memfile, judged by what earlier calls left on disk.
+
+It errs only towards yes. In doubt the slow path runs, and brings those files up to date.
+"""
 
 # pathlib alone takes as long to import as the rest of the quick path.
-# ruff: noqa: PTH111, PTH112, PTH113, PTH116, PTH118, PTH119, PTH120, PTH122, PTH123
+# ruff: noqa: PTH108, PTH110, PTH112, PTH113, PTH116, PTH120, PTH123
+
+from __future__ import annotations
 
 import os
-import re
 
 from memfile.hosts import own_memory, table
-from memfile.integrations.hooks.flags import SESSIONS_FOLDER
+from memfile.hosts.record import AFTER_TOOL, BEFORE_TOOL
 from memfile.integrations.hooks.payload import Request
+from memfile.system.cited_files import may_be_cited, read_json, stamps_of
 
-# The guarded files that no name or setting gives away, one a line, as last seen by a session:
-# where links lead, what instruction files in other folders import, and hosts' memory folders.
-LINKS = f"{SESSIONS_FOLDER}/links"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
-_NAMES = ("MEMORY.md", ".memfile.toml", "pyproject.toml")
-_ENDINGS = tuple(f"/{name.casefold()}" for name in (*_NAMES, *table.INSTRUCTION_FILES))
-_STRING = r""""[^"\n]*"|'[^'\n]*'"""
-_PATH_SETTING = (
-    r"""\b(?:files|store|protected|allowed.signers)["']?\s*=\s*"""
-    rf"""(\[(?:{_STRING}|#.*|[^\]"'#])*+|(?:{_STRING})+)"""
+_SESSIONS = ".memfile/local/sessions"
+# The stamps of the files that decide what is guarded, and a piece of each guarded path.
+GUARDED = f"{_SESSIONS}/guarded"
+
+# Flags. Deleting a file succeeds for one process alone, so hooks that run at once speak once.
+REMINDER = "reminder"  # to store what it learned, after its first edit
+MEMORY = "memory"  # all of it, as soon as the host can pass it on
+
+SEEN = "seen"  # the stamps that cited files had when the agent last got their facts
+OFFSET = "offset"  # how far the transcript has been searched
+
+_NAMES = ("MEMORY.md", ".memfile.toml", "pyproject.toml", *table.INSTRUCTION_FILES)
+_ENDINGS = tuple(f"/{name.casefold()}" for name in _NAMES)
+_REMINDER_TEXT = (
+    "Before you finish: if run notes are open, bring them up to date (`memfile notes --help`). "
+    "If you learned something that will still be true next month and that the code does not "
+    "already say, store at most three such facts with `memfile add TEXT --source SOURCE`. "
+    "Most tasks need none."
 )
-_HOST_SETTINGS = table.of_all_hosts(lambda host: host.file_lists)
-_MOST_IMPORTS = 200
 
 
-def has_own_hook(request: Request) -> bool:
+class AgentFiles:
+    """Reads what the hooks keep about the agent that sent `request`, which may be a subagent."""
+
+    def __init__(self, root: str, request: Request) -> None:
+        self.root = os.path.realpath(root)
+        self.request = request
+
+    def path(self, ending: str) -> str:
+        agent = (self.request.subagent or self.request.session).encode(errors="replace").hex()
+        return f"{self.root}/{_SESSIONS}/{self.request.host}-{agent[-160:]}.{ending}"
+
+    def load(self, ending: str) -> Any:
+        """What was saved; None if nothing was."""
+        return read_json(self.path(ending))
+
+    def take(self, ending: str) -> bool:
+        """Delete what was saved. True if there was anything."""
+        try:
+            os.unlink(self.path(ending))
+        except OSError:
+            return False
+        return True
+
+    def name_of(self, path: str) -> str:
+        """From the root; a path outside it stays absolute."""
+        return path.removeprefix(self.root + os.sep).replace(os.sep, "/")
+
+    def guarded_paths(self) -> list[str] | None:
+        """A piece of each path that may be guarded; None if those may have changed."""
+        stamps, pieces = read_json(f"{self.root}/{GUARDED}") or ({}, None)
+        return pieces if stamps_of(self.root, stamps) == stamps else None
+
+    def may_concern_guard(self) -> bool:
+        pieces = self.guarded_paths()
+        if pieces is None:
+            return True
+        for edit in self.request.edits:
+            real = os.path.realpath(edit.path)
+            names = f"{self.name_of(edit.path)} {self.name_of(real)}".casefold()
+            if any(piece in names for piece in pieces):
+                return True
+            # Another repository or worktree has settings of its own.
+            top = _folders_in_repository(real)[-1]
+            if top != self.root and os.path.exists(f"{top}/.git"):
+                return True
+        return False
+
+    def unseen_files(self) -> list[str]:
+        """The files of this call that a fact may cite, but for those that are as last seen."""
+        seen = self.load(SEEN) or {}
+        names = set()
+        for given in self.request.paths():
+            folder, base = os.path.split(given)
+            # A fact may cite a link, or the file that it leads to.
+            for real in (os.path.realpath(folder) + os.sep + base, os.path.realpath(given)):
+                if real.startswith(self.root + os.sep) and not os.path.isdir(real):
+                    names.add(self.name_of(real))
+        stamps = stamps_of(self.root, sorted(names))
+        unseen = [name for name, stamp in stamps.items() if stamp != seen.get(name, 0)]
+        return unseen and may_be_cited(self.root, unseen)
+
+    def search_transcript(self) -> tuple[bool, int]:
+        """For a host with no event for a compaction: whether there is a new one, and the end."""
+        mark = self.request.hooks.compaction_mark
+        if not (mark and os.path.isfile(self.request.transcript)):
+            return False, 0
+        with open(self.request.transcript, "rb") as file:
+            file.seek(self.load(OFFSET) or 0)
+            return mark.encode() in file.read(), file.tell()
+
+    def is_memory_owed(self) -> bool:
+        return self.load(MEMORY) or self.search_transcript()[0]
+
+    def reminder(self) -> str:
+        """What is said once, after the first edit inside the project."""
+        for edit in self.request.edits:
+            if os.path.realpath(edit.path).startswith(self.root + os.sep) and self.take(REMINDER):
+                return _REMINDER_TEXT
+        return ""
+
+
+def quick_answer(request: Request) -> str | None:
+    """The text of the reply, or None if it takes the slow path to find that."""
+    if _has_own_hook(request):
+        return ""
+    if request.moment not in (BEFORE_TOOL, AFTER_TOOL):
+        return None
+    if any(_is_guarded_anywhere(edit.path) for edit in request.edits):
+        return None
+    root = _root(request)
+    if not root:  # the project's own hook guards instruction files too, and what they import
+        return None if request.moment == BEFORE_TOOL and not request.is_users else ""
+    files = AgentFiles(root, request)
+    if files.may_concern_guard() or files.is_memory_owed() or files.unseen_files():
+        return None
+    return files.reminder() if request.moment == AFTER_TOOL else ""
+
+
+def _has_own_hook(request: Request) -> bool:
     """Whether the sender runs another host's hook here, and will run its own as well."""
     if request.host == request.installed_for:
         return False
-    host = table.HOSTS[request.host]
-    settings = [os.path.join(folder, request.hooks.file) for folder in _folders_of(request)]
-    settings.append(host.user_path(request.hooks.user_file))
-    return any(f"hook {host.name}" in _read(path) for path in settings)
-
-
-def memory_root(request: Request) -> str | None:
-    """The root of the agent's project, if a session has begun there or it has memory."""
+    paths = [table.HOSTS[request.host].user_path(request.hooks.user_file)]
     for start in (request.cwd, *request.roots):
-        with_memory = None
-        for folder in upward(start):
-            if has_sessions(folder):
-                return folder
-            if _exists(f"{folder}/.memfile") or _exists(f"{folder}/MEMORY.md"):
-                with_memory = folder
-            if _exists(f"{folder}/.git"):
-                break
-        if with_memory:
-            return with_memory
+        paths += [f"{folder}/{request.hooks.file}" for folder in _folders_in_repository(start)]
+    return any(f"hook {request.host}" in str(read_json(path)) for path in paths)
+
+
+def _root(request: Request) -> str | None:
+    """The root of the agent's project, if a session has begun there or it uses memfile."""
+    for start in (request.cwd, *request.roots):
+        for marker in (_SESSIONS, ".memfile.toml", "MEMORY.md"):
+            for folder in _folders_in_repository(start):
+                if os.path.exists(f"{folder}/{marker}"):
+                    return folder
     return None
 
 
-def has_sessions(root: str) -> bool:
-    """Whether `root` has a folder for sessions, which no link leads to."""
-    folder = os.path.join(root, SESSIONS_FOLDER)
-    if not _exists(folder):
-        return False
-    return os.path.realpath(folder) == _resolve(os.path.realpath(root), SESSIONS_FOLDER)
-
-
-def matters_before_tool(request: Request) -> bool:
-    return any(may_be_guarded(edit.path, request.cwd) for edit in request.edits)
-
-
-def may_be_guarded(path: str, cwd: str) -> bool:
+def _is_guarded_anywhere(path: str) -> bool:
+    """Whether the file may be guarded, whatever a project's settings say."""
     real = os.path.realpath(path)
-    if has_guarded_name(path) or has_guarded_name(real):
+    if has_guarded_name(path) or has_guarded_name(real) or own_memory.host_of(real):
         return True
-    if _is_markdown(real) and own_memory.host_of(real):
-        return True
-    if os.path.isfile(real) and os.stat(real).st_nlink > 1:
-        return True
-    folders = {*upward(os.path.dirname(path)), *upward(os.path.dirname(real)), *upward(cwd)}
-    spellings = {_fold(path), _fold(real)}
-    return any(_is_named_in(folder, real, spellings) for folder in folders)
+    return os.path.isfile(real) and os.stat(real).st_nlink > 1
 
 
 def has_guarded_name(path: str) -> bool:
-    folded = f"/{_fold(path)}"
-    if folded.endswith(_ENDINGS) or "/.memfile/" in folded:
-        return True
-    return table.is_instruction_name(path.replace(os.sep, "/"))
+    path = f"/{path}".replace(os.sep, "/")
+    folded = path.casefold()
+    return folded.endswith(_ENDINGS) or "/.memfile/" in folded or table.is_instruction_name(path)
 
 
-def _is_markdown(path: str) -> bool:
-    return path.lower().endswith(table.MARKDOWN_ENDINGS)
-
-
-def _is_named_in(folder: str, real: str, spellings: set[str]) -> bool:
-    """Whether a link, an import or a setting in `folder` could mean the file."""
-    patterns = _path_settings(folder)
-    names = (*patterns, *_read(f"{folder}/{LINKS}").splitlines())
-    paths = [f"{folder}/{name}" for name in _NAMES] + [_resolve(folder, name) for name in names]
-    paths += _loaded_from(folder)
-    if _is_in_host_settings(folder, real):
-        return True
-    if _is_markdown(real):
-        paths += [f"{folder}/{rules.path}" for rules in table.INSTRUCTION_FOLDERS]  # may be links
-    for path in paths:
-        if _exists(path) and f"{real}{os.sep}".startswith(os.path.realpath(path) + os.sep):
-            return True
-    return any(_could_match(pattern, path) for pattern in patterns for path in spellings)
-
-
-def _is_in_host_settings(folder: str, path: str) -> bool:
-    """Whether a host's settings may tell it to load the file, by its name or by a glob."""
-    text = "".join(_read(f"{folder}/{name}") for name in _HOST_SETTINGS)
-    return os.path.basename(path) in text or f"*{os.path.splitext(path)[1]}" in text
-
-
-def _could_match(pattern: str, path: str) -> bool:
-    pieces = _fold(pattern).replace("*", "/").replace("?", "/").split("/")
-    return "\\" in pattern or all(piece in path for piece in pieces)
-
-
-def _path_settings(folder: str) -> list[str]:
-    """The paths and globs in a folder's settings. Importing tomllib would double the time."""
-    texts = [_read(f"{folder}/.memfile.toml")]
-    pyproject = _read(f"{folder}/pyproject.toml")
-    if "memfile" in pyproject:
-        texts += [text for text in re.split(r"\n[ \t]*\[", pyproject) if "memfile" in text]
-    patterns = []
-    for text in filter(None, texts):
-        for value in re.findall(_PATH_SETTING, text):
-            for string in re.findall(rf"#.*|({_STRING})", value):
-                path = string[1:-1]
-                patterns += [path, path.partition("#")[0].strip()]  # `protected` has path#heading
-    return [pattern for pattern in dict.fromkeys(patterns) if pattern]
-
-
-def _loaded_from(folder: str) -> list[str]:
-    """The instruction and rule files in `folder`, and whatever looks like an import of theirs."""
-    named = (f"{folder}/{name}" for name in table.INSTRUCTION_FILES)
-    paths = list(filter(_exists, named))
-    for rules in table.RULE_FOLDERS:
-        if _exists(f"{folder}/{rules.path}"):
-            for place, _, files in os.walk(f"{folder}/{rules.path}"):
-                paths += [f"{place}/{file}" for file in files]
-    for path in paths:  # which grows
-        for after_sign in _read(path).split("@")[1:]:
-            words = after_sign[:500].split()
-            name = "".join(words[:1]).partition("#")[0].rstrip(".,:;!?)]*_")
-            imported = _resolve(os.path.dirname(path), name)
-            if name and imported not in paths and not os.path.isdir(imported):
-                paths.append(imported)
-        if len(paths) > _MOST_IMPORTS:
-            break
-    return paths
-
-
-def _resolve(folder: str, name: str) -> str:
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(name.replace("\0", ""))))
-
-
-def _exists(path: str) -> bool:
-    return os.access(path, os.F_OK)  # several times quicker than a stat that raises
-
-
-def _read(path: str) -> str:
-    if not (os.access(path, os.R_OK) and os.path.isfile(path)):
-        return ""
-    with open(path, "rb") as file:
-        data = file.read(2**23)
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace")
-
-
-def _folders_of(request: Request) -> list[str]:
-    return [folder for start in (request.cwd, *request.roots) for folder in upward(start)]
-
-
-def upward(folder: str) -> list[str]:
-    folders = [folder]
-    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
+def _folders_in_repository(path: str) -> list[str]:
+    """From `path` up to the root of its repository, or of the disk if it is in none."""
+    folders = [path]
+    while not os.path.exists(f"{path}/.git") and path != os.path.dirname(path):
+        path = os.path.dirname(path)
+        folders.append(path)
     return folders
-
-
-def _fold(path: str) -> str:
-    return path.replace(os.sep, "/").casefold()

@@ -2,20 +2,19 @@
 
 import hashlib
 import json
-import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memfile.display import holds_secret
 from memfile.document import Section
 from memfile.errors import MemfileError
 from memfile.git.repo import GitError
 from memfile.hosts.table import is_markdown
-from memfile.integrations.hooks import flags
 from memfile.integrations.hooks.payload import Request
+from memfile.integrations.hooks.prefilter import OFFSET, AgentFiles
 from memfile.project import SESSIONS_FOLDER, Project
 from memfile.project.settings import Settings
 from memfile.report.terminal import tell
@@ -27,13 +26,12 @@ _DAY = 24 * 3600
 _KEEP_SECONDS = {".briefing": 30 * _DAY, ".offset": 30 * _DAY}
 
 
-class AgentState:
+class AgentState(AgentFiles):
     """The files about one agent. Where they cannot be written, the hooks go on without them."""
 
     def __init__(self, request: Request) -> None:
-        self.request = request
         self.project = _session_project(request)
-        self.root = str(self.project.root)
+        super().__init__(str(self.project.root), request)
         self.is_writable = False
 
     @contextmanager
@@ -51,38 +49,21 @@ class AgentState:
                 tell(f"memfile hook: shell writes will not be checked: {error}")
             yield
 
-    def path(self, ending: str) -> Path:
-        return Path(flags.path(self.root, self.request, ending))
-
-    def load(self, ending: str) -> Any:
-        """What was saved; None if nothing was."""
-        try:
-            return json.loads(self.path(ending).read_bytes())
-        except (OSError, ValueError):
-            return None
-
-    def save(self, ending: str, value: object = None) -> bool:
-        """With no `value`, this sets a flag."""
-        return self.write(self.path(ending), json.dumps(value))
-
-    def write(self, path: Path, text: str) -> bool:
+    def save(self, ending: str, value: object = True) -> bool:
         if self.is_writable:
-            disk.write(path, os.fsencode(text), locked=False)
+            disk.write(Path(self.path(ending)), json.dumps(value).encode(), locked=False)
         return self.is_writable
 
-    def take(self, ending: str) -> bool:
-        """Delete what was saved. True if there was anything."""
-        return flags.take(self.root, self.request, ending)
+    def snapshots(self, ending: str) -> "dict[str, Snapshot]":
+        return {fields[0]: Snapshot(*fields) for fields in self.load(ending) or ()}
 
     def was_compacted(self) -> bool:
         """Whether the transcript shows a compaction since this was last asked."""
-        is_found, end = flags.search_transcript(self.root, self.request)
-        return bool(end) and self.save(flags.OFFSET, {flags.OFFSET: end}) and is_found
+        is_found, end = self.search_transcript()
+        return bool(end) and self.save(OFFSET, end) and is_found
 
     def delete_idle(self) -> None:
         """Delete the files of sessions that are over."""
-        if not self.is_writable:
-            return
         for path in (self.project.root / SESSIONS_FOLDER).glob("[!.]*.*"):
             with suppress(OSError):  # another session's hook was quicker
                 if time.time() - path.stat().st_mtime > _KEEP_SECONDS.get(path.suffix, 2 * _DAY):
