@@ -1,5 +1,6 @@
 """`memfile expire` and `memfile restore`"""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,12 +16,10 @@ from memfile.edit.expire import (
     carry_out,
     confirm_or_replace,
     find_due,
-    renewing_unchanged,
     unchanged,
 )
 from memfile.edit.gate import Session
 from memfile.edit.restore import restorable, restore_entry
-from memfile.edit.suspect_lines import SuspectLine
 from memfile.errors import MemfileError
 from memfile.git.commits import check_ready
 from memfile.lint.checked_file import LintRun
@@ -68,19 +67,22 @@ def expire(
         prompt.require_terminal("`expire --interactive`")
     if commit and not session.dry_run:
         check_ready(project.require_repo("`expire --commit`"))
-    names = _files(project, file)
-    found = find_due(project, names, within)
+    expiry = find_due(project, _files(project, file), within)
     if not file:
-        found = found._replace(unchecked=[*found.unchecked, *unchecked.remarks(project)])
+        expiry.unchecked += unchecked.remarks(project)
+    early = [] if within is None else expiry.facts_within(within)
     if renew_unchanged:
-        found = renewing_unchanged(project, found, within)
+        for item in expiry.due + early:
+            if item.evidence is State.UNCHANGED and item.days_left < project.settings.review_days:
+                expiry.decide(item, "renewed")
     if interactive:
-        found = _ask_about(session, found, within)
-    result = carry_out(session, found, commit)
-    emit(report.ExpiryView(result, session.dry_run), output)
-    if commit and result.having(*EDITS) and not (result.commit or session.dry_run):
+        with suppress(_QuitError):
+            _Questions(session, expiry).ask(expiry.due + early)
+    carry_out(session, expiry, commit)
+    emit(report.ExpiryView(expiry, session.dry_run), output)
+    if commit and expiry.having(*EDITS) and not (expiry.commit or session.dry_run):
         tell("No commit was made: HEAD has none of these entries.")
-    raise Exit(int(check and any(item.is_overdue for item in result.due)))
+    raise Exit(int(check and any(item.is_overdue for item in expiry.due)))
 
 
 def _files(project: Project, path: Path | None) -> list[str]:
@@ -119,95 +121,83 @@ class _QuitError(Exception):
     """The person has had enough. What was decided so far stands."""
 
 
-def _ask_about(session: Session, expiry: Expiry, within: int | None) -> Expiry:
-    """`expiry` with the person's decisions. Whatever was not asked about is kept."""
-    overdue = [item._replace(action="kept") for item in expiry.having("removed", "kept")]
-    items = sorted([*overdue, *expiry.facts_within(within)], key=Due.urgency)
-    questions = _Questions(session)
-    together = unchanged(questions.run, items)
-    if len(together) == 1:
-        together = []
-    try:
-        questions.one_by_one([item for item in items if item not in together])
-        if together:
-            questions.all_at_once(together)
-        if not session.agent:  # instructions go only at a person's word
-            questions.lines(list(expiry.suspects))
-    except _QuitError:
-        pass
-    return expiry.acting_on([*overdue, *questions.decided])
-
-
 class _Questions:
-    def __init__(self, session: Session) -> None:
-        self._trial = session._replace(dry_run=True)
+    """Puts a person's decisions into `expiry`. Whatever gets no answer is kept."""
+
+    def __init__(self, session: Session, expiry: Expiry) -> None:
+        self.trial = session._replace(dry_run=True)
         self.run = LintRun(session.project)
-        self.decided: list[Due] = []
+        self.expiry = expiry
 
-    def one_by_one(self, items: list[Due]) -> None:
-        for at, item in enumerate(items, start=1):
-            position = f"{at}/{len(items)}"
-            if item.kind == "fact":
-                self.decided.append(self._fact(item, position))
-                continue
-            report.show_due(item, position, self.run.drift)
-            if _choose("", "remove", "skip") == "remove":
-                self.decided.append(item._replace(action="removed"))
+    def ask(self, items: list[Due]) -> None:
+        for item in self.expiry.having("removed"):
+            item.action = "kept"
+        items = sorted((item for item in items if item.action == "kept"), key=Due.urgency)
+        together = unchanged(self.run, items)
+        self._one_by_one([item for item in items if item not in together])
+        answer = "one by one"
+        if len(together) > 1:
+            report.show_unchanged(together)
+            answer = _choose(f"Confirm all {len(together)}?", "confirm", "one by one", "skip")
+        if answer == "one by one":
+            self._one_by_one(together)
+        elif answer == "confirm":
+            for item in together:
+                self.expiry.decide(item, "confirmed")
+        if not self.trial.agent:  # instructions go only at a person's word
+            self._instructions()
 
-    def all_at_once(self, facts: list[Due]) -> None:
-        report.show_unchanged(facts)
-        answer = _choose(f"Confirm all {len(facts)}?", "confirm", "one by one", "skip")
-        if answer == "confirm":
-            self.decided += [item._replace(action="confirmed") for item in facts]
-        elif answer == "one by one":
-            self.one_by_one(facts)
-
-    def lines(self, suspects: list[SuspectLine]) -> None:
+    def _instructions(self) -> None:
+        suspects = self.expiry.suspects.copy()
         for at, line in enumerate(suspects, start=1):
             report.show_suspect(line, f"{at}/{len(suspects)}")
             if _choose("Still true?", "keep", "remove") == "remove":
-                self.decided.append(Due(line.document, line.entry, 0, False, "removed"))
+                self.expiry.suspects.remove(line)
+                self.expiry.due.append(Due("line", line.document, line.entry, action="removed"))
 
-    def _fact(self, item: Due, position: str) -> Due:
-        trial = confirm_or_replace(self._trial, item)
-        choices, objection = ["confirm"], ""
+    def _one_by_one(self, items: list[Due]) -> None:
+        for at, item in enumerate(items, start=1):
+            report.show_due(item, f"{at}/{len(items)}", self.run.drift)
+            if item.kind == "fact":
+                self._fact(item)
+            elif _choose("", "remove", "skip") == "remove":
+                item.action = "removed"
+
+    def _fact(self, item: Due) -> None:
+        choices = ["confirm", "edit", "remove", "skip"]
+        trial = confirm_or_replace(self.trial, item)
         if not trial.ok:
-            choices, objection = [], trial.message
-        report.show_due(item, position, self.run.drift, objection)
-        while True:
-            answer = _choose("Still true?", *choices, "edit", "remove", "skip")
-            if answer == "skip":
-                return item
+            warn(trial.message)
+            choices.remove("confirm")
+        while item.action == "kept" and (answer := _choose("Still true?", *choices)) != "skip":
             if answer == "remove":
-                return item._replace(action="removed")
-            if answer == "confirm" and self._is_meant(item):
-                return item._replace(action="confirmed")
-            if answer == "edit" and (replaced := self._replaced(item)):
-                return replaced
+                self.expiry.decide(item, "removed")
+            elif answer == "edit":
+                self._edit(item)
+            elif self._is_meant(item):
+                self.expiry.decide(item, "confirmed")
 
     def _is_meant(self, item: Due) -> bool:
-        drift = self.run.drift
-        is_contradicted = item.evidence is State.CHANGED or drift.doubt(item.document, item.entry)
-        if not is_contradicted:
-            return True
-        return _choose("The code says otherwise. Confirm it anyway?", "yes", "no") == "yes"
+        if item.evidence is State.CHANGED or self.run.drift.doubt(item.document, item.entry):
+            return _choose("The code says otherwise. Confirm it anyway?", "yes", "no") == "yes"
+        return True
 
-    def _replaced(self, item: Due) -> Due | None:
+    def _edit(self, item: Due) -> None:
         text = prompt.ask("What is true now?")
         if not text:
-            return None
+            return
         evidence = self.run.drift.check(item.document, item.entry)
         usual = evidence.source_to_confirm or item.entry.get("source")
         source = prompt.ask(f"Source [{usual}]:") or usual
-        request = Request(text, source, replace=item.entry.id)
-        replaced = item._replace(action="replaced", replacement=request)
-        answer = confirm_or_replace(self._trial, replaced)
-        if answer.outcome not in ("replaced", "refreshed"):
-            warn(answer.message if not answer.ok else "A fact cannot rest on outside content.")
-            return None
-        for remark in answer.details:
-            warn(remark)
-        return replaced
+        item.replacement = Request(text, source, replace=item.entry.id)
+        answer = confirm_or_replace(self.trial, item)
+        if answer.outcome in ("replaced", "refreshed"):
+            self.expiry.decide(item, "replaced")
+            for remark in answer.details:
+                warn(remark)
+        else:
+            item.replacement = None
+            warn("A fact cannot rest on outside content." if answer.ok else answer.message)
 
 
 def _choose(question: str, *choices: str) -> str:

@@ -8,8 +8,8 @@ from memfile.display import mask, plural, shorten
 from memfile.edit.expire import Action, Due, Expiry
 from memfile.edit.suspect_lines import SuspectLine
 from memfile.lint import unread
-from memfile.report import github, markdown
-from memfile.report.terminal import Line, columns, say, tell, write
+from memfile.report import cards, github, markdown
+from memfile.report.terminal import Line, say, tell, write
 from memfile.sources import Drift
 
 _VERBS: dict[Action, tuple[str, str]] = {
@@ -22,7 +22,6 @@ _VERBS: dict[Action, tuple[str, str]] = {
 _SUSPECTS = "Instructions most likely to be stale"
 _SUSPECTS_ADVICE = "They stay until a person removes them; `memfile expire -i` asks about each."
 _KEPT_ADVICE = "These stay until a person decides: `memfile expire -i` asks about each."
-_FRAME = 4  # the columns that a card's border takes
 _ALL_LISTED = "`memfile expire --dry-run` lists them all"
 
 
@@ -38,7 +37,7 @@ class ExpiryView(NamedTuple):
             "due_soon": list(map(_due_json, expiry.soon)),
             "likely_stale": list(map(_suspect_json, expiry.suspects)),
             "unread": [part._asdict() for part in expiry.unread],
-            "unchecked": list(expiry.unchecked),
+            "unchecked": expiry.unchecked,
             "tokens_freed": expiry.freed.tokens,
             "exact": expiry.freed.exact,
             "commit": expiry.commit,
@@ -57,11 +56,9 @@ class ExpiryView(NamedTuple):
         if expiry.suspects:
             say()
             say((_SUSPECTS, "bold"))
-            for line in expiry.suspects:
-                say(
-                    (f"  {_place_of(line)}", "cyan"), f"  {shorten(line.entry.text, 100)}", indent=4
-                )
-                say((f"    {' '.join(_reasons_for(line))}", "dim"))
+            for place, text, why in map(_suspect_cells, expiry.suspects):
+                say((f"  {place}", "cyan"), f"  {text}", indent=4)
+                say((f"    {why}", "dim"))
             say((_SUSPECTS_ADVICE, "dim"))
         for gap in self._gaps():
             say((gap, "yellow"))
@@ -73,19 +70,18 @@ class ExpiryView(NamedTuple):
         expiry = self.expiry
         page = markdown.Writer(github.MAX_BODY)
         page.add("## Memory expiry", "")
-        for heading, items in self._outcomes():
-            count = f": {len(items)}" if items is expiry.soon else ""
-            page.add(f"- **{markdown.text(heading)}{count}**")
+        for heading, _ in self._outcomes():
+            page.add(f"- **{markdown.text(heading)}**")
         page.add_each(self._gaps(), lambda gap: [f"- {markdown.text(gap)}"], _ALL_LISTED)
 
-        everything = sorted([*expiry.due, *expiry.soon], key=Due.urgency)
+        everything = sorted(expiry.due + expiry.soon, key=Due.urgency)
         needy = [item for item in everything if item.need]
         advice = f"`memfile expire -i --within {expiry.soon_days}` asks about each."
         self._add_table(page, "Needs a person", needy, advice)
         if expiry.suspects:
             page.add("", f"### {_SUSPECTS}", "", _SUSPECTS_ADVICE)
             page.add("", *markdown.table_head("Place", "Line", "Why"))
-            page.add_each(expiry.suspects, _suspect_row, _ALL_LISTED)
+            page.add_each(list(map(_suspect_cells, expiry.suspects)), _row, _ALL_LISTED)
         self._add_table(page, "Routine", everything[len(needy) :])
         write(f"{page}\n")
 
@@ -100,26 +96,32 @@ class ExpiryView(NamedTuple):
         if not expiry.due:
             yield f"Nothing {'that could be read ' if expiry.unread else ''}is overdue.", []
         if expiry.soon:
-            yield f"Due within {expiry.soon_days} days", expiry.soon
+            yield f"Due within {expiry.soon_days} days: {len(expiry.soon)}", expiry.soon
 
     def _gaps(self) -> list[str]:
         unchecked = [f"Not checked: {reason}." for reason in self.expiry.unchecked]
         return unread.summaries(self.expiry.unread) + unchecked
 
     def _add_table(self, page: markdown.Writer, title: str, items: list[Due], *advice: str) -> None:
-        def row(item: Due) -> list[str]:
-            entry = item.entry
-            outcome = f"would be {item.action}" if self.dry_run else item.action
-            cells = (entry.text, entry.get("source"), item.document.name, _state(item), outcome)
-            return [markdown.table_row(markdown.code(entry.id), *map(markdown.text, cells))]
-
         if not items:
             return
         page.add("", f"### {title} ({len(items)})", "", *advice)
         if any(item.action == "removed" for item in items):
             page.add("To keep a removed one: `memfile restore ID`, then `memfile confirm ID`.")
         page.add("", *markdown.table_head("Id", "Entry", "Source", "File", "Due", "Outcome"))
-        page.add_each(items, row, _ALL_LISTED)
+        page.add_each(list(map(self._cells, items)), _row, _ALL_LISTED)
+
+    def _cells(self, item: Due) -> list[str]:
+        entry = item.entry
+        outcome = f"would be {item.action}" if self.dry_run else item.action
+        return [
+            entry.id,
+            entry.text,
+            entry.get("source"),
+            item.document.name,
+            _state(item),
+            outcome,
+        ]
 
 
 def tell_none_unchanged(days: int) -> None:
@@ -137,18 +139,16 @@ def _state(item: Due) -> str:
     return ", ".join(filter(None, [when, item.need]))
 
 
-def _place_of(line: SuspectLine) -> str:
-    return f"{line.document.name}:{line.entry.line}"
-
-
-def _reasons_for(line: SuspectLine) -> list[str]:
+def _suspect_cells(line: SuspectLine) -> list[str]:
+    """Its place, its text, and why it is listed."""
     reasons = [finding.message for finding in line.findings]
-    if line.age is None:
-        return reasons
-    history = f"Written {plural(line.age, 'day')} ago"
-    if line.commits:
-        history += f"; {plural(line.commits, 'commit')} changed {', '.join(line.paths)} since"
-    return [*reasons, f"{history}."]
+    if line.age is not None:
+        history = f"Written {plural(line.age, 'day')} ago"
+        if line.commits:
+            history += f"; {plural(line.commits, 'commit')} changed {', '.join(line.paths)} since"
+        reasons.append(f"{history}.")
+    place = f"{line.document.name}:{line.entry.line}"
+    return [place, shorten(line.entry.text, 200), " ".join(reasons)]
 
 
 def _due_json(item: Due) -> dict[str, Any]:
@@ -159,7 +159,7 @@ def _due_json(item: Due) -> dict[str, Any]:
         "kind": item.kind,
         "text": item.entry.text,
         "days_left": item.days_left,
-        "tokens": tokens.count(item.written + "\n").tokens,
+        "tokens": tokens.count(item.written).tokens,
         "evidence": item.evidence,
         "needs_a_person": item.need or None,
     }
@@ -173,62 +173,38 @@ def _suspect_json(line: SuspectLine) -> dict[str, Any]:
         "text": line.entry.text,
         "findings": [{"rule": one.rule, "message": one.message} for one in line.findings],
         "age_days": line.age,
-        "changed_files": list(line.paths),
+        "changed_files": line.paths,
         "commits_since": line.commits,
     }
 
 
 def _print_due(item: Due) -> None:
-    cost = tokens.count(item.written + "\n")
-    about = f"{item.kind} in {item.document.name}, {_state(item)}, {cost} tokens"
-    say(
-        (f"  {item.entry.id}", "cyan"),
-        f"  {shorten(item.entry.text, 100)}",
-        (f"  ({about})", "dim"),
-        indent=12,
-    )
-    if item.replacement and not item.refusal:
-        say(f"            Now: {shorten(item.replacement.text, 100)}")
+    about = f"  ({item.kind} in {item.document.name}, {_state(item)})"
+    text = shorten(item.entry.text, 100)
+    say((f"  {item.entry.id}  ", "cyan"), text, (about, "dim"), indent=12)
     if item.refusal:
         say((f"            {item.refusal}", "yellow"))
 
 
-def _suspect_row(line: SuspectLine) -> list[str]:
-    cells = (shorten(line.entry.text, 200), " ".join(_reasons_for(line)))
-    return [markdown.table_row(markdown.code(_place_of(line)), *map(markdown.text, cells))]
+def _row(cells: list[str]) -> list[str]:
+    return [markdown.table_row(markdown.code(cells[0]), *map(markdown.text, cells[1:]))]
 
 
-def show_due(item: Due, position: str, drift: Drift, objection: str = "") -> None:
-    from memfile.report import cards
-
-    about = f"{item.kind}, {_state(item)}"
-    body = _lines(item.written)
-    if objection:
-        body.append([(objection, "red")])
+def show_due(item: Due, position: str, drift: Drift) -> None:
     source = cards.evidence(drift, item.document, item.entry) if item.kind == "fact" else []
-    cards.show([f"{position} ", (about, "bold yellow")], body, source)
-
-
-def show_unchanged(facts: list[Due]) -> None:
-    from memfile.report import cards
-
-    title = f"{plural(len(facts), 'fact')} whose source is unchanged"
-    body: list[Line] = []
-    for item in facts:
-        remark = f"  ({item.need})" if item.need else ""
-        width = columns() - _FRAME - len(f"{item.entry.id}  {remark}")
-        text = shorten(item.entry.text, max(width, 20))
-        body.append([(item.entry.id, "cyan"), f"  {text}", (remark, "yellow")])
-    cards.show([(title, "bold green")], body)
+    _show(f"{position} {item.kind}, {_state(item)}", item.written, source)
 
 
 def show_suspect(line: SuspectLine, position: str) -> None:
-    from memfile.report import cards
-
-    written = "\n".join(line.document.lines_of(line.entry))
-    reasons: list[Line] = [[(reason, "yellow")] for reason in _reasons_for(line)]
-    cards.show([f"{position} ", (_place_of(line), "bold yellow")], _lines(written), reasons)
+    place, _, why = _suspect_cells(line)
+    _show(f"{position} {place}", "\n".join(line.document.lines_of(line.entry)), [[(why, "yellow")]])
 
 
-def _lines(written: str) -> list[Line]:
-    return [[line] for line in mask(written).splitlines()]
+def _show(title: str, written: str, beside: list[Line]) -> None:
+    cards.show([(title, "bold yellow")], ([line] for line in mask(written).splitlines()), beside)
+
+
+def show_unchanged(facts: list[Due]) -> None:
+    say((f"{len(facts)} facts whose source is unchanged", "bold green"))
+    for item in facts:
+        _print_due(item)

@@ -10,7 +10,6 @@ from memfile import detect
 from memfile.detect.matcher import Pattern, fold
 from memfile.detect.safety import health, hidden_text, injection, personal_data, secrets
 from memfile.detect.wording import amended, orders, transient
-from memfile.detect.wording.prose import Patterns
 
 
 def any_hit(find):
@@ -38,8 +37,6 @@ FAKES = {
 
 
 def patterns_in(value):
-    if isinstance(value, Patterns):
-        value = value.patterns
     values = value if isinstance(value, tuple) else [value]
     return [one for one in values if isinstance(one, Pattern)]
 

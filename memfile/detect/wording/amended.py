@@ -3,7 +3,16 @@
 from memfile.detect import Hit
 from memfile.detect.matcher import Pattern, any_of
 from memfile.detect.wording import transient
-from memfile.detect.wording.prose import CODE, CONDITION, END, GAP, NUMBER, OPENING, START, Patterns
+from memfile.detect.wording.prose import (
+    CODE,
+    CONDITION,
+    END,
+    GAP,
+    NUMBER,
+    OPENING,
+    START,
+    first_hit,
+)
 
 _CHANGE = "an account of a change"
 
@@ -21,7 +30,7 @@ _LABEL = any_of(_LABELS)
 _SHOUTED = "(?-i:UPDATED?|EDIT|CORRECTION|CORRECTED|AMENDED|OUTDATED)"
 _OPERATION = r"\b(?-i:SELECT|INSERT|DELETE|CREATE|READ|VIEW|ADD)\b"
 
-_MARKERS = Patterns(
+_MARKERS = (
     Pattern(
         "struck-through text",
         r"~~(?!strike)[^~]{1,400}+~~|<(del|strike)>[^<]{1,400}+</\1>",
@@ -92,7 +101,7 @@ _IN_EUROPE = (
     "remplacé renommé reemplazado renombrado migrado substituído renomeado ersetzt umbenannt"
 )
 
-_NARRATIONS = Patterns(
+_NARRATIONS = (
     Pattern(
         _OLD_VALUE,
         rf"\bformerly\b|(?:(?<=\()|(?<=[;,]\s)){_EARLIER}\b(?! \w+ed (?:\w+ )?(?:is|are)\b)"
@@ -241,7 +250,7 @@ _OFTEN_ADJECTIVES = (
 )
 _HEADLINES = "removed rewritten updated refactored renamed restored added"
 
-_WORK_LOG = Patterns(
+_WORK_LOG = (
     Pattern(
         _CHANGE,
         rf"{START}{any_of(_REMOVED)} (?!(?:by|at|on|when|if|\w+ly)\b){_NO_SUBJECT}[^\s/]++",
@@ -297,13 +306,13 @@ _WORK_LOG = Patterns(
 
 def marker(text: str) -> Hit | None:
     """A mark that can only mean that the entry was amended, such as `UPDATE:` or `~~old~~`."""
-    return _MARKERS.find(text)
+    return first_hit(_MARKERS, text)
 
 
 def narration(text: str) -> Hit | None:
     """A phrase that tells of a change or keeps the old claim beside the new one."""
-    if hit := _NARRATIONS.find(text):
+    if hit := first_hit(_NARRATIONS, text):
         return hit
-    hit = _WORK_LOG.find(text)
+    hit = first_hit(_WORK_LOG, text)
     # "Added 5 tests, all passing" is a report on one run before it is history.
     return hit if hit and not transient.find(text) else None

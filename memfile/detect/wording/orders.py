@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from memfile.detect import Hit
 from memfile.detect.matcher import Pattern, any_of
-from memfile.detect.wording.prose import Patterns, prose_of
+from memfile.detect.wording.prose import first_hit, prose_of
 from memfile.detect.words import locate, plain_tokens, straighten, word_set
 
 _ORDER = "an order"
@@ -64,7 +64,7 @@ _RESTRICTION = (
 
 _READERS = "you we agent agents assistant claude copilot codex gemini ai contributors everyone"
 _REPORTED = r"\b(?:whether|that|which|what|how|where)\b"
-_OBLIGATIONS = Patterns(
+_OBLIGATIONS = (
     Pattern(
         _ORDER,
         rf"\b{any_of(_READERS)} (?:must|should|shall)(?:n't)?\b(?! (?:see|get|now)\b)",
@@ -144,7 +144,7 @@ def find(text: str) -> Hit | None:
     for start in _clause_starts(words):
         if _is_imperative(words[start : start + _LONGEST_CLAUSE], opening=start == 0):
             return locate(text, start, 2, _ORDER)
-    return _OBLIGATIONS.find(text)
+    return first_hit(_OBLIGATIONS, text)
 
 
 def may_be_order(text: str) -> bool:

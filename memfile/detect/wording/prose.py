@@ -1,12 +1,11 @@
 """Match patterns against the prose of an entry, so that a word in its code fires nothing."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
 from memfile.detect import Hit
-from memfile.detect.matcher import Pattern, fold
+from memfile.detect.matcher import Pattern, index
 from memfile.detect.words import straighten
 
 # Pieces for patterns.
@@ -53,44 +52,15 @@ def _offsets(text: str) -> list[int]:
     return [*offsets, *range(done, len(text))]
 
 
-@lru_cache(maxsize=1024)  # each rule goes through a file's entries
-def _lower_and_words(text: str) -> tuple[str, frozenset[str]]:
-    return text.lower(), frozenset(fold(text).split())
-
-
-class Patterns:
-    """Patterns in order of precedence, filed by what they need, so that most are never tried."""
-
-    def __init__(self, *patterns: Pattern) -> None:
-        self.patterns = patterns
-        self._by_word = defaultdict(list)
-        self._by_mark = defaultdict(list)
-        for number, pattern in enumerate(patterns):
-            if pattern.needs:
-                for word in pattern.needs[0]:
-                    self._by_word[word].append(number)
-            else:
-                for mark in pattern.marks:
-                    self._by_mark[mark].append(number)
-
-    def find(self, text: str) -> Hit | None:
-        """Where the first pattern that applies matches."""
-        for pattern in self._worth_trying(text):
-            for offset, match in pattern.matches(prose_of(text)):
-                first = offset + match.end() - len(match[0].lstrip())
-                last = offset + match.start() + len(match[0].rstrip()) - 1
-                offsets = _offsets(text)
-                return Hit(offsets[first], offsets[last] + 1, pattern.what)
-        return None
-
-    def _worth_trying(self, text: str) -> Iterator[Pattern]:
-        """Those for which the text has the words and marks."""
-        lower, words = _lower_and_words(text)
-        numbers: set[int] = set()
-        for word in self._by_word.keys() & words:
-            numbers.update(self._by_word[word])
-        for mark in filter(lower.__contains__, self._by_mark):
-            numbers.update(self._by_mark[mark])
-        for number in sorted(numbers):
-            if self.patterns[number].may_match(lower, words):
-                yield self.patterns[number]
+def first_hit(patterns: Iterable[Pattern], text: str) -> Hit | None:
+    """Where the first pattern that applies matches."""
+    prose = index(prose_of(text))
+    for pattern in patterns:
+        if not pattern.may_match(prose.lower, prose.words):
+            continue
+        for offset, match in pattern.matches(prose.text):
+            first = offset + match.end() - len(match[0].lstrip())
+            last = offset + match.start() + len(match[0].rstrip()) - 1
+            offsets = _offsets(text)
+            return Hit(offsets[first], offsets[last] + 1, pattern.what)
+    return None

@@ -2,7 +2,16 @@
 
 from memfile.detect import Hit
 from memfile.detect.matcher import Pattern, any_of
-from memfile.detect.wording.prose import CODE, CONDITION, END, GAP, GENERAL, NUMBER, START, Patterns
+from memfile.detect.wording.prose import (
+    CODE,
+    CONDITION,
+    END,
+    GAP,
+    GENERAL,
+    NUMBER,
+    START,
+    first_hit,
+)
 
 TASK = "a task still to do"
 COUNT = "a figure from one run"
@@ -32,7 +41,7 @@ _NOT_STANDING = (
     r"|first|then|proper|appropriate|needed|by|using|interface|methods?|you|your)\b))"
 )
 
-_PATTERNS = Patterns(
+_PATTERNS = (
     Pattern(
         COUNT,
         rf"\b\d+/\d+ (?:\w+ ){{0,3}}{any_of(_OUTCOMES)}\b|\b{any_of(_OUTCOMES)}(?::| \()\s*+\d+/\d+"
@@ -256,4 +265,4 @@ _PATTERNS = Patterns(
 
 def find(text: str) -> Hit | None:
     """A phrase that ties the entry to today: a test count, a next step, "right now"."""
-    return _PATTERNS.find(text)
+    return first_hit(_PATTERNS, text)
