@@ -9,7 +9,7 @@ from memfile.cli import options
 from memfile.document import Section
 from memfile.edit.gate import Session
 from memfile.hosts import identity
-from memfile.importing import Options, import_into, target_of
+from memfile.importing import Options, import_into
 from memfile.project import Project
 from memfile.report.importing import ImportView
 from memfile.report.terminal import emit, tell
@@ -50,9 +50,8 @@ def import_files(
 
 def run_import(paths: list[Path], file: Path | None, how: Options, output: str = "text") -> None:
     project = Project.find(file)
-    target = target_of(project, file)
-    imported = import_into(Session(project, identity.caller(), how.dry_run), target, paths, how)
+    imported = import_into(Session(project, identity.caller(), how.dry_run), file, paths, how)
     is_shallow = project.repo and project.repo.shallow
     if is_shallow and any(item.dated_by == "file" for item in imported.items):
         tell("This clone is shallow, so some dates are too recent; `git fetch --unshallow` helps.")
-    emit(ImportView(imported, project, target, how), output)
+    emit(ImportView(imported, how), output)

@@ -50,7 +50,9 @@ def _why_it_stays(project: Project, document: Document, fact: Entry) -> str | No
         return f"It is generated; change it in {generator}."
     if fact.lead or any(entry.lead is fact for entry in document.entries):
         return "It is part of a nested list, and would lose its meaning alone; move it by hand."
-    if project.is_store(document.name) or not due_dates.why_kept(fact):
+    if project.is_store(document.name):
+        return None
+    if not (due_dates.why_kept(fact) or due_dates.was_moved(project, fact)):
         return None
     return (
         "This may be an order, and agents do not load the store. If it is one, move it to RULES. "

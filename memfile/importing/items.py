@@ -1,7 +1,7 @@
 """Cut a file into items that each make sense alone, with every condition that they stood under."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from memfile.detect.wording import headings, orders
 from memfile.detect.words import word_set
-from memfile.document import Section, inline
+from memfile.document import Entry, Section, inline
 from memfile.document.revision import entry_line
-from memfile.importing.origins import Origin
-from memfile.importing.tree import COLONS, Node, series
+from memfile.importing.origins import COLONS, Node, Origin, series
 
 UNSAFE = ("secret", "personal-data", "injection", "hidden-text")
 
@@ -20,7 +19,6 @@ _LONGEST = 1000  # characters in an entry
 _LONGEST_LIST = 500  # characters in a list that is kept as one entry
 _LONGEST_LEAD = 300  # characters of lead-ins that each entry under them repeats
 _SHORT_LEAD = 160  # after a longer one, a list is kept as one entry if it can be
-_FRAGMENT_WORDS = 3
 
 # A heading made of these alone says nothing about what is under it.
 _GENERIC = word_set(
@@ -33,7 +31,6 @@ _GENERIC = word_set(
 )
 _LINK = re.compile(r"\[[^\]]+\]\(([^)#]+)\)")
 _PROCEDURE = re.compile(r"^\w+ing \w|flow|\b(?:steps|process|how|setup|release|start)\b", re.I)
-_LABEL = re.compile(r"[^:.`]{1,30}: ")
 # A sentence that limits all that comes after it: "The rules below apply only to staging."
 _LIMITS_THE_REST = re.compile(
     r"(?i)^only (?:when|if|for|on|in)\b[^,]*$"
@@ -80,7 +77,7 @@ class Item:
     section: Section | None = None
     values: dict[str, str] = field(default_factory=dict)  # the entry's fields
     group: str = ""  # the heading over it in the memory file, if its own headings move with it
-    topic: str = ""  # set for a fact that goes to the store
+    file: str | None = None  # the memory or store file that it goes to
     written: date | None = None
     dated_by: str | None = None
     is_known: bool = False  # whether an earlier import has put it in the memory file for good
@@ -94,6 +91,12 @@ class Item:
         return [node for node in self.above if node.kind == "heading"]
 
     @property
+    def table(self) -> Entry | None:
+        """The head of the table that it is a row of."""
+        entry = self.origin.document.entry_at(self.lines.start)
+        return entry.lead if entry and entry.kind == "row" else None
+
+    @property
     def line(self) -> str:
         assert self.section
         return entry_line(self.section, self.text, self.values)
@@ -104,15 +107,16 @@ class Item:
         return self.section in (Section.RULES, Section.FACTS) or self.is_known
 
     def leave_out(self, reason: Reason) -> None:
-        self.reason, self.section, self.is_known = reason, None, False
+        self.reason, self.is_known = reason, False
+        self.section = self.file = None
 
 
 class Cutter:
     """Walks one file. Lines that are `flagged` are never joined with their neighbours."""
 
-    def __init__(self, origin: Origin, flagged: Collection[int], others: Sequence[Origin]) -> None:
+    def __init__(self, origin: Origin, flagged: set[int], others: Sequence[Origin]) -> None:
         self.origin = origin
-        self.flagged = set(flagged)
+        self.flagged = flagged
         self.imported = {other.path for other in others}
 
     def items(self) -> Iterator[Item]:
@@ -126,11 +130,12 @@ class Cutter:
     def _cut(self, nodes: list[Node], above: tuple[Node, ...]) -> Iterator[Item]:
         for node in nodes:
             parts = list(node.walk())
+            is_lone_prose = node.kind in ("paragraph", "item") and not node.children
             if node.kind == "heading" and self._is_one_thought(node):
                 yield self._item(parts[1:], _listed(node.children), (*above, node))
             elif self._is_one_thought(node):
                 yield self._item(parts, _joined(node), above)
-            elif not node.children and node is not nodes[-1] and _limits_the_rest(node):
+            elif is_lone_prose and node is not nodes[-1] and _LIMITS_THE_REST.search(node.text):
                 yield Item(self.origin, node.lines, node.text, _LEAD_IN, above)
                 above = (*above, node)
             else:
@@ -141,21 +146,18 @@ class Cutter:
                 yield from self._cut(node.children, (*above, node))
 
     def _is_one_thought(self, node: Node) -> bool:
-        """Whether a list reads better whole: steps, a record's fields, or mere fragments."""
-        children = node.children
-        if not children or headings.is_finished(node.text):
+        """Whether a list reads better whole: steps, or a short one of only orders or only facts."""
+        if not node.children or headings.is_finished(node.text):
             return False
         for part in list(node.walk())[1:]:
             if part.kind == "heading" or self._unfit(part) or self.flagged.intersection(part.lines):
                 return False
-        if _is_procedure(node) or _is_record(node) or len(node.text) > _SHORT_LEAD:
+        if _is_procedure(node) or len(node.text) > _SHORT_LEAD:
             return len(_joined(node)) <= _LONGEST - _SHORT_LEAD
-        if node.kind == "heading":
-            is_a_set = all(map(_is_fragment, children)) and not _is_said(node.text, "")
-        else:
-            kinds = {not orders.find(series([node.text, child.text], ":")) for child in children}
-            is_a_set = orders.forbids(node.text) or len(kinds) == 1
-        return is_a_set and len(_joined(node)) <= _LONGEST_LIST
+        if node.kind == "heading" or len(_joined(node)) > _LONGEST_LIST:
+            return False
+        kinds = {not orders.find(series([node.text, child.text], ":")) for child in node.children}
+        return orders.forbids(node.text) or len(kinds) == 1
 
     def _unfit(self, node: Node) -> Reason | None:
         text = node.text
@@ -197,10 +199,8 @@ def topics(item: Item, text: str) -> list[str]:
     """The headings over an item that say something which `text` does not."""
     titles = []
     for node in item.headings:
-        said = text
-        if node is item.origin.title:
-            said += f" {item.origin.project_title}"
-        if orders.forbids(node.text) or not _is_said(node.text, said):
+        said = f"{text} {item.origin.project_title}" if node is item.origin.title else text
+        if orders.forbids(node.text) or _words(node.text) - _words(said) - _GENERIC:
             titles.append(node.text)
     return titles
 
@@ -213,9 +213,8 @@ def portable(text: str) -> str:
     return re.sub(rf"(?<![\w.]){re.escape(str(home))}(?![\w-])", "~", text) if home.name else text
 
 
-def _is_said(heading: str, text: str) -> bool:
-    said = _GENERIC.union(re.findall(r"[^\W_]+", text.casefold()))
-    return said.issuperset(re.findall(r"[^\W_]+", heading.casefold()))
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _joined(node: Node) -> str:
@@ -236,16 +235,6 @@ def _listed(nodes: list[Node]) -> str:
             text = f"({steps}) {text}"
         texts.append(text)
     return series(texts)
-
-
-def _limits_the_rest(node: Node) -> bool:
-    return node.kind in ("paragraph", "item") and bool(_LIMITS_THE_REST.search(node.text))
-
-
-def _is_fragment(node: Node) -> bool:
-    is_short = node.text.count(" ") < _FRAGMENT_WORDS and not node.text.endswith((".", "。"))
-    is_plain = node.kind == "item" and not node.children and not orders.find(node.text)
-    return is_short and is_plain and {"is", "are"}.isdisjoint(node.text.split())
 
 
 def _gives_orders(item: Item, parts: list[Node]) -> bool:
@@ -273,9 +262,3 @@ def _is_cut_from(node: Node, parts: list[Node]) -> bool:
     steps = [child for child in node.children if child.kind == "step"]
     is_inside = any(parts[0] in step.walk() for step in steps)
     return is_inside and not set(steps) <= set(parts) and _is_procedure(node)
-
-
-def _is_record(node: Node) -> bool:
-    """A numbered or dated heading over `Field: value` lines, as in a log of decisions."""
-    is_entry = node.kind == "heading" and re.search(r"\d\d", node.text)
-    return bool(is_entry) and all(_LABEL.match(child.text) for child in node.children)

@@ -14,8 +14,7 @@ from memfile.document.patch import patch
 from memfile.document.revision import Removal
 from memfile.errors import MemfileError
 from memfile.importing.items import Item, Reason, portable, topics
-from memfile.importing.origins import Origin
-from memfile.importing.tree import Node, one_line
+from memfile.importing.origins import Node, Origin, one_line
 from memfile.project import Project, due_dates, removed
 from memfile.project.chain import chain_for, hosts_in_use
 from memfile.project.generated import POINTER, generator_of
@@ -32,17 +31,17 @@ _NOT_LOADED = _not_delivered("Not every session or clone would get that memory f
 
 
 def prepare(project: Project, origin: Origin, memory: Document, items: list[Item]) -> None:
-    """Give each item of `origin` its own words and headings, or else a reason to stay."""
+    """Give each of the `items` of `origin` its own words and headings, or else a reason to stay."""
     if project.is_outside(origin.project_name):
         raise MemfileError(f"--move edits only files in the project, and {origin.name} is not.")
     undelivered = _undelivered(project, origin, memory)
     lasting = set()
-    for known in memory.statements:
-        if not known.lead and (known.section is Section.RULES or due_dates.why_kept(known)):
-            lasting.add(" — ".join([*known.group, one_line([known.text])]))
+    for fact in memory.facts:
+        if not fact.lead and due_dates.why_kept(fact):
+            lasting.add(" — ".join([*fact.group, one_line([fact.text])]))
 
     for item in items:
-        if item.origin is not origin or not item.is_served:
+        if not item.is_served:
             continue
         entry = origin.document.entry_at(item.lines.start)
         assert entry
@@ -78,9 +77,8 @@ def _undelivered(project: Project, origin: Origin, memory: Document) -> Reason |
     readers = [chain for chain in chains if chain.loaders_of(path)]
     if not readers or origin.scope:
         return _SCOPED
-    if "/" in memory.name.removeprefix(project.home) or not project.is_loaded(memory.name):
-        return _NOT_LOADED
-    if project.repo and project.repo.is_ignored(memory.name):
+    is_at_root = "/" not in memory.name.removeprefix(project.home)
+    if not (is_at_root and project.is_loaded(memory.name)) or is_ignored(project, memory.name):
         return _NOT_LOADED
     if not project.settings.load_unreviewed:
         return _UNREVIEWED
@@ -90,9 +88,13 @@ def _undelivered(project: Project, origin: Origin, memory: Document) -> Reason |
             return _not_delivered(f"{host.title} reads this file, and has no hooks.")
         if not chain.has_hook:
             return _not_delivered(f"{host.title} would lose it; run `memfile install {host.name}`.")
-        if project.repo and project.repo.is_ignored(host.hooks.file):
+        if is_ignored(project, host.hooks.file):
             return _not_delivered(f"git ignores {host.hooks.file}, so other clones have no hook.")
     return None
+
+
+def is_ignored(project: Project, name: str) -> bool:
+    return bool(project.repo and not project.is_outside(name) and project.repo.is_ignored(name))
 
 
 def _is_plain(item: Item, entry: Entry) -> bool:
@@ -107,7 +109,7 @@ def _is_plain(item: Item, entry: Entry) -> bool:
 
 def lines_leaving(origin: Origin, items: list[Item]) -> set[int]:
     """Where each entry that leaves begins. An item whose neighbours stay is left out after all."""
-    served = {item.lines.start: item for item in items if item.origin is origin and item.is_served}
+    served = {item.lines.start: item for item in items if item.is_served}
     lines = {node.lines.start for node in _leaving(origin, origin.tree, set(served), is_top=True)}
     for line in served.keys() - lines:
         served[line].leave_out(_HAS_DETAILS)
@@ -147,15 +149,7 @@ def take_out(project: Project, origin: Origin, leaving: set[int], revision: Revi
     entries = [entry for entry in original.entries if entry.line in leaving]
     rest = Revision(patch(Alignment(original, parse("")), entries, []))
     if POINTER not in original.text:
-        after = 0
-        for entry in rest.document.entries:
-            is_title = entry.level == 1 and not generator_of(
-                project.tree, rest.document, entry.line
-            )
-            if entry.kind == "markup" or is_title:
-                after = entry.end
-            if entry.kind != "markup":
-                break
+        after = _end_of_title(project, rest.document)
         if after:
             rest.insert(after, [""])
         rest.insert(after, [POINTER])
@@ -164,3 +158,15 @@ def take_out(project: Project, origin: Origin, leaving: set[int], revision: Revi
     removals = [removed.removal_of(original, entry, "moved") for entry in entries]
     whole = [line.rstrip("\r\n") for line in original.lines]
     revision.become(rest.result(), [*removals, Removal(None, original.name, whole, "moved")])
+
+
+def _end_of_title(project: Project, document: Document) -> int:
+    """The last line of the front matter and the title that a file opens with; 0 for neither."""
+    end = 0
+    for entry in document.entries:
+        if entry.level == 1 and not generator_of(project.tree, document, entry.line):
+            return entry.end
+        if entry.kind != "markup":
+            break
+        end = entry.end
+    return end

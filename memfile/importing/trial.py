@@ -1,17 +1,20 @@
 """Entries tried out in a copy of the memory file: are they new, does lint object, is there room?"""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from memfile import tokens
 from memfile.document import Document, Entry, Revision, Section, fields
+from memfile.edit.targets import Scope
 from memfile.hosts import table
 from memfile.importing.items import UNSAFE, Item, Reason
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
+from memfile.lint.rule import Rule
 from memfile.lint.rules.size import served_line
-from memfile.project import file_names, store_paths
+from memfile.project import Project, file_names, store_paths
 
 _ON_PAIRS = [engine.RULES[name] for name in ("duplicate", "near-duplicate", "contradiction")]
 _ON_THE_FILE = engine.in_group("Size", "Loading")
@@ -28,121 +31,102 @@ _HOOK_TOKENS = min(hooks.max_tokens or 10**9 for hooks in table.HOOKS.values()) 
 _SLACK = 0.01  # the tokens of a text are not quite the sum of its lines'
 
 
-def write(revision: Revision, items: Iterable[Item]) -> None:
+def write(items: Iterable[Item], revision: Revision) -> None:
     """Add the entries, each under its heading."""
+    present = {fact.group for fact in revision.document.facts}
     by_place = defaultdict(list)
-    for item in items:
-        if item.section:
-            by_place[item.section, item.group].append(item.line)
-    present = {(entry.section, entry.group) for entry in revision.document.statements}
     # Loose entries come first, or they would stand under a new heading.
-    for section, group in sorted(by_place, key=lambda place: bool(place[1])):
-        lines = by_place[section, group]
-        if group and (section, (group,)) not in present:
+    for item in sorted(items, key=lambda item: bool(item.group)):
+        by_place[item.section, item.group].append(item.line)
+    for (section, group), lines in by_place.items():
+        assert section
+        if group and (group,) not in present:
             lines = ["", f"### {group}", *lines]
         revision.add(section, lines, group=[group])
+    if not revision:  # a new file is written even if it stays empty, for `install` to load
+        revision.become(revision.document, [])
 
 
 def gravest(findings: list[Finding]) -> Reason:
     finding = min(findings, key=lambda finding: finding.rule not in UNSAFE)
-    return Reason(finding.rule, finding.message)
+    # The line that a repeat names is one of a draft, which nobody sees.
+    return Reason(finding.rule, re.sub(r' line \d+, "', ' "', finding.message))
 
 
-class Trial:
-    """`stored` are the project's facts in the store, each with its file."""
+def leave_out_faulty(run: LintRun, memory: Document, items: list[Item], force: bool) -> None:
+    """One kind of fault at a time, so that nothing gives way to an entry that is dropped itself."""
+    stored = []
+    for name in Scope(run.project, None).files():
+        stored += [(name, fact) for fact in run.project.load(name).facts]
+    known = {fact.id: name for name, fact in stored} | dict.fromkeys(memory.ids, memory.name)
+    for item in _entered(items):
+        entry_id = fields.identify(item.text)
+        if entry_id in known:
+            item.leave_out(Reason("duplicate", f"{known[entry_id]} has it already."))
+        known.setdefault(entry_id, item.place)
 
-    def __init__(
-        self, run: LintRun, memory: Document, stored: Sequence[tuple[str, Entry]], force: bool
-    ) -> None:
-        self.run = run
-        self.memory = memory
-        self.stored = stored
-        self.force = force
-
-    def leave_out_faulty(self, items: list[Item]) -> None:
-        known = {entry.id: name for name, entry in self.stored}
-        for entry in self.memory.statements:
-            known[entry.id] = self.memory.name
-        for item in items:
-            if item.section and (entry_id := fields.identify(item.text)) in known:
-                message = f"This repeats entry {entry_id} of {known[entry_id]}."
-                item.leave_out(Reason("duplicate", message))
-        while faulty := self._objections([item for item in items if item.section]):
-            for item, reason in faulty.items():
-                item.leave_out(reason)
-
-    def _objections(self, items: list[Item]) -> dict[Item, Reason]:
-        """One kind at a time, so that nothing gives way to an entry that is dropped itself."""
-        revision = Revision(self.memory)
-        write(revision, items)
+    while entered := _entered(items):
+        revision = Revision(memory)
+        write(entered, revision)
         draft = revision.result()
-        by_line = defaultdict(list)
-        for entry in draft.statements:
-            by_line[entry.section, draft.line(entry.line)].append(entry)
-        placed, unread = {}, {}
-        for item in reversed(items):
-            same = by_line[item.section, item.line]
-            if same and (same[-1].text, "".join(same[-1].group)) == (item.text, item.group):
-                placed[same.pop()] = item
-            else:
-                unread[item] = _UNREADABLE
-        focus = sorted(placed, key=lambda entry: entry.line)
-        file = CheckedFile(self.run, draft, focus=focus, neighbours=self.stored)
-        return unread or self._faults(file, placed) or self._overlaps(file, placed)
+        placed = _read_back(draft, entered)
+        file = CheckedFile(run, draft, focus=list(placed), neighbours=stored)
+        for rules in (_ON_ENTRIES, _ON_PAIRS):
+            if _entered(entered) == entered:
+                _apply(file, rules, placed, force)
+        if _entered(entered) == entered:
+            return
 
-    def _counts(self, finding: Finding) -> bool:
-        return not self.force or finding.severity == "error" or finding.rule in UNSAFE
 
-    def _faults(self, file: CheckedFile, placed: dict[Entry, Item]) -> dict[Item, Reason]:
-        by_line = defaultdict(list)
-        for finding in filter(self._counts, engine.check(file, _ON_ENTRIES)):
+def _entered(items: list[Item]) -> list[Item]:
+    return [item for item in items if item.section]
+
+
+def _read_back(draft: Document, items: list[Item]) -> dict[Entry, Item]:
+    """Each item by its entry. One that did not become the entry that was meant is left out."""
+    unread = {(item.section, item.text, item.group): item for item in items}
+    placed = {}
+    for entry in draft.statements:
+        if item := unread.pop((entry.section, entry.text, "".join(entry.group)), None):
+            placed[entry] = item
+    for item in unread.values():
+        item.leave_out(_UNREADABLE)
+    return placed
+
+
+def _apply(file: CheckedFile, rules: list[Rule], placed: dict[Entry, Item], force: bool) -> None:
+    """Leave out each item in whose entry, or in whose heading, these rules find a fault."""
+    by_line = defaultdict(list)
+    for finding in engine.check(file, rules):
+        if not force or finding.severity == "error" or finding.rule in UNSAFE:
             by_line[finding.line].append(finding)
-        reasons = {}
-        for entry, item in placed.items():
-            if entry.parent and entry.group:
-                by_line[entry.line] += by_line[entry.parent.line]
-            if by_line[entry.line]:
-                reasons[item] = gravest(by_line[entry.line])
-        return reasons
-
-    def _overlaps(self, file: CheckedFile, placed: dict[Entry, Item]) -> dict[Item, Reason]:
-        reasons: dict[Item, Reason] = {}
-        for finding in filter(self._counts, engine.check(file, _ON_PAIRS)):
-            entry = file.document.entry_at(finding.line)
-            if not entry or entry not in placed:
+    for entry, item in placed.items():
+        if entry.parent and entry.group:
+            by_line[entry.line] += by_line[entry.parent.line]
+        if not by_line[entry.line]:
+            continue
+        # The rows of a table are about different things, however alike they are.
+        if rules is _ON_PAIRS and item.table:
+            others = [placed.get(other.entry) for other in file.related.get(entry, ())]
+            if all(other and other.table is item.table for other in others):
                 continue
-            verb = "may contradict" if finding.rule == "contradiction" else "repeats"
-            for path, other, relation in file.related[entry]:
-                name = f"entry {other.id} of {path}"
-                if other in placed:
-                    name = placed[other].place
-                    if relation and _share_a_table(placed[entry], placed[other]):
-                        continue
-                reasons.setdefault(placed[entry], Reason(finding.rule, f"This {verb} {name}."))
-        return reasons
+        item.leave_out(gravest(by_line[entry.line]))
 
 
-def _share_a_table(one: Item, other: Item) -> bool:
-    """Rows are about different things, however alike they are."""
-    first, second = (item.origin.document.entry_at(item.lines.start) for item in (one, other))
-    return bool(first and second and first.kind == "row" and first.lead is second.lead)
-
-
-def fit(memory: Document, items: list[Item], may_store: bool) -> None:
+def fit(project: Project, memory: Document, items: list[Item], may_store: bool) -> None:
     """Keep within the budget and within what a hook delivers. Rules get room first."""
-    groups = set()
     served = []
+    groups = set()
     for entry in memory.entries_in(Section.RULES, Section.FACTS):
-        groups.add((entry.section, " ".join(entry.group)))
+        groups.add(" ".join(entry.group))
         served.append(served_line(entry.section, entry.text, entry.values))
-    given = "\n".join(served + [f"### {group}" for _, group in groups])
+    given = "\n".join(served) + "\n### ".join(["", *groups])
     budget = (memory.budget or 10**9) * (1 - _SLACK) - _cost(memory.text)
     characters, hook_tokens = _HOOK_CHARACTERS - len(given), _HOOK_TOKENS - _cost(given)
 
-    entered = [item for item in items if item.section]
-    for item in sorted(entered, key=lambda item: [*Section].index(item.section)):
+    for item in sorted(_entered(items), key=lambda item: [*Section].index(item.section)):
         heading = in_hook = ""
-        if item.group and (item.section, item.group) not in groups:
+        if item.group and item.group not in groups:
             heading = f"### {item.group}\n"
         if item.is_served:
             in_hook = heading + served_line(item.section, item.text, item.values) + "\n"
@@ -152,9 +136,10 @@ def fit(memory: Document, items: list[Item], may_store: bool) -> None:
             budget -= in_file
             characters -= len(in_hook)
             hook_tokens -= _cost(in_hook)
-            groups.add((item.section, item.group))
+            groups.add(item.group)
+            item.file = memory.name
         elif may_store and item.section is Section.FACTS:
-            item.reason, item.topic = _STORED, _topic(item)
+            item.reason, item.file = _STORED, store_paths.file_of(project, None, _topic(item))
         else:
             item.leave_out(_OVER_BUDGET if fits_hook else _OVER_HOOK)
 

@@ -6,7 +6,7 @@ of amendment, a figure from one run, or a whole section that is a log or a to-do
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -80,18 +80,15 @@ def weighed(document: Document, remarks: list[Remark]) -> Iterator[Remark]:
     sections = {} if is_a_log else _sections(document, remarks)
     for section in sections.values():
         yield section._replace(minor=_may_be_meant(section))
-    with_a_figure: set[Entry | None] = set()
+    with_a_figure = set()
     for remark in remarks:
         entry = remark.entry
-        if entry in sections:
-            continue
-        if is_a_log or _is_under(entry, sections):
-            yield remark._replace(minor=remark.kind != "marker")
-        elif remark.hit and remark.hit.what == transient.COUNT:
-            yield remark._replace(minor=entry.parent in with_a_figure)
+        is_listed = remark.kind == "marker"
+        if remark.hit and remark.hit.what == transient.COUNT and entry.parent not in with_a_figure:
             with_a_figure.add(entry.parent)
-        else:
-            yield remark._replace(minor=remark.kind != "marker")
+            is_listed = not (is_a_log or _is_under(entry, sections))
+        if entry not in sections:
+            yield remark._replace(minor=not is_listed)
 
 
 def _may_be_meant(section: Remark) -> bool:
@@ -113,10 +110,10 @@ def _sections(document: Document, remarks: list[Remark]) -> dict[Entry, Remark]:
     """The outermost sections that their heading, or most of their lines, show to be logs."""
     found = {remark.entry: remark for remark in remarks if remark.entry.kind == "heading"}
     sizes = Counter(entry.parent for entry in document.statements)
-    by_heading: dict[Entry | None, list[Remark]] = {}
+    by_heading = defaultdict(list)
     for remark in remarks:
         if remark.hit and remark.kind != "marker":
-            by_heading.setdefault(remark.entry.parent, []).append(remark)
+            by_heading[remark.entry.parent].append(remark)
     for heading, lines in by_heading.items():
         if len(lines) < max(_FEWEST_IN_A_LOG, _SHARE_OF_A_LOG * sizes[heading]):
             continue

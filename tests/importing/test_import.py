@@ -53,7 +53,7 @@ def test_the_report_names_every_item(repo):
     out = repo.run("import", "CLAUDE.md").out
     assert "CLAUDE.md:3  The refund window is 90 days\n" in out
     assert "Left out: transient (1)\n  This will not stay true" in out
-    assert "Added 1 fact and 1 proposal to MEMORY.md; left out 1 of 3 items." in out
+    assert "Added 1 fact to MEMORY.md, 1 proposal to MEMORY.md; left out 1 of 3 items." in out
     assert "The original is untouched, so agents read both" in out
 
 

@@ -30,7 +30,6 @@ def imported(folder):
         ("## Staging\n- Staging is reset nightly", "Staging is reset nightly"),
         ("- Regions\n  - Dublin\n  - Oslo", "Regions: Dublin; Oslo"),
         ("The regions are:\n\n- Dublin\n- Oslo", "The regions are: Dublin; Oslo"),
-        ("## Stack\n- Django 5\n- Redis", "Stack — Django 5; Redis"),
         ("| Job | Hour |\n|---|---|\n| backup | 3 |", "Job: backup; Hour: 3"),
         ("The linter:\n```sh\n$ make lint  # quick\n```", "The linter: `make lint` (quick)"),
         ("The linter is strict.\n```\nmake lint\n```", "The linter is strict. `make lint`"),

@@ -169,8 +169,6 @@ def nonstandard_form(file: CheckedFile) -> Iterator[Problem]:
 def _is_standard(document: Document, entry: Entry) -> bool:
     """Wrapping, spacing and nested code are left to the author."""
     standard = entry.standard()
-    if entry.line == entry.end and document.line(entry.line) == f"- {standard}":
-        return True
     written = fields.squeeze(" ".join(document.lines_of(entry)))
     if written == f"- {standard}" or document.verbatim_from(entry):
         return True
