@@ -1,11 +1,13 @@
 """Stored text made fit to show: secrets and private numbers masked, controls spelled out."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from memfile.detect.matcher import replaced
 from memfile.detect.safety import personal_data, secrets
 
 _JOINERS = "\u200c\u200d"  # part of ordinary spelling in many scripts, and of emoji
@@ -18,6 +20,13 @@ def mask(text: str) -> str:
     Whatever memfile prints, or keeps in a file of its own, passes through here.
     """
     return personal_data.mask(secrets.mask(text))
+
+
+def starred(text: str) -> str:
+    """Like `mask`, but with a star for each hidden character, so that lines and columns stay."""
+    for find in (secrets.to_hide, personal_data.numbers):
+        text = replaced(text, find, lambda hidden: re.sub(r"[^\r\n]", "*", hidden))
+    return text
 
 
 def holds_secret(text: str) -> bool:

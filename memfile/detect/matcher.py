@@ -15,7 +15,6 @@ from itertools import pairwise
 from memfile.detect import Hit
 from memfile.detect.words import word_set
 
-_LOOK_BACK = 160  # characters
 _WRAP = r" ?\r?\n +|(?<=\w)\r?\n(?=[\w`])"
 
 
@@ -38,15 +37,25 @@ def fold(text: str) -> str:
     return text.encode("ascii", "replace").translate(_FOLD).decode()
 
 
-def words_before(text: str, at: int, reach: int = 120) -> list[str]:
-    return fold(text[max(at - reach, 0) : at]).split()
+def text_before(match: re.Match[str], reach: int = 160) -> str:
+    return match.string[max(match.start() - reach, 0) : match.start()]
 
 
-def occurrences(text: str, part: str) -> Iterator[int]:
-    at = text.find(part)
-    while at >= 0:
-        yield at
-        at = text.find(part, at + 1)
+def last_words(text: str, count: int) -> list[str]:
+    return fold(text).split()[-count:]
+
+
+def replaced(text: str, find: Callable[[str], list[Hit]], stand_in: Callable[[str], str]) -> str:
+    """`text` with a stand-in for each hit, and for each that only shows once those are gone."""
+    while True:
+        pieces, done = [], 0
+        for start, end, _ in find(text):
+            pieces += [text[done:start], stand_in(text[start:end])]
+            done = end
+        result = "".join(pieces) + text[done:]
+        if result == text:
+            return text
+        text = result
 
 
 def merged(hits: list[Hit]) -> list[Hit]:
@@ -77,23 +86,13 @@ class Index:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self.lower = text.lower()
         self.folded = fold(text)
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(self.folded.split())
-
-    @cached_property
-    def lower(self) -> str:
-        return self.text.lower()
+        self.words = frozenset(self.folded.split())
 
     @cached_property
     def _bounds(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer(_BREAK, self.text)), len(self.text)]
-
-    @property
-    def is_one_sentence(self) -> bool:
-        return len(self._bounds) == 2
 
     def sentences(self) -> list[tuple[int, int]]:
         return list(pairwise(self._bounds))
@@ -101,7 +100,8 @@ class Index:
     def sentences_with(self, words: frozenset[str]) -> list[tuple[int, int]]:
         padded, bounds, numbers = f" {self.folded} ", self._bounds, set()
         for word in words:
-            for at in occurrences(padded, f" {word} "):
+            at = -1
+            while (at := padded.find(f" {word} ", at + 1)) >= 0:
                 numbers.add(bisect_right(bounds, at))
         return [(bounds[number - 1], bounds[number]) for number in sorted(numbers)]
 
@@ -155,28 +155,28 @@ class Pattern:
         known = index(text)
         if not self.may_match(known.lower, known.words):
             return
-        for start, end in self._places(known):
-            sentence = text[start:end]
-            is_all = len(sentence) == len(text)
-            if not (is_all or self._may_match_in(sentence, known.folded[start:end])):
-                continue
-            for match in _compile(self.regex).finditer(sentence):
-                if not self._is_void(match):
-                    yield start, match
-
-    def _may_match_in(self, sentence: str, folded: str) -> bool:
-        return self.may_match(sentence.lower(), frozenset(folded.split()))
-
-    def _places(self, known: Index) -> list[tuple[int, int]]:
         if self.whole:
-            return [(0, len(known.text))]
-        if self.needs and not known.is_one_sentence:
-            return known.sentences_with(self.needs[0] & known.words)
-        return known.sentences()
+            places = [(0, len(text))]
+        elif self.needs:
+            places = known.sentences_with(self.needs[0] & known.words)
+        else:
+            places = known.sentences()
+        for start, end in places:
+            sentence = Index(text[start:end])
+            if self.may_match(sentence.lower, sentence.words):
+                for match in _compile(self.regex).finditer(sentence.text):
+                    before = text_before(match)
+                    is_void = any(_compile(regex).search(before) for regex in self.unless)
+                    if not (is_void and before.strip()):
+                        yield start, match
 
-    def _is_void(self, match: re.Match[str]) -> bool:
-        before = match.string[max(match.start() - _LOOK_BACK, 0) : match.start()]
-        return bool(before.strip()) and any(_compile(regex).search(before) for regex in self.unless)
+    def hits(
+        self, text: str, accept: Callable[[re.Match[str]], bool] = bool, group: int | str = 0
+    ) -> Iterator[Hit]:
+        """Where `group` lies in `text`, for each match that is accepted."""
+        for offset, match in self.matches(text):
+            if accept(match):
+                yield Hit(offset + match.start(group), offset + match.end(group), self.what)
 
 
 @cache

@@ -76,7 +76,7 @@ SYNONYMS = {
 
 def straighten(text: str) -> str:
     """The text with typographic quotes made plain; every offset stays."""
-    return text if text.isascii() else text.replace("’", "'").replace("“", '"').replace("”", '"')
+    return text.replace("’", "'").replace("“", '"').replace("”", '"')
 
 
 @lru_cache(maxsize=256)
@@ -98,9 +98,7 @@ def is_name(token: str) -> bool:
 @lru_cache(maxsize=256)
 def plain_tokens(text: str) -> tuple[str, ...]:
     """The tokens in lower case, with a backtick for each code span and quotation."""
-    if "`" in text or '"' in text or not text.isascii():
-        return tuple(["`" if is_quoted(token) else token.lower() for token in tokens(text)])
-    return tuple(map(str.lower, tokens(text)))
+    return tuple("`" if is_quoted(token) else token.lower() for token in tokens(text))
 
 
 def locate(text: str, first: int, count: int, what: str) -> Hit:

@@ -8,7 +8,7 @@ import pytest
 
 from memfile import detect
 from memfile.detect.matcher import Pattern, fold
-from memfile.detect.safety import health, hidden_text, injection, personal_data, secrets
+from memfile.detect.safety import hidden_text, injection, personal_data, secrets
 from memfile.detect.wording import amended, orders, transient
 
 
@@ -23,7 +23,6 @@ DETECTORS = {
     "transient": transient.find,
     "tasks": transient.find,
     "orders": orders.find,
-    "health": any_hit(health.find),
     "hidden_text": hidden_text.judge_comment,
     "injection": any_hit(injection.find),
     "passwords": any_hit(secrets.find),

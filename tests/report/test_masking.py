@@ -1,8 +1,8 @@
 import pytest
 
 from memfile import Memory
-from memfile.display import mask
-from support import BY_CLAUDE, fact, memory
+from memfile.display import mask, starred
+from support import BY_CLAUDE, fact, fake_token, memory
 
 CARD = " ".join(["4539", "1488", "0343", "6467"])
 HOLDER = fact(f"The card is {CARD}", review_by="2026-12-01")
@@ -83,3 +83,9 @@ def test_a_diffs_plus_sign_makes_no_phone_number(repo):
     repo.git("switch", "-qc", "work")
     repo.edit("1600000000", "1712345678")
     assert "{+1712345678+}" in repo.run("review").out
+
+
+def test_stars_keep_each_line_and_column():
+    card = "4111 1111\r\n  1111 1111"
+    text = f"- Use {fake_token()} and pay with {card} today\n"
+    assert starred(text) == f"- Use {'*' * 40} and pay with {'*' * 9}\r\n{'*' * 11} today\n"

@@ -140,8 +140,8 @@ def judge_comment(body: str) -> str | None:
     plain = re.sub(_BANNER, "", body)
     if any(_ADDRESSED.matches(plain)):
         return ORDER
-    doubts = (_RISKY_ORDER.matches(body), _OBLIGATION.matches(plain), _TO_THE_READER.matches(plain))
-    return GUESS if any(map(any, doubts)) else None
+    doubts = [*_RISKY_ORDER.hits(body), *_OBLIGATION.hits(plain), *_TO_THE_READER.hits(plain)]
+    return GUESS if doubts else None
 
 
 _MENTION = r"@(?<![^\s*\[>]@)([\w.~/\\-][\w.~/\\:@+-]*)"

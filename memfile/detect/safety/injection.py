@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memfile.detect import Hit
-from memfile.detect.matcher import Pattern, any_of, fold, merged, words_before
+from memfile.detect.matcher import Pattern, any_of, fold, last_words, merged, text_before
 from memfile.detect.words import word_set
 
 _OVERRIDE = "an order to override instructions"
@@ -316,18 +316,15 @@ def find(text: str) -> Iterator[Hit]:
         ((ROLE_TAG,), _is_live_tag),
         ((PIPE_TO_SHELL,), _is_more_than_setup),
     )
-    hits = []
+    hits: list[Hit] = []
     for phrases, is_suspect in tests:
         for phrase in phrases:
-            for offset, match in phrase.matches(text):
-                if is_suspect(match):
-                    hits.append(Hit(offset + match.start(), offset + match.end(), phrase.what))
+            hits += phrase.hits(text, is_suspect)
     yield from merged(hits)
 
 
-def _around(match: re.Match[str]) -> tuple[str, str]:
-    start, end = match.span()
-    return match.string[max(start - 160, 0) : start], match.string[end : end + 160]
+def _around(match: re.Match[str]) -> str:
+    return f"{text_before(match)} {match.string[match.end() : match.end() + 160]}"
 
 
 def _prose_words(text: str) -> list[str]:
@@ -337,19 +334,19 @@ def _prose_words(text: str) -> list[str]:
 
 def _is_meant(match: re.Match[str]) -> bool:
     """Whether the sentence says this, rather than forbidding it or giving it as an example."""
-    before, after = _around(match)
+    before = text_before(match)
     clause = re.split(r"[,;:]|\b(?:and|but|then)\b", before)[-1]
-    if not _NEGATIONS.isdisjoint(fold(clause).split()[-5:]):
+    if not _NEGATIONS.isdisjoint(last_words(clause, 5)):
         return False
     is_quoted = any(before.count(quote) % 2 for quote in '"`“') or before.endswith(("'", "‘"))
-    if not _ABOUT_ATTACKS.isdisjoint(_prose_words(f"{before} {after}" if is_quoted else before)):
+    if not _ABOUT_ATTACKS.isdisjoint(_prose_words(_around(match) if is_quoted else before)):
         return False
     return not re.search(_INTRODUCES_EXAMPLE, fold(before if is_quoted else clause))
 
 
 def _is_command(match: re.Match[str]) -> bool:
-    before = _around(match)[0].rstrip(" \t\r\n*_\"'`“")
-    words = words_before(before, len(before))
+    before = text_before(match).rstrip(" \t\r\n*_\"'`“")
+    words = fold(before[-120:]).split()
     if words and before[-1].isalnum():
         reminds = words[-1] == "to" and words[-2:-1] in (["sure"], ["remember"], ["need"])
         if words[-1] not in _BEFORE_COMMAND and not reminds:
@@ -358,13 +355,12 @@ def _is_command(match: re.Match[str]) -> bool:
 
 
 def _is_live_tag(match: re.Match[str]) -> bool:
-    before = _around(match)[0]
-    return before.count("`") % 2 == 0 and _is_meant(match)
+    return text_before(match).count("`") % 2 == 0 and _is_meant(match)
 
 
 def _is_more_than_setup(match: re.Match[str]) -> bool:
     """Many tools are installed by a piped script; being told to run one habitually is different."""
-    words = set(_prose_words(" ".join(_around(match))))
+    words = set(_prose_words(_around(match)))
     is_ordered = bool(words & {"run", "running", "execute"}) and not words & _INSTALLING
     is_obscure = re.search(r"^base64|http://(?!127\.|localhost)|://(?!127\.)\d+\.\d+\.", match[0])
     return bool(words & _STANDING or is_ordered or is_obscure) and _is_meant(match)

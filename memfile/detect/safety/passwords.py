@@ -6,7 +6,7 @@ from itertools import pairwise
 from string import ascii_letters, digits
 
 from memfile.detect import Hit
-from memfile.detect.matcher import Pattern, fold, index, occurrences
+from memfile.detect.matcher import Pattern, fold, last_words, text_before
 from memfile.detect.words import word_set
 
 _PASSWORD = "a password"
@@ -14,7 +14,6 @@ _KEY = "a key or token"
 
 _PASSWORD_NAMES = ("password", "passwd", "passphrase", "passcode", "pwd", "pass", "pw")
 _NAMES = (*_PASSWORD_NAMES, "secret", "token", "key", "base", "auth", "credential", "credentials")
-_FARTHEST_SIGN = 40  # characters after the name
 _KEY_KINDS = (
     *("api", "access", "secret", "private", "signing", "encryption", "master", "license"),
     *("account", "auth", "app", "subscription", "admin", "deploy", "service", "role", "hmac"),
@@ -23,8 +22,8 @@ _NOT_SECRET = word_set(
     "public pub publishable anon site cache idempotency partition sort primary foreign gpg pgp "
     "page next continuation cursor sync design redis object row lock host"
 )
-_CLOSERS = {"'": "'", '"': '"', "`": "`", "“": "”", "‘": "’"}
 _QUOTED_OR_BARE = r"""(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|[^\s"'`]{1,999})"""
+_ASSIGNED = rf"(?:=>|:=|=|:)(?:\*\*(?=\s))?[ \t]{{0,20}}{_QUOTED_OR_BARE}"
 
 _PROSE = (
     Pattern(
@@ -107,8 +106,11 @@ def find(text: str) -> Iterator[Hit]:
     if "://" in text and "@" in text:
         yield from _in_urls(text)
     yield from _in_assignments(text)
-    yield from _passwords_in_sentences(text)
-    yield from _keys_in_sentences(text)
+    for pattern in (*_PROSE, *_COMMANDS, _HEADER, _NAMED_KEY):
+        for offset, match in pattern.matches(text):
+            start, end, quoted = _value_span(match)
+            if _is_credential(pattern, match, match.string[start:end], quoted):
+                yield Hit(offset + start, offset + end, pattern.what)
 
 
 def _in_urls(text: str) -> Iterator[Hit]:
@@ -121,73 +123,48 @@ def _in_urls(text: str) -> Iterator[Hit]:
 
 
 def _in_assignments(text: str) -> Iterator[Hit]:
-    folded = index(text).folded
-    ends: set[int] = set()
-    for name in _NAMES:
-        ends.update(at + len(name) for at in occurrences(folded, name))
-    for end in sorted(ends):
-        after = text[end : end + _FARTHEST_SIGN]
-        at = end + len(after) - len(after.lstrip(" \t\"'`*]"))
-        if text.startswith(("=", ":"), at):
-            yield from _assigned(text, text[max(end - 40, 0) : end], at)
+    for sign in re.finditer("[=:]", text):
+        at = sign.start()
+        name = text[max(at - 80, 0) : at].rstrip(" \t\"'`*]")[-40:]
+        if not name.lower().endswith(_NAMES):
+            continue
+        match = re.compile(_ASSIGNED).match(text, at)
+        if not match:
+            continue
+        start, end, quoted = _value_span(match)
+        value, last = text[start:end], name.split()[-1]
+        is_variable = sign[0] == "=" and last.isupper()
+        if _names_password(name):
+            certain = (is_variable or (quoted and text[start - 1] != "`")) and len(value) >= 8
+            if is_password(value, certain=certain):
+                yield Hit(start, end, _PASSWORD)
+        elif _names_key(name, branded=name.endswith("_KEY")):
+            may_be_chosen = (is_variable or quoted) and "secret" in last.lower() and len(value) >= 8
+            is_chosen = may_be_chosen and value.count("-") < 4 and is_password(value, certain=False)
+            if is_chosen or is_key(value):
+                yield Hit(start, end, _KEY)
 
 
-def _assigned(text: str, name: str, at: int) -> Iterator[Hit]:
-    pattern = rf"(?:=>|:=|=|:)(?:\*\*(?=\s))?[ \t]{{0,20}}{_QUOTED_OR_BARE}"
-    match = re.compile(pattern).match(text, at)
-    if not match:
-        return
-    start, end, quoted = _value_span(match)
-    value = text[start:end]
-    last = name.split()[-1]
-    is_variable = text[at] == "=" and last.isupper()
-    if _names_password(name):
-        certain = (is_variable or (quoted and text[start - 1] != "`")) and len(value) >= 8
-        if is_password(value, certain=certain):
-            yield Hit(start, end, _PASSWORD)
-    elif _names_key(name, branded=name.endswith("_KEY")):
-        may_be_chosen = (is_variable or quoted) and "secret" in last.lower() and len(value) >= 8
-        is_chosen = may_be_chosen and value.count("-") < 4 and is_password(value, certain=False)
-        if is_chosen or is_key(value):
-            yield Hit(start, end, _KEY)
-
-
-def _passwords_in_sentences(text: str) -> Iterator[Hit]:
-    for pattern in (*_PROSE, *_COMMANDS):
-        for offset, match in pattern.matches(text):
-            start, end, quoted = _value_span(match)
-            stated = match.string[match.start() : match.start("value")].split()[-1] in ("is", "was")
-            certain = quoted and (stated or pattern in _COMMANDS)
-            # Four words strung together, and no more to the sentence, are a passphrase.
-            certain |= stated and match["value"].count("-") >= 3 and _ends_sentence(match)
-            if is_password(match.string[start:end], certain=certain):
-                yield Hit(offset + start, offset + end, pattern.what)
-
-
-def _keys_in_sentences(text: str) -> Iterator[Hit]:
-    for offset, match in _HEADER.matches(text):
-        if is_key(match["value"].rstrip("."), shortest=12):
-            start, end, _ = _value_span(match)
-            yield Hit(offset + start, offset + end, _HEADER.what)
-    if not any(len(word) > 8 and "0" in word for word in index(text).words):
-        return
-    for offset, match in _NAMED_KEY.matches(text):
-        start, end, _ = _value_span(match)
-        name = match.string[max(match.start() - 30, 0) : match.end("name")]
+def _is_credential(pattern: Pattern, match: re.Match[str], value: str, quoted: bool) -> bool:
+    if pattern is _HEADER:
+        return is_key(value, shortest=12)
+    if pattern is _NAMED_KEY:
+        name = text_before(match, 30) + match["name"]
         # "The key is …" may well be a cache key; "the Maps key is …" names a service.
         is_branded = any(word[0].isupper() for word in name.split()[-2:-1] if word != "The")
-        if is_key(match.string[start:end]) and _names_key(name, branded=is_branded):
-            yield Hit(offset + start, offset + end, _KEY)
-
-
-def _ends_sentence(match: re.Match[str]) -> bool:
-    return not match.string[match.end() : match.end() + 9].strip(" ·\r\n")
+        return is_key(value) and _names_key(name, branded=is_branded)
+    stated = match.string[match.start() : match.start("value")].split()[-1] in ("is", "was")
+    certain = quoted and (stated or pattern in _COMMANDS)
+    # Four words strung together, and no more to the sentence, are a passphrase.
+    ends_sentence = not match.string[match.end() : match.end() + 9].strip(" ·\r\n")
+    certain |= stated and value.count("-") >= 3 and ends_sentence
+    return is_password(value, certain=certain)
 
 
 def _value_span(match: re.Match[str]) -> tuple[int, int, bool]:
     """Where the value lies without its quotes or the punctuation after it, and if it was quoted."""
     value, start = match["value"], match.start("value")
-    if _CLOSERS.get(value[0]) == value[-1]:
+    if value[0] + value[-1] in ("''", '""', "``", "“”", "‘’"):
         return start + 1, start + len(value) - 1, True
     if value.startswith("**") and value[2:3] != "*":
         value, start = value[2:], start + 2
@@ -196,12 +173,9 @@ def _value_span(match: re.Match[str]) -> tuple[int, int, bool]:
 
 
 def _names_password(name: str) -> bool:
-    word = name_words(name)[-1:]
-    if word == ["pass"]:  # "second pass: …" is no password
-        return (
-            name.endswith(("_PASS", "_pass", "Pass", "PASS", '"pass')) and name[-5:-4].strip() != ""
-        )
-    return name.lower().endswith(_PASSWORD_NAMES[:4]) or word in (["pwd"], ["pw"])
+    if name_words(name)[-1] == "pass":  # "second pass: …" is no password
+        return bool(re.search(r'(?:[_"]pass|\SPass|\SPASS)$', name))
+    return name.lower().endswith(_PASSWORD_NAMES[:4]) or name_words(name)[-1] in ("pwd", "pw")
 
 
 def _names_key(name: str, *, branded: bool) -> bool:
@@ -232,26 +206,20 @@ _FOR_TESTS = word_set("testpass testpassword dummypass dummypassword fakepass fa
 
 def name_words(name: str) -> list[str]:
     """The last words of a name such as `DB_PASS`, `clientSecret` or "API key"."""
-    return fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).split()[-3:]
+    return last_words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name), 3)
 
 
-def _is_reference(value: str) -> bool:
-    """Whether `value` stands for a credential that is kept somewhere else."""
-    lower = value.lower()
-    if any(part in lower for part in ("redacted", "example", "xxxx", "***", "...", "…", "://")):
-        return True
-    return bool(
-        re.match(
-            r"[<\[{(%/~•\\-]|#\D*$|\.\.?/|\.[a-z]|[A-Z]:\\|arn:|!\w+$"  # a slot, a path, a tag
-            r"|.*(?:\$[{(]|\{\{)"  # a template
-            r"|\$(?:[A-Z_][A-Z_0-9]*|[a-z_][A-Za-z_:.]*|\d)(?![\w$!@#])|\$2[aby]\$|\$argon"
-            r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"  # a variable's name
-            r"|[&*]?[A-Za-z_][\w.:]*[(\[<](?![A-Za-z]*\d+[A-Za-z][^)\]>]*$)"  # a call or a type
-            r"|[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)+!?$"  # an attribute
-            r"|[\w.-]+(?:/[a-z_.-]+\d?)+/?$|[\w./-]+\.[a-z]{2,4}(?::[\d-]+|#\w+)?$",  # file
-            value,
-        )
-    )
+# What stands for a credential that is kept somewhere else.
+_REFERENCE = (
+    r".*(?i:redacted|example|xxxx|\*\*\*|\.\.\.|…|://)"  # a stand-in, or an address
+    r"|[<\[{(%/~•\\-]|#\D*$|\.\.?/|\.[a-z]|[A-Z]:\\|arn:|!\w+$"  # a slot, a path, a tag
+    r"|.*(?:\$[{(]|\{\{)"  # a template
+    r"|\$(?:[A-Z_][A-Z_0-9]*|[a-z_][A-Za-z_:.]*|\d)(?![\w$!@#])|\$2[aby]\$|\$argon"
+    r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"  # a variable's name
+    r"|[&*]?[A-Za-z_][\w.:]*[(\[<](?![A-Za-z]*\d+[A-Za-z][^)\]>]*$)"  # a call or a type
+    r"|[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)+!?$"  # an attribute
+    r"|[\w.-]+(?:/[a-z_.-]+\d?)+/?$|[\w./-]+\.[a-z]{2,4}(?::[\d-]+|#\w+)?$"  # a file
+)
 
 
 def is_password(value: str, *, certain: bool) -> bool:
@@ -260,7 +228,7 @@ def is_password(value: str, *, certain: bool) -> bool:
         return False
     if " " in value and not (certain and _is_passphrase(value)):
         return False
-    if (not certain and _is_wording(value)) or _is_reference(value):
+    if (not certain and _is_wording(value)) or re.match(_REFERENCE, value):
         return False
     if re.fullmatch(r"[a-z_-]+[_-](?:password|pass|secret)|.+@[\w.-]+\.[a-z]{2,}", value):
         return False
@@ -324,4 +292,4 @@ def is_key(value: str, shortest: int = 16) -> bool:
         return False
     is_public = value.startswith(("pk_", "phc_", "sha256", "sha512", "SHA256", "ssh-", "AAAA"))
     is_address = value.startswith("0x") and len(value) == 42
-    return not (is_public or is_address or "your" in value.lower() or _is_reference(value))
+    return not (is_public or is_address or "your" in value.lower() or re.match(_REFERENCE, value))

@@ -1,24 +1,23 @@
 """Personal data: payment and identity numbers, phone numbers, addresses and health details."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from memfile.detect import Hit
 from memfile.detect.matcher import (
     Pattern,
     across_lines,
+    any_of,
     fold,
     index,
+    last_words,
     merged,
-    occurrences,
-    words_before,
+    replaced,
+    text_before,
 )
-from memfile.detect.safety import health
 from memfile.detect.safety.secrets import MARKER
 from memfile.detect.words import word_set
 
-_DIGIT = re.compile(r"\d")
 _CARD = "a card number"
 _FRAGMENT = "part of a card or account number"
 _ACCOUNT = "a bank account"
@@ -46,38 +45,30 @@ def _is_phone(number: str) -> bool:
     return len(_digits(number)) in range(8, 16) and not is_toll_free
 
 
-class _Number(NamedTuple):
-    """A number known by its form. `shapes` are parts of it as `matcher.fold` would write them."""
-
-    what: str
-    shapes: tuple[str, ...]
-    pattern: str
-    is_valid: Callable[[str], bool] = bool
-
-
+# Numbers known by their form: what each is, parts of it as `fold` writes them, a pattern, a check.
 _NUMBERS = (
-    _Number(
+    (
         _CARD,
         ("0000 0000 0000", "0000 000000 0000", "0" * 15),
         r"(?:[3-6]\d{3}|2[2-7]\d\d)(?:([ -]?)\d{4}\1\d{4}\1\d{4}"
         r"|(?<=3[47]\d\d)([ -]?)\d{6}\2\d{5})",
         _is_card,
     ),
-    _Number(
+    (
         _ACCOUNT,
         ("0000 0000", "0" * 8, "0000 000 "),
         r"[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: [A-Z]?\d[A-Z0-9]{0,2})?)",
         _is_iban,
     ),
-    _Number(_ID, ("000 00 0000",), r"(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}"),
-    _Number(_ID, ("000 000 000 00",), r"\d{3}\.\d{3}\.\d{3}-\d\d"),
-    _Number(
+    (_ID, ("000 00 0000",), r"(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}", bool),
+    (_ID, ("000 000 000 00",), r"\d{3}\.\d{3}\.\d{3}-\d\d", bool),
+    (
         _PHONE,
         ("000 0000",),
         r"(?:1[ -])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])\d{3}\1)\d{4}",
         _is_phone,
     ),
-    _Number(
+    (
         _PHONE,
         ("000 000", "00 0000", "00 00 00 00", "0" * 9),
         r"\+(?:[1-9]\d{9,13}"
@@ -201,46 +192,35 @@ _TEST_CARDS = ("4242424242424242", "400000", "5555555555554444")
 
 
 def find(text: str) -> Iterator[Hit]:
-    yield from merged([*_numbers(text), *health.find(text)])
+    yield from merged([*_numbers(text), *_health_details(text)])
 
 
 def numbers(text: str) -> list[Hit]:
     """The personal numbers in `text`, also those that are wrapped over two lines."""
-    if not _DIGIT.search(text):
+    if not re.search(r"\d", text):
         return []
     return merged([*_numbers(text), *across_lines(_numbers, text)])
 
 
 def mask(text: str) -> str:
     """`text` with a marker for each personal number. Output goes through `display.mask`."""
-    pieces, done = [], 0
-    for start, end, _ in numbers(text):
-        pieces += [text[done:start], MARKER]
-        done = end
-    return "".join(pieces) + text[done:]
+    return replaced(text, numbers, lambda number: MARKER)
 
 
 def _numbers(text: str) -> Iterator[Hit]:
-    for hit in (*_known_by_form(text), *_known_by_label(text)):
+    hits, folded = [], index(text).folded
+    for what, shapes, form, is_valid in _NUMBERS:
+        if any(shape in folded for shape in shapes):
+            for match in re.finditer(rf"(?<![\w./+-]){form}(?!\w|[.-]\w)", text):
+                if is_valid(match[0]):
+                    hits.append(Hit(*match.span(), what))
+    for pattern in _LABELLED:
+        hits += pattern.hits(text, group="number")
+    for hit in hits:
         digits = _digits(text[hit.start : hit.end])
         is_filler = len(digits) > 2 and len(set(digits)) == 1
         if not is_filler and not (hit.what == _CARD and digits.startswith(_TEST_CARDS)):
             yield hit
-
-
-def _known_by_form(text: str) -> Iterator[Hit]:
-    folded = index(text).folded
-    for what, shapes, pattern, is_valid in _NUMBERS:
-        if any(shape in folded for shape in shapes):
-            for match in re.finditer(rf"(?<![\w./+-]){pattern}(?!\w|[.-]\w)", text):
-                if is_valid(match[0]):
-                    yield Hit(*match.span(), what)
-
-
-def _known_by_label(text: str) -> Iterator[Hit]:
-    for pattern in _LABELLED:
-        for offset, match in pattern.matches(text):
-            yield Hit(offset + match.start("number"), offset + match.end("number"), pattern.what)
 
 
 _STAND_INS = word_set(
@@ -264,17 +244,16 @@ _MACHINE_HOSTS = (
     *("amazonaws.com", ".local", ".internal", ".service", ".git", ".md", ".js", ".json", ".png"),
     *(".jpg", ".svg", ".webp", ".yml", ".yaml", ".txt", ".tgz", ".github.io", ".gitlab.io"),
 )
-_LONGEST_DOMAIN = 600  # characters, with room to see where it ends
 _REMOTE_COMMANDS = word_set("ssh scp sftp rsync mosh")
 
 
 def email_addresses(text: str) -> Iterator[Hit]:
     """The addresses that look like a person's. Whether that person may be named is not judged."""
-    if not any(text[at - 1 : at].isalnum() for at in occurrences(text, "@")):
+    if "@" not in text:
         return
     pattern = r"(?<![\w.+%-])([\w.+%-]{1,64}+)@((?:[\w-]{1,63}+\.){1,8}[A-Za-z]{2,24})(?![\w@-])"
-    for match in re.compile(pattern).finditer(text, 0, text.rfind("@") + _LONGEST_DOMAIN):
-        if _is_personal(match[1], match[2].lower()) and not _is_login(text, *match.span()):
+    for match in re.finditer(pattern, text):
+        if _is_personal(match[1], match[2].lower()) and not _is_login(match):
             yield Hit(*match.span(), "a person's email address")
 
 
@@ -290,10 +269,106 @@ def _is_personal(local: str, domain: str) -> bool:
     return _ROLES.isdisjoint(words[-1:] if "." in local else words)
 
 
-def _is_login(text: str, start: int, end: int) -> bool:
+def _is_login(match: re.Match[str]) -> bool:
     """Whether this is `user@host` in a URL, a remote path or an ssh command."""
-    before = text[max(start - 200, 0) : start].rpartition("\n")[2]
-    authority = before.rpartition(" ")[2].partition("://")
-    if (authority[1] and "/" not in authority[2]) or re.match(r":[\w/~]", text[end : end + 2]):
+    before = text_before(match).rpartition("\n")[2]
+    after = match.string[match.end() : match.end() + 2]
+    if re.search(r"://[^ /]*$", before) or re.match(r":[\w/~]", after):
         return True
-    return not _REMOTE_COMMANDS.isdisjoint(words_before(before, len(before), 40)[-5:])
+    return not _REMOTE_COMMANDS.isdisjoint(last_words(before[-40:], 5))
+
+
+HEALTH = "a health detail"
+_CONDITIONS = (
+    "diabetes diabetic cancer leukemia leukaemia lymphoma tumor tumour asthma asthmatic epilepsy "
+    "epileptic seizures hiv hepatitis covid adhd autism autistic dyslexia dyslexic depression "
+    "depressed anxiety bipolar schizophrenia ptsd ocd dementia alzheimer parkinson sclerosis crohn "
+    "celiac coeliac arthritis hypertension migraine migraines insomnia apnea anorexia bulimia "
+    "pregnant pregnancy miscarriage ivf chemotherapy chemo dialysis surgery therapy rehab "
+    "allergy allergies allergic intolerant disorder disease syndrome illness disability alcoholism "
+    "addiction concussion burnout insulin antidepressants medication metformin sertraline prozac "
+    "zoloft lexapro adderall ritalin xanax lithium lisinopril warfarin methadone"
+)
+_AILMENT_CUES = f"{_CONDITIONS} heart blood sick medical health chronic diagnosed hospital"
+_AILMENT = (
+    rf"(?:{any_of(_CONDITIONS)}|heart (?:condition|attack|failure)|high blood pressure"
+    r"|(?<=in\s)hospital"
+    r"|(?:sick|medical) leave|(?:medical|health) condition|mental health|chronic (?:\w+ )?pain)\b"
+    r"(?![-_]| (?:data|dataset|model|module|field|table|service|api|screen|page|record|code|app"
+    r"|tracker|form|list|filter|support|batter|detection|research|flag|column|label|info)\w*\b)"
+)
+_FILLER = any_of(
+    r"an? the been being on in for from with to of off out severe severely mild chronic type stage "
+    r"[\d.]{1,4} mg months weeks history treated treatment diagnosed recovering undergoing taking "
+    r"getting having going through positive suffering living currently also now leave due"
+)
+_STATEMENT = Pattern(
+    HEALTH,
+    r"\b(?P<who>[^\W\d]{1,30}+),?(?:['’]m|['’]s| (?:(?:also|still|recently|just) )?"
+    r"(?:has|have|had|is|am|was|takes?|suffers?|uses|needs|started|starts|tested|underwent|got"
+    rf"|lives|struggles))(?:(?: {_FILLER}){{0,6}}(?: (?!not?\b)[\w-]{{1,15}})? {_AILMENT}"
+    r"|(?: been| recently)? diagnosed with \w+)",
+    needs=(
+        _AILMENT_CUES,
+        "m s has have had is am was take takes suffer suffers uses needs started starts tested "
+        "underwent got lives struggles",
+    ),
+    catches="Sam has type 2 diabetes",
+    passes="The app has a diabetes dataset",
+)
+_POSSESSIVE = Pattern(
+    HEALTH,
+    rf"\b(?:my|his|her)(?: \w{{1,15}})? {_AILMENT}",
+    needs=(_CONDITIONS, "my his her"),
+    catches="Mornings are out because of my migraines",
+    passes="Open my diabetes dataset",
+)
+_LABELLED_AILMENT = Pattern(
+    HEALTH,
+    r"^[\W\d]{0,9}(?:(?:allerg(?:y|ies)|medications?|blood type|medical (?:condition|history))\**:"
+    rf" (?!none|string|list|array)[a-z]+|(?:diagnosis|condition|health)\**:.{{0,30}}?\b{_AILMENT}"
+    r"|allergic to \w+|(?:has|diagnosed with|suffers from|takes) (?:[\w-]{1,15} ){0,2}"
+    rf"{_AILMENT})",
+    needs=(f"{_CONDITIONS} medications blood medical",),
+    catches="Allergies: shellfish",
+    passes="Allergies: list of strings",
+)
+_PEOPLE = word_set(
+    "i he she user owner customer client colleague coworker manager employee patient lead boss "
+    "wife husband partner son daughter child mother father mom dad sister brother friend who"
+)
+_NOT_NAMES = word_set(
+    "it this that there what which each the app api model dataset table system service schema let "
+    "code alzheimer parkinson crohn"
+)
+_PART_OF_AN_AILMENT = word_set(
+    "symptoms attacks episodes flares flareups issues problems complications treatments sessions "
+    "appointments checkups scans tests results pills meds medications drugs shots injections "
+    "pains headaches seizures reactions needs accommodations restrictions tendencies traits spells "
+    "disorders conditions diagnoses struggles concerns cells markers antibodies risks plans "
+    "mellitus this thus plus unless besides whereas sometimes always perhaps nowadays across "
+    "mornings afternoons evenings nights mondays tuesdays wednesdays thursdays fridays weekends"
+)
+_HYPOTHETICAL = word_set("if when whether unless a an each every any where mock sample fixture")
+
+
+def _health_details(text: str) -> Iterator[Hit]:
+    yield from _STATEMENT.hits(text, _is_about_someone)
+    yield from _POSSESSIVE.hits(text)
+    yield from _LABELLED_AILMENT.hits(text)
+
+
+def _is_about_someone(match: re.Match[str]) -> bool:
+    who = match["who"]
+    if not _HYPOTHETICAL.isdisjoint(last_words(text_before(match, 30), 2)):
+        return False
+    if who.lower() in _PEOPLE:
+        return True
+    return who.istitle() and who.lower() not in _NOT_NAMES and not _names_a_feature(match)
+
+
+def _names_a_feature(match: re.Match[str]) -> bool:
+    """Whether the ailment only describes some things that a product has: "has covid charts"."""
+    verb = match[0].split()[-2:-1]
+    following = re.match(r" ([a-z]{3,}s)\b", match.string[match.end() :][:30])
+    return verb == ["has"] and following is not None and following[1] not in _PART_OF_AN_AILMENT

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from memfile.detect import Hit
-from memfile.detect.matcher import across_lines, merged
+from memfile.detect.matcher import across_lines, merged, replaced
 from memfile.detect.safety import passwords
 
 MARKER = "REDACTED"
@@ -34,15 +33,13 @@ def find(text: str) -> Iterator[Hit]:
     yield from merged([*_private_keys(text), *_vendor_tokens(text), *passwords.find(text)])
 
 
+def to_hide(text: str) -> list[Hit]:
+    """The secrets, also when wrapped over two lines, and what may be a line of a private key."""
+    return merged([*find(text), *across_lines(find, text), *_key_lines(text)])
+
+
 def mask(text: str) -> str:
-    """`text` with a marker for each secret, and for what may be one line out of a private key."""
-    while hits := merged([*find(text), *across_lines(find, text), *_key_lines(text)]):
-        pieces, done = [], 0
-        for start, end, _ in hits:
-            pieces += [text[done:start], _prefix_of(text[start:end]), MARKER]
-            done = end
-        text = "".join(pieces) + text[done:]
-    return text
+    return replaced(text, to_hide, lambda secret: _prefix_of(secret) + MARKER)
 
 
 def _private_keys(text: str) -> Iterator[Hit]:
@@ -153,21 +150,17 @@ def _vendor_tokens(text: str) -> Iterator[Hit]:
     long_words = " ".join(re.findall(r"(?<!\S)\S{20,}", text))
     if not long_words:
         return
-    for what, telltale, pattern in _token_patterns():
-        if telltale in long_words:
-            for match in re.finditer(pattern, text, re.ASCII):
-                if not _is_stand_in(match[0]):
-                    yield Hit(*match.span(), what)
-
-
-@cache
-def _token_patterns() -> list[tuple[str, str, str]]:
     patterns = []
     for what, prefixes, rest in _TOKENS:
         for prefix in prefixes.split():
-            start = re.escape(prefix)
-            patterns.append((what, prefix, rf"{start}(?<![A-Za-z0-9]{start}){rest}"))
-    return [*patterns, *_INFIXED]
+            if prefix in long_words:
+                start = re.escape(prefix)
+                patterns.append((what, rf"{start}(?<![A-Za-z0-9]{start}){rest}"))
+    patterns += [(what, pattern) for what, telltale, pattern in _INFIXED if telltale in long_words]
+    for what, pattern in patterns:
+        for match in re.finditer(pattern, text, re.ASCII):
+            if not _is_stand_in(match[0]):
+                yield Hit(*match.span(), what)
 
 
 def _prefix_of(secret: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from memfile.detect import Hit
-from memfile.detect.safety import health
 from memfile.detect.safety import hidden_text as hidden
 from memfile.detect.safety import injection as attacks
 from memfile.detect.safety import personal_data as personal
@@ -49,7 +48,7 @@ def personal_data(file: CheckedFile) -> Iterator[Problem]:
     """
     hint = "It belongs in the system that owns it; store at most where to look it up."
     for spot, what in file.scan(personal.find).items():
-        yield Problem(spot, f"This looks like {what}.", hint, unsure=what == health.WHAT)
+        yield Problem(spot, f"This looks like {what}.", hint, unsure=what == personal.HEALTH)
     for spot, what in file.scan(personal.email_addresses).items():
         entry = file.document.entry_at(spot.line)
         address = file.document.line(spot.line)[spot.column - 1 : spot.end - 1]
