@@ -31,6 +31,7 @@ _GENERIC = word_set(
 )
 _LINK = re.compile(r"\[[^\]]+\]\(([^)#]+)\)")
 _PROCEDURE = re.compile(r"^\w+ing \w|flow|\b(?:steps|process|how|setup|release|start)\b", re.I)
+_LABEL = re.compile(r"[^:.`]{1,30}: ")
 # A sentence that limits all that comes after it: "The rules below apply only to staging."
 _LIMITS_THE_REST = re.compile(
     r"(?i)^only (?:when|if|for|on|in)\b[^,]*$"
@@ -146,13 +147,13 @@ class Cutter:
                 yield from self._cut(node.children, (*above, node))
 
     def _is_one_thought(self, node: Node) -> bool:
-        """Whether a list reads better whole: steps, or a short one of only orders or only facts."""
+        """Whether a list reads better whole: steps, a record, or a short one of a single kind."""
         if not node.children or headings.is_finished(node.text):
             return False
         for part in list(node.walk())[1:]:
             if part.kind == "heading" or self._unfit(part) or self.flagged.intersection(part.lines):
                 return False
-        if _is_procedure(node) or len(node.text) > _SHORT_LEAD:
+        if _is_procedure(node) or _is_record(node) or len(node.text) > _SHORT_LEAD:
             return len(_joined(node)) <= _LONGEST - _SHORT_LEAD
         if node.kind == "heading" or len(_joined(node)) > _LONGEST_LIST:
             return False
@@ -255,6 +256,12 @@ def _is_procedure(node: Node) -> bool:
     return (
         node.kind != "heading" or bool(_PROCEDURE.search(node.text)) or any(map(orders.find, steps))
     )
+
+
+def _is_record(node: Node) -> bool:
+    """A numbered or dated heading over `Field: value` lines, as in a log of decisions."""
+    is_entry = node.kind == "heading" and re.search(r"\d\d", node.text)
+    return bool(is_entry) and all(_LABEL.match(child.text) for child in node.children)
 
 
 def _is_cut_from(node: Node, parts: list[Node]) -> bool:

@@ -129,6 +129,8 @@ def test_a_line_that_an_earlier_release_moved_without_a_mark_is_kept_until_confi
     repo.commit({"web.py": "PORT = 83\n"})
     repo.run("expire", "--renew-unchanged", "--within", 21, **LATER)
     assert repo.read() == memory(*facts)
+    assert not repo.run("context", "--format", "json", **LATER).json["withheld"]
+    assert repo.run("archive", "Lee owns search", "--topic", "misc").code == 1
     repo.run("confirm", "Lee owns search")
     repo.run("expire", **LATER)
     assert "Lee owns search" not in repo.read()

@@ -118,6 +118,7 @@ def test_what_is_left_out_has_a_reason(imported, text, reasons):
         "## When the primary is lost\n### Disks of zone two\n#### Old\n- Delete the replica",
         "# When it is lost\n- Delete the replica",
         "**Once the primary database is lost for good**\n- Delete the replica",
+        "## Lesson 12\n- Trigger: it is lost\n- Action: delete the replica",
         "- See whether it is lost\n- If so, delete the replica",
         '<important if="it is lost">\n\n- Delete the replica\n\n</important>',
         "<details>\n<summary>When it is lost</summary>\n\n- Delete the replica\n\n</details>",
