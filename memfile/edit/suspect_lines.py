@@ -13,6 +13,7 @@ from memfile.hosts.table import is_markdown
 from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
+from memfile.project.generated import POINTER
 from memfile.stale import paths
 from memfile.stale.history import History, Line
 from memfile.stale.passages import Passage, passages
@@ -67,10 +68,10 @@ def _lines_of(file: CheckedFile) -> Iterator[SuspectLine]:
 
 
 def _makes_a_claim(entry: Entry) -> bool:
-    """An import and the head of a table do not, however old they are."""
+    """An import, the head of a table and `import`'s pointer do not, however old they are."""
     is_import = all(word.startswith("@") for word in entry.text.split())
     is_table_head = entry.kind == "row" and entry.end > entry.line
-    return not (is_import or is_table_head)
+    return not (is_import or is_table_head or entry.text == POINTER)
 
 
 def _named_files(passage: Passage, now: Present) -> Iterator[str]:

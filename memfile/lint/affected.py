@@ -90,10 +90,13 @@ class StagedCommit:
         found = []
         for name in others:
             data = self.project.read(name) or b""
-            has_sources = kind_of(data, name) is Kind.MEMORY or self.project.is_store(name)
-            if _has_any(text_of(data), lost | cited if has_sources else lost):
+            text = text_of(data)
+            if _has_any(text, lost) or (_has_any(text, cited) and self._has_sources(name, data)):
                 found.append(name)
         return found
+
+    def _has_sources(self, name: str, data: bytes) -> bool:
+        return self.project.is_store(name) or kind_of(data, name) is Kind.MEMORY
 
     @cached_property
     def _changed_scopes(self) -> set[str]:
@@ -163,6 +166,8 @@ def _changes_settings(before: Project, after: Project, path: str) -> bool:
 
 
 def _has_any(text: str, terms: set[str]) -> bool:
+    if not terms:
+        return False
     text = _folded(text)
     if "{" in text:  # `src/{a,b}.py` names two files
         for head, choices, tail in re.findall(_BRACES, text):

@@ -66,6 +66,8 @@ class DependencyClaim(Claim):
         self._is_code = is_code
 
     def holds(self, now: Snapshot) -> bool:
+        if not now.index.matching(manifests.PATH):  # or any capitalised word would be dated
+            return True
         return self._name in now.derived(_declared, self._passage.folder)
 
     def why_stale(self, then: Snapshot, now: Snapshot) -> StaleReason | None:

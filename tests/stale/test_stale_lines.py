@@ -339,6 +339,65 @@ def test_fix_follows_a_rename_in_a_facts_text_and_source_at_once(repo):
     assert (repo.read().count("src/core.py"), repo.read().count("src/a.py")) == (3, 0)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Never recreate `src/a.py`; use the new module.\n",
+        "## Don't\n\n- Recreate `src/a.py`\n",
+        "- Do not:\n  - recreate `src/a.py`\n",
+    ],
+)
+def test_fix_leaves_a_prohibition(repo, text):
+    repo.commit({"src/a.py": BODY, "CLAUDE.md": text})
+    repo.git("mv", "src/a.py", "src/b.py")
+    repo.commit()
+    repo.run("lint", "--fix")
+    assert repo.read("CLAUDE.md") == text
+    assert [finding["fixable"] for finding in lint(repo)] == [False]
+
+
+def test_a_value_that_came_back_is_blamed_on_its_last_change(repo):
+    repo.commit({"a.py": "MAX_ROWS = 3\n", "CLAUDE.md": "`MAX_ROWS` is 3\n"})
+    for value in (5, 6, 7, 3):
+        repo.commit({"a.py": f"MAX_ROWS = {value}\n"})
+    culprit = change(repo, {"a.py": "MAX_ROWS = 8\n"})
+    assert messages(repo)[0].endswith(f"it changed in commit {culprit}.")
+
+
+def test_a_line_keeps_its_date_through_a_new_bullet_and_two_renames(repo):
+    repo.commit({"a.py": "a", ".cursorrules": "- Read `a.py`\n"})
+    change(repo, {"a.py": None})
+    change(repo, {".cursorrules": None, "AGENTS.md": "* Read `a.py`\n"})
+    change(repo, {"AGENTS.md": None, "CLAUDE.md": "+ Read `a.py`\n"})
+    assert len(lint(repo)) == 1
+
+
+def test_a_line_that_a_merge_wrote_is_dated_there(repo):
+    repo.commit({"a.py": "a", "CLAUDE.md": "one\n"})
+    repo.git("switch", "-qc", "topic")
+    repo.commit({"CLAUDE.md": "two\n"})
+    repo.git("switch", "-q", "main")
+    repo.commit({"CLAUDE.md": "three\n"})
+    repo.process("git", "merge", "topic")
+    repo.commit({"CLAUDE.md": "Read `a.py`\n"})
+    culprit = change(repo, {"a.py": None})
+    assert messages(repo) == [f"a.py was deleted in commit {culprit}."]
+
+
+def test_git_is_started_as_often_for_many_files_as_for_few(repo, tmp_path):
+    def starts_after_adding(numbers):
+        for n in numbers:
+            guide = f"Call `load_{n}()` in `src{n}.py`\n"
+            repo.commit({f"p{n}/AGENTS.md": guide, f"p{n}/src{n}.py": f"def load_{n}(): ...\n"})
+            change(repo, {f"p{n}/src{n}.py": None})
+        trace = tmp_path / f"trace{numbers.stop}"
+        report = repo.run("lint", "--format", "json", GIT_TRACE=str(trace)).json
+        assert len(report["findings"]) == numbers.stop
+        return trace.read_text().count("built-in: git")
+
+    assert starts_after_adding(range(2)) == starts_after_adding(range(2, 8))
+
+
 def test_staged_shows_only_what_this_change_made_stale(repo):
     text = "- `a.py` and `b.py` do it with `load_cart`\n"
     repo.commit({"a.py": "a", "b.py": "b", "c.py": "def load_cart(): ...", "CLAUDE.md": text})

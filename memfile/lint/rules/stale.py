@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from memfile.detect.wording import orders
 from memfile.display import first_of
 from memfile.document import Revision, Spot
 from memfile.lint import stale_lines
@@ -40,7 +41,7 @@ def dead_reference(file: CheckedFile) -> Iterator[Problem]:
     lines = _reported(file, "dead-reference")
     renames = findings.renames(file.document, stale)
     for spot in list(renames):
-        if generator_of(file.project.tree, file.document, spot.line):
+        if not _may_be_rewritten(file, spot.line):
             del renames[spot]
     for group in findings.grouped(lines, file.run.stale_lines.now):
         spots = [line.statement.spot for line in group.lines]
@@ -82,6 +83,15 @@ def stale_value(file: CheckedFile) -> Iterator[Problem]:
     for group in findings.grouped(lines, file.run.stale_lines.now):
         spot = group.lines[0].statement.spot
         yield Problem(spot, group.message, hint, details=group.details, minor=group.is_minor)
+
+
+def _may_be_rewritten(file: CheckedFile, line: int) -> bool:
+    """Not generated text, and not a prohibition, which may be about the old name alone."""
+    entry = file.document.entry_at(line)
+    if not entry or generator_of(file.project.tree, file.document, line):
+        return False
+    leads = [lead.text for lead in entry.leads]
+    return not any(map(orders.forbids, (entry.text, *entry.heading, *leads)))
 
 
 def _reported(file: CheckedFile, name: str) -> "list[StaleLine]":
