@@ -1,29 +1,10 @@
 """When each line of a file was last written."""
 
-import os
 from datetime import date, datetime
 
 from memfile.git.repo import Repo
 
-_OPTIONS = ("--incremental", "-w", "--no-textconv", "--no-ignore-revs-file")
-
-# A commit's `id`, and what git says of it: `author-time`, `committer-time` and so on.
-Blamed = dict[str, str]
-
-
-def commits_by_line(repo: Repo, path: str, *options: str) -> dict[int, Blamed]:
-    commits: dict[str, Blamed] = {}
-    found: dict[int, Blamed] = {}
-    commit: Blamed = {}
-    for row in os.fsdecode(repo.run("blame", *_OPTIONS, *options, "--", path)).split("\n"):
-        key, _, value = row.partition(" ")
-        if len(key) >= 40:
-            commit = commits.setdefault(key, {"id": key})
-            _, first, count = map(int, value.split())
-            found |= dict.fromkeys(range(first, first + count), commit)
-        else:
-            commit[key] = value
-    return found
+_OPTIONS = ("--incremental", "-w", "-M", "--no-textconv", "--no-ignore-revs-file")
 
 
 def line_dates(repo: Repo, path: str) -> dict[int, date]:
@@ -33,13 +14,21 @@ def line_dates(repo: Repo, path: str) -> dict[int, date]:
     """
     if not repo.head or not (repo.file_id(repo.head, path) or path in repo.staged_renames):
         return {}
-    return {
-        line: _authored_on(commit)
-        for line, commit in commits_by_line(repo, path, "-M").items()
-        if commit["id"].strip("0") and commit["id"] not in repo.shallow
-    }
+    commits: dict[str, dict[str, str]] = {}  # git describes each only the first time
+    lines: dict[int, dict[str, str]] = {}
+    commit: dict[str, str] = {}
+    for row in repo.text("blame", *_OPTIONS, "--", path).split("\n"):
+        key, _, value = row.partition(" ")
+        if len(key) < 40:
+            commit[key] = value
+            continue
+        commit = commits.setdefault(key, {})
+        _, first, count = map(int, value.split())
+        if key.strip("0") and key not in repo.shallow:
+            lines |= dict.fromkeys(range(first, first + count), commit)
+    return {line: _authored_on(commit) for line, commit in lines.items()}
 
 
-def _authored_on(commit: Blamed) -> date:
+def _authored_on(commit: dict[str, str]) -> date:
     zone = datetime.strptime(commit["author-tz"], "%z").tzinfo
     return datetime.fromtimestamp(int(commit["author-time"]), zone).date()
