@@ -16,7 +16,7 @@ from memfile.lint.finding import Finding
 from memfile.project.generated import POINTER
 from memfile.stale import paths
 from memfile.stale.history import History, Line
-from memfile.stale.passages import Passage, passages
+from memfile.stale.claims import Passage, passages
 from memfile.stale.snapshots import Present
 
 _MOST_LISTED = 10

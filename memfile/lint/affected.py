@@ -41,7 +41,6 @@ _SETTING = (
     r"(?= *(?:[,;)}]|as |$))"
 )
 _REMARKS = r"""(?m)(?:^|\s)(?://|#|/\*|\* ).*|"[^"\n ]* [^"\n]*"|'[^'\n ]* [^'\n]*'"""
-_BRACES = r"([\w.-]{0,99})\{([\w.,/ -]*+)\}([\w.-]*+)"
 
 
 class StagedCommit:
@@ -169,9 +168,6 @@ def _has_any(text: str, terms: set[str]) -> bool:
     if not terms:
         return False
     text = _folded(text)
-    if "{" in text:  # `src/{a,b}.py` names two files
-        for head, choices, tail in re.findall(_BRACES, text):
-            text += "".join(f" {head}{choice.strip()}{tail}" for choice in choices.split(","))
     numbers = _numbers(text)
     return any(term in numbers or code_search.has_word(text, term) for term in terms if term)
 

@@ -1,7 +1,7 @@
 """Whether a line with no source still holds: the repository now, against when it was written.
 
-A file is cut into `passages`, and those into `statements`. Each makes a `claim` about `paths`,
-`tasks`, `names`, `packages` or `settings`, which can be tested on any of the `snapshots`. The
-`checker` tests the present one first, and turns to `history` only for the claims that fail.
-Given a `change`, it tests only what that can have broken.
+`statements` reads a file's `claims` about `paths`, `tasks`, `names`, `packages` and `settings`.
+Each can be tested on any of the `snapshots`. The `checker` tests the present one first, and turns
+to `history` and `causes` only for those that fail. Given a `change`, it tests only what that can
+have broken.
 """

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memfile.git import log
 from memfile.git.process import GitError
 from memfile.stale import code_search
-from memfile.stale.claim import Claim, StaleReason
+from memfile.stale.claims import Claim, StaleReason
 from memfile.stale.history import History
 from memfile.stale.paths import PathClaim
 from memfile.stale.snapshots import FileIndex, Past, Present
@@ -75,10 +75,8 @@ class Causes:
     ) -> StaleReason | None:
         """What kept the claim true after the commit: a file that it wrote, or an older one."""
         versions = [(change.path, change.blob) for change in commit.changes]
-        written = FileIndex(
-            dict(versions), partial(code_search.grep_versions, self._repo, versions)
-        )
-        for index in (written, then):
+        grep = partial(code_search.grep_versions, self._repo, versions)
+        for index in (FileIndex(dict(versions), grep), then):
             if reason := claim.why_stale(Past(self._repo, commit.id, index), self._now):
                 return reason
         return None

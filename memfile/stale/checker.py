@@ -11,7 +11,7 @@ from memfile.git.process import GitError
 from memfile.sources.files import Endings, Files
 from memfile.stale.causes import Cause, Causes
 from memfile.stale.change import Change
-from memfile.stale.claim import Claim, StaleReason
+from memfile.stale.claims import Claim, StaleReason
 from memfile.stale.history import History, LastEdit, Line
 from memfile.stale.paths import PathClaim
 from memfile.stale.snapshots import FileIndex, Past, Present, Snapshot

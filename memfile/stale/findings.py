@@ -56,9 +56,9 @@ def _one_for_each_spot(stale: Sequence[StaleLine]) -> Iterator[StaleLine]:
             yield line
 
 
-def _occasion(line: StaleLine) -> tuple[str, bool, bool]:
+def _occasion(line: StaleLine) -> tuple[object, ...]:
     """A line is never listed under an older or a minor finding, where it would be missed."""
-    return line.cause.commit.id if line.cause.commit else "", line.is_dated, line.is_minor
+    return line.cause.commit and line.cause.commit.id, line.is_dated, line.is_minor
 
 
 def _outermost_gone(path: str, now: Snapshot) -> str:
@@ -122,7 +122,7 @@ def _renamed(written: str, line: StaleLine, document: str) -> str | None:
             return None
         name = posixpath.join(posixpath.dirname(claim.name), posixpath.basename(new))
         return written.replace(claim.name, name, 1)
-    if claim.written not in written:  # it has braces, backslashes or escapes
+    if claim.written not in written:  # it has backslashes or escapes
         return None
     folder = posixpath.dirname(document)
     base = old.removesuffix(claim.written)

@@ -6,10 +6,10 @@ from functools import partial
 
 from memfile.detect.words import FILLER, word_set
 from memfile.stale import manifests
-from memfile.stale.claim import Claim, Mention, StaleReason
+from memfile.stale.claims import Claim, Mention, StaleReason
 from memfile.stale.code_search import CodeLine
 from memfile.stale.manifests import Manifest
-from memfile.stale.passages import Passage
+from memfile.stale.claims import Passage
 from memfile.stale.snapshots import Snapshot
 
 _NAME = r"@?[A-Za-z][A-Za-z0-9_-]*+(?:[./][A-Za-z][A-Za-z0-9_-]*+)*+"
@@ -66,8 +66,6 @@ class DependencyClaim(Claim):
         self._is_code = is_code
 
     def holds(self, now: Snapshot) -> bool:
-        if not now.index.matching(manifests.PATH):  # or any capitalised word would be dated
-            return True
         return self._name in now.derived(_declared, self._passage.folder)
 
     def why_stale(self, then: Snapshot, now: Snapshot) -> StaleReason | None:
@@ -153,9 +151,8 @@ class VersionClaim(Claim):
             if self._agrees(value) and (path, key, current) in self._declared(now):
                 has = f"{path} has {key or 'the version'} {current}"
                 message = f"The line says {self._version}, but {has}; it changed"
-                is_slight = key != _PROJECT and self._is_same_series(
-                    current, key in manifest.runtimes
-                )
+                is_runtime = key in manifest.runtimes
+                is_slight = key != _PROJECT and self._is_same_series(current, is_runtime)
                 is_in = partial(self._is_in, path, key)
                 return StaleReason(f"{path}#{key}", message, path, is_in, is_slight)
         return None

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memfile.sources.files import is_file_name, readings
-from memfile.stale.claim import Claim, Mention, StaleReason
-from memfile.stale.passages import Passage
+from memfile.stale.claims import Claim, Mention, StaleReason
+from memfile.stale.claims import Passage
 from memfile.stale.snapshots import Snapshot
 
 _WORD = re.compile(r"(?a)(?:[\w.@~$%*<>:/\\+-]|\{[\w.,/ -]*+\}|(?<=/)\[[\w.]++\]|(?<=/)\(\w++\))++")
@@ -15,6 +15,7 @@ _FOREIGN_WORD = re.compile(r"[\w./-]++")
 _SPACED = re.compile(r"[\w./-]++(?: [\w./-]++){1,5}+")
 _HINT = re.compile(r"[/\\]|\.[a-z]|file\b")
 _ARGUMENT = r"""\w(?<!import)(?<!require)\([^()]*["']$"""  # a string in a code sample's call
+_DOTFILE = r"\.[a-z][\w.-]{3,}"
 _INTERPRETERS = ("python ", "python3 ", "node ", "bash ", "tsx ", "ruby ", "uv run ")
 _UNREAD = (".md", ".lock", "lock.json", "lock.yaml")
 _DATA = (*".md .json .jsonl .yml .yaml .toml .xml .csv .txt .log .db".split(), "keep")
@@ -148,7 +149,7 @@ def mentions(passage: Passage) -> Iterator[Mention]:
     for start, word in _words(passage):
         if start >= done and start not in drawn:
             done = start + len(word)
-            for plain in _claims(passage, start, word):
+            if plain := _claim(passage, start, word):
                 yield Mention(start, done, plain)
 
 
@@ -192,25 +193,21 @@ def _words(passage: Passage) -> list[tuple[int, str]]:
     return sorted(words, key=lambda word: word[0])
 
 
-def _claims(passage: Passage, start: int, word: str) -> Iterator[PathClaim]:
-    before = passage.before(start)
-    if passage.is_code and re.search(_ARGUMENT, before):
-        return
+def _claim(passage: Passage, start: int, word: str) -> PathClaim | None:
+    before, path = passage.before(start), _normal(word)
+    is_glob = "*" in path
+    if is_glob:  # only its folder is checked
+        path = posixpath.dirname(path.partition("*")[0])
+    places = path and "{" not in path and readings(path, passage.document.name)
+    if not places or (passage.is_code and re.search(_ARGUMENT, before)):
+        return None
+    if is_glob:
+        return PathClaim(path, places)
     is_link = before.endswith(("](", "](<"))
-    is_run = passage.is_in_code(start) and before.endswith(_INTERPRETERS)
-    for path in _expanded(_normal(word)):
-        is_glob = "*" in path
-        if is_glob:  # only its folder is checked
-            path = posixpath.dirname(path.partition("*")[0])
-        places = path and "{" not in path and readings(path, passage.document.name)
-        if not places:
-            continue
-        if is_glob:
-            yield PathClaim(path, places)
-        elif is_file_name(path) or "/" in word or is_link:
-            yield PathClaim(path, places, is_exact=is_link or is_run or path.startswith("../"))
-        elif re.fullmatch(r"\.[a-z][\w.-]{3,}", path):
-            yield PathClaim(path, places, is_exact=True)
+    if is_file_name(path) or "/" in word or is_link:
+        is_run = passage.is_in_code(start) and before.endswith(_INTERPRETERS)
+        return PathClaim(path, places, is_exact=is_link or is_run or path.startswith("../"))
+    return PathClaim(path, places, is_exact=True) if re.fullmatch(_DOTFILE, path) else None
 
 
 def _normal(word: str) -> str:
@@ -224,12 +221,3 @@ def _normal(word: str) -> str:
     if path.startswith("/") and not (is_file_name(path) or path.endswith("/")):
         return ""  # a route or a slash command
     return path.strip("/")
-
-
-def _expanded(path: str) -> list[str]:
-    """`a/{b,c}.py` as two paths."""
-    braces = re.search(r"\{([^{}]*,[^{}]*)\}", path)
-    if not braces:
-        return [path]
-    head, tail = path[: braces.start()], path[braces.end() :]
-    return [head + choice.strip() + tail for choice in braces[1].split(",")]

@@ -7,8 +7,8 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from memfile.stale import code_search
-from memfile.stale.claim import Claim, Mention, StaleReason
-from memfile.stale.passages import Passage
+from memfile.stale.claims import Claim, Mention, StaleReason
+from memfile.stale.claims import Passage
 from memfile.stale.paths import PathClaim
 from memfile.stale.snapshots import Snapshot
 
@@ -62,10 +62,8 @@ class SettingClaim(Claim):
                     f"The line says {self._value}, but {old.path} sets `{old.key}` to "
                     f"{values.pop()}; it changed"
                 )
-                is_in = partial(_is_set, old)
-                return StaleReason(
-                    f"{old.path}#{old.key}", message, old.path, is_in, self._is_guess(old)
-                )
+                subject, is_in = f"{old.path}#{old.key}", partial(_is_set, old)
+                return StaleReason(subject, message, old.path, is_in, self._is_guess(old))
         return None
 
     def _is_guess(self, setting: Setting) -> bool:
@@ -194,8 +192,6 @@ def _keyed(passage: Passage, start: int, code: str) -> Iterator[Mention]:
 
 def _keyed_in_prose(passage: Passage) -> Iterator[Mention]:
     """A constant's name needs no backticks to be known: "**MAX_RETRIES:** 3"."""
-    if "_" not in passage.text:
-        return
     for found in re.finditer(_CONSTANT, passage.text):
         if not passage.is_in_code(found.start()):
             yield from _said_of(passage, found[0], found.end())

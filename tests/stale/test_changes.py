@@ -18,7 +18,6 @@ def manifest(**fields):
 BREAKS = {
     "file": ("Read `src/tax.py`.", "src/tax.py", "a", None),
     "folder": ("Jobs are in `jobs/`.", "jobs/deep/a.py", "a", None),
-    "braces": ("Read `src/{cart,tax}.py`.", "src/tax.py", "a", None),
     "link": ("See [it](docs/old%20notes.md).", "docs/old notes.md", "a", None),
     "tree": ("```\nsrc/\n└── tax.py\n```", "src/tax.py", "a", None),
     "name": ("Call `load_cart()`.", "a.py", "def load_cart(): ...", "# load_cart\n"),

@@ -218,6 +218,19 @@ def test_the_version_in_a_block_of_code(repo, block, count):
     assert len(lint(repo)) == count
 
 
+def test_a_dependency_that_went_with_the_only_manifest(repo):
+    repo.commit({"package.json": package(dependencies={"jest": "1"}), "CLAUDE.md": "Use Jest.\n"})
+    change(repo, {"package.json": None})
+    assert len(lint(repo)) == 1
+
+
+def test_a_name_counts_in_a_test_helper_and_not_in_a_test_case(repo):
+    helpers = {"tests/conftest.py": "def make_cart(): ...", "tests/test_a.py": "def make_user(): ..."}
+    repo.commit(helpers | {"CLAUDE.md": "Use `make_cart()` and `make_user()`.\n"})
+    change(repo, dict.fromkeys(helpers, ""))
+    assert [message.split()[0] for message in messages(repo)] == ["`make_cart`"]
+
+
 def test_a_folder_that_was_merged_into_another_is_no_plain_rename(repo):
     repo.commit({"views/a.py": BODY, "ui/b.py": "b", "CLAUDE.md": "`views/`\n"})
     repo.git("mv", "views/a.py", "ui")

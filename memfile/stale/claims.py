@@ -1,11 +1,14 @@
-"""The stretches of a file that make claims about the repository as it is."""
+"""Claims about the repository as it is, and the passages of a file that make them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from memfile.document import Document, Entry, Kind, Section, Spot
 from memfile.project.due_dates import IMPORTED
+from memfile.stale.snapshots import Snapshot
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = (
@@ -35,6 +38,45 @@ _ARCHIVE = r"(?i)(?:^|/)[._]?archived?s?/"
 _CODE_SPAN = re.compile(r"(?<!`)(`++)([^`]++)\1")
 _LINE = re.compile(r"[^\r\n]+")
 _NEAR = 200  # characters
+
+
+class StaleReason(NamedTuple):
+    """How a claim that was true has stopped being so."""
+
+    subject: str  # the same for all the claims that one cause made false
+    message: str  # a sentence without its full stop
+    evidence: str  # the file or folder that made the claim true
+    is_in: Callable[[Snapshot], bool]  # whether a snapshot has that evidence
+    is_weak: bool = False  # the line may mean something else, or the difference is slight
+    traces: tuple[str, ...] = ()  # while the code has one of these words, the thing may live on
+
+
+class Claim(ABC):
+    """What a text says, in a form that can be tested at any commit."""
+
+    rule = "dead-reference"  # or "stale-value"
+    is_plain = False  # it is surely meant, so a lack of history to judge it by is worth naming
+    search_words: tuple[str, ...] = ()  # what it will search the code for
+
+    @property
+    def is_value(self) -> bool:
+        return self.rule == "stale-value"
+
+    @abstractmethod
+    def holds(self, now: Snapshot) -> bool:
+        """Whether it is safe without a look at history."""
+
+    @abstractmethod
+    def why_stale(self, then: Snapshot, now: Snapshot) -> StaleReason | None:
+        """For a claim that does not hold now. None unless it was true then."""
+
+
+class Mention(NamedTuple):
+    """A claim, and where in its passage it is made."""
+
+    start: int
+    end: int
+    claim: Claim
 
 
 class Passage:
