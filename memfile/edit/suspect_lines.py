@@ -15,8 +15,8 @@ from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.finding import Finding
 from memfile.project.generated import POINTER
 from memfile.stale import paths
-from memfile.stale.history import History, Line
 from memfile.stale.claims import Passage, passages
+from memfile.stale.history import History, Line
 from memfile.stale.snapshots import Present
 
 _MOST_LISTED = 10

@@ -6,9 +6,8 @@ from functools import partial
 
 from memfile.sources.files import is_file_name
 from memfile.stale import code_search, manifests
-from memfile.stale.claims import Claim, Mention, StaleReason
+from memfile.stale.claims import Claim, Mention, Passage, StaleReason
 from memfile.stale.code_search import DEFINING_KEYWORDS, CodeLine
-from memfile.stale.claims import Passage
 from memfile.stale.snapshots import Snapshot
 
 _IDENTIFIER = r"(?a)(?<![\w/@$<{-])[A-Za-z_]\w{3,79}+(?![\w/*<>}-]|\.\w{1,4}\b(?![(.]))"

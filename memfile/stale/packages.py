@@ -6,10 +6,9 @@ from functools import partial
 
 from memfile.detect.words import FILLER, word_set
 from memfile.stale import manifests
-from memfile.stale.claims import Claim, Mention, StaleReason
+from memfile.stale.claims import Claim, Mention, Passage, StaleReason
 from memfile.stale.code_search import CodeLine
 from memfile.stale.manifests import Manifest
-from memfile.stale.claims import Passage
 from memfile.stale.snapshots import Snapshot
 
 _NAME = r"@?[A-Za-z][A-Za-z0-9_-]*+(?:[./][A-Za-z][A-Za-z0-9_-]*+)*+"

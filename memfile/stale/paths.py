@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memfile.sources.files import is_file_name, readings
-from memfile.stale.claims import Claim, Mention, StaleReason
-from memfile.stale.claims import Passage
+from memfile.stale.claims import Claim, Mention, Passage, StaleReason
 from memfile.stale.snapshots import Snapshot
 
 _WORD = re.compile(r"(?a)(?:[\w.@~$%*<>:/\\+-]|\{[\w.,/ -]*+\}|(?<=/)\[[\w.]++\]|(?<=/)\(\w++\))++")

@@ -7,8 +7,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from memfile.stale import code_search
-from memfile.stale.claims import Claim, Mention, StaleReason
-from memfile.stale.claims import Passage
+from memfile.stale.claims import Claim, Mention, Passage, StaleReason
 from memfile.stale.paths import PathClaim
 from memfile.stale.snapshots import Snapshot
 

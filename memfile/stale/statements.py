@@ -8,10 +8,9 @@ from typing import NamedTuple
 from memfile.document import Document, Entry, Spot
 from memfile.sources.citations import Citation
 from memfile.stale import code_search, names, packages, paths, settings, tasks
-from memfile.stale.claims import Claim, Mention
+from memfile.stale.claims import DATE, Claim, Mention, Passage, passages, source_passage
 from memfile.stale.names import NameClaim
 from memfile.stale.packages import DependencyClaim
-from memfile.stale.claims import DATE, Passage, passages, source_passage
 from memfile.stale.paths import DrawnClaim, PathClaim
 from memfile.stale.snapshots import Snapshot
 from memfile.stale.tasks import TaskClaim

@@ -11,8 +11,7 @@ from typing import NamedTuple
 from memfile.git.repo import folders_above
 from memfile.sources.files import readings
 from memfile.stale import manifests
-from memfile.stale.claims import Claim, Mention, StaleReason
-from memfile.stale.claims import Passage
+from memfile.stale.claims import Claim, Mention, Passage, StaleReason
 from memfile.stale.snapshots import Snapshot
 
 _TASK = (

@@ -225,7 +225,10 @@ def test_a_dependency_that_went_with_the_only_manifest(repo):
 
 
 def test_a_name_counts_in_a_test_helper_and_not_in_a_test_case(repo):
-    helpers = {"tests/conftest.py": "def make_cart(): ...", "tests/test_a.py": "def make_user(): ..."}
+    helpers = {
+        "tests/conftest.py": "def make_cart(): ...",
+        "tests/test_a.py": "def make_user(): ...",
+    }
     repo.commit(helpers | {"CLAUDE.md": "Use `make_cart()` and `make_user()`.\n"})
     change(repo, dict.fromkeys(helpers, ""))
     assert [message.split()[0] for message in messages(repo)] == ["`make_cart`"]
