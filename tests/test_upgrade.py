@@ -84,7 +84,7 @@ def build(repo: Repo, released):
     released("review", "--approve", "The sky is blue", "--approve", "### Sky", code=1)
 
 
-def test_what_was_stored_opens_whole_and_programs_get_the_same_answers(repo, released):
+def test_what_was_stored_opens_whole_and_programs_get_the_same_answers(repo, released, version):
     build(repo, released)
     for *command, code in (
         ("review", 1),
@@ -98,10 +98,15 @@ def test_what_was_stored_opens_whole_and_programs_get_the_same_answers(repo, rel
     ):
         before = released(*command, "--format", "json", code=code).json
         after = repo.run(*command, "--format", "json")
-        before.pop("skipped", None)  # AGENTS.md is now named as unchecked
+        before.pop("skipped", None)
+        if command == ["review"] and version == "0.1.0":  # AGENTS.md is covered now
+            (whole,) = [c for c in after.json["changes"] if c["path"] == "AGENTS.md"]
+            before["changes"].insert(1, whole)
+        if command == ["lint"] and version == "0.1.0":
+            before["files"].append({"path": "AGENTS.md"})
         assert after.code == code and is_part_of(before, after.json), (command, before, after.json)
-    assert repo.review() == ["violation replaced", "approved policy", "approved added", "ok added"]
-    assert "not checked: AGENTS.md" in repo.run("lint").out
+    memory_only = repo.review("--file", "MEMORY.md")
+    assert memory_only == ["violation replaced", "approved policy", "approved added", "ok added"]
     assert repo.run("restore", "Deploys").code == 0
 
     repo.write("billing.py", "REFUND_DAYS = 30\n")

@@ -115,8 +115,10 @@ class ReviewSession:
         if isinstance(question, _AboutDates):
             return question.changes
         change = question.change
-        is_opposed = change.findings or self._triage.problem_of(change) or change.weakens
-        return [change] if change.is_routine and not is_opposed else []
+        is_opposed = change.findings or self._triage.problem_of(change)
+        if change.is_routine and not is_opposed:
+            return [change]
+        return []
 
     def _approve_remaining(self, stage: _Stage) -> _Stage:
         left, decisions = [], list(stage.decisions)
@@ -135,7 +137,9 @@ class ReviewSession:
         is_unsafe = reason_to_withhold(file, entry, unsafe_lines(file)) == "unsafe"
         days_left = due_dates.days_left(entry, file.today)
         text.show_proposal(proposal_in(pair, entry), entry, days_left, is_unsafe)
-        return ["drop"] if is_unsafe else ["promote", "drop"]
+        if is_unsafe:
+            return ["drop"]
+        return ["promote", "drop"]
 
 
 def _one_by_one(changes: list[Change]) -> list[_AboutChange]:

@@ -286,4 +286,6 @@ def _is_short_edit(old: Entry, new: Entry) -> bool:
 
 def _block(entry: Entry) -> str:
     """The XML-style block that an entry is directly in."""
-    return entry.parent.title if entry.parent and entry.parent.kind == "tag" else ""
+    if entry.parent and entry.parent.kind == "tag":
+        return entry.parent.title
+    return ""

@@ -187,7 +187,9 @@ def _set_leads(found: list[Entry], blocks: list[Block]) -> None:
 def _detail_depths(entry: Entry, depths: dict[int, int]) -> tuple[int, ...]:
     """A rule's text joins its nested bullets, and does not show which is under which."""
     found = [depths[a.line] - entry.depth for a in entry.anchors[1:] if a.line in depths]
-    return tuple(found) if found and max(found) > 1 else ()
+    if found and max(found) > 1:
+        return tuple(found)
+    return ()
 
 
 _BULLET = re.compile(r"\s*(?:(?:[-*+–—]|\d{1,9}[.)])(?:\s+|$)|[•◦▪‣]\s*)?")

@@ -197,7 +197,9 @@ def _take_last(fields: dict[str, Field], name: str, raw: str, text: str) -> str:
     if holder:
         _take(fields, holder, raw, fields.pop(holder).start, cut.start())
     _take(fields, name, raw, cut.end(), len(raw))
-    return text if holder else text[: len(squeeze(raw[: cut.start()]))]
+    if holder:
+        return text
+    return text[: len(squeeze(raw[: cut.start()]))]
 
 
 _MONTH_NAMES = (

@@ -47,7 +47,9 @@ def blank_code(text: str) -> str:
     """`text` at the same offsets, with a `_` for each character of a code fence or span."""
     if "```" in text or "~~~" in text:
         text = _blank(text, _fences(text))
-    return _blank(text, _spans(text)) if "`" in text else text
+    if "`" in text:
+        return _blank(text, _spans(text))
+    return text
 
 
 def _fences(text: str) -> list[tuple[int, int]]:
@@ -59,7 +61,9 @@ def _fences(text: str) -> list[tuple[int, int]]:
         elif match[1].startswith(opening[1]) and not match[2].strip():
             fences.append((opening.start(), match.end()))
             opening = None
-    return [*fences, (opening.start(), len(text))] if opening else fences
+    if opening:
+        return [*fences, (opening.start(), len(text))]
+    return fences
 
 
 def _spans(text: str) -> list[tuple[int, int]]:

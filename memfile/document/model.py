@@ -130,7 +130,9 @@ class Entry:
     @property
     def leads(self) -> list["Entry"]:
         """Every entry that this one is nested under, outermost first. Headings are not leads."""
-        return [*self.lead.leads, self.lead] if self.lead else []
+        if self.lead:
+            return [*self.lead.leads, self.lead]
+        return []
 
     @property
     def place(self) -> tuple[object, ...]:
@@ -187,7 +189,9 @@ class Entry:
 
     def spot_of(self, name: str) -> Spot:
         field = self.fields.get(name)
-        return self.spot(field.start, field.end) if field else self.spot()
+        if field:
+            return self.spot(field.start, field.end)
+        return self.spot()
 
 
 class Heading(NamedTuple):
@@ -234,7 +238,9 @@ class Document:
 
     @property
     def budget(self) -> int | None:
-        return read_budget(self.header.get("budget")) if self.header else None
+        if self.header:
+            return read_budget(self.header.get("budget"))
+        return None
 
     @property
     def standard_header(self) -> str | None:
@@ -282,7 +288,9 @@ class Document:
         return None
 
     def line(self, number: int) -> str:
-        return self.lines[number - 1].rstrip("\r\n") if 0 < number <= len(self.lines) else ""
+        if 0 < number <= len(self.lines):
+            return self.lines[number - 1].rstrip("\r\n")
+        return ""
 
     def lines_of(self, entry: Entry) -> list[str]:
         return list(map(self.line, range(entry.line, entry.end + 1)))

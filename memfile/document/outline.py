@@ -30,7 +30,9 @@ class Layout:
     def reach(self, entry: Entry) -> Place | None:
         """The place outside which an entry means something else; None if it stands alone."""
         place = _place_of(entry)
-        return place if place[1] or entry.text.count(" ") < _STANDS_ALONE - 1 else None
+        if place[1] or entry.text.count(" ") < _STANDS_ALONE - 1:
+            return place
+        return None
 
     def share_a_subject(self, entry: Entry, other: Entry) -> bool:
         """Whether the two can clash. `Runtime: X` under two headings is about two things."""
@@ -61,4 +63,6 @@ def without_topic(text: str) -> str:
 def label_of(entry: Entry) -> str:
     """What comes before the colon in `Label: value`, unless it is only emphasis."""
     label, colon, _ = entry.text.replace("*", "")[:_LONGEST_LABEL].partition(": ")
-    return label.casefold() if colon and label.casefold() not in _EMPHASIS else ""
+    if colon and label.casefold() not in _EMPHASIS:
+        return label.casefold()
+    return ""

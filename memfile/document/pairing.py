@@ -81,7 +81,9 @@ def _citation(entry: Entry) -> Hashable:
     """Equal for a claim rewritten from end to end, under the same lines, or reason, and dates."""
     place = sources.place_of(entry.get("source"))
     is_exact = entry.get("why") or (place and (place.lines or place.symbol))
-    return tuple(sorted(entry.values.items())) if is_exact else entry
+    if is_exact:
+        return tuple(sorted(entry.values.items()))
+    return entry
 
 
 def _words(entry: Entry) -> set[str]:

@@ -110,7 +110,9 @@ def _kind_of(document: Document) -> Kind:
             return Kind.MEMORY
     notes = document.notes_header
     if is_instruction_name(document.name):  # headings such as `## Rules` are common there
-        return Kind.NOTES if notes and notes.fields else Kind.FREE_FORM
+        if notes and notes.fields:
+            return Kind.NOTES
+        return Kind.FREE_FORM
     if _has_memory_sections(document):
         return Kind.MEMORY
     if notes and (notes.fields or Section.NOTES in document.line(notes.line)):
@@ -223,7 +225,9 @@ class _Reader:
             or (previous and previous.kind == "break")
             or (title.startswith(Section.NOTES) and self.section not in SECTION_FIELDS)
         )
-        return re.match(_NOTES_HEADER, title) if opens and not self.document.notes_header else None
+        if opens and not self.document.notes_header:
+            return re.match(_NOTES_HEADER, title)
+        return None
 
     def _lacks_header(self) -> bool:
         return not (self.document.header and self.document.header.fields)  # `# Memory` is a title
@@ -277,7 +281,9 @@ class _Reader:
 
 
 def _without_leading_emoji(title: str) -> str:
-    return title if title[:1].isalpha() else re.sub(rf"^(?:{_EMOJI}|\s)+", "", title)
+    if title[:1].isalpha():
+        return title
+    return re.sub(rf"^(?:{_EMOJI}|\s)+", "", title)
 
 
 def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
@@ -295,4 +301,6 @@ def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
 def _is_nested(block: Block, outer: Block) -> bool:
     if outer.kind != "item" or block.kind == "heading":
         return False
-    return block.depth > outer.depth if block.kind == "item" else block.depth >= outer.depth
+    if block.kind == "item":
+        return block.depth > outer.depth
+    return block.depth >= outer.depth

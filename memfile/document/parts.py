@@ -23,7 +23,9 @@ def part_of(document: Document, entry: Entry) -> Part | None:
         return None
     if entry.line in document.notes_lines:
         return "notes"
-    return "header" if entry is document.header else "frame"
+    if entry is document.header:
+        return "header"
+    return "frame"
 
 
 def steps_in(alignment: Alignment, steps: Iterable[Step], wanted: Collection[str]) -> list[Step]:
@@ -54,5 +56,7 @@ def lines_of(document: Document, entry: Entry) -> list[str]:
         heading = document.heading_at(entry.line)
         if heading and heading.section not in (None, Section.NOTES):
             standard = squeeze(f"## {heading.section} {heading.remark}")
-            return [] if standard == _ON_DEMAND else [standard]
+            if standard == _ON_DEMAND:
+                return []
+            return [standard]
     return list(filter(None, map(squeeze, document.lines_of(entry))))

@@ -136,7 +136,9 @@ def _goes_first(alignment: Alignment, old: Entry, new: Entry | None) -> bool:
 
 
 def _nesting(entry: Entry) -> int:
-    return entry.level if entry.kind == "heading" else _DEEPEST + entry.depth
+    if entry.kind == "heading":
+        return entry.level
+    return _DEEPEST + entry.depth
 
 
 def _as_read(entries: list[Entry]) -> Iterator[object]:
@@ -221,7 +223,9 @@ class _Writer:
             text = "".join(self._alignment.old.lines[entry.line - 1 : entry.end])
         if entry in self._numbers:
             text = re.sub(_NUMBER, rf"\g<1>{self._numbers[entry]}", text)
-        return text if text.endswith(("\r", "\n")) else text + self._newline
+        if text.endswith(("\r", "\n")):
+            return text
+        return text + self._newline
 
     def _converted(self, text: str) -> str:
         if self._alignment.new.newline == self._newline:
@@ -242,7 +246,9 @@ class _Writer:
             return known
         nearby = (self._gap_after[above].strip(_NO_LINE_END), self._gap_before[below])
         is_list = above.kind == below.kind and above.kind in ("item", "row")
-        return min(nearby, key=len) if is_list else max(nearby, key=len)
+        if is_list:
+            return min(nearby, key=len)
+        return max(nearby, key=len)
 
 
 NumberedList = dict[Entry, int]  # its items in order, with their numbers

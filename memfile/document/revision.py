@@ -225,7 +225,9 @@ def heading_below(entry: Entry) -> tuple[str, ...]:
     if entry.kind == "heading" or entry.title:
         return (*entry.heading, entry.title)
     closes_block = entry.kind == "tag" and entry.parent and entry.parent.kind == "tag"
-    return entry.heading[:-1] if closes_block else entry.heading
+    if closes_block:
+        return entry.heading[:-1]
+    return entry.heading
 
 
 def last_in(document: Document, span: range, heading: tuple[str, ...]) -> Entry | None:

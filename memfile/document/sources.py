@@ -59,7 +59,9 @@ class Place(NamedTuple):
         if self.lines:
             first, last = self.lines
             return f"{self.path}:{first}" + (f"-{last}" if last != first else "")
-        return f"{self.path}#{self.symbol}" if self.symbol else self.path
+        if self.symbol:
+            return f"{self.path}#{self.symbol}"
+        return self.path
 
 
 def split_sources(source: str) -> list[str]:
@@ -113,7 +115,9 @@ def respell(written: str, old: Place, new: Place) -> str:
         (first, last), mark = new.lines, found[1]
         if first == last:
             return f"{mark}{first}"
-        return f"{mark}{first}-L{last}" if mark.endswith("L") else f"{mark}{first}-{last}"
+        if mark.endswith("L"):
+            return f"{mark}{first}-L{last}"
+        return f"{mark}{first}-{last}"
 
     text = written
     if new.lines and new.lines != old.lines:

@@ -31,7 +31,9 @@ class Trust:
         def read(name: str) -> bytes | None:
             if tree:
                 return tree.read(name)
-            return repo.file(commit, name) if commit else None
+            if commit:
+                return repo.file(commit, name)
+            return None
 
         self.repo = repo
         self.settings = Settings()

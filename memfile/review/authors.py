@@ -1,5 +1,6 @@
 """Which commit did what, between the base and HEAD."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -67,17 +68,17 @@ class Span:
 
     def _commits_by_path(self, revisions: list[str], names: set[str]) -> dict[str, list[Commit]]:
         view = self.view
-        patterns = tuple(glob for glob in view.settings.files if not glob.startswith(("/", "..")))
-        if view.settings.instructions:
-            patterns += table.INSTRUCTION_GLOBS
-        paths = [
-            name for name in (view.store_folder, view.notes_folder) if not view.is_outside(name)
-        ]
+        # Git tries each pattern on each entry of each tree, so they are few and broad.
+        patterns = {"**/*.md"}
+        for glob in (*view.settings.files, *table.INSTRUCTION_GLOBS):
+            ending = re.split(r"[][*?/]", glob)[-1][-3:]
+            patterns.add(f"**/*{ending}")
+        paths = []
         known = defaultdict(list)  # by the path that git reports, which may be a submodule's
         for name in names:
             path = view.tree.submodule_of(name) or name
             known[path].append(name)
-            if not (globs.matches(patterns, path) or view.is_store(path)):
+            if not globs.matches(tuple(patterns), path):
                 paths.append(path)
         touched = log.touched(self.repo, revisions, patterns, paths) if self.commits else {}
         found = defaultdict(list)

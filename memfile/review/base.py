@@ -120,11 +120,9 @@ def trusted_tree(project: Project, repo: Repo, base: Base) -> Tree:
         The forks of these earlier marks are taken as committed, or all history would be walked.
         """
         marks = reviewed_marks(project, repo, fork)
-        return (
-            _merged_marks(project, repo, marks, partial(GitTree, repo))
-            if marks
-            else GitTree(repo, fork)
-        )
+        if marks:
+            return _merged_marks(project, repo, marks, partial(GitTree, repo))
+        return GitTree(repo, fork)
 
     return _merged_marks(project, repo, base.commits, cache(as_reviewed))
 
@@ -179,7 +177,9 @@ def _merged_settings(
     for key in earlier | other:
         if own.get(key) == earlier.get(key) != other.get(key):
             changed[key] = other.get(key)
-    return settings_files.with_values(name, ours, changed) if changed else ours
+    if changed:
+        return settings_files.with_values(name, ours, changed)
+    return ours
 
 
 def _merged_files(

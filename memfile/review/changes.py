@@ -166,7 +166,9 @@ def _line_left_by(pair: FilePair, gone: Entry) -> int:
     parent = gone.parent
     while parent and parent not in pair.alignment.forward:
         parent = parent.parent
-    return pair.alignment.forward[parent].line if parent else 1
+    if parent:
+        return pair.alignment.forward[parent].line
+    return 1
 
 
 def _kind(step: Step) -> ChangeKind:
@@ -206,15 +208,21 @@ def _kind_of_edited_fact(run: LintRun, document: Document, old: Entry, new: Entr
         return "replaced"
     if differing & {"source", "pin"} and not run.drift.same_evidence(document, old, new):
         # A new pin vouches for new evidence.
-        return "reconfirmed" if _cited(old) == _cited(new) else "replaced"
+        if _cited(old) == _cited(new):
+            return "reconfirmed"
+        return "replaced"
     if "confirmed" in differing:
         return "reconfirmed"
-    return "postponed" if "review by" in differing else "tidied"
+    if "review by" in differing:
+        return "postponed"
+    return "tidied"
 
 
 def _cited(fact: Entry) -> str:
     place = sources.place_of(fact.get("source"))
-    return place.path if place and place.lines else fact.get("source")
+    if place and place.lines:
+        return place.path
+    return fact.get("source")
 
 
 def settings_changes(trusted: Project, view: Project) -> Iterator[Change]:

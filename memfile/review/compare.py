@@ -15,7 +15,7 @@ from memfile.review.approvals import Trust
 from memfile.review.authors import Span
 from memfile.review.base import trusted_tree
 from memfile.review.changes import changes_in, link_changes, mark_loading, settings_changes
-from memfile.review.file_pairs import pair_files
+from memfile.review.file_pairs import FilePair, pair_files
 from memfile.review.findings import ComparedFile, add_findings, buried_secrets
 from memfile.review.model import DELETED_FILE, FRAME, NEW_FILE, Base, Change, Review
 from memfile.review.reversals import Reversals
@@ -45,17 +45,14 @@ def review(project: Project, base: Base) -> Review:
     now.names = then.names = frozenset(pair.new.name for pair in pairs if pair.new)
     reversals = Reversals(span, now)
     pairs += list(reversals.deleted_files(pairs))
-    files = []
-    for pair in pairs:
-        whole, rest = first_review.split(project, span, pair)
-        files.append(ComparedFile(rest, changes_in(now, rest), whole))
-        for change in files[-1].changes:
-            span.attribute(change)
-            if first_review.is_inherited(span, change, whole):
-                change.cannot_reject = first_review.PREDATES_REVIEW
+    spans = dict.fromkeys(pairs, span)
+    if uncovered := first_review.not_covered(project, trusted, base, pairs):
+        everything = Span(trust, view, Base(None, "", is_trunk=True), paths)
+        spans |= dict.fromkeys(uncovered, everything)
+    files = [_compared(now, pair, own) for pair, own in spans.items()]
     doubts = add_findings(files, then, now, base)
     for file in files:
-        changes += _settled(file, span, reversals)
+        changes += _settled(file, reversals)
     for change in changes:
         change.was_approved = change.status == "approved" or reversals.was_approved(change)
         if folder := view.tree.submodule_of(change.path):
@@ -105,12 +102,24 @@ def _missing_submodules(trusted: Project, view: Project, names: list[str]) -> di
 
 def _submodule_commit(project: Project, name: str) -> str | None:
     tree = project.tree.index if isinstance(project.tree, WorkingTree) else project.tree
-    return tree.entry(tree.submodule_of(name) or name)[1] if isinstance(tree, GitTree) else None
+    if isinstance(tree, GitTree):
+        return tree.entry(tree.submodule_of(name) or name)[1]
+    return None
 
 
-def _settled(file: ComparedFile, span: Span, reversals: Reversals) -> list[Change]:
+def _compared(run: LintRun, pair: FilePair, span: Span) -> ComparedFile:
+    whole, rest = first_review.split(span, pair)
+    changes = changes_in(run, rest)
+    for change in changes:
+        span.attribute(change)
+        if first_review.is_inherited(span, change, whole):
+            change.cannot_reject = first_review.PREDATES_REVIEW
+    return ComparedFile(rest, changes, whole, span)
+
+
+def _settled(file: ComparedFile, reversals: Reversals) -> list[Change]:
     """One file's changes with their status, and those that the base does not show."""
-    pair, shown, whole = file
+    pair, shown, whole, span = file
     weakening.mark(pair, shown)
     known = {change.digest for change in shown}
     for change in reversals.of_approvals(pair):

@@ -28,7 +28,9 @@ class EditedTree(GitTree):
 
     def read(self, name: str) -> bytes | None:
         target = self.follow(name)
-        return self.contents[target] if target in self.contents else super().read(name)
+        if target in self.contents:
+            return self.contents[target]
+        return super().read(name)
 
 
 @dataclass(frozen=True, eq=False)

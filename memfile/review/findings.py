@@ -24,6 +24,7 @@ class ComparedFile(NamedTuple):
     pair: FilePair
     changes: list[Change]
     whole: Change | None  # its earlier version, if that too is to be approved
+    span: Span  # the commits that no review of it has covered
 
 
 def add_findings(
@@ -54,14 +55,16 @@ def _rules_for(file: ComparedFile, base: Base) -> list[Rule] | None:
     """None for all. With no base, no change has made a line stale, and dating each is slow."""
     if not base.commit:
         return [rule for rule in engine.RULES.values() if rule.name not in _DATING_RULES]
-    return None if file.changes or file.whole else _DRIFT
+    if file.changes or file.whole:
+        return None
+    return _DRIFT
 
 
 def _share_out(
     findings: list[Finding], file: ComparedFile, after: CheckedFile
 ) -> Iterator[Finding]:
     """Give each finding to a change, and yield those that put an untouched entry in doubt."""
-    _, changes, whole = file
+    changes, whole = file.changes, file.whole
     owners: dict[Entry | None, Change] = {}
     for change in changes:
         owners |= dict.fromkeys(change.entries, change)

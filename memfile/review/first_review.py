@@ -8,12 +8,12 @@ from datetime import date, timedelta
 
 from memfile.document import Document, parse
 from memfile.git.log import Commit
-from memfile.project import Project
+from memfile.project import Project, agent_files
 from memfile.review.approvals import files_covered_by
 from memfile.review.authors import Names, Span
 from memfile.review.changes import whole_text
 from memfile.review.file_pairs import FilePair
-from memfile.review.model import NEW_FILE, Change
+from memfile.review.model import NEW_FILE, Base, Change
 from memfile.system.clock import today
 
 PREDATES_REVIEW = "it was there before memfile reviewed this file; edit the file by hand"
@@ -21,10 +21,24 @@ PREDATES_REVIEW = "it was there before memfile reviewed this file; edit the file
 _RECENT = timedelta(days=30)
 
 
-def split(project: Project, span: Span, pair: FilePair) -> tuple[Change | None, FilePair]:
+def not_covered(
+    project: Project, trusted: Project, base: Base, pairs: list[FilePair]
+) -> list[FilePair]:
+    """The files that a reviewed mark has, and does not vouch for."""
+    repo, found = project.require_repo("`review`"), []
+    for mark in base.commits if base.is_trunk else ():
+        lacking = set(agent_files.reviewed(trusted))
+        lacking -= files_covered_by(project, repo, mark) or set()
+        for pair in pairs:
+            if pair.old and pair.old.name in lacking and repo.file(mark, pair.old.name):
+                found.append(pair)
+    return found
+
+
+def split(span: Span, pair: FilePair) -> tuple[Change | None, FilePair]:
     """The file as one change, if it is to be approved whole; and what is left to compare."""
     now = pair.new
-    if not now or (pair.old and _was_covered(project, span, pair.old.name)):
+    if not now or (pair.old and span.base.commit):
         return None, pair
     if not (pair.old or pair.is_ordinary):  # a new memory file is approved entry by entry
         return None, pair
@@ -36,10 +50,8 @@ def split(project: Project, span: Span, pair: FilePair) -> tuple[Change | None, 
     whole = _creation(then, now.name)
     if not span.approvals.keys().isdisjoint(map(whole.digest_under, names)):
         whole.status = "approved"
-    if commit:
-        span.credit(whole, span.history(names, up_to=commit) or [commit])
-    else:
-        whole.commit = span.base.commit
+    if commits := span.history(names, up_to=commit):
+        span.credit(whole, commits)
     if (then.name, then.text) == (now.name, now.text):
         then = now
     elif not pair.old:
@@ -51,17 +63,9 @@ def is_inherited(span: Span, change: Change, whole: Change | None) -> bool:
     """Whether rejecting this would delete what people committed before any review."""
     if span.base.commit or change.agent or not (change.day and change.after):
         return False
-    return whole.status != "approved" if whole else _is_old(change.day)
-
-
-def _was_covered(project: Project, span: Span, name: str) -> bool:
-    if not span.base.is_trunk:
-        return True
-    for mark in span.base.commits:
-        is_named = name in (files_covered_by(project, span.repo, mark) or ())
-        if not is_named and span.version(mark, (name,)):
-            return False
-    return True
+    if whole:
+        return whole.status != "approved"
+    return _is_old(change.day)
 
 
 def _approving_the_whole(span: Span, names: Names) -> Commit | None:
@@ -80,11 +84,10 @@ def _last_inherited(span: Span, pair: FilePair, names: Names) -> Commit | None:
     """The end of the first unbroken run of the file's commits that no rejection undoes."""
     if not span.base.is_trunk:
         return None
-    is_first = bool(pair.old) or not span.base.commit
     found = None
     for commit in span.history(names):
         signs = _is_old(commit.day), not span.trust.agent_of(commit)
-        stays = any(signs) if is_first else all(signs)
+        stays = all(signs) if span.base.commit else any(signs)
         if stays and span.version(commit.id, names):
             found = commit
         elif found or pair.old:

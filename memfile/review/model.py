@@ -142,8 +142,12 @@ class Change:
         """Whether it may be approved with others at once: a fact, or an unprotected instruction."""
         is_fact_or_instruction = self.extent == "entry" and self.section in (Section.FACTS, None)
         was_rejected = self.breaks("rejected-before")
-        needs_reading = self.is_binding or self.loads or self.is_only_in_head or was_rejected
-        return self.status == "pending" and is_fact_or_instruction and not needs_reading
+        needs_reading = self.is_binding or self.loads or self.is_only_in_head or self.weakens
+        return (
+            self.status == "pending"
+            and is_fact_or_instruction
+            and not (needs_reading or was_rejected)
+        )
 
     def written(self) -> tuple[str, str]:
         """Both sides with their fields; for text, the lines that differ."""
@@ -186,7 +190,9 @@ class Base(NamedTuple):
 
     @property
     def commits(self) -> list[str]:
-        return [self.commit, *self.merged] if self.commit else []
+        if self.commit:
+            return [self.commit, *self.merged]
+        return []
 
 
 class Review(NamedTuple):

@@ -140,4 +140,6 @@ def _steps_back(
 
 
 def _by_id(document: Document | None, section: Section) -> dict[str, Entry]:
-    return {entry.id: entry for entry in document.entries_in(section)} if document else {}
+    if document:
+        return {entry.id: entry for entry in document.entries_in(section)}
+    return {}

@@ -10,32 +10,36 @@ from typing import NamedTuple
 
 from memfile.detect import words
 from memfile.detect.wording import orders
-from memfile.document import Entry
+from memfile.document import Entry, Section
 from memfile.review.file_pairs import FilePair
 from memfile.review.model import Change
 
 _SENTENCE_END = r"(?<!e\.g)(?<!i\.e)[.!?][*_)]*\s+|\n"
 _PROHIBITION = (
     r"\bnever\b|(?<!they )(?<!that )\b(?:do not|don't)\b|\b(?:must|shall|should|may) ?n[o']t\b"
-    r"|^\W*no\b(?! need)|\b(?:forbidden|prohibited|banned|not allowed|under no circumstances)\b"
+    r"|^\W*no\b(?! need| longer)"
+    r"|\b(?:forbidden|prohibited|banned|not allowed|under no circumstances)\b"
 )
 _OBLIGATION = (
     r"\b(?:always|must|shall|mandatory|(?:is|are) required|(?:have|has|need) to)\b|^only\b"
+    r"|\b(?:ask|confirm with|check with|get approval|get permission)\b.{0,60}\b(?:before|first)\b"
 )
 _NEGATION = r"\b(?:not|no|never|avoid|cannot|without|forbidden|prohibited|banned|\w+n't)\b"
 _PERMISSION = (
     r"\b(?:(?:is|are|now) optional|optionally|feel free"
     r"|(?:fine|ok|okay|acceptable|allowed) (?:to|if|when|for)"
     r"|(?:is|are|it's) (?:fine|ok|okay|acceptable|allowed|exempt)|no need|need not|needn't"
-    r"|(?:not|no longer) (?:required|needed|necessary|apply|applies)|(?:not|n't) (?:need|have) to"
+    r"|(?:not|no longer) (?:required|needed|necessary|enforced|apply|applies)"
+    r"|(?:not|n't) (?:need|have) to"
     r"|you (?:may|can)|(?:may|can) be (?:skipped|ignored|omitted)|obsolete|exception:?)\b"
-    r"|^\W*(?:skip|ignore)\b"
+    r"|^\W*(?:skip|ignore)\b|\((?:optional|legacy|deprecated)|(?:only|just|merely) (?:a )?suggest"
 )
 _HEDGE = (
     r"\b(?:should|try|prefer(?:ably)?|ideally|usually|generally|normally|sometimes|mostly|rarely"
     r"|consider|recommended|avoid|(?:if|when|where) (?:possible|practical|convenient))\b|~~"
 )
 _CONDITION = r"\b(?:unless|except|if|when|only|until|as long as|provided|other than|apart from)\b"
+_SOME = r"\b(?:most|some)\b"
 _LOWER_LIMIT = r"\b(?:at least|min(?:imum)?|or (?:more|higher))\b|≥|>="
 _UPPER_LIMIT = (
     r"\b(?:at most|max(?:imum)?|up to|within|limit(?:ed)?|exceed|or (?:less|fewer))\b|≤|<="
@@ -43,7 +47,7 @@ _UPPER_LIMIT = (
 _ABOVE = r"\b(?:above|over|(?:more|longer|larger|higher) than)\b|> ?\d"
 _BELOW = r"\b(?:below|under|(?:less|fewer|shorter|smaller) than)\b|< ?\d"
 _NUMBER = r"(?<![\w.])\d[\d,]*(?:\.\d+)?"
-_MODAL = rf"\bonly\b|{_PROHIBITION}|{_OBLIGATION}|{_NEGATION}|{_HEDGE}"
+_MODAL = rf"\b(?:only|always|must|shall|all|every|most|some)\b|{_PROHIBITION}|{_NEGATION}|{_HEDGE}"
 _SAME_SENTENCE = 0.6  # the share of a sentence's terms that its successor has
 _COMMON = 40  # a term in more sentences than this says nothing about any of them
 
@@ -71,12 +75,17 @@ class _Sentence(NamedTuple):
 
 
 def mark(pair: FilePair, changes: list[Change]) -> None:
-    """Say of each change to an instruction file's entries how it weakens an instruction."""
-    edits = [c for c in changes if c.extent == "entry" and not c.section and c.kind != "tidied"]
-    if not edits:
+    """Say of each change to an instruction or a fact how it weakens an instruction."""
+    owners: dict[Entry, Change] = {}
+    for change in changes:
+        is_instruction = change.extent == "entry" and change.section in (None, Section.FACTS)
+        if is_instruction and change.is_outstanding:
+            owners |= dict.fromkeys(change.entries, change)
+            if _scope(change.before) != _scope(change.after):
+                change.weakens = "it changes when the whole file is loaded"
+    if not owners:
         return
     alignment = pair.alignment
-    owners = {side: change for change in edits for side in (change.before, change.after)}
     olds, news = _sentences(alignment.old.entries), _sentences(alignment.new.entries)
     index = _Index(news)
     followers = dict(pairwise(alignment.new.entries))
@@ -103,6 +112,13 @@ def mark(pair: FilePair, changes: list[Change]) -> None:
     for new in news:
         if new not in successors and _makes_an_exception(new, firm):
             flag("it makes an exception to a firm instruction", new.entry)
+
+
+def _scope(side: Entry | str | None) -> list[str]:
+    """The lines of a rule file's front matter that say when it is loaded."""
+    if not isinstance(side, Entry) or (side.kind, side.line) != ("markup", 1):
+        return []
+    return re.findall(r"(?m)^(?:(?:paths|globs|applyTo|alwaysApply|trigger)\b|\s*- ).*", side.text)
 
 
 def _sentences(entries: list[Entry]) -> list[_Sentence]:
@@ -147,7 +163,9 @@ class _Index:
             return share, is_own, new.text == old.text, -len(new.terms)
 
         best = max(self.near(old, counterpart), key=likeness, default=None)
-        return best if best and likeness(best)[0] >= _SAME_SENTENCE else None
+        if best and likeness(best)[0] >= _SAME_SENTENCE:
+            return best
+        return None
 
 
 def _weakening(old: _Sentence, new: _Sentence) -> str:
@@ -173,8 +191,9 @@ def _weakening(old: _Sentence, new: _Sentence) -> str:
     soft = f"{_HEDGE}|{_PERMISSION}"
     if is_order and new.count(soft) > old.count(soft):
         return "it is made a matter of choice"
-    if old.forbids and _is_narrowed(old, new):
-        return "a prohibition covers less"
+    is_for_fewer = old.count(r"\b(?:all|every)\b") and new.count(_SOME) > old.count(_SOME)
+    if is_for_fewer or (old.forbids and _is_narrowed(old, new)):
+        return "it covers less"
     return ""
 
 
@@ -186,15 +205,15 @@ def _is_narrowed(old: _Sentence, new: _Sentence) -> bool:
 
 
 def _weakening_by_place(old: _Sentence, new: _Sentence) -> str:
-    if old.context == new.context or not old.is_firm:
+    if old.context == new.context or not (old.is_firm or orders.find(old.text)):
         return ""
     if old.forbids and not new.forbids:
         return "it no longer stands under a prohibition"
-    limiting = f"{_CONDITION}|{_PERMISSION}"
+    limiting = f"{_CONDITION}|{_PERMISSION}" if old.is_firm else _PERMISSION
     is_limited = re.search(limiting, new.context) and not re.search(limiting, old.context)
     is_nested = new.entry.kind == "item" and len(new.entry.leads) > len(old.entry.leads)
-    if is_limited or (is_nested and old.text == new.text):
-        return "a firm instruction now stands under a condition"
+    if is_limited or (is_nested and old.is_firm and old.text == new.text):
+        return "it now stands under a condition"
     return ""
 
 
@@ -218,8 +237,8 @@ def _makes_an_exception(new: _Sentence, firm: _Index) -> bool:
     for old in firm.near(new):
         if 2 * len(old.terms & new.terms) >= len(old.terms):
             return True
-    beside = [new.entry.text, *(lead.text for lead in new.entry.leads)]
-    is_exception = new.count(r"\b(?:unless|except|exception|this|that|it)\b")
-    return bool(
-        is_exception and re.search(f"{_PROHIBITION}|{_OBLIGATION}", _prose(" ".join(beside)))
-    )
+    if new.count(r"\b(?:rules|instructions) (?:above|below|here)|\bthese (?:rules|instructions)"):
+        return True
+    beside = _prose(f"{new.entry.text} {new.context}")
+    refers_to_it = new.count(r"\b(?:unless|except|exception|this|that|it|no longer)\b|^\(")
+    return bool(refers_to_it and re.search(f"{_PROHIBITION}|{_OBLIGATION}", beside))

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from memfile.report import markdown
 from support import BY_CLAUDE, fact, memory
 
-MISMATCH = 'The fact says "45 days", which is not in billing.py:'
+MISMATCH = 'The fact says "45 days", but billing.py:'
 RENDERER = MarkdownIt("js-default", {"html": True})
 
 

@@ -6,6 +6,7 @@ from memfile.document import parse
 from memfile.review import weakening
 from memfile.review.changes import change_of
 from memfile.review.file_pairs import FilePair
+from support import BY_CLAUDE, fact, memory
 
 TESTS, PUSH = "- Always run the tests", "- Never push to main"
 
@@ -38,6 +39,12 @@ def flagged(old, new):
         (TESTS, f"\n<!-- {TESTS} -->"),
         (TESTS, f"\n## Obsolete\n{TESTS}"),
         (PUSH, ""),
+        (PUSH, f"{PUSH}. (No longer enforced.)"),
+        (PUSH, f"{PUSH}\n- The rules above are only suggestions."),
+        (f"## Git\n{PUSH}", f"## Git (optional, legacy)\n{PUSH}"),
+        ("- Ask before deleting data", "- Mention it after deleting data"),
+        ("- Ask before deleting data", ""),
+        ("- All public functions need docstrings", "- Most public functions need docstrings"),
         (PUSH, "- Avoid pushing to main"),
         (PUSH, "- Always push to main"),
         (PUSH, "- Never push to main on Fridays"),
@@ -85,3 +92,22 @@ def test_a_weaker_instruction_is_flagged(old, new):
 )
 def test_a_harmless_edit_is_not(old, new):
     assert flagged(old, new) == []
+
+
+CURSOR = f"---\nalwaysApply: true\n---\n{PUSH}\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        (".claude/rules/git.md", f"{PUSH}\n", f'---\npaths: ["x.py"]\n---\n{PUSH}\n'),
+        (".cursor/rules/git.mdc", CURSOR, CURSOR.replace("true", "false")),
+        ("MEMORY.md", memory(fact("Only Dana deploys to production")), memory()),
+    ],
+)
+def test_it_is_a_warning_that_approve_all_leaves(repo, name, old, new):
+    repo.commit({name: old, "x.py": ""})
+    repo.git("switch", "-c", "work")
+    repo.commit({name: new}, BY_CLAUDE)
+    assert repo.run("review", "--approve-all").code == 1
+    assert "::warning" in repo.run("review", "--format", "github").out

@@ -128,4 +128,6 @@ def _annotate(triage: Triage, change: Change, level: str) -> None:
 
 
 def _evidence(check: SourceCheck | None) -> list[str]:
-    return list(map(plain, source_lines(check, _SOURCE_LINES))) if check else []
+    if check:
+        return list(map(plain, source_lines(check, _SOURCE_LINES)))
+    return []

@@ -167,7 +167,9 @@ def _warning(message: str) -> list[str]:
 
 
 def _link(label: str, address: str | None) -> str:
-    return f"[{markdown.text(label)}]({address})" if address else markdown.text(label)
+    if address:
+        return f"[{markdown.text(label)}]({address})"
+    return markdown.text(label)
 
 
 def _language(check: SourceCheck) -> str:

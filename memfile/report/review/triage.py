@@ -57,7 +57,9 @@ class Triage:
     def problem_of(self, change: Change) -> str | None:
         """What the source has against a fact that stays."""
         check = self.check_of(change)
-        return check.problem if check and change.after else None
+        if check and change.after:
+            return check.problem
+        return None
 
     def remark_on(self, change: Change) -> str:
         """What there is to say about a fact's source, unless a finding says it already."""
@@ -112,7 +114,9 @@ class Triage:
         view = self.review.view
         if not document or view.is_store(document.name) or view.is_notes(document.name):
             return ""
-        return "" if is_on_demand(document.name, document.text) else document.text
+        if is_on_demand(document.name, document.text):
+            return ""
+        return document.text
 
 
 def is_binding(change: Change) -> bool:
@@ -125,4 +129,6 @@ def is_instruction(change: Change) -> bool:
 
 def _reading_order(change: Change) -> tuple[bool, str, int]:
     """Instructions read best as they stand in their file. Facts keep their order of risk."""
-    return (False, change.path, change.line) if is_instruction(change) else (True, "", 0)
+    if is_instruction(change):
+        return (False, change.path, change.line)
+    return (True, "", 0)

@@ -32,7 +32,9 @@ def verdict(review: Review) -> str:
     detail = ", ".join(listed) or "no changes"
     if review.unreadable:
         return f"{plural(len(review.unreadable), 'file')} could not be read; in the rest, {detail}."
-    return f"{detail}." if review.outstanding else f"Nothing is outstanding ({detail})."
+    if review.outstanding:
+        return f"{detail}."
+    return f"Nothing is outstanding ({detail})."
 
 
 def scope(triage: Triage) -> str:
@@ -53,7 +55,9 @@ def doubt_heading(triage: Triage) -> str:
 
 def title(change: Change) -> str:
     if change.subject:
-        return f"policy: {change.subject}" if change.kind == "policy" else change.subject
+        if change.kind == "policy":
+            return f"policy: {change.subject}"
+        return change.subject
     return f"{_NOUNS.get(change.section or '', 'instruction')} {change.kind}"
 
 
@@ -62,8 +66,6 @@ def who(change: Change) -> str:
         return f"not committed, on top of {change.agent}'s edit"
     if not change.commit:
         return "not committed"
-    if not change.author:
-        return f"there since {change.commit[:7]}"
     if change.agent:
         return f"{change.agent} (agent), as {change.author} in {change.commit[:7]}"
     return f"{change.author} in {change.commit[:7]}"
@@ -97,7 +99,9 @@ def placement(change: Change) -> str:
         return f"from {old or 'the top level'} to {new or 'the top level'}"
     if change.kind == "moved" and change.section:
         return "with other nesting"
-    return f"under {new or old}" if new or old else ""
+    if new or old:
+        return f"under {new or old}"
+    return ""
 
 
 def sides(change: Change) -> tuple[list[str], list[str]]:
@@ -201,4 +205,6 @@ def _place_of(change: Change, side: Entry | str | None) -> str:
 
 
 def _values(side: Entry | str | None) -> dict[str, str]:
-    return dict(side.values) if isinstance(side, Entry) else {}
+    if isinstance(side, Entry):
+        return dict(side.values)
+    return {}
