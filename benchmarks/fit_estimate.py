@@ -19,7 +19,7 @@ from statistics import median
 from typing import NamedTuple
 
 from memfile import tokens
-from memfile.tokens import estimate, weights
+from memfile.tokens import estimate
 
 FOLDS = 5
 PIECE_IMPORTANCE = 0.03
@@ -159,8 +159,9 @@ def held_out_errors(samples):
 
 def write_weights(fitted):
     rows = "".join(f'    "{name}": {weight},\n' for name, weight in fitted.items())
-    title = '"""Tokens per trait of a piece. Written by benchmarks/fit_estimate.py."""'
-    Path(weights.__file__).write_text(f"{title}\n\nWEIGHTS = {{\n{rows}}}\n", encoding="utf-8")
+    path = Path(estimate.__file__)
+    text = re.sub(r"(?<=WEIGHTS = {\n)[^}]*", rows, path.read_text(encoding="utf-8"))
+    path.write_text(text, encoding="utf-8")
 
 
 def main():
@@ -169,7 +170,7 @@ def main():
     parser.add_argument("--locales", type=Path, default=Path("/usr/share/locale"))
     parser.add_argument("--write", action="store_true", help="refit on everything, and save")
     args = parser.parse_args()
-    if not tokens.vocabulary.is_ready():
+    if not tokens.vocabulary.load():
         sys.exit("Exact counts are needed: run `memfile tokenizer` first.")
     samples = list(corpus_samples(args.corpus))
     if not samples:

@@ -82,7 +82,7 @@ def tokenizer(
 
     Example: memfile tokenizer --from o200k_base.tiktoken
     """
-    was_ready = vocabulary.is_ready()
+    was_ready = vocabulary.load()
     if source:
         vocabulary.install(source)
     else:

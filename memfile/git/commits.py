@@ -2,17 +2,55 @@
 
 import os
 import time
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from memfile.errors import MemfileError
-from memfile.git import index
-from memfile.git.index import Entries, IndexEntry
-from memfile.git.process import LOCK_SECONDS, NO_HOOKS, GitError
+from memfile.git.process import LOCK_SECONDS, NO_HOOKS, Git, GitError, literal, names
 from memfile.git.repo import Repo
-from memfile.git.trees import GitTree
 
 Contents = Mapping[str, bytes | None]  # None deletes the file
+
+
+class IndexEntry(NamedTuple):
+    mode: str
+    blob: str
+    skip_worktree: bool = False
+    assume_unchanged: bool = False
+
+
+Entries = Mapping[str, IndexEntry | None]  # None where the index has no such file
+
+
+def read_index(git: Git, paths: Iterable[str]) -> dict[str, IndexEntry | None]:
+    entries: dict[str, IndexEntry | None] = dict.fromkeys(paths)
+    if not entries:
+        return entries
+    for row in names(git.run("ls-files", "--stage", "-v", "-z", "--", *map(literal, entries))):
+        details, _, path = row.partition("\t")
+        tag, mode, blob, stage = details.split()
+        if stage != "0":
+            raise MemfileError(f"{path} has an unresolved conflict; resolve it and `git add` it.")
+        if path in entries:
+            entries[path] = IndexEntry(mode, blob, tag in "Ss", tag.islower())
+    return entries
+
+
+def set_index(git: Git, entries: Entries) -> None:
+    """Set all the entries in one step, then the flags that git clears in doing so."""
+    if not entries:
+        return
+    null_id = "0" * len(git.text("hash-object", "--stdin"))  # as long as this repository's ids
+    rows = []
+    for path, entry in entries.items():
+        mode, blob, *_ = entry or IndexEntry("0", null_id)
+        rows.append(f"{mode} {blob}\t{path}\0")
+    git.write_index("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
+    for path, entry in entries.items():
+        if entry and entry.skip_worktree:
+            git.write_index("update-index", "--skip-worktree", "--", path)
+        if entry and entry.assume_unchanged:
+            git.write_index("update-index", "--assume-unchanged", "--", path)
 
 
 def check_ready(repo: Repo) -> None:
@@ -22,7 +60,11 @@ def check_ready(repo: Repo) -> None:
     for folder in (repo.git_dir, repo.common_dir / "objects"):
         if not os.access(folder, os.W_OK):
             raise MemfileError(f"{folder} is read-only, so no commit can be made.")
-    _wait_for(repo.git_dir / "index.lock")
+    lock, deadline = repo.git_dir / "index.lock", time.monotonic() + LOCK_SECONDS
+    while lock.exists():
+        if time.monotonic() > deadline:
+            raise MemfileError(f"{lock} exists: another git process is at work.")
+        time.sleep(0.05)
     try:
         repo.run("var", "GIT_AUTHOR_IDENT")
         repo.run("var", "GIT_COMMITTER_IDENT")
@@ -30,53 +72,43 @@ def check_ready(repo: Repo) -> None:
         raise MemfileError("Git does not know who you are; set user.name and user.email.") from None
 
 
-def _wait_for(lock: Path) -> None:
-    deadline = time.monotonic() + LOCK_SECONDS
-    while lock.exists():
-        if time.monotonic() > deadline:
-            raise MemfileError(f"{lock} exists: another git process is at work.")
-        time.sleep(0.05)
-
-
 def write_tree(repo: Repo, contents: Contents) -> str:
     """The id of a tree that is HEAD's with `contents` in it, built in a temporary index."""
     with repo.temporary_index(repo.head) as scratch:
-        index.write(scratch, store(repo, contents, index.read(scratch, contents)))
+        set_index(scratch, store(repo, contents, read_index(scratch, contents)))
         tree = scratch.write_index("write-tree")
     for name, data in contents.items():
-        if data is not None and repo.filters.apply_to(name):
-            _check_filtered(GitTree(repo, tree), name, data)
+        if data is None or not repo.filters.apply_to(name):
+            continue
+        checked_out = repo.file(tree, name) or b""
+        if checked_out.splitlines() != data.splitlines():
+            raise MemfileError(
+                f"{name} has a git filter, and a checkout would not give back what was committed. "
+                "Commit its .gitattributes, or take the filter off this file."
+            )
     return tree
-
-
-def _check_filtered(tree: GitTree, name: str, data: bytes) -> None:
-    checked_out = tree.read(name) or b""
-    if checked_out.splitlines() != data.splitlines():
-        raise MemfileError(
-            f"{name} has a git filter, and a checkout would not give back what was committed. "
-            "Commit its .gitattributes, or take the filter off this file."
-        )
 
 
 def store(repo: Repo, contents: Contents, replaced: Entries) -> dict[str, IndexEntry | None]:
     """Store the contents as blobs, and return the index entries that stand for them."""
-    entries: dict[str, IndexEntry | None] = {}
+    entries: dict[str, IndexEntry | None] = dict.fromkeys(contents)
     for name, data in contents.items():
         if data is None:
-            entries[name] = None
             continue
         old = replaced[name]
-        # What was read from git unconverted goes back as it is, line ends included.
-        is_unconverted = old and not repo.filters.apply_to(name)
-        conversion = "--no-filters" if is_unconverted else f"--path={name}"
+        conversion = f"--path={name}"
+        if old and not repo.filters.apply_to(name):
+            conversion = "--no-filters"  # it was read from git unconverted, line ends included
         blob = repo.text("hash-object", "-w", "--stdin", conversion, stdin=data)
-        entries[name] = old._replace(blob=blob) if old else IndexEntry("100644", blob)
+        entries[name] = (old or IndexEntry("100644", blob))._replace(blob=blob)
     return entries
 
 
 def create(repo: Repo, tree: str, message: str) -> str:
     """A commit of `tree` on top of HEAD, signed if the user signs. HEAD does not move."""
-    options = ["-p", repo.head] if repo.head else []
+    options = []
+    if repo.head:
+        options += ["-p", repo.head]
     if repo.config("commit.gpgSign", "--type=bool") == "true":
         options.append("-S")
     command = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *options, tree)

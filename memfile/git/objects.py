@@ -17,16 +17,15 @@ class GitObject(NamedTuple):
     kind: str
     data: bytes
 
-    def entry(self, name: str) -> tuple[str, str] | None:
-        """The mode and id of what a tree has under this name."""
+    def entry(self, name: str) -> tuple[str, str]:
+        """The mode and id of what a tree has under this name; both empty where there is none."""
         wanted = os.fsencode(name)
-        if self.kind != "tree" or wanted not in self.data:
-            return None
-        row = rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(self.id) // 2)
-        for mode, listed, object_id in re.findall(row, self.data):
-            if listed == wanted:
-                return mode.decode(), object_id.hex()
-        return None
+        if self.kind == "tree" and wanted in self.data:
+            row = rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(self.id) // 2)
+            for mode, listed, object_id in re.findall(row, self.data):
+                if listed == wanted:
+                    return mode.decode(), object_id.hex()
+        return "", ""
 
 
 class Objects:
@@ -40,22 +39,24 @@ class Objects:
             return None
         if not fits_on_a_line(spec):
             spec = self._git.text("rev-parse", "--verify", "--quiet", spec, ok=(0, 1, 128))
-        header = self._batch.ask_line(f"{spec}\n") or self._batch.ask_line(f"{spec}\n")
-        if not header:
-            # Git gives up on a blob that it cannot fetch, and on `@{upstream}` where there is
-            # none. If it cannot answer an empty question either, the fault is not in the spec.
-            if not self._batch.ask_line("\n"):
-                raise GitError("cat-file", self._git.attempt("cat-file", "--batch").stderr)
-            return None
+        # Git gives up on a blob that it cannot fetch, and on `@{upstream}` where there is none.
+        # If it cannot answer an empty question either, the fault is not in the spec.
+        for question in (spec, spec, ""):
+            output = self._batch.send(f"{question}\n")
+            if header := output.readline():
+                break
+            self._batch.close()
+        else:
+            raise GitError("cat-file", self._git.attempt("cat-file", "--batch").stderr)
         if not header.split()[-1].isdigit():
             return None
         object_id, kind, size = header.decode().split()
         if kind == "blob" and int(size) > MAX_BYTES:
-            data = self._batch.read(MAX_BYTES + 1)
+            data = output.read(MAX_BYTES + 1)
             self._batch.close()
         else:
-            data = self._batch.read(int(size))
-            if not self._batch.read(1):
+            data = output.read(int(size))
+            if not output.read(1):
                 self._batch.close()
                 raise GitError("cat-file", f"it stopped in the middle of {spec}")
         return GitObject(object_id, kind, data)
@@ -65,13 +66,11 @@ class Filters:
     def __init__(self, git: Git) -> None:
         self._git = git.with_env()
         self._attributes = Pipe(git, "check-attr", "--stdin", "-z", "filter")
-        self._smudged: dict[tuple[str, str, str | None], bytes] = {}
 
     def apply_to(self, path: str) -> bool:
-        answer = self._attributes.ask(f"./{path}\0", end=b"\0", times=3)
-        if answer is None:  # asked alone, git says why it gave up
-            answer = self._git.run("check-attr", "-z", "filter", "--", f"./{path}")
-        return names(answer)[2] not in _NO_DRIVER
+        # Asked alone, git says why it gave up.
+        answer = names(self._attributes.ask(f"./{path}\0", times=3))
+        return answer[2] not in _NO_DRIVER if answer else _has_filter(self._git, path)
 
     def content(self, blob: GitObject, path: str, commit: str | None) -> bytes:
         """What a checkout makes of `blob`, the file `path` in `commit` or else in the index."""
@@ -80,10 +79,7 @@ class Filters:
             return blob.data
         data = blob.data
         if not self._is_on_disk(path, data) and self.apply_to(path):
-            key = blob.id, path, commit
-            if key not in self._smudged:
-                self._smudged[key] = self._smudge(blob, path, commit)
-            data = self._smudged[key]
+            data = self._smudge(blob, path, commit)
         if _LFS_POINTER.match(data):
             raise UnreadableError(path, commit, "it is in Git LFS, and its content is not here")
         return data
@@ -95,8 +91,10 @@ class Filters:
         return False
 
     def _smudge(self, blob: GitObject, path: str, commit: str | None) -> bytes:
-        if commit and not self._applied_in(commit, path):
-            return blob.data
+        if commit:
+            with self._git.temporary_index(commit) as git:
+                if not _has_filter(git, path, "--cached"):
+                    return blob.data
         done = self._git.attempt("cat-file", "--filters", f"--path={path}", blob.id)
         # Unless a filter is `required`, git reports its failure and goes on without it.
         if done.returncode or b"error: external filter" in done.stderr:
@@ -104,7 +102,7 @@ class Filters:
             raise UnreadableError(path, None, f"its filter failed ({cause})")
         return done.stdout[: MAX_BYTES + 1]
 
-    def _applied_in(self, commit: str, path: str) -> bool:
-        with self._git.temporary_index(commit) as git:
-            answer = git.run("check-attr", "--cached", "-z", "filter", "--", f"./{path}")
-        return names(answer)[2] not in _NO_DRIVER
+
+def _has_filter(git: Git, path: str, *options: str) -> bool:
+    answer = git.run("check-attr", *options, "-z", "filter", "--", f"./{path}")
+    return names(answer)[2] not in _NO_DRIVER

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
-from typing import cast
+from typing import Any
 
 from memfile.errors import MemfileError
 
@@ -127,49 +127,33 @@ class Pipe:
     def __init__(self, git: Git, *args: str) -> None:
         self._git = git.with_env(GIT_FLUSH="1")
         self._args = args
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Any = None
 
-    def ask(self, question: str, end: bytes = b"\n", times: int = 1) -> bytes | None:
-        """The answer, which is complete once it holds `end` so many times; None if git gave up."""
-        self._send(question)
-        answer = b""
+    def send(self, question: str) -> BufferedReader:
+        """Where to read the answer. If that ends early, git gave up, and the caller `close`s."""
+        if not self._process:
+            self._process = self._git.start(*self._args, stderr=subprocess.DEVNULL)
+            self._stop = weakref.finalize(self, _stop, self._process)
+        with suppress(OSError):  # it has ended already, which the read will show
+            self._process.stdin.write(os.fsencode(question))
+            self._process.stdin.flush()
+        output: BufferedReader = self._process.stdout
+        return output
+
+    def ask(self, question: str, end: bytes = b"\0", times: int = 1) -> bytes:
+        """The answer, which is complete once it holds `end` so many times; empty if git gave up."""
+        output, answer = self.send(question), b""
         while answer.count(end) < times:
-            more = self._output.read1(2**20)
-            if not more:
+            if not (more := output.read1(2**20)):
                 self.close()
-                return None
+                return b""
             answer += more
         return answer
-
-    def ask_line(self, question: str) -> bytes:
-        """The answer's first line, which is empty if git gave up. `read` gives the rest."""
-        self._send(question)
-        line = self._output.readline()
-        if not line:
-            self.close()
-        return line
-
-    def read(self, size: int) -> bytes:
-        return self._output.read(size)
 
     def close(self) -> None:
         """End git, and drop what it has not said yet."""
         self._stop()
         self._process = None
-
-    @property
-    def _output(self) -> BufferedReader:
-        assert self._process
-        return cast(BufferedReader, self._process.stdout)
-
-    def _send(self, question: str) -> None:
-        if not self._process:
-            self._process = self._git.start(*self._args, stderr=subprocess.DEVNULL)
-            self._stop = weakref.finalize(self, _stop, self._process)
-        assert self._process.stdin
-        with suppress(OSError):  # it has ended already, which the read will show
-            self._process.stdin.write(os.fsencode(question))
-            self._process.stdin.flush()
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

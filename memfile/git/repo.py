@@ -119,22 +119,19 @@ class Repo(Git):
     def submodule(self, path: str, commit: str) -> "Repo | None":
         """The repository of the submodule at `path`, if it is here and has this commit."""
         if path not in self._submodules:
-            self._submodules[path] = self._open_submodule(path)
+            env, inner = without_location(self.env), None
+            kept = self.common_dir / "modules" / path  # after its removal, or in another worktree
+            if os.path.exists(self.root / path / ".git"):  # noqa: PTH110
+                inner = _repo_around(Git(self.root / path, env))
+            elif os.path.exists(kept / "HEAD"):  # noqa: PTH110
+                inner = Repo(kept, kept, kept, env | {"GIT_DIR": ".", "GIT_WORK_TREE": "."})
+            self._submodules[path] = inner
         inner = self._submodules[path]
         return inner if inner and inner.commit_id(commit) else None
 
-    def _open_submodule(self, path: str) -> "Repo | None":
-        env = without_location(self.env)
-        if os.path.exists(self.root / path / ".git"):  # noqa: PTH110
-            return _repo_around(Git(self.root / path, env))
-        kept = self.common_dir / "modules" / path  # after it was removed, or in another worktree
-        if os.path.exists(kept / "HEAD"):  # noqa: PTH110
-            return Repo(kept, kept, kept, env | {"GIT_DIR": ".", "GIT_WORK_TREE": "."})
-        return None
-
     def commit_id(self, ref: str) -> str | None:
         found = self._objects.read(f"{ref}^{{commit}}")
-        return found.id if found else None
+        return found and found.id
 
     @cached_property
     def head(self) -> str | None:
@@ -144,7 +141,7 @@ class Repo(Git):
     @property
     def parents(self) -> list[str]:
         """The parents that the next commit will have: several during a merge."""
-        return [self.head, *_ids_in(self.git_dir / "MERGE_HEAD")] if self.head else []
+        return list(filter(None, [self.head, *_ids_in(self.git_dir / "MERGE_HEAD")]))
 
     @property
     def operation(self) -> str | None:
@@ -165,9 +162,8 @@ class Repo(Git):
         return any(self.common_dir.glob("objects/pack/*.promisor"))
 
     def is_ignored(self, path: str) -> bool:
-        answer = self._ignore.ask(f"./{path}\0", end=b"\0", times=4)
-        pattern = names(answer)[2] if answer else ""
-        return bool(pattern) and not pattern.startswith("!")
+        answer = names(self._ignore.ask(f"./{path}\0", times=4))
+        return bool(answer and answer[2] and not answer[2].startswith("!"))
 
     def object(self, spec: str) -> GitObject | None:
         """The object that `spec` names, such as `HEAD:MEMORY.md`, to one byte past the limit.
@@ -180,17 +176,22 @@ class Repo(Git):
             raise UnreadableError(path, commit)
         return found
 
-    def file_id(self, commit: str, path: str) -> str | None:
+    def file_id(self, commit: str | None, path: str) -> str | None:
         """The id of a file or folder in a commit. Its blob is not read, and so not fetched."""
-        mode, object_id = self._entry(commit, path)
-        return None if mode == SUBMODULE else object_id or None
+        if commit:
+            mode, object_id = self._entry(commit, path)
+            if mode not in ("", SUBMODULE):
+                return object_id
+        return None
 
     def _entry(self, commit: str, path: str) -> tuple[str, str]:
         folder, _, name = path.rpartition("/")
         tree = self.object(f"{commit}:{folder}")
-        if not (tree or folder) and self.commit_id(commit):
+        if tree:
+            return tree.entry(name)
+        if not folder and self.commit_id(commit):
             raise UnreadableError("The list of files", commit)
-        return (tree and tree.entry(name)) or ("", "")
+        return "", ""
 
     def blob(self, spec: str) -> bytes | None:
         """A blob as git stores it. `file` undoes LFS and other filters."""
@@ -228,8 +229,8 @@ class Repo(Git):
     def renames(self, commit: str) -> dict[str, str]:
         """Old path to new, for what a commit renamed. It takes the commit's full id."""
         if commit not in self._renames:
-            answer = self._diff.ask(f"{commit}\n{_END}", end=_END.encode())
-            self._renames[commit] = {c.old_path: c.path for c in log.parse_changes(answer or b"")}
+            output = self._diff.ask(f"{commit}\n{_END}", _END.encode())
+            self._renames[commit] = {c.old_path: c.path for c in log.parse_changes(output)}
         return self._renames[commit]
 
     @cached_property
@@ -269,8 +270,9 @@ class Repo(Git):
 
     def _old_names(self, commit: log.Commit, paths: set[str]) -> set[str]:
         added = {c.path for c in commit.changes if c.status == "A" and c.path in paths}
-        renames = self.renames(commit.id) if added and commit.parents else {}
-        return {old for old, new in renames.items() if new in added}
+        if not (added and commit.parents):
+            return set()
+        return {old for old, new in self.renames(commit.id).items() if new in added}
 
 
 def _files_in(git: Git, commit: str) -> dict[str, str]:

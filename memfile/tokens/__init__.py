@@ -14,7 +14,7 @@ class Count(NamedTuple):
     exact: bool
 
     def __str__(self) -> str:
-        return f"{'' if self.exact else '~'}{self.tokens}"
+        return str(self.tokens) if self.exact else f"~{self.tokens}"
 
 
 def count(text: str) -> Count:

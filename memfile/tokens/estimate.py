@@ -10,7 +10,38 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from memfile.tokens.weights import WEIGHTS
+# Tokens for each trait of a piece. Written by benchmarks/fit_estimate.py.
+WEIGHTS = {
+    "accented": 0.0,
+    "accented word letter": 0.18,
+    "acronym in word": 0.481,
+    "astral": 0.913,
+    "bare letter past 4": 0.038,
+    "box drawing": 0.48,
+    "capital": 0.17,
+    "consonant cluster": 0.144,
+    "cyrillic": 0.145,
+    "foreign spelling": 0.561,
+    "further mark": 0.4,
+    "han": 0.748,
+    "hangul": 0.565,
+    "joined word": 0.22,
+    "kana": 0.617,
+    "latin sign": 2.268,
+    "letter past 10": 0.281,
+    "marked word": 0.584,
+    "mixed marks": 0.288,
+    "other alphabet": 0.278,
+    "rare cyrillic": 1.2,
+    "rare script": 1.988,
+    "repeated mark": 0.01,
+    "south asian": 0.184,
+    "symbol": 0.151,
+    "traditional han": 1.428,
+    "typography": 0.709,
+    "vietnamese": 0.0,
+    "wide punctuation": 0.375,
+}
 
 _PIECE = re.compile(
     r" ?[\u0900-\u0e7f]+"  # South Asian vowel signs are no letters to `\w`
@@ -79,24 +110,29 @@ def traits(piece: str) -> Iterator[tuple[str, int]]:
     if not piece.isascii():
         # The piece itself pays for one of its characters, unless that is a rare one.
         scripts = [_script(char) for char in piece if not char.isascii()]
-        unpaid = scripts if scripts[0] in _RARE else scripts[1:]
-        yield from ((script, 1) for script in unpaid)
+        if scripts[0] not in _RARE:
+            del scripts[0]
+        yield from Counter(scripts).items()
 
 
 def _word_traits(piece: str) -> Iterator[tuple[str, int]]:
-    lead, word = ("", piece) if piece[0].isalpha() or len(piece) == 1 else (piece[0], piece[1:])
-    if lead not in ("", " "):
-        yield "joined word" if lead in "._-/(" else "marked word", 1
+    word = piece
+    if len(piece) > 1 and not piece[0].isalpha():
+        word = piece[1:]
+        if piece[0] != " ":
+            yield "joined word" if piece[0] in "._-/(" else "marked word", 1
     if not word.isascii():
         yield "accented word letter", sum(map(str.isascii, word))
     elif word.isupper():
         yield "capital", len(word) - 1
     else:
-        yield "bare letter past 4", max(0, len(word) - 4) if lead != " " else 0
+        if piece[0] != " ":
+            yield "bare letter past 4", max(0, len(word) - 4)
         yield "letter past 10", max(0, len(word) - 10)
         yield "acronym in word", int(word[:2].isupper())
         yield "consonant cluster", len(_CONSONANTS.findall(word.lower()))
-        yield "foreign spelling", len(_FOREIGN.findall(word)) if len(word) > 3 else 0
+        if len(word) > 3:
+            yield "foreign spelling", len(_FOREIGN.findall(word))
 
 
 def _script(char: str) -> str:

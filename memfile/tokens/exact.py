@@ -20,13 +20,20 @@ _BYTES = {bytes([byte]): byte for byte in range(256)}
 _PUNCTUATION = frozenset("·•–—‘’“”…→")  # in none of the classes below
 _ASCII = frozenset(map(chr, range(128)))
 
-# The character classes of o200k_base's pattern: their Unicode definition, and their ASCII members.
+# The character classes of o200k_base's pattern, and their ASCII members.
 _CLASSES = {
-    "upper": (r"\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}", "A-Z"),
-    "lower": (r"\p{Ll}\p{Lm}\p{Lo}\p{M}", "a-z"),
-    "letter": (r"\p{L}", "A-Za-z"),
-    "number": (r"\p{N}", "0-9"),
-    "space": (r"\s", r"\t-\r "),
+    "upper": r"\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}",
+    "lower": r"\p{Ll}\p{Lm}\p{Lo}\p{M}",
+    "letter": r"\p{L}",
+    "number": r"\p{N}",
+    "space": r"\s",
+}
+_IN_ASCII = {
+    "upper": "A-Z",
+    "lower": "a-z",
+    "letter": "A-Za-z",
+    "number": "0-9",
+    "space": r"\t-\r ",
 }
 _CONTRACTION = "(?:'(?:[sSſtTmMdD]|[rRvV][eE]|[lL][lL]))?"
 _PIECE = "|".join(
@@ -42,7 +49,7 @@ _PIECE = "|".join(
 )
 
 _LOOK_UP_AT_MOST = 100_000  # bytes of text; past this, loading every token is faster
-_LONGEST_LOOKED_UP = 1000  # characters of a piece, whose merging takes quadratic time
+_LONGEST_LOOKED_UP = 1000  # bytes of a piece, whose merging takes quadratic time
 _REMEMBER_AT_MOST = 100_000  # pieces; a server counts for days
 
 
@@ -53,30 +60,27 @@ class Tokenizer:
         self._rank = lru_cache(_REMEMBER_AT_MOST)(index.rank)
 
     def count_each(self, texts: Sequence[str]) -> list[int]:
-        texts = [_well_formed(text) for text in texts]
-        if sum(len(text.encode()) for text in texts) > _LOOK_UP_AT_MOST:
+        texts = list(map(_well_formed, texts))
+        joined = "".join(texts)
+        if len(joined.encode()) > _LOOK_UP_AT_MOST:
             return list(map(self._count_in_full, texts))
-        splitter = _splitter(frozenset("".join(texts)) - _ASCII - _PUNCTUATION)
+        splitter = _splitter(frozenset(joined) - _ASCII - _PUNCTUATION)
         return [sum(map(self._cost, splitter.findall(text))) for text in texts]
 
     def _merged(self, piece: str) -> int:
         """Byte-pair encoding: join the neighbours that make the lowest rank, while any do."""
-        if len(piece) > _LONGEST_LOOKED_UP:
-            return self._count_in_full(piece)
         data = piece.encode()
+        if len(data) > _LONGEST_LOOKED_UP:
+            return self._count_in_full(piece)
         if self._rank(data) != NO_TOKEN:
             return 1
-        parts = [data[at : at + 1] for at in range(len(data))]
-        ranks = self._ranks_of_pairs(parts)
-        while ranks and min(ranks) != NO_TOKEN:
+        parts = [bytes([byte]) for byte in data]
+        while True:
+            ranks = [self._rank(first + second) for first, second in pairwise(parts)]
+            if min(ranks) == NO_TOKEN:
+                return len(parts)
             at = ranks.index(min(ranks))
-            parts[at : at + 2] = [parts[at] + parts[at + 1]]
-            before = max(at - 1, 0)
-            ranks[before : at + 2] = self._ranks_of_pairs(parts[before : at + 2])
-        return len(parts)
-
-    def _ranks_of_pairs(self, parts: list[bytes]) -> list[int]:
-        return [self._rank(first + second) for first, second in pairwise(parts)]
+            parts[at] += parts.pop(at + 1)
 
     def _count_in_full(self, text: str) -> int:
         try:
@@ -87,8 +91,7 @@ class Tokenizer:
 
     @cached_property
     def _full(self) -> "Encoding":
-        classes = {name: definition for name, (definition, _) in _CLASSES.items()}
-        return _encoding(_PIECE % classes, self._index.everything())
+        return _encoding(_PIECE % _CLASSES, self._index.everything())
 
 
 tokenizer = lru_cache(maxsize=1)(Tokenizer)
@@ -102,17 +105,12 @@ def _well_formed(text: str) -> str:
 @lru_cache(maxsize=32)
 def _splitter(alphabet: frozenset[str]) -> re.Pattern[str]:
     """The pattern for text that is made of ASCII and `alphabet`."""
-    characters = "".join(sorted(alphabet))
-    classes = {
-        name: in_ascii + _members(definition, characters)
-        for name, (definition, in_ascii) in _CLASSES.items()
-    }
+    classes = dict(_IN_ASCII)
+    if characters := "".join(alphabet):
+        for name, definition in _CLASSES.items():
+            # tiktoken is asked which of them match, as its Unicode is newer than Python's.
+            classes[name] += bytes(_sieve(definition).encode_ordinary(characters)).decode()
     return re.compile(_PIECE % classes)
-
-
-def _members(definition: str, characters: str) -> str:
-    """Those `characters` that match. tiktoken is asked, as its Unicode is newer than Python's."""
-    return bytes(_sieve(definition).encode_ordinary(characters)).decode() if characters else ""
 
 
 @cache

@@ -3,12 +3,13 @@
 import os
 import sqlite3
 import sys
+import weakref
 import zlib
-from contextlib import closing, suppress
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache
+from itertools import count
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
-from typing import Self
 
 from memfile.errors import MemfileError
 from memfile.system import disk
@@ -31,78 +32,43 @@ _USER_VERSION = slice(60, 64)  # SQLite leaves this part of its header to us: it
 class Index:
     """The vocabulary as an SQLite table, so that a count reads only the tokens that it needs."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
-
-    @classmethod
-    def build(cls, ranks: Ranks) -> Self:
-        """An index in memory."""
-        database = sqlite3.connect(":memory:", check_same_thread=False)
-        with database:
-            database.execute("CREATE TABLE ranks (token BLOB PRIMARY KEY, rank INT) WITHOUT ROWID")
-            database.executemany("INSERT INTO ranks VALUES (?, ?)", sorted(ranks.items()))
-        return cls(database)
-
-    @classmethod
-    def open(cls, path: Path) -> Self | None:
-        """The index saved at `path`, unless it is missing or damaged."""
-        try:
-            with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
-                if int.from_bytes(content[_USER_VERSION]) != _checksum(content):
-                    return None
-            address = f"{path.absolute().as_uri()}?immutable=1"
-            database = sqlite3.connect(address, uri=True, check_same_thread=False)
-            database.execute("SELECT rank FROM ranks LIMIT 1").fetchall()
-        except (OSError, ValueError, sqlite3.Error):  # an empty file cannot be mapped
-            return None
-        return cls(database)
-
-    def save(self, path: Path) -> None:
-        """Write the index to `path` in one step, so that no reader sees half of it."""
-        import tempfile
-
-        with tempfile.TemporaryDirectory() as folder:
-            scratch = Path(folder, path.name)
-            with closing(sqlite3.connect(scratch)) as copy:
-                self._database.execute("VACUUM")
-                self._database.backup(copy)
-                copy.execute(f"PRAGMA user_version = {_checksum(scratch.read_bytes())}")
-            disk.write(path, scratch.read_bytes(), locked=False)
+    def __init__(self, address: str) -> None:
+        self.database = sqlite3.connect(address, uri=True, check_same_thread=False)
+        weakref.finalize(self, self.database.close)
 
     def everything(self) -> Ranks:
-        return dict(self._database.execute("SELECT token, rank FROM ranks"))
+        return dict(self.database.execute("SELECT token, rank FROM ranks"))
 
     def rank(self, token: bytes) -> int:
-        row = self._database.execute("SELECT rank FROM ranks WHERE token = ?", (token,)).fetchone()
+        row = self.database.execute("SELECT rank FROM ranks WHERE token = ?", (token,)).fetchone()
         return row[0] if row else NO_TOKEN
-
-    def __del__(self) -> None:
-        self._database.close()
-
-
-def _checksum(content: bytes | mmap) -> int:
-    return zlib.crc32(memoryview(content)[_HEADER_SIZE:]) >> 1  # the field is signed
 
 
 def location() -> Path:
-    return cache_dir() / f"{NAME}.sqlite"
-
-
-def is_ready() -> bool:
-    """Whether counts are exact."""
-    return load() is not None
+    """In the user's cache folder, which may be missing, and may not be writable."""
+    usual = "~/.cache"
+    if sys.platform == "win32":
+        usual = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        usual = "~/Library/Caches"
+    # Path.expanduser raises where there is no home.
+    folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual)  # noqa: PTH111
+    return Path(folder, "memfile", f"{NAME}.sqlite")
 
 
 def load() -> Index | None:
     """The vocabulary from memfile's cache, or else from `TIKTOKEN_CACHE_DIR`."""
-    folder = os.environ.get("TIKTOKEN_CACHE_DIR")
-    source = Path(folder, TIKTOKEN_NAME) if folder else location()
-    return _load(location(), source, _stamp(location()), _stamp(source))
+    with suppress(OSError, ValueError, sqlite3.Error):  # an empty file cannot be mapped
+        return _open(location())
+    if folder := os.environ.get("TIKTOKEN_CACHE_DIR"):
+        with suppress(MemfileError):
+            return _adopt(Path(folder, TIKTOKEN_NAME))
+    return None
 
 
 def fetch(seconds: float = PATIENCE) -> None:
     """Download and install the vocabulary, unless it is there already."""
-    if is_ready():
+    if load():
         return
     if os.environ.get("MEMFILE_OFFLINE", "").strip().lower() not in ("", "0", "false", "no"):
         raise MemfileError("could not download the vocabulary: MEMFILE_OFFLINE is set.")
@@ -116,26 +82,26 @@ def fetch(seconds: float = PATIENCE) -> None:
 def install(path: Path) -> None:
     """Install the vocabulary from a copy of `o200k_base.tiktoken`."""
     index = _read(path)
-    if not Index.open(location()):
+    if not load():
         _save(index)
 
 
-def _stamp(path: Path) -> object:
-    """A value that changes when the file does, to key what a process remembers about it."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
+@cache
+def _open(path: Path) -> Index:
+    """It raises for a missing or damaged file, so only a good one is remembered."""
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+        if int.from_bytes(content[_USER_VERSION]) != _checksum(content):
+            raise ValueError(path)
+    index = Index(f"{path.absolute().as_uri()}?immutable=1")
+    index.rank(b"a")  # the checksum leaves out the header
+    return index
 
 
-@lru_cache(maxsize=1)
-def _load(saved: Path, source: Path, *_stamps: object) -> Index | None:
-    index = Index.open(saved)
-    if not index and source != saved:
-        with suppress(MemfileError):
-            index = _read(source)
-            _save(index)  # only to spare the next process the parsing
+@cache
+def _adopt(path: Path) -> Index:
+    index = _read(path)
+    with suppress(MemfileError):
+        _save(index)  # only to spare the next process the parsing
     return index
 
 
@@ -154,26 +120,32 @@ def _parse(content: bytes, origin: str) -> Index:
     content = content.replace(b"\r\n", b"\n")  # a copy that git checked out on Windows
     if sha256(content).hexdigest() != SHA256:
         raise MemfileError(f"{origin} is not the {NAME} vocabulary: its SHA-256 does not match.")
-    rows = map(bytes.split, content.splitlines())
-    return Index.build({a2b_base64(token): int(rank) for token, rank in rows})
+    # The file lists the tokens in the order of their ranks, each followed by its rank.
+    rows = sorted(zip(map(a2b_base64, content.split()[::2]), count()))
+    index = Index(":memory:")
+    with index.database as database:
+        database.execute("CREATE TABLE ranks (token BLOB PRIMARY KEY, rank INT) WITHOUT ROWID")
+        database.executemany("INSERT INTO ranks VALUES (?, ?)", rows)
+    return index
 
 
 def _save(index: Index) -> None:
+    """In one step, so that no reader sees half of it."""
+    from tempfile import TemporaryDirectory
+
     try:
-        index.save(location())
+        with TemporaryDirectory() as folder:
+            scratch = Path(folder, NAME)
+            index.database.execute("VACUUM INTO ?", [str(scratch)])
+            content = bytearray(scratch.read_bytes())
+        content[_USER_VERSION] = _checksum(content).to_bytes(4)
+        disk.write(location(), bytes(content), locked=False)
     except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", None) or error
         raise MemfileError(
-            f"could not save the vocabulary in {cache_dir()}: {cause}; "
+            f"could not save the vocabulary ({error}); "
             "set XDG_CACHE_HOME to a folder that you can write to."
         ) from None
 
 
-def cache_dir() -> Path:
-    """The user's cache folder for memfile. It may be missing, and may not be writable."""
-    if base := os.environ.get("XDG_CACHE_HOME"):
-        return Path(base, "memfile")
-    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home() raises where there is none
-    if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or home / "AppData/Local", "memfile")
-    return home / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "memfile"
+def _checksum(content: bytearray | mmap) -> int:
+    return zlib.crc32(memoryview(content)[_HEADER_SIZE:]) >> 1  # the field is signed

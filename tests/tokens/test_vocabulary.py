@@ -76,7 +76,7 @@ def test_a_failed_download_names_the_cause(serve, folder, path, cause):
     result = folder.run("tokenizer")
     assert (result.code, result.out) == (2, "")
     assert cause in result.err
-    assert not vocabulary.is_ready()
+    assert not vocabulary.load()
 
 
 def test_a_trickle_is_given_up(serve):
@@ -110,7 +110,7 @@ def test_offline_forbids_the_download(serve, folder):
 def test_a_copy_with_windows_line_ends_installs(folder):
     folder.write("copy", VOCABULARY.read_bytes().replace(b"\n", b"\r\n"))
     assert folder.run("tokenizer", "--from", "copy").code == 0
-    assert vocabulary.is_ready()
+    assert vocabulary.load()
 
 
 @pytest.mark.parametrize(("name", "cause"), [("absent", "could not read"), ("other", "SHA-256")])
