@@ -1,5 +1,9 @@
 """The failures that users are told about in one sentence."""
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
 
 class MemfileError(Exception):
     """The command could not run; the message names the cause."""
@@ -17,7 +21,7 @@ class RefusedError(MemfileError):
     exit_code = 1
 
 
-def require_all_read(unreadable: tuple[str, ...]) -> None:
+def require_all_read(unreadable: "Collection[str]") -> None:
     """Fail with the sentences on the files that could not be read, once the rest is reported."""
     if unreadable:
         raise ContentError(" ".join(unreadable))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memfile.project import Project
-from memfile.report.terminal import progress
 
 
 def project_for(paths: Sequence[Path]) -> Project:
@@ -15,5 +14,4 @@ def project_for(paths: Sequence[Path]) -> Project:
         folders = [project.root / part for part in (name, *name.parents) if part.name]
         if name.is_absolute() or any((folder / ".git").exists() for folder in folders):
             project = Project.find(paths[0])
-    project.track = progress
     return project

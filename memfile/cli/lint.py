@@ -3,12 +3,15 @@
 The rules are imported late, since most commits need none of them.
 """
 
+import sys
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from memfile.cli import project_for
 from memfile.errors import require_all_read
 from memfile.report.terminal import emit, say
+from memfile.system import disk
 
 _UNAFFECTED = ": this commit changes nothing that agents read, and nothing that their files name."
 
@@ -23,6 +26,8 @@ def run(
     personal: bool = False,
 ) -> int:
     """Check, print the findings, and return the exit code."""
+    if sys.platform == "win32":  # no shell there expands a glob
+        paths = list(chain.from_iterable(map(disk.expand, paths)))
     project = project_for(paths)
     costs = output == "json"
     if staged:

@@ -1,5 +1,6 @@
 """What rules look at. Anything slow is worked out when a rule first asks for it."""
 
+import io
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memfile import tokens
 from memfile.detect import Hit
-from memfile.detect.safety import personal_data, secrets
+from memfile.detect.safety import secrets
+from memfile.display import starred
 from memfile.document import Document, Entry, Kind, Section, Spot
 from memfile.document.fields import read_budget
 from memfile.document.inline import fenced_lines
@@ -193,34 +195,16 @@ class CheckedFile:
 
     def excerpt(self, number: int) -> str:
         """A line with its secrets and private numbers starred out, column for column."""
-        line = self.document.line(number)
-        spans = [(s.column - 1, s.end - 1) for s in self._secrets_by_line.get(number, ())]
-        numbers = (
-            h for h in personal_data.find(line) if any(map(str.isdigit, line[h.start : h.end]))
-        )
-        spans += [(hit.start, hit.end) for hit in (*secrets.find(line), *numbers)]
-        spans += self._wrapped_numbers(number)
-        for start, end in spans:
-            line = line[:start] + "*" * len(line[start:end]) + line[end:]
-        return secrets.mask(line)
-
-    def _wrapped_numbers(self, number: int) -> Iterator[tuple[int, int]]:
-        """This line's part of each private number that goes on in the line before or after."""
-        entry = self.document.entry_at(number)
-        if not entry or entry.end == entry.line:
-            return
-        lines = self.document.lines_of(entry)
-        offset = sum(len(line) + 1 for line in lines[: number - entry.line])
-        for start, end, _ in personal_data.numbers("\n".join(lines)):
-            if end > offset:
-                yield max(start - offset, 0), end - offset
+        return self._starred_lines.get(number, "")
 
     @cached_property
-    def _secrets_by_line(self) -> dict[int, list[Spot]]:
-        by_line: dict[int, list[Spot]] = {}
-        for spot in self.secrets:
-            by_line.setdefault(spot.line, []).append(spot)
-        return by_line
+    def _starred_lines(self) -> dict[int, str]:
+        text = io.StringIO(starred(self.document.text), newline="")
+        lines = {number: line.rstrip("\r\n") for number, line in enumerate(text, start=1)}
+        for number, column, end in self.secrets:  # some show only once an entry's lines are joined
+            line = lines[number]
+            lines[number] = line[: column - 1].ljust(min(end - 1, len(line)), "*") + line[end - 1 :]
+        return lines
 
     @cached_property
     def related(self) -> dict[Entry, list[Related]]:

@@ -99,7 +99,7 @@ def lint_files(
     run = LintRun(project, everything=everything)
     files = checked_files(run, names)
     findings = []
-    for file in project.track(files, "Checking files"):
+    for file in files:
         findings += engine.check(file)
     return report_of(run, files, findings, costs=costs)
 

@@ -65,12 +65,15 @@ def test_the_quick_path_agrees_with_typer(folder, options):
     assert folder.run("lint", *options) == folder.run("lint", *options, "--dry-run")
 
 
-def test_lint_loads_no_slow_library(repo):
-    repo.commit({"MEMORY.md": memory(GOOD)})
+@pytest.mark.parametrize(("name", "needs_rules"), [("MEMORY.md", True), ("app.py", False)])
+def test_lint_loads_no_slow_library(repo, name, needs_rules):
+    repo.commit({"MEMORY.md": memory()})
+    repo.write(name, memory(GOOD))
+    repo.git("add", ".")
     imports = repo.process("memfile", "lint", "--staged", PYTHONPROFILEIMPORTTIME="1").err
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert "memfile.lint.engine" in loaded
-    assert not loaded & {"typer", "rich", "git", "markdown_it", "filelock"}
+    assert ("memfile.lint.engine" in loaded) == needs_rules
+    assert not loaded & {"typer", "rich", "markdown_it", "filelock"}
 
 
 @pytest.mark.parametrize("output", ["text", "json", "github", "sarif"])

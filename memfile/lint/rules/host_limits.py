@@ -116,7 +116,7 @@ def _cut_by_a_hook(file: CheckedFile) -> Iterator[Problem]:
     for each in (*inherited, document):
         rules += each.entries_in(Section.RULES)
         facts += [
-            fact for fact in each.facts if not due_dates.is_expired(fact, file.settings, file.today)
+            fact for fact in each.facts if not due_dates.has_expired(project, fact, file.today)
         ]
         size += len(each.data)
     if size < _ALWAYS_FITS:
