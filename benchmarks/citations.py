@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memfile.document.sources import Place, place_of
-from memfile.sources.compare import Comparer
+from memfile.sources.compare import Version
 
 HERE = Path(__file__).parent
 
@@ -46,7 +46,7 @@ def main() -> None:
             if row["fact"] not in known:
                 rows.append(row | {"set": "fitted", "commit": row["written_at"], "value": ""})
 
-    tried, refused, comparer = Counter(), Counter(), Comparer()
+    tried, refused = Counter(), Counter()
     for row in rows:
         clone = options.clones / row["repo"].replace("/", "+")
         path = place_of(row["source"]).path
@@ -56,7 +56,7 @@ def main() -> None:
             texts["false"] = row["wrong_value"].join(row["fact"].rsplit(row["value"], 1))
         for label, text in texts.items():
             for extent, place in places(row["source"]):
-                verdict = comparer.mismatch(text, place, path, data)
+                verdict = Version(text, place, path, data).mismatch()
                 tried[row["set"], extent, label] += 1
                 refused[row["set"], extent, label] += bool(verdict)
                 if options.list and bool(verdict) == (label == "true"):

@@ -228,15 +228,15 @@ def _source_to_renew(
     evidence = drift.check(document, fact)
     is_gone = evidence.state is State.MISSING and not evidence.source
     if source != fact.get("source"):  # other lines of the same file may bear the fact out
-        if all(drift.holds(document, source, fact.text, value) for value in evidence.lost):
+        if drift.values_held(document, fact, source).issuperset(evidence.lost):
             return source
     elif not (evidence.lost or is_gone):
-        return evidence.source_to_confirm or source
+        return evidence.source_to_confirm
     advice = f"Write what is true now: `memfile add TEXT --source SOURCE --replace {fact.id}`."
     if is_gone:
         raise gate.refuse("source-missing", f"{evidence.message} {advice}", evidence.diff)
     _require_force(session, force, "source-changed", evidence, advice)
-    return evidence.source_to_confirm or source
+    return evidence.source_to_confirm
 
 
 def _check_citation(session: Session, file: CheckedFile, fact: Entry, force: bool) -> list[str]:

@@ -1,7 +1,7 @@
 """Whether the evidence that a fact cites still stands.
 
 A source is resolved to files (`citations`), each file's version at confirmation is found
-(`pins`, `origins`), and the two versions are compared (`compare`). `stale` judges the
+(`baselines`), and the two versions are compared (`compare`). `stale` judges the
 lines that have no source.
 """
 

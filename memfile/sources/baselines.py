@@ -30,8 +30,7 @@ class Baseline(NamedTuple):
 
     pin: str
     data: bytes | None = None
-    reason: str = ""  # why there is no data
-    stands_in: bool = False  # the pinned version is absent; this one was committed with the fact
+    reason: str = ""  # why the confirmed version is lacking; any `data` is then a later one
 
 
 def join_pins(ids: list[str]) -> str:
@@ -70,10 +69,8 @@ class Baselines:
             )
         if not pins or found.pin.startswith(tuple(pins)):
             return found
-        if found.data is not None:
-            return Baseline(pin, found.data, stands_in=True)
         reason = f"{path} has changed, and git does not have the version that was confirmed."
-        return Baseline(pin, None, reason)
+        return Baseline(pin, found.data, reason)
 
     def keep(self, path: str) -> None:
         """Have git store an edited file that it tracks, unless that might copy a secret."""

@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from memfile.document import Document, Entry
@@ -16,7 +17,7 @@ from memfile.sources.evidence import Evidence, State, gravest
 from memfile.sources.files import Files
 
 if TYPE_CHECKING:
-    from memfile.sources.compare import Comparer
+    from memfile.sources.compare import Version
 
 MISMATCH = "source-mismatch"
 
@@ -24,13 +25,12 @@ _AGAINST = (State.CHANGED, State.MISSING)
 
 
 class CitationState(NamedTuple):
-    """The verdict on one citation, and the file and lines that have its evidence now."""
+    """The verdict on one citation, and the version and place that have its evidence now."""
 
     citation: Citation
     baseline: Baseline
     evidence: Evidence
-    path: str
-    place: Place
+    now: "Version"
 
 
 class Drift:
@@ -53,25 +53,29 @@ class Drift:
     def cited(self, document: Document, fact: Entry) -> list[tuple[int, str]]:
         """The evidence as it is now, as numbered lines that are fit to show."""
         lines = []
-        for _, _, evidence, path, place in self._readable(document.name, fact):
-            if evidence.state is not State.MISSING and not self.files.is_private(path):
-                lines += self._comparer.cited(fact.text, place, path, self.files.content(path))
+        for _, _, verdict, now in self._states(document.name, fact):
+            is_there = now.data and verdict.state is not State.MISSING
+            if is_there and not self.files.is_private(now.path):
+                file, rows = now.evidence()
+                lines += [(row.number, file.masked_lines[row.number - 1]) for row in rows]
         return lines
 
     def doubt(self, document: Document, fact: Entry) -> str | None:
         """A remark, if the fact states a value that its cited lines lack. It may be derived."""
-        for _, _, _, path, place in self._readable(document.name, fact):
-            if place.is_narrow:
-                verdict = self._comparer.doubt(fact.text, place, path, self.files.content(path))
+        for _, _, _, now in self._states(document.name, fact):
+            if now.place.is_narrow and now.data:
+                verdict = now.doubt()
                 return verdict.message if verdict else None
         return None
 
-    def holds(self, document: Document, source: str, claim: str, value: str) -> bool:
-        """Whether the lines that `source` cites hold this value of the claim."""
-        for _, place, path, data, _ in self._resolve(self.files, document.name, source):
-            if data and self._comparer.holds(claim, place, path, data, value):
-                return True
-        return False
+    def values_held(self, document: Document, fact: Entry, source: str) -> set[str]:
+        """Those of the fact's values that the lines at another `source` hold."""
+        held = set()
+        for citation in self._resolve(self.files, document.name, source):
+            version = _version(fact, citation.place, citation.path, citation.data)
+            for value in version.claim.values_in(version.evidence().code):
+                held.add(value.text)
+        return held
 
     def after_edit(
         self, document: Document, fact: Entry, path: str, old: bytes, new: bytes
@@ -81,14 +85,15 @@ class Drift:
         for citation in self.citations(document, fact):
             if citation.path != path or citation.excuse:
                 continue
-            place, baseline = citation.place, self._baseline(document.name, fact, citation)
+            version = _version(fact, citation.place, path, new)
+            baseline = self._baseline(document.name, fact, citation)
             if baseline.data is not None:
-                after, _ = self._compare(fact, place, baseline, path, new)
-                before, place = self._compare(fact, place, baseline, path, old)
+                after, _ = _compare(baseline, version)
+                before, version = _compare(baseline, version._replace(data=old))
                 if after.state is State.UNCHANGED or before.state is State.MISSING:
                     continue
-            verdict, _ = self._comparer.compare(fact.text, place, path, old, new)
-            verdicts.append(self._fit_to_show(verdict, place, path))
+            verdict, _ = version._replace(data=new).since(old)
+            verdicts.append(self._fit_to_show(verdict, version))
         verdict = gravest(verdicts)
         return verdict if verdict.state in (State.TOUCHED, *_AGAINST) else None
 
@@ -111,7 +116,7 @@ class Drift:
         source, states = self.check(document, fact).source, self._states(document.name, fact)
         if _is_intact(states):
             return {"source": source, "pin": self.pin(document, source, keep)}
-        ids = {state.path: state.baseline.pin for state in states}
+        ids = {state.now.path: state.baseline.pin for state in states}
         return {"source": source, "pin": join_pins(list(ids.values())) or fact.get("pin")}
 
     def same_evidence(self, document: Document, old: Entry, new: Entry) -> bool:
@@ -119,133 +124,90 @@ class Drift:
         before, after = self._states(document.name, old), self._states(document.name, new)
         if not before or len(before) != len(after) or _remarks(old, before) != _remarks(new, after):
             return False
-        for was, now in zip(before, after, strict=True):
-            if not self._is_same(old, was, now, is_pinned=bool(new.get("pin"))):
-                return False
-        return True
-
-    @cached_property
-    def _comparer(self) -> "Comparer":
-        from memfile.sources.compare import Comparer
-
-        return Comparer()
+        return all(map(partial(self._is_same, old, new), before, after))
 
     def _citations(self, document: str, fact: Entry) -> list[Citation]:
         return self._resolve(self.files, document, fact.get("source"), bool(fact.get("pin")))
 
-    def _readable(self, document: str, fact: Entry) -> Iterator[CitationState]:
-        for state in self._states(document, fact):
-            if not state.citation.excuse and self.files.read(state.path) is not None:
-                yield state
-
     def _judge(self, document: str, fact: Entry) -> Evidence:
-        states = self._states(document, fact)
-        verdicts, to_fix, to_confirm = [], [], []
-        for citation, _, verdict, path, place in states:
-            to_fix.append((citation, place._replace(lines=citation.place.lines)))
-            to_confirm.append((citation, place))
-            if path != citation.path and path == self._path_now(citation):
-                message = f"{citation.place.path} was renamed to {place.path}."
-                verdict = verdict._replace(state=State.MISSING, message=message)
-            if verdict.state not in _AGAINST and not citation.excuse:
-                verdict = self._mismatch(fact, place, path) or verdict
-            verdicts.append(self._fit_to_show(verdict, place, path))
-        written = fact.get("source")
-        verdict, fixed = gravest(verdicts), rewrite(written, to_fix)
-        confirmed = rewrite(written, to_confirm)
-        if _is_intact(states):
-            fixed = confirmed
-        if fixed != written:
-            verdict = verdict._replace(source=fixed)
-        if confirmed != written:
-            verdict = verdict._replace(source_to_confirm=confirmed)
-        return verdict
-
-    def _mismatch(self, fact: Entry, place: Place, path: str) -> Evidence | None:
-        settings = self.project.settings
+        states, settings = self._states(document, fact), self.project.settings
         is_excused = MISMATCH in settings.exceptions.get(fact.id, ())
-        if is_excused or settings.severity.get(MISMATCH) == "off":
-            return None
-        return self._comparer.mismatch(fact.text, place, path, self.files.content(path))
+        checks_values = not is_excused and settings.severity.get(MISMATCH) != "off"
+        verdicts, to_fix, to_confirm = [], [], []
+        for citation, _, verdict, now in states:
+            to_fix.append((citation, now.place._replace(lines=citation.place.lines)))
+            to_confirm.append((citation, now.place))
+            if citation.path != now.path == self._path_now(citation):
+                message = f"{citation.place.path} was renamed to {now.place.path}."
+                verdict = verdict._replace(state=State.MISSING, message=message)
+            if verdict.state not in _AGAINST and checks_values:
+                verdict = now.mismatch() or verdict
+            verdicts.append(self._fit_to_show(verdict, now))
+        written = fact.get("source")
+        fixed = rewrite(written, to_confirm if _is_intact(states) else to_fix)
+        verdict = gravest(verdicts)._replace(source_to_confirm=rewrite(written, to_confirm))
+        return verdict if fixed == written else verdict._replace(source=fixed)
 
-    def _fit_to_show(self, verdict: Evidence, place: Place, path: str) -> Evidence:
-        if verdict.diff and self.files.is_private(path):
-            return verdict.without_content(place)
+    def _fit_to_show(self, verdict: Evidence, version: "Version") -> Evidence:
+        if verdict.diff and self.files.is_private(version.path):
+            return verdict.without_content(version.place)
         return verdict
 
     def _find_each(self, document: str, fact: Entry) -> list[CitationState]:
         return [self._find(document, fact, one) for one in self._citations(document, fact)]
 
     def _find(self, document: str, fact: Entry, citation: Citation) -> CitationState:
-        place, path = citation.place, self._path_now(citation)
-        data, baseline = self.files.read(path), self._baseline(document, fact, citation)
+        path, baseline = self._path_now(citation), self._baseline(document, fact, citation)
+        data = None if citation.excuse else self.files.read(path)
+        now = _version(fact, citation.place, path, data)
         if citation.excuse:
-            verdict = Evidence(State.UNKNOWN, f"{place.path} {citation.excuse}.")
+            verdict = Evidence(State.UNKNOWN, f"{citation.place.path} {citation.excuse}.")
         elif data is None:
             verdict = Evidence(State.MISSING, self._absence(citation))
         elif baseline.data is None:
-            verdict = self._inspect(fact, place, path, baseline.reason)
+            verdict = now.inspect(baseline.reason, by_values=bool(fact.get("pin")))
+            has_past = fact.get("pin") or (self.project.repo and self.project.repo.shallow)
+            if verdict.state is State.MISSING and now.place.lines and has_past:
+                verdict = verdict._replace(state=State.CHANGED)  # the lines may have moved up
         else:
-            verdict, place = self._compare(fact, place, baseline, path, data)
+            verdict, now = _compare(baseline, now)
         if verdict.state in _AGAINST:
-            for other in self._destinations(document, fact, citation, baseline):
-                moved = citation.place._replace(path=citation.spelling_of(other, document))
-                there, moved = self._compare(
-                    fact, moved, baseline, other, self.files.content(other)
+            confirmed = _version(fact, citation.place, citation.path, baseline.data)
+            for other in self._destinations(document, fact, confirmed, path):
+                place = citation.place._replace(path=citation.spelling_of(other, document))
+                there, moved = _compare(
+                    baseline, _version(fact, place, other, self.files.read(other))
                 )
                 if there.state is not State.MISSING:
-                    return CitationState(citation, baseline, there, other, moved)
-        place = place._replace(path=citation.spelling_of(path, document))
-        return CitationState(citation, baseline, verdict, path, place)
-
-    def _compare(
-        self, fact: Entry, place: Place, baseline: Baseline, path: str, data: bytes
-    ) -> tuple[Evidence, Place]:
-        old = baseline.data or b""
-        if baseline.stands_in:
-            return self._comparer.compare_with_later(fact.text, place, path, old, data)
-        if old is data and _is_plainly_in(place, data):
-            return Evidence(State.UNCHANGED), place
-        return self._comparer.compare(fact.text, place, path, old, data)
-
-    def _inspect(self, fact: Entry, place: Place, path: str, reason: str) -> Evidence:
-        is_pinned, data = bool(fact.get("pin")), self.files.content(path)
-        verdict = self._comparer.inspect(fact.text, place, path, data, reason, by_values=is_pinned)
-        has_past = is_pinned or (self.project.repo and self.project.repo.shallow)
-        if verdict.state is State.MISSING and place.lines and has_past:  # they may have moved up
-            return verdict._replace(state=State.CHANGED)
-        return verdict
+                    return CitationState(citation, baseline, there, moved)
+        place = now.place._replace(path=citation.spelling_of(path, document))
+        return CitationState(citation, baseline, verdict, now._replace(place=place))
 
     def _destinations(
-        self, document: str, fact: Entry, citation: Citation, baseline: Baseline
+        self, document: str, fact: Entry, confirmed: "Version", path: str
     ) -> Iterator[str]:
-        """The files that have gained the definition around the evidence, likeliest first.
+        """The files that have gained the definition around the evidence, if `path` has lost it.
 
         A fact that names the cited file is about that file, and does not move.
         """
-        if not baseline.data or posixpath.basename(citation.path) in fact.text:
+        from memfile.sources.compare import are_alike, definition
+
+        files, repo = self.files, self.files.repo
+        if not repo or posixpath.basename(confirmed.path) in fact.text:
             return
-        comparer, files, path = self._comparer, self.files, self._path_now(citation)
-        for dotted, before in comparer.definitions_around(
-            fact.text, citation.place, citation.path, baseline.data
-        ):
-            if comparer.definition(dotted, path, files.read(path)):
+        for dotted in confirmed.definitions():
+            if definition(dotted, path, files.read(path)):
                 continue
             name = dotted.rpartition(".")[2]
-            versions = {other: files.content(other) for other in files.mentioning(name, like=path)}
-            for other in comparer.alike(name, before, versions):
-                commit = self._baselines.commit_of(document, fact) or "HEAD"
-                if not self._both_defined(name, commit, citation.path, other):
-                    yield other
-
-    def _both_defined(self, name: str, commit: str, *paths: str) -> bool:
-        repo = self.files.repo
-        if not repo:
-            return False
-        try:
-            return all(self._comparer.definition(name, p, repo.file(commit, p)) for p in paths)
-        except GitError:
-            return True
+            before = definition(dotted, confirmed.path, confirmed.data)
+            for other in files.mentioning(name, like=path):
+                if not are_alike(before, definition(name, other, files.read(other))):
+                    continue
+                with suppress(GitError):
+                    commit = self._baselines.commit_of(document, fact) or "HEAD"
+                    both = (confirmed.path, other)
+                    if not all(definition(name, one, repo.file(commit, one)) for one in both):
+                        yield other
 
     def _path_now(self, citation: Citation) -> str:
         if citation.data is not None or citation.excuse:
@@ -265,19 +227,33 @@ class Drift:
         cited = list(dict.fromkeys(one.path for one in self._citations(document, fact)))
         return self._baselines.of(document, fact, cited, citation.path, self._path_now(citation))
 
-    def _is_same(self, old: Entry, was: CitationState, now: CitationState, is_pinned: bool) -> bool:
+    def _is_same(self, old: Entry, new: Entry, was: CitationState, now: CitationState) -> bool:
         path, lines_and_symbol = self._path_now(now.citation), now.citation.place[1:]
-        if was.citation.path != now.citation.path and was.path != path:
+        if was.citation.path != now.citation.path and was.now.path != path:
             return False
         if was.baseline.pin and was.baseline.pin[:PIN_LENGTH] == now.baseline.pin[:PIN_LENGTH]:
             return was.citation.place[1:] == lines_and_symbol
         after = now.baseline.data
-        if after is None and not is_pinned:
+        if after is None and not new.get("pin"):
             after = now.citation.data
         if was.baseline.data is None or after is None:
             return False
-        verdict, place = self._compare(old, was.citation.place, was.baseline, path, after)
-        return verdict.state is State.UNCHANGED and place[1:] == lines_and_symbol
+        verdict, found = _compare(was.baseline, _version(old, was.citation.place, path, after))
+        return verdict.state is State.UNCHANGED and found.place[1:] == lines_and_symbol
+
+
+def _version(fact: Entry, place: Place, path: str, data: bytes | None) -> "Version":
+    from memfile.sources.compare import Version
+
+    return Version(fact.text, place, path, data or b"")
+
+
+def _compare(baseline: Baseline, now: "Version") -> tuple[Evidence, "Version"]:
+    if baseline.reason:
+        return now.since_later(baseline.data or b"", baseline.reason)
+    if baseline.data is now.data and _is_plainly_in(now.place, now.data):
+        return Evidence(State.UNCHANGED), now
+    return now.since(baseline.data or b"")
 
 
 def _is_intact(states: list[CitationState]) -> bool:

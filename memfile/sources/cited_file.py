@@ -4,13 +4,13 @@ import posixpath
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from memfile.detect.safety.secrets import MARKER
-from memfile.display import mask
+from memfile.display import mask, shorten
 from memfile.document.blocks import TooDeepError, find_blocks, heading_of
 from memfile.system.disk import MAX_BYTES, encoding_of
 
@@ -43,14 +43,16 @@ class TokenRow:
         self.number = file.numbers[span.start]
         self.scope = file.scopes[span.start]
         self.tokens = tuple(file.tokens[span.start : span.stop])
+        self.code = " ".join(self.tokens)
 
     @cached_property
-    def code(self) -> str:
-        return " ".join(self.tokens)
+    def words(self) -> set[str]:
+        return set(re.findall(r"[^\W_]+", self.code.lower()))
 
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return words_of(self.code)
+    @property
+    def first_string(self) -> str:
+        """That of a call. In a series of `add_flag("name", ...)`, it tells the rows apart."""
+        return self.code.partition('( "')[2].partition('"')[0]
 
     @cached_property
     def head(self) -> str:
@@ -82,6 +84,22 @@ class ParsedFile:
             return masked
         harmless = set(masked)
         return [line if line in harmless else MARKER for line in lines]
+
+    @cached_property
+    def as_prose(self) -> "ParsedFile":
+        """The same file, for evidence that is a comment."""
+        return _read_sections(self.content, self.content, {})
+
+    def unless_secret(self, part: str) -> str:
+        """A part of the file to show, which alone might not be known for a secret."""
+        shown = "\n".join(self.masked_lines)
+        for word in re.findall(r"\w+", part):
+            if shown.count(word) < self.content.count(word):
+                return MARKER
+        return shorten(part)
+
+    def has_lines(self, *numbers: int) -> bool:
+        return min(numbers) > 0 and max(numbers) <= len(self.lines)
 
     def add(self, tokens: list[str], number: int, scope: Nesting) -> None:
         self.tokens += tokens
@@ -118,11 +136,6 @@ class ParsedFile:
         word = re.compile(rf"(?<![\w-]){re.escape(symbol)}(?![\w-])")
         return Excerpt(self, [row for row in self.whole.rows if word.search(row.code)])
 
-    def definitions_around(self, row: TokenRow) -> list[Definition]:
-        """The definitions that hold the end of `row`, innermost first."""
-        found = [one for one in self.definitions if row.span[-1] in one.span]
-        return sorted(found, key=lambda one: len(one.span))
-
 
 class Excerpt(NamedTuple):
     """Some rows of a file, in order."""
@@ -137,6 +150,11 @@ class Excerpt(NamedTuple):
     @property
     def code(self) -> str:
         return " ".join(self.tokens)
+
+    @property
+    def shown(self) -> list[str]:
+        """Its whole lines, with secrets masked."""
+        return [self.file.masked_lines[row.number - 1].strip() for row in self.rows]
 
     def says_the_same(self, other: "Excerpt") -> bool:
         return self.tokens == other.tokens and self._scopes == other._scopes
@@ -160,11 +178,6 @@ def holds_secret(data: bytes) -> bool:
 
 def _hide_value(found: re.Match[str]) -> str:
     return f"{found[1]} " + re.sub(".+", MARKER, found[2])
-
-
-def words_of(code: str) -> frozenset[str]:
-    """In lower case, with names taken apart."""
-    return frozenset(map(str.lower, re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+(?![a-z])", code)))
 
 
 def decode(data: bytes) -> str | None:
@@ -205,6 +218,7 @@ _LEVEL_WITH_THEIR_BLOCK = ("{", "}", ")", "]", "-", "end")
 _MOST_NAMES = 6  # words at the start of a line, of which one is what it defines
 
 
+@lru_cache(maxsize=256)
 def read_plainly(path: str, content: str) -> ParsedFile:
     name = posixpath.basename(path).lower()
     ending = name.rpartition(".")[2]
@@ -214,11 +228,6 @@ def read_plainly(path: str, content: str) -> ParsedFile:
     if ending in _PROSE and not name.startswith(("requirements", "constraints", "cmakelists")):
         return _read_sections(content, content, _titles(content))
     return _read_code(content, _without(_COMMENTS.get(ending, _HASH), content, unless_in=_STRING))
-
-
-def read_words(content: str) -> ParsedFile:
-    """Any file as prose, for evidence that is a comment."""
-    return _read_sections(content, content, {})
 
 
 def _without(comment: str, content: str, unless_in: str) -> str:

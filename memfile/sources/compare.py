@@ -1,25 +1,18 @@
-"""A fact's evidence in two versions of a file."""
+"""A fact's evidence in one version of a file, and what became of it in another."""
 
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from memfile.display import plural
 from memfile.document.sources import Place
-from memfile.sources import messages, values
-from memfile.sources.cited_file import (
-    Excerpt,
-    ParsedFile,
-    TokenRow,
-    decode,
-    read_plainly,
-    read_words,
-)
+from memfile.sources import values
+from memfile.sources.cited_file import Excerpt, ParsedFile, TokenRow, decode, read_plainly
 from memfile.sources.diff import Diff
 from memfile.sources.evidence import Evidence, State
-from memfile.sources.judge import Judge
+from memfile.sources.judge import Judge, marked, quote
 from memfile.sources.terms import Terms
 from memfile.system.disk import MAX_BYTES
 
@@ -28,199 +21,174 @@ _ALIKE = 0.5  # the share of their tokens that two versions of one definition ha
 _DATA = (".cfg", ".ini", ".json", ".jsonc", ".lock", ".mod", ".toml", ".txt", ".yaml", ".yml", "")
 
 
-class Trace(NamedTuple):
-    """What became of the evidence. `after` has no rows if it is gone."""
+class Version(NamedTuple):
+    """The fact `text` cites `place`, in the file `path` when it holds `data`."""
 
-    after: Excerpt
-    around: Excerpt  # `after`, and where else an edit may have put a part of the evidence
-    is_intact: bool
+    text: str
+    place: Place
+    path: str
+    data: bytes
 
+    @property
+    def claim(self) -> Terms:
+        return Terms(self.text, self.place.path)
 
-class Comparer:
-    """Each version is read once, and each pair of versions is diffed once."""
-
-    def __init__(self) -> None:
-        self.read = cache(_read)
-        self._read_plainly = cache(read_plainly)
-        self._read_words = cache(read_words)
-        self._diff = cache(lambda old, new: Diff(old.whole, new.whole))
-
-    def compare(
-        self, text: str, place: Place, path: str, old: bytes, new: bytes
-    ) -> tuple[Evidence, Place]:
-        """The verdict on the fact `text`, and the place that its evidence has in `new`."""
-        claim, was, now = Terms(text, place.path), self.read(path, old), self.read(path, new)
+    def since(self, old: bytes) -> tuple[Evidence, "Version"]:
+        """What has become of the evidence that `old` had at this place, and its place now."""
+        place, was, now = self.place, _read(self.path, old), _read(self.path, self.data)
         if not (was and now):
-            return _opaque(place, old, new), place
+            return self._opaque(old), self
         if was.is_parsed != now.is_parsed:
-            was, now = self._read_plainly(path, was.content), self._read_plainly(path, now.content)
-        before = self._locate(claim, place, was)
+            was, now = read_plainly(self.path, was.content), read_plainly(self.path, now.content)
+        before = self._locate(was)
         if not before.rows and (place.is_narrow or was.tokens):
-            lacking = f"{place} was not there when the fact was confirmed."
-            return self.inspect(text, place, path, new, lacking, by_values=True), place
+            return self.inspect(f"{place} was not there when the fact was confirmed."), self
         if before.file is not was:  # the evidence is a comment
-            now = self._read_words(now.content)
-        after, around, is_intact = self._trace(place, before, now)
+            now = now.as_prose
+        after, around, is_intact = _trace(place, before, now)
         if is_intact:
-            return Evidence(State.UNCHANGED), _moved(place, before, after)
-        if place.is_narrow and not after.rows:
-            lost = tuple(value.text for value in claim.values if value.is_in(before.code))
-            return messages.gone(place, before, lost), place
-        judge = Judge(claim, before, after, around if place.is_narrow else now.whole)
-        return messages.edited(place, judge.diff, judge.objection()), _moved(place, before, after)
+            verdict = Evidence(State.UNCHANGED)
+        elif place.is_narrow and not after.rows:
+            message = f"What stood at {place} was deleted."
+            if place.symbol:
+                message = f"{place.path} no longer defines `{place.symbol}`."
+            lost = tuple(value.text for value in self.claim.values_in(before.code))
+            return Evidence(State.MISSING, message, marked("-", before.shown), lost), self
+        else:
+            around = around if place.is_narrow else now.whole
+            verdict = Judge(self.claim, place, before, after, around).verdict()
+        return verdict, self._replace(place=_moved(place, before, after))
 
-    def compare_with_later(
-        self, text: str, place: Place, path: str, later: bytes, new: bytes
-    ) -> tuple[Evidence, Place]:
-        """`compare`, where the confirmed version is lost and a somewhat `later` one stands in."""
-        lacking = f"{place.path} has changed, and git does not have the version that was confirmed."
-        aligned = self._align(text, place, path, later)
-        if aligned is None:
-            return self.doubt(text, place, path, new) or Evidence(State.UNKNOWN, lacking), place
-        verdict, now = self.compare(text, aligned, path, later, new)
+    def since_later(self, later: bytes, lacking: str) -> tuple[Evidence, "Version"]:
+        """`since`, where the confirmed version is lost and a somewhat `later` one stands in.
+
+        Its line numbers may have shifted. They stand if they have a row that fits the fact best.
+        """
+        file, aligned = _read(self.path, later), self
+        if file and self.place.lines:
+            first, last = sorted(self.place.lines)
+            numbers = [row.number for row in self.claim.heaviest(file.whole.rows)]
+            if not numbers:
+                return self.doubt() or Evidence(State.UNKNOWN, lacking), self
+            best = min(numbers, key=lambda number: abs(2 * number - first - last))
+            shift = best - min(max(best, first), last)
+            lines = max(first + shift, 1), min(last + shift, len(file.lines))
+            aligned = self._replace(place=self.place._replace(lines=lines))
+        verdict, now = aligned.since(later)
         if verdict.state in (State.UNCHANGED, State.TOUCHED):  # it may have changed before `later`
-            verdict = self.doubt(text, now, path, new) or verdict
+            verdict = now.doubt() or verdict
         return verdict, now
 
-    def inspect(
-        self, text: str, place: Place, path: str, data: bytes, lacking: str, by_values: bool
-    ) -> Evidence:
-        """What can be told from the present file alone."""
-        claim, file = Terms(text, place.path), self.read(path, data)
-        if not file:
-            return Evidence(State.UNKNOWN, lacking)
-        if place.lines and not _has_lines(file, place.lines):
+    def inspect(self, lacking: str, by_values: bool = True) -> Evidence:
+        """What can be told from this version alone."""
+        place, file = self.place, _read(self.path, self.data)
+        if file and place.lines and not file.has_lines(*place.lines):
             length = plural(len(file.lines), "line")
             return Evidence(State.MISSING, f"There is no {place}; the file has {length}.")
-        found = self._locate(claim, place, file)
-        if place.symbol and not found.rows:
+        if file and place.symbol and not self._locate(file).rows:
             return Evidence(State.MISSING, f"{place.path} does not define `{place.symbol}`.")
-        if by_values and (verdict := _unsupported(claim, place, found)):
-            return verdict
-        return Evidence(State.UNKNOWN, lacking)
+        return (file and by_values and self._unsupported(file)) or Evidence(State.UNKNOWN, lacking)
 
-    def doubt(self, text: str, place: Place, path: str, data: bytes) -> Evidence | None:
-        """The verdict if the cited lines lack a value of the fact. No grammar is loaded."""
-        claim, content = Terms(text, place.path), decode(data)
-        if content is None or not claim.values:
+    def doubt(self) -> Evidence | None:
+        """The verdict if the evidence lacks a value of the fact. No grammar is loaded."""
+        file = read_plainly(self.path, decode(self.data) or "")
+        return self._unsupported(file) if self._locate(file).rows else None
+
+    def _unsupported(self, file: ParsedFile) -> Evidence | None:
+        """The evidence must have each number that the fact states, and some of what it quotes."""
+        found = self._locate(file)
+        code = found.code if self.place.is_narrow else file.content
+        quoted, absent = [], {}
+        for value in self.claim.values:
+            if value.kind == "quoted":
+                quoted.append(value)
+            elif value.text[0].isdigit() and not (
+                value.is_in(code) or values.has_amount(value.phrase, code)
+            ):
+                absent[value.text] = value.phrase
+        if not any(value.is_in(code) for value in quoted):
+            absent |= {value.text: value.phrase for value in quoted}
+        if not absent:
             return None
-        found = self._locate(claim, place, self._read_plainly(path, content))
-        return _unsupported(claim, place, found) if found.rows else None
+        message = f"The fact says {quote(absent.values())}, which is not in {self.place}."
+        lines = found.shown if self.place.is_narrow else []
+        return Evidence(State.CHANGED, message, marked("+", lines), tuple(absent))
 
-    def mismatch(self, text: str, place: Place, path: str, data: bytes) -> Evidence | None:
+    def mismatch(self) -> Evidence | None:
         """The verdict if the cited lines give another value than the fact. No grammar is loaded."""
-        content = decode(data)
-        if content is None or not values.states_a_value(text):
+        if not values.states_a_value(self.text):
             return None
-        file = self._read_plainly(path, content)
+        place, file = self.place, read_plainly(self.path, decode(self.data) or "")
         first, last = sorted(place.lines or (1, len(file.lines)))
-        lines = list(enumerate(file.lines, start=1))[first - 1 : last]
+        lines = list(enumerate(file.lines[first - 1 : last], start=first))
         if place.symbol:
-            rows = self._locate(Terms(text), place, file).rows
-            lines = [lines[row.number - 1] for row in rows]
-        found = values.find_mismatch(text, lines, whole_file=not place.is_narrow)
-        return messages.mismatched(place, file, found) if found else None
-
-    def locate(self, text: str, place: Place, path: str, data: bytes) -> Excerpt | None:
-        """The evidence in one version."""
-        file = self.read(path, data)
-        if file and (found := self._locate(Terms(text, place.path), place, file)).rows:
-            return found
-        return None
-
-    def cited(self, text: str, place: Place, path: str, data: bytes) -> list[tuple[int, str]]:
-        found = self.locate(text, place, path, data)
-        if not found:
-            return []
-        return [(row.number, found.file.masked_lines[row.number - 1]) for row in found.rows]
-
-    def holds(self, text: str, place: Place, path: str, data: bytes, value: str) -> bool:
-        found = self.locate(text, place, path, data)
-        return bool(found and Terms(text).by_text[value].is_in(found.code))
-
-    def definitions_around(
-        self, text: str, place: Place, path: str, data: bytes
-    ) -> Iterator[tuple[str, Counter[str]]]:
-        """The name and tokens of each definition that may take the evidence to another file."""
-        found = self.locate(text, place, path, data)
-        if not found or posixpath.splitext(path)[1] in _DATA:
-            return
-        for one in reversed(found.file.definitions_around(found.rows[0])):
-            if one.name.count(".") <= 1:  # a local name says little
-                yield one.name, Counter(found.file.excerpt([one.span]).tokens)
-
-    def definition(self, name: str, path: str, data: bytes | None) -> Counter[str]:
-        """The tokens of a definition in one version of a file."""
-        file = self.read(path, data or b"")
-        return Counter(file.find(name).tokens if file else ())
-
-    def alike(self, name: str, tokens: Counter[str], files: dict[str, bytes]) -> list[str]:
-        """Those of `files` that define `name` with much the same tokens, the most alike first."""
-        likeness = {}
-        for path, data in files.items():
-            theirs = self.definition(name, path, data)
-            share = 2 * (tokens & theirs).total() / (tokens.total() + theirs.total())
-            if share >= _ALIKE:
-                likeness[path] = share
-        return sorted(likeness, key=likeness.__getitem__, reverse=True)
-
-    def _align(self, text: str, place: Place, path: str, data: bytes) -> Place | None:
-        """The cited lines in a version a little later than the one whose numbers they have.
-
-        The numbers stand unless other lines hold twice as much of the fact. None if no line
-        holds any of it.
-        """
-        claim, file = Terms(text, place.path), self.read(path, data)
-        if not (file and place.lines):
-            return place
-        first, last = sorted(place.lines)
-        weights = Counter[int]()
-        for row in filter(claim.weight, file.whole.rows):
-            weights[row.number] = claim.weight(row, in_scope=True)
-        size = last - first + 1
-
-        def held(start: int) -> int:
-            return sum(map(weights.__getitem__, range(start, start + size)))
-
-        starts = {*weights, *(max(at + 1 - size, 1) for at in weights)}
-        best = max(starts, key=lambda start: (held(start), -abs(start - first)), default=None)
-        if best is None:
+            lines = [lines[row.number - 1] for row in self._locate(file).rows]
+        mismatch = values.find_mismatch(self.text, lines, whole_file=not place.is_narrow)
+        if not mismatch:
             return None
-        if 2 * held(first) > held(best) and last <= len(file.lines):
-            return place
-        return place._replace(lines=(best, min(best + size - 1, len(file.lines))))
+        stated, found, number = mismatch
+        says = f'{place.path}:{number} says "{file.unless_secret(found)}"'
+        shown = marked("+", [file.masked_lines[number - 1].strip()])
+        message = f"The fact says {quote([stated])}, but {says}."
+        return Evidence(State.CHANGED, message, shown, mismatch=True)
 
-    def _trace(self, place: Place, before: Excerpt, now: ParsedFile) -> Trace:
-        was = before.file
-        if place.symbol:
-            is_defined = was.find(place.symbol).rows
-            after = now.find(place.symbol) if is_defined else now.mentions(place.symbol)
-        elif before is was.whole:
-            after = now.whole
-        else:
-            return _follow(self._diff(was, now), before)
-        return Trace(after, after, before.says_the_same(after))
+    def evidence(self) -> Excerpt:
+        return self._locate(_read(self.path, self.data) or ParsedFile(""))
 
-    def _locate(self, claim: Terms, place: Place, file: ParsedFile) -> Excerpt:
+    def definitions(self) -> Iterator[str]:
+        """The names of those that may take the evidence to another file, outermost first."""
+        file, rows = self.evidence()
+        if rows and posixpath.splitext(self.path)[1] not in _DATA:
+            for one in reversed(file.definitions):
+                if rows[0].span[-1] in one.span and one.name.count(".") <= 1:  # not a local name
+                    yield one.name
+
+    def _locate(self, file: ParsedFile) -> Excerpt:
         """The evidence in one version: in its code, or failing that in its comments."""
+        place = self.place
         if place.symbol:
             found = file.find(place.symbol)
             return found if found.rows or file.is_parsed else file.mentions(place.symbol)
         if place.lines:
-            if not _has_lines(file, place.lines):
-                return Excerpt(file, [])
             first, last = sorted(place.lines)
+            if not file.has_lines(first, last):
+                return Excerpt(file, [])
             if not file.span(first, last):
-                file = self._read_words(file.content)
+                file = file.as_prose
             return Excerpt(file, [row for row in file.whole.rows if first <= row.number <= last])
-        if rows := _rows_with_values(claim, file):
-            return Excerpt(file, rows)
-        words = self._read_words(file.content)
-        if rows := _rows_with_values(claim, words):
-            return Excerpt(words, rows)
-        return file.whole if file.tokens else words.whole
+        found = self._rows_with_values(file) or self._rows_with_values(file.as_prose)
+        return found or (file if file.tokens else file.as_prose).whole
+
+    def _rows_with_values(self, file: ParsedFile) -> Excerpt | None:
+        """The definitions that the fact names, and the rows that hold its other values."""
+        claim, numbers = self.claim, set[int]()
+        for value in claim.values:
+            defined = file.is_parsed and file.find(value.text).rows
+            for row in defined or claim.rows_with(value, file.whole.rows):
+                numbers.add(row.number)
+        rows = [row for row in file.whole.rows if row.number in numbers]
+        return Excerpt(file, rows) if rows else None
+
+    def _opaque(self, old: bytes) -> Evidence:
+        path = self.place.path
+        if old is self.data:
+            return Evidence(State.UNCHANGED)
+        if max(len(old), len(self.data)) > MAX_BYTES:
+            return Evidence(State.UNKNOWN, f"{path} has changed, and is too large to compare.")
+        return Evidence(State.CHANGED, f"{path}, a binary file, has changed.")
 
 
+def definition(name: str, path: str, data: bytes | None) -> Counter[str]:
+    """The tokens of a definition in one version of a file."""
+    file = _read(path, data or b"")
+    return Counter(file.find(name).tokens if file else ())
+
+
+def are_alike(ours: Counter[str], theirs: Counter[str]) -> bool:
+    return 2 * (ours & theirs).total() >= _ALIKE * (ours + theirs).total()
+
+
+@lru_cache(maxsize=256)
 def _read(path: str, data: bytes) -> ParsedFile | None:
     from memfile.sources import syntax_tree
 
@@ -230,71 +198,41 @@ def _read(path: str, data: bytes) -> ParsedFile | None:
     return syntax_tree.read(path, content) or read_plainly(path, content)
 
 
-def _unsupported(claim: Terms, place: Place, now: Excerpt) -> Evidence | None:
-    """The verdict if the evidence lacks a number that the fact states, or all that it quotes."""
-    code = now.code if place.is_narrow else now.file.content
-    absent, quoted = [], []
-    for value in claim.values:
-        if value.kind == "quoted":
-            quoted.append(value)
-        elif value.is_in_digits and not (
-            value.is_in(code) or values.has_amount(value.phrase, code)
-        ):
-            absent.append(value)
-    if not any(value.is_in(code) for value in quoted):
-        absent += quoted
-    phrases = {value.text: value.phrase for value in absent}
-    return messages.unsupported(place, now, phrases) if phrases else None
+@lru_cache(maxsize=128)
+def _diff(old: ParsedFile, new: ParsedFile) -> Diff:
+    return Diff(old.whole, new.whole)
 
 
-def _opaque(place: Place, old: bytes, new: bytes) -> Evidence:
-    if old is new:
-        return Evidence(State.UNCHANGED)
-    if max(len(old), len(new)) > MAX_BYTES:
-        return Evidence(State.UNKNOWN, f"{place.path} has changed, and is too large to compare.")
-    return Evidence(State.CHANGED, f"{place.path}, a binary file, has changed.")
-
-
-def _has_lines(file: ParsedFile, lines: tuple[int, int]) -> bool:
-    return min(lines) > 0 and max(lines) <= len(file.lines)
-
-
-def _rows_with_values(claim: Terms, file: ParsedFile) -> list[TokenRow]:
-    """The definitions that a fact names, and the rows that hold its other values."""
-    numbers: set[int] = set()
-    for value in claim.values:
-        defined = file.is_parsed and file.find(value.text).rows
-        for row in defined or claim.rows_with(value, file.whole.rows):
-            numbers.add(row.number)
-    return [row for row in file.whole.rows if row.number in numbers]
-
-
-def _follow(diff: Diff, before: Excerpt) -> Trace:
-    """Each run of consecutive rows is followed by itself."""
-    runs: list[list[TokenRow]] = []
+def _trace(place: Place, before: Excerpt, now: ParsedFile) -> tuple[Excerpt, Excerpt, bool]:
+    """The evidence now, that with where else an edit may have put a part, and if it is the same."""
+    was = before.file
+    if place.symbol or before is was.whole:
+        after = now.whole
+        if place.symbol:
+            is_defined = was.find(place.symbol).rows
+            after = now.find(place.symbol) if is_defined else now.mentions(place.symbol)
+        return after, after, before.says_the_same(after)
+    runs: list[list[TokenRow]] = []  # of consecutive rows, which are followed one by one
     for row in before.rows:
-        if runs and runs[-1][-1].span.stop == row.span.start:
-            runs[-1].append(row)
-        else:
-            runs.append([row])
-    spans, is_intact = [], True
+        if not runs or runs[-1][-1].span.stop != row.span.start:
+            runs.append([])
+        runs[-1].append(row)
+    diff, spans, is_intact = _diff(was, now), [], True
     for run in runs:
         found = diff.follow(run)
         is_intact = is_intact and found is not None
         spans += [row.span for row in (found or diff.successor(run)).rows]
     outermost = {row.scope[:1] for row in before.rows}
     nearby = [row.span for row in diff.added if row.scope[:1] in outermost]
-    file = diff.new.file
-    return Trace(file.excerpt(spans), file.excerpt([*spans, *nearby]), is_intact)
+    return now.excerpt(spans), now.excerpt([*spans, *nearby]), is_intact
 
 
 def _moved(place: Place, before: Excerpt, after: Excerpt) -> Place:
     """A range keeps the blank lines and comments at its ends, as long as they are there."""
     if not place.lines:
         return place
-    was, now, file = before.rows, after.rows, after.file
-    tight = now[0].number, now[-1].number
-    first = tight[0] - (was[0].number - min(place.lines))
-    last = tight[1] + (max(place.lines) - was[-1].number)
-    fits = _has_lines(file, (first, last)) and file.span(first, last) == file.span(*tight)
+    file, tight = after.file, (after.rows[0].number, after.rows[-1].number)
+    first = tight[0] - (before.rows[0].number - min(place.lines))
+    last = tight[1] + (max(place.lines) - before.rows[-1].number)
+    fits = file.has_lines(first, last) and file.span(first, last) == file.span(*tight)
     return place._replace(lines=(first, last) if fits else tight)

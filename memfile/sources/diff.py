@@ -1,164 +1,139 @@
 """What became of the rows of one version in the next: kept, moved, replaced or deleted."""
 
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from difflib import SequenceMatcher
-from functools import cache, cached_property
-from itertools import chain, islice, pairwise
-from operator import attrgetter, itemgetter
-from os.path import commonprefix
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+from itertools import takewhile
+from operator import attrgetter
 
-from memfile.sources.cited_file import Excerpt, Nesting, TokenRow
+from memfile.sources.cited_file import Excerpt, TokenRow
 
 _OPERATORS = frozenset(". + - * / // | & ? ?? % && || and or".split())
-_ALIKE = 1.0  # the least likeness of a row and its replacement
 _SEARCH = 2_000_000  # tokens compared in looking for a moved stretch
-_MOST_CANDIDATES = 60  # for the replacement of one row
-_SERIES = 3  # rows that begin alike
-_MOST_ROWS = 30  # shown for a rewritten stretch
+_MOST_ROWS = 30  # that take the place of one
 
-
-class _Unmatched:
-    """The rows that only one version has, in order."""
-
-    def __init__(self, rows: list[TokenRow]) -> None:
-        self.rows = rows
-
-    def within(self, lines: range) -> list[TokenRow]:
-        first = bisect_left(self.rows, lines.start, key=attrgetter("number"))
-        stop = bisect_left(self.rows, lines.stop, key=attrgetter("number"))
-        return self.rows[first:stop]
-
-    def like(self, row: TokenRow) -> list[TokenRow]:
-        """Some rows that share a word with `row`, its rarest words first."""
-        lists = sorted(map(self._by_word.__getitem__, sorted(row.words)), key=len)
-        return list(dict.fromkeys(islice(chain.from_iterable(lists), _MOST_CANDIDATES)))
-
-    @cached_property
-    def _by_word(self) -> dict[str, list[TokenRow]]:
-        found = defaultdict(list)
-        for row in self.rows:
-            for word in row.words:
-                found[word].append(row)
-        return found
+_SAME = attrgetter("scope", "tokens")
+# What a row may have in common with the one that replaced it, the surest sign first.
+_SIGNS = (
+    attrgetter("tokens"),
+    attrgetter("scope", "head", "first_string"),
+    attrgetter("scope", "head"),
+    attrgetter("head"),
+)
 
 
 class Diff:
-    """Two excerpts. A row is kept if it has the same tokens in the same scope."""
+    """Two excerpts. A row is kept if it has the same tokens in the same scope.
+
+    This is Heckel's diff, which unlike difflib's takes linear time: rows that each side has once
+    are paired, and then their equal neighbours.
+    """
 
     def __init__(self, old: Excerpt, new: Excerpt) -> None:
         self.old = old
         self.new = new
-        key = attrgetter("scope", "tokens")
-        pairs = _matches(list(map(key, old.rows)), list(map(key, new.rows)))
-        self._kept = {old.rows[i].number: new.rows[j] for i, j in pairs}
-        self._kept_numbers = list(self._kept)
-        arrived = set(self._kept.values())
-        self.removed = [row for row in old.rows if row.number not in self._kept]
-        self.added = [row for row in new.rows if row not in arrived]
-        self._removed, self._added = _Unmatched(self.removed), _Unmatched(self.added)
-        self.replacement = cache(self._replacement)
+        self._position = {row: at for at, row in enumerate(new.rows)}
+        self._ours, self._theirs = _grouped(old.rows, _SAME), _grouped(new.rows, _SAME)
+        self._kept = {}
+        for key, rows in self._ours.items():
+            if len(rows) == len(self._theirs[key]) == 1:
+                self._kept[rows[0]] = self._theirs[key][0]
+        self._taken = set(self._kept.values())
+        self._gap: dict[TokenRow, int] = {}  # where a row would stand among the new ones
+        self._keep_neighbours(reversed(old.rows), len(new.rows) - 1, -1)
+        self._keep_neighbours(old.rows, 0, 1)
+        self.removed = [row for row in old.rows if row not in self._kept]
+        self.added = [row for row in new.rows if row not in self._taken]
+        self._added = set(self.added)
+        self._replaced: dict[TokenRow, TokenRow] = {}
+        for sign in _SIGNS:
+            free = _grouped(filter(self._is_free, self.added), sign)
+            for row in self.removed:
+                if len(free[sign(row)]) == 1:
+                    self._replaced.setdefault(row, *free[sign(row)])
+            self._taken.update(self._replaced.values())
+
+    def _keep_neighbours(self, rows: Iterable[TokenRow], at: int, step: int) -> None:
+        is_next = True
+        for row in rows:
+            for new in filter(self._is_free, self.new.rows[at : at + 1]):
+                if is_next and row not in self._kept and _SAME(new) == _SAME(row):
+                    self._kept[row] = new
+                    self._taken.add(new)
+            self._gap[row], is_next = at, row in self._kept
+            if is_next:
+                at = self._position[self._kept[row]] + step
+
+    def _is_free(self, row: TokenRow) -> bool:
+        return row not in self._taken
 
     def follow(self, rows: list[TokenRow]) -> Excerpt | None:
         """Where consecutive rows are now, moved or wrapped anew, if they say the same."""
-        before = Excerpt(self.old.file, rows)
-        span = range(rows[0].span.start, rows[-1].span.stop)
-        for start in self._possible_starts(rows[0], len(span)):
-            now = range(start, min(start + len(span), len(self.new.file.tokens)))
-            if self.new.file.tokens[now.start : now.stop] != before.tokens:
-                continue
-            after = self.new.file.excerpt([now])
-            if before.says_the_same(after) and not self._is_extended(span, now):
-                return after
+        before, file = Excerpt(self.old.file, rows), self.new.file
+        first, span = rows[0], range(rows[0].span.start, rows[-1].span.stop)
+        starts = self._added_tokens[first.tokens[0]]
+        if len(starts) * len(span) > _SEARCH or all(map(self._has_lost_a_twin, rows)):
+            starts = []
+        starts = sorted(starts, key=lambda start: abs(start - span.start))
+        if first in self._kept:
+            starts.insert(0, self._kept[first].span.start)
+        for start in starts:
+            now = range(start, start + len(span))
+            if file.tokens[start : now.stop] == before.tokens:
+                after = file.excerpt([now])
+                if before.says_the_same(after) and not self._is_extended(span, now):
+                    return after
         return None
+
+    def _has_lost_a_twin(self, row: TokenRow) -> bool:
+        """If so, an equal row elsewhere is no sign that this one has moved."""
+        return len(self._ours[_SAME(row)]) > max(len(self._theirs[_SAME(row)]), 1)
+
+    def replacement(self, old: TokenRow) -> TokenRow | None:
+        """The row that an edit made of `old`: one with its name, or the most alike in its place."""
+        if old in self._kept or old in self._replaced:
+            return self._replaced.get(old)
+        alike = [new for new in self._newcomers(old) if new.words & old.words]
+        return max(alike, key=lambda new: len(new.words & old.words), default=None)
 
     def successor(self, rows: list[TokenRow]) -> Excerpt:
         """What stands for rows that were edited; nothing if they were deleted."""
-        found: set[TokenRow] = set()
+        found: list[TokenRow] = []
         for old in rows:
-            new = self._kept.get(old.number) or self.replacement(old)
+            new = self._kept.get(old) or self.replacement(old)
             if new is None:
-                found.update(self._newcomers(old))
-            elif _depth(old) <= 0:
-                found.update(self._with_continuation(new))
+                found += self._newcomers(old)
             else:
-                found.add(new)
-        numbers = [row.number for row in found]
-        if numbers and max(numbers) - min(numbers) <= len(rows) + _MOST_ROWS:
-            found.update(self._added.within(range(min(numbers), max(numbers))))
-        return Excerpt(self.new.file, sorted(found, key=lambda row: row.number))
+                found += self._with_continuation(old, new)
+        positions = sorted(map(self._position.__getitem__, found))
+        if found and positions[-1] - positions[0] <= len(rows) + _MOST_ROWS:
+            found += self._added.intersection(self.new.rows[positions[0] : positions[-1]])
+        return Excerpt(self.new.file, sorted(set(found), key=attrgetter("number")))
 
-    def _replacement(self, row: TokenRow) -> TokenRow | None:
-        """The added row that is most like a removed one, unless it is more like another."""
-        in_place = self._added.within(self._gap(row.number))[:_MOST_CANDIDATES]
-        candidates = [*in_place, *self._added.like(row)]
-        best = max(candidates, key=lambda new: self._likeness(row, new), default=None)
-        if best is None or row.number in self._kept or self._likeness(row, best) < _ALIKE:
-            return None
-        rival = max(self._likeness(old, best) for old in (row, *self._removed.like(best)))
-        return best if rival <= self._likeness(row, best) else None
-
-    def _likeness(self, old: TokenRow, new: TokenRow) -> float:
-        """Shared words or a shared start count most, then the same name, scope and place."""
-        before, after = old.words, new.words
-        if before.isdisjoint(after):
-            return 0
-        shared = 2 * _size(before & after) / (_size(before) + _size(after))
-        shared = max(shared, shared_start(old.code, new.code) / len(old.code))
-        same_head = old.head == new.head
-        if self._is_one_of_a_series(old) and _first_string(old) not in (None, *new.tokens):
-            return 0  # as in a list of `add_flag("name", ...)`, the string is the name
-        same_scope = old.scope == new.scope
-        in_place = new.number in self._gap(old.number)
-        return 0.8 * shared + 0.3 * same_head + 0.45 * same_scope + 0.2 * in_place
-
-    def _is_one_of_a_series(self, row: TokenRow) -> bool:
-        return self._heads[row.scope, row.head] >= _SERIES
-
-    @cached_property
-    def _heads(self) -> Counter[tuple[Nesting, str]]:
-        return Counter((row.scope, row.head) for row in self.old.file.whole.rows)
-
-    def _gap(self, number: int) -> range:
-        """The new lines between the kept rows that are around an old line."""
-        kept = self._kept_numbers
-        at = bisect_left(kept, number)
-        start = self._kept[kept[at - 1]].number + 1 if at else 1
-        stop = self._kept[kept[at]].number if at < len(kept) else len(self.new.file.lines) + 1
-        return range(start, stop)
+    def _added_from(self, at: int) -> Iterable[TokenRow]:
+        return takewhile(self._added.__contains__, self.new.rows[at : at + _MOST_ROWS])
 
     def _newcomers(self, old: TokenRow) -> list[TokenRow]:
         """The rows that were added where `old` stood, and that replace no other row."""
-        rows = self._added.within(self._gap(old.number))[:_MOST_ROWS]
-        return [new for new in rows if new not in map(self.replacement, self._removed.like(new))]
+        return list(filter(self._is_free, self._added_from(self._gap[old])))
 
-    def _with_continuation(self, row: TokenRow) -> list[TokenRow]:
-        """`row`, and the added rows that carry on the expression which it begins."""
-        rows, depth = [row], _depth(row)
-        for following in self._added.within(range(row.number + 1, row.number + _MOST_ROWS)):
-            is_next = following.span.start == rows[-1].span.stop
-            if not is_next or (depth <= 0 and following.tokens[0] not in _OPERATORS):
+    def _with_continuation(self, old: TokenRow, new: TokenRow) -> list[TokenRow]:
+        """`new`, and the added rows after it over which `old` may have been wrapped."""
+        rows = [new]
+        for row in self._added_from(self._position[new] + 1):
+            is_open = sum(map(_depth, rows)) > 0 or row.tokens[0] in _OPERATORS
+            is_a_part = self._is_free(row) and row.tokens[0] in old.tokens[1:]
+            if _depth(old) > 0 or not (is_open or is_a_part):
                 break
-            rows.append(following)
-            depth += _depth(following)
+            rows.append(row)
         return rows
-
-    def _possible_starts(self, row: TokenRow, length: int) -> Iterator[int]:
-        """Where its first token may be: on its kept row, or else on an added one, nearest first."""
-        if row.number in self._kept:
-            yield self._kept[row.number].span.start
-        near = self._gap(row.number).start
-        starts = self._added_tokens.get(row.tokens[0], [])
-        if len(starts) * length <= _SEARCH:
-            yield from sorted(starts, key=lambda at: abs(self.new.file.numbers[at] - near))
 
     @cached_property
     def _added_tokens(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
+        found = defaultdict(list)
         for row in self.added:
             for at, token in zip(row.span, row.tokens, strict=True):
-                found.setdefault(token, []).append(at)
+                found[token].append(at)
         return found
 
     def _is_extended(self, was: range, now: range) -> bool:
@@ -172,54 +147,15 @@ class Diff:
         return before != new.tokens[lines.start : now.stop + behind]
 
 
-def shared_start(old: str, new: str) -> int:
-    """How many characters two texts start with alike."""
-    return len(commonprefix([old, new]))  # noqa: RUF071
-
-
-def _first_string(row: TokenRow) -> str | None:
-    """The string that is the first argument of a call, if the row has such a call."""
-    for before, token in pairwise(row.tokens):
-        if before == "(" and token.endswith('"'):
-            return token
-    return None
-
-
-def _size(words: frozenset[str]) -> int:
-    """Long words tell more than short ones."""
-    return sum(map(len, words))
+def _grouped(
+    rows: Iterable[TokenRow], key: Callable[[TokenRow], Hashable]
+) -> dict[Hashable, list[TokenRow]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups
 
 
 def _depth(row: TokenRow) -> int:
     """How many more brackets it opens than it closes."""
     return sum(map(row.tokens.count, "([{")) - sum(map(row.tokens.count, ")]}"))
-
-
-def _matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """The positions of the items that both have, by a patience diff: difflib alone is quadratic."""
-    anchors = _anchors(old, new)
-    found = list(anchors)
-    for (i, j), (next_i, next_j) in pairwise([(-1, -1), *anchors, (len(old), len(new))]):
-        if next_i > i + 1 and next_j > j + 1:
-            between = SequenceMatcher(None, old[i + 1 : next_i], new[j + 1 : next_j])
-            for a, b, size in between.get_matching_blocks():
-                for step in range(1, size + 1):
-                    found.append((i + a + step, j + b + step))
-    return sorted(found)
-
-
-def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """The longest series of items that each side has once, in the same order."""
-    in_old, in_new = Counter(old), Counter(new)
-    where = dict(zip(new, range(len(new)), strict=True))
-    pairs = [(i, where[item]) for i, item in enumerate(old) if in_old[item] == in_new[item] == 1]
-    ends: list[tuple[int, int]] = []  # for each length, the pair that ends such a series earliest
-    previous: dict[tuple[int, int], list[tuple[int, int]]] = {}
-    for pair in pairs:
-        length = bisect_left(ends, pair[1], key=itemgetter(1))
-        previous[pair] = ends[max(length - 1, 0) : length]
-        ends[length : length + 1] = [pair]
-    series = ends[-1:]
-    while series and previous[series[-1]]:
-        series += previous[series[-1]]
-    return series[::-1]

@@ -1,13 +1,15 @@
-"""Whether an edit of a fact's evidence speaks against the fact."""
+"""Whether an edit of a fact's evidence speaks against the fact, and how that is told."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
 
-from memfile.sources.cited_file import Excerpt, Nesting, TokenRow
+from memfile.display import plural, shorten
+from memfile.document.sources import Place
+from memfile.sources.cited_file import Excerpt, TokenRow
 from memfile.sources.diff import Diff
+from memfile.sources.evidence import Evidence, State
 from memfile.sources.terms import Terms, Value, stems
 
 # An edit of nothing but these turns a line's meaning round, or computes another value.
@@ -16,180 +18,200 @@ _DECISIVE = frozenset(
     unless if""".split()
 )
 _CONNECTIVES = frozenset(("and", "or", "&&", "||"))
-_PIECE = re.compile(r"\w[\w.]*|[!=<>]+|[&|*/]+|[^\s\"]")
-_ITEM = re.compile(r'"(?=.*\w)[^\s"]+"')
-_NUMBER = re.compile(r"\d[\d_.]*\w{0,3}")
-_LITERAL = re.compile(rf'(?s).*"|{_NUMBER.pattern}')
+_PIECE = re.compile(r"\w[\w.]*|[!=<>]+|[&|*/]+|[^\s\"]")  # `"click<8.2"` has three
+_LITERAL = re.compile(r'(?s).*"|\d[\d_.]*\w{0,3}')
+_ITEM = r'"([^\s"]+)"'
+_EXCLUSIVE = re.compile(r"(?i)\b(?:only|exactly|either|sole|no other|nothing else)\b")
 _REWRITTEN = 1 / 3  # the share of its words that evidence must keep
-_FEW_ROWS = 3
-
-
-class Objection(NamedTuple):
-    """Why the fact is in doubt. It `says` something that the row `old` held and `new` does not."""
-
-    old: TokenRow | None = None
-    new: TokenRow | None = None
-    says: tuple[str, ...] = ()
-    lost: tuple[str, ...] = ()  # those of its values that have left
-    left: str = ""  # the condition or key that the row no longer stands under
-    unlisted: str = ""  # what has joined the items that the fact lists
+_FEW = 3  # rows
+_WIDTH = 100  # characters of a line in the diff
+_QUOTED = 72  # and of one in the sentence
+_LEAD = 30  # characters shown before a difference in a long line
 
 
 class Judge:
     """`before` and `after` are the evidence. Names and words may stay anywhere in `around`."""
 
-    def __init__(self, claim: Terms, before: Excerpt, after: Excerpt, around: Excerpt) -> None:
+    def __init__(
+        self, claim: Terms, place: Place, before: Excerpt, after: Excerpt, around: Excerpt
+    ) -> None:
         self._claim = claim
+        self._place = place
         self._before = before
         self._after = after
-        self._around = around
-        self.diff = Diff(before, after)
-        self._extracted = self._new_definitions()
+        self._diff = Diff(before, after)
+        # The constants and helpers that the edit brought in may hold what it took out.
+        file = after.file
+        names = set(Excerpt(file, self._diff.added).tokens) - set(before.tokens)
+        spans = [one.span for one in file.definitions if one.name.rpartition(".")[2] in names]
+        self._extracted = file.excerpt(spans).code
         self._new_code = f"{_with_scopes(around)} {self._extracted}"
-        old_code = _with_scopes(before)
-        self._held = [value for value in claim.values if value.is_in(old_code)]
+        self._held = claim.values_in(_with_scopes(before))
 
-    def objection(self) -> Objection | None:
-        """The surest reason to doubt the fact; None if the edit has no bearing on it."""
+    def verdict(self) -> Evidence:
+        """The surest reason to doubt the fact, if there is one."""
+        harmless = f"{self._place} was edited, and what the fact names is still there."
         return (
             self._lost_values()
             or self._left_scope()
             or self._decisive_edit()
             or self._longer_list()
             or self._lost_words()
-            or self._other_literal()
             or self._rewritten()
+            or Evidence(State.TOUCHED, harmless, self._shown([]))
         )
-
-    def _new_definitions(self) -> str:
-        """The constants and helpers that the edit brought in, which may hold what it took out."""
-        file = self._after.file
-        names = set(Excerpt(file, self.diff.added).tokens) - set(self._before.tokens)
-        spans = [one.span for one in file.definitions if one.name.rpartition(".")[2] in names]
-        return file.excerpt(spans).code
-
-    @cached_property
-    def _newly_written(self) -> str:
-        known = {row.tokens for row in self._before.file.whole.rows}
-        return " ; ".join(row.code for row in self._around.rows if row.tokens not in known)
 
     def _replaced_rows(self) -> Iterator[tuple[TokenRow, TokenRow]]:
         """The edited rows that the fact is about: the only one, or those that share a term."""
-        for old in self.diff.removed:
+        for old in self._diff.removed:
             is_at_stake = len(self._before.rows) == 1 or self._claim.weight(old)
-            if is_at_stake and (new := self.diff.replacement(old)):
+            if is_at_stake and (new := self._diff.replacement(old)):
                 yield old, new
 
-    def _about(self, rows: list[TokenRow]) -> Objection:
-        return Objection(rows[0], self.diff.replacement(rows[0])) if rows else Objection()
-
-    def _lost_values(self) -> Objection | None:
+    def _lost_values(self) -> Evidence | None:
         lost = list(filter(self._has_left, self._held))
         if not lost:
             return None
-        return self._about(self._claim.rows_with(lost[0], self.diff.removed))._replace(
-            says=tuple(value.phrase for value in lost), lost=tuple(value.text for value in lost)
-        )
+        rows = self._claim.rows_with(lost[0], self._diff.removed)
+        verdict = self._changed(rows, [value.phrase for value in lost])
+        return verdict._replace(lost=tuple(value.text for value in lost))
 
     def _has_left(self, value: Value) -> bool:
         if value.is_in(self._extracted):
             return False
-        if value.kind == "number":  # it would be found somewhere around by chance
-            return not value.is_in(_with_scopes(self._after)) or self._is_exchanged(value)
-        if not value.is_in(self._new_code):
+        # A number would be found somewhere around by chance.
+        code = _with_scopes(self._after) if value.kind == "number" else self._new_code
+        if not value.is_in(code):
             return True
-        return not value.is_in(self._newly_written) and self._is_exchanged(value)
-
-    def _is_exchanged(self, value: Value) -> bool:
-        """Whether a number or a string gave way on its own line, though other lines have it too."""
-        for old in self._claim.rows_with(value, self._before.rows):
-            new = self.diff.replacement(old)
+        for old in self._claim.rows_with(value, self._before.rows):  # other rows have it too
+            new = self._diff.replacement(old)
             is_a_literal = value.is_in(" ".join(filter(_LITERAL.fullmatch, old.tokens)))
-            if not new or new.head != old.head or not (is_a_literal or value.kind == "number"):
-                continue
-            if not value.is_in(self.diff.successor([old]).code):
+            is_set_anew = new and new.head == old.head and is_a_literal
+            if is_set_anew and not value.is_in(self._diff.successor([old]).code):
                 return True
         return False
 
-    def _left_scope(self) -> Objection | None:
+    def _left_scope(self) -> Evidence | None:
         """A row left a condition or a key that the fact speaks of, and that is still there.
 
         A bare item has no meaning but from its list, so the fact need not name that.
         """
         labels = set[str]().union(*set(self._after.file.scopes))
         for old, new in self._replaced_rows():
-            if new.tokens != old.tokens:
-                continue
             kept = self._claim.words_in(" ".join([*new.scope, new.code]))
             for label in labels.intersection(old.scope).difference(new.scope):
-                if self._claim.words_in(label) - kept or _is_bare_item(old, label):
-                    return Objection(old, new, left=_as_written(label))
+                is_bare = label == old.scope[-1] and re.fullmatch(_ITEM, old.code)
+                if new.tokens == old.tokens and (is_bare or self._claim.words_in(label) - kept):
+                    [line] = Excerpt(self._after.file, [new]).shown
+                    name = self._before.file.unless_secret(re.sub(r" ?([.()]) ?", r"\1", label))
+                    message = (
+                        f"`{shorten(line)}` is no longer under `{name}` in {self._place.path}."
+                    )
+                    return Evidence(State.CHANGED, message, self._shown([old]))
         return None
 
-    def _decisive_edit(self) -> Objection | None:
-        """On a row of the fact's, only a truth value, an operator or a stated quantity differs.
+    def _decisive_edit(self) -> Evidence | None:
+        """On a row of the fact's, only a truth value or an operator differs.
 
-        Or the fact says "only" of some cases, and the condition that tests them has gained one.
+        A fact that says "only" is also doubted for another number, or one more case.
         """
-        claim = self._claim
-        quantities = {value for value in claim.values if value.kind == "number"}
-        is_spelled_out = quantities and quantities.issubset(self._held)
-        rests_on_numbers = claim.is_exclusive or (claim.states_a_quantity and not is_spelled_out)
-        for old, new in self._replaced_rows():
-            before, after = _pieces(old.code), _pieces(self.diff.successor([old]).code)
+        is_exclusive = _EXCLUSIVE.search(self._claim.text)
+        for old, _ in self._replaced_rows():
+            before = Counter(_PIECE.findall(old.code.lower()))
+            after = Counter(_PIECE.findall(self._diff.successor([old]).code.lower()))
             differing = set((before - after) + (after - before))
-            numbers = set(filter(_NUMBER.fullmatch, differing))
-            others = differing - numbers
-            if others <= _DECISIVE and (others or (numbers and rests_on_numbers)):
-                return Objection(old, new)
-            if claim.is_exclusive and before <= after and _CONNECTIVES.intersection(after - before):
-                return Objection(old, new)
+            others = {piece for piece in differing if not piece[0].isdigit()}
+            has_new_case = before <= after and _CONNECTIVES & others
+            is_decisive = others <= _DECISIVE and (others or (differing and is_exclusive))
+            if is_decisive or (is_exclusive and has_new_case):
+                return self._changed([old])
         return None
 
-    def _longer_list(self) -> Objection | None:
-        """A list has gained an item, and the fact reads as the whole list.
-
-        That takes two of three signs: it names several items, it names all, it says "only".
-        """
-        claim, lists = self._claim, _items(self._after)
-        for scope, items in _items(self._before).items():
-            listed = set(filter(claim.names, items))
-            signs = (len(listed) > 1, len(listed) == len(items), claim.is_exclusive)
-            if not listed or sum(signs) < 2:
-                continue
-            elsewhere = (found for found in lists.values() if found.keys() >= listed)
-            present = lists.get(scope) or next(elsewhere, {})
-            unlisted = [item for item in present if item not in items and not claim.names(item)]
-            if unlisted:
-                item = max(unlisted, key=lambda item: len(claim.words_in(item)))
-                return Objection(new=present[item], unlisted=item)
+    def _longer_list(self) -> Evidence | None:
+        """The fact says "only" of a string, and one that it does not name has joined that."""
+        text = self._claim.text.lower()
+        known = set(re.findall(_ITEM, self._before.code))
+        if not (_EXCLUSIVE.search(text) and any(item.lower() in text for item in known)):
+            return None
+        for item in re.findall(_ITEM, self._after.code):
+            if item not in known and item.lower() not in text:
+                shown = self._after.file.unless_secret(item)
+                message = f'{self._place} has gained "{shown}", which the fact does not list.'
+                return Evidence(State.CHANGED, message, self._shown([]))
         return None
 
-    def _lost_words(self) -> Objection | None:
+    def _lost_words(self) -> Evidence | None:
         lost = self._claim.words_in(self._before.code) - stems(self._new_code)
         if not lost:
             return None
-        holders = [row for row in self.diff.removed if lost & stems(row.code)]
-        says = tuple(word for stem, word in self._claim.words.items() if stem in lost)
-        return self._about(self._claim.heaviest(holders))._replace(says=says)
+        holders = [row for row in self._diff.removed if lost & stems(row.code)]
+        says = [word for stem, word in self._claim.words.items() if stem in lost]
+        return self._changed(self._claim.heaviest(holders), says)
 
-    def _other_literal(self) -> Objection | None:
-        """A few lines that have no term of the fact can bear it out only by what they set."""
+    def _rewritten(self) -> Evidence | None:
+        """Little is left of evidence that no value ties to the fact.
+
+        A few lines that have no term of the fact at all can bear it out only by what they set.
+        """
         rows = self._before.rows
-        if len(rows) > _FEW_ROWS or any(map(self._claim.weight, rows)):
-            return None
-        remaining = {*self._around.tokens, *self._extracted.split()}
-        for old in self.diff.removed:
-            if any(map(_LITERAL.fullmatch, set(old.tokens) - remaining)):
-                return self._about([old])
-        return None
-
-    def _rewritten(self) -> Objection | None:
-        """Little is left of evidence that no value ties to the fact."""
+        if len(rows) <= _FEW and not any(map(self._claim.weight, rows)):
+            for old in self._diff.removed:
+                literals = filter(_LITERAL.fullmatch, old.tokens)
+                if any(f" {literal} " not in f" {self._new_code} " for literal in literals):
+                    return self._changed([old])
         before = stems(self._before.code)
         if not self._held and len(before & stems(self._new_code)) < _REWRITTEN * len(before):
-            return Objection()
+            return self._changed([])
         return None
+
+    def _changed(self, rows: list[TokenRow], says: Iterable[str] = ()) -> Evidence:
+        """The verdict if the fact `says` something that the first of `rows` held."""
+        phrases, rows = quote(says), rows[:1]
+        if any(map(self._diff.replacement, rows)):
+            wrapped = "\n".join(self._diff.successor(rows).shown)
+            joined = re.sub(r"(?<=[(\[])\n|,?\n(?=[)\]])", "", wrapped).replace("\n", " ")
+            [line] = Excerpt(self._before.file, rows).shown
+            was, now = _from_difference(line, joined, _QUOTED)
+            message = f"`{was}` became `{now}` in {self._place.path}."
+            if phrases:
+                message = f"The fact says {phrases}, but {message}"
+        elif phrases:
+            message = f"The fact says {phrases}, which is no longer in {self._place}."
+        else:
+            message = f"{self._place} was rewritten since the fact was confirmed."
+        return Evidence(State.CHANGED, message, self._shown(rows))
+
+    def _shown(self, first: list[TokenRow]) -> tuple[str, ...]:
+        """A few lines of before and after, led by the rows that the verdict is about."""
+        diff = self._diff
+        old = [*first, *diff.removed]
+        new = [*filter(None, map(diff.replacement, first)), *diff.added]
+        if not old and not new:  # they are in another order
+            old, new = self._before.rows, self._after.rows
+        removed = Excerpt(self._before.file, list(dict.fromkeys(old))).shown
+        added = Excerpt(self._after.file, list(dict.fromkeys(new))).shown
+        if removed and added:
+            removed[0], added[0] = _from_difference(removed[0], added[0], _WIDTH)
+        return marked("-", removed) + marked("+", added)
+
+
+def quote(phrases: Iterable[str]) -> str:
+    return " and ".join(f'"{shorten(phrase, 40)}"' for phrase in list(phrases)[:_FEW])
+
+
+def marked(sign: str, lines: list[str]) -> tuple[str, ...]:
+    shown = [f"{sign} {shorten(line[: 2 * _WIDTH], _WIDTH)}" for line in lines[:_FEW]]
+    if len(lines) > _FEW:
+        shown.append(f"{sign} … {plural(len(lines) - _FEW, 'more line')}")
+    return tuple(shown)
+
+
+def _from_difference(old: str, new: str, width: int) -> tuple[str, str]:
+    """Two lines. Long ones are cut so that they start shortly before they differ."""
+    start = len(commonprefix([old, new])) - _LEAD  # noqa: RUF071
+    if max(len(old), len(new)) > width and start > 0 and old != new:
+        old, new = f"…{old[start:]}", f"…{new[start:]}"
+    return shorten(old, width), shorten(new, width)
 
 
 def _with_scopes(excerpt: Excerpt) -> str:
@@ -197,27 +219,3 @@ def _with_scopes(excerpt: Excerpt) -> str:
     for row in excerpt.rows:
         labels += row.scope
     return " ; ".join([excerpt.code, *dict.fromkeys(labels)])
-
-
-def _as_written(label: str) -> str:
-    return re.sub(r" ?([.(\[]|::) | ([)\]])", r"\1\2", label).replace("( ", "(")
-
-
-def _is_bare_item(row: TokenRow, label: str) -> bool:
-    """Whether a row is nothing but a literal, directly under this label."""
-    return label == row.scope[-1] and len(row.tokens) == 1 and bool(_LITERAL.fullmatch(row.code))
-
-
-def _pieces(code: str) -> Counter[str]:
-    """Tokens, with strings taken apart: `"click<8.2"` has an operator and a number."""
-    return Counter(_PIECE.findall(code.lower()))
-
-
-def _items(excerpt: Excerpt) -> dict[Nesting, dict[str, TokenRow]]:
-    """What may be the items of a list, in each scope: the one-word strings."""
-    found: dict[Nesting, dict[str, TokenRow]] = {}
-    for row in excerpt.rows:
-        for at, token in zip(row.span, row.tokens, strict=True):
-            if _ITEM.fullmatch(token):
-                found.setdefault(excerpt.file.scopes[at], {})[token.strip('"')] = row
-    return found

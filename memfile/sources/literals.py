@@ -51,15 +51,12 @@ _WORDS = dict(zip(_SMALL + _TENS, [*range(20), *range(20, 100, 10)], strict=True
 _WORD = "|".join(_WORDS)
 _WORDS |= {"a": 1, "an": 1, "twice": 2}
 _DIGITS = r"0x[\da-f_]+|\d{1,3}(?:,\d{3})+\b|\d[\d_]*(?:\.\d+)*(?:e\d\b)?"
-NUMBER = re.compile(
-    rf"""(?: \d{{4}}-\d\d-\d\d
+NUMBER = rf"""(?ix:(?: \d{{4}}-\d\d-\d\d
            | (?:{_DIGITS}) (?:l?[ ]?(?:\*\*?|<<)[ ]?(?:{_DIGITS}))* (?:k\b)?
            | \b(?:{_WORD}|twice)\b (?:[ -](?:{_WORD})\b)?
            | (?:(?<=\bfor[ ])|(?<=\bafter[ ])|(?<=\bis[ ])) an?
              (?=[ ](?:second|minute|hour|day|week|month|year)\b)
-         ) (?:[ ](?:thousand|hundred|million|dozen)\b)*""",
-    re.IGNORECASE | re.VERBOSE,
-)
+         ) (?:[ ](?:thousand|hundred|million|dozen)\b)*)"""
 UNIT_AFTER = re.compile(r"(?: ?\* ?(?:time\.)?|, TimeUnit\.|[ .-])?(%|[a-zA-Z]*)")
 _ROUNDING = 0.02  # allowed between different units
 
@@ -228,7 +225,7 @@ def outline(lines: Iterable[NumberedLine]) -> Iterator[Line]:
 def numbers(lines: Iterable[Line]) -> Iterator[Literal]:
     for line in lines:
         done, name = 0, ""
-        for match in NUMBER.finditer(line.code):
+        for match in re.finditer(NUMBER, line.code):
             since_last = line.code[done : match.start()]
             if re.search(r"[a-zA-Z]{2}", since_last):  # else it is the next item of a list
                 name = since_last

@@ -73,7 +73,7 @@ def find_mismatch(
 
 def states_a_value(text: str) -> bool:
     patterns = (literals.NUMBER, _STRING, _STATE, _LAST_WORD)
-    return any(pattern.search(straighten(text)) for pattern in patterns)
+    return any(re.search(pattern, straighten(text)) for pattern in patterns)
 
 
 def has_amount(phrase: str, code: str) -> bool:

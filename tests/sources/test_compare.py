@@ -6,7 +6,7 @@ import pytest
 
 from memfile.document.sources import place_of
 from memfile.sources import State
-from memfile.sources.compare import Comparer
+from memfile.sources.compare import Version
 
 EDITED = (State.TOUCHED, State.CHANGED)
 
@@ -14,7 +14,8 @@ EDITED = (State.TOUCHED, State.CHANGED)
 def compare(source, old, new, claim="It works this way"):
     place = place_of(source)
     old, new = (text.encode() if isinstance(text, str) else text for text in (old, new))
-    return Comparer().compare(claim, place, place.path, old, new)
+    verdict, now = Version(claim, place, place.path, new).since(old)
+    return verdict, now.place
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from memfile.document.sources import place_of
 from memfile.sources import State
-from memfile.sources.compare import Comparer
+from memfile.sources.compare import Version
 
 SETTLE = """\
 def settle(order, retries=3):
@@ -17,7 +17,7 @@ SETTINGS = 'CACHE = True\nSESSION_SECONDS = 300\nFORMATS = ["csv", "json"]\nMODE
 
 def judge(claim, source, old, new):
     place = place_of(source)
-    return Comparer().compare(claim, place, place.path, old.encode(), new.encode())[0]
+    return Version(claim, place, place.path, new.encode()).since(old.encode())[0]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def judge(claim, source, old, new):
         (
             "A payment is retried three times",
             *("a.py#settle", SETTLE, ("retries=3", "retries=5")),
-            'The fact says "three"',
+            'The fact says "three times"',
         ),
         (
             "Payments include tax",
@@ -73,7 +73,7 @@ def judge(claim, source, old, new):
         ("The cache is on", "a.py:1", SETTINGS, ("True", "False"), "became `CACHE = False`"),
         ("Sessions last five minutes", "a.py:2", SETTINGS, ("300", "600"), "SECONDS = 600`"),
         ("Sessions last 300 seconds", "a.py:2", SETTINGS, ("300", "300 * 2"), "300 * 2`"),
-        ("Exports are csv or json", "a.py:3", SETTINGS, ('"]', '", "xml"]'), 'gained "xml"'),
+        ("Exports are either csv or json", "a.py:3", SETTINGS, ('"]', '", "xml"]'), 'gained "xml"'),
         (
             "Click stays below 8.2",
             "requirements.txt",
@@ -183,6 +183,12 @@ def test_an_edited_neighbour_does_not_pass_for_a_deleted_line():
 
 
 def test_one_call_of_a_series_is_known_by_its_first_string():
-    old = "".join(f'add_flag("{name}", default=False)\n' for name in ("fast", "color", "quiet"))
-    verdict = judge("There is a `color` flag", "a.py:2", old, old.replace("color", "debug"))
-    assert verdict.message == 'The fact says "color", which is no longer in a.py:2.'
+    old = "".join(f'add_flag("{name}", width=4)\n' for name in ("fast", "color", "quiet"))
+    new = 'add_flag("debug", width=4)\n' + old.replace("4", "8")
+    message = judge("The `color` flag is 4 wide", "a.py:2", old, new).message
+    assert 'became `add_flag("color", width=8)`' in message
+
+
+def test_an_equal_line_nearby_does_not_pass_for_the_edited_one():
+    old, new = "a()\nwait(3)\nb()\nwait(3)\nc()\n", "d()\nwait(5)\ne()\nwait(3)\nf()\n"
+    assert judge("It waits 3 seconds", "a.py:2", old, new).state is not State.UNCHANGED
