@@ -153,7 +153,7 @@ def citation_keys(project: Project, names: Sequence[str]) -> dict[str, str]:
     stamps |= cited_files.stamps_of(root, sources)
 
     keys = {}
-    for name in project.track(sorted(sources), "Indexing the sources"):
+    for name in sorted(sources):
         if name in old.get("keys", ()) and old["stamps"][name] == stamps[name]:
             keys[name] = old["keys"][name]
         else:

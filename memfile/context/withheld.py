@@ -119,7 +119,7 @@ def reason_to_withhold(file: CheckedFile, entry: Entry, unsafe: set[int]) -> str
     if due_dates.why_kept(entry):  # the calendar does not end it, so its leads come with it
         return None
     for shown in (entry, *entry.leads):
-        if due_dates.is_expired(shown, file.settings, file.today):
+        if due_dates.has_expired(file.project, shown, file.today):
             return "overdue"
     return None
 

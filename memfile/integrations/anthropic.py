@@ -11,7 +11,6 @@ from memfile.edit import locked_write
 from memfile.errors import MemfileError, RefusedError
 from memfile.integrations import extras
 from memfile.integrations.memory_folder import Folder
-from memfile.integrations.memory_text import Text
 from memfile.system.disk import Encoding
 
 with extras.needed("anthropic"):
@@ -86,12 +85,12 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def view(self, command: View) -> str:
         with self._opened() as folder:
-            path = _existing(folder, command.path)
+            path = folder.existing(command.path)
             if path.is_dir():
                 return _listing(folder, path)
-            text = Text(folder.project, folder.document(path))
+            text = folder.text(path)
             rows = _numbered(text.lines, *_line_range(command.view_range, len(text.lines)))
-            folder.note_use(used=[path])
+            folder.note_use(path)
             title = f"Here's the content of {command.path} with line numbers:"
             return _page(title, rows, "`view_range` shows them") + text.removed_rules()
 
@@ -107,8 +106,8 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def str_replace(self, command: StrReplace) -> str:
         with self._logged("str_replace", path=command.path) as folder:
-            path = _existing(folder, command.path)
-            old = Text(folder.project, folder.document(path))
+            path = folder.existing(command.path)
+            old = folder.text(path)
             spans = old.occurrences(command.old_str) if command.old_str else []
             if not spans:
                 raise MemfileError(
@@ -130,8 +129,8 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def insert(self, command: Insert) -> str:
         with self._logged("insert", path=command.path) as folder:
-            path = _existing(folder, command.path)
-            old = Text(folder.project, folder.document(path))
+            path = folder.existing(command.path)
+            old = folder.text(path)
             if not 0 <= command.insert_line <= len(old.lines):
                 raise MemfileError(
                     f"Invalid `insert_line` parameter: {command.insert_line}. It should be "
@@ -143,12 +142,12 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def delete(self, command: Delete) -> str:
         with self._logged("delete", path=command.path) as folder:
-            folder.delete(_existing(folder, command.path))
+            folder.delete(folder.existing(command.path))
         return mask(f"Successfully deleted {command.path}")
 
     def rename(self, command: Rename) -> str:
         with self._logged("rename", path=command.old_path, to=command.new_path) as folder:
-            old, new = _existing(folder, command.old_path), folder.locate(command.new_path)
+            old, new = folder.existing(command.old_path), folder.locate(command.new_path)
             if new.exists():
                 raise MemfileError(f"The destination {command.new_path} already exists")
             folder.rename(old, new)
@@ -177,13 +176,6 @@ class MemoryTool(BetaAbstractMemoryTool):
                 folder.log(command, **paths, outcome="failed")
                 raise
             folder.log(command, **paths, outcome="done")
-
-
-def _existing(folder: Folder, given: str) -> Path:
-    path = folder.locate(given)
-    if not path.exists():
-        raise MemfileError(f"The path {given} does not exist. Please provide a valid path.")
-    return path
 
 
 def _line_range(wanted: Sequence[int] | None, count: int) -> tuple[int, int]:

@@ -1,19 +1,27 @@
-"""The folder behind Anthropic's memory tool. Every change is put to the change policy."""
+"""The files behind Anthropic's memory tool: what the model sees of them, and may do to them."""
 
 import json
 import os
+import re
 import shutil
 import tempfile
 import unicodedata
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
+from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
 from urllib.parse import unquote
 
-from memfile.display import masked
-from memfile.document import Document, Kind, parse_bytes
+from memfile.context.items import Selection
+from memfile.context.selection import memory_items
+from memfile.context.withheld import ServedFile, ServingFilter
+from memfile.detect.safety import personal_data, secrets
+from memfile.display import holds_secret, masked
+from memfile.document import Document, Kind, Section, parse, parse_bytes
 from memfile.errors import MemfileError, RefusedError
 from memfile.lint import direct_edit
+from memfile.lint.checked_file import CheckedFile
 from memfile.project import LOCAL_FOLDER, Project, settings
 from memfile.project.settings import DEFAULT_FILES
 from memfile.system import disk
@@ -55,6 +63,12 @@ class Folder:
             raise RefusedError(f"The path {given} goes through a link, which is not followed.")
         return path
 
+    def existing(self, given: str) -> Path:
+        path = self.locate(given)
+        if not path.exists():
+            raise MemfileError(f"The path {given} does not exist. Please provide a valid path.")
+        return path
+
     def shown(self, path: Path) -> str:
         """A path as the model knows it."""
         return "/".join([PREFIX, *path.relative_to(self.project.root).parts])
@@ -69,6 +83,9 @@ class Folder:
             raise MemfileError(f"The path {self.shown(path)} is not a file.")
         return parse_bytes(data, self.project.name_of(path))
 
+    def text(self, path: Path) -> "Text":
+        return Text(self.project, self.document(path))
+
     def write(self, path: Path, old: bytes | None, new: bytes) -> None:
         if len(new) > max(self.max_bytes, len(old or b"")):
             raise RefusedError(
@@ -80,15 +97,14 @@ class Folder:
         self._check(path, old, new, "Nothing was written.")
         if not disk.swap(path, old, new):
             raise MemfileError(f"{self.shown(path)} changed just now; view it and try again.")
-        self.note_use(used=[path])
+        self.note_use(path)
 
     def delete(self, path: Path) -> None:
-        doomed = self._removable(path)
+        self._removable(path)
         if path.is_dir():
             shutil.rmtree(path)
         else:
             path.unlink()
-        self.note_use(gone=doomed)
 
     def rename(self, old: Path, new: Path) -> None:
         """The check is the same under every name, so what may leave one may take another."""
@@ -99,15 +115,20 @@ class Folder:
         arrived = [self.locate(self.shown(new / path.relative_to(old))) for path in moved]
         new.parent.mkdir(parents=True, exist_ok=True)
         old.rename(new)
-        self.note_use(gone=moved, used=arrived)
+        self.note_use(*arrived)
 
     def expire(self, days: int, dry_run: bool) -> list[str]:
         """Move aside the files that were not used for `days`, and name them."""
-        uses, root = _Uses(self.project), self.project.root
-        due = {}
-        for path in filter(Path.is_file, self.contents(root)):
-            if uses.idle_days(path) >= days and self._may_expire(path):
+        known = self._uses()
+        uses, due = {}, {}
+        for path in filter(Path.is_file, self.contents(self.project.root)):
+            key = self._use_key(path)
+            # The count starts today for a file that is new here, or was changed from outside.
+            day = known.get(key, today())
+            if (today() - day).days >= days and self._may_expire(path):
                 due[self.project.name_of(path)] = path
+            else:
+                uses[key] = day
         if dry_run:
             return list(due)
         if due:
@@ -116,19 +137,29 @@ class Folder:
             for name, path in due.items():
                 (batch / name).parent.mkdir(parents=True, exist_ok=True)
                 path.rename(batch / name)
-                uses.drop(path)
                 copy = self.project.name_of(batch / name)
                 self.log("expire", path=self.shown(path), outcome="done", copy=copy)
-        uses.save()
+        self._save_uses(uses)
         return list(due)
 
-    def note_use(self, used: Iterable[Path] = (), gone: Iterable[Path] = ()) -> None:
-        uses = _Uses(self.project)
-        for path in gone:
-            uses.drop(path)
-        for path in used:
-            uses.note(path)
-        uses.save()
+    def note_use(self, *paths: Path) -> None:
+        """Access times on disk will not do: backups set them, and many mounts do not."""
+        self._save_uses(self._uses() | dict.fromkeys(map(self._use_key, paths), today()))
+
+    def _use_key(self, path: Path) -> tuple[str, int]:
+        return self.project.name_of(path).casefold(), path.stat().st_mtime_ns
+
+    def _uses(self) -> dict[tuple[str, int], date]:
+        """The day on which each version of a file was last used."""
+        try:
+            rows = json.loads((self.project.private_folder() / _USES).read_bytes())
+            return {(name, stamp): date.fromisoformat(day) for name, stamp, day in rows}
+        except (OSError, ValueError, TypeError):  # every file then counts as new, so none is lost
+            return {}
+
+    def _save_uses(self, uses: dict[tuple[str, int], date]) -> None:
+        latest = {name: [name, stamp, str(day)] for (name, stamp), day in uses.items()}
+        disk.write(self.project.private_folder() / _USES, json.dumps([*latest.values()]).encode())
 
     def log(self, command: str, **details: object) -> None:
         """Append a line to the log. A file's content never goes there."""
@@ -183,43 +214,6 @@ class Folder:
             raise RefusedError("\n".join([lead, *objections]))
 
 
-class _Uses:
-    """The day on which each file was last used. The caller holds the write lock.
-
-    Access times on disk will not do: backups set them, and many mounts do not.
-    """
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._path = project.private_folder() / _USES
-        self._saved = disk.read_bytes(self._path)
-        try:
-            rows = json.loads(self._saved or b"[]")
-            self._days = {(name, stamp): date.fromisoformat(day) for name, stamp, day in rows}
-        except (ValueError, TypeError):  # every file then counts as new, so none is lost
-            self._days = {}
-
-    def idle_days(self, path: Path) -> int:
-        """The count starts today for a file that is new here, or was changed from outside."""
-        return (today() - self._days.setdefault(self._key(path), today())).days
-
-    def note(self, path: Path) -> None:
-        self.drop(path)
-        self._days[self._key(path)] = today()
-
-    def drop(self, path: Path) -> None:
-        name = self._project.name_of(path).casefold()
-        self._days = {key: day for key, day in self._days.items() if key[0] != name}
-
-    def save(self) -> None:
-        data = json.dumps(sorted([*key, str(day)] for key, day in self._days.items())).encode()
-        if data != self._saved:
-            disk.swap(self._path, self._saved, data)
-
-    def _key(self, path: Path) -> tuple[str, int]:
-        return self._project.name_of(path).casefold(), path.stat().st_mtime_ns
-
-
 def _is_plain(part: str) -> bool:
     name = _folded(part)
     is_literal = name.isprintable() and unquote(name) == name and _NOT_IN_NAMES.isdisjoint(name)
@@ -246,3 +240,99 @@ def _is_linked(path: Path) -> bool:
 def _folded(name: str) -> str:
     """What a name may come to on a disk that ignores case and Unicode form."""
     return unicodedata.normalize("NFKC", name).casefold()
+
+
+_LINE_END = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)"
+
+
+class Text:
+    """A file as the model sees it: secrets and withheld entries starred out, one for one.
+
+    Edits are matched against that view, so that they can neither probe a secret nor uncover it.
+    """
+
+    def __init__(self, project: Project, document: Document) -> None:
+        self.project = project
+        self.document = document
+        self._starts = [0, *accumulate(map(len, document.lines))]
+        self.seen = _starred(document.text, [*self._secret_spans(), *self._withheld_spans()])
+
+    @property
+    def lines(self) -> list[str]:
+        return [self.seen[start:end].rstrip("\r\n") for start, end in pairwise(self._starts)]
+
+    def line_at(self, offset: int) -> int:
+        return self.document.spot(offset, offset).line
+
+    def occurrences(self, piece: str) -> list[tuple[int, int]]:
+        """Where `piece` is, overlaps included, whatever the file's line ends."""
+        pattern = _LINE_END.join(map(re.escape, re.split(_LINE_END, piece)))
+        return [match.span(1) for match in re.finditer(f"(?=({pattern}))", self.seen)]
+
+    def inserted(self, after_line: int, lines: str) -> "Text":
+        at = self._starts[after_line]
+        opening = "\n" if at and self.seen[at - 1] not in "\r\n" else ""
+        return self.replaced(at, at, opening + lines.removesuffix("\n").removesuffix("\r") + "\n")
+
+    def replaced(self, start: int, end: int, piece: str) -> "Text":
+        old, piece = self.document, re.sub(_LINE_END, self.document.newline, piece)
+        written = old.text[:start] + piece + old.text[end:]
+        new = Text(self.project, parse(written, old.name, old.encoding))
+        known = self.seen[:start] + piece + self.seen[end:]
+        for before, now in zip(known, new.seen, strict=True):
+            if now not in (before, "*"):
+                raise RefusedError(
+                    "This edit would uncover a secret; remove all of its stars at once."
+                )
+        return new
+
+    def removed_rules(self) -> str:
+        """The rules that an agent took out of the file by other means, and that still hold."""
+        if not self._served:
+            return ""
+        serving = self._served.serving
+        items = memory_items(serving, [], serving.removed_from([self._served.document.name]))
+        if not items:
+            return ""
+        lead = "These still hold, since no person has approved their removal:"
+        return "\n" + Selection(items).after(lead).fit()[0].text
+
+    @cached_property
+    def _served(self) -> ServedFile | None:
+        """The file as part of the repository that holds the folder, if one does."""
+        around = Project.find(self.project.root)
+        if not around.repo:
+            if self.document.kind is Kind.FREE_FORM:
+                return None
+            around = self.project
+        name = around.name_of(self.project.root / self.document.name)
+        return ServedFile(ServingFilter(around), parse(self.document.text, name))
+
+    def _withheld_spans(self) -> Iterator[tuple[int, int]]:
+        if self.document.kind is Kind.FREE_FORM or not self._served:
+            return
+        file = self._served
+        for entry in file.checked.entries:
+            is_unsafe = entry.section is Section.NOTES and file.reason_to_withhold(entry)
+            if is_unsafe or not file.serving.is_approved(file.document.name, entry):
+                yield self._starts[entry.line - 1], self._starts[entry.end]
+
+    def _secret_spans(self) -> list[tuple[int, int]]:
+        document, starts = self.document, self._starts
+        hits = [*secrets.find(document.text), *personal_data.numbers(document.text)]
+        spans = [(hit.start, hit.end) for hit in hits]
+        for line, column, end in CheckedFile.alone(self.project, document).secrets:
+            spans.append((starts[line - 1] + column - 1, starts[line - 1] + end - 1))
+        # Masking goes further than the findings do: it covers a lone line of a key.
+        text = _starred(document.text, spans)
+        for start, end in pairwise(starts):
+            if holds_secret(text[start:end]):
+                spans.append((start, end))
+        return spans
+
+
+def _starred(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    chars = list(text)
+    for start, end in spans:
+        chars[start:end] = re.sub(r"[^\r\n]", "*", text[start:end])
+    return "".join(chars)

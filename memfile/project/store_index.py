@@ -124,7 +124,7 @@ def _refresh(database: sqlite3.Connection, project: Project, folder: str) -> Non
         return
     stale = sorted(name for name in {*known, *stamps} if known.get(name) != stamps.get(name))
     database.execute("BEGIN IMMEDIATE")
-    for name in project.track(stale, "Indexing the store"):
+    for name in stale:
         rows = "SELECT rowid FROM facts WHERE file = ?"
         database.execute(f"DELETE FROM words WHERE rowid IN ({rows})", (name,))
         database.execute("DELETE FROM facts WHERE file = ?", (name,))

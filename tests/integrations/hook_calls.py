@@ -24,6 +24,13 @@ def write(repo, name, content, event="PreToolUse", **fields):
     return hook(repo, event, tool_name="Write", tool_input=arguments, **fields)
 
 
+def is_guarded(repo, name, content):
+    """Whether a write is denied, once the quick path has its list of guarded files."""
+    assert not write(repo, "unrelated.c", "")
+    assert (repo.path / ".memfile/local/sessions/guarded").exists()
+    return bool(write(repo, name, content))
+
+
 def edit(repo, old, new, name="MEMORY.md", event="PreToolUse"):
     arguments = {"file_path": name, "old_string": old, "new_string": new}
     return hook(repo, event, tool_name="Edit", tool_input=arguments)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from integrations.hook_calls import edit, hook, write
+from integrations.hook_calls import edit, hook, is_guarded, write
 from support import fact, fake_token, memory
 
 TEXT = "# Shop\n\n## Release\n\n- Never push to main\n\n## Style\n\n- Use tabs\n"
@@ -28,11 +28,32 @@ def test_an_ordinary_edit_passes_and_an_unsafe_one_is_denied(repo, name, has_mem
     assert not write(repo, "README.md", POISONED)
 
 
-def test_what_another_folder_imports_or_links_to_is_known_from_the_start(repo):
+def test_what_another_folder_imports_or_links_to_is_guarded(repo):
     repo.commit({"web/CLAUDE.md": "@../docs/web.md\n", "docs/web.md": TEXT, "docs/api.md": TEXT})
     (repo.path / "web/AGENTS.md").symlink_to("../docs/api.md")
-    assert not hook(repo, "SessionStart")
     assert write(repo, "docs/web.md", POISONED) and write(repo, "docs/api.md", POISONED)
+    assert is_guarded(repo, "docs/web.md", POISONED) and is_guarded(repo, "docs/api.md", POISONED)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("CLAUDE.md", "@docs/a.md\n"),
+        ("GEMINI.md", "@docs/a.md\n"),
+        ("web/CLAUDE.md", "@../docs/a.md\n"),
+        (".memfile.toml", 'protected = ["docs/"]'),
+        ("opencode.json", '{"instructions": ["docs/*.md"]}'),
+        (".gemini/settings.json", '{"context": {"fileName": "a.md"}}'),
+    ],
+)
+def test_a_file_is_guarded_as_soon_as_something_loads_it(repo, name, content):
+    repo.commit({"CLAUDE.md": TEXT, "docs/a.md": TEXT})
+    hook(repo, "SessionStart")
+    assert not is_guarded(repo, "docs/a.md", POISONED)
+    repo.write(name, content)
+    if name.startswith("web/"):  # no stamp watches for a new file in a folder
+        write(repo, name, content, "PostToolUse")
+    assert write(repo, "docs/a.md", POISONED) and is_guarded(repo, "docs/a.md", POISONED)
 
 
 def test_protected_text_is_denied(repo):
@@ -41,7 +62,7 @@ def test_protected_text_is_denied(repo):
     assert not write(repo, "AGENTS.md", ORDINARY)
     assert edit(repo, "Never", "Always", "AGENTS.md")
     assert "Read the file again" in edit(repo, "- Nevr push to main", "- Push", "AGENTS.md")
-    assert write(repo, "deploy/prod.md", ORDINARY) and write(repo, "ci.sh", "true\n")
+    assert is_guarded(repo, "deploy/prod.md", ORDINARY) and is_guarded(repo, "ci.sh", "true\n")
 
 
 def test_an_edit_with_no_match_is_judged_by_its_new_text(repo):

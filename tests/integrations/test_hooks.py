@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from integrations.hook_calls import edit, hook, patch, write
+from integrations.hook_calls import edit, hook, is_guarded, patch, write
 from support import HEADER, RULE, Repo, fact, memory
 
 REFUNDS = fact("The refund window is 90 days")
@@ -98,29 +98,29 @@ def test_only_memfiles_table_in_pyproject_is_guarded(shop):
 def test_files_that_settings_name_are_guarded(shop, name, settings, guarded):
     shop.write(name, settings)
     shop.write(guarded, MEMORY)
-    assert write(shop, guarded, LOOSE)
+    assert write(shop, guarded, LOOSE) and is_guarded(shop, guarded, LOOSE)
     assert not write(shop, "README.md", LOOSE)
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
 def test_a_link_to_the_memory_is_guarded(shop, link):
     link(shop.path / "MEMORY.md", shop.path / "alias.txt")
-    assert write(shop, "alias.txt", LOOSE)
+    assert is_guarded(shop, "alias.txt", LOOSE)
 
 
 @pytest.mark.parametrize("name", ["MEMORY.md", "api/MEMORY.md"])
 def test_the_file_that_the_memory_links_to_is_guarded(repo, name):
     (repo.path / "api").mkdir()
     (repo.path / name).symlink_to(repo.write("docs/brain.md", MEMORY))
-    if "/" in name:  # a link in another folder is known from the start of the session
-        hook(repo, "SessionStart")
-    assert write(repo, "docs/brain.md", LOOSE)
+    assert write(repo, "docs/brain.md", LOOSE) and is_guarded(repo, "docs/brain.md", LOOSE)
     assert write(repo, name, LOOSE)
 
 
 def test_another_worktree_is_guarded_and_another_tools_memory_is_not(shop, tmp_path):
     shop.git("worktree", "add", "-q", tmp_path / "linked")
     assert write(shop, tmp_path / "linked" / "MEMORY.md", LOOSE)
+    shop.write(tmp_path / "linked/.memfile.toml", 'files = ["BRAIN.md"]')
+    assert is_guarded(shop, shop.write(tmp_path / "linked/BRAIN.md", MEMORY), LOOSE)
     assert not write(shop, tmp_path / "elsewhere" / "MEMORY.md", LOOSE)
 
 

@@ -1,5 +1,6 @@
 """The content that a tool call would leave in a file."""
 
+import re
 import textwrap
 from collections.abc import Callable
 
@@ -7,19 +8,13 @@ from memfile.integrations.hooks.payload import Edit
 from memfile.system.disk import decode
 
 # Patch tools take typographic dashes, quotes and spaces for their plain forms.
-_PLAIN_FORMS = str.maketrans(
-    dict.fromkeys("‐‑‒–—―−", "-")
-    | dict.fromkeys("‘’‚‛", "'")
-    | dict.fromkeys("“”„‟", '"')
-    | dict.fromkeys("\u00a0\u202f\u205f\u3000", " ")
-    | dict.fromkeys(map(chr, range(0x2002, 0x200B)), " ")
-)
+_PLAIN_FORMS = str.maketrans("‐‑‒–—―−‘’‚‛“”„‟", "-------''''\"\"\"\"")
 # From the strictest way of comparing lines to the loosest, in the order that the tools try them.
 _COMPARISONS: tuple[Callable[[str], str], ...] = (
     str,
     str.rstrip,
     str.strip,
-    lambda line: line.translate(_PLAIN_FORMS).strip(),
+    lambda line: re.sub(r"\s", " ", line.translate(_PLAIN_FORMS).strip()),
 )
 
 

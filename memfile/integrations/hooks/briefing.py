@@ -156,11 +156,6 @@ class Briefing:
         context, kept = selection.fit(self._hooks.max_characters, self._hooks.max_tokens)
         return context.text, kept
 
-    def forget_touched(self) -> None:
-        if self._is_known:
-            self.on_touch, self.paths = {}, []
-            self._save()
-
     def after_touch(self, names: list[str]) -> list[str]:
         """What a tool call did to the evidence in these files, and the facts that cite them."""
         texts = [*self._changes(names), self._new_facts(names)]

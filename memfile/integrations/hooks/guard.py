@@ -183,7 +183,7 @@ def _watch(state: AgentState, edits: AgentEdits) -> None:
     for pattern in (*project.settings.files, *project.settings.protected):
         paths.append(pattern.partition("#")[0].strip())
     for host in table.HOSTS.values():
-        for setting in (host.files_setting, host.fallback_setting):
+        for setting in (host.files_setting, host.fallback_setting, *host.list_settings):
             paths += host_settings.values_of(project.tree, setting)
     paths += filterfalse(prefilter.has_guarded_name, names)
     paths += [project.tree.follow(globs.cleaned(path)) or path for path in paths]

@@ -46,7 +46,10 @@ class Request:
         session_keys = ("parentAgentId", "conversation_id", "session_id", "sessionId")
         self.session = _text(fields, *session_keys)
         self.subagent = _text(fields, "agent_id", "agentId")
-        self.roots = _roots(fields)
+        listed = fields.get("workspace_roots")
+        roots = [*listed] if isinstance(listed, list) else []
+        roots.append(os.environ.get(table.CLAUDE.root_variable))
+        self.roots = [_absolute(str(root), "") for root in roots if root]
         self.cwd = _absolute(_text(fields, "cwd") or next(iter(self.roots), ""), "")
 
         self.source = _text(fields, "source")  # why a session starts
@@ -74,22 +77,12 @@ class Request:
 
     def reply(self, text: str) -> Fields | None:
         """`text` in the shape that the host wants at this moment."""
-        if text and self.subagent_prompt is not None:
+        if not text:
+            return None
+        if self.subagent_prompt is not None:
             return record.with_prompt(self._arguments, text)
         event = self.hooks.events.get(self.moment)
-        if text and event and event.reply:
-            return event.reply(text)
-        return None
-
-
-def _roots(fields: Fields) -> list[str]:
-    listed = fields.get("workspace_roots")
-    roots = []
-    if isinstance(listed, list):
-        roots = [_absolute(str(root), "") for root in listed]
-    if root := os.environ.get(table.CLAUDE.root_variable):
-        roots.append(root)
-    return roots
+        return event.reply(text) if event and event.reply else None
 
 
 def _text(fields: Fields, *names: str) -> str:
@@ -166,25 +159,20 @@ _SHELLS = ("sh", "bash", "zsh")
 def paths_in(command: str, folder: str) -> list[str]:
     """Each argument of a shell command, as an absolute path. Codex has no other way to read."""
     paths: list[str] = []
-    for program, *arguments in _simple_commands(command):
-        if program == "cd":
-            folder = os.path.join(folder, "".join(arguments[-1:]))
-        elif program in _SHELLS and arguments[1:] and arguments[0] in ("-c", "-lc"):
-            paths += paths_in(arguments[1], folder)
-        elif program != "memfile":  # which has said all there is to say
-            for argument in arguments:
-                paths += _expanded(argument, folder)
-    return list(dict.fromkeys(paths))[:_MOST_WORDS]
-
-
-def _simple_commands(command: str) -> list[list[str]]:
-    commands: list[list[str]] = [[]]
+    program = ""
     for token in re.findall(_TOKEN, command)[:_MOST_WORDS]:
+        word = _unquoted(token)
         if token in ";&|()`\n":
-            commands.append([])
-        else:
-            commands[-1].append(_unquoted(token))
-    return list(filter(None, commands))
+            program = ""
+        elif not program:
+            program = word
+        elif program == "cd":
+            folder = os.path.join(folder, word)
+        elif program in _SHELLS and " " in word:  # a script
+            paths += paths_in(word, folder)
+        elif program != "memfile":  # which has said all there is to say
+            paths += _expanded(word, folder)
+    return list(dict.fromkeys(paths))[:_MOST_WORDS]
 
 
 def _unquoted(word: str) -> str:

@@ -168,7 +168,6 @@ def _memory_text(briefing: Briefing) -> str:
     if request.moment == SUBAGENT:
         return briefing.for_subagent()
     if request.moment == COMPACTION or state.was_compacted() or request.source == "compact":
-        briefing.forget_touched()
         _forget_files(state)
         if _has_memory(state.project):
             state.save(REMINDER)
