@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 
 from memfile.detect.overlap import claims, similarity
 from memfile.detect.overlap.claims import key_of
-from memfile.detect.words import NEGATIONS, plain_tokens
 from memfile.display import shorten, versioned, visible
 from memfile.document import Entry, Revision, Section, fields, sources
 from memfile.document.code_words import in_backticks
@@ -267,11 +266,10 @@ class Nearby:
         self._text = text
         self._source = source
         scores = {one: similarity.closeness(text, one.text) for one in entries}
-        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
         key = key_of(text)
         self._rules: list[Located] = []
         self._facts: list[Located] = []
-        for one in ranked:
+        for one in sorted(scores, key=scores.__getitem__, reverse=True):
             is_near = scores[one] >= similarity.NEAR or (key and key_of(one.text) == key)
             if one.entry.section is Section.RULES:
                 self._rules.append(one)
@@ -303,9 +301,10 @@ class Nearby:
         ]
 
     def _is_close(self, other: Located) -> bool:
+        threshold = similarity.CLOSE
         if _cite_the_same_lines(self._source, other.entry.get("source")):
-            return similarity.is_close(self._text, other.text, similarity.CLOSE_FOR_ONE_SOURCE)
-        return similarity.is_close(self._text, other.text)
+            threshold = similarity.CLOSE_FOR_ONE_SOURCE
+        return similarity.is_close(self._text, other.text, threshold)
 
     def _command(self, old: Located) -> str:
         scope = self._scope
@@ -320,13 +319,10 @@ class Nearby:
 def rule_that_says(text: str, rules: Iterable[Located]) -> Located | None:
     """A rule that holds all of a proposal. If only one of the two is negated, they disagree."""
     for rule in rules:
-        if similarity.is_contained(text, rule.text) and _has_a_no(text) == _has_a_no(rule.text):
+        agrees = claims.read(text).negated == claims.read(rule.text).negated
+        if agrees and similarity.is_contained(text, rule.text):
             return rule
     return None
-
-
-def _has_a_no(text: str) -> bool:
-    return not NEGATIONS.isdisjoint(plain_tokens(text))
 
 
 def _cite_the_same_lines(first: str, second: str) -> bool:

@@ -1,10 +1,16 @@
 """Which entries repeat or contradict each other, in one file or across several."""
 
+from collections import defaultdict
+from collections.abc import Hashable
+from itertools import product
 from typing import NamedTuple
 
-from memfile.detect.overlap import similarity
+from memfile.detect.overlap.claims import Claim, read
+from memfile.detect.overlap.similarity import SHARED_PER_EXTRA, Relation, relate_claims
 from memfile.document import Entry
 from memfile.document.outline import Layout, without_topic
+
+_DEPTH = 16  # how many of the latest entries under one index key are compared with a new one
 
 
 class Related(NamedTuple):
@@ -12,13 +18,14 @@ class Related(NamedTuple):
 
     path: str
     entry: Entry
-    relation: similarity.Relation | None
+    relation: Relation | None
 
 
 class _Filed(NamedTuple):
     path: str
     entry: Entry
     layout: Layout | None
+    claim: Claim
 
 
 class Comparison:
@@ -29,8 +36,8 @@ class Comparison:
     """
 
     def __init__(self) -> None:
-        self._index = similarity.Index()
-        self._filed: list[_Filed] = []  # by position in the index
+        self._filed: list[_Filed] = []
+        self._positions: dict[Hashable, list[int]] = defaultdict(list)
         self._first_copies: dict[object, Related] = {}
 
     def add(self, path: str, entry: Entry, layout: Layout | None = None) -> None:
@@ -39,21 +46,44 @@ class Comparison:
         if key in self._first_copies:
             return
         self._first_copies[key] = Related(path, entry, None)
-        for text in _readings(entry):
-            self._index.add(text)
-            self._filed.append(_Filed(path, entry, layout))
+        for new in _readings(path, entry, layout):
+            for index_key in _claim_keys(new.claim) + _term_keys(new.claim):
+                self._positions[index_key].append(len(self._filed))
+            self._filed.append(new)
 
     def related(self, path: str, entry: Entry, layout: Layout | None = None) -> list[Related]:
         """The filed entries that this one repeats or contradicts, the most alike first."""
         if first_copy := self._first_copies.get(_identity(path, entry, layout)):
             return [first_copy]
         found = []
-        for text in _readings(entry):
-            for position, relation in self._index.matches(text):
-                other = self._filed[position]
-                if _share_a_subject(_Filed(path, entry, layout), other):
+        for new in _readings(path, entry, layout):
+            for other in self._candidates(new.claim):
+                relation = relate_claims(new.claim, other.claim)
+                if relation and _share_a_subject(new, other):
                     found.append(Related(other.path, other.entry, relation))
         return list(dict.fromkeys(found))
+
+    def _candidates(self, claim: Claim) -> list[_Filed]:
+        """Those with the same terms, the same subject, or a few terms more or fewer."""
+        # A rewording lacks at most a quarter of the terms, so it has one of any more than that.
+        by_term = sorted(map(self._latest, _term_keys(claim)), key=len)
+        rarest = by_term[: len(claim.terms) // (SHARED_PER_EXTRA + 1) + 1]
+        positions = set[int]().union(*rarest, *map(self._latest, _claim_keys(claim)))
+        filed = map(self._filed.__getitem__, sorted(positions))
+        return sorted(filed, key=lambda other: len(claim.terms ^ other.claim.terms))
+
+    def _latest(self, key: Hashable) -> list[int]:
+        return self._positions[key][-_DEPTH:]
+
+
+def _claim_keys(claim: Claim) -> list[Hashable]:
+    """One key for the terms as a whole, and one for each subject that is given a value."""
+    return [(claim.terms, () if claim.rejected else claim.numbers), *claim.values]
+
+
+def _term_keys(claim: Claim) -> list[Hashable]:
+    """Rewordings share their numbers, which keeps templated facts apart."""
+    return list(product([frozenset(claim.numbers)], sorted(claim.terms)))
 
 
 def _identity(path: str, entry: Entry, layout: Layout | None) -> object:
@@ -62,8 +92,9 @@ def _identity(path: str, entry: Entry, layout: Layout | None) -> object:
     return entry.id
 
 
-def _readings(entry: Entry) -> list[str]:
-    return list(dict.fromkeys([entry.text, without_topic(entry.text)]))
+def _readings(path: str, entry: Entry, layout: Layout | None) -> list[_Filed]:
+    texts = dict.fromkeys([entry.text, without_topic(entry.text)])
+    return [_Filed(path, entry, layout, read(text)) for text in texts]
 
 
 def _share_a_subject(new: _Filed, other: _Filed) -> bool:

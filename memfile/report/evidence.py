@@ -1,6 +1,7 @@
 """What a fact's source says today, gathered to be shown beside the fact."""
 
 import re
+from heapq import nlargest
 from typing import Any, NamedTuple
 
 from memfile.display import shorten
@@ -42,17 +43,9 @@ class SourceCheck(NamedTuple):
         return self.problem or self.message
 
     def excerpt(self, most: int) -> list[NumberedLine]:
-        """Of each cited passage, the `most` lines that have most in common with the fact."""
-        passages: list[list[NumberedLine]] = []
-        for number, text in self.lines:
-            if not passages or passages[-1][-1][0] != number - 1:
-                passages.append([])
-            passages[-1].append((number, text))
-        shown = []
-        for passage in passages[:most]:
-            for number, text in _best_window(passage, self.claim, most):
-                shown.append((number, _fit(text)))
-        return shown
+        """The `most` lines that have most in common with the fact, in their order."""
+        wanted = _words(self.claim)
+        return sorted(nlargest(most, self.lines, key=lambda line: len(wanted & _words(line[1]))))
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -61,15 +54,17 @@ class SourceCheck(NamedTuple):
             "message": self.message or None,
             "mismatch": self.mismatch,
             "files": [file.path for file in self.files],
-            "lines": [{"line": number, "text": _fit(text)} for number, text in self.lines],
+            "lines": [{"line": number, "text": text} for number, text in self.lines],
         }
 
 
 def check_source(drift: Drift, document: Document, fact: Entry) -> SourceCheck | None:
     """None if the fact cites no file."""
-    found, lines = drift.check(document, fact), drift.cited(document, fact)
-    if found.state is State.UNCHECKED and not lines:
+    found, lines = drift.check(document, fact), []
+    if found.state is State.UNCHECKED:
         return None
+    for number, text in drift.cited(document, fact):
+        lines.append((number, shorten(text.expandtabs(4), _LINE_WIDTH)))
     present = [cited for cited in drift.citations(document, fact) if cited.data is not None]
     files = [CitedFile(cited.path, cited.place.lines) for cited in present]
     if len(files) == 1 and lines:  # they may have moved, or be named by a symbol
@@ -106,17 +101,5 @@ def source_lines(check: SourceCheck, most: int) -> list[Line]:
     return lines
 
 
-def _best_window(passage: list[NumberedLine], claim: str, size: int) -> list[NumberedLine]:
-    wanted = _words(claim)
-    scores = [len(wanted & _words(text)) for _, text in passage]
-    starts = range(max(len(passage) - size, 0) + 1)
-    best = max(starts, key=lambda start: sum(scores[start : start + size]))
-    return passage[best : best + size]
-
-
 def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", text.lower()))
-
-
-def _fit(line: str) -> str:
-    return shorten(line.expandtabs(4), _LINE_WIDTH)

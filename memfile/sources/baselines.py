@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 from memfile.document import Entry, fields, sources
 from memfile.document.dates_and_budgets import date_or_none
-from memfile.errors import MemfileError
 from memfile.git.blobs import Hasher, blob_id, likely_ids
 from memfile.git.process import GitError
-from memfile.git.repo import Repo
+from memfile.git.repo import Repo, ignoring_bad_content
 from memfile.git.trees import GitTree, stays_inside
 from memfile.sources.files import Files
 from memfile.system.disk import MAX_BYTES, decode
@@ -41,9 +40,8 @@ class Baselines:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._repo = files.repo
-        self._hasher = files.repo and Hasher(files.repo)
         self._searched: set[str] = set()  # memory files whose history was read
-        self._items: dict[str, list[tuple[str, str]]] = {}  # with their commits, by `_letters`
+        self._commits: dict[Hashable, str] = {}  # the first commit of each fact
         self.id_of = cache(self._id_of)
         self._is_present = cache(self._names_the_present_file)
         self._blob = cache(self._read_blob)
@@ -76,11 +74,9 @@ class Baselines:
         """Have git store an edited file that it tracks, unless that might copy a secret."""
         from memfile.sources.cited_file import holds_secret
 
-        if not self._hasher or not self._files.is_tracked(path):
-            return
-        is_new = self._read_blob(self.id_of(path), path) is None
-        if is_new and not holds_secret(self._files.read(path) or b""):
-            self._hasher.keep(path)
+        is_new = self._files.is_tracked(path) and self._read_blob(self.id_of(path), path) is None
+        if self._repo and is_new and not holds_secret(self._files.content(path)):
+            Hasher(self._repo).keep(path)
 
     def commit_of(self, document: str, fact: Entry) -> str | None:
         """The first commit to hold a claim with its pin, or its source and date, in any file.
@@ -90,21 +86,15 @@ class Baselines:
         if self._repo and document not in self._searched and stays_inside(document):
             names = {document, *self._files.project.shared_files()} - self._searched
             self._read_history(self._repo, names)
-        wanted = _identity(fact.text, fact.values)
-        for item, commit in self._items.get(_letters(fact.raw), ()):
-            parts = fields.split("\n".join(map(str.strip, item.split("\n"))), fields.FACT)
-            values = {name: field.value for name, field in parts.fields.items()}
-            if _identity(parts.text, values) == wanted:
-                return commit
-        return None
+        return self._commits.get(_identity(fact.text, fact.values))
 
     def _id_of(self, path: str) -> str:
         """The blob id of a present file; "" if there is no telling."""
-        tree, data = self._files.tree, self._files.read(path) or b""
+        tree, data = self._files.tree, self._files.content(path)
         if isinstance(tree, GitTree):
             return tree.entry(tree.follow(path) or path)[1]
-        if self._hasher:
-            return self._hasher.id(path, data)
+        if self._repo:
+            return Hasher(self._repo).id(path, data)
         return blob_id(data) if len(data) <= MAX_BYTES else ""
 
     def _names_the_present_file(self, pin: str, path: str) -> bool:
@@ -114,10 +104,9 @@ class Baselines:
             return False
         if any(found.startswith(pin) for found in likely_ids(data)):
             return True
-        may_convert = b"$Id" in data or data.decode(errors="ignore").encode() != data
-        if may_convert or b"\0" in data or (self._repo and self._repo.filters.apply_to(path)):
-            return self.id_of(path).startswith(pin)
-        return False
+        may_convert = re.search(rb"\$Id|\0", data) or data.decode(errors="ignore").encode() != data
+        is_filtered = self._repo and self._repo.filters.apply_to(path)
+        return bool(may_convert or is_filtered) and self.id_of(path).startswith(pin)
 
     def _read_blob(self, pin: str, path: str) -> bytes | None:
         """The version of `path` that `pin` names, if git has it or can fetch it."""
@@ -155,25 +144,17 @@ class Baselines:
                 names.add(repo.staged_renames.get(name, name))
         seen: set[str] = set()
         for version in reversed(repo.history(names, "--diff-merges=first-parent", *repo.parents)):
-            for item in _list_items(repo.content(version)) - seen:
-                seen.add(item)
-                self._items.setdefault(_letters(item), []).append((item, version.commit))
+            with ignoring_bad_content():  # a version that was mended later
+                items = set(re.findall(_ITEM, decode(repo.content(version), "")[0]))
+                for item in items - seen:
+                    parts = fields.split(re.sub(r"\s*\n\s*", "\n", item.strip()), fields.FACT)
+                    values = {name: field.value for name, field in parts.fields.items()}
+                    self._commits.setdefault(_identity(parts.text, values), version.commit)
+                seen |= items
 
 
 def _is_id(pin: str) -> bool:
     return bool(re.fullmatch("[0-9a-f]{4,}", pin))
-
-
-def _list_items(data: bytes) -> set[str]:
-    try:
-        return set(re.findall(_ITEM, decode(data, "")[0]))
-    except MemfileError:  # a version that was mended later
-        return set()
-
-
-def _letters(item: str) -> str:
-    """The letters and digits before an item's fields: a quick first test for the same claim."""
-    return re.sub(r"(?s)(?:source|confirmed|review|pin).*|[\W_]+", "", item.casefold())
 
 
 def _identity(text: str, values: Mapping[str, str]) -> Hashable:

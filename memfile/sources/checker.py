@@ -85,11 +85,11 @@ class Drift:
         for citation in self.citations(document, fact):
             if citation.path != path or citation.excuse:
                 continue
-            version = _version(fact, citation.place, path, new)
+            version = _version(fact, citation.place, path, old)
             baseline = self._baseline(document.name, fact, citation)
             if baseline.data is not None:
-                after, _ = _compare(baseline, version)
-                before, version = _compare(baseline, version._replace(data=old))
+                after, _ = _compare(baseline, version._replace(data=new))
+                before, version = _compare(baseline, version)
                 if after.state is State.UNCHANGED or before.state is State.MISSING:
                     continue
             verdict, _ = version._replace(data=new).since(old)

@@ -194,21 +194,18 @@ class Files:
 
     def _most_like(self, path: str, data: bytes) -> str | None:
         """The one new file that shares most of its lines with `data`, as git would have it."""
-        name, lines = posixpath.basename(path), set(data.splitlines())
-        new = sorted(self._uncommitted, key=lambda other: not other.endswith(name))
-        scores = []
+        lines, alike = set(data.splitlines()), []
+        named = self.endings[posixpath.basename(path)]
+        new = [other for other in named if other in self._uncommitted] or sorted(self._uncommitted)
         for other in new[:_MOST_CANDIDATES]:
             theirs = set(self.content(other).splitlines())
-            share = _size(lines & theirs) / max(_size(lines), _size(theirs), 1)
-            if share >= 0.5:
-                scores.append((share, posixpath.basename(other) == name, other))
-        scores.sort(reverse=True)
-        is_tie = len(scores) > 1 and scores[0][:2] == scores[1][:2]
-        return scores[0][2] if scores and not is_tie else None
+            if 2 * _size(lines & theirs) >= max(_size(lines), _size(theirs), 1):
+                alike.append(other)
+        return alike[0] if len(alike) == 1 else None
 
     @cached_property
-    def _uncommitted(self) -> list[str]:
-        return sorted(self.listed - self._committed)
+    def _uncommitted(self) -> frozenset[str]:
+        return self.listed - self._committed
 
 
 def _size(lines: set[bytes]) -> int:

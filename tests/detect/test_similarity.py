@@ -1,7 +1,8 @@
 import pytest
 
-from memfile.detect.overlap import similarity
-from memfile.detect.overlap.similarity import Index, Relation, relate
+from memfile.detect.overlap.similarity import Relation, relate
+from memfile.document import parse
+from memfile.lint import comparison
 
 CONTRADICTIONS = [
     ("The weekly report goes to Sara", "The weekly report goes to Sam"),
@@ -76,32 +77,34 @@ CASES = [
 ]
 
 
-def index_of(texts):
-    index = Index()
-    for text in texts:
-        index.add(text)
-    return index
+def matches(texts, text):
+    """The positions of those `texts` that `text` is found to bear on, each with how."""
+    *entries, new = parse("".join(f"- {one}\n" for one in [*texts, text]), "a.md").statements
+    filed = comparison.Comparison()
+    for entry in entries:
+        filed.add("a.md", entry)
+    return [(one.entry.line - 1, one.relation) for one in filed.related("a.md", new)]
 
 
 @pytest.mark.parametrize(("a", "b", "relation"), CASES)
 def test_relate_and_the_index_agree_both_ways(a, b, relation):
     for first, second in ((a, b), (b, a)):
         assert relate(first, second) is relation
-        assert index_of([first]).matches(second) == ([(0, relation)] if relation else [])
+        assert matches([first], second) == ([(0, relation)] if relation else [])
 
 
 def test_the_closest_match_comes_first():
-    index = index_of(["The refund window is 30 days", "Cats purr", "Refund window: 90 days"])
-    assert index.matches("The refund window is 90 days") == [
+    texts = ["The refund window is 30 days", "Cats purr", "Refund window: 90 days"]
+    assert matches(texts, "The refund window is 90 days") == [
         (2, Relation.REWORDING),
         (0, Relation.CONTRADICTION),
     ]
 
 
 def test_an_early_fact_is_found_among_many_like_it():
-    index = index_of(f"Service svc{n} listens on port {8000 + n}" for n in range(1000))
-    assert index.matches("Service svc3 listens on port 1") == [(3, Relation.CONTRADICTION)]
-    assert index.matches("The svc3 service listens at port 8003") == [(3, Relation.REWORDING)]
+    texts = [f"Service svc{n} listens on port {8000 + n}" for n in range(1000)]
+    assert matches(texts, "Service svc3 listens on port 1") == [(3, Relation.CONTRADICTION)]
+    assert matches(texts, "The svc3 service listens at port 8003") == [(3, Relation.REWORDING)]
 
 
 @pytest.mark.parametrize(
@@ -109,10 +112,10 @@ def test_an_early_fact_is_found_among_many_like_it():
 )
 def test_comparisons_per_fact_do_not_grow_with_the_index(template, monkeypatch):
     compared = []
-    monkeypatch.setattr(similarity, "_relate", lambda a, b: compared.append(b))
+    monkeypatch.setattr(comparison, "relate_claims", lambda a, b: compared.append(b))
     counts = []
     for size in (100, 1000):
         compared.clear()
-        index_of(template.format(n) for n in range(size)).matches(template.format(7))
+        matches(map(template.format, range(size)), f"So {template.format(7)}")
         counts.append(len(compared))
     assert 0 < counts[1] <= counts[0]

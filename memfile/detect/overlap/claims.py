@@ -143,12 +143,11 @@ class Claim(NamedTuple):
 @lru_cache(maxsize=256)
 def read(text: str) -> Claim:
     """The claim that a text makes."""
-    words = plain_tokens(text)
     parts = list(map(terms_of, tokens(text)))
     sequence = tuple(chain.from_iterable(parts))
     terms = frozenset(sequence)
     numbers = tuple(filter(_DIGIT.search, sequence))
-    negated, rejected = _polarity(words, parts)
+    negated, rejected = _polarity(plain_tokens(text), parts)
     values = {} if negated else dict(islice(_values(text, parts, terms), _MAX_SLOTS))
     return Claim(text, sequence, terms, numbers, negated, rejected, values)
 
@@ -181,36 +180,22 @@ def _values(
     if "owns" in words[1:3]:  # "Sam owns billing" is "billing is owned by Sam"
         at = words.index("owns")
         yield ("by", frozenset().union(*parts[at + 1 :])), frozenset().union(*parts[:at])
-    for at, term in _possible_values(words, parts):
+    for at in range(1, len(parts)):
+        # The term after a number is in the same token, as in `90-day`, or in the next.
+        term, unit, *_ = *chain(*parts[at : at + 2]), "", ""
+        if words[at] == "required":  # otherwise a filler
+            term = stem(words[at])
+        elif not parts[at]:
+            continue
         if term in _ALTERNATIVES and at > verb:
             yield (_ALTERNATIVES[term], terms - {term}), frozenset([term])
         elif term[0].isdigit() and (at > verb or words[at - 1] not in ("the", "a")):
-            unit = _unit(parts, at)
-            is_a_count = "times" in words[at + 1 : at + 2]
             size = _SECONDS.get(unit) or _BYTES.get(unit)
             if size and term.replace(".", "", 1).isdecimal():
                 dimension = "size" if unit in _BYTES else "time"
                 yield (dimension, terms - {term, unit}), frozenset([f"{float(term) * size:.15g}"])
-            elif is_a_count or (at > verb and _introduces_a_value(tokens(text)[at - 1])):
+            elif at > verb and _introduces_a_value(tokens(text)[at - 1]):
                 yield ("number", terms - {term}), frozenset([term])
-
-
-def _possible_values(
-    words: tuple[str, ...], parts: list[tuple[str, ...]]
-) -> Iterator[tuple[int, str]]:
-    """The numbers and the alternatives after the first word, each with its position."""
-    for at in range(1, len(parts)):
-        part = parts[at]
-        if words[at] == "required":  # otherwise a filler
-            yield at, stem(words[at])
-        elif part and (part[0] in _ALTERNATIVES or not part[0].isalpha()):
-            yield at, part[0]
-
-
-def _unit(parts: list[tuple[str, ...]], at: int) -> str:
-    """The term after a number, in the same token as in `90-day`, or in the next."""
-    following = chain.from_iterable(parts[at : at + 2])
-    return next(islice(following, 1, None), "")
 
 
 def _introduces_a_value(token: str) -> bool:

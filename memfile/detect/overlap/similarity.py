@@ -7,28 +7,29 @@ what `is_close`.
 import math
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, product
 from typing import NamedTuple
 
+from memfile.detect.matcher import Index
 from memfile.detect.overlap.claims import VERBS, Claim, read
 from memfile.detect.words import (
     NEGATIONS,
+    SYNONYMS,
     is_name,
     is_quoted,
     plain_tokens,
+    stem,
     terms,
     terms_of,
     tokens,
     word_set,
 )
 
-# How many of the latest facts under one index key are compared with a new one.
-_DEPTH = 16
 # A rewording may add one term for every this many that it shares.
-_SHARED_PER_EXTRA = 3
+SHARED_PER_EXTRA = 3
 # Terms that make another claim when added.
 _QUALIFIERS = frozenset(terms("except unless if when until before after"))
 
@@ -42,64 +43,10 @@ class Relation(Enum):
 
 def relate(a: str, b: str) -> Relation | None:
     """Whether two texts say the same, cannot both hold, or neither."""
-    return _relate(read(a), read(b))
+    return relate_claims(read(a), read(b))
 
 
-class Index:
-    """Texts filed so that the few that may relate to another are found in constant time."""
-
-    def __init__(self) -> None:
-        self._claims: list[Claim] = []
-        self._positions: dict[Hashable, list[int]] = {}
-
-    def add(self, text: str) -> None:
-        """File a text under the next position, counting from 0."""
-        claim = read(text)
-        for key in _claim_keys(claim) + _term_keys(claim):
-            self._positions.setdefault(key, []).append(len(self._claims))
-        self._claims.append(claim)
-
-    def matches(self, text: str) -> list[tuple[int, Relation]]:
-        """The positions of related texts: the most alike first, then the earliest.
-
-        Where very many texts relate to this one in the same way, only the latest are given.
-        """
-        claim, found = read(text), []
-        for position in sorted(self._candidates(claim)):
-            if relation := _relate(claim, self._claims[position]):
-                found.append((position, relation))
-        return sorted(found, key=lambda match: len(claim.terms ^ self._claims[match[0]].terms))
-
-    def _candidates(self, claim: Claim) -> set[int]:
-        """Texts with the same terms, the same subject, or a few terms more or fewer."""
-        # A rewording lacks at most a quarter of the terms, so it has one of any more than that.
-        by_term = sorted(map(self._latest, _term_keys(claim)), key=len)
-        rarest = by_term[: len(claim.terms) // (_SHARED_PER_EXTRA + 1) + 1]
-        return set[int]().union(*rarest, *map(self._latest, _claim_keys(claim)))
-
-    def _latest(self, key: Hashable) -> list[int]:
-        return self._positions.get(key, [])[-_DEPTH:]
-
-
-def _swaps_roles(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
-    """Whether two words trade places around others, as in "A calls B" and "B calls A"."""
-    if len(a) != len(b):
-        return False
-    moved = [at for at in range(len(a)) if a[at] != b[at]]
-    return len(moved) == 2 and moved[1] - moved[0] > 1
-
-
-def _claim_keys(claim: Claim) -> list[Hashable]:
-    """One key for the terms as a whole, and one for each subject that is given a value."""
-    return [(claim.terms, () if claim.rejected else claim.numbers), *claim.values]
-
-
-def _term_keys(claim: Claim) -> list[Hashable]:
-    """Rewordings share their numbers, which keeps templated facts apart."""
-    return list(product([frozenset(claim.numbers)], sorted(claim.terms)))
-
-
-def _relate(a: Claim, b: Claim) -> Relation | None:
+def relate_claims(a: Claim, b: Claim) -> Relation | None:
     if a.terms == b.terms:
         return _relate_same_terms(a, b) if a.terms else None
     if shared := a.values.keys() & b.values.keys():
@@ -136,7 +83,10 @@ def _differ_in_roles(a: Claim, b: Claim) -> bool:
     first, second = plain_tokens(a.text), plain_tokens(b.text)
     if a.sequence == b.sequence:
         return any({x, y} == {"to", "from"} for x, y in zip(first, second, strict=False))
-    return {"and", "or", "is"}.isdisjoint(first) and _swaps_roles(first, second)
+    if len(first) != len(second) or {"and", "or", "is"}.intersection(first):
+        return False
+    moved = [at for at, word in enumerate(first) if word != second[at]]
+    return len(moved) == 2 and moved[1] - moved[0] > 1  # "A calls B" and "B calls A"
 
 
 def _adds_little(short: Claim, long: Claim) -> bool:
@@ -144,7 +94,7 @@ def _adds_little(short: Claim, long: Claim) -> bool:
     if not short.terms < long.terms or set(short.numbers) != set(long.numbers):
         return False
     extra = long.terms - short.terms
-    if len(extra) * _SHARED_PER_EXTRA > len(short.terms) or not extra.isdisjoint(_QUALIFIERS):
+    if len(extra) * SHARED_PER_EXTRA > len(short.terms) or not extra.isdisjoint(_QUALIFIERS):
         return False
     names = (token for token in tokens(long.text)[1:] if is_name(token))
     return short.negated == long.negated and all(extra.isdisjoint(terms_of(n)) for n in names)
@@ -238,15 +188,13 @@ def _weigh(text: str) -> _Words:
 
 def _spaced(text: str) -> str:
     """The text with each run of an unspaced script cut into overlapping pairs of characters."""
-    if text.isascii():
-        return text
     plain = re.sub(_COPULA, " is ", unicodedata.normalize("NFKC", text))
     plain = re.sub(_GRAMMAR, " ", plain)
-    return re.sub(_UNSPACED, lambda run: f" {' '.join(_pairs(run[0]))} ", plain)
+    return re.sub(_UNSPACED, _in_pairs, plain)
 
 
-def _pairs(run: str) -> list[str]:
-    return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+def _in_pairs(run: re.Match[str]) -> str:
+    return f" {' '.join(re.findall('(?=(..))', run[0])) or run[0]} "
 
 
 @lru_cache(maxsize=4096)
@@ -263,7 +211,99 @@ def _subject(found: tuple[str, ...]) -> tuple[str, ...]:
     """A name that opens the text, or else the tokens before its first verb or separator."""
     if found and is_quoted(found[0]):
         return found[:1]
-    for at in range(1, min(len(found), _LONGEST_SUBJECT + 1)):
-        if found[at].lower() in _AFTER_SUBJECT:
+    for at, token in enumerate(found[1 : _LONGEST_SUBJECT + 1], start=1):
+        if token.lower() in _AFTER_SUBJECT:
             return found[:at]
     return ()
+
+
+# With fewer terms than this, a longer sentence may hold them all by chance.
+_FEWEST_TERMS = 3
+# How many other terms may stand among the fact's own.
+_SLACK = 2
+# Terms that the docs may spell another way, and so cannot be searched for.
+_RESPELLED = frozenset(map(stem, SYNONYMS.values()))
+
+
+class Docs:
+    """Pages of documentation. Nothing is parsed until a paragraph holds all of a fact's terms.
+
+    `code_lines` gives the lines of a page that are examples, and so claim nothing.
+    """
+
+    def __init__(
+        self, pages: Iterable[tuple[str, str]], code_lines: Callable[[str], set[int]]
+    ) -> None:
+        self._pages = [(path, text, _prefixes(text.lower())) for path, text in pages]
+        self._code_lines = cache(code_lines)
+        self._paragraphs_with = cache(_paragraphs_with)
+
+    def find(self, text: str) -> tuple[str, int] | None:
+        """The page and line, from 1, of the first sentence that says this with the same values."""
+        fact = read(text)
+        # The longest term stands in for the rarest. A long number may be written with commas.
+        probes = sorted(fact.terms - _RESPELLED, key=len, reverse=True)
+        probes = [term for term in probes if not re.fullmatch(r"\d{4,}", term)]
+        if len(fact.terms) < 2 or not probes:
+            return None
+        wanted = _prefixes(" ".join(probes))
+        for path, page, prefixes in self._pages:
+            if not wanted <= prefixes:
+                continue
+            for line, sentence in self._sentences_with(page, probes):
+                if _says(sentence, fact) and line not in self._code_lines(page):
+                    return path, line
+        return None
+
+    def _sentences_with(self, page: str, probes: list[str]) -> Iterator[tuple[int, str]]:
+        for line, paragraph in self._paragraphs_with(page, probes[0]):
+            if not all(map(paragraph.lower().__contains__, probes)):
+                continue
+            for first, last in Index(paragraph).sentences():
+                sentence = paragraph[first:last].lstrip()
+                if all(map(sentence.lower().__contains__, probes)):
+                    below = paragraph.count("\n", 0, last - len(sentence))
+                    yield line + below, " ".join(sentence.split())
+
+
+def _paragraphs_with(page: str, term: str) -> list[tuple[int, str]]:
+    line, found = 1, []
+    for paragraph in page.replace("\r\n", "\n").split("\n\n"):
+        if term in paragraph.lower():
+            found.append((line, paragraph))
+        line += paragraph.count("\n") + 2
+    return found
+
+
+def _prefixes(text: str) -> set[str]:
+    """How its longer words begin. A stem begins as its word does, so this rules most pages out."""
+    return set(re.findall("([a-z]{4})[a-z]*", " ".join(set(text.split()))))
+
+
+def _says(sentence: str, fact: Claim) -> bool:
+    if len(fact.terms) < _FEWEST_TERMS and len(sentence) > 2 * len(fact.text):
+        return False
+    claim = read(sentence)
+    if claim.terms == fact.terms:
+        return relate(sentence, fact.text) is Relation.REWORDING
+    if len(fact.terms) < _FEWEST_TERMS or not fact.terms < claim.terms:
+        return False
+    if claim.negated != fact.negated or fact.terms & set(claim.rejected) != set(fact.rejected):
+        return False
+    return _has_passage(claim, fact)
+
+
+def _has_passage(claim: Claim, fact: Claim) -> bool:
+    """Whether the fact's terms stand close together, with no other number among them."""
+    numbers = set(claim.numbers)
+    recent: dict[str, int] = {}  # where each term last stood, the least recent first
+    for at, term in enumerate(claim.sequence):
+        if term in fact.terms:
+            recent.pop(term, None)
+            recent[term] = at
+            span = at + 1 - next(iter(recent.values()))
+            if len(recent) == len(fact.terms) and span <= len(fact.sequence) + _SLACK:
+                return True
+        elif term in numbers:
+            recent.clear()
+    return False

@@ -24,11 +24,10 @@ def source_missing(file: CheckedFile) -> Iterator[Problem]:
         if evidence.state is not State.MISSING:
             continue
         if evidence.source:
-            hint, fix = _FOLLOW, partial(_follow, file, fact)
+            yield _problem(fact, evidence, _FOLLOW)._replace(fix=partial(_follow, file, fact))
         else:
             hint = f"Cite where the evidence is now, or drop the fact: `memfile forget {fact.id}`."
-            fix = None
-        yield Problem(fact.spot_of("source"), evidence.message, hint, fix, details=evidence.diff)
+            yield _problem(fact, evidence, hint)
 
 
 @rule(
@@ -49,7 +48,7 @@ def source_changed(file: CheckedFile) -> Iterator[Problem]:
                 f"If it still holds, `memfile confirm {fact.id}`; "
                 f"if not, `memfile add TEXT --source SOURCE --replace {fact.id}`."
             )
-            yield Problem(fact.spot_of("source"), evidence.message, hint, details=evidence.diff)
+            yield _problem(fact, evidence, hint)
         elif evidence.state is State.UNKNOWN:
             unknown.setdefault(evidence.message, []).append(fact)
         elif evidence.state is State.TOUCHED:
@@ -80,7 +79,7 @@ def source_mismatch(file: CheckedFile) -> Iterator[Problem]:
                 f"If the fact is right, a person can put {exception_for(fact)}. "
                 f"If not: `memfile add TEXT --source SOURCE --replace {fact.id}`."
             )
-            yield Problem(fact.spot_of("source"), evidence.message, hint, details=evidence.diff)
+            yield _problem(fact, evidence, hint)
 
 
 def exception_for(fact: Entry) -> str:
@@ -101,12 +100,16 @@ def source_touched(file: CheckedFile) -> Iterator[Problem]:
     for fact, evidence in _verdicts(file):
         if evidence.state is State.TOUCHED:
             hint = f"If it still holds, `memfile confirm {fact.id}`."
-            yield Problem(fact.spot_of("source"), evidence.message, hint, details=evidence.diff)
+            yield _problem(fact, evidence, hint)
 
 
 def _verdicts(file: CheckedFile) -> Iterator[tuple[Entry, Evidence]]:
     for fact in file.facts:
         yield fact, file.run.drift.check(file.document, fact)
+
+
+def _problem(fact: Entry, evidence: Evidence, hint: str) -> Problem:
+    return Problem(fact.spot_of("source"), evidence.message, hint, details=evidence.diff)
 
 
 def _name(facts: list[Entry]) -> str:
