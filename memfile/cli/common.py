@@ -9,9 +9,7 @@ from typer import Exit
 from memfile.cli import project_for
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import Scope
-from memfile.errors import MemfileError
 from memfile.hosts import identity
-from memfile.project import nesting
 from memfile.report.answers import AnswerView
 from memfile.report.terminal import emit
 
@@ -23,15 +21,7 @@ def open_session(file: Path | None, dry_run: bool = False) -> Session:
 def open_scope(
     session: Session, file: Path | None, owner: str | None = None, optional: bool = False
 ) -> Scope:
-    """The memory file and the store to work in. If `optional`, there need be no memory file."""
-    try:
-        return Scope(
-            session.project, nesting.choose(session.project, file), owner, is_project_wide=not file
-        )
-    except MemfileError:
-        if not (optional or owner is not None):
-            raise
-        return Scope(session.project, None, owner, is_project_wide=not file)
+    return Scope.nearest(session.project, file, owner, optional)
 
 
 def conclude(session: Session, answer: Answer, output: str) -> NoReturn:

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memfile.cli import options
-from memfile.cli.common import conclude_each, open_scope, open_session
+from memfile.cli.common import conclude_each, open_session
 from memfile.display import shorten
 from memfile.document import Section, lookup
 from memfile.edit.archive import archive_fact, cited_facts
@@ -41,10 +41,8 @@ def forget(
     session = open_session(file, dry_run)
     if owner is None and not (file or purge):
         require_memory(session.project)
-    if entry is None or (purge and not file):  # a rejected instruction can be purged too
-        scope = open_scope(session, file, owner, optional=purge and entry is not None)
-    else:
-        scope = Scope.for_lookup(session.project, file, owner)
+    # An entry is looked for everywhere, and a rejected instruction can be purged too.
+    scope = Scope.nearest(session.project, file, owner, optional=entry is not None)
     if entry is None and source is None:
         result = forget_owner(session, scope, purge)
     else:
@@ -98,32 +96,23 @@ def history(
 
     Example: memfile history "refund window"
     """
-    session = open_session(file)
-    session.project.require_repo("`history`")
+    project = open_session(file).project
+    project.require_repo("`history`")
     instructions = []
     if not file and owner is None:
-        instructions = agent_files.ordinary(session.project)
-    if entry is None or instructions:
-        scope = open_scope(session, file, owner, optional=bool(instructions))
+        instructions = agent_files.ordinary(project)
+    scope = Scope.nearest(project, file, owner, optional=bool(instructions or entry))
+    if entry is None:
+        names = scope.own() if owner is None else scope.files()
+        entries = past.history(project, names or instructions)
     else:
-        scope = Scope.for_lookup(session.project, file, owner)
-    names = _files(scope, entry)
-    if entry is not None or not names:
-        names = list(dict.fromkeys([*names, *instructions]))
-    entries = past.history(session.project, names, entry)
-    if entry is not None and not entries and (others := scope.others()):
-        entries = past.history(session.project, others, entry)
-    if entry is not None and not entries:
-        raise MemfileError(f'No entry, now or earlier, matches "{shorten(entry)}".')
+        copies = [copy for copy in removed.copies(project) if scope.covers(copy.path)]
+        holders = [one.path for one in scope.matching(entry)]
+        holders += [copy.path for copy in lookup.matches(copies, entry)]
+        names = scope.own() + holders + instructions
+        entries = past.history(project, names, entry) or past.history(
+            project, scope.others(), entry
+        )
+        if not entries:
+            raise MemfileError(f'No entry, now or earlier, matches "{shorten(entry)}".')
     emit(HistoryView(entries), output)
-
-
-def _files(scope: Scope, query: str | None) -> list[str]:
-    """The memory file, and the store files that have or had a match."""
-    if query is None:
-        return scope.own() if scope.owner is None else scope.files()
-    copies = [copy for copy in removed.copies(scope.project) if scope.covers(copy.path)]
-    names = scope.own()
-    names += [found.path for found in scope.matching(query)]
-    names += [copy.path for copy in lookup.matches(copies, query)]
-    return list(dict.fromkeys(names))

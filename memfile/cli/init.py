@@ -10,7 +10,7 @@ from typer import Option
 from memfile import install, tokens
 from memfile.cli import lint, options, project_for
 from memfile.cli.install import offer_to_take_out_imports
-from memfile.display import first_of, versioned
+from memfile.display import first_of
 from memfile.document import Section
 from memfile.document.parser import parse_past
 from memfile.edit.create import DEFAULT_BUDGET, already_exists, create_file, new_memory
@@ -26,7 +26,7 @@ from memfile.report.terminal import (
     emit,
     is_interactive,
     say,
-    say_json,
+    say_result,
     tell,
     warn,
     write,
@@ -75,15 +75,14 @@ def init(
     if not dry_run:
         create_file(project, name, text)
     if output == "json":
-        fields = {
-            "path": name,
+        say_result(
+            path=name,
             **cost._asdict(),
-            "budget": budget,
-            "dry_run": dry_run,
-            "settings_file": None,
-            "instructions": [{"path": other, **count._asdict()} for other, count in found.items()],
-        }
-        say_json(versioned(fields))
+            budget=budget,
+            dry_run=dry_run,
+            settings_file=None,
+            instructions=[{"path": other, **count._asdict()} for other, count in found.items()],
+        )
     elif dry_run:
         tell(f"Would create {name}:")
         write(text)

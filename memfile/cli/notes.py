@@ -1,23 +1,25 @@
 """`memfile notes`"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Exit, Option
 
-from memfile.cli import options, prompt
-from memfile.cli.common import conclude, open_scope, open_session
-from memfile.document import Document, Entry, lookup, sources
-from memfile.document.model import CLAIMS, DECISIONS
+from memfile.cli import options
+from memfile.cli.common import conclude, open_session
+from memfile.display import mask, plural, shorten
+from memfile.document import Document, Entry, Section, lookup, sources
+from memfile.document.fields import identify
+from memfile.document.model import CLAIMS, DECISIONS, PLAN
 from memfile.edit import notes
 from memfile.edit.add import Request, add_fact
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import Scope
-from memfile.project import open_notes
+from memfile.project import Project, due_dates, open_notes
 from memfile.report.answers import AnswerView
-from memfile.report.notes import ClosingView, NotesView, TasksView, show_offer
-from memfile.report.terminal import emit, is_interactive
+from memfile.report.terminal import QUIT, ask, choose, is_interactive, say, say_result
+from memfile.system.clock import today
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -102,7 +104,12 @@ def show(
     """
     session = open_session(file)
     document = open_notes.pick(notes.opened(session, _memory_file(session, file)), name or task)
-    emit(NotesView(session.project, document), output)
+    if output == "json":
+        found = list(map(_note_json, document.entries_in(Section.NOTES)))
+        say_result(**_summary(session.project, document), notes=found)
+    else:
+        for line in mask(due_dates.notes_text(document)).splitlines():
+            say((line, "bold" if line.startswith("#") else ""))
 
 
 @app.command("list")
@@ -113,7 +120,14 @@ def list_notes(file: options.File = None, output: options.Format = "text") -> No
     """
     session = open_session(file)
     opened = notes.opened(session, _memory_file(session, file))
-    emit(TasksView(session.project, opened), output)
+    tasks = [_summary(session.project, document) for document in opened]
+    if output == "json":
+        say_result(tasks=tasks)
+    elif not tasks:
+        say("No run notes are open.")
+    else:
+        for task in tasks:
+            say("{task}  {done} of {steps} steps done, started {started}  {path}".format(**task))
 
 
 @app.command()
@@ -135,7 +149,7 @@ def close(
     Example: memfile notes close --keep "rate limit" --source src/limits.py:8
     """
     session = open_session(file, dry_run)
-    scope = open_scope(session, file, optional=True)
+    scope = Scope.nearest(session.project, file, optional=True)
     document = open_notes.pick(notes.opened(session, scope.memory), name or task)
     offers = notes.notes_in(document, DECISIONS, CLAIMS)
     answers, has_quit = [], False
@@ -149,13 +163,22 @@ def close(
     closed = not has_quit and all(answer.ok for answer in answers)
     if closed:
         notes.close(session, document)
-    emit(ClosingView(document, answers, offers, closed, dry_run), output)
+    if output == "json":
+        kept = [answer.as_json() for answer in answers]
+        say_result(closed=closed, kept=kept, offered=list(map(_note_json, offers)))
+    else:
+        for answer in answers:
+            AnswerView(answer, dry_run).print_text()
+        if closed:
+            _print_closed(open_notes.task_of(document), offers, dry_run)
+        else:
+            say("The notes stay open.")
     raise Exit(int(not closed))
 
 
 def _memory_file(session: Session, file: Path | None) -> str | None:
     """Run notes need none, but may stand at the end of one."""
-    return open_scope(session, file, optional=True).memory
+    return Scope.nearest(session.project, file, optional=True).memory
 
 
 def _keep(
@@ -173,13 +196,45 @@ def _keep(
 def _ask(session: Session, scope: Scope, document: Document, offers: list[Entry]) -> bool:
     """Offer each note as a fact. False if the person quit."""
     for note in offers:
-        show_offer(note)
-        choice = prompt.choose("Keep it as a fact?", "yes", "no")
-        if choice == prompt.QUIT:
+        say(("Claim: " if note.part == CLAIMS else "Decision: ", "bold"), note.raw)
+        choice = choose("Keep it as a fact?", "yes", "no")
+        if choice == QUIT:
             return False
         if choice == "yes":
             needed = "a file or a person that confirms it" if note.part == CLAIMS else "this task"
-            source = prompt.ask(f"Source [{needed}]:") or None
+            source = ask(f"Source [{needed}]:") or None
             answer = _keep(session, scope, document, note, source)
-            emit(AnswerView(answer, session.dry_run), "text")
+            AnswerView(answer, session.dry_run).print_text()
     return True
+
+
+def _print_closed(task: str, left: list[Entry], dry_run: bool) -> None:
+    if left:
+        say(f"Not kept: {plural(len(left), 'note')}. To keep one, `memfile add TEXT --source S`.")
+    for note in left:
+        kind = "claim, needs a trusted source" if note.part == CLAIMS else "decision"
+        say(f"  {shorten(note.text, 200)}", (f"  ({kind})", "dim"))
+    verb = "Would close" if dry_run else "Closed"
+    say(f'{verb} "{task}". ', (f"`memfile restore {identify(task)}` undoes that.", "dim"))
+
+
+def _summary(project: Project, document: Document) -> dict[str, Any]:
+    plan = notes.notes_in(document, PLAN)
+    header = document.notes_header
+    return {
+        "task": open_notes.task_of(document),
+        "path": document.name,
+        "started": header.values.get("started") if header else None,
+        "idle_days": due_dates.notes_idle_days(project, document, today()),
+        "steps": len(plan),
+        "done": sum(map(notes.is_done, plan)),
+    }
+
+
+def _note_json(note: Entry) -> dict[str, Any]:
+    return {
+        "id": note.id,
+        "section": note.part,
+        "text": note.text,
+        "source": note.get("source") or None,
+    }

@@ -17,7 +17,9 @@ def new_memory(
 ) -> str:
     """The text of an empty memory file, with its project and owner taken from git."""
     title = fields.squeeze(re.sub(r"[·|;\[\]#]", " ", _title(project, name)))[:40] or "project"
-    owner = fields.squeeze(_default_owner(project) if owner is None else owner)
+    if owner is None:
+        owner = _default_owner(project)
+    owner = fields.squeeze(owner)
     text = template.render("MEMORY.md", project=title, budget=str(budget), owner=owner)
     header = parse(text).header
     if not owner or not header or header.get("owner") != owner or header.is_placeholder:
@@ -39,11 +41,14 @@ def already_exists(name: str) -> RefusedError:
 
 
 def _title(project: Project, name: str) -> str:
-    if posixpath.dirname(name):
-        return posixpath.basename(posixpath.dirname(name))
-    remote = project.repo.config("remote.origin.url") if project.repo else ""
-    last = re.split(r"[/:\\]", remote.rstrip("/"))[-1].removesuffix(".git")
-    return last if re.fullmatch(r"[\w.-]+", last) else project.root.name  # never credentials
+    """The file's folder, or else the name of the remote repository, but never its credentials."""
+    if folder := posixpath.dirname(name):
+        return posixpath.basename(folder)
+    if project.repo:
+        remote = project.repo.config("remote.origin.url")
+        if found := re.search(r"[/:\\]([\w.-]+?)(?:\.git)?/*$", remote):
+            return found[1]
+    return project.root.name
 
 
 def _default_owner(project: Project) -> str:

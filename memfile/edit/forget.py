@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from memfile.detect.overlap.keys import key_of
+from memfile.detect.overlap.claims import key_of
 from memfile.detect.safety import secrets
-from memfile.display import mask, shorten
+from memfile.display import mask
 from memfile.document import Entry, Revision, Section, lookup, sources
 from memfile.document.parser import parse_past
 from memfile.edit import locked_write
@@ -56,14 +56,19 @@ def forget_entries(
 
     A purge also reaches entries that are gone already, in the local copies and in git.
     """
-    with locked_write.locked(session.project, session.dry_run):
-        present = chosen = _present(scope, query, source)
-        if purge and not present:
-            chosen = _gone_already(scope, query, source)
-        if not chosen and query is not None:
-            raise MemfileError(f'No entry matches "{shorten(query)}".')
-        if not chosen:
-            raise MemfileError(f"Nothing has the source `{source}`.")
+    project, cites = session.project, partial(_cites, source or "")
+    with locked_write.locked(project, session.dry_run):
+        if query is None:
+            present = _statements(project, scope.files() + _notes(scope))
+            chosen = present = [one for one in present if cites(one.entry)]
+            if purge and not present:
+                chosen = [one for one in _past(scope) if cites(one.entry)]
+            if not chosen:
+                raise MemfileError(f"Nothing has the source `{source}`.")
+        else:
+            chosen = present = _named(scope, query)
+            if not present:
+                chosen = [lookup.only(_past_holding(scope, query) if purge else [], query)]
         if any(one.entry.section is Section.RULES for one in chosen):
             identity.require_person("forget a rule", session.agent)
         _remove(session, present, keep_copies=not purge)
@@ -74,47 +79,47 @@ def forget_entries(
 
         def is_unwanted(entry: Entry) -> bool:
             if query is None:
-                return _cites(entry, source or "")
+                return cites(entry)
             return entry.id == chosen[0].id or (key is not None and key_of(entry.text) == key)
 
         home = scope.around(chosen[0].path)
         cleared = _clear_copies(session, home, is_unwanted)
         if not (session.agent or session.dry_run):
-            rejections.note_purged(session.project, chosen)
+            rejections.note_purged(project, chosen)
     known = [*cleared, *(one.entry for one in chosen)]
     return Forgotten(chosen, len(cleared), _commits_holding(home, is_unwanted, known))
 
 
-def _present(scope: Scope, query: str | None, source: str | None) -> list[Located]:
-    project = scope.project
-    notes = list(filter(scope.reaches, project.notes()))
-    if query is None:
-        entries = _statements(project, [*scope.files(), *notes])
-        return [one for one in entries if _cites(one.entry, source or "")]
+def _notes(scope: Scope) -> list[str]:
+    return list(filter(scope.reaches, scope.project.notes()))
+
+
+def _named(scope: Scope, query: str) -> list[Located]:
+    """The entry, if any. A run note comes after the scope's own files, and before the others."""
     if not scope._replace(is_project_wide=False).matching(query):
-        entries = _statements(project, [*notes, *scope.own()])
+        entries = _statements(scope.project, _notes(scope) + scope.own())
         noted = [one for one in entries if one.entry.section is Section.NOTES]
         if lookup.matches(noted, query):
             return [lookup.only(noted, query)]
     return [scope.find(query)] if scope.matching(query) else []
 
 
-def _statements(project: Project, names: list[str]) -> Iterator[Located]:
+def _statements(project: Project, names: list[str]) -> list[Located]:
+    found = []
     for name in dict.fromkeys(names):
         for entry in parse_past(project.read(name) or b"", name).statements:
-            yield Located(name, entry)
+            found.append(Located(name, entry))
+    return found
 
 
-def _gone_already(scope: Scope, query: str | None, source: str | None) -> list[Located]:
-    past = _past(scope)
-    if query is None:
-        return [one for one in past if _cites(one.entry, source or "")]
-    for name in scope.others():
-        if not lookup.matches(past, query):
-            past = _past(scope.around(name))
-    if scope.owner is None and not lookup.matches(past, query):
+def _past_holding(scope: Scope, query: str) -> list[Located]:
+    """The past entries of the first memory file that had a match."""
+    for each in (scope, *map(scope.around, scope.others())):
+        if found := lookup.matches(_past(each), query):
+            return found
+    if scope.owner is None:
         require_memory(scope.project)
-    return [lookup.only(past, query)]
+    return []
 
 
 def _past(scope: Scope) -> list[Located]:
@@ -130,7 +135,7 @@ def _past(scope: Scope) -> list[Located]:
     return list(found.values())
 
 
-def _cites(entry: Entry, source: str) -> bool:
+def _cites(source: str, entry: Entry) -> bool:
     """Whether the entry came from `source`, or from any part of that file, folder or site."""
 
     def bare(text: str) -> str:
@@ -143,21 +148,20 @@ def _cites(entry: Entry, source: str) -> bool:
 
 
 def _remove(session: Session, chosen: list[Located], keep_copies: bool = True) -> None:
-    def edit(unwanted: set[str], revision: Revision) -> None:
+    unwanted = {(one.path, one.entry.raw) for one in chosen}
+
+    def edit(revision: Revision) -> None:
         for entry in revision.document.statements:
-            if entry.raw in unwanted:
+            if (revision.document.name, entry.raw) in unwanted:
                 revision.remove(entry, "forgotten")
         if objection := session.objection_to(revision):
             raise RefusedError(f"{objection.message} Ask the user.")
 
-    by_file: dict[str, set[str]] = {}
-    for one in chosen:
-        by_file.setdefault(one.path, set()).add(one.entry.raw)
-    for path, unwanted in by_file.items():
+    for path in dict.fromkeys(one.path for one in chosen):
         locked_write.rewrite(
             session.project,
             path,
-            partial(edit, unwanted),
+            edit,
             dry_run=session.dry_run,
             keep_copies=keep_copies,
             agent=session.agent,
@@ -169,7 +173,7 @@ def forget_owner(session: Session, scope: Scope, purge: bool) -> Forgotten:
     project, files = session.project, scope.files()
     nothing = MemfileError(f"The store has nothing for the owner `{scope.owner}`.")
     with locked_write.locked(project, session.dry_run):
-        chosen = list(_statements(project, files))
+        chosen = _statements(project, files)
         if not purge:
             if not chosen:
                 raise nothing
@@ -181,9 +185,9 @@ def forget_owner(session: Session, scope: Scope, purge: bool) -> Forgotten:
         commits = _commits_holding(scope, lambda entry: True, known)
         if not (files or known or commits):
             raise nothing
-        if files and not session.dry_run:
-            shutil.rmtree(project.root / scope.folder)
         if not session.dry_run:
+            if files:
+                shutil.rmtree(project.root / scope.folder)
             others = [copy for copy in removed.copies(project) if not scope.covers(copy.path)]
             removed.replace_all(project, others)
     # What was archived to the owner was in the project's own files before.
@@ -198,7 +202,9 @@ def _clear_copies(
     """Drop the unwanted entries from the local copies, and return them. Caches go whole."""
     project, cleared, kept = session.project, [], []
     for copy in removed.copies(project):
-        found = list(filter(is_unwanted, copy.entries())) if scope.owns(copy.path) else []
+        found = []
+        if scope.owns(copy.path):
+            found = list(filter(is_unwanted, copy.entries()))
         cleared += found
         if rest := copy.without(found):
             kept.append(rest)

@@ -5,8 +5,7 @@ from memfile.document import Document, Entry, Revision, Section, fields
 from memfile.document.revision import entry_line
 from memfile.edit import gate
 from memfile.edit.add import require_sections
-from memfile.edit.gate import Answer, Session
-from memfile.edit.nearby import rule_that_says
+from memfile.edit.gate import Answer, Session, rule_that_says
 from memfile.edit.targets import Located
 from memfile.hosts import identity
 from memfile.system.clock import today
@@ -39,14 +38,14 @@ def propose_rule(
     return session.write(name, edit)
 
 
-def _already_a_rule(document: Document, text: str) -> gate.TurnedAway | None:
+def _already_a_rule(document: Document, text: str) -> gate.Refused | None:
     rules = [Located(document.name, rule) for rule in document.entries_in(Section.RULES)]
     rule = rule_that_says(text, rules)
     if not rule:
         return None
     message = f'The rule "{shorten(rule.text)}" already says this; `--force` proposes it anyway.'
     answer = Answer("conflict", None, "near-duplicate", message, [gate.candidate(*rule)])
-    return gate.TurnedAway(answer)
+    return gate.Refused(answer)
 
 
 def promote_proposal(session: Session, found: Located, why: str) -> Answer:

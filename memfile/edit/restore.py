@@ -6,20 +6,11 @@ from datetime import date
 from functools import cache
 
 from memfile.display import shorten
-from memfile.document import (
-    Document,
-    Entry,
-    Kind,
-    Revision,
-    Section,
-    lookup,
-    parse,
-    parts,
-    placement,
-)
+from memfile.document import Document, Entry, Kind, Revision, Section, lookup, parse, parts
 from memfile.document.alignment import Alignment
 from memfile.document.fields import identify
 from memfile.document.patch import patch
+from memfile.document.revision import heading_below
 from memfile.edit import gate, locked_write, notes
 from memfile.edit.gate import Answer, Session
 from memfile.edit.targets import LASTING, Scope, committed_versions
@@ -48,8 +39,9 @@ def _still_gone(scope: Scope, with_history: bool) -> list[Removed]:
     copies = [copy for copy in reversed(removed.copies(project)) if scope.owns(copy.path)]
     if with_history:
         copies += _in_git(scope.committed(), LASTING)
-        for name in agent_files.ordinary(project) if scope.owner is None else ():
-            copies += _in_git(committed_versions(project, name), [None])
+        if scope.owner is None:
+            for name in agent_files.ordinary(project):
+                copies += _in_git(committed_versions(project, name), [None])
         for name in scope.others():
             copies += _in_git(committed_versions(project, name), LASTING)
     present = cache(lambda path: _ids_in(project.document(path)))
@@ -104,7 +96,10 @@ def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
     if not any(copy.id == query for copy in copies):
         copies = _still_gone(scope, with_history=True)
     copy = _named(copies, query)
-    is_instruction = _is_instruction(session, copy)
+    is_instruction = False
+    if is_markdown(copy.path) and not (copy.section or copy.is_whole):
+        document = session.project.document(copy.path)
+        is_instruction = document is not None and document.kind is Kind.FREE_FORM
     if copy.section in (Section.RULES, "") and not is_instruction:
         identity.require_person("restore a rule or policy", session.agent)
     is_file = copy.is_whole and is_markdown(copy.path)
@@ -120,13 +115,11 @@ def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
             gate.check_draft(revision, file, waived=gate.any_warning)
         brought = change_policy.judge([before], file).brought
         remarks = [f"{finding.severity} {finding.rule}: {finding.message}" for finding in brought]
-        if any(due_dates.is_expired(e, file.settings, file.today) for e in copy.entries()):
+        if any(due_dates.has_expired(session.project, e, file.today) for e in copy.entries()):
             renewal = f"confirm {copy.id}" if copy.section == Section.FACTS else "promote"
             remarks.append(f"It is overdue, and will expire again without `memfile {renewal}`.")
         message = f'Restored "{shorten(copy.text)}" to {copy.path}.'
-        if _is_rejected_file(copy):
-            message = f"Restored all of {copy.path}."
-        elif copy.reason == "moved" and copy.is_whole:
+        if copy.text == copy.path:
             message = f"Restored the lines that were taken out of {copy.path}."
         return Answer("restored", copy.id, None, message, details=remarks)
 
@@ -141,7 +134,7 @@ def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
 def _named(copies: list[Removed], query: str) -> Removed:
     """The copy with this id or text, or else the rejected file that has such a line."""
     if not lookup.matches(copies, query):
-        files = filter(_is_rejected_file, copies)
+        files = [copy for copy in copies if copy.is_whole and copy.reason == "rejected"]
         holders = [copy for copy in files if lookup.matches(_as_document(copy).entries, query)]
         if len(holders) == 1:
             return holders[0]
@@ -149,18 +142,6 @@ def _named(copies: list[Removed], query: str) -> Removed:
             paths = ", ".join(copy.path for copy in holders)
             raise MemfileError(f'"{shorten(query)}" was in {paths}; restore one by its path.')
     return lookup.only(copies, query, "removed entry")
-
-
-def _is_rejected_file(copy: Removed) -> bool:
-    is_file = copy.text == copy.path and is_markdown(copy.path)
-    return is_file and copy.reason == "rejected"
-
-
-def _is_instruction(session: Session, copy: Removed) -> bool:
-    if copy.section or copy.is_whole or not is_markdown(copy.path):
-        return False
-    document = session.project.document(copy.path)
-    return document is not None and document.kind is Kind.FREE_FORM
 
 
 def _put_back(revision: Revision, copy: Removed) -> None:
@@ -198,7 +179,7 @@ def _before_move(document: Document, copy: Removed) -> Document:
 def _put_back_instruction(revision: Revision, copy: Removed) -> None:
     """After the entry that it followed, or else at the end of what its heading has."""
     document = revision.document
-    under = [entry for entry in document.entries if placement.heading_below(entry) == copy.group]
+    under = [entry for entry in document.entries if heading_below(entry) == copy.group]
     if copy.group and not under:
         heading = copy.group[-1]
         raise MemfileError(f'{copy.path} has lost the heading "{heading}"; restore that first.')

@@ -1,6 +1,5 @@
 """The entries that an operation can see: a memory file's, and one owner's in the store."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -56,14 +55,22 @@ class Scope(NamedTuple):
     is_project_wide: bool = False
 
     @classmethod
-    def for_lookup(cls, project: Project, file: Path | None, owner: str | None = None) -> "Scope":
-        """Where to look for an entry that is named: in `file`, or else anywhere in the project."""
+    def nearest(
+        cls, project: Project, file: Path | None, owner: str | None = None, optional: bool = False
+    ) -> "Scope":
+        """The scope of `file`, or else of the nearest memory file, which may be `optional`."""
         try:
-            return cls(project, nesting.choose(project, file), owner, is_project_wide=not file)
+            memory = nesting.choose(project, file)
         except MemfileError:
-            if owner is None and not nesting.memory_files(project):
+            if owner is None and not optional:
                 raise
-            return cls(project, None, owner, is_project_wide=True)
+            memory = None
+        return cls(project, memory, owner, is_project_wide=not file)
+
+    @classmethod
+    def for_lookup(cls, project: Project, file: Path | None, owner: str | None = None) -> "Scope":
+        """Where to look for an entry that is named: any memory file will do."""
+        return cls.nearest(project, file, owner, optional=bool(nesting.memory_files(project)))
 
     @property
     def folder(self) -> str:
@@ -116,11 +123,8 @@ class Scope(NamedTuple):
 
     def find_each(self, queries: list[str], section: Section | None = None) -> list[Located]:
         """Every query is settled before anything is done, so that a bad one changes nothing."""
-        found: dict[str, Located] = {}
-        for query in queries:
-            one = self.find(query, section)
-            found[one.id] = one
-        return list(found.values())
+        found = [self.find(query, section) for query in queries]
+        return list({one.id: one for one in found}.values())
 
     def matching(self, query: str, section: Section | None = None) -> list[Located]:
         def matches(entries: Iterable[Located]) -> list[Located]:
@@ -144,24 +148,21 @@ class Scope(NamedTuple):
     def own(self) -> list[str]:
         return [self.memory] if self.memory and self.owner is None else []
 
-    def _entries_in(self, names: Iterable[str]) -> list[Located]:
-        found = []
+    def _entries_in(self, names: Iterable[str]) -> Iterator[Located]:
         for name in names:
-            found += entries_of(self.project.load(name))
-        return found
+            for entry in self.project.load(name).entries_in(*LASTING):
+                yield Located(name, entry)
 
     def _gather(self, ask: Callable[["Index"], Iterable["Hit"]]) -> list[Located]:
-        found = self._entries_in(self.own())
-        if not (self.project.root / self.folder).is_dir():
-            return found
-        from memfile.project.store_index import consult
+        """The memory file's entries, and those of the store that its index gives."""
+        found = list(self._entries_in(self.own()))
+        if (self.project.root / self.folder).is_dir():
+            from memfile.project.store_index import consult
 
-        wanted = defaultdict(set)
-        for hit in consult(self.project, self.folder, lambda index: list(ask(index))):
-            wanted[hit.path].add(hit.id)
-        for one in self._entries_in(sorted(wanted.keys() - self.own())):
-            if one.id in wanted[one.path]:
-                found.append(one)
+            hits = consult(self.project, self.folder, lambda index: list(ask(index)))
+            wanted = {(hit.path, hit.id) for hit in hits}
+            paths = sorted({path for path, _ in wanted}.difference(self.own()))
+            found += [one for one in self._entries_in(paths) if (one.path, one.id) in wanted]
         return found
 
 
@@ -174,7 +175,3 @@ def committed_versions(
         for version in repo.versions(path, until):
             name = version.path if project.is_store(version.path) else path
             yield version, parse_past(repo.content(version), name)
-
-
-def entries_of(document: Document) -> list[Located]:
-    return [Located(document.name, entry) for entry in document.entries_in(*LASTING)]

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfile.display import holds_secret
-from memfile.document import Document, Entry, Kind, parse, parse_bytes, parts, spacing
+from memfile.document import Document, Entry, Kind, parse, parse_bytes, parts
 from memfile.document.alignment import Alignment, Step
-from memfile.document.patch import patch
+from memfile.document.patch import differences, patch
 from memfile.edit import locked_write
 from memfile.edit.targets import LASTING
 from memfile.errors import MemfileError
@@ -21,21 +21,20 @@ from memfile.project import Project
 from memfile.system import disk, template
 
 
-class Transaction:
-    def __init__(self, repo: Repo, journal: Journal) -> None:
-        self._repo = repo
-        self._journal = journal
+class Transaction(NamedTuple):
+    repo: Repo
+    journal: Journal
 
     def commit(self, tree: str, message: str, staged: commits.Contents) -> str:
         """Commit `tree` on HEAD, and put `staged` in the index so that it does not undo it.
 
         This is the commit point, so it must be the transaction's last step.
         """
-        repo = self._repo
+        repo = self.repo
         made = commits.create(repo, tree, message)
         old = index.read(repo, staged)
         new = commits.store(repo, staged, old)
-        self._journal.before_commit(made, old, new)
+        self.journal.before_commit(made, old, new)
         # The index goes first: were it left behind HEAD, the next commit would undo this one.
         index.write(repo, new)
         try:
@@ -208,7 +207,7 @@ def _patched(target: Document, file: StagedFile) -> Document:
     drop, take = set[Entry](), set[Entry]()
 
     to_target = Alignment(target, before).reversed()
-    for step in spacing.differences(edit):
+    for step in differences(edit):
         own = _same_claim(to_target, step.old, file.is_exact)
         if own:
             drop.add(own)
@@ -230,7 +229,7 @@ def _patched(target: Document, file: StagedFile) -> Document:
     wanted = set(file.whole)
     if "file" in wanted:
         wanted |= {"header", "frame"}
-    for step in parts.steps_in(result, spacing.differences(result), wanted):
+    for step in parts.steps_in(result, differences(result), wanted):
         drop.update(filter(None, [step.old]))
         take.update(filter(None, [step.new]))
     return patch(result, drop, take, renumber=not file.is_exact)
@@ -252,7 +251,3 @@ def _in_form_of(target: Document, source: Document) -> Document:
         return source
     text = source.text.replace(source.newline, target.newline)
     return parse(text, source.name, source.encoding)
-
-
-Carry = StagedFile  # RENAMED
-carried = patched_files  # RENAMED

@@ -41,16 +41,14 @@ def add_to_summary(markdown: str) -> None:
 
 
 def _command(level: str, message: list[str], properties: dict[str, str | int]) -> None:
-    listed = ",".join(f"{name}={_property(value)}" for name, value in properties.items())
-    write(f"::{level} {listed}::{'%0A'.join(map(_data, message))}\n")
+    listed = []
+    for name, value in properties.items():
+        listed.append(f"{name}={_data(str(value))}".replace(":", "%3A").replace(",", "%2C"))
+    write(f"::{level} {','.join(listed)}::{'%0A'.join(map(_data, message))}\n")
 
 
 def _data(text: str) -> str:
     return safe(text).replace("%", "%25")
-
-
-def _property(value: str | int) -> str:
-    return _data(str(value)).replace(":", "%3A").replace(",", "%2C")
 
 
 _MAX_DESCRIPTION = 1024
@@ -77,19 +75,16 @@ def as_sarif(report: LintReport) -> dict[str, Any]:
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
+    default: dict[str, object] = {"level": rule.severity}
+    if rule.severity == "off":
+        default = {"enabled": False, "level": "warning"}
     return {
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
         "fullDescription": {"text": f"{rule.summary} {rule.why}"[:_MAX_DESCRIPTION]},
         "help": {"text": f"{rule.why}\n\nBad:\n{rule.bad}\n\nGood:\n{rule.good}"},
-        "defaultConfiguration": _configuration(rule),
+        "defaultConfiguration": default,
     }
-
-
-def _configuration(rule: Rule) -> dict[str, Any]:
-    if rule.severity == "off":
-        return {"enabled": False, "level": "warning"}
-    return {"level": rule.severity}
 
 
 def _message(text: str) -> dict[str, str]:

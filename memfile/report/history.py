@@ -34,31 +34,23 @@ def _version_json(version: Version) -> dict[str, Any]:
 
 
 def _print_version(version: Version) -> None:
-    style, end = "bold", ("current", "green")
+    entry, end = version.entry, ("current", "green")
     if version.left:
-        style, end = "dim", (f"{version.left} {version.until or '(not committed)'}", "yellow")
-    say(
-        f"{version.since or '?':<12}",
-        (version.id, "cyan"),
-        (f"  {shorten(version.text, 400)}", style),
-        indent=22,
-    )
-    say(" " * 22, (f"{'; '.join(_provenance(version))}; ", "dim"), end)
-
-
-def _provenance(version: Version) -> list[str]:
-    parts = [version.entry.section or " > ".join([version.path, *version.entry.heading])]
-    if source := version.entry.get("source"):
-        parts.append(f"source {source}")
-    if not version.commit:
-        parts.append("not committed")
-    elif version.agent:
-        parts.append(f"{version.agent} (agent), as {version.author} in {version.commit[:7]}")
+        end = (f"{version.left} {version.until or '(not committed)'}", "yellow")
+    about = [entry.section or " > ".join([version.path, *entry.heading])]
+    if source := entry.get("source"):
+        about.append(f"source {source}")
+    if version.agent:
+        about.append(f"by {version.agent} (agent)")
+    if version.commit:
+        about.append(f"{version.author} in {version.commit[:7]}")
     else:
-        parts.append(f"{version.author} in {version.commit[:7]}")
+        about.append("not committed")
     if version.approved_by:
-        parts.append(f"approved by {version.approved_by}")
-    return parts
+        about.append(f"approved by {version.approved_by}")
+    since = f"{version.since or '?':<12}"
+    say(since, (version.id, "cyan"), f"  {shorten(version.text, 400)}", indent=22)
+    say(" " * 22, (f"{'; '.join(about)}; ", "dim"), end)
 
 
 class ForgottenView(NamedTuple):

@@ -43,7 +43,7 @@ def code_block(lines: Iterable[str], language: str = "") -> list[str]:
 
 
 def table_head(*titles: str) -> list[str]:
-    return [table_row(*titles), table_row(*("---" for _ in titles))]
+    return [table_row(*titles), "| --- " * len(titles) + "|"]
 
 
 def table_row(*cells: str) -> str:

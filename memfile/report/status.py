@@ -1,5 +1,6 @@
 """`memfile status`: the memory file's entries, what each host loads, and what awaits a person."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -78,7 +79,7 @@ class StatusView:
         self.errors = len(errors)
         self.warnings = len(report.findings) - len(errors)
         self.instructions = [each for each in report.files if each.path != self.path]
-        self.unreadable = [*report.unreadable, *unchecked.unreadable(project)]
+        self.unreadable = (*report.unreadable, *unchecked.unreadable(project))
         self.unchecked = [*self.unreadable, *unchecked.remarks(project)]
         if personal and not own:
             self.unchecked.append(host_memory.NONE_FOUND)
@@ -270,7 +271,9 @@ def _branches(cost: ChainCost) -> Iterator[tuple[int, str, Count, str]]:
         if file.path != file.name:
             label += f" -> {file.path}"
         if cut := file.cut:
-            warning = f"  cut from line {cut.line}: the limit is {cut.limit.size:,} {cut.limit.unit}"
+            warning = (
+                f"  cut from line {cut.line}: the limit is {cut.limit.size:,} {cut.limit.unit}"
+            )
         elif file.repeats == file.name:
             warning = "  loaded twice"
         elif file.repeats:
@@ -294,4 +297,4 @@ def _figure(count: Count) -> str:
 
 def _short(name: str) -> str:
     home = f"{Path.home().as_posix()}/"
-    return f"~/{name.removeprefix(home)}" if name.startswith(home) else name
+    return re.sub(f"^{re.escape(home)}", "~/", name)

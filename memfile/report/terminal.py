@@ -48,6 +48,11 @@ def say_json(data: Any, one_line: bool = False) -> None:
     print(json.dumps(masked(data), indent=None if one_line else 2, default=str), flush=True)
 
 
+def say_result(**fields: Any) -> None:
+    """Print a command's result as JSON."""
+    say_json(versioned(fields))
+
+
 def tell_error(message: str) -> None:
     tell(("memfile: ", "bold red"), message)
 

@@ -178,8 +178,9 @@ def _edit_file(project: Project, current: Review, decisions: list[Decision]) -> 
     """Apply one file's decisions to the working tree. Returns what the commit takes from it."""
     name = decisions[0].change.path
     pair = next(pair for pair in current.pairs if pair.names[0] == name)
-    before = project.document(name) if pair.new else None
-    to_before = Alignment(pair.new, before).forward if pair.new and before else {}
+    before, to_before = None, {}
+    if pair.new and (before := project.document(name)):
+        to_before = Alignment(pair.new, before).forward
     edits, kept, gone, unapproved, whole = [], [], [], [], set()
     rejects_file = False
     for decision in _with_repeats(current, decisions):

@@ -1,6 +1,6 @@
 """The versions of an entry, from git and from the local copies of removed lines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, starmap
 
@@ -50,13 +50,8 @@ def history(project: Project, names: list[str], query: str | None = None) -> lis
         commits = {commit.id: commit for commit in log.commits(repo, "HEAD")}
     trust, copies = Trust(repo, repo.head), removed.copies(project)
     found: list[Versions] = []
-    for name in names:
-        states: list[tuple[Commit | None, Document]] = [
-            (None, project.document(name) or parse("", name))
-        ]
-        for committed, old in committed_versions(project, name):
-            states.append((commits[committed.commit], old))
-        histories = _follow(name, reversed(states), trust)
+    for name in dict.fromkeys(names):
+        histories = _follow(project, name, commits, trust)
         _add_copies(histories, [copy for copy in copies if copy.path == name])
         found += filter(None, histories)
     _mark_archived(project, found)
@@ -70,14 +65,16 @@ def history(project: Project, names: list[str], query: str | None = None) -> lis
 
 
 def _follow(
-    name: str, states: Iterator[tuple[Commit | None, Document]], trust: Trust
+    project: Project, name: str, commits: dict[str, Commit], trust: Trust
 ) -> list[Versions]:
-    """`states` are the file after each commit, and then in the working tree."""
+    """Go through the file as it was after each commit, and then as it is in the working tree."""
+    states = [("", project.document(name) or parse("", name))]
+    states += [(version.commit, old) for version, old in committed_versions(project, name)]
     histories: list[Versions] = []
     current: dict[Entry, Versions] = {}
     previous = parse("", name)
-    for commit, document in states:
-        following = {}
+    for commit_id, document in reversed(states):
+        commit, following = commits.get(commit_id), {}
         for step in _steps(previous, document):
             if step.old:
                 versions = current[step.old]
@@ -169,10 +166,7 @@ def _add_copies(histories: list[Versions], copies: list[Removed]) -> None:
 
 
 def _mark_archived(project: Project, histories: list[Versions]) -> None:
-    stored = set()
-    for *_, latest in histories:
-        if not latest.left and project.is_store(latest.path):
-            stored.add(latest.id)
+    stored = {last.id for *_, last in histories if not last.left and project.is_store(last.path)}
     for *_, latest in histories:
         if latest.left == "deleted" and latest.id in stored:
             latest.left = "archived"
