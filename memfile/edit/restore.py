@@ -119,7 +119,9 @@ def restore_entry(session: Session, scope: Scope, query: str) -> Answer:
             renewal = f"confirm {copy.id}" if copy.section == Section.FACTS else "promote"
             remarks.append(f"It is overdue, and will expire again without `memfile {renewal}`.")
         message = f'Restored "{shorten(copy.text)}" to {copy.path}.'
-        if copy.text == copy.path:
+        if is_file and copy.reason == "rejected":
+            message = f"Restored all of {copy.path}."
+        elif copy.reason == "moved" and copy.is_whole:
             message = f"Restored the lines that were taken out of {copy.path}."
         return Answer("restored", copy.id, None, message, details=remarks)
 
