@@ -145,8 +145,8 @@ class Approved:
     """`project` is the working tree under the settings that a person left."""
 
     def __init__(self, project: Project) -> None:
-        self.warnings: dict[str, None] = {}
-        self._history = history = _History(project, self.warnings)
+        self._history = history = _History(project)
+        self.warnings = history.warnings
         versions = Versions(project, settings.FILES)
         on_disk, trusted = versions.at(ON_DISK), history.trusted(versions)
         if trusted.keys() != on_disk.keys():
@@ -182,10 +182,10 @@ def _parents(commits: list[Commit]) -> list[str]:
 class _History:
     """Who made which commit, and where reviews were recorded."""
 
-    def __init__(self, project: Project, warnings: dict[str, None]) -> None:
+    def __init__(self, project: Project) -> None:
         self.project = project
         self.seen = AgentEdits.load(project)
-        self._warnings = warnings
+        self.warnings: dict[str, None] = {}  # in order, each once
         self._agents: set[str] = set()
         self._logged_paths: set[str] = set()
         self._logged: list[Commit] = []
@@ -201,7 +201,7 @@ class _History:
             self._replay_commits(repo, replay)
             return replay.after(ON_DISK, repo.parents, self.seen.by_agent)
         except GitError as error:
-            self._warnings[f"Could not check who wrote the memory: {error}"] = None
+            self.warnings[f"Could not check who wrote the memory: {error}"] = None
             return Replay(versions, reviewed_only).after(ON_DISK, [], self.seen.by_agent)
 
     def _replay_commits(self, repo: Repo, replay: Replay) -> None:
@@ -293,8 +293,8 @@ class _History:
             self._warn_unreviewable(f"this shallow clone holds no recorded review; {advice}")
         elif self._is_agents(commit):
             lead = "This shallow clone begins at an agent's commit"
-            self._warnings[f"{lead}, so it cannot show who wrote the rules; {advice}."] = None
+            self.warnings[f"{lead}, so it cannot show who wrote the rules; {advice}."] = None
 
     def _warn_unreviewable(self, cause: str) -> None:
         lead = "Review cannot run, so only what is known to be reviewed is given"
-        self._warnings[f"{lead}: {cause}."] = None
+        self.warnings[f"{lead}: {cause}."] = None

@@ -171,7 +171,7 @@ class AgentEdits:
         return found
 
     def begin_turn(self, project: Project) -> None:
-        head = project.repo.head if project.repo else None
+        head = head_of(project)
         versions = self._versions(project)
         uncommitted = changes(versions.at(head), versions.at(ON_DISK))
         if self.lost and changes(versions.at(self.head), versions.at(head)):
@@ -184,7 +184,7 @@ class AgentEdits:
 
     def note_changes(self, project: Project, begun: Callable[[str], bytes | None]) -> None:
         """Put down what has changed to the agent. `begun` reads a file as the turn began."""
-        head = project.repo.head if project.repo else None
+        head = head_of(project)
         versions = self._versions(project)
         on_disk = versions.at(ON_DISK)
         self.by_agent = sorted(changes(versions.at(head), on_disk).difference(self.by_person))
@@ -233,6 +233,10 @@ def _rules_in(text: str, name: str) -> Version:
     return statements_in(parse(text, name), [Section.RULES])
 
 
+def head_of(project: Project) -> str | None:
+    return project.repo.head if project.repo else None
+
+
 def commits_since(
     project: Project, head: str | None, seconds: int, names: list[str]
 ) -> list[log.Commit]:
@@ -243,13 +247,7 @@ def commits_since(
     repo = project.repo
     if not repo or repo.head in (None, head):
         return []
-    unseen = (
-        "--no-merges",
-        "--ignore-missing",
-        "HEAD",
-        "--not",
-        "--remotes",
-        *filter(None, [head]),
-    )
+    known = ("--not", "--remotes", *filter(None, [head]))
+    unseen = ("--no-merges", "--ignore-missing", "HEAD", *known)
     commits = log.commits(repo, *unseen, paths=filter(stays_inside, names))
     return [commit for commit in commits if commit.time >= seconds]

@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -16,8 +16,7 @@ from urllib.parse import unquote
 from memfile.context.items import Selection
 from memfile.context.selection import memory_items
 from memfile.context.withheld import ServedFile, ServingFilter
-from memfile.detect.safety import personal_data, secrets
-from memfile.display import holds_secret, masked
+from memfile.display import masked, starred
 from memfile.document import Document, Kind, Section, parse, parse_bytes
 from memfile.errors import MemfileError, RefusedError
 from memfile.lint import direct_edit
@@ -255,7 +254,10 @@ class Text:
         self.project = project
         self.document = document
         self._starts = [0, *accumulate(map(len, document.lines))]
-        self.seen = _starred(document.text, [*self._secret_spans(), *self._withheld_spans()])
+        seen = list(starred(document.text))
+        for start, end in self._hidden_spans():
+            seen[start:end] = re.sub(r"[^\r\n]", "*", document.text[start:end])
+        self.seen = "".join(seen)
 
     @property
     def lines(self) -> list[str]:
@@ -308,7 +310,11 @@ class Text:
         name = around.name_of(self.project.root / self.document.name)
         return ServedFile(ServingFilter(around), parse(self.document.text, name))
 
-    def _withheld_spans(self) -> Iterator[tuple[int, int]]:
+    def _hidden_spans(self) -> Iterator[tuple[int, int]]:
+        """Secrets that show only once an entry's lines are joined, and withheld entries."""
+        for line, column, end in CheckedFile.alone(self.project, self.document).secrets:
+            before = self._starts[line - 1] - 1
+            yield before + column, before + end
         if self.document.kind is Kind.FREE_FORM or not self._served:
             return
         file = self._served
@@ -316,23 +322,3 @@ class Text:
             is_unsafe = entry.section is Section.NOTES and file.reason_to_withhold(entry)
             if is_unsafe or not file.serving.is_approved(file.document.name, entry):
                 yield self._starts[entry.line - 1], self._starts[entry.end]
-
-    def _secret_spans(self) -> list[tuple[int, int]]:
-        document, starts = self.document, self._starts
-        hits = [*secrets.find(document.text), *personal_data.numbers(document.text)]
-        spans = [(hit.start, hit.end) for hit in hits]
-        for line, column, end in CheckedFile.alone(self.project, document).secrets:
-            spans.append((starts[line - 1] + column - 1, starts[line - 1] + end - 1))
-        # Masking goes further than the findings do: it covers a lone line of a key.
-        text = _starred(document.text, spans)
-        for start, end in pairwise(starts):
-            if holds_secret(text[start:end]):
-                spans.append((start, end))
-        return spans
-
-
-def _starred(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    chars = list(text)
-    for start, end in spans:
-        chars[start:end] = re.sub(r"[^\r\n]", "*", text[start:end])
-    return "".join(chars)

@@ -32,8 +32,8 @@ def files(project: Project, owner: str | None = None) -> list[str]:
     return sorted(f"{folder}/{file.name}" for file in listing(project, folder))
 
 
-def topics(project: Project, owner: str | None = None) -> list[str]:
-    return sorted(map(topic_of, files(project, owner)))
+def topics(project: Project) -> list[str]:
+    return sorted(map(topic_of, files(project)))
 
 
 def is_unsafe(name: str) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, filterfalse
 from pathlib import Path
 
-from memfile.context.versions import AgentEdits, commits_since
+from memfile.context.versions import AgentEdits, commits_since, head_of
 from memfile.display import safe
 from memfile.errors import MemfileError
 from memfile.hosts import own_memory, table
@@ -49,12 +49,10 @@ Snapshots = dict[str, Snapshot]
 def before_edit(state: AgentState) -> str:
     """Why the tool call is denied; empty if it is not."""
     outcomes: dict[str, bytes | None] = {}
-    unmatched = set()
-    guarded = {
-        edit.path: _guarded_as(state.project, Path(edit.path)) for edit in state.request.edits
-    }
+    unmatched, guarded = set(), {}
     for edit in state.request.edits:
-        if not guarded[edit.path][1]:
+        owner, name = guarded[edit.path] = _guarded_as(state.project, Path(edit.path))
+        if not name:
             continue
         origin = edit.moved_from or edit.path
         old = outcomes.get(origin, disk.read_bytes(Path(origin)))  # a patch may come back to a file
@@ -147,19 +145,17 @@ def _faults(state: AgentState, snapshots: Snapshots, began: int) -> dict[str, li
             continue
         objections = direct_edit.objections(judge, name, _as_begun(project, snapshots, name), new)
         target = project.tree.follow(name)
-        if (
-            target
-            and repo
-            and repo.head
-            and repo.head != head
-            and not commits_since(project, head, began, [target])
-        ):
-            # A pull, a merge or a switch of branches brought the version that HEAD has.
-            remaining = direct_edit.objections(judge, name, repo.file(repo.head, target), new)
+        if objections and repo and target and _is_pulled(project, head, began, target):
+            remaining = direct_edit.objections(judge, name, repo.file("HEAD", target), new)
             objections = [objection for objection in objections if objection in remaining]
         if objections and not _restores(state, judge, name, new):
             found[name] = objections
     return found
+
+
+def _is_pulled(project: Project, head: str | None, began: int, name: str) -> bool:
+    """Whether a pull, a merge or a switch of branches brought the version that HEAD has."""
+    return head_of(project) not in (None, head) and not commits_since(project, head, began, [name])
 
 
 def _as_begun(project: Project, snapshots: Snapshots, name: str) -> bytes | None:
@@ -191,9 +187,8 @@ def _watch(state: AgentState, edits: AgentEdits) -> None:
 
     host_files = table.of_all_hosts(lambda host: host.file_lists)
     stamps = stamps_of(state.root, [*names, *edits.names, *table.INSTRUCTION_FILES, *host_files])
-    disk.write(
-        project.root / prefilter.GUARDED, json.dumps([stamps, pieces]).encode(), locked=False
-    )
+    data = json.dumps([stamps, pieces]).encode()
+    disk.write(project.root / prefilter.GUARDED, data, locked=False)
 
 
 def guarded_names(project: Project) -> list[str]:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memfile.context.versions import head_of
 from memfile.display import holds_secret
 from memfile.document import Section
 from memfile.errors import MemfileError
@@ -104,8 +105,7 @@ class Snapshot(NamedTuple):
         """With `keep_lines`, uncommitted ones are kept if git would take them, and it is safe."""
         data = project.read(name) or b""
         lines = data.splitlines(keepends=True)
-        head = project.repo.head if project.repo else None
-        snapshot = cls(name, head, list(map(_hash, lines)))
+        snapshot = cls(name, head_of(project), list(map(_hash, lines)))
         if not (keep_lines and project.tree.has(name)):
             return snapshot
         known = _by_hash(snapshot._committed(project))
