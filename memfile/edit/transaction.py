@@ -13,7 +13,7 @@ from memfile.document.patch import differences, patch
 from memfile.edit import locked_write
 from memfile.edit.targets import LASTING
 from memfile.errors import MemfileError
-from memfile.git import commits, index
+from memfile.git import commits
 from memfile.git.journal import Journal
 from memfile.git.repo import Repo
 from memfile.git.trees import EmptyTree, GitTree, Tree
@@ -32,11 +32,11 @@ class Transaction(NamedTuple):
         """
         repo = self.repo
         made = commits.create(repo, tree, message)
-        old = index.read(repo, staged)
+        old = commits.read_index(repo, staged)
         new = commits.store(repo, staged, old)
         self.journal.before_commit(made, old, new)
         # The index goes first: were it left behind HEAD, the next commit would undo this one.
-        index.write(repo, new)
+        commits.set_index(repo, new)
         try:
             commits.advance_head(repo, made, subject=message.splitlines()[0])
         except MemfileError:

@@ -257,7 +257,3 @@ else:
             if key == "\x1b":  # the rest of an arrow key's sequence is no answer
                 termios.tcflush(terminal, termios.TCIFLUSH)
         return key
-
-
-def progress(items: Sequence[Any], label: str) -> Iterator[Any]:  # TRANSITIONAL
-    return iter(items)
