@@ -11,8 +11,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from memfile.document import Kind
-from memfile.document.parser import kind_of
 from memfile.errors import ContentError, MemfileError
 from memfile.git import log
 from memfile.git.repo import LINK, Repo, folders_above
@@ -29,6 +27,7 @@ _HAS_NO_NAMES = r"\.(?:md[cx]?|sum|svg|snap)$|[.-]lock(?:\.\w+)?$"
 TASK_FILE = (
     r"(?i)(?:makefile|justfile|rakefile|noxfile\.py|taskfile\.ya?ml|deno\.jsonc?|\.mk|\.just)$"
 )
+_MAY_HAVE_FACTS = r"(?im)^[^a-z\n]*facts?\b|\bsource\W{0,3}[:：]"
 _NUMBER = r"\d+(?:\.\d+)*"
 _COMPOUND = r"[a-z0-9][A-Z]|\w_\w|[A-Z]{2}[a-z]{2}"
 _DISTINCTIVE = r"[a-z][A-Z]|\w[_-]\w|^[A-Z]{4,}$"
@@ -88,14 +87,10 @@ class StagedCommit:
         cited = {_folded(posixpath.basename(file.path)) for file in self.change.files}
         found = []
         for name in others:
-            data = self.project.read(name) or b""
-            text = text_of(data)
-            if _has_any(text, lost) or (_has_any(text, cited) and self._has_sources(name, data)):
+            text = text_of(self.project.read(name) or b"")
+            if _has_any(text, lost | cited if re.search(_MAY_HAVE_FACTS, text) else lost):
                 found.append(name)
         return found
-
-    def _has_sources(self, name: str, data: bytes) -> bool:
-        return self.project.is_store(name) or kind_of(data, name) is Kind.MEMORY
 
     @cached_property
     def _changed_scopes(self) -> set[str]:
@@ -165,8 +160,6 @@ def _changes_settings(before: Project, after: Project, path: str) -> bool:
 
 
 def _has_any(text: str, terms: set[str]) -> bool:
-    if not terms:
-        return False
     text = _folded(text)
     numbers = _numbers(text)
     return any(term in numbers or code_search.has_word(text, term) for term in terms if term)

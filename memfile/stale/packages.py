@@ -35,6 +35,7 @@ _ORDINARY = """
     semver server shared shell source sql stream string sync table temp template term test testing
     tests text time tmp token toml tool tools trash tree type types typescript url util utils uuid
     validator version watch web which xml yaml zip
+    add always ask avoid call check create follow keep never prefer see set update write
 """
 _ORDINARY_WORDS = FILLER | word_set(_ORDINARY)
 _VERSION = (
