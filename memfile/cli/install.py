@@ -9,8 +9,7 @@ from memfile import install as installing
 from memfile.cli import options, prompt
 from memfile.errors import MemfileError
 from memfile.hosts import identity
-from memfile.install import hosts
-from memfile.install.plan import Plan
+from memfile.install.hosts import HostPlan
 from memfile.project import Project
 from memfile.report.install import InstallView, VocabularyView
 from memfile.report.output import emit
@@ -52,15 +51,15 @@ def install(
 def offer_to_take_out_imports(project: Project, target: str) -> None:
     if target not in installing.HOSTS or not is_interactive() or identity.caller():
         return
-    plan = Plan(project, target)
-    for file, name in hosts.raw_imports(plan):
+    plan = HostPlan(project, target)
+    for file, name in plan.raw_imports():
         if project.tree.follow(file) == name:  # a link, which the person has to replace
             continue
         answer = prompt.choose(f"Take the import of {name} out of {file}?", "yes", "no")
         if answer == prompt.QUIT:
             break
         if answer == "yes":
-            hosts.take_out_import(plan, file, name)
+            plan.take_out_import(file, name)
     if plan.changes:
         plan.apply()
         emit(InstallView(plan, target), "text")

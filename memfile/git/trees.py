@@ -8,7 +8,6 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -31,8 +30,8 @@ def stays_inside(name: str) -> bool:
 
 
 def under(folder: str) -> str:
-    """The fragment of `Tree.listing` that every file in the folder has."""
-    return f"\0/{folder}/" if folder else "\0/"
+    """The fragment, for `Tree.paths_with`, that every file in the folder has."""
+    return posixpath.join("\0/", folder, "")
 
 
 class Tree(ABC):
@@ -81,28 +80,24 @@ class Tree(ABC):
         return bool(self.submodule_of(name)) and self.read(name) is not None
 
     def paths_with(self, *fragments: str) -> list[str]:
-        """Those that hold one of these fragments of `listing`."""
+        """Those that hold one of these. NUL and a slash stand before each path, and NUL after."""
         found: set[str] = set()
         for fragment in fragments:
-            found.update(self._search(fragment))
+            if fragment.startswith("\0/") and not fragment.endswith("\0"):
+                first = bisect_left(self.paths, fragment[2:])
+                last = bisect_left(self.paths, fragment[2:] + "\U0010ffff")
+                found.update(self.paths[first:last])
+                continue
+            text, end = self._listing, 0
+            while 0 <= (at := text.find(fragment, end)) < len(text) - 1:
+                start = text.rfind("\0", 0, at + 1)
+                end = text.find("\0", start + 1)
+                found.add(text[start + 2 : end])
         return sorted(found)
 
     @cached_property
-    def listing(self) -> str:
-        """The paths as one text, in which NUL and a slash begin each, and NUL ends it."""
+    def _listing(self) -> str:
         return "\0/".join(["", *self.paths]) + "\0"
-
-    def _search(self, fragment: str) -> Iterator[str]:
-        if fragment.startswith("\0/") and not fragment.endswith("\0"):
-            prefix = fragment[2:]
-            first = bisect_left(self.paths, prefix)
-            yield from self.paths[first : bisect_left(self.paths, prefix + "\U0010ffff")]
-            return
-        text, end = self.listing, 0
-        while 0 <= (at := text.find(fragment, end)) < len(text) - 1:
-            start = text.rfind("\0", 0, at + 1)
-            end = text.find("\0", start + 1)
-            yield text[start + 2 : end]
 
 
 class EmptyTree(Tree):
@@ -125,7 +120,6 @@ class GitTree(Tree):
     def __init__(self, repo: Repo, commit: str | None = None) -> None:
         self.repo = repo
         self.commit = commit
-        self._submodules: dict[str, GitTree | None] = {}
 
     @cached_property
     def _index(self) -> str:
@@ -160,11 +154,9 @@ class GitTree(Tree):
         return None
 
     def _open_submodule(self, folder: str) -> "GitTree | None":
-        if folder not in self._submodules:
-            commit = self.entry(folder)[1]
-            inner = self.repo.submodule(folder, commit)
-            self._submodules[folder] = GitTree(inner, commit) if inner else None
-        return self._submodules[folder]
+        commit = self.entry(folder)[1]
+        inner = self.repo.submodule(folder, commit)
+        return GitTree(inner, commit) if inner else None
 
     def _holder(self, name: str) -> tuple["GitTree", str]:
         """The tree that lists the file, which may be a submodule's, and its name there."""
@@ -281,20 +273,12 @@ class WorkingTree(Tree):
     def follow(self, name: str) -> str | None:
         if not stays_inside(name):
             return None
-        if self._has_no_link(name):
-            return name
         try:
             real = os.path.realpath(self._prefix + name)
         except OSError:  # a device on Windows, such as `con`; reading will tell
             return name
         inside = self._name_of(real)
         return inside if real.startswith(self._prefix) and stays_inside(inside) else None
-
-    def _has_no_link(self, name: str) -> bool:
-        """Whether `realpath` would leave `name` as it is, found without looking above the root."""
-        if os.name != "posix" or name == "." or name != posixpath.normpath(name):
-            return False
-        return not any(os.path.islink(self._prefix + n) for n in (name, *folders_above(name)))  # noqa: PTH114
 
     def read(self, name: str) -> bytes | None:
         target = self.follow(name)

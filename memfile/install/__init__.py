@@ -5,34 +5,31 @@ A target works out a `Plan` and changes nothing itself, so a dry run and a real 
 
 import posixpath
 import re
-from importlib import import_module
-from types import ModuleType
+from collections.abc import Callable
+from contextlib import suppress
 
 from memfile.document.inline import blank_code
 from memfile.errors import MemfileError
 from memfile.git.trees import under
 from memfile.hosts import table
-from memfile.install import hosts
+from memfile.install.agents_md import AgentsPlan
+from memfile.install.git import GitPlan
+from memfile.install.github import GitHubPlan
+from memfile.install.hosts import HostPlan, raw_importers
 from memfile.install.plan import Plan
+from memfile.install.pre_commit import PreCommitPlan
 from memfile.project import Project
 from memfile.project.project import per_project
 
 HOSTS = tuple(table.HOOKS)
 # Each target, with the files that show it to be of use in a project.
-TARGETS = {
-    "git": (".git",),
-    "pre-commit": (".pre-commit-config.yaml",),
-    "github": (".github",),
-    **{name: table.HOSTS[name].signs for name in HOSTS},
-    "agents-md": ("AGENTS.md",),
+TARGETS: dict[str, tuple[Callable[[Project, str], Plan], tuple[str, ...]]] = {
+    "git": (GitPlan, (".git",)),
+    "pre-commit": (PreCommitPlan, (".pre-commit-config.yaml",)),
+    "github": (GitHubPlan, (".github",)),
+    **{name: (HostPlan, table.HOSTS[name].signs) for name in HOSTS},
+    "agents-md": (AgentsPlan, ("AGENTS.md",)),
 }
-
-
-def _module_of(target: str) -> ModuleType:
-    """It has `install(plan)`, `remove(plan)` and `is_installed(plan)`."""
-    if target in HOSTS:
-        return hosts
-    return import_module(f"memfile.install.{target.replace('-', '_')}")
 
 
 def prepare(
@@ -47,23 +44,22 @@ def prepare(
         raise MemfileError(f"There is no target `{target}`; known: {', '.join(TARGETS)}.")
     if for_user and target not in HOSTS:
         raise MemfileError(f"--user is only for an agent's hooks: {', '.join(HOSTS)}.")
-    plan = Plan(project, target, source, for_user)
+    plan = HostPlan(project, target, for_user) if for_user else TARGETS[target][0](project, target)
+    plan.source = source
     if remove:
-        _module_of(target).remove(plan)
+        plan.remove()
     else:
-        _module_of(target).install(plan)
+        plan.install()
     return plan
 
 
 def installed(project: Project) -> list[str]:
-    return [target for target in TARGETS if _is_installed(Plan(project, target))]
-
-
-def _is_installed(plan: Plan) -> bool:
-    try:
-        return bool(_module_of(plan.target).is_installed(plan))
-    except (MemfileError, OSError):  # nothing runs from a file that cannot be read
-        return False
+    found = []
+    for target, (plan_for, _) in TARGETS.items():
+        with suppress(MemfileError, OSError):  # nothing runs from a file that cannot be read
+            if plan_for(project, target).is_installed():
+                found.append(target)
+    return found
 
 
 def suggested(project: Project) -> list[str]:
@@ -81,16 +77,17 @@ def hosts_by_fit(project: Project) -> list[str]:
 
 
 def _fits(project: Project, target: str) -> bool:
-    return any((project.root / sign).exists() for sign in TARGETS[target])
+    return any((project.root / sign).exists() for sign in TARGETS[target][1])
 
 
 @per_project
 def runs_hooks(project: Project, host: str) -> bool:
     """Whether the project's settings, or the user's, make `host` run memfile."""
     for for_user in (False, True):
-        plan = Plan(project, host, for_user=for_user)
-        if _is_installed(plan):
-            return not hosts.is_switched_off(plan)
+        plan = HostPlan(project, host, for_user)
+        with suppress(MemfileError, OSError):
+            if plan.is_installed():
+                return not plan.is_switched_off()
     return False
 
 
@@ -101,7 +98,7 @@ def needs_hook(project: Project, name: str) -> bool:
     """
     if any(runs_hooks(project, host) for host in HOSTS):
         return False
-    if any(_fits(project, host) or hosts.raw_importers(project, host, name) for host in HOSTS):
+    if any(_fits(project, host) or raw_importers(project, host, name) for host in HOSTS):
         return True
     return not instructed_loaders(project, name)
 

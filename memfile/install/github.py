@@ -11,9 +11,12 @@ from memfile.install.plan import Plan, anchored
 from memfile.project import Project, agent_files, settings
 from memfile.system import template
 
-WORKFLOWS = ("memfile.yml", "memfile-expire.yml")
+_CHECK = ".github/workflows/memfile.yml"
+WORKFLOWS = {  # each with its template
+    _CHECK: "install/memfile.yml",
+    ".github/workflows/memfile-expire.yml": "install/memfile-expire.yml",
+}
 
-_FOLDER = ".github/workflows"
 _SOURCE = re.compile(r'(?<=MEMFILE_SOURCE: ").*(?=")')
 _SETTING = "upstream_reviewed"
 _SETTING_LINE = f"{_SETTING} = true  # set by `memfile install github`\n"
@@ -21,68 +24,66 @@ _SETTING_LINE = f"{_SETTING} = true  # set by `memfile install github`\n"
 _CODE_OWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
 
 
-def install(plan: Plan) -> None:
-    plan.require_repo()
-    requirement = _requirement(plan)
-    for name in WORKFLOWS:
-        plan.edit(f"{_FOLDER}/{name}", partial(_updated, plan, name, requirement))
-    settings_file, present = _settings(plan.project)
-    if not {_SETTING, _SETTING.replace("_", "-")} & present.keys():
-        plan.edit(settings_file, partial(_with_setting, settings_file))
-    owner = _owner(plan.project)
-    plan.notes += [
-        "To make a person approve memory changes, require code-owner review, "
-        "and end CODEOWNERS with:",
-        *(f"  {pattern} {owner}" for pattern in _owned(plan.project)),
-        "For the weekly pull request, let Actions create pull requests in the repository settings.",
-    ]
+class GitHubPlan(Plan):
+    def install(self) -> None:
+        self.project.require_repo("`install github`")
+        requirement = self._requirement()
+        for name in WORKFLOWS:
+            self.edit(name, partial(self._updated, name, requirement))
+        settings_file, present = _settings(self.project)
+        if not {_SETTING, "upstream-reviewed"} & present.keys():
+            self.edit(settings_file, partial(_with_setting, settings_file))
+        owner = _owner(self.project)
+        self.notes += [
+            "To make a person approve memory changes, require code-owner review, "
+            "and end CODEOWNERS with:",
+            *(f"  {pattern} {owner}" for pattern in _owned(self.project)),
+            "For the weekly pull request, let Actions create pull requests "
+            "in the repository settings.",
+        ]
 
+    def remove(self) -> None:
+        for file in WORKFLOWS:
+            text = self.read(file)
+            if _SOURCE.sub("", text) == template.render(WORKFLOWS[file], source=""):
+                self.edit(file, lambda _: "")
+            elif _SOURCE.search(text):
+                self.note(f"{file} has been edited, so it is left for you to delete.")
+        settings_file, present = _settings(self.project)
+        self.edit(settings_file, lambda text: text.replace(_SETTING_LINE, ""))
+        if present.get(_SETTING) and _SETTING_LINE not in self.read(settings_file):
+            self.note(f"{settings_file} still sets {_SETTING}; delete that if nothing reviews.")
 
-def remove(plan: Plan) -> None:
-    for name in WORKFLOWS:
-        file = f"{_FOLDER}/{name}"
-        text = plan.read(file)
-        if _SOURCE.sub("", text) == template.render(f"install/{name}", source=""):
-            plan.edit(file, lambda _: "")
-        elif _SOURCE.search(text):
-            plan.notes.append(f"{file} has been edited, so it is left for you to delete.")
-    settings_file, present = _settings(plan.project)
-    plan.edit(settings_file, lambda text: text.replace(_SETTING_LINE, ""))
-    if present.get(_SETTING) and _SETTING_LINE not in plan.read(settings_file):
-        plan.notes.append(f"{settings_file} still sets {_SETTING}; delete that if nothing reviews.")
+    def is_installed(self) -> bool:
+        return bool(_SOURCE.search(self.read(_CHECK)))
 
+    def _requirement(self) -> str:
+        """Where to get memfile: as given, as the workflows do now, or where this copy did."""
+        present = _SOURCE.search(self.read(_CHECK))
+        if present and not self.source:
+            return present[0]
+        origin = source.of(self.source)
+        if not origin:
+            raise MemfileError(
+                "This copy of memfile has no git URL that a CI runner could reach; "
+                "give one with --from."
+            )
+        if not origin.is_remote:
+            self.note(f"GitHub's own runners cannot reach {origin.url}.")
+        return origin.requirement
 
-def is_installed(plan: Plan) -> re.Match[str] | None:
-    return _SOURCE.search(plan.read(f"{_FOLDER}/{WORKFLOWS[0]}"))
-
-
-def _requirement(plan: Plan) -> str:
-    """Where the workflows get memfile from: as given, as they do now, or where this copy did."""
-    if not plan.source and (present := is_installed(plan)):
-        return present[0]
-    origin = source.of(plan.source)
-    if not origin:
-        raise MemfileError(
-            "This copy of memfile has no git URL that a CI runner could reach; "
-            "give one with --from."
-        )
-    if not origin.is_remote:
-        plan.notes.append(f"GitHub's own runners cannot reach {origin.url}.")
-    return origin.requirement
-
-
-def _updated(plan: Plan, name: str, requirement: str, text: str) -> str:
-    """The workflow. In one that exists, only memfile's source changes: a team may edit the rest."""
-    new = template.render(f"install/{name}", source=requirement)
-    if text and not _SOURCE.search(text):
-        raise MemfileError(f"{_FOLDER}/{name} exists and is not memfile's; rename it first.")
-    updated = _SOURCE.sub(requirement, text) or new
-    if updated != new:
-        plan.notes.append(
-            f"{_FOLDER}/{name} differs from the one that this release writes. "
-            "To get that, delete it and run `memfile install github --from URL`."
-        )
-    return updated
+    def _updated(self, name: str, requirement: str, text: str) -> str:
+        """In a workflow that exists, only memfile's source changes: a team may edit the rest."""
+        new = template.render(WORKFLOWS[name], source=requirement)
+        if text and not _SOURCE.search(text):
+            raise MemfileError(f"{name} exists and is not memfile's; rename it first.")
+        updated = _SOURCE.sub(requirement, text) or new
+        if updated != new:
+            self.note(
+                f"{name} differs from the one that this release writes. "
+                "To get that, delete it and run `memfile install github --from URL`."
+            )
+        return updated
 
 
 def _settings(project: Project) -> tuple[str, dict[str, Any]]:
@@ -121,7 +122,7 @@ def _owned(project: Project) -> list[str]:
     found += [pattern.partition("#")[0].strip("/") for pattern in project.settings.protected]
     # A new .memfile.toml would take over from pyproject.toml.
     found += [project.settings.allowed_signers, settings.OWN_FILE, project.settings_file]
-    found += [f"{_FOLDER}/memfile*.yml", *_CODE_OWNERS]
+    found += [".github/workflows/memfile*.yml", *_CODE_OWNERS]
     return list(dict.fromkeys(map(_as_pattern, filter(None, found))))
 
 

@@ -18,7 +18,6 @@ _TRAILING_COMMA = r",(?=\s*+[\]}])"
 
 
 class _Member(NamedTuple):
-    key: str | int
     start: int
     value: int
     end: int
@@ -47,42 +46,35 @@ def list_at(text: str, address: tuple[str, str], name: str) -> list[Any]:
     raise MemfileError(f"In {name}, `{'.'.join(address)}` must be a list.")
 
 
-def add_to_list(text: str, address: tuple[str, str], value: Any) -> str:
-    """`text` with one more item in the array at `address`, which is made if it is missing."""
-    outer, inner = address
-    content = load(text, "")
-    if outer not in content:
-        return append(text, (), {inner: [value]}, outer)
-    if inner not in content[outer]:
-        return append(text, (outer,), [value], inner)
-    return append(text, address, value)
+def append(text: str, address: Address, value: Any) -> str:
+    """`text` with `value` in the object or array that the start of `address` leads to.
 
-
-def append(text: str, address: Address, value: Any, key: str | None = None) -> str:
-    """`text` with one more item in the array at `address`, or one more `key` in that object."""
+    The address ends with a new key, or with -1 for an array. Missing containers are made.
+    """
     plain = _without_comments(text)
-    opening, members, closing = _container(plain, address)
+    opening, members, closing, (key, *missing) = _container(plain, address)
+    for step in reversed(missing):
+        value = [value] if step == -1 else {step: value}
+    label = ""
+    if key != -1:
+        label = f"{json.dumps(key)}: "
     first_indent = re.search(r'\n([ \t]+)"', plain)
-    label = f"{json.dumps(key)}: " if key else ""
     at = len(text[:closing].rstrip())  # past any comment on the last member
-    is_in_one_line_file = address and not first_indent
+    is_in_one_line_file = opening > plain.index("{") and not first_indent
     if "\n" not in text[opening:closing] and (members or is_in_one_line_file):
         item = label + json.dumps(value)
         if members:
             item = f" {item}"
     else:
         unit = first_indent[1] if first_indent else "  "
-        outer = _indent_at(text, opening)
-        inner = outer + unit
-        if members and "\n" in text[opening : members[-1].start]:
-            inner = _indent_at(text, members[-1].start)
-        item = f"\n{label}{json.dumps(value, indent=unit)}".replace("\n", f"\n{inner}")
+        outer = re.findall(r"(?m)^[ \t]*", text[:opening])[-1]
+        item = f"\n{label}{json.dumps(value, indent=unit)}".replace("\n", f"\n{outer}{unit}")
         if not members and "\n" not in text[at:closing]:
             item += f"\n{outer}"
 
     if not members:
         return text[:at] + item + text[at:]
-    last = members[-1].end
+    last = max(member.end for member in members.values())
     if "," in plain[last:closing]:
         return f"{text[:at]}{item},{text[at:]}"
     return f"{text[:last]},{text[last:at]}{item}{text[at:]}"
@@ -91,10 +83,11 @@ def append(text: str, address: Address, value: Any, key: str | None = None) -> s
 def delete(text: str, address: Address) -> str:
     """`text` without the member at `address`, nor the containers that held nothing else."""
     plain = _without_comments(text)
-    opening, members, closing = _container(plain, address[:-1])
-    member = _pick(members, address[-1])
+    opening, members, closing, _ = _container(plain, address)
+    member = members[address[-1]]
+    is_alone = len(members) == 1 and not plain[opening + 1 : member.start].strip()  # no duplicate
     has_comment = plain[opening:closing] != text[opening:closing]
-    if len(members) == 1 and len(address) > 1 and not has_comment:
+    if is_alone and len(address) > 1 and not has_comment:
         return delete(text, address[:-1])
 
     start = len(text[: member.start].rstrip())
@@ -104,7 +97,7 @@ def delete(text: str, address: Address) -> str:
     comma_after = len(plain) - len(plain[member.end :].lstrip())
     if comma_after < closing:
         return text[:start] + text[member.end : comma_after] + text[comma_after + 1 :]
-    if len(members) == 1:
+    if is_alone:
         return text[:start] + text[member.end :]
     comma_before = plain.rindex(",", 0, member.start)
     return text[:comma_before] + text[comma_before + 1 : start] + text[member.end :]
@@ -121,37 +114,29 @@ def _blank(text: str, pattern: str) -> str:
     )
 
 
-def _container(plain: str, address: Address) -> tuple[int, list[_Member], int]:
-    """The offset of the opening bracket at `address`, the members, and the closing one."""
-    opening = plain.index("{")
-    plain = _blank(plain, _TRAILING_COMMA)
-    for step in address:
-        opening = _pick(_members(plain, opening)[0], step).value
-    return opening, *_members(plain, opening)
+def _container(plain: str, address: Address) -> tuple[int, dict[Any, _Member], int, Address]:
+    """The deepest container on the way to `address`, and the rest of the way.
 
-
-def _members(plain: str, opening: int) -> tuple[list[_Member], int]:
+    It comes as the offset of its opening bracket, its members, and the offset of the closing one.
+    """
     decode = json.JSONDecoder().raw_decode
-    members: list[_Member] = []
-    at = _skip(plain, opening + 1)
-    while plain[at] not in "]}":
-        key, after_key = decode(plain, at) if plain[opening] == "{" else (len(members), at)
-        value = _skip(plain, after_key)
-        members.append(_Member(key, at, value, decode(plain, value)[1]))
-        at = _skip(plain, members[-1].end)
-    return members, at
+    plain = _blank(plain, _TRAILING_COMMA)
+    opening = plain.index("{")
+    while True:
+        members: dict[Any, _Member] = {}
+        at = _skip(plain, opening + 1)
+        while plain[at] not in "]}":
+            key, after_key = decode(plain, at) if plain[opening] == "{" else (len(members), at)
+            value = _skip(plain, after_key)
+            members[key] = _Member(at, value, decode(plain, value)[1])
+            at = _skip(plain, members[key].end)
+        step, *rest = address
+        if not rest or step not in members:
+            return opening, members, at, address
+        opening, address = members[step].value, rest
 
 
 def _skip(plain: str, at: int) -> int:
-    while plain[at].isspace() or plain[at] in ",:":
+    while plain[at] in ",: \t\r\n":
         at += 1
     return at
-
-
-def _pick(members: list[_Member], key: str | int) -> _Member:
-    return [member for member in members if member.key == key][-1]  # the last duplicate counts
-
-
-def _indent_at(text: str, at: int) -> str:
-    line = text[text.rfind("\n", 0, at) + 1 : at]
-    return line[: len(line) - len(line.lstrip())]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -25,18 +26,28 @@ class Change(NamedTuple):
     apply: Callable[[], object]
 
 
-class Plan:
-    def __init__(
-        self, project: Project, target: str, source: str | None = None, for_user: bool = False
-    ) -> None:
+class Plan(ABC):
+    """Each target has a class of its own, which works out the changes and makes none itself."""
+
+    def __init__(self, project: Project, target: str) -> None:
         self.project = project
         self.target = target
-        self.source = source
-        self.for_user = for_user  # whether it goes into the user's settings, not the project's
+        self.source: str | None = None  # memfile's git URL, if the user gave one
         self.changes: dict[str, Change] = {}  # by the file or setting that each is to
         self.notes: list[str] = []  # what is left for a person to do or to know
+        self.note = self.notes.append
 
-    def require_repo(self) -> Repo:
+    @abstractmethod
+    def install(self) -> None: ...
+
+    @abstractmethod
+    def remove(self) -> None: ...
+
+    @abstractmethod
+    def is_installed(self) -> bool: ...
+
+    @property
+    def repo(self) -> Repo:
         return self.project.require_repo(f"`install {self.target}`")
 
     def apply(self) -> None:
@@ -44,8 +55,8 @@ class Plan:
             change.apply()
 
     def path(self, file: str | Path) -> Path:
-        """Where a file is. One that is given by its name must lie inside the project."""
-        if isinstance(file, str) and self.project.tree.follow(file) is None:
+        """Where a file is. One that is given by a relative name must lie inside the project."""
+        if not Path(file).is_absolute() and self.project.tree.follow(str(file)) is None:
             raise MemfileError(f"{file} is reached through a link that leaves the project.")
         path = self.project.root / file
         if path.exists() and not path.is_file():
@@ -57,12 +68,11 @@ class Plan:
     def name(self, path: Path) -> str:
         return path.as_posix().removeprefix(f"{self.project.root.as_posix()}/")
 
-    def read(self, file: str | Path) -> str:
+    def read(self, file: str) -> str:
         """A file's text with LF line ends; empty if there is no file."""
-        path = self.path(file)
-        return disk.decode(disk.read_bytes(path) or b"", self.name(path))[0].replace("\r\n", "\n")
+        return disk.decode(disk.read_bytes(self.path(file)) or b"", file)[0].replace("\r\n", "\n")
 
-    def edit(self, file: str | Path, change: Callable[[str], str]) -> None:
+    def edit(self, file: str, change: Callable[[str], str]) -> None:
         """Plan to pass a file's text through `change`, where empty text stands for no file.
 
         `change` sees whole lines that end in LF. The file keeps its encoding, its line ends and
@@ -72,7 +82,7 @@ class Plan:
         old = planned = disk.read_bytes(path)
         if earlier := self.changes.get(self.name(path)):  # the two make one change
             planned = earlier.new
-        text, encoding = disk.decode(planned or b"", self.name(path))
+        text, encoding = disk.decode(planned or b"", file)
         newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
         padding = "\n" if text and not text.endswith("\n") else ""
         before = text.replace(newline, "\n") + padding
@@ -82,12 +92,8 @@ class Plan:
             new = after.removesuffix(padding).replace("\n", newline)
             self.write(path, old, encoding.encode(new) if after else b"")
 
-    def set_block(self, file: str | Path, body: str) -> None:
-        """Plan to make `body` the file's block, or with an empty one to take the block out."""
-        if body:
-            self.edit(file, lambda text: with_block(text, str(file), body))
-        else:
-            self.edit(file, lambda text: without_block(text, str(file)))
+    def set_block(self, file: str, body: str) -> None:
+        self.edit(file, lambda text: with_block(text, file, body))
 
     def write(self, path: Path, old: bytes | None, new: bytes | None, mode: int = 0) -> None:
         """Plan to replace a file. With nothing to hold, it is deleted, unless it is a link."""
@@ -103,11 +109,10 @@ class Plan:
 
     def configure(self, key: str, value: str) -> None:
         """Plan to set a value in this clone's git config, or with an empty one to unset it."""
-        repo = self.require_repo()
-        old = repo.config(key, "--local")
+        old = self.repo.config(key, "--local")
         action, *words = ("set", key, value) if value else ("unset", "--unset-all", key)
         if old != value:
-            apply = partial(repo.run, "config", "--local", *words)
+            apply = partial(self.repo.run, "config", "--local", *words)
             change = Change(action, os.fsencode(old), os.fsencode(value), apply)
             self.changes[f"git config {key}"] = change
 
@@ -146,24 +151,20 @@ def has_block(text: str) -> bool:
 def with_block(
     text: str, name: str, body: str, comment: str = "# {}", at: int | None = None
 ) -> str:
-    """`text` with `body` as its block: where the block is now, or else `at` that offset or last."""
+    """`text` with `body` as its block: where the block is now, or else `at` that offset or last.
+
+    An empty body takes the block out, which leaves the text as it was before.
+    """
     block = f"{comment.format('memfile: begin')}\n{body}{comment.format('memfile: end')}\n"
-    if has_block(text):
-        return block.join(_around_block(text, name))
-    before = text[:at]
-    return (before and f"{before}\n") + block + text[len(before) :]
-
-
-def without_block(text: str, name: str) -> str:
-    """`text` as it was before `with_block`."""
-    if not has_block(text):
-        return text
-    before, after = _around_block(text, name)
-    return re.sub(r"\n\n\Z", "\n", before) + after
-
-
-def _around_block(text: str, name: str) -> list[str]:
-    pieces = re.split(_MARK, text)
-    if pieces[1::2] != ["begin", "end"]:
-        raise MemfileError(f"{name} needs one `memfile: begin` line and then one `memfile: end`.")
-    return pieces[::4]
+    pieces: list[str] = re.split(_MARK, text)
+    match pieces:
+        case [_] if not body:
+            return text
+        case [_]:
+            before = text[:at]
+            return (before and f"{before}\n") + block + text[len(before) :]
+        case [before, "begin", _, "end", after]:
+            if body:
+                return before + block + after
+            return re.sub(r"\n\n\Z", "\n", before) + after
+    raise MemfileError(f"{name} needs one `memfile: begin` line and then one `memfile: end`.")

@@ -30,32 +30,35 @@ _LOCAL_HOOK = {
 }
 
 
-def install(plan: Plan) -> None:
-    plan.require_repo()
-    if is_installed(plan) and not plan.source:
-        return
-    origin = source.of(plan.source)
-    entry: dict[str, Any] = {"repo": "local", "hooks": [_LOCAL_HOOK]}
-    if origin:
-        entry = {"repo": origin.url, "rev": origin.revision or "HEAD", "hooks": [{"id": HOOK_ID}]}
-    plan.edit(CONFIG, lambda text: _repin(text, entry) or _add(_drop(text), entry))
-    if not origin:
-        plan.notes.append(
-            "This copy of memfile has no git URL that others could reach, so the hook runs the "
-            "`memfile` on PATH. With --from URL, pre-commit installs it for everyone."
-        )
-    elif not origin.revision:
-        plan.notes.append("`pre-commit autoupdate` pins the hook to a revision.")
-    if plan.changes:
-        plan.notes.append(f"Stage {CONFIG}, and run `pre-commit install` once in each clone.")
+class PreCommitPlan(Plan):
+    def install(self) -> None:
+        self.project.require_repo("`install pre-commit`")
+        if self.is_installed() and not self.source:
+            return
+        origin = source.of(self.source)
+        entry: dict[str, Any] = {"repo": "local", "hooks": [_LOCAL_HOOK]}
+        if origin:
+            entry = {
+                "repo": origin.url,
+                "rev": origin.revision or "HEAD",
+                "hooks": [{"id": HOOK_ID}],
+            }
+        self.edit(CONFIG, lambda text: _repin(text, entry) or _add(_drop(text), entry))
+        if not origin:
+            self.note(
+                "This copy of memfile has no git URL that others could reach, so the hook runs the "
+                "`memfile` on PATH. With --from URL, pre-commit installs it for everyone."
+            )
+        elif not origin.revision:
+            self.note("`pre-commit autoupdate` pins the hook to a revision.")
+        if self.changes:
+            self.note(f"Stage {CONFIG}, and run `pre-commit install` once in each clone.")
 
+    def remove(self) -> None:
+        self.edit(CONFIG, _drop)
 
-def remove(plan: Plan) -> None:
-    plan.edit(CONFIG, _drop)
-
-
-def is_installed(plan: Plan) -> bool:
-    return _our_entry(plan.read(CONFIG)) is not None
+    def is_installed(self) -> bool:
+        return _our_entry(self.read(CONFIG)) is not None
 
 
 def _repos(text: str) -> list[Any]:

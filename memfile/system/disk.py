@@ -3,20 +3,22 @@
 import codecs
 import errno
 import os
+import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from memfile.errors import ContentError, MemfileError
-from memfile.system import link_stubs
 
 MAX_BYTES = 8 * 2**20
 PRIVATE = 0o600
+LINK_REMEDY = "Run `git config core.symlinks true`, and check the file out again."
 
+_LONGEST_LINK = 1024  # bytes
 # The last three say that no file can have the name: on Windows, `a*.md` or the device `con`.
 _NO_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, errno.EINVAL, errno.EBADF)
 _BOMS = {
@@ -151,13 +153,27 @@ def swap(path: Path, old: bytes | None, new: bytes | None, mode: int | None = No
         raise MemfileError(f"Could not write {path}: {error.strerror}.") from None
 
 
+def link_stub_target(data: bytes, exists: Callable[[str], bool]) -> str | None:
+    """The path that a file's content is, if that is all there is to it.
+
+    Where git may not make a symbolic link, it writes the target into a file: a link stub.
+    `exists` says whether a path leads anywhere from the file's folder. Git ends a stub with no
+    newline, and an editor would add one.
+    """
+    if len(data) > _LONGEST_LINK or not re.fullmatch(rb"[^\0\r\n]*\w/?", data):
+        return None
+    path = data.decode(errors="replace")
+    is_markdown_path = re.fullmatch(r"[\w./-]+\.mdc?", path)
+    return path if is_markdown_path or exists(path) else None
+
+
 def refuse_link_stub(path: Path, data: bytes | None) -> None:
     """Git would commit whatever is written to a link stub as the target of the link."""
-    target = link_stubs.target_of(data or b"", lambda name: os.path.lexists(path.parent / name))
+    target = link_stub_target(data or b"", lambda name: os.path.lexists(path.parent / name))
     if target:
         raise MemfileError(
             f"{path.name} is a link to {target} that was checked out as a plain file, and writing "
-            f"to it would break the link. {link_stubs.REMEDY}"
+            f"to it would break the link. {LINK_REMEDY}"
         )
 
 

@@ -6,7 +6,6 @@ from concurrent.futures import Future
 from http.client import HTTPException
 from pathlib import Path
 from threading import Thread
-from urllib.error import HTTPError, URLError
 from urllib.request import HTTPSHandler, build_opener
 
 from memfile.errors import MemfileError
@@ -20,7 +19,7 @@ def download(url: str, seconds: float, max_size: int) -> bytes:
 
     def work() -> None:
         try:
-            with build_opener(HTTPSHandler(context=_trust())).open(url, timeout=seconds) as reply:
+            with build_opener(HTTPSHandler(context=_trust())).open(url) as reply:
                 body.set_result(reply.read(max_size))
         except Exception as error:
             body.set_exception(error)
@@ -28,9 +27,11 @@ def download(url: str, seconds: float, max_size: int) -> bytes:
     Thread(target=work, daemon=True).start()
     try:
         return body.result(seconds)
+    except TimeoutError:
+        cause = f"it did not arrive within {seconds:g} s"
     except (OSError, HTTPException, ValueError) as error:
-        cause = _cause(error, seconds)
-        raise MemfileError(f"could not download the vocabulary: {cause}.") from None
+        cause = str(error).removeprefix("<urlopen error ").removesuffix(">")
+    raise MemfileError(f"could not download the vocabulary: {cause}.")
 
 
 def _trust() -> ssl.SSLContext:
@@ -43,16 +44,3 @@ def _trust() -> ssl.SSLContext:
     except OSError as error:
         cause = f"REQUESTS_CA_BUNDLE names {bundle}, which gives no certificates ({error.strerror})"
         raise ValueError(cause) from None
-
-
-def _cause(error: object, seconds: float) -> str:
-    match error:
-        case HTTPError():
-            return f"the server answered {error.code} {error.reason}"
-        case URLError():
-            return _cause(error.reason, seconds)
-        case TimeoutError():
-            return f"it did not arrive within {seconds:g} s"
-        case OSError(strerror=str(cause)):
-            return cause
-    return str(error)

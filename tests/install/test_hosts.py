@@ -21,6 +21,7 @@ SETTINGS = ".claude/settings.json"
         '{\n  "hooks": {\n    "Stop": [{"command": "make"},],\n  },\n}\n',
         "{\n  // nothing yet\n}\n",
         '{"hooks": {"Stop": [ // none\n]}}',
+        '{"hooks": {"Stop": [1], "Stop": [2]}, "a": 1, "b": 2, "a": 3}',
     ],
 )
 def test_settings_keep_their_values_and_come_back_byte_for_byte(shop, text):
@@ -50,7 +51,7 @@ def test_fuzzed_layouts_lose_only_the_deleted_member():
         rest = jsonc.delete(text, ("a", index))
         assert jsonc.load(rest, "") == {"a": [n for n in (1, 2, 3) if n != index + 1]}
         assert rest.count("/") == text.count("/")
-        assert jsonc.load(jsonc.append(text, ("a",), 4), "") == {"a": [1, 2, 3, 4]}
+        assert jsonc.load(jsonc.append(text, ("a", -1), 4), "") == {"a": [1, 2, 3, 4]}
 
 
 def test_a_hook_that_shares_a_group_with_memfiles_stays(shop):
