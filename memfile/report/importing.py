@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from memfile.display import plural, shorten
-from memfile.document import Section
+from memfile.document import Entry, Section
 from memfile.importing import Imported, Options
 from memfile.importing.items import UNSAFE, Item
 from memfile.report.terminal import say
@@ -33,11 +33,14 @@ class ImportView(NamedTuple):
         }
 
     def _item_json(self, item: Item) -> dict[str, Any]:
+        under: set[Entry] = set()
+        for node in item.above:  # one may be several paragraphs
+            under.update(filter(None, map(item.origin.document.entry_at, node.lines)))
         return {
             "path": item.origin.name,
             "line": item.lines.start,
             "end": item.lines[-1],
-            "under": [node.lines.start for node in item.above],
+            "under": sorted(entry.line for entry in under),
             "text": _safe_text(item),
             "outcome": _OUTCOMES[item.section],
             "reason": item.reason.name,

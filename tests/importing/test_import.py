@@ -57,6 +57,11 @@ def test_the_report_names_every_item(repo):
     assert "The original is untouched, so agents read both" in out
 
 
+def test_every_paragraph_that_introduces_an_item_is_named(repo):
+    repo.commit({"a.md": "It is slow.\n\nWhy: it is\nold.\n\n- The queue is durable\n- Use pnpm\n"})
+    assert [item["under"] for item in run_import(repo, "a.md").json["items"]] == [[1, 3]] * 2
+
+
 def test_a_second_import_adds_nothing(repo):
     repo.commit({"CLAUDE.md": NOTES})
     run_import(repo, "CLAUDE.md")
