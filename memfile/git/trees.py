@@ -273,12 +273,20 @@ class WorkingTree(Tree):
     def follow(self, name: str) -> str | None:
         if not stays_inside(name):
             return None
+        if self._has_no_link(name):
+            return name
         try:
             real = os.path.realpath(self._prefix + name)
         except OSError:  # a device on Windows, such as `con`; reading will tell
             return name
         inside = self._name_of(real)
         return inside if real.startswith(self._prefix) and stays_inside(inside) else None
+
+    def _has_no_link(self, name: str) -> bool:
+        """Whether `realpath` would leave `name` as it is, found without looking above the root."""
+        if os.name != "posix" or name == "." or name != posixpath.normpath(name):
+            return False
+        return not any(os.path.islink(self._prefix + n) for n in (name, *folders_above(name)))  # noqa: PTH114
 
     def read(self, name: str) -> bytes | None:
         target = self.follow(name)
