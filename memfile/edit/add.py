@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memfile.detect.overlap.claims import key_of, plain_value
+from memfile.detect.claims import key_of, plain_value
 from memfile.detect.safety.sensitive import is_sensitive
 from memfile.display import shorten
 from memfile.document import Document, Entry, Kind, Revision, Section, fields, sources

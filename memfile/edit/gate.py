@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
-from memfile.detect.overlap import claims, similarity
-from memfile.detect.overlap.claims import key_of
+from memfile.detect import claims, similarity
+from memfile.detect.claims import key_of
 from memfile.display import shorten, versioned, visible
 from memfile.document import Entry, Revision, Section, fields, sources
 from memfile.document.code_words import in_backticks

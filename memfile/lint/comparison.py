@@ -5,8 +5,8 @@ from collections.abc import Hashable
 from itertools import product
 from typing import NamedTuple
 
-from memfile.detect.overlap.claims import Claim, read
-from memfile.detect.overlap.similarity import SHARED_PER_EXTRA, Relation, relate_claims
+from memfile.detect.claims import Claim, read
+from memfile.detect.similarity import SHARED_PER_EXTRA, Relation, relate_claims
 from memfile.document import Entry
 from memfile.document.outline import Layout, without_topic
 

@@ -161,10 +161,8 @@ class Excerpt(NamedTuple):
 
     @property
     def _scopes(self) -> list[Nesting]:
-        scopes = []
-        for row in self.rows:
-            scopes += self.file.scopes[row.span.start : row.span.stop]
-        return scopes
+        positions = chain.from_iterable(row.span for row in self.rows)
+        return [self.file.scopes[at] for at in positions]
 
 
 def holds_secret(data: bytes) -> bool:

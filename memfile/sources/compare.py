@@ -156,8 +156,8 @@ class Version(NamedTuple):
             if not file.span(first, last):
                 file = file.as_prose
             return Excerpt(file, [row for row in file.whole.rows if first <= row.number <= last])
-        found = self._rows_with_values(file) or self._rows_with_values(file.as_prose)
-        return found or (file if file.tokens else file.as_prose).whole
+        named = self._rows_with_values(file) or self._rows_with_values(file.as_prose)
+        return named or (file if file.tokens else file.as_prose).whole
 
     def _rows_with_values(self, file: ParsedFile) -> Excerpt | None:
         """The definitions that the fact names, and the rows that hold its other values."""

@@ -3,24 +3,22 @@
 import os
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
-from itertools import filterfalse
 
+from memfile.detect.words import word_set
 from memfile.errors import MemfileError
 from memfile.git.repo import folders_above
 from memfile.git.trees import GitTree, WorkingTree, stays_inside
 from memfile.project import Project
 
-_EXTENSIONS = """
+_EXTENSIONS = word_set("""
     adoc astro bash bat bazel bzl c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cxx dart
     env erl ex exs fs gemspec go gql gradle graphql groovy h hcl hpp hs htm html ini ipynb j2 java
     jl jpg js json json5 jsonc jsonl jsx kt kts less lock lua md mdc mdx mjs mk ml mm mod mts nix
     pdf php pl plist png prisma properties proto ps1 py pyi rake rb rs rst sass scala scss sh sln
     sql svelte svg swift tex tf tfvars toml ts tsv tsx txt vue xml yaml yml zig zsh
-"""
-EXTENSIONS = frozenset(_EXTENSIONS.split())
+""")
 _BARE_NAMES = ("makefile", "dockerfile", "justfile", "gemfile", "rakefile", "procfile")
 _LIBRARIES = ("node", "next", "nuxt", "vue", "react", "express", "three", "d3", "chart", "nest")
 _PRIVATE_NAME = re.compile(
@@ -38,7 +36,7 @@ def is_file_name(path: str) -> bool:
         return extension.lower() in _BARE_NAMES
     if extension == "js" and "/" not in path and (stem.lower() in _LIBRARIES or stem.istitle()):
         return False
-    return extension in EXTENSIONS
+    return extension in _EXTENSIONS
 
 
 def readings(path: str, document: str) -> list[str]:
@@ -96,18 +94,12 @@ class Files:
 
     def mentioning(self, name: str, like: str) -> list[str]:
         """Some other files of the same type that hold `name`."""
-        found = []
-        for path in self._by_extension[posixpath.splitext(like)[1]]:
-            if path != like and name.encode() in self.content(path):
+        found, extension = [], posixpath.splitext(like)[1]
+        for path in self.tree.paths:
+            is_alike = path.endswith(extension) and path != like and not self.project.is_store(path)
+            if is_alike and name.encode() in self.content(path):
                 found.append(path)
         return found[:_MOST_CANDIDATES]
-
-    @cached_property
-    def _by_extension(self) -> defaultdict[str, list[str]]:
-        found = defaultdict(list)
-        for path in filterfalse(self.project.is_store, self.tree.paths):
-            found[posixpath.splitext(path)[1]].append(path)
-        return found
 
     @cached_property
     def _committed(self) -> frozenset[str]:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import chain, combinations, product, starmap
 from typing import NamedTuple
 
-from memfile.detect.overlap.claims import ATTRIBUTES, QUALITIES
+from memfile.detect.claims import ATTRIBUTES, QUALITIES
 from memfile.detect.words import straighten
 from memfile.sources import literals
 from memfile.sources.literals import Line, Literal, NumberedLine, parts_of, words_of
@@ -189,10 +189,9 @@ class _Check:
         is_beside_its_name = _shared(head, " ".join(before.split()[-1:] + next_word))
         if not (is_beside_its_name or re.search(_BEFORE_A_VALUE, before)):
             return False
-        is_named = bool(is_beside_its_name or _shared(head, before))
-        if self._whole_file:
-            return is_named and self._is_named_in_full(found)
-        return is_named or (len(self._lines) == 1 and value[:3] == found.text[:3])
+        if self._whole_file and not self._is_named_in_full(found):
+            return False
+        return bool(is_beside_its_name or _shared(head, before))
 
     def _strongest(self, rivals: list[Literal], support: list[frozenset[str]]) -> Literal | None:
         """The rival that fits the text best, if it fits better than all that agrees with it."""

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.overlap.similarity import is_close, is_contained
+from memfile.detect.similarity import is_close, is_contained
 
 VERSIONS = [
     ("Search shows at most 3 hits by default", "Search shows at most 5 hits by default"),

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.overlap.similarity import Docs
+from memfile.detect.similarity import Docs
 from memfile.document.inline import fenced_lines
 
 README = """\

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.overlap.claims import key_of, plain_value
+from memfile.detect.claims import key_of, plain_value
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from memfile.detect.overlap.similarity import Relation, relate
+from memfile.detect.similarity import Relation, relate
 from memfile.document import parse
 from memfile.lint import comparison
 

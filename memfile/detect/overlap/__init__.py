@@ -1,1 +1,1 @@
-"""Whether two texts say the same, or the opposite."""
+# MOVED: this package holds only moved modules

@@ -1,1 +1,1 @@
-from memfile.detect.overlap.similarity import *  # noqa: F403  # MOVED
+from memfile.detect.similarity import *  # noqa: F403  # MOVED

@@ -1,1 +1,1 @@
-from memfile.detect.overlap.claims import *  # noqa: F403  # MOVED
+from memfile.detect.claims import *  # noqa: F403  # MOVED
