@@ -13,8 +13,7 @@ from memfile.git.trees import LINK, Tree
 from memfile.hosts import table
 from memfile.hosts.record import Host
 from memfile.project.project import Project, per_project
-from memfile.system import link_stubs
-from memfile.system.disk import encoding_of
+from memfile.system import disk
 
 # After a space, emphasis or the start of a link's text. `\ ` is a space in the path.
 _MENTION = r"@(?<![^\s*\[>]@)((?:[^\s\\*\]<`]|\\ )++)"
@@ -57,7 +56,7 @@ class Import(NamedTuple):
 
 def text_of(data: bytes) -> str:
     """A file as a host decodes it, which no bad byte stops."""
-    encoding = encoding_of(data)
+    encoding = disk.encoding_of(data)
     return data.removeprefix(encoding.bom).decode(encoding.codec, errors="replace")
 
 
@@ -154,7 +153,7 @@ def stub_target(project: Project, name: str, data: bytes) -> str | None:
     def exists(path: str) -> bool:
         return resolve(project.tree, name, path)[1] is Target.TEXT
 
-    return None if project.is_outside(name) else link_stubs.target_of(data, exists)
+    return None if project.is_outside(name) else disk.link_stub_target(data, exists)
 
 
 def is_stub_of_a_link(project: Project, name: str) -> bool:
@@ -182,7 +181,7 @@ def resolve(tree: Tree, importer: str, written: str) -> tuple[str, Target]:
     data = tree.read(name)
     if data is None:
         return name, Target.MISSING
-    is_binary = b"\0" in data and not encoding_of(data).bom
+    is_binary = b"\0" in data and not disk.encoding_of(data).bom
     return name, Target.BINARY if is_binary else Target.TEXT
 
 

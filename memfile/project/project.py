@@ -20,7 +20,6 @@ from memfile.project.settings import (
 )
 from memfile.project.settings import load as load_settings
 from memfile.system.disk import read_bytes
-from memfile.system.progress import Tracker, untracked
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -49,7 +48,6 @@ class Project:
         self.root = root
         self.repo = repo
         self.tree = tree or WorkingTree(root, repo)
-        self.track: Tracker = untracked  # the command line puts a progress bar here
         self.home = ""  # the folder that holds `.memfile/`, with its slash; usually the root
         self.answers: dict[object, Any] = {}  # for `per_project`
         self._settings = settings
@@ -78,7 +76,7 @@ class Project:
     def at(self, tree: Tree, settings: Settings | None = None) -> "Project":
         """The same project, seen through another tree and by default that tree's settings."""
         view = Project(self.root, self.repo, tree, settings)
-        view.track, view.home = self.track, self.home
+        view.home = self.home
         return view
 
     def under_settings_of(self, trusted: "Project") -> "Project":

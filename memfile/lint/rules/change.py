@@ -81,8 +81,8 @@ def edited_in_place(file: CheckedFile) -> Iterator[Problem]:
 
 @rule(
     "warning",
-    bad="- Use pnpm\n\n... the rest is unchanged ...   (in place of 40 lines)",
-    good="- Use pnpm\n- Run the tests before a commit",
+    bad="... the rest is unchanged ...   (in place of 40 lines)",
+    good=f"- The refund window is 90 days · {EXAMPLE_FIELDS}   (and the other 39 lines)",
     free_form="warning",
 )
 def elided_text(file: CheckedFile) -> Iterator[Problem]:

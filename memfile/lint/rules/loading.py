@@ -21,7 +21,7 @@ from memfile.project import (
 from memfile.project.chain import Chain, chain_for, hosts_in_use
 from memfile.project.imports import Import, Target
 from memfile.project.project import per_project
-from memfile.system import link_stubs
+from memfile.system import disk
 
 _NAMED = 5
 _IF_A_MENTION = "If it is only a mention, put it in backticks."
@@ -53,7 +53,7 @@ def _link_stub(file: CheckedFile) -> Iterator[Problem]:
     document = file.document
     if target := imports.stub_target(file.project, document.name, document.data):
         message = f"This is a link to {target} as a plain file: the agent gets only that path."
-        hint = link_stubs.REMEDY
+        hint = disk.LINK_REMEDY
         if not imports.is_stub_of_a_link(file.project, document.name):
             hint = "It was committed that way. Make it a link again, or an import with `@`."
         yield Problem(document.whole_line(1), message, hint)
