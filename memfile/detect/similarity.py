@@ -257,7 +257,7 @@ class Docs:
 
     def _sentences_with(self, page: str, probes: list[str]) -> Iterator[tuple[int, str]]:
         for line, paragraph, lower in self._paragraphs(page):
-            if not all(map(lower.__contains__, probes)):
+            if probes[0] not in lower or not all(map(lower.__contains__, probes)):
                 continue
             for first, last in Index(paragraph).sentences():
                 sentence = paragraph[first:last].lstrip()

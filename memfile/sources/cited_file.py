@@ -18,14 +18,12 @@ from memfile.system.disk import MAX_BYTES, encoding_of
 Nesting = tuple[str, ...]
 
 # A value under a secret's name that goes on below: as a block, in pieces, or after `value:`.
-_CONTINUED_SECRET = re.compile(
-    r"""(?imx)
+_CONTINUED_SECRET = r"""(?imx)
     ((?:pass(?:word|wd|phrase)|secret|token|(?:api|private|access)[_-]?key)["']?)
     ( [ ]*+[:=][ ]*+(?: [|>][-+]? \n([ ]++).*+ (?:\n\3.*+)*+
                       | (\"{3}|'{3}) (?s:.{1,4000}?) \4
                       | .{0,200}+ (?:\n[ \t+]*+ (?:["'][^\s"']++["']|[\w+/=-]{8,}+) [ +\\;)]*+$)++ )
     | \n[ ]*+value:.*+ )"""
-)
 
 
 class Definition(NamedTuple):
@@ -76,7 +74,7 @@ class ParsedFile:
     @cached_property
     def masked_lines(self) -> list[str]:
         """The lines to show. They are masked together, since a secret may span several."""
-        content = _CONTINUED_SECRET.sub(_hide_value, self.content.removesuffix("\n"))
+        content = re.sub(_CONTINUED_SECRET, _hide_value, self.content.removesuffix("\n"))
         if "PRIVATE KEY-----" in content:
             content = re.sub(r"(?m)[A-Za-z0-9+/=]{40,}|^[ \t]*[\w+/=]+[ \t]*$", MARKER, content)
         lines, masked = content.split("\n"), mask(content).split("\n")
@@ -209,8 +207,8 @@ _PROSE = (*_MARKDOWN, "txt", "rst", "adoc", "readme", "license", "notice")
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'"""
 _WORD = r"[^\W_]++(?:[_-]++[^\W_]++|\.\d++|(?<=\d),\d{3}\b)*+"
-_CODE_TOKEN = re.compile(rf"{_STRING}|\w++(?:-\w++|\.\d++)*+|[!=<>]=+|[^\s,;\\]")
-_PROSE_TOKEN = re.compile(rf"{_WORD}|-(?=\d)|(?<=\S)\+|[<=%$€£]|>(?==|\d)")
+_CODE_TOKEN = rf"{_STRING}|\w++(?:-\w++|\.\d++)*+|[!=<>]=+|[^\s,;\\]"
+_PROSE_TOKEN = rf"{_WORD}|-(?=\d)|(?<=\S)\+|[<=%$€£]|>(?==|\d)"
 _SECTION = re.compile(r"\[+([^\[\]]+)\]+\s*")
 _LEVEL_WITH_THEIR_BLOCK = ("{", "}", ")", "]", "-", "end")
 _MOST_NAMES = 6  # words at the start of a line, of which one is what it defines
@@ -239,7 +237,7 @@ def _read_code(content: str, code: str) -> ParsedFile:
     """A line stands under the nearest less indented one, and under a `[section]`."""
     file, outline = ParsedFile(content), _Outline()
     for number, line in enumerate(code.split("\n"), start=1):
-        tokens = [re.sub(r"^'(.*)'$", r'"\1"', token) for token in _CODE_TOKEN.findall(line)]
+        tokens = [re.sub(r"^'(.*)'$", r'"\1"', token) for token in re.findall(_CODE_TOKEN, line)]
         if not tokens:
             continue
         indent = len(line) - len(line.lstrip())
@@ -265,7 +263,7 @@ def _read_sections(content: str, text: str, headings: dict[int, tuple[int, str]]
             title, _, custom = title.partition("{#")
             names = [anchor(name) for name in (title, custom) if name]
             outline.open(file, level, names, title.strip(), dotted=False)
-        file.add(_PROSE_TOKEN.findall(line), number, outline.scope)
+        file.add(re.findall(_PROSE_TOKEN, line), number, outline.scope)
     outline.close(file)
     return file
 

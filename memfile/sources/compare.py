@@ -118,11 +118,12 @@ class Version(NamedTuple):
         """The verdict if the cited lines give another value than the fact. No grammar is loaded."""
         if not values.states_a_value(self.text):
             return None
-        place, file = self.place, read_plainly(self.path, decode(self.data) or "")
+        place, file = self.place, ParsedFile(decode(self.data) or "")
         first, last = sorted(place.lines or (1, len(file.lines)))
         lines = list(enumerate(file.lines[first - 1 : last], start=first))
         if place.symbol:
-            lines = [lines[row.number - 1] for row in self._locate(file).rows]
+            rows = self._locate(read_plainly(self.path, file.content)).rows
+            lines = [lines[row.number - 1] for row in rows]
         mismatch = values.find_mismatch(self.text, lines, whole_file=not place.is_narrow)
         if not mismatch:
             return None

@@ -12,14 +12,14 @@ from memfile.detect import words
 from memfile.sources import literals
 from memfile.sources.cited_file import TokenRow
 
-_VALUE = re.compile(
+_VALUE = (
     r"""`(?P<code>[^`]++)`|["“](?P<quoted>[^"“”]++)["”]|(?<!\w)'(?P<single>[^']++)'(?!\w)"""
     rf"|(?<![\w.])v?(?P<number>{literals.NUMBER})(?P<unit>%| ?[^\W\d_]++)?"
     r"|(?P<name>(?:--)?[^\W\d]\w*+(?:[./-]\w++)*+)"
 )
 _IDENTIFIER = re.compile(r"^--|[_./]\w\w|[a-z][A-Z]|[A-Z]{2}|\d")
 _WORD_PART = re.compile(r"[A-Z]?[^\W\d_A-Z]{2,}|[A-Z]{2,}(?![a-z])")
-_NUMBER = re.compile(rf"(?<![\d_])(?<!\d\.){literals.NUMBER}")
+_NUMBER = rf"(?<![\d_])(?<!\d\.){literals.NUMBER}"
 # Code has these everywhere, so they tie a fact to no line.
 _COMMONPLACE = frozenset(
     words.terms(
@@ -44,7 +44,7 @@ class Value(NamedTuple):
         if self.kind != "number":
             return bool(_pattern(self.text).search(code))
         amount = literals.amount_of(self.text)
-        for found in _NUMBER.findall(code):
+        for found in re.findall(_NUMBER, code):
             if found == self.text or (found.count(".") > 1 and found.startswith(f"{self.text}.")):
                 return True
             is_a_version = "." in self.text and not self.unit.sizes  # 3.1 is not 3.10
@@ -69,7 +69,7 @@ class Terms:
     def __init__(self, text: str, path: str = "") -> None:
         self.text = text
         found: dict[str, Value] = {}
-        for value in filter(None, map(_value, _VALUE.finditer(text))):
+        for value in filter(None, map(_value, re.finditer(_VALUE, text))):
             if not f"/{path}".endswith(f"/{value.text}"):
                 found.setdefault(value.text, value)
         self.values = list(found.values())
