@@ -190,11 +190,12 @@ def _values(
         if term in _ALTERNATIVES and at > verb:
             yield (_ALTERNATIVES[term], terms - {term}), frozenset([term])
         elif term[0].isdigit() and (at > verb or words[at - 1] not in ("the", "a")):
+            is_a_count = "times" in words[at + 1 : at + 2]
             size = _SECONDS.get(unit) or _BYTES.get(unit)
             if size and term.replace(".", "", 1).isdecimal():
                 dimension = "size" if unit in _BYTES else "time"
                 yield (dimension, terms - {term, unit}), frozenset([f"{float(term) * size:.15g}"])
-            elif at > verb and _introduces_a_value(tokens(text)[at - 1]):
+            elif is_a_count or (at > verb and _introduces_a_value(tokens(text)[at - 1])):
                 yield ("number", terms - {term}), frozenset([term])
 
 

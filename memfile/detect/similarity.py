@@ -256,9 +256,10 @@ class Docs:
         return None
 
     def _sentences_with(self, page: str, probes: list[str]) -> Iterator[tuple[int, str]]:
-        for line, paragraph, lower in self._paragraphs(page):
-            if probes[0] not in lower or not all(map(lower.__contains__, probes)):
-                continue
+        paragraphs = self._paragraphs(page)
+        for probe in probes:
+            paragraphs = [one for one in paragraphs if probe in one[2]]
+        for line, paragraph, _ in paragraphs:
             for first, last in Index(paragraph).sentences():
                 sentence = paragraph[first:last].lstrip()
                 if all(map(sentence.lower().__contains__, probes)):
