@@ -6,7 +6,7 @@ from functools import partial
 
 from memfile.display import plural, shorten
 from memfile.document import Entry, Revision, Section, fields, sources
-from memfile.document.dates_and_budgets import read_date
+from memfile.document.fields import read_date
 from memfile.document.model import CLAIMS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
@@ -140,8 +140,8 @@ def untrusted_source(file: CheckedFile) -> Iterator[Problem]:
 
 @rule(
     "warning",
-    bad="An agent adds again: - The staging database is MySQL",
-    good="It asks the user, who adds the line if it is true after all",
+    bad=f"- The staging database is MySQL · {EXAMPLE_FIELDS}   (a person rejected it)",
+    good=_GOOD,
     free_form="warning",
 )
 def rejected_before(file: CheckedFile) -> Iterator[Problem]:
