@@ -94,7 +94,7 @@ def _enclosure(alignment: Alignment, entry: Entry) -> list[object]:
 
 
 def _is_expiry(project: Project, step: Step) -> bool:
-    return not step.new and due_dates.is_expired(step.entry, project.settings, today())
+    return not step.new and due_dates.has_expired(project, step.entry, today())
 
 
 def _of_memory(project: Project, alignment: Alignment) -> Iterator[Reserved]:

@@ -185,7 +185,7 @@ def change_in_section(run: LintRun, pair: FilePair, step: Step) -> Change:
     """The change to a rule, a fact or a proposal."""
     old, new, kind = step.old, step.new, _kind(step)
     section = step.entry.section
-    if old and not new and due_dates.is_expired(old, run.project.settings, run.today):
+    if old and not new and due_dates.has_expired(run.project, old, run.today):
         kind = "expired"
     elif old and new and kind == "replaced" and section is Section.FACTS:
         kind = _kind_of_edited_fact(run, pair.alignment.new, old, new)

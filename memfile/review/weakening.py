@@ -142,12 +142,18 @@ class _Index:
     def __init__(self, sentences: list[_Sentence]) -> None:
         self._holders: dict[object, list[_Sentence]] = defaultdict(list)
         for sentence in sentences:
-            for key in (*sentence.terms, sentence.entry):
+            for key in (
+                *sentence.terms,
+                sentence.entry,
+                (sentence.entry, sentence.terms, sentence.text),
+            ):
                 self._holders[key].append(sentence)
 
     def near(self, sentence: _Sentence, entry: Entry | None = None) -> list[_Sentence]:
         """The sentences of `entry`, and those that share a term with this one."""
-        found = list(self._holders[entry])
+        if unchanged := self._holders[entry, sentence.terms, sentence.text]:
+            return unchanged[:1]
+        found = self._holders[entry][:_COMMON]
         for term in sorted(sentence.terms):
             if len(self._holders[term]) <= _COMMON:
                 found += self._holders[term]
