@@ -45,7 +45,8 @@ class Value(NamedTuple):
             return bool(_pattern(self.text).search(code))
         amount = literals.amount_of(self.text)
         for found in re.findall(_NUMBER, code):
-            if found == self.text or (found.count(".") > 1 and found.startswith(f"{self.text}.")):
+            is_a_part = self.text in (found, *re.split("[ *<k-]", found))  # as 4 of `4 * 1024`
+            if is_a_part or (found.count(".") > 1 and found.startswith(f"{self.text}.")):
                 return True
             is_a_version = "." in self.text and not self.unit.sizes  # 3.1 is not 3.10
             if not is_a_version and literals.may_equal(

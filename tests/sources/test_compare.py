@@ -205,6 +205,12 @@ def test_a_bare_path_rests_on_the_lines_with_the_facts_values(claim, edit, lost)
     assert (verdict.lost if verdict.state is State.CHANGED else None) == lost
 
 
+@pytest.mark.parametrize("claim", ["`read` buffers 4 pages", "`read` buffers 16 KB"])
+def test_a_bare_path_rests_on_a_value_that_is_written_as_a_product(claim):
+    old = "BUFFER = 4 * 4096\ndef read(): pass\n"
+    assert compare("a.py", old, old.replace("4 *", "8 *"), claim)[0].state is State.CHANGED
+
+
 def test_a_minified_file_shows_the_difference():
     old = json.dumps({f"key{n}": n % 7 for n in range(20_000)} | {"days": 90})
     verdict, _ = compare("a.json:1", old, old.replace(": 90", ": 30"))
