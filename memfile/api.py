@@ -10,8 +10,7 @@ from memfile.context.lookup import Match, search
 from memfile.context.selection import select_memory
 from memfile.display import mask
 from memfile.document import Section
-from memfile.edit.add import Request, add_fact
-from memfile.edit.confirm import confirm_fact
+from memfile.edit.add import Request, add_fact, confirm_fact
 from memfile.edit.create import DEFAULT_BUDGET, create_file, new_memory
 from memfile.edit.forget import forget_entries
 from memfile.edit.gate import Answer, Candidate, Nearest, Session

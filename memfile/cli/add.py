@@ -192,7 +192,7 @@ def promote(
     found = Scope.for_lookup(session.project, file).find(entry, Section.PROPOSED)
     answer = promote_proposal(session._replace(dry_run=dry_run or commit), found, why)
     if answer.ok and not (dry_run or commit):
-        from memfile.context.agent_edits import note_promotion
+        from memfile.context.versions import note_promotion
 
         note_promotion(session.project, found.path, found.id)
     if commit and answer.ok and not dry_run:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Exit, Option
 
-from memfile.cli import options, prompt
+from memfile.cli import options
 from memfile.cli.common import conclude, open_scope, open_session
 from memfile.edit.add import Request
 from memfile.edit.expire import (
@@ -26,6 +26,7 @@ from memfile.lint.checked_file import LintRun
 from memfile.project import Project, agent_files, unchecked
 from memfile.project.file_names import is_within
 from memfile.report import expiry as report
+from memfile.report import terminal
 from memfile.report.history import RestorableView
 from memfile.report.terminal import emit, tell, warn
 from memfile.sources import State
@@ -64,7 +65,7 @@ def expire(
     session = open_session(file, dry_run or check)
     project = session.project
     if interactive:
-        prompt.require_terminal("`expire --interactive`")
+        terminal.require_terminal("`expire --interactive`")
     if commit and not session.dry_run:
         check_ready(project.require_repo("`expire --commit`"))
     expiry = find_due(project, _files(project, file), within)
@@ -183,12 +184,12 @@ class _Questions:
         return True
 
     def _edit(self, item: Due) -> None:
-        text = prompt.ask("What is true now?")
+        text = terminal.ask("What is true now?")
         if not text:
             return
         evidence = self.run.drift.check(item.document, item.entry)
         usual = evidence.source_to_confirm or item.entry.get("source")
-        source = prompt.ask(f"Source [{usual}]:") or usual
+        source = terminal.ask(f"Source [{usual}]:") or usual
         item.replacement = Request(text, source, replace=item.entry.id)
         answer = confirm_or_replace(self.trial, item)
         if answer.outcome in ("replaced", "refreshed"):
@@ -201,7 +202,7 @@ class _Questions:
 
 
 def _choose(question: str, *choices: str) -> str:
-    answer = prompt.choose(question, *choices)
-    if answer == prompt.QUIT:
+    answer = terminal.choose(question, *choices)
+    if answer == terminal.QUIT:
         raise _QuitError
     return answer

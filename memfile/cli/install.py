@@ -6,14 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memfile import install as installing
-from memfile.cli import options, prompt
+from memfile.cli import options
 from memfile.errors import MemfileError
 from memfile.hosts import identity
 from memfile.install.hosts import HostPlan
 from memfile.project import Project
+from memfile.report import terminal
 from memfile.report.install import InstallView, VocabularyView
-from memfile.report.output import emit
-from memfile.report.terminal import is_interactive
+from memfile.report.terminal import emit, is_interactive
 from memfile.tokens import vocabulary
 
 
@@ -55,8 +55,8 @@ def offer_to_take_out_imports(project: Project, target: str) -> None:
     for file, name in plan.raw_imports():
         if project.tree.follow(file) == name:  # a link, which the person has to replace
             continue
-        answer = prompt.choose(f"Take the import of {name} out of {file}?", "yes", "no")
-        if answer == prompt.QUIT:
+        answer = terminal.choose(f"Take the import of {name} out of {file}?", "yes", "no")
+        if answer == terminal.QUIT:
             break
         if answer == "yes":
             plan.take_out_import(file, name)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from memfile.detect.overlap.claims import key_of
+from memfile.detect.claims import key_of
 from memfile.detect.safety import secrets
 from memfile.display import mask
 from memfile.document import Entry, Revision, Section, lookup, sources

@@ -9,7 +9,7 @@ from memfile.detect import claims, similarity
 from memfile.detect.claims import key_of
 from memfile.display import shorten, versioned, visible
 from memfile.document import Entry, Revision, Section, fields, sources
-from memfile.document.code_words import in_backticks
+from memfile.document.inline import in_backticks
 from memfile.edit import locked_write
 from memfile.edit.targets import Located, Scope
 from memfile.errors import MemfileError
@@ -122,9 +122,6 @@ class Refused(Exception):  # noqa: N818 - an outcome, not an error
 
     def __init__(self, answer: Answer) -> None:
         self.answer = answer
-
-
-TurnedAway = Refused  # RENAMED
 
 
 def refuse(rule: str | None, message: str, details: Sequence[str] = ()) -> Refused:

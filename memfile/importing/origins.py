@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from memfile.document import Document, Entry, parse
-from memfile.document.dates_and_budgets import date_or_none
+from memfile.document.fields import date_or_none
 from memfile.errors import MemfileError
 from memfile.git.blame import line_dates
 from memfile.git.repo import Repo

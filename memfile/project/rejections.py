@@ -9,8 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memfile.detect.overlap.closeness import is_close
-from memfile.detect.overlap.similarity import Relation, relate
+from memfile.detect.similarity import Relation, is_close, relate
 from memfile.detect.words import NEGATIONS, is_name, plain_tokens, terms, tokens
 from memfile.display import holds_secret
 from memfile.document import Entry, Section, parse

@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from itertools import islice, pairwise, starmap
 from typing import NamedTuple, TypeVar
 
-from memfile.detect.overlap.keys import key_of
+from memfile.detect.claims import key_of
 from memfile.display import mask
 from memfile.document.fields import identify, normalise
 from memfile.errors import MemfileError

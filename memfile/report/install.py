@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from memfile.errors import MemfileError
 from memfile.install.plan import Change, Plan
-from memfile.report.diff import print_diff
-from memfile.report.terminal import say, tell
+from memfile.report.terminal import print_diff, say, tell
 from memfile.system import disk
 
 _DONE = {

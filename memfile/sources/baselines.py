@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from memfile.document import Entry, fields, sources
-from memfile.document.dates_and_budgets import date_or_none
+from memfile.document.fields import date_or_none
 from memfile.git.blobs import Hasher, blob_id, likely_ids
 from memfile.git.process import GitError
 from memfile.git.repo import Repo, ignoring_bad_content

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from memfile.document import sources
-from memfile.document.code_words import in_backticks
+from memfile.document.inline import in_backticks
 from memfile.document.sources import Place
 from memfile.project import LOCAL_FOLDER
 from memfile.project.due_dates import IMPORTED

@@ -1,1 +1,0 @@
-from memfile.context.versions import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.detect.claims import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.document.inline import *  # noqa: F403  # MOVED

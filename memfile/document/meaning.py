@@ -1,1 +1,0 @@
-from memfile.document.pairing import *  # noqa: F403  # MOVED

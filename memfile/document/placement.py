@@ -1,1 +1,0 @@
-from memfile.document.revision import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.document.patch import *  # noqa: F403  # MOVED

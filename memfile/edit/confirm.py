@@ -1,1 +1,0 @@
-from memfile.edit.add import *  # noqa: F403  # MOVED

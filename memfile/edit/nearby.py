@@ -1,1 +1,0 @@
-from memfile.edit.gate import *  # noqa: F403  # MOVED
