@@ -1,7 +1,7 @@
 import pytest
 
-from memfile.document.inline import in_backticks
 from memfile.document.fields import identify
+from memfile.document.inline import in_backticks
 
 
 @pytest.mark.parametrize(

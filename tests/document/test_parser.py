@@ -3,8 +3,7 @@ import codecs
 import pytest
 
 from memfile.document import Kind, Section, parse, parse_bytes
-from memfile.document.fields import read_budget
-from memfile.document.fields import read_date
+from memfile.document.fields import read_budget, read_date
 from memfile.errors import MemfileError
 from support import HEADER, fact, memory
 
