@@ -27,7 +27,7 @@ _HAS_NO_NAMES = r"\.(?:md[cx]?|sum|svg|snap)$|[.-]lock(?:\.\w+)?$"
 TASK_FILE = (
     r"(?i)(?:makefile|justfile|rakefile|noxfile\.py|taskfile\.ya?ml|deno\.jsonc?|\.mk|\.just)$"
 )
-_MAY_HAVE_FACTS = r"(?im)^[^a-z\n]*facts?\b|\bsource\W{0,3}[:：]"
+_MAY_HAVE_FACTS = r"(?m)^ *[#*-][^a-z\n]*facts\b|\bsource\W{0,3}[:：]"
 _NUMBER = r"\d+(?:\.\d+)*"
 _COMPOUND = r"[a-z0-9][A-Z]|\w_\w|[A-Z]{2}[a-z]{2}"
 _DISTINCTIVE = r"[a-z][A-Z]|\w[_-]\w|^[A-Z]{4,}$"
@@ -83,11 +83,11 @@ class StagedCommit:
         others = sorted(set(self.names).difference(self.changed_files))
         if not (self.change and others) or len(self.change.files) > _MOST_COMPARED:
             return others
-        lost = set(map(_folded, _lost_terms(self.change)))
+        texts = {name: _folded(text_of(self.project.read(name) or b"")) for name in others}
+        lost = set(map(_folded, _lost_terms(self.change, "\n".join(texts.values()))))
         cited = {_folded(posixpath.basename(file.path)) for file in self.change.files}
         found = []
-        for name in others:
-            text = text_of(self.project.read(name) or b"")
+        for name, text in texts.items():
             if _has_any(text, lost | cited if re.search(_MAY_HAVE_FACTS, text) else lost):
                 found.append(name)
         return found
@@ -160,12 +160,12 @@ def _changes_settings(before: Project, after: Project, path: str) -> bool:
 
 
 def _has_any(text: str, terms: set[str]) -> bool:
-    text = _folded(text)
     numbers = _numbers(text)
     return any(term in numbers or code_search.has_word(text, term) for term in terms if term)
 
 
-def _lost_terms(change: Change) -> Iterator[str]:
+def _lost_terms(change: Change, prose: str) -> Iterator[str]:
+    """The words and numbers that a line must have for the change to make it stale."""
     for file in change.files:
         if file.status == "D":
             yield from _lost_names(change, file.path)
@@ -180,7 +180,7 @@ def _lost_terms(change: Change) -> Iterator[str]:
             for _, term in _keyed_terms(removed) - _keyed_terms(added):
                 yield term.removesuffix("css")  # as "Tailwind" is written
         if removed and code_search.is_searched(file.path):
-            yield from _lost_identifiers(removed, new)
+            yield from _lost_identifiers(removed, new_lines, prose)
         yield from _changed_values(removed, added)
 
 
@@ -202,12 +202,17 @@ def _keyed_terms(lines: set[str]) -> set[tuple[str, str]]:
     return found
 
 
-def _lost_identifiers(removed: set[str], new: str) -> set[str]:
-    """The names on removed lines that the file's code no longer has."""
+def _lost_identifiers(removed: set[str], remaining: set[str], prose: str) -> Iterator[str]:
+    """The names on removed lines that `prose` has, and that the file's code no longer does."""
     text = re.sub(_REMARKS, "", "\n".join(removed))
-    lost = set(filter(re.compile(_COMPOUND).search, set(re.findall(r"\w{4,}", text))))
-    lost.update(map("".join, re.findall(_DEFINED, text, re.MULTILINE)))
-    return lost.difference(re.findall(r"\w+", re.sub(_REMARKS, "", new))) if lost else lost
+    names = set(filter(re.compile(_COMPOUND).search, set(re.findall(r"\w{4,}", text))))
+    names.update(map("".join, re.findall(_DEFINED, text, re.MULTILINE)))
+    for name in names:
+        if _folded(name) not in prose:
+            continue
+        uses = (re.sub(_REMARKS, "", line) for line in remaining if name in line)
+        if not any(code_search.has_word(use, name) for use in uses):
+            yield name
 
 
 def _changed_values(removed: set[str], added: set[str]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -67,8 +68,8 @@ class StaleLines:
         for statement in statements:
             if statement.claim.search_words or not statement.claim.holds(self.now):
                 suspects.append(statement)
-        if self.change and suspects:
-            suspects = list(self._put_at_risk(self.change, suspects))
+        if self.change and self.history and suspects:
+            suspects = list(self._put_at_risk(self.change, self.history, suspects))
         failures: list[_Failure] = []
         committed: dict[Statement, Line] = {}
         for suspect in suspects:
@@ -82,15 +83,20 @@ class StaleLines:
             self._verdicts[stale.statement.document].stale.append(stale)
         return self._verdicts
 
-    def _put_at_risk(self, change: Change, suspects: list[Statement]) -> Iterator[Statement]:
-        index = FileIndex.of_old_versions(change.repo, change.files, self._files)
-        before = Past(change.repo, change.commit, index)
-        _search(before, suspects)
+    def _put_at_risk(
+        self, change: Change, history: History, suspects: list[Statement]
+    ) -> Iterator[Statement]:
+        index = FileIndex.of_old_versions(history.repo, change.files, self._files)
+        before = Past(history.repo, change.commit, index)
+        with suppress(GitError):
+            _search(before, suspects)
         for suspect in suspects:
             name = suspect.document.name
             is_new = change.wrote(self._files.tree.follow(name) or name, suspect.line)
-            if is_new or suspect.claim.why_stale(before, self.now):
-                yield suspect
+            with suppress(GitError):  # what the clone cannot tell stays at risk
+                if not (is_new or suspect.claim.why_stale(before, self.now)):
+                    continue
+            yield suspect
 
     def _judge_committed(self, history: History, lines: dict[Statement, Line]) -> list[_Failure]:
         _search(self.now, lines)

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from memfile.git.process import Git, GitError
+from memfile.git.process import Git, GitError, UnreadableError
 from memfile.git.repo import Repo
 from memfile.git.trees import GitTree, Tree, WorkingTree
 
@@ -118,8 +118,11 @@ def grep_versions(repo: Repo, versions: Iterable[Version], words: Sequence[str])
     """`grep_tree` for some versions of files. A row's path is `PATH/BLOB`."""
     entries = []
     for path, blob in versions:
-        if blob and is_searched(path):
-            entries.append(f"100644 {blob}\t{path}/{blob}\0")
+        if not (blob and is_searched(path)):
+            continue
+        if repo.is_partial and repo.blob(blob) is None:  # which `git grep` may pass over
+            raise UnreadableError(path, None)
+        entries.append(f"100644 {blob}\t{path}/{blob}\0")
     if not entries:
         return b""
     # Git searches an index several times faster than a list of blobs.

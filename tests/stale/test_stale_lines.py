@@ -464,6 +464,20 @@ def test_a_clone_without_history_names_what_it_cannot_check(repo, tmp_path, opti
     assert messages(clone) == ["here.py was deleted in a change that is not committed yet."]
 
 
+@pytest.mark.parametrize("lacking", ["blob:none", "tree:0"])
+def test_a_partial_clone_that_can_date_a_line_but_not_search_its_commit(repo, tmp_path, lacking):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.commit({"a.py": "def load_cart(): ...", "CLAUDE.md": "- Call `load_cart`\n"})
+    repo.git("switch", "-qc", "topic")
+    change(repo, {"a.py": ""})
+    clone = repo.clone(tmp_path / "clone", f"--filter={lacking}")
+    assert messages(clone) == []
+    [reason] = skipped(clone)
+    assert reason.startswith("CLAUDE.md:1: this clone lacks")
+    assert "CLAUDE.md:1: this clone lacks" in clone.run("review", "--base", "origin/main").out
+    assert clone.run("expire").code == 0
+
+
 def test_context_marks_a_stale_fact(repo):
     facts = fact("Prices are in `a.py`"), fact("`MAX_RETRIES` is 3"), fact("Tax is in `b.py`")
     repo.commit({"a.py": "a", "b.py": "MAX_RETRIES = 3\n", "MEMORY.md": memory(*facts)})
