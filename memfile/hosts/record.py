@@ -45,7 +45,6 @@ class RuleFolder(Record):
     globs_key: str = ""  # the front matter key that limits a rule to some paths
     # The key and value that make a rule load at the start. Unset, a rule with no globs does.
     always: tuple[str, str] | None = None
-    is_on_demand: bool = False  # whether no file in it loads at the start
 
 
 class Limit(Record):
@@ -164,7 +163,7 @@ class Host(Record):
     own_memory: OwnMemory | None = None
 
     # How it is set up.
-    signs: tuple[str, ...] = ()  # any of these in a project shows that it is used there
+    signs: tuple[str, ...] = ()  # like a file or rule folder of its own, these show it is in use
     settings_files: tuple[str, ...] = ()  # beside those of `hooks`
     hooks: Hooks | None = None
     root_variable: str = ""  # tells its hooks and servers where the project is

@@ -315,14 +315,13 @@ _WITHOUT_HOOKS = (
         limits=(
             Limit(size=12_000, unit="characters", paths=(".windsurf/rules/", ".devin/rules/")),
         ),
-        signs=(".windsurf", ".devin", ".windsurfrules"),
+        signs=(".windsurf", ".devin"),
     ),
     Host(
         name="cline",
         title="Cline",
         files=("AGENTS.md", ".clinerules"),
         rule_folders=(RuleFolder(path=".clinerules", globs_key="paths"),),
-        signs=(".clinerules",),
         variables=("CLINE_ACTIVE",),
         marks=CommitMarks(github_logins=("cline[bot]",)),
     ),
@@ -372,10 +371,10 @@ HOOKS = {host.name: host.hooks for host in HOSTS.values() if host.hooks}
 
 # Memory tools keep these, and tell whichever agent runs them to read the files.
 MEMORY_TOOL_FOLDERS = (
-    RuleFolder(path="memory-bank", is_on_demand=True),
-    RuleFolder(path=".serena/memories", is_on_demand=True),
-    RuleFolder(path=".claude/memory", is_on_demand=True),
-    RuleFolder(path=".claude/agent-memory", is_on_demand=True),
+    RuleFolder(path="memory-bank"),
+    RuleFolder(path=".serena/memories"),
+    RuleFolder(path=".claude/memory"),
+    RuleFolder(path=".claude/agent-memory"),
 )
 
 
@@ -453,7 +452,10 @@ def is_often_cut(path: str) -> bool:
 
 
 def written_for(path: str) -> Host | None:
-    """The host whose own file this is, although others may read it too."""
+    """The host whose own file this is, although others may read it too.
+
+    Many hosts read AGENTS.md and leave no other sign. Codex stands for them.
+    """
     if _has_name(path, CODEX.fallback_files):
         return CODEX
     readers = readers_of(path)

@@ -24,7 +24,7 @@ from memfile.project import Project, agent_files
 from memfile.system.clock import today
 
 if TYPE_CHECKING:
-    from memfile.detect.overlap.documented import Docs
+    from memfile.detect.similarity import Docs
     from memfile.sources import Drift
     from memfile.stale.checker import StaleLines
 
@@ -80,7 +80,7 @@ class LintRun:
             pages.append((name, data.decode(errors="replace")))
         if not pages:
             return None
-        from memfile.detect.overlap.documented import Docs
+        from memfile.detect.similarity import Docs
 
         return Docs(pages, fenced_lines)
 

@@ -1,11 +1,11 @@
-"""The one list of what agents read: which files can reach one, through which host, and when.
+"""The one list of what agents read: which files can reach one, and through which host.
 
 Every command and hook asks `find`, or one of the filters on it below. The names and folders
 come from the host table, so a new host or a new kind of file needs no change here.
 """
 
 import posixpath
-from collections.abc import Iterator
+from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from memfile.errors import MemfileError
@@ -30,17 +30,9 @@ class AgentFile(NamedTuple):
     name: str  # from the root, through any links
     role: Role
     hosts: frozenset[str]  # those that load it as it is, and not through memfile's hook
-    is_always: bool  # whether it loads when an agent starts at the root; otherwise on demand
+    hops: int  # the fewest imports that lead to it
     is_sample: bool  # whether only a folder of fixtures, examples or vendored code leads to it
     is_ignored: bool  # by git, so that it has no history
-
-
-class EntryPoint(NamedTuple):
-    """A file that hosts open by its name, which may be a link."""
-
-    name: str
-    hosts: frozenset[str]
-    is_always: bool
 
 
 @per_project
@@ -48,26 +40,26 @@ def find(project: Project) -> dict[str, AgentFile]:
     """Every file of the project that can reach an agent, by name."""
     files: dict[str, AgentFile] = {}
 
-    def add(name: str, hosts: frozenset[str], is_always: bool, is_sample: bool) -> None:
+    def add(name: str, hosts: frozenset[str], hops: int, is_sample: bool) -> None:
         if known := files.get(name):
             hosts |= known.hosts
-            is_always |= known.is_always
+            hops = min(hops, known.hops)
             is_sample &= known.is_sample
         role = known.role if known else _role_of(project, name, name in memory)
-        files[name] = AgentFile(name, role, hosts, is_always, is_sample, not project.tree.has(name))
+        files[name] = AgentFile(name, role, hosts, hops, is_sample, not project.tree.has(name))
 
     memory = dict.fromkeys(project.memory_files())
     for name in memory:
-        add(name, frozenset(), is_always="/" not in name, is_sample=False)
-    for entry in entry_points(project):
-        target = project.tree.follow(entry.name)
+        add(name, frozenset(), hops=0, is_sample=False)
+    for entry, readers in entry_points(project).items():
+        target = project.tree.follow(entry)
         if target is None or project.read(target) is None:
             continue
         for name, hops in imports.hops_from(project, [target]).items():
-            hosts = frozenset(h for h in entry.hosts if table.HOSTS[h].import_depth >= hops)
-            add(name, hosts, entry.is_always, is_in_sample_folder(entry.name))
+            hosts = frozenset(h for h in readers if table.HOSTS[h].import_depth >= hops)
+            add(name, hosts, hops, is_in_sample_folder(entry))
     for name in filter(table.is_markdown, protection.protected_files(project)):
-        add(name, frozenset(), is_always=False, is_sample=False)
+        add(name, frozenset(), hops=0, is_sample=False)
     return files
 
 
@@ -122,12 +114,12 @@ def is_found_by_name(project: Project, name: str) -> bool:
     """Whether a file of this name reaches agents although nothing imports it."""
     if project.is_loaded(name) or project.is_store(name) or project.is_notes(name):
         return True
-    return _entry_point(project, name) is not None
+    return _is_entry_point(project, name)
 
 
 def links(project: Project) -> dict[str, str | None]:
     """The links that hosts follow, and where each leads; None if that is outside the project."""
-    targets = {entry.name: imports.follow(project, entry.name) for entry in entry_points(project)}
+    targets = {name: imports.follow(project, name) for name in entry_points(project)}
     found = {name: target for name, target in targets.items() if target != name}
     return found | _folder_links(project)
 
@@ -144,24 +136,34 @@ def is_in_sample_folder(name: str) -> bool:
 
 
 @per_project
-def entry_points(project: Project) -> list[EntryPoint]:
+def entry_points(project: Project) -> dict[str, set[str]]:
+    """The files that hosts open by name, which may be links, each with those hosts."""
+    found: dict[str, set[str]] = defaultdict(set)
     if not project.settings.instructions:
-        return []
+        return found
+    configured = _configured_names(project)
     folders = [folder.path for folder in table.INSTRUCTION_FOLDERS]
-    fragments = (*table.INSTRUCTION_FILES, *folders, *_configured_names(project))
-    names = [*project.tree.paths_with(*fragments), *project.ignored_files]
-    found = [_entry_point(project, name) for name in names]
-    return [*filter(None, found), *_configured_files(project), *_linked_rules(project)]
+    candidates = project.tree.paths_with(*table.INSTRUCTION_FILES, *folders, *configured)
+    for name in (*candidates, *project.ignored_files):
+        if _is_entry_point(project, name):
+            found[name].update(table.readers_of(name), configured.get(posixpath.basename(name), ()))
+    for host in table.HOSTS.values():
+        for name in host_settings.listed_files(project.tree, host):
+            found[name].add(host.name)
+    for link, folder in _folder_links(project).items():
+        if folder is None:
+            continue
+        for name in files_behind(project, link, folder):
+            opened = link + name.removeprefix(folder)
+            if not project.is_excluded(opened):
+                found[name].update(table.readers_of(opened))
+    return {name: hosts for name, hosts in found.items() if not project.is_excluded(name)}
 
 
-def _entry_point(project: Project, name: str) -> EntryPoint | None:
+def _is_entry_point(project: Project, name: str) -> bool:
     if not project.settings.instructions or project.is_excluded(name):
-        return None
-    configured = _configured_names(project).get(posixpath.basename(name), set())
-    if not (configured or table.is_instruction_name(name)):
-        return None
-    hosts = frozenset({*table.readers_of(name), *configured})
-    return EntryPoint(name, hosts, rule_files.loads_at_root(project.tree, name))
+        return False
+    return table.is_instruction_name(name) or posixpath.basename(name) in _configured_names(project)
 
 
 @per_project
@@ -173,23 +175,6 @@ def _configured_names(project: Project) -> dict[str, set[str]]:
             for name in host_settings.values_of(project.tree, setting):
                 found.setdefault(name, set()).add(host.name)
     return found
-
-
-def _configured_files(project: Project) -> Iterator[EntryPoint]:
-    for host in table.HOSTS.values():
-        for name in host_settings.listed_files(project.tree, host):
-            if not project.is_excluded(name):
-                yield EntryPoint(name, frozenset([host.name]), is_always=True)
-
-
-def _linked_rules(project: Project) -> Iterator[EntryPoint]:
-    for link, folder in _folder_links(project).items():
-        if folder is None:
-            continue
-        for name in files_behind(project, link, folder):
-            entry = _entry_point(project, link + name.removeprefix(folder))
-            if entry and not project.is_excluded(name):
-                yield entry._replace(name=name)
 
 
 @per_project

@@ -6,8 +6,8 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from memfile.hosts import table
 from memfile.hosts.record import Host, Limit
-from memfile.hosts.table import CODEX, HOSTS
 from memfile.project import (
     Project,
     folders,
@@ -32,19 +32,12 @@ class LoadedFile(NamedTuple):
     repeats: str | None = None  # the `name` of an earlier file with the same text
 
 
-class LeftOut(NamedTuple):
-    """Something that is there and is not counted, with the reason."""
-
-    name: str
-    reason: str
-
-
 class Chain(NamedTuple):
     host: Host
     folder: str  # where the host starts; empty for the root
     files: list[LoadedFile]  # those loaded at the start, each followed by its imports
     on_demand: list[str]  # rule files that load only for some paths or tasks
-    left_out: list[LeftOut]
+    left_out: list[tuple[str, str]]  # what is there and is not counted, with the reason
     has_hook: bool  # whether memfile's hook gives it the memory
 
     def loaders_of(self, path: str, only_sure: bool = False) -> list[str]:
@@ -53,6 +46,7 @@ class Chain(NamedTuple):
         return [file.importer or file.name for file in copies if file.is_sure or not only_sure]
 
 
+_ONLY_AT_ROOT = "the project's hooks run only when it starts at the root"
 _UNREAD = {
     Target.MISSING: "there is no such file",
     Target.BINARY: "it is not text",
@@ -61,13 +55,10 @@ _UNREAD = {
 
 
 def hosts_in_use(project: Project, folder: str = "", with_personal: bool = False) -> list[Host]:
-    """The hosts that have a file of their own on the way to `folder`, or memfile's hook.
-
-    Many hosts read AGENTS.md and leave no other sign. Codex stands for them.
-    """
+    """The hosts that have a file of their own on the way to `folder`, or memfile's hook."""
     hooked = host_settings.hooked_hosts(project.tree.read)
     found = []
-    for host in HOSTS.values():
+    for host in table.HOSTS.values():
         memory = with_personal and host_memory.memory_folder(project, host)
         if host.name in hooked or (memory and memory.is_dir()) or _has_sign(project, host, folder):
             found.append(host)
@@ -75,9 +66,13 @@ def hosts_in_use(project: Project, folder: str = "", with_personal: bool = False
 
 
 def _has_sign(project: Project, host: Host, folder: str) -> bool:
-    signs = host.signs
-    if host is CODEX:
-        signs += (*host.files, *host.fallback_files)
+    signs = list(host.signs)
+    for name in (*host.files, *host.fallback_files):
+        if table.written_for(name) is host:
+            signs.append(name)
+    for rules in host.rule_folders:
+        if table.written_for(f"{rules.path}/{rules.suffixes[0]}") is host:
+            signs.append(rules.path)
     places = folders.from_root(_with_slash(folder))
     return any(folders.has(project, place + sign) for place, sign in product(places, signs))
 
@@ -90,18 +85,21 @@ def chain_for(project: Project, host: Host, folder: str = "", with_personal: boo
     folder = _with_slash(folder)
     builder = _Builder(project, host, folder)
     if with_personal:
-        builder.add_users_files()
+        for name in host.user_files:
+            builder.add_outside(Path(host.user_path(name)), ())
     builder.add_projects_files()
-    if with_personal:
-        builder.add_own_memory()
-    has_hook = builder.has_hook()
-    # What one import fails to bring, another may.
-    loaded = {file.name for file in builder.files}
-    left_out: dict[str, LeftOut] = {}
-    for each in builder.left_out:
-        if each.name not in loaded:
-            left_out.setdefault(each.name, each)
-    return Chain(host, folder, builder.files, builder.on_demand, list(left_out.values()), has_hook)
+    if with_personal and host.own_memory and (own := host_memory.memory_folder(project, host)):
+        builder.add_outside(own / host.own_memory.index, host.own_memory.limits)
+    has_hook = host_settings.runs_hook(project.tree, host)
+    if has_hook and folder and host.hooks and not host.hooks.runs_in_subfolders:
+        has_hook = False
+        builder.leave_out(
+            "memfile's hook", "the project's hooks run only when it starts at the root"
+        )
+    for file in builder.files:  # what one import fails to bring, another may
+        builder.left_out.pop(file.name, None)
+    left_out = list(builder.left_out.items())
+    return Chain(host, folder, builder.files, builder.on_demand, left_out, has_hook)
 
 
 def _with_slash(folder: str) -> str:
@@ -112,7 +110,8 @@ class _Builder:
     def __init__(self, project: Project, host: Host, folder: str) -> None:
         self.files: list[LoadedFile] = []
         self.on_demand: list[str] = []
-        self.left_out: list[LeftOut] = []
+        self.left_out: dict[str, str] = {}
+        self.leave_out = self.left_out.setdefault  # the first reason stands
         self._project = project
         self._tree = project.tree
         self._host = host
@@ -135,29 +134,9 @@ class _Builder:
                 self._add(name)
             for name in fallbacks:
                 if self._tree.follow(name) not in self._paths and rivals:
-                    self.left_out.append(LeftOut(name, f"{rivals[0]} is read in its place"))
+                    self.leave_out(name, f"{rivals[0]} is read in its place")
         for name in host_settings.listed_files(self._tree, self._host):
             self._add(name)
-
-    def add_users_files(self) -> None:
-        for name in self._host.user_files:
-            self._add_outside(Path(self._host.user_path(name)), ())
-
-    def add_own_memory(self) -> None:
-        memory = self._host.own_memory
-        folder = host_memory.memory_folder(self._project, self._host)
-        if memory and folder:
-            self._add_outside(folder / memory.index, memory.limits)
-
-    def has_hook(self) -> bool:
-        hooks = self._host.hooks
-        if not hooks or not host_settings.runs_hook(self._tree, self._host):
-            return False
-        if len(self._places) > 1 and not hooks.runs_in_subfolders:
-            reason = "the project's hooks run only when it starts at the root"
-            self.left_out.append(LeftOut("memfile's hook", reason))
-            return False
-        return True
 
     def _present(self, place: str, names: tuple[str, ...]) -> list[str]:
         found = []
@@ -165,9 +144,9 @@ class _Builder:
             if self._tree.read(place + name) is not None:
                 found.append(place + name)
             elif (target := self._tree.follow(place + name)) is None:
-                self.left_out.append(LeftOut(place + name, _UNREAD[Target.OUTSIDE]))
+                self.leave_out(place + name, _UNREAD[Target.OUTSIDE])
             elif target != place + name and folders.has(self._project, place + name):
-                self.left_out.append(LeftOut(place + name, f"it is a link to the missing {target}"))
+                self.leave_out(place + name, f"it is a link to the missing {target}")
         return found
 
     def _rules(self, place: str) -> Iterator[str]:
@@ -175,14 +154,13 @@ class _Builder:
         for folder in self._host.rule_folders:
             for name in folders.files_under(self._project, f"{place}{folder.path}/"):
                 if name.endswith(folder.suffixes):
-                    text = imports.text_of(self._tree.read(name) or b"")
-                    if rule_files.trigger_of(folder, text).is_always:
+                    if rule_files.trigger_of(folder, imports.read(self._project, name)).is_always:
                         yield name
                     else:
                         self.on_demand.append(name)
                 elif name.endswith(".md"):
                     reason = f"only {' and '.join(folder.suffixes)} files are read there"
-                    self.left_out.append(LeftOut(name, reason))
+                    self.leave_out(name, reason)
 
     def _add(self, name: str) -> None:
         path = self._tree.follow(name)
@@ -208,10 +186,10 @@ class _Builder:
             if found.name in loaded:
                 continue
             if reason := self._why_not(found, file):
-                self.left_out.append(LeftOut(found.name, f"{file.name} imports it, but {reason}"))
+                self.leave_out(found.name, f"{file.name} imports it, but {reason}")
             else:
                 seen.add(found.name)
-                text = imports.text_of(self._tree.read(found.name) or b"")
+                text = imports.read(self._project, found.name)
                 imported = LoadedFile(
                     found.name,
                     found.name,
@@ -232,7 +210,7 @@ class _Builder:
             return "it lies outside the working directory, which needs your approval"
         return _UNREAD.get(found.target)
 
-    def _add_outside(self, path: Path, own_limits: tuple[Limit, ...]) -> None:
+    def add_outside(self, path: Path, own_limits: tuple[Limit, ...]) -> None:
         name = self._project.name_of(path)
         data = self._project.read(name)
         if data is not None:
@@ -253,7 +231,7 @@ class _Builder:
     def _cut(self, name: str, text: str) -> Cut | None:
         cuts = []
         for limit in self._limits:
-            if limit.covers(name) and limit.is_for_chain:
+            if limit.is_for_chain:
                 cuts.append(limits.cut_by(limit, text, self._used[limit.unit]))
                 self._used[limit.unit] += limits.size_of(text, limit)
             elif limit.covers(name):

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from memfile.display import plural
 from memfile.document import Document, Entry, Kind, Section
-from memfile.document.dates_and_budgets import date_or_none
+from memfile.document.fields import date_or_none
 from memfile.document.parser import parse_past
 from memfile.git.log import PLAIN_LOG
 from memfile.git.process import literal
@@ -42,11 +42,9 @@ def days_left(entry: Entry, today: date) -> int | None:
 
 def has_expired(project: Project, entry: Entry, today: date) -> bool:
     """Whether an entry is no longer served, and may be removed unasked."""
-    return is_expired(entry, project.settings, today) and not was_moved(project, entry)
-
-
-def is_expired(entry: Entry, settings: Settings, today: date) -> bool:
-    return is_overdue(entry, settings, today) and not why_kept(entry)
+    if not is_overdue(entry, project.settings, today):
+        return False
+    return not (why_kept(entry) or was_moved(project, entry))
 
 
 def is_overdue(entry: Entry, settings: Settings, today: date) -> bool:

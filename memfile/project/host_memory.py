@@ -14,7 +14,7 @@ from memfile.document.inline import blank_code
 from memfile.hosts import own_memory
 from memfile.hosts.record import Host, OwnMemory
 from memfile.hosts.table import CLAUDE, HOSTS
-from memfile.project import Project, folders
+from memfile.project import Project, folders, imports
 from memfile.project.host_settings import values_in
 from memfile.project.imports import text_of
 from memfile.system.disk import read_bytes
@@ -132,7 +132,7 @@ def unlisted_topics(project: Project, index: Document) -> list[str]:
         for topic in sorted(unlisted):
             if topic.removesuffix(".md") in stems or (" " in topic and topic in text):
                 unlisted.remove(topic)
-                texts.append(text_of(project.read(folder + topic) or b""))
+                texts.append(imports.read(project, folder + topic))
     return sorted(unlisted)
 
 

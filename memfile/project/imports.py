@@ -60,6 +60,11 @@ def text_of(data: bytes) -> str:
     return data.removeprefix(encoding.bom).decode(encoding.codec, errors="replace")
 
 
+def read(project: Project, name: str) -> str:
+    """The text of a file; empty if there is none."""
+    return text_of(project.read(name) or b"")
+
+
 def find(tree: Tree, name: str, text: str) -> list[Import]:
     """The imports in `text`, which is the file `name`.
 
@@ -111,7 +116,7 @@ def places_in(tree: Tree, document: Document) -> dict[str, Spot]:
 
 @per_project
 def of_file(project: Project, name: str) -> list[Import]:
-    return find(project.tree, name, text_of(project.read(name) or b""))
+    return find(project.tree, name, read(project, name))
 
 
 def are_followed_in(project: Project, name: str) -> bool:
@@ -124,13 +129,13 @@ def are_followed_in(project: Project, name: str) -> bool:
     return host.import_depth > 0 or name.endswith("AGENTS.md")
 
 
-def hops_from(project: Project, names: Iterable[str], most: int = _MOST_HOPS) -> dict[str, int]:
+def hops_from(project: Project, names: Iterable[str]) -> dict[str, int]:
     """The files and all that they import, each with the fewest imports that lead to it."""
     hops = dict.fromkeys(names, 0)
     waiting = list(hops)
     for name in waiting:  # which grows
         for target in _targets(project, name):
-            if target not in hops and hops[name] < most and not project.is_excluded(target):
+            if target not in hops and hops[name] < _MOST_HOPS and not project.is_excluded(target):
                 hops[target] = hops[name] + 1
                 waiting.append(target)
     return hops
@@ -141,25 +146,27 @@ def _targets(project: Project, name: str) -> list[str]:
     """What a file imports, or is the stub of a link to."""
     if project.is_outside(name) or project.is_store(name):
         return []
-    if path := stub_target(project, name, project.read(name) or b""):
+    if path := stub_target(project, name):
         target, kind = resolve(project.tree, name, path)
         return [target] if kind is Target.TEXT else []
     return [found.name for found in of_file(project, name) if found.target is Target.TEXT]
 
 
-def stub_target(project: Project, name: str, data: bytes) -> str | None:
-    """Where the file leads, if `data` is that of a link checked out as a plain file."""
+def stub_target(project: Project, name: str) -> str | None:
+    """Where the file leads, if it is a link that was checked out as a plain file."""
 
     def exists(path: str) -> bool:
         return resolve(project.tree, name, path)[1] is Target.TEXT
 
-    return None if project.is_outside(name) else disk.link_stub_target(data, exists)
+    if project.is_outside(name):
+        return None
+    return disk.link_stub_target(project.read(name) or b"", exists)
 
 
 def is_stub_of_a_link(project: Project, name: str) -> bool:
     """Whether the file is a stub here and a link in git, unlike a stub that was committed."""
     repo = project.repo
-    if not repo or not stub_target(project, name, project.read(name) or b""):
+    if not repo or not stub_target(project, name):
         return False
     return repo.run("ls-files", "--stage", "--", f":(literal){name}").startswith(LINK.encode())
 
@@ -167,7 +174,7 @@ def is_stub_of_a_link(project: Project, name: str) -> bool:
 def follow(project: Project, name: str) -> str | None:
     """Where `name` leads through links, also those that were checked out as stubs."""
     if is_stub_of_a_link(project, name):
-        path = stub_target(project, name, project.read(name) or b"") or ""
+        path = stub_target(project, name) or ""
         name = posixpath.join(posixpath.dirname(name), path)
     return project.tree.follow(name)
 

@@ -9,7 +9,6 @@ from memfile.hosts import table
 from memfile.hosts.record import RuleFolder
 from memfile.project import globs
 from memfile.project.host_settings import values_in
-from memfile.project.imports import text_of
 
 _FRONT_MATTER = r"\A---[ \t\r]*\n(?s:.*?)(?m:^---[ \t\r]*$)\n?"
 _EVERYTHING = frozenset(["**", "**/*"])
@@ -39,22 +38,12 @@ def folder_of(name: str) -> RuleFolder | None:
     return folder if folder in table.RULE_FOLDERS else None
 
 
-def loads_at_root(tree: Tree, name: str) -> bool:
-    """Whether a host that reads the file does so as soon as it starts at the root."""
-    if scope_of(name):
-        return False
-    folder = table.folder_of(name)
-    return not folder or trigger_of(folder, text_of(tree.read(name) or b"")).is_always
-
-
 def front_matter(text: str) -> str:
     match = re.match(_FRONT_MATTER, text)
     return match[0] if match else ""
 
 
 def trigger_of(folder: RuleFolder, text: str) -> Trigger:
-    if folder.is_on_demand:
-        return Trigger(False, [])
     # No YAML parser would do: Cursor writes `globs: *.ts`, which is not YAML.
     header = front_matter(text)
     patterns = []

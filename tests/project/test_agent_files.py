@@ -127,18 +127,18 @@ def test_what_git_ignores_is_checked_at_any_depth(repo):
     assert linted(repo) == set(found)
 
 
-def test_it_says_which_hosts_load_a_file_and_when(repo):
+def test_it_says_which_hosts_load_a_file_and_through_how_many_imports(repo):
     scoped = "---\npaths: ['src/**']\n---\n@../../docs/api.md\n"
     files = {"CLAUDE.md": "@docs/a.md\n", ".claude/rules/api.md": scoped, "web/GEMINI.md": GUIDE}
     repo.commit({**files, "docs/a.md": GUIDE, "docs/api.md": GUIDE, "MEMORY.md": memory()})
     found = agent_files.find(Project.find(repo.path))
-    assert {name: (sorted(file.hosts), file.is_always) for name, file in found.items()} == {
-        "MEMORY.md": ([], True),
-        "CLAUDE.md": (["claude", "copilot"], True),
-        "docs/a.md": (["claude", "copilot"], True),
-        ".claude/rules/api.md": (["claude", "copilot"], False),
-        "docs/api.md": (["claude", "copilot"], False),
-        "web/GEMINI.md": (["copilot", "gemini"], False),
+    assert {name: (sorted(file.hosts), file.hops) for name, file in found.items()} == {
+        "MEMORY.md": ([], 0),
+        "CLAUDE.md": (["claude", "copilot"], 0),
+        "docs/a.md": (["claude", "copilot"], 1),
+        ".claude/rules/api.md": (["claude", "copilot"], 0),
+        "docs/api.md": (["claude", "copilot"], 1),
+        "web/GEMINI.md": (["copilot", "gemini"], 0),
     }
 
 

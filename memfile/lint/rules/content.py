@@ -1,18 +1,23 @@
 """Whether an entry is worth its place: said once, lasting, and in the right section."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-from memfile.detect.overlap.similarity import Relation
+from memfile.detect.similarity import Relation
 from memfile.detect.wording import orders
-from memfile.display import shorten
+from memfile.display import plural, shorten
 from memfile.document import Entry, Revision
 from memfile.document.outline import label_of, without_topic
+from memfile.hosts import table
 from memfile.lint import across_files, remarks
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.comparison import Related
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
+from memfile.project.rule_files import scope_of
+
+_SHOWN = 3
+_WORTH_AN_EDIT = 3  # entries; across files, a repeat or a difference of fewer is often meant
 
 
 def _facts(*texts: str) -> str:
@@ -22,10 +27,16 @@ def _facts(*texts: str) -> str:
 _REFUND = "The refund window is 90 days"
 
 
-def _related(file: CheckedFile, relation: Relation | None) -> Iterator[tuple[Entry, Related]]:
-    for entry, others in file.related.items():
+def _closest(
+    related: Iterable[tuple[Entry, list[Related]]], relation: Relation | None
+) -> Iterator[tuple[Entry, Related]]:
+    for entry, others in related:
         if other := next((other for other in others if other.relation is relation), None):
             yield entry, other
+
+
+def _in_any_file(file: CheckedFile, relation: Relation) -> Iterator[tuple[Entry, Related]]:
+    return _closest([*file.related.items(), *across_files.related(file)], relation)
 
 
 def _name(file: CheckedFile, other: Related) -> str:
@@ -40,7 +51,7 @@ def duplicate(file: CheckedFile) -> Iterator[Problem]:
     It is paid for twice, and when one copy is corrected the other stays wrong. A repeat of
     another file that loads with this one is a warning.
     """
-    repeats = list(_related(file, None))
+    repeats = list(_closest(file.related.items(), None))
     copies = Counter(other.entry for _, other in repeats)
     leads = {entry.lead for entry in file.document.entries}
     for entry, other in repeats:
@@ -55,7 +66,30 @@ def duplicate(file: CheckedFile) -> Iterator[Problem]:
             fix,
             minor=_may_be_meant(file, entry, other.entry, copies[other.entry]),
         )
-    yield from across_files.repeats(file)
+    yield from _repeated_files(file)
+
+
+def _repeated_files(file: CheckedFile) -> Iterator[Problem]:
+    """One problem for each file that is repeated, however much of it is."""
+    by_path = defaultdict(list)
+    for entry, other in _closest(across_files.related(file), None):
+        by_path[other.path].append((entry, other))
+    for path, pairs in by_path.items():
+        first, other = pairs[0]
+        message = f"This repeats {_name(file, other)}, which loads with it."
+        if len(pairs) > 1:
+            message = f"{len(pairs)} entries here repeat {path}, which loads with this file."
+        details = _first_of("", [entry for entry, _ in pairs[1:]])
+        is_slight = len(pairs) < min(_WORTH_AN_EDIT, len(file.statements) / 2)
+        hint = "Keep one of the two."
+        yield Problem(first.spot(), message, hint, unsure=True, details=details, minor=is_slight)
+
+
+def _first_of(lead: str, entries: list[Entry]) -> tuple[str, ...]:
+    lines = [f"{lead}line {entry.line}: {shorten(entry.text)}" for entry in entries]
+    if len(lines) > _SHOWN + 1:
+        lines[_SHOWN:] = [f"and {len(lines) - _SHOWN} more"]
+    return tuple(lines)
 
 
 def _in_full(entry: Entry) -> list[object]:
@@ -85,11 +119,19 @@ def near_duplicate(file: CheckedFile) -> Iterator[Problem]:
     The two are paid for twice and will drift apart. This also finds a file that was a copy
     of one for another host, such as CLAUDE.md of AGENTS.md, and has drifted from it.
     """
-    for entry, other in _related(file, Relation.REWORDING):
+    for entry, other in _in_any_file(file, Relation.REWORDING):
         message = f"This rewords {_name(file, other)}."
         yield Problem(entry.spot(), message, "Keep the clearer one.", minor=True)
-    yield from across_files.rewordings(file)
-    yield from across_files.drifted_copy(file)
+    original, here, there = across_files.original_of(file) or ("", [], [])
+    if count := len(here + there):
+        differing = plural(count, "entry is", "entries are")
+        yield Problem(
+            here[0].spot() if here else file.document.whole_line(1),
+            f"This copy of {original} has drifted: {differing} in only one of the two.",
+            "Bring the two into line. A link or an import keeps them so.",
+            details=_first_of("only here, ", here) + _first_of(f"only in {original}, ", there),
+            minor=count < _WORTH_AN_EDIT,
+        )
 
 
 @rule(
@@ -104,10 +146,13 @@ def contradiction(file: CheckedFile) -> Iterator[Problem]:
     The agent will act on whichever it happens to notice. They may be in two files that load
     together, or that are kept for different hosts.
     """
-    for entry, other in _related(file, Relation.CONTRADICTION):
+    for entry, other in _in_any_file(file, Relation.CONTRADICTION):
         hint = "Check which is true and delete the other; if both are, say how they differ."
-        yield Problem(entry.spot(), f"This may contradict {_name(file, other)}.", hint)
-    yield from across_files.contradictions(file)
+        # A package has paths and commands of its own.
+        is_nested = scope_of(file.document.name) != scope_of(other.path)
+        is_its_own = is_nested and "`" in entry.text and table.is_instruction_name(other.path)
+        message = f"This may contradict {_name(file, other)}."
+        yield Problem(entry.spot(), message, hint, minor=is_its_own)
 
 
 @rule(

@@ -1,6 +1,5 @@
 """Whether a host, or memfile's hook in it, has room for the whole file."""
 
-import posixpath
 from bisect import bisect_left
 from collections.abc import Iterator
 
@@ -16,12 +15,12 @@ from memfile.project import (
     due_dates,
     host_memory,
     host_settings,
+    imports,
     limits,
     nesting,
     rule_files,
 )
 from memfile.project.chain import chain_for
-from memfile.project.imports import text_of
 from memfile.project.limits import Cut
 
 _ALWAYS_FITS = 2_000  # bytes; no token is shorter than one
@@ -79,7 +78,7 @@ def _cuts(file: CheckedFile) -> Iterator[tuple[Cut, str, list[str]]]:
             continue
         used = 0
         for name in before:
-            used += limits.size_of(text_of(project.read(name) or b""), limit)
+            used += limits.size_of(imports.read(project, name), limit)
         if cut := limits.cut_by(limit, document.text, used):
             yield cut, host.title, before
 
@@ -89,21 +88,14 @@ def _loaded_before(file: CheckedFile, host: Host, limit: Limit) -> list[str] | N
     project, name = file.project, file.document.name
     if project.is_outside(name) or not limit.is_for_chain:
         return [] if limit.covers(name) else None
-    folder = rule_files.scope_of(name)
-    is_linked_to = any(project.tree.follow(folder + path) == name for path in limit.paths)
-    if not (is_linked_to or limit.covers(name)):
-        return None
-    chain = chain_for(project, host, folder)
-    if name in dict(chain.left_out):
-        return None
-    before = []
-    for other in chain.files:
-        if posixpath.dirname(other.name) == chain.folder[:-1]:
-            continue
+    before: list[str] = []
+    for other in chain_for(project, host, rule_files.scope_of(name)).files:
+        if other.path == name:
+            return before
         if other.cut and other.path in file.run.names:
-            return None  # the finding is on the file where the cut begins
+            break  # the finding is on the file where the cut begins
         before.append(other.name)
-    return before
+    return None
 
 
 def _cut_by_a_hook(file: CheckedFile) -> Iterator[Problem]:

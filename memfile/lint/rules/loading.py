@@ -10,7 +10,6 @@ from memfile.hosts.table import CLAUDE, GEMINI, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.project import (
-    Project,
     agent_files,
     folders,
     host_memory,
@@ -20,7 +19,6 @@ from memfile.project import (
 )
 from memfile.project.chain import Chain, chain_for, hosts_in_use
 from memfile.project.imports import Import, Target
-from memfile.project.project import per_project
 from memfile.system import disk
 
 _NAMED = 5
@@ -51,7 +49,7 @@ def not_loaded(file: CheckedFile) -> Iterator[Problem]:
 
 def _link_stub(file: CheckedFile) -> Iterator[Problem]:
     document = file.document
-    if target := imports.stub_target(file.project, document.name, document.data):
+    if target := imports.stub_target(file.project, document.name):
         message = f"This is a link to {target} as a plain file: the agent gets only that path."
         hint = disk.LINK_REMEDY
         if not imports.is_stub_of_a_link(file.project, document.name):
@@ -119,7 +117,7 @@ def _is_a_standing_rule(file: CheckedFile, name: str) -> bool:
     folder = rule_files.folder_of(name)
     if not folder or folder != rule_files.folder_of(file.document.name):
         return False
-    return rule_files.trigger_of(folder, imports.text_of(file.project.read(name) or b"")).is_always
+    return rule_files.trigger_of(folder, imports.read(file.project, name)).is_always
 
 
 def _may_be_elsewhere(file: CheckedFile, name: str) -> bool:
@@ -138,8 +136,8 @@ def _leads_in_a_circle(file: CheckedFile, found: Import) -> bool:
     project, name = file.project, file.document.name
     if not found.is_alone or name not in imports.hops_from(project, [found.name]):
         return False
-    hops = _hops(project, CLAUDE.name)
-    return hops.get(found.name, 0) <= hops.get(name, 0)
+    files = agent_files.find(project)
+    return not {name, found.name} <= files.keys() or files[found.name].hops <= files[name].hops
 
 
 def _is_loaded_anyway(file: CheckedFile, found: Import) -> bool:
@@ -156,22 +154,16 @@ def _too_deep(file: CheckedFile, found: Import) -> tuple[str, str] | None:
     project, name = file.project, file.document.name
     if agent_files.is_found_by_name(project, name):
         return None
-    for host in (CLAUDE, GEMINI):
-        hops = _hops(project, host.name)
-        if hops.get(name) == host.import_depth and found.name not in hops:
+    files = agent_files.find(project)
+    if not {name, found.name} <= files.keys():
+        return None
+    for host in map(HOSTS.__getitem__, sorted(files[name].hosts - files[found.name].hosts)):
+        if host.import_depth:
             message = (
                 f"{host.title} follows imports {host.import_depth} deep, and this is one more."
             )
             return message, "Import it from a file nearer the top."
     return None
-
-
-@per_project
-def _hops(project: Project, host: str) -> dict[str, int]:
-    """For each file that the host may load, the fewest imports that lead to it."""
-    names = [entry.name for entry in agent_files.entry_points(project) if host in entry.hosts]
-    starts = filter(None, map(project.tree.follow, names))
-    return imports.hops_from(project, starts, HOSTS[host].import_depth)
 
 
 def _unmatched_globs(file: CheckedFile) -> Iterator[Problem]:
@@ -231,11 +223,11 @@ def loaded_raw(file: CheckedFile) -> Iterator[Problem]:
 
 def _imports_of_memory(file: CheckedFile) -> Iterator[Problem]:
     project, document = file.project, file.document
-    for found in imports.find(project.tree, document.name, document.text):
-        if found.target is Target.TEXT and project.is_loaded(found.name):
-            for chain, importer in _raw_importers(file, found.name):
-                if importer == document.name and project.is_memory(found.name):
-                    yield _raw(document.spot(found.start, found.end), chain, importer, found.name)
+    for name, spot in imports.places_in(project.tree, document).items():
+        if project.is_loaded(name):
+            for chain, importer in _raw_importers(file, name):
+                if importer == document.name and project.is_memory(name):
+                    yield _raw(spot, chain, importer, name)
 
 
 def _raw_importers(file: CheckedFile, name: str) -> Iterator[tuple[Chain, str]]:
