@@ -46,7 +46,6 @@ class Chain(NamedTuple):
         return [file.importer or file.name for file in copies if file.is_sure or not only_sure]
 
 
-_ONLY_AT_ROOT = "the project's hooks run only when it starts at the root"
 _UNREAD = {
     Target.MISSING: "there is no such file",
     Target.BINARY: "it is not text",

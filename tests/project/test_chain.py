@@ -5,6 +5,8 @@ import json
 import pytest
 
 from memfile.git.trees import GitTree
+from memfile.hosts import table
+from memfile.hosts.record import Host, RuleFolder
 from memfile.hosts.table import HOSTS
 from memfile.project import Project, agent_files
 from memfile.project.chain import chain_for, hosts_in_use
@@ -150,6 +152,15 @@ def test_settings_name_other_files(repo):
     assert loaded(repo, "opencode") == ["AGENTS.md", "docs/a.md", "docs/b.md"]
     assert loaded(repo, "aider") == ["docs/b.md"]
     assert "docs/a.md" in agent_files.checked(Project.find(repo.path))
+
+
+def test_a_hosts_record_is_all_that_it_needs(repo, monkeypatch):
+    rules = RuleFolder(path=".new/steering", always=("inclusion", "always"))
+    monkeypatch.setitem(HOSTS, "new", Host(name="new", title="New", rule_folders=(rules,)))
+    monkeypatch.setattr(table, "INSTRUCTION_FOLDERS", (rules,))
+    repo.write(".new/steering/a.md", "---\ninclusion: always\n---\nBe brief\n")
+    assert [host.name for host in hosts_in_use(Project.find(repo.path))] == ["new"]
+    assert loaded(repo, "new") == [".new/steering/a.md"]
 
 
 def test_hosts_in_use(repo):

@@ -45,7 +45,7 @@ def test_a_budget_that_matches_no_file_is_named(repo):
 
 def test_advice_names_the_settings_file_in_use(repo):
     repo.commit({"pyproject.toml": IN_PYPROJECT, "MEMORY.md": memory()})
-    assert "set in pyproject.toml" in repo.run("init", "--file", "notes.md").out
+    assert "` in pyproject.toml" in repo.run("init", "--file", "notes.md").out
 
 
 def test_settings_that_another_file_overrides_are_named(repo):

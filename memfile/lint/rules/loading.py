@@ -157,8 +157,8 @@ def _too_deep(file: CheckedFile, found: Import) -> tuple[str, str] | None:
     files = agent_files.find(project)
     if not {name, found.name} <= files.keys():
         return None
-    for host in map(HOSTS.__getitem__, sorted(files[name].hosts - files[found.name].hosts)):
-        if host.import_depth:
+    for host in HOSTS.values():
+        if host.import_depth and host.name in files[name].hosts - files[found.name].hosts:
             message = (
                 f"{host.title} follows imports {host.import_depth} deep, and this is one more."
             )
