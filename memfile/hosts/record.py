@@ -58,9 +58,6 @@ class Limit(Record):
     skips_comments: bool = False  # whether front matter and comments do not count
     setting: Setting | None = None  # gives it another size
 
-    def resized(self, size: int) -> Limit:
-        return Limit(**{**vars(self), "size": size})
-
     def covers(self, path: str) -> bool:
         for covered in self.paths:
             if covered.endswith("/") and f"/{covered}" in f"/{path}":

@@ -13,7 +13,7 @@ from memfile.git.trees import GitTree
 from memfile.lint import engine
 from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding, Skipped
-from memfile.project import Project, agent_files, folders, host_memory, imports, unchecked
+from memfile.project import Project, agent_files, host_memory, imports, unchecked
 from memfile.tokens import Count
 
 
@@ -54,22 +54,15 @@ def select_files(project: Project, paths: Sequence[Path], personal: bool = False
         raise MemfileError(f"{project.no_memory()} There is no CLAUDE.md or AGENTS.md to check.")
     names = []
     for path in paths:
-        names += _files_in(project, path) if path.is_dir() else [project.name_of(path)]
+        if not path.is_dir():
+            names.append(project.name_of(path))
+        elif inside := agent_files.in_folder(project, project.name_of(path)):
+            names += inside
+        else:
+            raise MemfileError(
+                f"There is no markdown in {path}; `memfile init` creates a memory file."
+            )
     return list(dict.fromkeys([*imports.hops_from(project, names), *own]))
-
-
-def _files_in(project: Project, path: Path) -> list[str]:
-    name = project.name_of(path)
-    folder = "" if name == "." else f"{name}/"
-    found = [file for file in project.memory_files() if file.startswith(folder)]
-    if not folder:
-        found = agent_files.checked(project)
-    # A repository's root stands for what agents load from it, and not for all its documentation.
-    if folder or not (project.repo and found):
-        found += folders.markdown_under(project, folder)
-    if not found:
-        raise MemfileError(f"There is no markdown in {path}; `memfile init` creates a memory file.")
-    return found
 
 
 def lint_paths(

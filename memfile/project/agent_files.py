@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from memfile.errors import MemfileError
 from memfile.git import trees
 from memfile.hosts import table
-from memfile.project import Project, host_settings, imports, protection, rule_files
+from memfile.project import Project, folders, host_settings, imports, protection, rule_files
 from memfile.project.project import per_project
 
 # "memory" is what the `files` setting names, and "data" is an import that is not markdown.
@@ -75,6 +75,28 @@ def checked(project: Project) -> list[str]:
     return names
 
 
+def in_folder(project: Project, path: str) -> list[str]:
+    """What a command looks at when it is given a folder: the markdown at any depth.
+
+    What git ignores is left out, unless that is the folder itself.
+    """
+    folder = f"{path}/".removeprefix("./")
+    found = [name for name in project.memory_files() if name.startswith(folder)]
+    if not folder:
+        found = checked(project)
+        if project.repo and found:  # the root stands for what agents load, not for all the docs
+            return found
+    listed = project.repo and folders.listed_under(project, folder)
+    for name in listed or folders.files_under(project, folder):
+        if not table.is_markdown(name) or name.endswith(".txt") or project.is_excluded(name):
+            continue
+        target = name if project.is_outside(name) else project.tree.follow(name)
+        is_sample = is_in_sample_folder(name.removeprefix(folder))
+        if target and not is_sample and folders.has(project, target):
+            found.append(target)
+    return found
+
+
 def require_any(project: Project) -> list[str]:
     if names := checked(project):
         return names
@@ -131,8 +153,8 @@ def files_behind(project: Project, link: str, folder: str) -> list[str]:
 
 
 def is_in_sample_folder(name: str) -> bool:
-    folders = rule_files.scope_of(name).split("/")
-    return any(folder.strip("._").lower() in _SAMPLE_FOLDERS for folder in folders)
+    parts = rule_files.scope_of(name).split("/")
+    return any(part.strip("._").lower() in _SAMPLE_FOLDERS for part in parts)
 
 
 @per_project
@@ -142,8 +164,8 @@ def entry_points(project: Project) -> dict[str, set[str]]:
     if not project.settings.instructions:
         return found
     configured = _configured_names(project)
-    folders = [folder.path for folder in table.INSTRUCTION_FOLDERS]
-    candidates = project.tree.paths_with(*table.INSTRUCTION_FILES, *folders, *configured)
+    paths = [folder.path for folder in table.INSTRUCTION_FOLDERS]
+    candidates = project.tree.paths_with(*table.INSTRUCTION_FILES, *paths, *configured)
     for name in (*candidates, *project.ignored_files):
         if _is_entry_point(project, name):
             found[name].update(table.readers_of(name), configured.get(posixpath.basename(name), ()))

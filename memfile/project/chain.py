@@ -1,6 +1,5 @@
 """A host's chain: what it loads when it starts in a folder, in order, and where it cuts."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
@@ -115,11 +114,10 @@ class _Builder:
         self._tree = project.tree
         self._host = host
         self._places = folders.from_root(folder) if host.loads_nested else [""]
-        self._limits = [limit for owner, limit in host_settings.limits(project) if owner is host]
-        self._used = Counter[str]()  # of the limits on the whole chain, by unit
+        self._limits = list(host_settings.limits(project.tree, host))
         self._paths: set[str] = set()
         self._name_by_text: dict[str, str] = {}
-        self._own_texts: set[str] = set()  # of the files that the host opens by itself
+        self._own_texts: list[str] = []  # of the files that the host opens by itself
 
     def add_projects_files(self) -> None:
         names = (*self._host.files, *host_settings.values_of(self._tree, self._host.files_setting))
@@ -171,8 +169,9 @@ class _Builder:
             return
         if self._host.repeats == "imports" and text in self._own_texts:
             return
-        self._own_texts.add(text)
-        self._add_with_imports(LoadedFile(name, path, text, cut=self._cut(name, text)), {path})
+        cut = limits.first_cut(self._limits, name, text, self._own_texts)
+        self._own_texts.append(text)
+        self._add_with_imports(LoadedFile(name, path, text, cut=cut), {path})
 
     def _add_with_imports(self, file: LoadedFile, seen: set[str]) -> None:
         """`seen` has the files that came with the same instruction file."""
@@ -214,7 +213,7 @@ class _Builder:
         data = self._project.read(name)
         if data is not None:
             text = imports.text_of(data)
-            cut = limits.earliest(limits.cut_by(limit, text) for limit in own_limits)
+            cut = limits.first_cut(own_limits, path.name, text)
             self._append(LoadedFile(name, name, text, cut=cut))
 
     def _append(self, file: LoadedFile) -> None:
@@ -226,13 +225,3 @@ class _Builder:
             self._name_by_text.setdefault(text, file.name)
         self._paths.add(file.path)
         self.files.append(file._replace(text=text, repeats=repeats))
-
-    def _cut(self, name: str, text: str) -> Cut | None:
-        cuts = []
-        for limit in self._limits:
-            if limit.is_for_chain:
-                cuts.append(limits.cut_by(limit, text, self._used[limit.unit]))
-                self._used[limit.unit] += limits.size_of(text, limit)
-            elif limit.covers(name):
-                cuts.append(limits.cut_by(limit, text))
-        return limits.earliest(cuts)

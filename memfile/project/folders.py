@@ -5,9 +5,7 @@ from pathlib import Path
 
 from memfile.git import trees
 from memfile.git.trees import WorkingTree
-from memfile.hosts import table
 from memfile.project import Project
-from memfile.project.agent_files import is_in_sample_folder
 
 
 def from_root(folder: str) -> list[str]:
@@ -21,7 +19,7 @@ def from_root(folder: str) -> list[str]:
 def files_under(project: Project, folder: str) -> list[str]:
     """The files at any depth. On disk that includes what git ignores, as it does for a host."""
     if not isinstance(project.tree, WorkingTree):
-        return _listed_under(project, folder)
+        return listed_under(project, folder)
     if folder and not project.is_outside(folder) and project.tree.follow(folder) is None:
         return []
     base = project.root / folder
@@ -41,29 +39,13 @@ def files_in(project: Project, folder: str) -> list[str]:
     return sorted(folder + path.name for path in paths if path.is_file())
 
 
-def markdown_under(project: Project, folder: str) -> list[str]:
-    """The markdown at any depth, but for what git ignores, unless that is the folder itself."""
-    names = _listed_under(project, folder)
-    if not project.repo or not names:
-        names = files_under(project, folder)
-    found = []
-    for name in names:
-        is_markdown = table.is_markdown(name) and not name.endswith(".txt")
-        if not is_markdown or project.is_excluded(name):
-            continue
-        target = name if project.is_outside(name) else project.tree.follow(name)
-        if target and not is_in_sample_folder(name.removeprefix(folder)) and has(project, target):
-            found.append(target)
-    return found
-
-
 def has(project: Project, name: str) -> bool:
     """Whether there is a file or a folder of this name."""
     if isinstance(project.tree, WorkingTree):
         return os.path.lexists(project.root / name)
     is_file = project.tree.read(name) is not None or project.tree.has(name)
-    return is_file or bool(_listed_under(project, f"{name}/"))
+    return is_file or bool(listed_under(project, f"{name}/"))
 
 
-def _listed_under(project: Project, folder: str) -> list[str]:
+def listed_under(project: Project, folder: str) -> list[str]:
     return project.tree.paths_with(trees.under(folder.removesuffix("/")))

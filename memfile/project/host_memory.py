@@ -4,12 +4,12 @@ import json
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import unquote
 
-from memfile.document import Document, Kind
+from memfile.document import Document, Kind, Spot
 from memfile.document.inline import blank_code
 from memfile.hosts import own_memory
 from memfile.hosts.record import Host, OwnMemory
@@ -20,6 +20,7 @@ from memfile.project.imports import text_of
 from memfile.system.disk import read_bytes
 
 NONE_FOUND = "no host keeps a memory of this project for you"
+_LINK = r"\]\(<?([^()<>:#\n]+\.md)(?:#[^()\s]*)?>?\)"
 
 
 def files(project: Project) -> list[str]:
@@ -41,11 +42,6 @@ def memory_folder(project: Project, host: Host) -> Path | None:
             return Path(os.path.expanduser(chosen[0]))  # noqa: PTH111
     key = _project_key(project, host, memory)
     return Path(host.user_path(memory.folder.replace("*", key))) if key else None
-
-
-def is_in_host_folder(project: Project, name: str) -> bool:
-    path = (project.root / name).as_posix()
-    return _looks_like_a_hosts(path) or own_memory.host_of(path) is not None
 
 
 def _looks_like_a_hosts(path: str) -> bool:
@@ -86,37 +82,29 @@ def _read(path: str) -> str:
     return text_of(read_bytes(Path(path)) or b"")
 
 
-_LINK = r"\]\(<?([^()<>:#\n]+\.md)(?:#[^()\s]*)?>?\)"
-
-
-class TopicLink(NamedTuple):
-    start: int
-    end: int
-    written: str
-
-
 def is_index(project: Project, document: Document) -> bool:
     """Whether the file is in a host's memory folder, or is a list of links like one that is."""
     folder, _, base = document.name.rpartition("/")
     if base != OwnMemory.index or document.kind is not Kind.FREE_FORM:
         return False
-    if is_in_host_folder(project, document.name):
+    path = (project.root / document.name).as_posix()
+    if _looks_like_a_hosts(path) or own_memory.host_of(path):
         return True
     if project.repo and not folder:  # the markdown beside it is the repository's own
         return False
-    links = [link for link in _links(document.text) if "/" not in link.written.removeprefix("./")]
-    return 2 * len(links) > len(document.statements)
+    links = re.findall(_LINK, blank_code(document.text))
+    beside = [link for link in links if "/" not in link.removeprefix("./")]
+    return 2 * len(beside) > len(document.statements)
 
 
-def dead_links(project: Project, index: Document) -> list[TopicLink]:
+def dead_links(project: Project, index: Document) -> Iterator[tuple[Spot, str]]:
+    """The place and the path of each link to a topic that is not there."""
     folder = posixpath.dirname(index.name)
-    dead = []
-    for link in _links(index.text):
-        path = posixpath.normpath(link.written)
+    for link in re.finditer(_LINK, blank_code(index.text)):
+        path = posixpath.normpath(unquote(link[1]))
         is_a_topic = not path.startswith(("/", "~", ".."))
         if is_a_topic and project.read(posixpath.join(folder, path)) is None:
-            dead.append(link)
-    return dead
+            yield index.spot(*link.span(1)), path
 
 
 def unlisted_topics(project: Project, index: Document) -> list[str]:
@@ -134,8 +122,3 @@ def unlisted_topics(project: Project, index: Document) -> list[str]:
                 unlisted.remove(topic)
                 texts.append(imports.read(project, folder + topic))
     return sorted(unlisted)
-
-
-def _links(text: str) -> list[TopicLink]:
-    matches = re.finditer(_LINK, blank_code(text))
-    return [TopicLink(match.start(1), match.end(1), unquote(match[1])) for match in matches]

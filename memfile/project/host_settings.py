@@ -4,15 +4,14 @@ The settings are the host's to validate, and may be JSON with comments, so they 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from memfile.git.trees import Tree
 from memfile.hosts.record import Host, Limit, Setting
-from memfile.hosts.table import HOOKS, HOSTS
+from memfile.hosts.table import HOOKS
 from memfile.project import globs
 from memfile.project.imports import text_of
-from memfile.project.project import Project, per_project
 
 _STRING = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 _SWITCHED_OFF = rb'"disableAllHooks"\s*:\s*true|(?m:^\s*(?:features\.)?hooks\s*=\s*false)'
@@ -31,17 +30,13 @@ def listed_files(tree: Tree, host: Host) -> list[str]:
     return found
 
 
-@per_project
-def limits(project: Project) -> list[tuple[Host, Limit]]:
-    """Each host's limits, as the project's settings for it have them."""
-    found = []
-    for host in HOSTS.values():
-        for limit in host.limits:
-            size = "".join(values_of(project.tree, limit.setting)).replace("_", "")
-            if re.fullmatch(r"[0-9]{1,12}", size):
-                limit = limit.resized(int(size))
-            found.append((host, limit))
-    return found
+def limits(tree: Tree, host: Host) -> Iterator[Limit]:
+    """The host's limits, as the project's settings for it have them."""
+    for limit in host.limits:
+        size = "".join(values_of(tree, limit.setting)).replace("_", "")
+        if re.fullmatch(r"[0-9]{1,12}", size):
+            limit = Limit(**{**vars(limit), "size": int(size)})
+        yield limit
 
 
 def runs_hook(tree: Tree, host: Host) -> bool:

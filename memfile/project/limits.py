@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memfile.document.inline import blank_code
@@ -19,15 +19,28 @@ class Cut(NamedTuple):
     limit: Limit
 
 
-def size_of(text: str, limit: Limit) -> int:
+def first_cut(
+    limits: Iterable[Limit], name: str, text: str, before: Sequence[str] = ()
+) -> Cut | None:
+    """Where the limits end the file `name`, when the host has loaded the texts `before` it."""
+    cuts = []
+    for limit in limits:
+        if limit.is_for_chain:
+            cuts.append(_cut_by(limit, text, _size_of("".join(before), limit)))
+        elif limit.covers(name):
+            cuts.append(_cut_by(limit, text, 0))
+    return min(filter(None, cuts), key=lambda cut: cut.line, default=None)
+
+
+def _size_of(text: str, limit: Limit) -> int:
     if limit.unit == "lines":
         return len(_lines(text))
     return len(text.encode()) if limit.unit == "bytes" else len(text)
 
 
-def cut_by(limit: Limit, text: str, used: int = 0) -> Cut | None:
+def _cut_by(limit: Limit, text: str, used: int) -> Cut | None:
     """Where `limit` ends `text`, when the files before it have `used` some of the room."""
-    if used + size_of(text, limit) <= limit.size:
+    if used + _size_of(text, limit) <= limit.size:
         return None
     if limit.skips_file:
         return Cut(1, limit)
@@ -35,14 +48,10 @@ def cut_by(limit: Limit, text: str, used: int = 0) -> Cut | None:
     for number, line in enumerate(_lines(text), start=1):
         if number in uncounted:
             continue
-        used += size_of(line, limit)
+        used += _size_of(line, limit)
         if used > limit.size and line.strip():
             return Cut(number, limit)
     return None
-
-
-def earliest(cuts: Iterable[Cut | None]) -> Cut | None:
-    return min(filter(None, cuts), key=lambda cut: cut.line, default=None)
 
 
 def kept(text: str, cut: Cut | None) -> str:

@@ -1,10 +1,11 @@
 """Which memory file is meant, and those in the folders above and below it, as in a monorepo."""
 
 import posixpath
+from itertools import product
 from pathlib import Path
 
 from memfile.errors import MemfileError
-from memfile.project import Project, agent_files
+from memfile.project import Project, agent_files, folders
 
 _MOST_NAMED = 20
 
@@ -57,8 +58,7 @@ def above(project: Project, name: str) -> list[str]:
 
 def below(project: Project, name: str) -> list[str]:
     """The memory files in the folders under that of `name`."""
-    inside = (other for other in project.loaded_files() if is_below(other, name))
-    return [other for other in inside if _is_memory(project, other)]
+    return [other for other in memory_files(project) if is_below(other, name)]
 
 
 def is_below(name: str, other: str) -> bool:
@@ -79,13 +79,10 @@ def folder_of(name: str) -> str:
 def _in_folders_of(project: Project, path: str) -> list[str]:
     """The files that `files` covers in each folder that holds `path`, from the root down."""
     file_names = dict.fromkeys(map(posixpath.basename, project.settings.files))
-    parts = path.split("/")
     found = []
-    for depth in range(len(parts)):
-        for file_name in file_names:
-            name = posixpath.join(*parts[:depth], file_name)
-            if project.is_loaded(name) and _is_there(project, name):
-                found.append(name)
+    for name in map("".join, product(folders.from_root(path), file_names)):
+        if project.is_loaded(name) and _is_there(project, name):
+            found.append(name)
     return found
 
 

@@ -1,5 +1,7 @@
 """The `protected` setting: files, and parts of files, that only a person changes."""
 
+from collections.abc import Iterator
+
 from memfile.document import Document, Entry, Kind
 from memfile.document.fields import normalise
 from memfile.document.parser import parse_past
@@ -15,13 +17,10 @@ def is_protected(project: Project, name: str) -> bool:
 
 def protected_files(project: Project) -> list[str]:
     """The files in the tree that the setting names."""
-    if not project.settings.protected:
-        return []
-    paths = []
-    for path, _ in map(_split, project.settings.protected):
-        paths += [path, project.tree.follow(globs.cleaned(path)) or path]
-    targets = map(project.tree.follow, _named(project, tuple(paths)))
-    return list(dict.fromkeys(filter(None, targets)))
+    targets: list[str | None] = []
+    for paths, _ in _items(project):
+        targets += map(project.tree.follow, _named(project, paths))
+    return sorted(set(filter(None, targets)))
 
 
 def _named(project: Project, patterns: tuple[str, ...]) -> list[str]:
@@ -55,17 +54,14 @@ def protected_entries(project: Project, document: Document) -> set[Entry]:
     return found
 
 
-def unmatched(project: Project) -> list[str]:
+def unmatched(project: Project) -> Iterator[str]:
     """A sentence for each item of the setting that protects nothing, as a misspelled one does."""
-    sentences = []
-    for pattern in project.settings.protected:
-        path, heading = _split(pattern)
-        names = files_matching(project, path)
+    for pattern, (paths, heading) in zip(project.settings.protected, _items(project), strict=True):
+        names = files_matching(project, paths[0])
         if not names:
-            sentences.append(f"`protected` names {pattern}, which matches no file")
+            yield f"`protected` names {pattern}, which matches no file"
         elif heading and not any(_has_heading(project, name, heading) for name in names):
-            sentences.append(f"`protected` names {pattern}, and that file has no such heading")
-    return sentences
+            yield f"`protected` names {pattern}, and that file has no such heading"
 
 
 def files_matching(project: Project, glob: str) -> list[str]:
@@ -84,17 +80,14 @@ def _has_heading(project: Project, name: str, heading: str) -> bool:
 
 def _headings_named(project: Project, name: str) -> list[str]:
     """The headings of `name` that the setting lists, where "" stands for the whole file."""
-    found = []
-    for path, heading in map(_split, project.settings.protected):
-        target = project.tree.follow(globs.cleaned(path)) or path
-        if globs.contains((path, target), name):
-            found.append(heading)
-    return found
+    return [heading for paths, heading in _items(project) if globs.contains(paths, name)]
 
 
-def _split(pattern: str) -> tuple[str, str]:
-    path, _, heading = pattern.partition("#")
-    return path.strip(), heading.strip()
+def _items(project: Project) -> Iterator[tuple[tuple[str, str], str]]:
+    """For each item of the setting: its path with where that leads, and its heading."""
+    for pattern in project.settings.protected:
+        path, _, heading = map(str.strip, pattern.partition("#"))
+        yield (path, project.tree.follow(globs.cleaned(path)) or path), heading
 
 
 def heading_slug(title: str) -> str:

@@ -63,33 +63,21 @@ def is_on_demand(name: str, text: str) -> bool:
     return folder is not None and not trigger_of(folder, text).is_always
 
 
-def match_nothing(patterns: list[str], tree: Tree) -> bool:
-    """Whether no file fits any glob, even on the widest reading that a host may give it."""
-    widened = []
-    for pattern in patterns:
-        if re.search(r"[\[(!]", pattern):  # beyond the syntax that all hosts share
-            return False
-        for expanded in _expand_braces(pattern):
-            widened.append(f"**/{globs.cleaned(expanded).strip('/').removeprefix('**/')}")
-    if len(widened) >= _MOST_EXPANSIONS:
-        return False
-    return not any(map(partial(globs.contains, tuple(widened)), tree.paths))
-
-
-def example_of(pattern: str) -> str:
-    """A path that the glob matches."""
-    expanded = globs.cleaned(_expand_braces(pattern)[0]).replace("**/", "").strip("/")
-    return re.sub(r"[*?]+", "x", expanded)
-
-
-def _expand_braces(pattern: str) -> list[str]:
-    done: list[str] = []
-    waiting = [pattern]
-    while waiting and len(done) < _MOST_EXPANSIONS:
+def unmatched(patterns: list[str], tree: Tree) -> list[str]:
+    """If no file fits any glob, even on the widest reading, a path that each would match."""
+    expanded: list[str] = []
+    waiting = list(patterns)
+    while waiting:
         pattern = waiting.pop()
+        # The second is beyond the syntax that all hosts share.
+        if len(expanded) >= _MOST_EXPANSIONS or re.search(r"[\[(!]", pattern):
+            return []
         if match := re.search(r"\{([^{}]*)\}", pattern):
             before, after = pattern[: match.start()], pattern[match.end() :]
             waiting += [before + choice.strip() + after for choice in match[1].split(",")]
         else:
-            done.append(pattern)
-    return done
+            expanded.append(globs.cleaned(pattern).strip("/").removeprefix("**/"))
+    widened = tuple(f"**/{pattern}" for pattern in expanded)
+    if any(map(partial(globs.contains, widened), tree.paths)):
+        return []
+    return [re.sub(r"[*?]+", "x", pattern.replace("**/", "")) for pattern in expanded]

@@ -124,15 +124,8 @@ def is_pyproject_overridden(read: Reader) -> bool:
 
 
 def load(read: Reader) -> Settings:
-    """The settings in the first settings file that `read` can supply."""
-    for name in FILES:
-        table = table_in(name, read(name))
-        if table is not None:
-            return _checked(table, name)
-    return Settings()
-
-
-def _checked(table: dict[str, Any], name: str) -> Settings:
+    name = file_in_use(read)
+    table = table_in(name, read(name)) or {}
     values: dict[str, Any] = {}
     for spelling, value in table.items():
         key = _key(spelling)

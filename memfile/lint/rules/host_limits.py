@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memfile import tokens
 from memfile.display import plural, shorten
 from memfile.document import Document, Entry, Kind, Section
-from memfile.hosts.record import Hooks, Host, Limit
+from memfile.hosts.record import Hooks, Host
 from memfile.hosts.table import HOOKS, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
@@ -66,28 +66,26 @@ def _problem(document: Document, cut: Cut, loader: str, before: list[str]) -> Pr
 
 
 def _cuts(file: CheckedFile) -> Iterator[tuple[Cut, str, list[str]]]:
-    """For each limit that the file is over: the cut, the loader, and the files that share it."""
+    """For each loader that cuts the file: where, its title, and the files that share the limit."""
     project, document = file.project, file.document
-    if memory := host_memory.memory_indexed_by(project, document):
-        for limit in memory.limits:
-            if cut := limits.cut_by(limit, document.text):
-                yield cut, memory.title, []
-    for host, limit in host_settings.limits(project):
-        before = _loaded_before(file, host, limit)
+    memory = host_memory.memory_indexed_by(project, document)
+    if memory and (cut := limits.first_cut(memory.limits, document.name, document.text)):
+        yield cut, memory.title, []
+    for host in HOSTS.values():
+        before = _loaded_before(file, host)
         if before is None:
             continue
-        used = 0
-        for name in before:
-            used += limits.size_of(imports.read(project, name), limit)
-        if cut := limits.cut_by(limit, document.text, used):
+        own = host_settings.limits(project.tree, host)
+        loaded = [imports.read(project, name) for name in before]
+        if cut := limits.first_cut(own, document.name, document.text, loaded):
             yield cut, host.title, before
 
 
-def _loaded_before(file: CheckedFile, host: Host, limit: Limit) -> list[str] | None:
+def _loaded_before(file: CheckedFile, host: Host) -> list[str] | None:
     """The files that use up some of the limit first; None if it is not this file's concern."""
     project, name = file.project, file.document.name
-    if project.is_outside(name) or not limit.is_for_chain:
-        return [] if limit.covers(name) else None
+    if project.is_outside(name) or not any(limit.is_for_chain for limit in host.limits):
+        return [] if any(limit.covers(name) for limit in host.limits) else None
     before: list[str] = []
     for other in chain_for(project, host, rule_files.scope_of(name)).files:
         if other.path == name:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from memfile.display import plural
+from memfile.display import first_of
 from memfile.document import Kind, Spot
 from memfile.hosts import table
 from memfile.hosts.table import CLAUDE, GEMINI, HOSTS
@@ -172,9 +172,10 @@ def _unmatched_globs(file: CheckedFile) -> Iterator[Problem]:
     if not folder or not file.project.repo:
         return
     is_always, patterns = rule_files.trigger_of(folder, document.text)
-    if is_always or not patterns or not rule_files.match_nothing(patterns, file.project.tree):
+    if is_always or not patterns:
         return
-    if any(_may_be_elsewhere(file, rule_files.example_of(pattern)) for pattern in patterns):
+    examples = rule_files.unmatched(patterns, file.project.tree)
+    if not examples or any(_may_be_elsewhere(file, name) for name in examples):
         return
     start = document.text.find(patterns[0])
     yield Problem(
@@ -186,14 +187,13 @@ def _unmatched_globs(file: CheckedFile) -> Iterator[Problem]:
 
 def _index_out_of_step(file: CheckedFile) -> Iterator[Problem]:
     document = file.document
-    for link in host_memory.dead_links(file.project, document):
-        message = f"The index lists {link.written}, and there is no such file."
-        yield Problem(document.spot(link.start, link.end), message, "Correct or delete the line.")
+    for spot, path in host_memory.dead_links(file.project, document):
+        message = f"The index lists {path}, and there is no such file."
+        yield Problem(spot, message, "Correct or delete the line.")
     if unlisted := host_memory.unlisted_topics(file.project, document):
-        more = f" and {plural(len(unlisted) - _NAMED, 'other')}" if unlisted[_NAMED:] else ""
         yield Problem(
             document.whole_line(1),
-            f"The index does not list {', '.join(unlisted[:_NAMED])}{more}.",
+            f"The index does not list {first_of(unlisted, _NAMED)}.",
             "The agent finds a topic only through the index. Add a line, or delete the file.",
         )
 
