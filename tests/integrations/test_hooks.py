@@ -221,7 +221,7 @@ def test_an_unknown_host_is_named(shop):
 
 
 def test_fuzzed_input_gets_silence_or_one_json_object(tmp_path):
-    rng, shop = random.Random(5), Repo.create(tmp_path / "shop")
+    rng, shop = random.Random(5), Repo.create(tmp_path / "a/b/shop")  # `../..` stays in tmp_path
     shop.write("MEMORY.md", MEMORY)
     patch_lines = ["*** Update File: MEMORY.md", "*** Move to: ", "@@", "@@ x", f"-{RULE}", "+", ""]
     values = [None, 7, [], {}, [{}], "", "\0", "\ud800", "../..", RULE, LOOSE, "x" * 30_000]

@@ -40,7 +40,7 @@ _REMINDER_TEXT = (
 )
 
 
-class AgentFiles:
+class SessionFiles:
     """Reads what the hooks keep about the agent that sent `request`, which may be a subagent."""
 
     def __init__(self, root: str, request: Request) -> None:
@@ -132,7 +132,7 @@ def quick_answer(request: Request) -> str | None:
     root = _root(request)
     if not root:  # the project's own hook guards instruction files too, and what they import
         return None if request.moment == BEFORE_TOOL and not request.is_users else ""
-    files = AgentFiles(root, request)
+    files = SessionFiles(root, request)
     if files.may_concern_guard() or files.is_memory_owed() or files.unseen_files():
         return None
     return files.reminder() if request.moment == AFTER_TOOL else ""

@@ -15,7 +15,7 @@ from memfile.errors import MemfileError
 from memfile.git.repo import GitError
 from memfile.hosts.table import is_markdown
 from memfile.integrations.hooks.payload import Request
-from memfile.integrations.hooks.prefilter import OFFSET, AgentFiles
+from memfile.integrations.hooks.prefilter import OFFSET, SessionFiles
 from memfile.project import SESSIONS_FOLDER, Project
 from memfile.project.settings import Settings
 from memfile.report.terminal import tell
@@ -27,7 +27,7 @@ _DAY = 24 * 3600
 _KEEP_SECONDS = {".briefing": 30 * _DAY, ".offset": 30 * _DAY}
 
 
-class AgentState(AgentFiles):
+class AgentState(SessionFiles):
     """The files about one agent. Where they cannot be written, the hooks go on without them."""
 
     def __init__(self, request: Request) -> None:
