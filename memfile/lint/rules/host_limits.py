@@ -12,6 +12,7 @@ from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.lint.rules.size import served_line
 from memfile.project import (
+    Project,
     due_dates,
     host_memory,
     host_settings,
@@ -20,8 +21,9 @@ from memfile.project import (
     nesting,
     rule_files,
 )
-from memfile.project.chain import chain_for
+from memfile.project.chain import Chain, chain_for
 from memfile.project.limits import Cut
+from memfile.project.project import per_project
 
 _ALWAYS_FITS = 2_000  # bytes; no token is shorter than one
 _AROUND_RULES = "# MEMORY\n## RULES\nDropped 10 entries to fit; `memfile context` has all.\n"
@@ -87,13 +89,18 @@ def _loaded_before(file: CheckedFile, host: Host) -> list[str] | None:
     if project.is_outside(name) or not any(limit.is_for_chain for limit in host.limits):
         return [] if any(limit.covers(name) for limit in host.limits) else None
     before: list[str] = []
-    for other in chain_for(project, host, rule_files.scope_of(name)).files:
+    for other in _chain(project, host.name, rule_files.scope_of(name)).files:
         if other.path == name:
             return before
         if other.cut and other.path in file.run.names:
             break  # the finding is on the file where the cut begins
         before.append(other.name)
     return None
+
+
+@per_project
+def _chain(project: Project, host: str, folder: str) -> Chain:
+    return chain_for(project, HOSTS[host], folder)
 
 
 def _cut_by_a_hook(file: CheckedFile) -> Iterator[Problem]:
