@@ -39,8 +39,6 @@ class Rule(NamedTuple):
     free_form: Severity | None  # its severity in an ordinary file; None where it does not run
     calendar: bool  # whether time alone can bring it about
     group: str
-    for_data: bool  # whether it also runs on an imported file that is not markdown
-    blocks_agents: bool  # whether it is an error in an agent's change, whatever its severity
 
     @property
     def summary(self) -> str:
@@ -62,9 +60,7 @@ def rule(
     good: str,
     free_form: Severity | None = None,
     calendar: bool = False,
-    group: str = "",
-    for_data: bool = False,
-    blocks_agents: bool = False,
+    group: str | None = None,
 ) -> Callable[[Check], Rule]:
     """Make a rule of a function. Its name is the rule's; its docstring says what, then why.
 
@@ -74,9 +70,7 @@ def rule(
 
     def make(check: Check) -> Rule:
         name = check.__name__.replace("_", "-")
-        title = group or check.__module__.rpartition(".")[2].title()
-        return Rule(
-            name, severity, check, bad, good, free_form, calendar, title, for_data, blocks_agents
-        )
+        module = check.__module__.rpartition(".")[2]
+        return Rule(name, severity, check, bad, good, free_form, calendar, group or module.title())
 
     return make
