@@ -1,5 +1,6 @@
 """The entry point: picks the command, and turns failures into exit codes."""
 
+import atexit
 import gc
 import os
 import sys
@@ -18,7 +19,9 @@ def main(argv: list[str] | None = None) -> int:
         # Arguments and file names would be unreadable; UTF-8 is what they really are.
         os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "memfile", *args])
     if argv is None:
-        gc.set_threshold(50_000)  # the default spends a tenth of a run on objects that stay
+        # By default much of a short run goes on searching objects that stay, also as Python exits.
+        gc.set_threshold(500_000)
+        atexit.register(gc.freeze)
     try:
         streams.make_usable()
         code = _dispatch(args)

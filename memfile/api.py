@@ -1,4 +1,4 @@
-"""The Python API: the gate, lint and context that the command line uses."""
+"""The Python API: the writing, lint and context that the command line uses."""
 
 from collections.abc import Iterable
 from os import PathLike

@@ -1,4 +1,4 @@
-"""What the commands that go through the gate have in common."""
+"""What the commands that write to memory have in common."""
 
 from collections.abc import Iterable
 from pathlib import Path

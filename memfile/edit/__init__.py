@@ -1,1 +1,1 @@
-"""Every change that memfile makes to a file. The gate judges each draft before it is written."""
+"""Every change that memfile makes to a file. `gate` checks each draft before it is written."""

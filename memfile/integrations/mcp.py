@@ -1,4 +1,4 @@
-"""The MCP server: the write gate, context and search, as tools for an agent."""
+"""The MCP server: writing, context and search, as tools for an agent."""
 
 import inspect
 import json

@@ -1,6 +1,6 @@
 """What a change brought, and whether its author may make it.
 
-The edit hook, the memory tool, `lint --staged`, the gate and review all ask here. The first
+The edit hook, the memory tool, `lint --staged`, `add` and review all ask here. The first
 row is `reserved`'s to say: review, where each edit has an author of its own, also asks there.
 
 | An agent changes                                            | Answer              |
@@ -68,14 +68,7 @@ def judge(
 
 
 def from_an_agent(finding: Finding) -> Finding:
-    """A person may know better than these rules. An agent may have just been misled."""
-    if finding.rule in (
-        "injection",
-        "rejected-before",
-        "source-mismatch",
-        "elided-text",
-        "file-import",
-    ):
+    if engine.RULES[finding.rule].blocks_agents:
         return finding._replace(severity="error")
     return finding
 

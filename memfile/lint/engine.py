@@ -41,7 +41,6 @@ for module in _MODULES:
             RULES[value.name] = value
 
 _SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
-_FOR_DATA = ("secret", "injection", "hidden-text", "over-budget")
 
 
 def in_group(*groups: str) -> list[Rule]:
@@ -91,7 +90,7 @@ def _sparing_generated_text(file: CheckedFile, rule: Rule, problem: Problem) -> 
 
 
 def _severity(rule: Rule, file: CheckedFile) -> Severity | None:
-    if file.is_data and rule.name not in _FOR_DATA:
+    if file.is_data and not rule.for_data:
         return None
     default = rule.free_form if file.is_free_form else rule.severity
     chosen = default and file.settings.severity.get(rule.name, default)

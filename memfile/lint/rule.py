@@ -38,6 +38,8 @@ class Rule(NamedTuple):
     good: str
     free_form: Severity | None  # its severity in an ordinary file; None where it does not run
     calendar: bool  # whether time alone can bring it about
+    for_data: bool  # whether it also runs on an import that is not markdown
+    blocks_agents: bool  # whether it is an error in an agent's change: a person may know better
     group: str
 
     @property
@@ -60,6 +62,8 @@ def rule(
     good: str,
     free_form: Severity | None = None,
     calendar: bool = False,
+    for_data: bool = False,
+    blocks_agents: bool = False,
     group: str | None = None,
 ) -> Callable[[Check], Rule]:
     """Make a rule of a function. Its name is the rule's; its docstring says what, then why.
@@ -71,6 +75,17 @@ def rule(
     def make(check: Check) -> Rule:
         name = check.__name__.replace("_", "-")
         module = check.__module__.rpartition(".")[2]
-        return Rule(name, severity, check, bad, good, free_form, calendar, group or module.title())
+        return Rule(
+            name,
+            severity,
+            check,
+            bad,
+            good,
+            free_form,
+            calendar,
+            for_data,
+            blocks_agents,
+            group or module.title(),
+        )
 
     return make

@@ -5,7 +5,7 @@ from memfile.document.fields import identify
 from memfile.errors import MemfileError
 from memfile.project import Project, file_names
 
-STRAY_CLAIMS = "outside claims"  # the task that the gate opens when there is none
+STRAY_CLAIMS = "outside claims"  # the task that `add` opens when there is none
 
 
 def open_notes(project: Project, memory: Document | None = None) -> list[Document]:

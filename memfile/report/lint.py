@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from textwrap import indent
 from typing import Any, NamedTuple
 
 from memfile.display import plural, visible
@@ -198,6 +197,8 @@ class RulesView(NamedTuple):
         if self.explained:
             [rule] = self.rules
             say((rule.name, "bold"), f" ({rule.group}, {rule.severity}): {rule.summary}")
+            from textwrap import indent
+
             examples = f"Bad:\n{indent(rule.bad, '  ')}\n\nGood:\n{indent(rule.good, '  ')}"
             for line in f"\n{rule.why}\n\n{examples}".splitlines():
                 say(line)

@@ -84,6 +84,7 @@ def edited_in_place(file: CheckedFile) -> Iterator[Problem]:
     bad="... the rest is unchanged ...   (in place of 40 lines)",
     good=f"- The refund window is 90 days · {EXAMPLE_FIELDS}   (and the other 39 lines)",
     free_form="warning",
+    blocks_agents=True,
 )
 def elided_text(file: CheckedFile) -> Iterator[Problem]:
     """A change replaces lines with a note such as "the rest is unchanged".

@@ -218,8 +218,10 @@ def already_documented(file: CheckedFile) -> Iterator[Problem]:
     An agent can read it there when it needs to, and that copy is the one that gets updated.
     """
     hint = "It belongs nowhere in memory: the docs keep it."
+    is_asked_for = "already-documented" in file.settings.severity
     for entry in file.statements:
-        if entry.is_lead_in or not file.run.docs:
+        is_listed = is_asked_for or file.lists_minor(entry)  # the search is too dear only to count
+        if entry.is_lead_in or not is_listed or not file.run.docs:
             continue
         found = file.run.docs.find(without_topic(entry.text))
         if found and found[0] != file.document.name:

@@ -66,6 +66,7 @@ def source_changed(file: CheckedFile) -> Iterator[Problem]:
     "warning",
     bad=f"{_FACT}   (line 14 has always read REFUND_DAYS = 30)",
     good=f"{_FACT}   (line 14 reads REFUND_DAYS = 90)",
+    blocks_agents=True,
 )
 def source_mismatch(file: CheckedFile) -> Iterator[Problem]:
     """The lines that a fact cites give another number, version, name or switch than the fact.

@@ -143,6 +143,7 @@ def untrusted_source(file: CheckedFile) -> Iterator[Problem]:
     bad=f"- The staging database is MySQL · {EXAMPLE_FIELDS}   (a person rejected it)",
     good=_GOOD,
     free_form="warning",
+    blocks_agents=True,
 )
 def rejected_before(file: CheckedFile) -> Iterator[Problem]:
     """A line that a person rejected or forgot has come back, perhaps reworded.

@@ -20,6 +20,7 @@ _LARGEST = 3
     bad="# MEMORY: shop · budget: 2000 tokens · owner: dana@example.com   (the file has 2,600)",
     good="# MEMORY: shop · budget: 2000 tokens · owner: dana@example.com   (the file has 1,400)",
     free_form="error",
+    for_data=True,
 )
 def over_budget(file: CheckedFile) -> Iterator[Problem]:
     """The file costs more tokens than its header allows, or `[budgets]` if it has no header.

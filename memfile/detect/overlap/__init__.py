@@ -1,1 +1,0 @@
-# MOVED: this package holds only moved modules

@@ -1,1 +1,0 @@
-from memfile.detect.similarity import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from memfile.document.fields import *  # noqa: F403  # MOVED
