@@ -217,11 +217,6 @@ def read_entries(
     A nested bullet is a field if it starts with one, an entry if it has fields of its own,
     and otherwise a detail that belongs to its parent's text.
     """
-    if len(blocks) == 1 and blocks[0].line == blocks[0].end:  # nearly every entry
-        number, column, text = row(lines, blocks[0].line)
-        parts = fields.split(text, names)
-        yield Entry(text, parts, [Anchor(0, number, column)], names, section, part)
-        return
     pieces: list[list[Row]] = []
     for piece in _pieces(lines, blocks, names):
         if pieces and fields.starts_with_field(piece[0][2], names):

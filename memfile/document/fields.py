@@ -23,11 +23,6 @@ NOT_CONFIRMED = "not confirmed"
 
 _SEPARATORS = "·•∙⋅・|;—–"
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
-_WORDS = r"[^\s·]++(?: [^\s·]++)*+"
-_STANDARD_FACT = re.compile(
-    rf"({_WORDS}) · source: ({_WORDS}) · confirmed: ([\d-]+) · review by: ([\d-]+)"
-    r"(?: · pin: (\w+))?"
-)
 _EMPHASIS = r"(?<![\w*])(\*{1,3})([\w`\"'(\[][^*]*)(?<! )\1(?![\w*])"
 
 
@@ -49,22 +44,21 @@ def squeeze(text: str) -> str:
     return " ".join(text.split())
 
 
-def wording(text: str) -> list[str]:
-    """The words of `text`, without spacing, emphasis, or the punctuation around them."""
-    plain = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_QUOTES)
-    if "*" in plain:
-        plain = re.sub(_EMPHASIS, lambda found: found[2], plain)
-    words = plain.replace("`", "").split()
-    trimmed = [word.lstrip("\"'([").rstrip("\"')].,;:!?。") for word in words]
-    return [word for word in trimmed if word.strip("-–—")]
-
-
 def normalise(text: str) -> str:
-    """`text` without what cannot change its meaning. Case can, in a flag: `-d` is not `-D`."""
-    words = " ".join(wording(text))
-    if " -" not in words and words[:1] != "-":
-        return words.casefold()
-    return " ".join(word if word[0] == "-" else word.casefold() for word in words.split(" "))
+    """`text` without its spacing, its emphasis, the punctuation around words, or letter case.
+
+    Case can change the meaning of a flag, so there it stays: `-d` is not `-D`.
+    """
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_QUOTES)
+    if "*" in text:
+        text = re.sub(_EMPHASIS, r"\2", text)
+    words = []
+    for written in text.replace("`", "").split():
+        word = written.lstrip("\"'([").rstrip("\"')].,;:!?。")
+        if word.strip("-–—"):
+            words.append(word if word[0] == "-" else word.casefold())
+    return " ".join(words)
 
 
 @lru_cache(maxsize=2048)
@@ -114,16 +108,6 @@ def as_text(text: str, names: tuple[str, ...]) -> str:
 @lru_cache(maxsize=2048)
 def split(raw: str, names: tuple[str, ...]) -> Parts:
     """Take a line apart. In a wrapped entry, `raw` has a newline at each break."""
-    usual = names == FACT and _STANDARD_FACT.fullmatch(raw)
-    if not usual or "pin" in raw[: usual.end(2)].lower():
-        return split_any(raw, names)
-    spans = zip(FACT, usual.regs[2:], strict=True)
-    found = {name: Field(raw[start:end], start, end) for name, (start, end) in spans if end > 0}
-    return Parts(usual[1], found, ())
-
-
-def split_any(raw: str, names: tuple[str, ...]) -> Parts:
-    """`split`, without its shortcut for a fact in standard form."""
     labels = _labels(raw, names) if names else []
     fields: dict[str, Field] = {}
     repeated = []

@@ -25,9 +25,9 @@ def comments(text: str) -> Iterator[tuple[int, int, str]]:
 
 def imports(text: str) -> list[Hit]:
     """Each bare `@path` outside code."""
-    if "@" not in text or not any(hidden_text.in_prose(text)):
+    if "@" not in text or not any(hidden_text.imports_in_prose(text)):
         return []
-    return list(hidden_text.in_prose(blank_code(text)))
+    return list(hidden_text.imports_in_prose(blank_code(text)))
 
 
 def fenced_lines(text: str) -> set[int]:

@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memfile.document import Revision, fields, parse, parse_bytes
+from memfile.document import Revision, parse, parse_bytes
 from memfile.document.alignment import Alignment
 from memfile.document.blocks import markdown_blocks, plain_blocks
 from memfile.document.patch import patch
@@ -92,16 +92,6 @@ def test_fixing_twice_equals_fixing_once_and_keeps_every_claim(text):
 def test_the_shortcut_for_plain_files_agrees_with_markdown_it(lines):
     plain = [line for line in lines if plain_blocks([line]) is not None]
     assert plain_blocks(plain) == markdown_blocks(plain)
-
-
-PIECES = st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=4).map("".join)
-
-
-@seeded
-@given(PIECES, PIECES, st.sampled_from(["", " · pin: 1a2b"]))
-def test_the_shortcut_for_standard_facts_agrees_with_the_tolerant_reading(text, source, pin):
-    raw = fact(text, source)[2:] + pin
-    assert fields.split(raw, fields.FACT) == fields.split_any(raw, fields.FACT)
 
 
 SOME_FACTS = st.lists(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from memfile.display import plural, shorten
 from memfile.document import Entry
 from memfile.report import github
-from memfile.report.evidence import SourceCheck, source_lines
+from memfile.report.evidence import SourceCheck
 from memfile.report.lint import finding_json
 from memfile.report.review import text, wording
 from memfile.report.review.triage import Triage
@@ -95,39 +95,24 @@ def _evidence_json(check: SourceCheck | None) -> dict[str, Any] | None:
     return check.as_json() if check else None
 
 
-_SOURCE_LINES = 4
-
-
 def _print_annotations(triage: Triage) -> None:
     """GitHub pins the first ten of each level, so what is flagged has levels to itself."""
-    for change in triage.violations:
-        _annotate(triage, change, "error")
-    for change in triage.flagged:
-        _annotate(triage, change, "warning")
-    for finding, doubted, check in triage.doubted:
-        evidence = _evidence(check) or finding.details
-        message = [finding.message, doubted, *evidence, finding.hint]
+    _annotate(triage, triage.violations, "error")
+    _annotate(triage, triage.flagged, "warning")
+    for doubt in triage.doubted:
+        finding, message = doubt.finding, list(map(plain, wording.doubt_lines(doubt)))
         github.annotate("warning", message, finding.path, finding.line, title=finding.rule)
-    for change in (*triage.ordinary, *triage.redated):
-        _annotate(triage, change, "notice")
+    _annotate(triage, triage.ordinary + triage.redated, "notice")
     github.annotate_skipped(triage.review.skipped)
 
 
-def _annotate(triage: Triage, change: Change, level: str) -> None:
-    title = f"{change.status}: {wording.title(change)}"
-    message = [
-        f"{wording.title(change)} {wording.placement(change)}".rstrip(),
-        *wording.objections(change),
-        *wording.line_diff(*wording.sides(change)),
-        "".join(map(plain, wording.field_differences(change))),
-        *_evidence(triage.check_of(change)),
-        triage.remark_on(change),
-        wording.who(change),
-    ]
-    github.annotate(level, message, change.path, change.line, title=title)
-
-
-def _evidence(check: SourceCheck | None) -> list[str]:
-    if check:
-        return list(map(plain, source_lines(check, _SOURCE_LINES)))
-    return []
+def _annotate(triage: Triage, changes: list[Change], level: str) -> None:
+    for change in changes:
+        title = wording.title(change)
+        message = [
+            f"{title} {wording.placement(change)}".rstrip(),
+            *map(plain, wording.in_full(change)),
+            *map(plain, wording.evidence(triage, change)),
+            wording.who(change),
+        ]
+        github.annotate(level, message, change.path, change.line, title=f"{change.status}: {title}")

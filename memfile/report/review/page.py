@@ -1,20 +1,18 @@
 """A review as Markdown, for a pull request or a job's summary."""
 
-from pathlib import PurePosixPath
+from itertools import repeat
 
 from memfile.display import plural, shorten
 from memfile.document import Section
 from memfile.report import markdown
-from memfile.report.evidence import SourceCheck
+from memfile.report.evidence import SourceCheck, source_lines
 from memfile.report.github import Links
 from memfile.report.lint import skipped_markdown
 from memfile.report.review import wording
 from memfile.report.review.triage import DoubtedEntry, Triage, is_instruction
-from memfile.report.terminal import changed_words
+from memfile.report.terminal import Line, changed_words, plain
 from memfile.review.model import Change
 
-_SOURCE_LINES = 6
-_CELL_SOURCE_LINES = 2
 _MOST_LINES = 200  # of one change; a whole new file is one
 _LONGEST_LINE = 2000
 _SHORT_TEXT = 120  # up to here, both wordings are quicker to read than a word-level diff
@@ -60,11 +58,9 @@ class ReviewPage:
             self._page.add("", "</details>")
 
     def _add_table(self, changes: list[Change]) -> None:
-        rows = [
-            (caption if change is group[0] else "", change)
-            for caption, group in wording.by_author(changes).items()
-            for change in group
-        ]
+        rows = []
+        for caption, (first, *rest) in wording.by_author(changes).items():
+            rows += [(caption, first), *zip(repeat(""), rest)]
         self._page.add_each(rows, self._captioned_row, _REST)
 
     def _captioned_row(self, row: tuple[str, Change]) -> list[str]:
@@ -88,44 +84,36 @@ class ReviewPage:
         if len(old) > 1 or len(new) > 1:
             lines += markdown.code_block(_capped(wording.line_diff(old, new)), "diff")
         else:
-            lines.append(f"> {'<br>'.join([*_text(change), *_changed_fields(change)])}")
+            lines.append(f"> {'<br>'.join(_text(change) + _changed_fields(change))}")
         for objection in wording.objections(change):
-            lines += _warning(objection)
-        remark = self._triage.remark_on(change)
-        if remark and self._triage.problem_of(change):
-            lines += _warning(remark)
-            remark = ""
+            lines += _warning(plain(objection))
+        if remark := self._triage.remark_on(change):
+            is_problem = self._triage.problem_of(change)
+            lines += _warning(remark) if is_problem else ["", markdown.text(remark)]
         if check := self._triage.check_of(change):
-            return lines + self._evidence(check, remark)
-        if source := _source_of(change):
+            lines += ["", f"Source: {self._source(check)}"]
+            lines += _code_block(source_lines(check, wording.SOURCE_LINES))
+        elif source := _source_of(change):
             lines += ["", f"Source: {markdown.text(source)}"]
         return lines
 
     def _doubt(self, doubt: DoubtedEntry) -> list[str]:
         finding = doubt.finding
         about = f"**{finding.rule}** in {self._place(finding.path, finding.line)}"
-        lines = ["", f"{about} · {markdown.code(finding.entry)}" if finding.entry else about]
-        lines += ["", f"> {markdown.text(shorten(doubt.text, _LONGEST_LINE))}"]
+        if finding.entry:
+            about += f" · {markdown.code(finding.entry)}"
+        lines = ["", about, "", f"> {markdown.text(shorten(doubt.text, _LONGEST_LINE))}"]
         lines += _warning(finding.message)
         if doubt.check:
-            lines += self._evidence(doubt.check)
-        elif finding.details:
-            lines += ["", *markdown.code_block(finding.details, "diff")]
-        return lines
-
-    def _evidence(self, check: SourceCheck, remark: str = "") -> list[str]:
-        lines = ["", f"Source: {self._source(check)} {markdown.text(remark)}".rstrip()]
-        if check.diff:
-            return [*lines, "", *markdown.code_block(check.diff, "diff")]
-        if excerpt := check.excerpt(_SOURCE_LINES):
-            numbered = [f"{number:>4}  {text}" for number, text in excerpt]
-            lines += ["", *markdown.code_block(numbered, _language(check))]
-        return lines
+            lines += ["", f"Source: {self._source(doubt.check)}"]
+        return lines + _code_block(wording.doubt_evidence(doubt))
 
     def _row(self, change: Change) -> str:
         is_usual = change.section is Section.FACTS or is_instruction(change)
         kind = change.kind if is_usual else wording.title(change)
-        text = [] if change.kind == "policy" else [*_text(change), *_changed_fields(change)]
+        text = []
+        if change.kind != "policy":
+            text = _text(change) + _changed_fields(change)
         placement = markdown.text(wording.placement(change))
         if is_instruction(change):
             about = [placement.removeprefix("under ")]
@@ -133,19 +121,16 @@ class ReviewPage:
             about = self._evidence_cell(change)
             if placement:
                 text.append(f"<sub>{placement}</sub>")
-        link = _link(kind, self._address_of(change))
+        lines = (change.line, change.line) if change.after else None
+        link = _link(kind, self._links.to(change.path, lines))
         id_ = markdown.code(change.id)
         return markdown.table_row(link, "<br>".join(text), "<br>".join(about), id_)
-
-    def _address_of(self, change: Change) -> str | None:
-        lines = (change.line, change.line) if change.after else None
-        return self._links.to(change.path, lines)
 
     def _evidence_cell(self, change: Change) -> list[str]:
         check = self._triage.check_of(change)
         if not check:
             return [markdown.text(_source_of(change))]
-        excerpt = check.excerpt(_CELL_SOURCE_LINES)
+        excerpt = check.excerpt(wording.BRIEF_SOURCE_LINES)
         cell = [self._source(check), *(markdown.code(text) for _, text in excerpt if text.strip())]
         if remark := self._triage.remark_on(change):
             cell.append(markdown.text(remark))
@@ -172,9 +157,10 @@ def _link(label: str, address: str | None) -> str:
     return markdown.text(label)
 
 
-def _language(check: SourceCheck) -> str:
-    suffix = PurePosixPath(check.files[0].path).suffix[1:] if len(check.files) == 1 else ""
-    return suffix if suffix.isalnum() else ""
+def _code_block(lines: list[Line]) -> list[str]:
+    if lines:
+        return ["", *markdown.code_block(list(map(plain, lines)), "diff")]
+    return []
 
 
 def _capped(lines: list[str]) -> list[str]:
@@ -202,12 +188,11 @@ def _text(change: Change) -> list[str]:
 
 def _changed_fields(change: Change) -> list[str]:
     """The fields that the change is about. A fact's source is shown with its evidence."""
-    shown = [
-        f"{markdown.text(name)}: {_word_diff(old, new)}"
-        for name, old, new in wording.main_fields(change)
-        if name != "source" or old != new
-    ]
-    return [" · ".join(shown)] if shown else []
+    shown = []
+    for name, old, new in wording.main_fields(change):
+        if name != "source" or old != new:
+            shown.append(f"{markdown.text(name)}: {_word_diff(old, new)}")
+    return shown
 
 
 def _word_diff(old: str, new: str) -> str:

@@ -1,27 +1,27 @@
 """A review as plain text, and as the cards that a person is shown while deciding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from memfile.display import plural, shorten
 from memfile.document import Entry
 from memfile.report import cards
-from memfile.report.evidence import source_lines
 from memfile.report.lint import shown_path
 from memfile.report.review import wording
 from memfile.report.review.triage import Triage
-from memfile.report.terminal import Line, Part, say, word_diff
+from memfile.report.terminal import Line, say
 from memfile.review.decisions import Decision
-from memfile.review.model import DATES_ONLY, Change, Review
-
-_SOURCE_LINES = 6
-_BRIEF_SOURCE_LINES = 2
+from memfile.review.model import Change, Review
 
 
 def print_review(triage: Triage) -> None:
     review = triage.review
     print_opening(triage)
     for change in (*triage.violations, *triage.flagged):
-        _print_in_full(triage, change)
+        _print_heading(review, change)
+        _print_indented(wording.in_full(change))
+        _print_indented(wording.evidence(triage, change))
+        _print_indented([wording.author_and_cost(review, change)])
+        say()
     print_doubts(triage)
     _print_list(triage, "Nothing flagged", triage.ordinary)
     _print_list(triage, "New dates only", triage.redated)
@@ -48,15 +48,11 @@ def print_verdict(review: Review) -> None:
 def print_doubts(triage: Triage) -> None:
     if triage.doubted:
         say((f"{wording.doubt_heading(triage)}:", "bold"))
-    for finding, text, check in triage.doubted:
+    for doubt in triage.doubted:
+        finding = doubt.finding
         place = f"{shown_path(triage.review.view.root, finding.path)}:{finding.line}"
-        say((f"{'doubted':<10}", "yellow"), (finding.entry or "", "cyan"), (f"  {place}", "dim"))
-        say("    ", shorten(text, 400))
-        say("    ", *wording.finding_line(finding))
-        details: list[Line] = [[line] for line in finding.details]
-        for line in source_lines(check, _SOURCE_LINES) if check else details:
-            say("    ", *line)
-        say((f"    {finding.hint}", "dim"))
+        say(("doubted   ", "yellow"), (finding.entry or "", "cyan"), (f"  {place}", "dim"))
+        _print_indented(wording.doubt_lines(doubt))
         say()
 
 
@@ -76,15 +72,9 @@ def _print_heading(review: Review, change: Change) -> None:
     )
 
 
-def _print_in_full(triage: Triage, change: Change) -> None:
-    _print_heading(triage.review, change)
-    lines = [*wording.difference(change), _fields(change)]
-    lines += _evidence(triage, change, _SOURCE_LINES)
-    for line in (*lines, *wording.remarks(change)):
-        if line:
-            say("    ", *line)
-    say((f"    {wording.who(change)}; {wording.cost(triage.review, change)}", "dim"))
-    say()
+def _print_indented(lines: Iterable[Line]) -> None:
+    for line in lines:
+        say("    ", *line)
 
 
 def _print_list(triage: Triage, heading: str, changes: list[Change]) -> None:
@@ -92,36 +82,8 @@ def _print_list(triage: Triage, heading: str, changes: list[Change]) -> None:
         say((heading, "bold"), (f" in {caption}", "dim"))
         for change in group:
             _print_heading(triage.review, change)
-            for line in _in_brief(triage, change):
-                say("    ", *line)
+            _print_indented(wording.in_brief(triage, change))
         say()
-
-
-def _in_brief(triage: Triage, change: Change) -> Iterator[Line]:
-    if change.is_outstanding and change.kind not in DATES_ONLY:
-        yield from wording.difference(change)
-    elif change.kind != "policy":
-        yield [shorten(change.text, 100)]
-    fields: list[Part] = []
-    for name, old, new in wording.main_fields(change):
-        fields += [(f"  {name}: ", "dim"), *word_diff(old, new)]
-    if fields:
-        yield fields
-    yield from _evidence(triage, change, _BRIEF_SOURCE_LINES)
-
-
-def _fields(change: Change) -> Line:
-    return [part for line in wording.field_differences(change) for part in line]
-
-
-def _evidence(triage: Triage, change: Change, most: int) -> list[Line]:
-    check = triage.check_of(change)
-    if not check:
-        return []
-    lines = source_lines(check, most)
-    if remark := triage.remark_on(change):
-        lines.append([(remark, "bold yellow" if triage.problem_of(change) else "dim")])
-    return lines
 
 
 def show_opening(triage: Triage) -> None:
@@ -133,23 +95,15 @@ def show_opening(triage: Triage) -> None:
 def show_change(triage: Triage, change: Change, position: str) -> None:
     colour = wording.COLOURS[change.status]
     title: Line = [f"{position} ", (change.status, colour), f" {wording.title(change)}"]
-    body = [
-        *wording.difference(change),
-        *wording.field_differences(change),
-        [],
-        *wording.remarks(change),
-        _place(change),
-        [(f"{wording.who(change)}; {wording.cost(triage.review, change)}", "dim")],
-    ]
+    body = wording.in_full(change)
+    body += [[], _place(change), wording.author_and_cost(triage.review, change)]
     cards.show(title, body, cards.describe_source(triage.check_of(change)), colour)
 
 
 def show_new_dates(triage: Triage, changes: list[Change]) -> None:
     body: list[Line] = []
     for change in changes:
-        body += [*wording.difference(change), *wording.field_differences(change)]
-        if check := triage.check_of(change):
-            body += [[(f"{number:>4} | ", "blue"), line] for number, line in check.excerpt(1)]
+        body += wording.in_brief(triage, change)
         body.append([(f"  {wording.who(change)}", "dim")])
     cards.show([(f"{plural(len(changes), 'fact')} with new dates only", "bold")], body)
 

@@ -1,6 +1,6 @@
 """A review sorted by how much of a person's attention each part needs."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from memfile import tokens
@@ -35,7 +35,7 @@ class Triage:
     def __init__(self, review: Review) -> None:
         self.review = review
         self._drift = Drift(review.view)
-        self._checks: dict[Change, SourceCheck | None] = {}
+        self.check_of = cache(self._check_of)
         self.violations: list[Change] = []
         self.flagged: list[Change] = []
         self.ordinary: list[Change] = []
@@ -47,12 +47,9 @@ class Triage:
         self.flagged.sort(key=lambda change: not (is_binding(change) or self.problem_of(change)))
         self.ordinary.sort(key=_reading_order)
 
-    def check_of(self, change: Change) -> SourceCheck | None:
+    def _check_of(self, change: Change) -> SourceCheck | None:
         """The evidence for a fact as the change leaves it, or as it was if it is gone."""
-        if change not in self._checks:
-            document = change.pair.new or change.pair.old
-            self._checks[change] = self._check(document, change.after or change.before)
-        return self._checks[change]
+        return self._check(change.pair.new or change.pair.old, change.after or change.before)
 
     def problem_of(self, change: Change) -> str | None:
         """What the source has against a fact that stays."""
@@ -82,15 +79,12 @@ class Triage:
     @cached_property
     def growth(self) -> tokens.Count:
         """How many more tokens the files that agents load whole have than at the base."""
-        total = tokens.Count(0, exact=True)
+        total, exact = sum(map(tokens_loaded, self.review.changes)), True
         for pair in self.review.pairs:
             if pair.old is not pair.new:
-                old, new = tokens.count_each(
-                    [self._loaded_text(pair.old), self._loaded_text(pair.new)]
-                )
-                total = new._replace(tokens=total.tokens + new.tokens - old.tokens)
-        loaded = sum(map(tokens_loaded, self.review.changes))
-        return total._replace(tokens=total.tokens + loaded)
+                old, new = tokens.count_each(list(map(self._loaded_text, (pair.old, pair.new))))
+                total, exact = total + new.tokens - old.tokens, new.exact
+        return tokens.Count(total, exact)
 
     def _list_for(self, change: Change) -> list[Change]:
         if not change.is_outstanding:

@@ -1,20 +1,24 @@
-"""The words for a change, which every format shares."""
+"""The words and lines for a change or a doubt, which every format shares."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
 from memfile.display import mask, plural, shorten
 from memfile.document import Entry
 from memfile.lint.finding import Finding
 from memfile.project.rule_files import is_on_demand
-from memfile.report.review.triage import Triage
+from memfile.report.evidence import source_lines
+from memfile.report.review.triage import DoubtedEntry, Triage
 from memfile.report.terminal import Line, word_diff
 from memfile.review.findings import token_cost
 from memfile.review.model import DATES_ONLY, IGNORED, NEW_FILE, Change, Review
 from memfile.tokens import Count
 
 COLOURS = {"violation": "bold red", "pending": "bold yellow", "approved": "green", "ok": "dim"}
+
+SOURCE_LINES = 6
+BRIEF_SOURCE_LINES = 2
 
 _DATES = ("confirmed", "review by", "added")
 _LEAD_WIDTH = 40
@@ -48,27 +52,35 @@ def scope(triage: Triage) -> str:
 
 def doubt_heading(triage: Triage) -> str:
     entries = {(doubt.finding.path, doubt.text) for doubt in triage.doubted}
-    if all(doubt.check for doubt in triage.doubted):
-        return f"The code puts {plural(len(entries), 'fact')} in doubt"
     return f"The code puts {plural(len(entries), 'entry', 'entries')} in doubt"
 
 
+def doubt_lines(doubt: DoubtedEntry) -> Iterator[Line]:
+    yield [shorten(doubt.text, 400)]
+    yield _finding_line(doubt.finding)
+    yield from doubt_evidence(doubt)
+    yield [(doubt.finding.hint, "dim")]
+
+
+def doubt_evidence(doubt: DoubtedEntry) -> list[Line]:
+    if doubt.check:
+        return source_lines(doubt.check, SOURCE_LINES)
+    return [[line] for line in doubt.finding.details]
+
+
 def title(change: Change) -> str:
-    if change.subject:
-        if change.kind == "policy":
-            return f"policy: {change.subject}"
-        return change.subject
-    return f"{_NOUNS.get(change.section or '', 'instruction')} {change.kind}"
+    if change.kind == "policy":
+        return f"policy: {change.subject}"
+    return change.subject or f"{_NOUNS.get(change.section or '', 'instruction')} {change.kind}"
 
 
 def who(change: Change) -> str:
-    if change.agent and not change.commit:
-        return f"not committed, on top of {change.agent}'s edit"
-    if not change.commit:
-        return "not committed"
+    if change.commit:
+        author = f"{change.author} in {change.commit[:7]}"
+        return f"{change.agent} (agent), as {author}" if change.agent else author
     if change.agent:
-        return f"{change.agent} (agent), as {change.author} in {change.commit[:7]}"
-    return f"{change.author} in {change.commit[:7]}"
+        return f"not committed, on top of {change.agent}'s edit"
+    return "not committed"
 
 
 def by_author(changes: list[Change]) -> dict[str, list[Change]]:
@@ -82,14 +94,13 @@ def by_author(changes: list[Change]) -> dict[str, list[Change]]:
     return groups
 
 
-def cost(review: Review, change: Change) -> str:
+def author_and_cost(review: Review, change: Change) -> Line:
+    cost, document = _signed(token_cost(change)), change.pair.new or change.pair.old
     if review.view.is_store(change.path):
-        return "in the store, which is not loaded"
-    cost = _signed(token_cost(change))
-    document = change.pair.new or change.pair.old
-    if document and is_on_demand(document.name, document.text):
-        return f"{cost} once the rule file loads"
-    return cost
+        cost = "in the store, which is not loaded"
+    elif document and is_on_demand(document.name, document.text):
+        cost += " once the rule file loads"
+    return [(f"{who(change)}; {cost}", "dim")]
 
 
 def placement(change: Change) -> str:
@@ -109,7 +120,28 @@ def sides(change: Change) -> tuple[list[str], list[str]]:
     return mask(change.old or "").splitlines(), mask(change.new or "").splitlines()
 
 
-def difference(change: Change) -> Iterator[Line]:
+def in_full(change: Change) -> list[Line]:
+    return [*_difference(change), *_field_lines(fields(change)), *objections(change)]
+
+
+def in_brief(triage: Triage, change: Change) -> Iterator[Line]:
+    if change.is_outstanding and change.kind not in DATES_ONLY:
+        yield from _difference(change)
+    elif change.kind != "policy":
+        yield [shorten(change.text, 100)]
+    yield from _field_lines(main_fields(change))
+    yield from evidence(triage, change, BRIEF_SOURCE_LINES)
+
+
+def evidence(triage: Triage, change: Change, most: int = SOURCE_LINES) -> Iterator[Line]:
+    """The lines that a fact cites, and what there is to say about them."""
+    if check := triage.check_of(change):
+        yield from source_lines(check, most)
+    if remark := triage.remark_on(change):
+        yield [(remark, "bold yellow" if triage.problem_of(change) else "dim")]
+
+
+def _difference(change: Change) -> Iterator[Line]:
     """A word-level diff where one line became another; else the lines that left and came."""
     old, new = sides(change)
     if len(old) == 1 and len(new) == 1:
@@ -150,25 +182,18 @@ def main_fields(change: Change) -> Iterator[tuple[str, str, str]]:
             yield name, old, new
 
 
-def field_differences(change: Change) -> Iterator[Line]:
-    for name, old, new in fields(change):
+def _field_lines(shown: Iterable[tuple[str, str, str]]) -> Iterator[Line]:
+    for name, old, new in shown:
         yield [(f"  {name}: ", "dim"), *word_diff(old, new)]
 
 
-def objections(change: Change) -> list[str]:
+def objections(change: Change) -> Iterator[Line]:
     """What policy and lint have against a change."""
-    reasons = [change.reason] if change.reason else []
-    reasons += _cautions(change)
-    return reasons + [f"{finding.rule}: {finding.message}" for finding in change.findings]
-
-
-def remarks(change: Change) -> Iterator[Line]:
-    """The objections, for a terminal."""
     if change.reason:
         yield [(change.reason, "red")]
     for sentence in _cautions(change):
         yield [(sentence, "yellow")]
-    yield from map(finding_line, change.findings)
+    yield from map(_finding_line, change.findings)
 
 
 def _cautions(change: Change) -> Iterator[str]:
@@ -185,14 +210,16 @@ def _cautions(change: Change) -> Iterator[str]:
         yield f"Agents now load {document.name} ({size}), which no review has covered; read it too."
 
 
-def finding_line(finding: Finding) -> Line:
+def _finding_line(finding: Finding) -> Line:
     colour = "red" if finding.severity == "error" else "yellow"
     return [(f"{finding.severity} {finding.rule}", colour), f": {finding.message}"]
 
 
 def _signed(count: Count) -> str:
-    noun = "token" if abs(count.tokens) == 1 else "tokens"
-    return f"{'' if count.exact else 'about '}{count.tokens:+,} {noun} a call"
+    amount = f"{count.tokens:+,} tokens a call"
+    if abs(count.tokens) == 1:
+        amount = amount.replace("tokens", "token")
+    return amount if count.exact else f"about {amount}"
 
 
 def _place_of(change: Change, side: Entry | str | None) -> str:
@@ -206,5 +233,5 @@ def _place_of(change: Change, side: Entry | str | None) -> str:
 
 def _values(side: Entry | str | None) -> dict[str, str]:
     if isinstance(side, Entry):
-        return dict(side.values)
+        return side.values
     return {}
