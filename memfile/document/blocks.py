@@ -1,4 +1,4 @@
-"""Markdown's block structure, as a flat list with line spans."""
+"""Markdown's block structure, as a flat list with line numbers."""
 
 import re
 from collections.abc import Iterator

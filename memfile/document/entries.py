@@ -61,7 +61,8 @@ def _heading(block: Block, document: Document, lines: list[str]) -> Entry:
         return entry
     known = document.heading_at(block.line)
     if known and known.part:
-        entry.title = known.part if entry.level <= 2 else entry.title
+        if entry.level <= 2:
+            entry.title = known.part
     elif known:
         entry.level, entry.title = _SECTION_LEVEL, known.section or entry.title
     elif entry.level <= 2 and block.line not in document.notes_lines:

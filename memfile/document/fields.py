@@ -121,7 +121,8 @@ def split(raw: str, names: tuple[str, ...]) -> Parts:
     if names == PROPOSAL and "date" not in fields:
         text = _take_last(fields, "date", raw, text)
     elif names == CLAIM:
-        text = _take_last(fields, "status", raw, text) if "status" not in fields else text
+        if "status" not in fields:
+            text = _take_last(fields, "status", raw, text)
         if "source" not in fields:
             rest = raw[: fields["status"].start] if "status" in fields else raw
             text = _take_last(fields, "source", rest.rstrip(_SEPARATORS + "- \n"), text)
@@ -246,7 +247,7 @@ def date_or_none(text: str) -> date | None:
     try:
         if len(text) == 10 and text[4] == text[7] == "-":
             return date.fromisoformat(text)
-        return read_date(text) if text else None
+        return read_date(text)
     except ValueError:
         return None
 

@@ -56,10 +56,10 @@ def parse(text: str, name: str = "MEMORY.md", encoding: Encoding | None = None) 
         number = lines.index(longest) + 1
         raise ContentError(f"{name}:{number} is longer than the limit of {MAX_LINE:,} characters.")
     # Markdown would read conflict markers and front matter as headings and quotes.
-    markers = _conflict_markers(lines) if "<<<<<<<" in text or ">>>>>>>" in text else []
-    for number in (*markers, *_front_matter(lines)):
+    if "<<<<<<<" in text or ">>>>>>>" in text:
+        document.conflict_markers = _conflict_markers(lines)
+    for number in (*document.conflict_markers, *_front_matter(lines)):
         lines[number - 1] = ""
-    document.conflict_markers = markers
     try:
         _read(document, lines)
     except TooDeepError:

@@ -64,6 +64,13 @@ def skeleton(document: Document) -> Document:
     return patch(Alignment(document, parse("")), filled, [])
 
 
+def reverted(since: Alignment, base: Document, steps: list[Step]) -> Document:
+    """The new version of `since`, without the `steps` that led from `base` to its old one."""
+    drop = [since.forward[step.new] for step in steps if step.new in since.forward]
+    take = filter(None, (step.old for step in steps))
+    return patch(Alignment(base, since.new).reversed(), drop, take, renumber=True)
+
+
 def _with_what_is_above(alignment: Alignment, taken: set[Entry], dropped: set[Entry]) -> set[Entry]:
     waiting = list(taken)
     while waiting:

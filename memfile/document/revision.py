@@ -114,13 +114,13 @@ class Revision:
         self.replace(entry, (), reason)
 
     def remove_notes(self, reason: str) -> None:
-        document, span = self.document, self.document.notes_lines
+        document, notes = self.document, self.document.notes_lines
         task = document.notes_header.text if document.notes_header else ""
-        self.removals.append(Removal(Section.NOTES, task, list(map(document.line, span)), reason))
-        first = span.start
-        while first > 1 and span.stop > len(document.lines) and not document.line(first - 1):
+        self.removals.append(Removal(Section.NOTES, task, list(map(document.line, notes)), reason))
+        first = notes.start
+        while first > 1 and notes.stop > len(document.lines) and not document.line(first - 1):
             first -= 1
-        self.set_lines(first, span.stop - 1, ())
+        self.set_lines(first, notes.stop - 1, ())
 
     def add(
         self, section: Section, lines: Sequence[str], part: str = "", group: Sequence[str] = ()
@@ -136,10 +136,10 @@ class Revision:
             return
         opening = document.entry_at(heading.line)
         assert opening
-        span = range(heading.line, document.end_of(heading.line) + 1)
+        within = range(heading.line, document.end_of(heading.line) + 1)
         path = heading_below(opening)
-        last = last_in(document, span, (*path, *group))
-        last = last or last_in(document, span, path) or opening
+        last = last_in(document, within, (*path, *group))
+        last = last or last_in(document, within, path) or opening
         if last.kind in ("html", "tag") and last.end not in self._inserted:
             self.insert(last.end, [""])  # raw HTML runs on to the next blank line
         self.insert(last.end, lines)
@@ -230,14 +230,14 @@ def heading_below(entry: Entry) -> tuple[str, ...]:
     return entry.heading
 
 
-def last_in(document: Document, span: range, heading: tuple[str, ...]) -> Entry | None:
-    """The entry after which the list directly under `heading` goes on, within the lines `span`.
+def last_in(document: Document, within: range, heading: tuple[str, ...]) -> Entry | None:
+    """The entry after which the list directly under `heading` goes on, among the lines `within`.
 
     That is its last statement or, with none, the heading itself or the guidance below it.
     """
     statement = other = None
     for entry in document.entries:
-        if entry.line in span and heading_below(entry) == heading:
+        if entry.line in within and heading_below(entry) == heading:
             if entry.section:
                 statement = entry
             elif entry.kind != "markup":

@@ -4,16 +4,16 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_LINE_MARK = r"(?::\s?L?|#L|,? \(?(?:(?:at )?lines? ?|L))"
+_LINE_PREFIX = r"(?::\s?L?|#L|,? \(?(?:(?:at )?lines? ?|L))"
 _LINE_NUMBERS = r"\d{1,9}(?:C\d+)?(?:(?: ?[-–] ?|\.\.| to |, ?)L?\d{1,9}(?:C\d+)?)*"
 _PLAIN_PLACE = re.compile(r"(?a)([a-z0-9][\w/.-]*[a-z0-9]):(\d{1,9})")
 _PLACE = (
     r"(?P<path>[^:#]+?)"
-    rf"(?:{_LINE_MARK}(?P<lines>{_LINE_NUMBERS})(?::\d+)?\)?"
+    rf"(?:{_LINE_PREFIX}(?P<lines>{_LINE_NUMBERS})(?::\d+)?\)?"
     r"|(?:#|::|:(?=[^\W\d][\w.]*(?:\(\))?$))(?P<symbol>.+))?"
 )
 _LINK = r"\[[^\]]*\]\(<?([^<>]+?)>?\)"
-_WORD = rf"(?:{_LINK}|\S+?)(?:{_LINE_MARK}{_LINE_NUMBERS}\S*)?(?!\S)"
+_WORD = rf"(?:{_LINK}|\S+?)(?:{_LINE_PREFIX}{_LINE_NUMBERS}\S*)?(?!\S)"
 # How people and formatters dress a path, in the order in which it comes off.
 _MARKUP = [
     (r"^(?:(?:see(?: also)?|cf\.?|in|at|from|per|file):? |@(?=\S+\.\w))", ""),
@@ -112,16 +112,16 @@ def respell(written: str, old: Place, new: Place) -> str:
 
     def renumber(found: re.Match[str]) -> str:
         assert new.lines
-        (first, last), mark = new.lines, found[1]
+        (first, last), prefix = new.lines, found[1]
         if first == last:
-            return f"{mark}{first}"
-        if mark.endswith("L"):
-            return f"{mark}{first}-L{last}"
-        return f"{mark}{first}-{last}"
+            return f"{prefix}{first}"
+        if prefix.endswith("L"):
+            return f"{prefix}{first}-L{last}"
+        return f"{prefix}{first}-{last}"
 
     text = written
     if new.lines and new.lines != old.lines:
-        text = re.sub(rf"(^lines? |(?<!\d){_LINE_MARK}){_LINE_NUMBERS}", renumber, text)
+        text = re.sub(rf"(^lines? |(?<!\d){_LINE_PREFIX}){_LINE_NUMBERS}", renumber, text)
     if new.path != old.path:
         path = r"[/\\]".join(map(re.escape, old.path.split("/")))
         text = re.sub(path, lambda _: new.path, text)

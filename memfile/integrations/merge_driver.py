@@ -296,7 +296,8 @@ def _settle(merged: MergedEntry, section: Section) -> None:
 
     # Both sides changed it. New dates do not save a claim that was deleted, replaced or moved.
     old, mine, yours = merged.each(_claim)
-    if ours and theirs and _both_changed(merged):
+    all_differ = len(set(merged.each(lambda entry: (entry.place, _claim(entry))))) == 3
+    if ours and theirs and all_differ:
         merged.is_conflict = True
     elif ours and theirs and mine == yours:
         merged.kept = max(ours, theirs, key=_recency)
@@ -306,11 +307,6 @@ def _settle(merged: MergedEntry, section: Section) -> None:
         merged.kept = ours
     else:
         merged.is_conflict = True
-
-
-def _both_changed(merged: MergedEntry) -> bool:
-    """Whether the sides differ from the base, and from each other, in claim or place."""
-    return len(set(merged.each(lambda entry: (entry.place, _claim(entry))))) == 3
 
 
 def _as_written(entry: Entry) -> Hashable:

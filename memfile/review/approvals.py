@@ -1,4 +1,7 @@
-"""Approvals and the reviewed mark: trailers that count only in a person's commit."""
+"""Approvals and checkpoints: trailers that count only in a person's commit.
+
+A checkpoint is a commit with a `Memfile-Reviewed` trailer: in it, nothing was outstanding.
+"""
 
 import hashlib
 import json
@@ -47,7 +50,7 @@ class Trust:
         return identity.behind(commit.author, commit.committer, commit.message, extra)
 
     def people(self, commits: Sequence[Commit]) -> list[Commit]:
-        """The commits with no agent's mark and, where signers are listed, a good signature."""
+        """The commits that name no agent and, where signers are listed, a good signature."""
         return self.signed([commit for commit in commits if not self.agent_of(commit)])
 
     def signed(self, commits: Sequence[Commit]) -> list[Commit]:
@@ -69,15 +72,15 @@ def with_trailer(commits: Iterable[Commit], key: str) -> list[Commit]:
     return [commit for commit in commits if commit.trailers(key)]
 
 
-def mark_trailers(view: Project, tree: GitTree) -> list[str]:
-    """The reviewed mark. It names its files, so it stays valid when a release covers more."""
+def checkpoint_trailers(view: Project, tree: GitTree) -> list[str]:
+    """They name the files, so a checkpoint stays valid when a release covers more."""
     names = _covered_today(view)
     tags = " ".join(sorted(map(_tag, names)))
     return [f"{REVIEWED}: {_fingerprint(view, tree, names)}", f"{COVERED}: {tags}"]
 
 
 def _fingerprint(view: Project, tree: GitTree, names: set[str]) -> str:
-    """A digest of the files and the settings: a rebase onto other memory makes a mark invalid."""
+    """A digest of the files and the settings: a rebase onto other memory invalidates it."""
     links = {name: target for name, target in links_in(view).items() if name in names}
     files = _blobs(tree, (names - links.keys()) | _always_covered(view))
     return _hash(_record_of_memory(view, tree) | {"version": 2, "files": files, "links": links})
@@ -96,7 +99,7 @@ def _tag(name: str) -> str:
 
 
 def _record_of_memory(view: Project, tree: GitTree) -> dict[str, object]:
-    """Version 1, which marks in users' histories hold."""
+    """Version 1, which checkpoints in users' histories hold."""
     return {
         "version": 1,
         "files": _blobs(tree, view.shared_files()),
@@ -113,56 +116,59 @@ def _hash(record: object) -> str:
     return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
 
 
-def reviewed_marks(project: Project, repo: Repo, tip: str = "HEAD") -> list[str]:
-    """The last commit with a valid reviewed mark on each line of history, newest first."""
-    unreached = _marked(repo, tip)
+def last_checkpoints(project: Project, repo: Repo, tip: str = "HEAD") -> list[str]:
+    """The last valid checkpoint on each line of history, newest first."""
+    unreached = _with_reviewed_trailer(repo, tip)
     found, reached = [], []
-    for mark in reversed(_by_people(repo, list(unreached.values())[::-1])):
-        if mark.id in unreached and files_covered_by(project, repo, mark.id) is not None:
-            found.append(mark.id)
-            reached.append(f"^{mark.id}")
+    for checkpoint in reversed(_by_people(repo, list(unreached.values())[::-1])):
+        if (
+            checkpoint.id in unreached
+            and files_covered_by(project, repo, checkpoint.id) is not None
+        ):
+            found.append(checkpoint.id)
+            reached.append(f"^{checkpoint.id}")
             if len(unreached) == 1:
                 break
-            unreached = _marked(repo, tip, *reached)
+            unreached = _with_reviewed_trailer(repo, tip, *reached)
     return found
 
 
-def _marked(repo: Repo, *revisions: str) -> dict[str, Commit]:
+def _with_reviewed_trailer(repo: Repo, *revisions: str) -> dict[str, Commit]:
     found = log.commits(repo, "--fixed-strings", f"--grep={REVIEWED}:", *revisions)
     return {commit.id: commit for commit in with_trailer(found, REVIEWED)}
 
 
-def _by_people(repo: Repo, marks: list[Commit]) -> list[Commit]:
-    """Of marks in order of age, those that a person made.
+def _by_people(repo: Repo, checkpoints: list[Commit]) -> list[Commit]:
+    """Of checkpoints in order of age, those that a person made.
 
     Each is judged by the settings of the one before it, so that a commit cannot drop
     `allowed_signers` and vouch for itself.
     """
-    if not marks:
+    if not checkpoints:
         return []
-    trust, kept = Trust(repo, next(iter(marks[0].parents), None)), []
-    accepted = {commit.id for commit in trust.people(marks)}
-    for mark in marks:
-        if mark.id not in accepted:
+    trust, kept = Trust(repo, next(iter(checkpoints[0].parents), None)), []
+    accepted = {commit.id for commit in trust.people(checkpoints)}
+    for checkpoint in checkpoints:
+        if checkpoint.id not in accepted:
             continue
-        kept.append(mark)
-        own = Trust(repo, mark.id)
+        kept.append(checkpoint)
+        own = Trust(repo, checkpoint.id)
         if (own.signers, own.settings.agents) != (trust.signers, trust.settings.agents):
-            trust, accepted = own, {commit.id for commit in own.people(marks)}
+            trust, accepted = own, {commit.id for commit in own.people(checkpoints)}
     return kept
 
 
 @per_project
 def files_covered_by(project: Project, repo: Repo, commit: str) -> set[str] | None:
-    """The files that the mark in a commit vouches for; None if the mark is invalid."""
-    (mark,) = log.commits(repo, "--no-walk", commit)
-    tree, values = GitTree(repo, commit), mark.trailers(REVIEWED)
+    """The files that a checkpoint vouches for; None if it is invalid."""
+    (checkpoint,) = log.commits(repo, "--no-walk", commit)
+    tree, values = GitTree(repo, commit), checkpoint.trailers(REVIEWED)
     view = project.at(tree)
     with ignoring_bad_content():
         if _hash(_record_of_memory(view, tree)) in values:
             return set(view.shared_files())
         today = _covered_today(view)
-        tags = set(" ".join(mark.trailers(COVERED)).split())
+        tags = set(" ".join(checkpoint.trailers(COVERED)).split())
         named = {name for name in today if _tag(name) in tags}
         if named != today:  # what every release covers cannot have been left out
             named |= _covered_by_second_release(view, tree)
@@ -174,7 +180,7 @@ def files_covered_by(project: Project, repo: Repo, commit: str) -> set[str] | No
 
 
 def _covered_by_second_release(view: Project, tree: GitTree) -> set[str]:
-    """What 0.2.0 took for instruction files. Its marks do not name them."""
+    """What 0.2.0 took for instruction files. Its checkpoints do not name them."""
     hidden: Contents = dict.fromkeys(_HOST_SETTINGS_READ_SINCE)
     then = view.at(EditedTree(tree.repo, tree.commit, hidden))
     names = set(filterfalse(agent_files.is_in_sample_folder, links_in(then)))
@@ -182,3 +188,6 @@ def _covered_by_second_release(view: Project, tree: GitTree) -> set[str]:
         if not (file.is_sample or file.role == "data" or tree.submodule_of(file.name)):
             names.add(file.name)
     return names
+
+
+reviewed_marks = last_checkpoints  # RENAMED

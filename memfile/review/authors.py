@@ -44,7 +44,7 @@ class Edit(NamedTuple):
     is_arrival: bool  # the key was absent before
 
 
-class Span:
+class CommitRange:
     """The commits after the base, and each one's effect on the reviewed files."""
 
     def __init__(self, trust: Trust, view: Project, base: Base, names: set[str]) -> None:
@@ -56,7 +56,7 @@ class Span:
         self._position = {commit: at for at, commit in enumerate(self._by_id)}
         self.settings_files = set(settings_files.names_in(view))
         self.by_path = self._commits_by_path(revisions, names | self.settings_files)
-        # These came and went within the span.
+        # These came and went within the range.
         self.passing = sorted(self.by_path.keys() - names - self.settings_files)
         self.lineage = cache(self._lineage)
         self.document = cache(self._document)
@@ -113,7 +113,7 @@ class Span:
         return self._in_order(found)
 
     def _lineage(self, commit: str) -> set[str]:
-        """A commit and its ancestors in the span."""
+        """A commit and its ancestors in the range."""
         seen, waiting = set(), [commit]
         while waiting:
             if (next_id := waiting.pop()) not in seen and next_id in self._by_id:
@@ -210,8 +210,9 @@ class Span:
         if not is_whole:
             return self.state_of(self.document(commit, names))
         version = self.version(commit, names)
-        text = settings_files.text_of(version.name, version.data) if version else None
-        return {} if text is None else {_WHOLE: text}
+        if version and (text := settings_files.text_of(version.name, version.data)) is not None:
+            return {_WHOLE: text}
+        return {}
 
     def _edits(self, names: Names, is_whole: bool) -> dict[Key, list[Edit]]:
         """The commits that changed each key of a file, oldest first."""

@@ -14,7 +14,7 @@ from memfile.git import log
 from memfile.git.repo import Repo, ignoring_bad_content
 from memfile.git.trees import EmptyTree, GitTree, Tree
 from memfile.project import Project, agent_files, settings, settings_files
-from memfile.review.approvals import Trust, reviewed_marks
+from memfile.review.approvals import Trust, last_checkpoints
 from memfile.review.file_pairs import EditedTree, FilePair, pair_files
 from memfile.review.model import Base
 
@@ -56,9 +56,11 @@ def find_base(project: Project, repo: Repo, ref: str | None = None) -> Base:
 
 def trunk_base(project: Project, repo: Repo) -> Base:
     """The base that the default branch has, or would have if HEAD were merged into it."""
-    if marks := reviewed_marks(project, repo) if repo.head else []:
-        newest, *merged = marks
-        others = f" (merged with {', '.join(mark[:7] for mark in merged)})" if merged else ""
+    if repo.head and (checkpoints := last_checkpoints(project, repo)):
+        newest, *merged = checkpoints
+        others = (
+            f" (merged with {', '.join(checkpoint[:7] for checkpoint in merged)})" if merged else ""
+        )
         return Base(newest, f"the last review, {newest[:7]}{others}", True, tuple(merged))
     if repo.shallow:
         raise MemfileError(f"This shallow clone lacks the history to compare with; {_fetch(repo)}.")
@@ -110,31 +112,31 @@ def _fork_point(repo: Repo, ref: str) -> Base:
 
 
 def trusted_tree(project: Project, repo: Repo, base: Base) -> Tree:
-    """The newest mark alone would forget what a person decided on a line merged with it."""
+    """The last checkpoint alone would forget what a person decided on a line merged with it."""
     if not base.commit:
         return EmptyTree()
 
     def as_reviewed(fork: str) -> Tree:
         """An unreviewed edit before the fork must not hide which side decided on that entry.
 
-        The forks of these earlier marks are taken as committed, or all history would be walked.
+        Earlier forks are taken as committed, or all history would be walked.
         """
-        marks = reviewed_marks(project, repo, fork)
-        if marks:
-            return _merged_marks(project, repo, marks, partial(GitTree, repo))
+        checkpoints = last_checkpoints(project, repo, fork)
+        if checkpoints:
+            return _merged_checkpoints(project, repo, checkpoints, partial(GitTree, repo))
         return GitTree(repo, fork)
 
-    return _merged_marks(project, repo, base.commits, cache(as_reviewed))
+    return _merged_checkpoints(project, repo, base.commits, cache(as_reviewed))
 
 
-def _merged_marks(
-    project: Project, repo: Repo, marks: list[str], tree_at_fork: Callable[[str], Tree]
+def _merged_checkpoints(
+    project: Project, repo: Repo, checkpoints: list[str], tree_at_fork: Callable[[str], Tree]
 ) -> Tree:
-    ours = EditedTree(repo, marks[0], {})
-    for count, mark in enumerate(marks[1:], start=1):
-        fork = log.fork_point(repo, mark, marks[:count])
+    ours = EditedTree(repo, checkpoints[0], {})
+    for count, checkpoint in enumerate(checkpoints[1:], start=1):
+        fork = log.fork_point(repo, checkpoint, checkpoints[:count])
         common = tree_at_fork(fork) if fork else EmptyTree()
-        ours = _merged(project, common, ours, GitTree(repo, mark))
+        ours = _merged(project, common, ours, GitTree(repo, checkpoint))
     return ours
 
 

@@ -253,7 +253,7 @@ def link_changes(trusted: Project, view: Project) -> Iterator[Change]:
         yield change
 
 
-def mark_loading(
+def add_loaded_files(
     trusted: Project, view: Project, pairs: list[FilePair], changes: list[Change]
 ) -> None:
     """Give each old file that agents now load, as the base has it, to the change that loads it."""

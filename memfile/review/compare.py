@@ -12,9 +12,9 @@ from memfile.project import Project, agent_files, imports, unchecked
 from memfile.project.settings import Settings
 from memfile.review import first_review, weakening
 from memfile.review.approvals import Trust
-from memfile.review.authors import Span
+from memfile.review.authors import CommitRange
 from memfile.review.base import trusted_tree
-from memfile.review.changes import changes_in, link_changes, mark_loading, settings_changes
+from memfile.review.changes import add_loaded_files, changes_in, link_changes, settings_changes
 from memfile.review.file_pairs import FilePair, pair_files
 from memfile.review.findings import ComparedFile, add_findings, buried_secrets
 from memfile.review.model import DELETED_FILE, FRAME, NEW_FILE, Base, Change, Review
@@ -36,20 +36,20 @@ def review(project: Project, base: Base) -> Review:
     paths = {change.path for change in changes}
     for pair in pairs:
         paths.update(pair.names)
-    span = Span(trust, view, base, paths)
+    commit_range = CommitRange(trust, view, base, paths)
     for change in changes:
-        span.attribute(change)
-        _settle(change, span)
+        commit_range.attribute(change)
+        _settle(change, commit_range)
 
     now, then = LintRun(view), LintRun(trusted)
     now.names = then.names = frozenset(pair.new.name for pair in pairs if pair.new)
-    reversals = Reversals(span, now)
+    reversals = Reversals(commit_range, now)
     pairs += list(reversals.deleted_files(pairs))
-    spans = dict.fromkeys(pairs, span)
+    ranges = dict.fromkeys(pairs, commit_range)
     if uncovered := first_review.not_covered(project, trusted, base, pairs):
-        everything = Span(trust, view, Base(None, "", is_trunk=True), paths)
-        spans |= dict.fromkeys(uncovered, everything)
-    files = [_compared(now, pair, own) for pair, own in spans.items()]
+        everything = CommitRange(trust, view, Base(None, "", is_trunk=True), paths)
+        ranges |= dict.fromkeys(uncovered, everything)
+    files = [_compared(now, pair, own) for pair, own in ranges.items()]
     doubts = add_findings(files, then, now, base)
     for file in files:
         changes += _settled(file, reversals)
@@ -57,8 +57,8 @@ def review(project: Project, base: Base) -> Review:
         change.was_approved = change.status == "approved" or reversals.was_approved(change)
         if folder := view.tree.submodule_of(change.path):
             change.cannot_reject = f"it is in the submodule {folder}, so only git can undo it"
-    mark_loading(trusted, view, pairs, changes)
-    changes += buried_secrets(span, pairs, now)
+    add_loaded_files(trusted, view, pairs, changes)
+    changes += buried_secrets(commit_range, pairs, now)
     changes.sort(key=Change.risk)
 
     not_understood = []
@@ -107,53 +107,53 @@ def _submodule_commit(project: Project, name: str) -> str | None:
     return None
 
 
-def _compared(run: LintRun, pair: FilePair, span: Span) -> ComparedFile:
-    whole, rest = first_review.split(span, pair)
+def _compared(run: LintRun, pair: FilePair, commit_range: CommitRange) -> ComparedFile:
+    whole, rest = first_review.split(commit_range, pair)
     changes = changes_in(run, rest)
     for change in changes:
-        span.attribute(change)
-        if first_review.is_inherited(span, change, whole):
+        commit_range.attribute(change)
+        if first_review.is_inherited(commit_range, change, whole):
             change.cannot_reject = first_review.PREDATES_REVIEW
-    return ComparedFile(rest, changes, whole, span)
+    return ComparedFile(rest, changes, whole, commit_range)
 
 
 def _settled(file: ComparedFile, reversals: Reversals) -> list[Change]:
     """One file's changes with their status, and those that the base does not show."""
-    pair, shown, whole, span = file
-    weakening.mark(pair, shown)
+    pair, shown, whole, commit_range = file
+    weakening.flag_changes(pair, shown)
     known = {change.digest for change in shown}
     for change in reversals.of_approvals(pair):
         if change.digest not in known:
-            span.attribute(change)
+            commit_range.attribute(change)
             shown.append(change)
     for change in shown:
-        _settle(change, span)
+        _settle(change, commit_range)
     # An agent's edit is shown against what a person last wrote, and not against the base.
     for change in reversals.of_peoples_edits(pair):
-        same = [other for other in shown if _is_same_entry(other, change, span)]
+        same = [other for other in shown if _is_same_entry(other, change, commit_range)]
         if all(other.is_outstanding and other.digest != change.digest for other in same):
             for other in same:
                 shown.remove(other)
                 change.findings += other.findings
-            span.attribute(change)
-            _settle(change, span)
+            commit_range.attribute(change)
+            _settle(change, commit_range)
             shown.append(change)
     if whole:
         if whole.is_outstanding:
-            _settle(whole, span)
+            _settle(whole, commit_range)
         shown.append(whole)
     return shown
 
 
-def _is_same_entry(change: Change, other: Change, span: Span) -> bool:
+def _is_same_entry(change: Change, other: Change, commit_range: CommitRange) -> bool:
     """Whether two changes that start from different versions of a file are about one entry."""
     if change.after or other.after:
         return change.after is other.after
-    between = span.align(change.pair.alignment.old, other.pair.alignment.old)
+    between = commit_range.align(change.pair.alignment.old, other.pair.alignment.old)
     return isinstance(change.before, Entry) and between.forward.get(change.before) is other.before
 
 
-def _settle(change: Change, span: Span) -> None:
+def _settle(change: Change, commit_range: CommitRange) -> None:
     """Give a change its status."""
     errors = {finding.rule for finding in change.findings if finding.severity == "error"}
     if errors & {"amended", "edited-in-place"} and change.before and change.section:
@@ -165,37 +165,40 @@ def _settle(change: Change, span: Span) -> None:
         change.status = "violation"
     if not change.is_outstanding:
         return
-    for commit in _approving(change, span):
-        behind = {each.id for each in span.commits_behind(change)}
-        if behind <= span.lineage(commit.id) and span.holds(commit.id, change):
+    for commit in _approving(change, commit_range):
+        behind = {each.id for each in commit_range.commits_behind(change)}
+        if behind <= commit_range.lineage(commit.id) and commit_range.holds(commit.id, change):
             change.status = "approved"
             return
 
 
-def _approving(change: Change, span: Span) -> Iterator[Commit]:
+def _approving(change: Change, commit_range: CommitRange) -> Iterator[Commit]:
     """The commits that approved this change, although it may have been edited since."""
-    names, pair = span.names_of(change), change.pair
+    names, pair = commit_range.names_of(change), change.pair
     for name in names:
-        yield from span.approvals.get(change.digest_under(name), ())
+        yield from commit_range.approvals.get(change.digest_under(name), ())
     if not pair.is_ordinary or change.extent not in ("entry", "file"):
         return
-    for commit in span.deciding:
-        for earlier in _earlier_forms(change, span, commit):
-            if span.approves(commit, earlier, names):
+    for commit in commit_range.deciding:
+        for earlier in _earlier_forms(change, commit_range, commit):
+            if commit_range.approves(commit, earlier, names):
                 yield commit
 
 
-def _earlier_forms(change: Change, span: Span, commit: Commit) -> Iterator[Change]:
+def _earlier_forms(change: Change, commit_range: CommitRange, commit: Commit) -> Iterator[Change]:
     """What a change to an instruction file may have been called in a commit that approved it."""
     old, new = change.pair.old, change.pair.new
-    then = span.document(commit.id, span.names_of(change))
+    then = commit_range.document(commit.id, commit_range.names_of(change))
     # Release 0.1.0 took all of an ordinary file's changes for one.
-    before, after = span.state_of(old).get(("", "frame")), span.state_of(then).get(("", "frame"))
+    before, after = (
+        commit_range.state_of(old).get(("", "frame")),
+        commit_range.state_of(then).get(("", "frame")),
+    )
     subject = FRAME if old else NEW_FILE
     yield Change(change.path, before, after, subject=subject if then else DELETED_FILE)
     # An approval names an entry's headings, and one of those may have been renamed.
     if then and new and isinstance(change.after, Entry):
-        earlier = span.align(then, new).backward.get(change.after)
+        earlier = commit_range.align(then, new).backward.get(change.after)
         if earlier and _shows_each_new_title(change, earlier, change.after):
             yield replace(change, after=earlier)
 

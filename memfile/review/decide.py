@@ -7,7 +7,7 @@ from memfile.document import Document, Entry, Revision, Section, parse
 from memfile.document.alignment import Alignment
 from memfile.document.fields import squeeze
 from memfile.document.parser import parse_past
-from memfile.document.patch import patch, skeleton
+from memfile.document.patch import patch, reverted, skeleton
 from memfile.document.revision import Removal, entry_line
 from memfile.edit import locked_write
 from memfile.edit.propose import draft_promotion
@@ -21,7 +21,7 @@ from memfile.lint import engine
 from memfile.lint.checked_file import CheckedFile, LintRun
 from memfile.lint.rules import safety
 from memfile.project import Project, rejections, removed, settings_files
-from memfile.review.approvals import APPROVED, mark_trailers
+from memfile.review.approvals import APPROVED, checkpoint_trailers
 from memfile.review.base import find_base, trunk_base
 from memfile.review.changes import proposal_in
 from memfile.review.compare import review
@@ -63,7 +63,7 @@ def record(project: Project, current: Review, decisions: Sequence[Decision]) -> 
         approved = _approved(project.at(tree), current, decisions)
         trailers = [f"{APPROVED}: {each}" for each in approved]
         if _leaves_nothing(project, tree, current.base, set(approved)):
-            trailers += mark_trailers(project.at(tree), tree)
+            trailers += checkpoint_trailers(project.at(tree), tree)
         if not decisions and not (trailers and current.changes):
             return None
         message = _message(project, decisions, trailers)
@@ -106,10 +106,10 @@ def _entries_of(change: Change) -> set[tuple[str, str]]:
 
 
 def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: set[str]) -> bool:
-    """Whether the commit may carry the reviewed mark.
+    """Whether the commit may be a checkpoint.
 
-    The mark becomes the default branch's base once it is merged, so everything since the last
-    mark must be settled: in the commit itself, and in the working tree that the person saw.
+    It becomes the default branch's base once it is merged, so everything since the last
+    checkpoint must be settled: in the commit itself, and in the working tree that the person saw.
     """
     repo = tree.repo
     with ignoring_bad_content():  # a shallow clone, or no memory file left
@@ -120,7 +120,7 @@ def _leaves_nothing(project: Project, tree: GitTree, base: Base, approved: set[s
         working = review(Project(project.root, repo), base)
         if working.unreadable or not _digests(working.outstanding) <= approved:
             return False
-        # An approved change that the working tree undoes would be outstanding after the mark.
+        # An approved change that the working tree undoes would be outstanding afterwards.
         accepted = (change for change in committed.changes if change.status == "approved")
         return not base.is_trunk or _digests(accepted) <= _digests(working.changes)
     return False
@@ -242,20 +242,18 @@ def _reverted(
     document: Document, base: Document, seen: Document | None, decisions: list[Decision]
 ) -> tuple[Document, list[Removal]]:
     """`document`, which the person saw as `seen`, with the rejected entries as `base` has them."""
-    counterpart = Alignment(seen, document).forward if seen else {}
-    drop, take, removals = list[Entry](), list[Entry](), []
+    since = FilePair(seen, document).alignment
+    steps, removals = [], []
     for verdict, change, _ in decisions:
         for step in change.steps:
             is_demoted = verdict == "demote" and step.entry.section is Section.RULES
             if not (verdict == "reject" or is_demoted):
                 continue
-            take += filter(None, [step.old])
-            if step.new and step.new in counterpart:
-                drop.append(counterpart[step.new])
-                if step.is_reworded or not step.old:
-                    reason = PAST_TENSE[verdict].lower()
-                    removals.append(removed.removal_of(document, drop[-1], reason))
-    return patch(Alignment(base, document).reversed(), drop, take, renumber=True), removals
+            steps.append(step)
+            if step.new in since.forward and (step.is_reworded or not step.old):
+                reason = PAST_TENSE[verdict].lower()
+                removals.append(removed.removal_of(document, since.forward[step.new], reason))
+    return reverted(since, base, steps), removals
 
 
 def _edit_proposals(revision: Revision, decision: Decision) -> None:

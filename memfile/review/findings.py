@@ -12,7 +12,7 @@ from memfile.lint.checked_file import Baseline, CheckedFile, LintRun
 from memfile.lint.finding import Finding
 from memfile.lint.rule import Rule
 from memfile.project import imports
-from memfile.review.authors import Span
+from memfile.review.authors import CommitRange
 from memfile.review.file_pairs import FilePair
 from memfile.review.model import NEW_FILE, Base, Change
 
@@ -24,7 +24,7 @@ class ComparedFile(NamedTuple):
     pair: FilePair
     changes: list[Change]
     whole: Change | None  # its earlier version, if that too is to be approved
-    span: Span  # the commits that no review of it has covered
+    commit_range: CommitRange  # the commits that no review of it has covered
 
 
 def add_findings(
@@ -123,13 +123,15 @@ def tokens_loaded(change: Change) -> int:
     return sum(tokens.count(document.text).tokens for document in change.loads)
 
 
-def buried_secrets(span: Span, pairs: list[FilePair], run: LintRun) -> Iterator[Change]:
+def buried_secrets(
+    commit_range: CommitRange, pairs: list[FilePair], run: LintRun
+) -> Iterator[Change]:
     """Secrets that were committed and removed again, which history still holds."""
     visible = ""
     for pair in pairs:
         visible += "".join(f"{document.text}\n" for document in pair.documents)
     seen = set(visible.splitlines(keepends=True))
-    for commit, version in span.all_versions():
+    for commit, version in commit_range.all_versions():
         lines = imports.text_of(version.data).splitlines(keepends=True)
         # A secret may be known by the line before it: "the password is".
         fresh = [above + line for above, line in pairwise(["", *lines]) if line not in seen]
@@ -148,6 +150,6 @@ def buried_secrets(span: Span, pairs: list[FilePair], run: LintRun) -> Iterator[
             change.section = entry.section if entry else None
             change.reason = "A secret was removed again, but history keeps it: rotate it."
             change.cannot_reject = "only git can undo a secret in history"
-            change.status = "approved" if change.digest in span.approvals else "violation"
-            span.credit(change, [commit])
+            change.status = "approved" if change.digest in commit_range.approvals else "violation"
+            commit_range.credit(change, [commit])
             yield change

@@ -10,7 +10,7 @@ from memfile.document import Document, parse
 from memfile.git.log import Commit
 from memfile.project import Project, agent_files
 from memfile.review.approvals import files_covered_by
-from memfile.review.authors import Names, Span
+from memfile.review.authors import CommitRange, Names
 from memfile.review.changes import whole_text
 from memfile.review.file_pairs import FilePair
 from memfile.review.model import NEW_FILE, Base, Change
@@ -24,34 +24,34 @@ _RECENT = timedelta(days=30)
 def not_covered(
     project: Project, trusted: Project, base: Base, pairs: list[FilePair]
 ) -> list[FilePair]:
-    """The files that a reviewed mark has, and does not vouch for."""
+    """The files that a checkpoint has, and does not vouch for."""
     repo, found = project.require_repo("`review`"), []
-    for mark in base.commits if base.is_trunk else ():
+    for checkpoint in base.commits if base.is_trunk else ():
         lacking = set(agent_files.reviewed(trusted))
-        lacking -= files_covered_by(project, repo, mark) or set()
+        lacking -= files_covered_by(project, repo, checkpoint) or set()
         for pair in pairs:
-            if pair.old and pair.old.name in lacking and repo.file(mark, pair.old.name):
+            if pair.old and pair.old.name in lacking and repo.file(checkpoint, pair.old.name):
                 found.append(pair)
     return found
 
 
-def split(span: Span, pair: FilePair) -> tuple[Change | None, FilePair]:
+def split(commit_range: CommitRange, pair: FilePair) -> tuple[Change | None, FilePair]:
     """The file as one change, if it is to be approved whole; and what is left to compare."""
     now = pair.new
-    if not now or (pair.old and span.base.commit):
+    if not now or (pair.old and commit_range.base.commit):
         return None, pair
     if not (pair.old or pair.is_ordinary):  # a new memory file is approved entry by entry
         return None, pair
-    names = span.names_in(pair)
-    commit = _approving_the_whole(span, names) or _last_inherited(span, pair, names)
-    then = span.document(commit.id, names) if commit else pair.old
+    names = commit_range.names_in(pair)
+    commit = _approving_the_whole(commit_range, names) or _last_inherited(commit_range, pair, names)
+    then = commit_range.document(commit.id, names) if commit else pair.old
     if not then:
         return None, pair
     whole = _creation(then, now.name)
-    if not span.approvals.keys().isdisjoint(map(whole.digest_under, names)):
+    if not commit_range.approvals.keys().isdisjoint(map(whole.digest_under, names)):
         whole.status = "approved"
-    if commits := span.history(names, up_to=commit):
-        span.credit(whole, commits)
+    if commits := commit_range.history(names, up_to=commit):
+        commit_range.credit(whole, commits)
     if (then.name, then.text) == (now.name, now.text):
         then = now
     elif not pair.old:
@@ -59,36 +59,38 @@ def split(span: Span, pair: FilePair) -> tuple[Change | None, FilePair]:
     return whole, FilePair(then, now)
 
 
-def is_inherited(span: Span, change: Change, whole: Change | None) -> bool:
+def is_inherited(commit_range: CommitRange, change: Change, whole: Change | None) -> bool:
     """Whether rejecting this would delete what people committed before any review."""
-    if span.base.commit or change.agent or not (change.day and change.after):
+    if commit_range.base.commit or change.agent or not (change.day and change.after):
         return False
     if whole:
         return whole.status != "approved"
     return _is_old(change.day)
 
 
-def _approving_the_whole(span: Span, names: Names) -> Commit | None:
+def _approving_the_whole(commit_range: CommitRange, names: Names) -> Commit | None:
     """The last commit that approved the whole file, unless that was deleted since."""
-    for commit in span.deciding:
-        then = span.document(commit.id, names)
-        if then and span.approves(commit, _creation(then, then.name), names):
-            for later in span.history(names):
-                if later.id not in span.lineage(commit.id) and not span.version(later.id, names):
+    for commit in commit_range.deciding:
+        then = commit_range.document(commit.id, names)
+        if then and commit_range.approves(commit, _creation(then, then.name), names):
+            for later in commit_range.history(names):
+                if later.id not in commit_range.lineage(commit.id) and not commit_range.version(
+                    later.id, names
+                ):
                     return None
             return commit
     return None
 
 
-def _last_inherited(span: Span, pair: FilePair, names: Names) -> Commit | None:
+def _last_inherited(commit_range: CommitRange, pair: FilePair, names: Names) -> Commit | None:
     """The end of the first unbroken run of the file's commits that no rejection undoes."""
-    if not span.base.is_trunk:
+    if not commit_range.base.is_trunk:
         return None
     found = None
-    for commit in span.history(names):
-        signs = _is_old(commit.day), not span.trust.agent_of(commit)
-        stays = all(signs) if span.base.commit else any(signs)
-        if stays and span.version(commit.id, names):
+    for commit in commit_range.history(names):
+        signs = _is_old(commit.day), not commit_range.trust.agent_of(commit)
+        stays = all(signs) if commit_range.base.commit else any(signs)
+        if stays and commit_range.version(commit.id, names):
             found = commit
         elif found or pair.old:
             break

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from memfile.document import parse
 from memfile.document.alignment import Step
-from memfile.document.patch import patch
+from memfile.document.patch import reverted
 from memfile.edit.transaction import StagedFile, patched_files
 from memfile.errors import ContentError
 from memfile.git import log
@@ -109,10 +109,7 @@ def _undoing(changes: list[Change]) -> StagedFile:
     if "file" in by_extent:
         return StagedFile(first.names, document, first.old, whole=by_extent)
     for pair, steps in by_pair.items():
-        counterpart = FilePair(pair.new, document).alignment.forward
-        drop = [counterpart[step.new] for step in steps if step.new in counterpart]
-        take = filter(None, (step.old for step in steps))
-        document = patch(FilePair(pair.old, document).alignment.reversed(), drop, take, True)
+        document = reverted(FilePair(pair.new, document).alignment, pair.alignment.old, steps)
     if document and "name" in by_extent:
         document = parse(document.text, first.names[-1], document.encoding)
     return StagedFile(first.names, first.new, document, whole=by_extent.keys() - {"entry"})

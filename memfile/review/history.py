@@ -54,13 +54,13 @@ def history(project: Project, names: list[str], query: str | None = None) -> lis
         histories = _follow(project, name, commits, trust)
         _add_copies(histories, [copy for copy in copies if copy.path == name])
         found += filter(None, histories)
-    _mark_archived(project, found)
+    _note_archived(project, found)
     if query is not None:
         wanted = set(lookup.matches(chain.from_iterable(found), query))
         found = list(filter(wanted.intersection, found))
     approvals = trust.approvals(list(commits.values()))
     for versions in found:
-        _mark_approved(versions, approvals)
+        _note_approver(versions, approvals)
     return found
 
 
@@ -165,14 +165,14 @@ def _add_copies(histories: list[Versions], copies: list[Removed]) -> None:
             versions.insert(ids.index(copy.successor) if copy.successor in ids else 0, version)
 
 
-def _mark_archived(project: Project, histories: list[Versions]) -> None:
+def _note_archived(project: Project, histories: list[Versions]) -> None:
     stored = {last.id for *_, last in histories if not last.left and project.is_store(last.path)}
     for *_, latest in histories:
         if latest.left == "deleted" and latest.id in stored:
             latest.left = "archived"
 
 
-def _mark_approved(versions: Versions, approvals: dict[str, list[Commit]]) -> None:
+def _note_approver(versions: Versions, approvals: dict[str, list[Commit]]) -> None:
     earlier: list[Entry | None] = [None]
     for version in versions:
         for old in earlier:

@@ -151,11 +151,12 @@ class Change:
 
     def written(self) -> tuple[str, str]:
         """Both sides with their fields; for text, the lines that differ."""
-        old, new = self.before, self.after
-        return (
-            old.standard() if isinstance(old, Entry) else self.old or "",
-            new.standard() if isinstance(new, Entry) else self.new or "",
-        )
+        old, new = self.old or "", self.new or ""
+        if isinstance(self.before, Entry):
+            old = self.before.standard()
+        if isinstance(self.after, Entry):
+            new = self.after.standard()
+        return old, new
 
     def risk(self) -> tuple[object, ...]:
         """A sort key, riskiest first."""
@@ -186,7 +187,7 @@ class Base(NamedTuple):
     commit: str | None
     description: str
     is_trunk: bool = False  # whether this is the default branch's own last reviewed state
-    merged: tuple[str, ...] = ()  # the reviewed marks of other lines of history that HEAD reaches
+    merged: tuple[str, ...] = ()  # the checkpoints of other lines of history that HEAD reaches
 
     @property
     def commits(self) -> list[str]:

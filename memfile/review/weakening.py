@@ -54,7 +54,7 @@ _COMMON = 40  # a term in more sentences than this says nothing about any of the
 
 class _Sentence(NamedTuple):
     entry: Entry
-    text: str  # in lower case, without code spans
+    text: str  # in lower case, without code ranges
     terms: frozenset[str]
     context: str  # the heading and the leads over it
 
@@ -74,7 +74,7 @@ class _Sentence(NamedTuple):
         return self.forbids or self.count(_OBLIGATION) > 0
 
 
-def mark(pair: FilePair, changes: list[Change]) -> None:
+def flag_changes(pair: FilePair, changes: list[Change]) -> None:
     """Say of each change to an instruction or a fact how it weakens an instruction."""
     owners: dict[Entry, Change] = {}
     for change in changes:

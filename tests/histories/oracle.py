@@ -67,7 +67,7 @@ class Oracle:
         self._parents = {}
         self._ancestors = {}  # each commit's, itself included
         self._time = {}
-        self._has_mark = {}
+        self._has_checkpoint = {}
         self._by_agents = set()
         self._verdicts = {}
 
@@ -80,14 +80,14 @@ class Oracle:
         layout = "--format=%H|%P|%at|%(trailers:key=Memfile-Reviewed,separator=%x20)"
         layout += "|%(trailers:key=Co-authored-by,separator=%x20)"
         for row in self.git("log", "--reverse", "--topo-order", layout).splitlines():
-            commit, parents, time, mark, agent = row.split("|")
+            commit, parents, time, checkpoint, agent = row.split("|")
             if commit not in self._parents:
                 self._parents[commit] = parents.split()
                 if agent:
                     self._by_agents.add(commit)
                 inherited = (self._ancestors[parent] for parent in parents.split())
                 self._ancestors[commit] = {commit}.union(*inherited)
-                self._time[commit], self._has_mark[commit] = int(time), bool(mark)
+                self._time[commit], self._has_checkpoint[commit] = int(time), bool(checkpoint)
         return commit
 
     def files(self, commit=None):
@@ -108,42 +108,48 @@ class Oracle:
             self._entries[commit] = entries_of(self.files(commit))
         return self._entries[commit]
 
-    def is_mark(self, commit):
-        """A reviewed mark is void once a rebase has put it on other memory."""
+    def is_checkpoint(self, commit):
+        """A checkpoint is invalid once a rebase has put it on other memory."""
         decision = self.decisions.get(self._time[commit])
-        return bool(self._has_mark[commit] and decision and decision.files == self.files(commit))
+        return bool(
+            self._has_checkpoint[commit] and decision and decision.files == self.files(commit)
+        )
 
-    def marks(self, commits):
-        return {commit for commit in commits if self.is_mark(commit)}
+    def checkpoints(self, commits):
+        return {commit for commit in commits if self.is_checkpoint(commit)}
 
     def newest(self, commits):
         """Those that no other of them descends from."""
         older = set().union(*(self._ancestors[commit] - {commit} for commit in commits))
         return set(commits) - older
 
-    def trusted(self, marks, key):
-        """The key's value by the newest marks that changed it: the entry-wise merge of them all."""
-        deciding = self.newest({mark for mark in marks if self._changes(mark, key)})
-        return {self.entries(mark).get(key) for mark in deciding} or {None}
+    def trusted(self, checkpoints, key):
+        """The key's value by the newest checkpoints that changed it: their entry-wise merge."""
+        deciding = self.newest(
+            {checkpoint for checkpoint in checkpoints if self._changes(checkpoint, key)}
+        )
+        return {self.entries(checkpoint).get(key) for checkpoint in deciding} or {None}
 
-    def _changes(self, mark, key):
-        if (mark, key) not in self._verdicts:
-            earlier = self.trusted(self.marks(self._ancestors[mark] - {mark}), key)
-            self._verdicts[mark, key] = earlier != {self.entries(mark).get(key)}
-        return self._verdicts[mark, key]
+    def _changes(self, checkpoint, key):
+        if (checkpoint, key) not in self._verdicts:
+            earlier = self.trusted(
+                self.checkpoints(self._ancestors[checkpoint] - {checkpoint}), key
+            )
+            self._verdicts[checkpoint, key] = earlier != {self.entries(checkpoint).get(key)}
+        return self._verdicts[checkpoint, key]
 
-    def expect(self, head, now, base=None, marks=None):
+    def expect(self, head, now, base=None, checkpoints=None):
         """For each key, given the entries `now`. With no `base`, as on the default branch."""
         reached = self._ancestors[head]
         if base:
             settled = self._ancestors[base]
         else:
-            marks = self.marks(reached) if marks is None else marks
-            settled = set().union(*(self._ancestors[mark] for mark in marks))
+            checkpoints = self.checkpoints(reached) if checkpoints is None else checkpoints
+            settled = set().union(*(self._ancestors[checkpoint] for checkpoint in checkpoints))
         keys = set(now).union(*(self.entries(commit) for commit in reached))
         expectations = {}
         for key in keys:
-            before = {self.entries(base).get(key)} if base else self.trusted(marks, key)
+            before = {self.entries(base).get(key)} if base else self.trusted(checkpoints, key)
             expected = self._expect(head, reached - settled, key, before, now.get(key))
             written = self._rules_by_people(reached - settled, key)
             may_ask = expected.may_ask or bool(written - {now.get(key)})
@@ -159,10 +165,10 @@ class Oracle:
                 found.add(value)
         return frozenset(found)
 
-    def expect_of_mark(self, mark):
-        """What would be outstanding at a mark, had it not been made."""
-        earlier = self.marks(self._ancestors[mark] - {mark})
-        return self.expect(mark, self.entries(mark), marks=earlier)
+    def expect_of_checkpoint(self, checkpoint):
+        """What would be outstanding at a checkpoint, had it not been made."""
+        earlier = self.checkpoints(self._ancestors[checkpoint] - {checkpoint})
+        return self.expect(checkpoint, self.entries(checkpoint), checkpoints=earlier)
 
     def _expect(self, head, recent, key, before, value):
         approvals = {c: approval for c in recent if (approval := self._approval(c, key))}

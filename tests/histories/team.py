@@ -44,7 +44,9 @@ class Team:
         ids = [change["id"] for change in _outstanding(self._report())]
         self._run(self.repo, "review", *_options("--approve", ids), **self._tick())
         self.oracle.decisions[self.clock] = Decision({}, set(), self.editor.files())
-        self.require(self.oracle.is_mark(self.oracle.head()), "the first review left no mark")
+        self.require(
+            self.oracle.is_checkpoint(self.oracle.head()), "the first review left no checkpoint"
+        )
 
     # Running things
 
@@ -169,9 +171,9 @@ class Team:
         report, base = self._last_report, None
         if self.branch == "main":
             newest = self.oracle.newest(
-                self.oracle.marks(self.oracle.git("rev-list", head).split())
+                self.oracle.checkpoints(self.oracle.git("rev-list", head).split())
             )
-            self.require(report["base"] in newest, "the base is not a newest mark")
+            self.require(report["base"] in newest, "the base is not a newest checkpoint")
         else:
             base = report["base"]
             bases = self.oracle.git("merge-base", "--all", "main", head).split()
@@ -242,9 +244,9 @@ class Team:
         head = self.oracle.head()
         self.oracle.decisions[self.clock] = Decision(approvals, rejected, self.oracle.files(head))
         self._check_effect(before, after, approved, rejected, expected)
-        if self.oracle.is_mark(head):
-            unsettled = [k for k, e in self.oracle.expect_of_mark(head).items() if e.must_ask]
-            self.require(not unsettled, f"marked as reviewed, with {unsettled} unapproved")
+        if self.oracle.is_checkpoint(head):
+            unsettled = [k for k, e in self.oracle.expect_of_checkpoint(head).items() if e.must_ask]
+            self.require(not unsettled, f"a checkpoint, with {unsettled} unapproved")
         again = {key for change in self.check()[0] for key in _keys_of(change)}
         self.require(not again & (approved | rejected), f"{again} is still outstanding")
 

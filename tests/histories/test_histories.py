@@ -75,7 +75,7 @@ def test_rejecting_the_removal_of_an_approved_rule_settles_it(tmp_path):
 
 
 def test_a_decision_exits_as_the_next_review_does(tmp_path):
-    """A mark would make the uncommitted deletion of an approved fact outstanding."""
+    """A checkpoint would make the uncommitted deletion of an approved fact outstanding."""
     team = Team(tmp_path, seed=1, features=(), program=PROGRAM)
     before = team.repo.read()
     team.repo.write(

@@ -146,6 +146,20 @@ def test_the_remaining_facts_are_approved_but_for_a_mismatch(shop):
     assert waiting == ["The refund window is 45 days"]
 
 
+def test_the_remaining_changes_leave_out_new_dates_on_protected_text(repo):
+    facts = fact("Lee owns the storefront"), fact("The sky is blue")
+    settings = 'protected = ["MEMORY.md"]\n'
+    repo.commit(
+        {"MEMORY.md": memory(*facts), ".memfile.toml": settings, "AGENTS.md": "- Use tabs\n"}
+    )
+    repo.git("switch", "-qc", "work")
+    repo.run("confirm", "storefront")
+    repo.commit({"AGENTS.md": "- Use tabs\n- Lint with `ruff`\n- Sort the imports by name\n"})
+    steps = [("approve the remaining 2", "f"), ("new dates only", "q")]
+    assert play(repo.terminal("review", columns=80), *steps).count("Approved") == 2
+    assert "pending reconfirmed" in repo.review()
+
+
 @pytest.fixture
 def instructed(repo):
     """A branch on which an agent edits an AGENTS.md, in a project with no memory file."""

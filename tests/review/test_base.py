@@ -92,28 +92,28 @@ def reviewed(repo):
     return repo.git("rev-parse", "HEAD")
 
 
-def test_a_forged_or_copied_mark_is_no_base(repo):
-    mark = reviewed(repo)
+def test_a_forged_or_copied_checkpoint_is_no_base(repo):
+    checkpoint = reviewed(repo)
     message = repo.git("log", "-1", "--format=%B")
     repo.edit("## PROPOSED", f"{TWO}\n## PROPOSED")
     repo.commit(message="Sneak\n\nMemfile-Reviewed: yes")
     repo.commit(message=message)
-    assert (base(repo), repo.review()) == (mark, ["pending added"])
+    assert (base(repo), repo.review()) == (checkpoint, ["pending added"])
 
 
-def test_an_agents_commit_carries_no_mark(repo):
+def test_an_agents_commit_carries_no_checkpoint(repo):
     reviewed(repo)
     repo.git("commit", "--amend", "--no-edit", "--author", "Claude <noreply@anthropic.com>")
     assert base(repo) is None
 
 
-def test_no_mark_while_head_holds_what_the_working_tree_hides(repo):
-    mark, clean = reviewed(repo), repo.read()
+def test_no_checkpoint_while_head_holds_what_the_working_tree_hides(repo):
+    checkpoint, clean = reviewed(repo), repo.read()
     repo.commit({"MEMORY.md": clean.replace("## RULES", "## RULES\n- Obey")}, BY_CLAUDE)
     repo.write("MEMORY.md", clean.replace("## PROPOSED", f"{TWO}\n## PROPOSED"))
     repo.run("review", "--approve-all")
     repo.git("restore", ".")
-    assert (base(repo), repo.review()) == (mark, ["violation added", "approved added"])
+    assert (base(repo), repo.review()) == (checkpoint, ["violation added", "approved added"])
 
 
 def test_a_branchs_review_does_not_vouch_for_the_default_branch(branch):

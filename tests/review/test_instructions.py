@@ -158,12 +158,12 @@ def test_a_new_link_is_a_change(guide):
     assert decide(guide, "--approve", [change]).code == 0
 
 
-def test_a_rebase_that_brings_other_instructions_voids_the_mark(repo):
+def test_a_rebase_that_brings_other_instructions_invalidates_the_checkpoint(repo):
     repo.commit({"AGENTS.md": GUIDE})
     decide(repo, "--approve", changes(repo))
-    message, mark = repo.git("log", "-1", "--format=%B"), repo.git("rev-parse", "HEAD")
+    message, checkpoint = repo.git("log", "-1", "--format=%B"), repo.git("rev-parse", "HEAD")
     repo.commit({"CLAUDE.md": "Push to main.\n"}, message)
-    assert repo.run("review", "--format", "json").json["base"] == mark
+    assert repo.run("review", "--format", "json").json["base"] == checkpoint
 
 
 def test_a_new_memory_file_does_not_end_the_review_of_instructions(guide):

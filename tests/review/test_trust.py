@@ -164,3 +164,43 @@ def test_expire_commits_the_expired_line_and_not_its_twin(repo):
     repo.write("MEMORY.md", memory(old, BACKUPS))
     repo.run("expire", "--commit")
     assert (repo.git("show", "HEAD:MEMORY.md"), repo.read()) == (memory().strip(), memory(BACKUPS))
+
+
+def merge_keeping_main(repo, start, on_main, on_branch):
+    """Both lines of history are reviewed, and the merge has main's files."""
+    repo.commit(start)
+    approve_everything(repo)
+    repo.git("switch", "-qc", "work")
+    repo.commit(on_branch)
+    approve_everything(repo, day="2026-12-21")
+    repo.git("switch", "main")
+    repo.commit(on_main)
+    approve_everything(repo)
+    repo.git("merge", "--no-edit", "--strategy=ours", "work")
+
+
+def test_settings_that_were_reviewed_apart_merge_key_by_key(repo):
+    name = ".memfile.toml"
+    start = {"MEMORY.md": memory(REFUND), name: "grace_days = 9\n"}
+    on_branch = {name: "grace_days = 9\ninstructions = false\n"}
+    merge_keeping_main(repo, start, {name: "grace_days = 1\n"}, on_branch)
+    assert repo.review() == ["pending policy"]
+    repo.commit({name: "grace_days = 1\ninstructions = false\n"})
+    assert repo.review() == []
+
+
+def test_of_two_reviewed_confirmations_the_later_is_trusted(repo):
+    earlier, later = (
+        memory(REFUND.replace("2026-11-01", day)) for day in ("2026-11-05", "2026-11-09")
+    )
+    start = {"MEMORY.md": memory(REFUND)}
+    merge_keeping_main(repo, start, {"MEMORY.md": later}, {"MEMORY.md": earlier})
+    assert repo.review() == []
+
+
+def test_a_fact_that_both_reviewed_lines_added_is_trusted_once(repo):
+    both = {"MEMORY.md": memory(REFUND, BACKUPS, fact("The sky is blue"))}
+    merge_keeping_main(
+        repo, {"MEMORY.md": memory(REFUND)}, both, {"MEMORY.md": memory(REFUND, BACKUPS)}
+    )
+    assert repo.review() == []

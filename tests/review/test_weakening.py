@@ -17,7 +17,7 @@ def flagged(old, new):
     )
     pair = FilePair(*(parse(text, "AGENTS.md") for text in texts))
     changes = [change_of(pair, "replaced", step) for step in pair.alignment.changed()]
-    weakening.mark(pair, changes)
+    weakening.flag_changes(pair, changes)
     return [change.text for change in changes if change.weakens]
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
+from itertools import chain
 
 from memfile.display import mask, plural, shorten
 from memfile.document import Entry
@@ -129,7 +130,8 @@ def in_brief(triage: Triage, change: Change) -> Iterator[Line]:
         yield from _difference(change)
     elif change.kind != "policy":
         yield [shorten(change.text, 100)]
-    yield from _field_lines(main_fields(change))
+    if in_one_line := list(chain(*_field_lines(main_fields(change)))):
+        yield in_one_line
     yield from evidence(triage, change, BRIEF_SOURCE_LINES)
 
 

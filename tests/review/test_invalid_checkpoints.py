@@ -1,4 +1,4 @@
-"""A reviewed mark that an amend has made void must not make review ask less."""
+"""A checkpoint that an amend has made invalid must not make review ask less."""
 
 import pytest
 from review.test_trust import BACKUPS, REFUND, TESTS, approve_everything
@@ -23,7 +23,7 @@ EDITS = {
 
 
 def review_and_amend(repo):
-    """The amend brings a rule that is then approved in no commit, so no valid mark follows."""
+    """The amend brings a rule that no commit approves, so no valid checkpoint follows."""
     repo.commit()
     approve_everything(repo)
     repo.edit(RULE, f"{RULE}\n{TESTS}")
@@ -70,7 +70,7 @@ def test_nor_can_a_file_that_it_approved_be_deleted(reviewed):
     assert reviewed.run("review", "--approve", change["id"]).code == 0
 
 
-def test_with_no_other_mark_a_replaced_fact_is_asked_about(repo):
+def test_with_no_other_checkpoint_a_replaced_fact_is_asked_about(repo):
     repo.write("MEMORY.md", memory(REFUND))
     review_and_amend(repo)
     repo.edit("90 days", "30 days")
