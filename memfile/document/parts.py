@@ -12,7 +12,6 @@ from memfile.document.fields import squeeze
 from memfile.document.model import SECTION_FIELDS, Document, Entry, Section
 
 Part = Literal["header", "frame", "notes"]
-PARTS: tuple[Part, ...] = ("header", "frame", "notes")
 
 _ON_DEMAND = "## PROPOSED"  # `propose` adds this heading when it must
 

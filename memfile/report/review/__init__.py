@@ -74,21 +74,24 @@ def _as_markdown(triage: Triage, limit: int) -> str:
 
 
 def _change_json(triage: Triage, change: Change) -> dict[str, Any]:
-    entry = change.after or change.before
-    return {
+    record = {
         **fields_of(change, "id", "path", "line", "section", "kind", "status", "old", "new"),
         **fields_of(change, "commit", "author", "agent"),
-        "heading": list(entry.heading) if isinstance(entry, Entry) else [],
+        "heading": [],
         "subject": change.subject or None,
         "reason": change.reason or None,
         "weakens": change.weakens or None,
         "only_in_head": change.is_only_in_head,
-        "old_fields": change.before.values if isinstance(change.before, Entry) else None,
-        "new_fields": change.after.values if isinstance(change.after, Entry) else None,
+        "old_fields": None,
+        "new_fields": None,
         "loads": [document.name for document in change.loads],
         "findings": list(map(finding_json, change.findings)),
         "evidence": _evidence_json(triage.check_of(change)),
     }
+    for key, side in (("old_fields", change.before), ("new_fields", change.after)):
+        if isinstance(side, Entry):
+            record |= {key: side.values, "heading": list(side.heading)}
+    return record
 
 
 def _evidence_json(check: SourceCheck | None) -> dict[str, Any] | None:

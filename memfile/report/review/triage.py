@@ -71,9 +71,10 @@ class Triage:
         found = []
         for finding in self.review.doubts:
             document = documents.get(finding.path)
-            entry = document.entry_at(finding.line) if document else None
-            text = entry.text if entry else finding.excerpt
-            found.append(DoubtedEntry(finding, text, self._check(document, entry)))
+            if document and (entry := document.entry_at(finding.line)):
+                found.append(DoubtedEntry(finding, entry.text, self._check(document, entry)))
+            else:
+                found.append(DoubtedEntry(finding, finding.excerpt, None))
         return found
 
     @cached_property
