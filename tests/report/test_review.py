@@ -179,6 +179,11 @@ def test_a_loosened_instruction_comes_first_and_each_has_its_heading(instructed)
     assert "`+ make setup`" in ordinary
 
 
+def test_an_annotation_has_both_wordings_whole(instructed):
+    out = instructed.run("review", "--format", "github").out
+    assert "%0A- Never force a merge%0A+ Force a merge%0A" in out
+
+
 def test_instructions_are_approved_together_like_facts(instructed):
     child = instructed.terminal("review", columns=80)
     child.expect_exact("[q]")

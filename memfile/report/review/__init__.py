@@ -114,7 +114,7 @@ def _annotate(triage: Triage, changes: list[Change], level: str) -> None:
         title = wording.title(change)
         message = [
             f"{title} {wording.placement(change)}".rstrip(),
-            *map(plain, wording.in_full(change)),
+            *map(plain, wording.in_full(change, by_word=False)),
             *map(plain, wording.evidence(triage, change)),
             wording.who(change),
         ]

@@ -121,8 +121,8 @@ def sides(change: Change) -> tuple[list[str], list[str]]:
     return mask(change.old or "").splitlines(), mask(change.new or "").splitlines()
 
 
-def in_full(change: Change) -> list[Line]:
-    return [*_difference(change), *_field_lines(fields(change)), *objections(change)]
+def in_full(change: Change, by_word: bool = True) -> list[Line]:
+    return [*_difference(change, by_word), *_field_lines(fields(change)), *objections(change)]
 
 
 def in_brief(triage: Triage, change: Change) -> Iterator[Line]:
@@ -143,10 +143,10 @@ def evidence(triage: Triage, change: Change, most: int = SOURCE_LINES) -> Iterat
         yield [(remark, "bold yellow" if triage.problem_of(change) else "dim")]
 
 
-def _difference(change: Change) -> Iterator[Line]:
+def _difference(change: Change, by_word: bool = True) -> Iterator[Line]:
     """A word-level diff where one line became another; else the lines that left and came."""
     old, new = sides(change)
-    if len(old) == 1 and len(new) == 1:
+    if by_word and len(old) == len(new) == 1:
         yield [("~ ", "yellow"), *word_diff(old[0], new[0])]
         return
     for line in line_diff(old, new):
