@@ -265,12 +265,12 @@ class _History:
     @cached_property
     def _reviews(self) -> list[str]:
         """The commits in which everything has passed review."""
-        from memfile.review.approvals import Trust, reviewed_marks
+        from memfile.review.approvals import Trust, last_checkpoints
 
         repo = self.project.require_repo("`review`")
         found = []
         for tip in repo.parents:
-            found += reviewed_marks(self.project, repo, tip)
+            found += last_checkpoints(self.project, repo, tip)
         upstream = next(filter(None, map(repo.commit_id, _UPSTREAMS)), None)
         if upstream and Trust(repo, upstream).settings.upstream_reviewed:
             found.append(upstream)

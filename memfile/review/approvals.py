@@ -188,6 +188,3 @@ def _covered_by_second_release(view: Project, tree: GitTree) -> set[str]:
         if not (file.is_sample or file.role == "data" or tree.submodule_of(file.name)):
             names.add(file.name)
     return names
-
-
-reviewed_marks = last_checkpoints  # RENAMED

@@ -174,6 +174,3 @@ def _is_path(path: str) -> bool:
     if not first:
         return rest.partition("/")[0] in _ROOTS
     return bool(slash and rest) and (first == "~" or first in _FOLDERS or first[1:] == ":")
-
-
-in_prose = imports_in_prose  # RENAMED

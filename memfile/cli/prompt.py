@@ -1,1 +1,0 @@
-from memfile.report.terminal import *  # noqa: F403  # MOVED
