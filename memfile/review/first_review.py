@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from memfile.document import Document, parse
 from memfile.git.log import Commit
 from memfile.project import Project, agent_files
-from memfile.review.approvals import files_covered_by
+from memfile.review.approvals import APPROVED, files_covered_by, with_trailer
 from memfile.review.authors import CommitRange, Names
 from memfile.review.changes import whole_text
 from memfile.review.file_pairs import FilePair
@@ -65,7 +65,8 @@ def is_inherited(commit_range: CommitRange, change: Change, whole: Change | None
         return False
     if whole:
         return whole.status != "approved"
-    return _is_old(change.day)
+    reviews = {commit.id for commit in with_trailer(commit_range.commits, APPROVED)}
+    return _is_old(change.day) and reviews.isdisjoint(commit_range.lineage(change.commit or ""))
 
 
 def _approving_the_whole(commit_range: CommitRange, names: Names) -> Commit | None:

@@ -71,3 +71,12 @@ def test_what_an_agent_wrote_before_a_review_that_did_not_cover_it_is_still_its_
     assert repo.review("--file", "AGENTS.md") == ["violation added", "pending policy"]
     assert repo.run("review", "--reject", outstanding(repo)[0]["id"]).code == 1
     assert repo.read("AGENTS.md") == GUIDE
+
+
+def test_an_old_fact_that_came_with_or_after_a_review_can_be_rejected(repo):
+    repo.commit({"MEMORY.md": memory(fact("The refund window is 90 days"))}, day="2026-01-05")
+    repo.run("review", "--approve", "refund window", "--approve", "migration", "--approve-all")
+    repo.edit("## FACTS\n", f"## FACTS\n{fact('Deploys take an hour')}\n")
+    repo.git("commit", "-qa", "--amend", "--no-edit", "--date=2026-01-06T12:00:00")
+    repo.run("review", "--reject", "Deploys")
+    assert "Deploys" not in repo.read()
