@@ -16,7 +16,7 @@ from memfile.project.imports import text_of
 from memfile.sources.files import Files, with_folders
 from memfile.stale.change import Change, changes_between
 from memfile.stale.code_search import longest_part, parts
-from memfile.stale.snapshots import OldVersions, Past
+from memfile.stale.snapshots import OldVersions, Past, TextsByPart
 
 _MOST_PATHS = 30  # git compares each path that it is given with each name in each commit
 
@@ -48,7 +48,7 @@ class History:
         self._commits: dict[str, list[log.Commit]] = {}  # by each path that a walk has covered
         self._walked: set[str] = set()
         self._changes: dict[tuple[str, str], log.Change] = {}  # by commit and path
-        self._givers: dict[str, list[log.Change]] = {}  # by commit
+        self._given: dict[str, TextsByPart] = {}  # by commit
         self._lines = lru_cache(maxsize=256)(self._read_lines)
 
     @cached_property
@@ -155,18 +155,22 @@ class History:
         self, commit: log.Commit, change: log.Change, written: list[Said]
     ) -> Iterator[tuple[Said, str]]:
         """The other instructions from which the commit took a word that is new to the file."""
-        if commit.id not in self._givers:
-            self._givers[commit.id] = list(filter(_may_give_lines, commit.changes))
-        givers = [other for other in self._givers[commit.id] if other.path != change.path]
-        if not givers:
-            return
         old = self._only_in(change.old_blob, None)
-        arrivals = [said for said in written if said.word not in old]
-        for giver in givers if arrivals else ():
-            removed = self._only_in(giver.old_blob, giver.blob)
-            for said in arrivals:
-                if said.word in removed:
-                    yield said, giver.path
+        for said in written:
+            if said.word not in old:
+                for path, removed in self._given_up(commit)[longest_part(said.word)]:
+                    if path != change.path and said.word in removed:
+                        yield said, path
+
+    def _given_up(self, commit: log.Commit) -> TextsByPart:
+        """The lines that a commit took from each instruction file."""
+        if commit.id not in self._given:
+            found = self._given[commit.id] = defaultdict(set)
+            for giver in filter(_may_give_lines, commit.changes):
+                removed = self._only_in(giver.old_blob, giver.blob)
+                for part in {"", *parts(removed)}:
+                    found[part].add((giver.path, removed))
+        return self._given[commit.id]
 
     def _only_in(self, blob: str | None, other: str | None) -> str:
         """The lines of one version that the other lacks, in lower case."""

@@ -8,7 +8,7 @@ from itertools import pairwise
 from memfile.detect.words import FILLER, word_set
 from memfile.stale import manifests
 from memfile.stale.claims import Claim, Mention, Passage, StaleReason
-from memfile.stale.code_search import CodeLine, longest_part
+from memfile.stale.code_search import CodeLine, parts
 from memfile.stale.manifests import Manifest
 from memfile.stale.snapshots import FileIndex, Snapshot
 
@@ -110,7 +110,8 @@ def _may_be_lost(now: Snapshot, name: str, old: FileIndex) -> bool:
     versions = old.old_texts(manifests.PATH)
     if versions is None:
         return not _is_in_a_manifest(now, name)
-    candidates = versions[longest_part(name.removesuffix(".js"))] + versions[f"{name}css"]
+    with_each_part = (versions[part] for part in parts(name.removesuffix(".js")))
+    candidates = set.intersection(*with_each_part) | versions[f"{name}css"]
     if not candidates or _is_in_a_manifest(now, name):
         return False
     return any(name in _names_in(path, text) for path, text in candidates)

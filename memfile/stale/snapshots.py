@@ -20,7 +20,7 @@ from memfile.stale.code_search import CodeLine, parts
 
 _LONGEST_PATTERN = 16_000  # about; git's Perl patterns and Windows' command lines allow twice that
 
-_TextsByPart = defaultdict[str, list[tuple[str, str]]]  # each with its path
+TextsByPart = defaultdict[str, set[tuple[str, str]]]  # each with its path
 _Result = TypeVar("_Result")
 
 
@@ -34,7 +34,7 @@ class FileIndex:
         self.matching = cache(self._matching)
         self.by_version = cache(self._by_version)
 
-    def old_texts(self, pattern: str) -> _TextsByPart | None:
+    def old_texts(self, pattern: str) -> TextsByPart | None:
         """The old versions of the files that match, under each part of a line that they lost.
 
         None if they are not known.
@@ -85,18 +85,18 @@ class OldVersions(FileIndex):
         grep = partial(code_search.grep_versions, repo, self._versions)
         super().__init__(now.listed.union(dict(self._versions)), grep)
 
-    def old_texts(self, pattern: str) -> _TextsByPart | None:
+    def old_texts(self, pattern: str) -> TextsByPart | None:
         return None if self._repo.is_partial else self._old_texts(pattern)
 
-    def _read_old_texts(self, pattern: str) -> _TextsByPart:
-        found: _TextsByPart = defaultdict(list)
+    def _read_old_texts(self, pattern: str) -> TextsByPart:
+        found: TextsByPart = defaultdict(set)
         paths, parts_of = set(self.matching(pattern)), cache(parts)
         for path, blob in self._versions:
             if blob and path in paths:
                 old, new = text_of(self._repo.blob(blob) or b""), text_of(self._now.content(path))
                 lost = set(old.split("\n")).difference(new.split("\n"))
                 for part in set[str]().union(*map(parts_of, lost)):
-                    found[part].append((path, old))
+                    found[part].add((path, old))
         return found
 
 
