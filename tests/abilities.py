@@ -20,6 +20,8 @@ def _needs(is_there, what):
 
 
 needs_sh = _needs(shutil.which("sh"), "a POSIX shell")
+needs_ssh = _needs(shutil.which("ssh-keygen"), "ssh-keygen")
+needs_free_rename = _needs(not WINDOWS, "a rename over an open file")
 needs_modes = _needs(not WINDOWS, "POSIX file modes")
 needs_signals = _needs(not WINDOWS, "POSIX signals and limits")
 needs_any_name = _needs(not WINDOWS, "a file name that Windows forbids")

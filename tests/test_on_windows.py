@@ -106,6 +106,12 @@ def test_a_glob_is_expanded(shop, command):
 def test_a_tilde_is_the_home_folder(folder):
     Folder(Path.home()).write(".claude/CLAUDE.md", f"The token is {fake_token()}\n")
     assert "error secret" in folder.run("lint", "~/.claude/CLAUDE.md").out
+    assert folder.run("init", "--file", "~/MEMORY.md").code == 0
+    assert (
+        folder.run("add", "The sky is blue", "--source", "Dana", "--file", "~/MEMORY.md").code == 0
+    )
+    assert "The sky is blue" in Folder(Path.home()).read("MEMORY.md")
+    assert folder.run("trim", "~/MEMORY.md").code == 0
 
 
 def test_history_that_is_not_utf_8_is_read(shop):

@@ -9,6 +9,7 @@ import tarfile
 import pytest
 
 import memfile
+from abilities import WINDOWS
 from support import BY_CLAUDE, ROOT, RULE, Repo, memory
 
 RELEASES = {
@@ -25,6 +26,8 @@ def version(request):
 
 @pytest.fixture(scope="module")
 def release_folder(version, tmp_path_factory):
+    if WINDOWS and version == "0.2.0":
+        pytest.skip("this release does not run on Windows")
     archive = subprocess.run(
         ["git", "-C", ROOT, "archive", RELEASES[version], "memfile", "templates"],
         capture_output=True,

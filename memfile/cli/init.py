@@ -31,6 +31,7 @@ from memfile.report.terminal import (
     warn,
     write,
 )
+from memfile.system import disk
 from memfile.tokens import vocabulary
 
 _PURPOSES = {
@@ -49,7 +50,9 @@ def init(
     owner: Annotated[
         str | None, Option(help="Who answers for it (default: your git email).")
     ] = None,
-    file: Annotated[Path | None, Option(help="Where (default: MEMORY.md at the root).")] = None,
+    file: Annotated[
+        Path | None, Option(callback=disk.from_home, help="Where (default: MEMORY.md at the root).")
+    ] = None,
     dry_run: options.DryRun = False,
     output: options.Format = "text",
 ) -> None:

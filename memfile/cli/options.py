@@ -5,13 +5,17 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from memfile.system.disk import from_home
+
 File = Annotated[
-    Path | None, Option("--file", help="The memory file (default: the nearest one upward).")
+    Path | None,
+    Option("--file", callback=from_home, help="The memory file (default: the nearest one upward)."),
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")]
 Format = Annotated[Literal["text", "json"], Option("--format", help="How to print the result.")]
 OnlyFile = Annotated[
-    Path | None, Option("--file", help="This file or folder alone (default: all).")
+    Path | None,
+    Option("--file", callback=from_home, help="This file or folder alone (default: all)."),
 ]
 Owner = Annotated[str | None, Option("--owner", help="Whose store (default: the project's own).")]
 Task = Annotated[str | None, Option("--task", help="Which run notes, if several are open.")]

@@ -18,12 +18,17 @@ from memfile.project.chain import chain_for
 from memfile.report.lint import shown_path
 from memfile.report.terminal import emit, tell
 from memfile.report.trim import TrimView
+from memfile.system.disk import from_home
 
 
 def trim(
     path: Annotated[
         Path | None,
-        Argument(help="The file (default: the largest that always loads).", show_default=False),
+        Argument(
+            callback=from_home,
+            help="The file (default: the largest that always loads).",
+            show_default=False,
+        ),
     ] = None,
     target: Annotated[
         int | None,

@@ -128,18 +128,21 @@ def read_text(path: Path) -> str:
     return decode(data, str(path))[0]
 
 
-def expand(paths: Iterable[Path] | None) -> list[Path]:
-    """Arguments with `~` and globs expanded, which on Windows the shell does not do.
+def from_home(path: Path | None) -> Path | None:
+    """An argument with its `~` expanded, which on Windows the shell does not do."""
+    if path and sys.platform == "win32" and not os.path.lexists(path):
+        return Path(os.path.expanduser(path))  # noqa: PTH111
+    return path
 
-    A file of that very name, or a glob that matches none, stays as given.
-    """
+
+def expand(paths: Iterable[Path] | None) -> list[Path]:
+    """Likewise with globs. A file of that very name, or a glob that matches none, stays."""
     found = []
-    for path in paths or ():
+    for path in filter(None, map(from_home, paths or ())):
         matches: list[str] = []
         if sys.platform == "win32" and not os.path.lexists(path):
             import glob
 
-            path = Path(os.path.expanduser(path))  # noqa: PTH111
             matches = glob.glob(str(path), recursive=True)  # noqa: PTH207
         found += sorted(map(Path, matches)) or [path]
     return found

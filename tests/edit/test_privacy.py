@@ -206,7 +206,7 @@ def test_edits_without_a_commit_are_undone_together(shop, folder, in_a_repositor
         disk.swap(path, b"before", b"after")
         disk.swap(place.path / "new.md", None, b"new")
         raise MemfileError("It failed.")
-    assert path.read_text() == "before" and not (place.path / "new.md").exists()
+    assert path.read_text("utf-8") == "before" and not (place.path / "new.md").exists()
 
 
 MYSQL = "The staging database is MySQL"

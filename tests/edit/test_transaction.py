@@ -58,7 +58,7 @@ def state(repo):
         repo.git("ls-files", "--stage", "-v"),
         repo.git("ls-files", "--others", "--exclude-standard"),
         repo.git("diff"),
-        removed.read_text() if removed.exists() else "",
+        removed.read_text("utf-8") if removed.exists() else "",
     )
 
 

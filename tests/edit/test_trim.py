@@ -261,9 +261,9 @@ def test_a_users_own_file_points_to_its_sections_from_any_project(repo):
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(TEXT.encode())
     trim(repo, file)
-    assert f"[~/.claude/{MOVED}]({MOVED})" in file.read_text()
+    assert f"[~/.claude/{MOVED}]({MOVED})" in file.read_text("utf-8")
     assert repo.run("restore", file).code == 0
-    assert file.read_text() == TEXT
+    assert file.read_text("utf-8") == TEXT
 
 
 def test_a_skill_keeps_its_sections_in_its_own_folder(repo):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from abilities import WINDOWS, needs_signals
+from abilities import WINDOWS, needs_free_rename, needs_signals
 from memfile.document import Section, parse
 from memfile.edit import locked_write
 from memfile.project import Project
@@ -48,7 +48,9 @@ def test_32_processes_lose_nothing(folder):
     assert sorted(e.text for e in parse(folder.read()).facts) == sorted(t for b in texts for t in b)
 
 
-@pytest.mark.parametrize("moment", ["after the read", "just before the rename"])
+@pytest.mark.parametrize(
+    "moment", ["after the read", pytest.param("just before the rename", marks=needs_free_rename)]
+)
 def test_an_editors_write_survives(folder, monkeypatch, moment):
     path = folder.write("MEMORY.md", memory())
     pending, replace = [memory(GRASS)], Path.replace
@@ -112,5 +114,5 @@ def test_mode_and_links_are_kept(repo, link):
     real.chmod(0o640)
     link(repo.path / "MEMORY.md", real)
     repo.add("The sky is blue")
-    assert "The sky is blue" in real.read_text() and real.samefile(repo.path / "MEMORY.md")
+    assert "The sky is blue" in real.read_text("utf-8") and real.samefile(repo.path / "MEMORY.md")
     assert WINDOWS or real.stat().st_mode & 0o777 == 0o640

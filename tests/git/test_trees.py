@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from abilities import needs_any_name, require
 from memfile.git import log, trees
 from memfile.git.blobs import Hasher, blob_id
 from memfile.git.repo import Repo as GitRepo
@@ -127,6 +128,8 @@ def test_an_edit_that_git_overlooks_is_still_checked(repo, flag):
 
 @pytest.mark.parametrize("name", ODD_NAMES, ids=ascii)
 def test_git_is_asked_about_any_name(tmp_path, name):
+    if not name.isascii() and not name.isprintable():
+        require(needs_any_name)
     repo = Repo.create(tmp_path / name)
     old, new = f"{name}/old{name}", f"{name}/{name}"
     first = repo.commit({old: "One\nTwo\n", "ab/other": ""})

@@ -326,7 +326,7 @@ def test_a_line_is_told_at_its_place_however_the_file_is_saved(shop, codec, newl
 def test_no_word_of_an_instruction_is_kept_to_find_its_line(shop):
     shell(shop, "touch notes.txt")
     [keys] = shop.path.glob(".memfile/local/sessions/keys-*")
-    assert "CLAUDE.md" in keys.read_text() and "retr" not in keys.read_text().lower()
+    assert "CLAUDE.md" in keys.read_text("utf-8") and "retr" not in keys.read_text("utf-8").lower()
 
 
 def test_a_worktree_is_told_of_its_own_change(shop):

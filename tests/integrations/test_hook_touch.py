@@ -127,7 +127,10 @@ def test_a_resume_retracts_a_forgotten_fact_but_not_an_archived_one(shop):
 )
 def test_paths_in_a_shell_command(folder, command, names):
     folder.write("a.py", "")
-    assert [os.path.relpath(p, folder.path) for p in paths_in(command, str(folder.path))] == names
+    found = paths_in(command, str(folder.path))
+    assert [os.path.relpath(path, folder.path) for path in found] == list(
+        map(os.path.normpath, names)
+    )
 
 
 @pytest.mark.parametrize(

@@ -102,9 +102,9 @@ def test_files_that_settings_name_are_guarded(shop, name, settings, guarded):
     assert not write(shop, "README.md", LOOSE)
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("link", ["symlink", "link"])
 def test_a_link_to_the_memory_is_guarded(shop, link):
-    link(shop.path / "MEMORY.md", shop.path / "alias.txt")
+    getattr(os, link)(shop.path / "MEMORY.md", shop.path / "alias.txt")
     assert is_guarded(shop, "alias.txt", LOOSE)
 
 

@@ -9,7 +9,7 @@ def test_every_annotation_names_its_place_and_the_summary_lists_them_all(folder,
     out = folder.run("lint", "--format", "github", GITHUB_STEP_SUMMARY=str(summary)).out
     texts = [line.split("::")[2] for line in out.splitlines() if line.startswith("::error")]
     assert len(texts) > 10 and all(text.startswith("MEMORY.md:") for text in texts)
-    assert "| `MEMORY.md:18` | error `missing-source` |" in summary.read_text()
+    assert "| `MEMORY.md:18` | error `missing-source` |" in summary.read_text("utf-8")
 
 
 def test_the_expiry_body_fits_a_pull_request_and_counts_the_rest(folder):

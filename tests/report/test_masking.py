@@ -40,7 +40,7 @@ def test_no_output_shows_a_card_number(shop, tmp_path, command, formats):
     for output in formats.split():
         result = shop.run(*command.split(), "--format", output, GITHUB_STEP_SUMMARY=str(summary))
         assert result.code < 2 and result.out
-        assert "1488" not in result.out + result.err + summary.read_text()
+        assert "1488" not in result.out + result.err + summary.read_text("utf-8")
 
 
 def test_no_commit_message_or_api_finding_shows_one(shop):

@@ -1,6 +1,7 @@
 import pexpect
 import pytest
 
+from abilities import needs_ssh
 from memfile.document import parse
 from memfile.review.model import digest
 from support import BY_CLAUDE, CLAUDE, RULE, fact, memory
@@ -171,10 +172,11 @@ def test_only_a_real_trailer_of_a_person_counts(branch, template, status):
     assert branch.review() == [f"{status} added"]
 
 
+@needs_ssh
 def test_with_allowed_signers_an_approval_must_be_signed_by_one(repo, tmp_path):
     for name in ("listed", "other"):
         repo.process("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / name)
-    signers = f'dana@example.com namespaces="git" {(tmp_path / "listed.pub").read_text()}'
+    signers = f'dana@example.com namespaces="git" {(tmp_path / "listed.pub").read_text("utf-8")}'
     repo.commit(
         {"MEMORY.md": memory(), "signers": signers, ".memfile.toml": "allowed_signers = 'signers'"}
     )

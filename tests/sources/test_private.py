@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from abilities import needs_modes, require
 from support import BY_CLAUDE, fact, fake_token, memory
 
 WORD = "plum-otter-lantern"
@@ -36,6 +37,7 @@ def private(request, repo):
     repo.git("update-index", "--skip-worktree", "app.ini")
     file = repo.write(name, f"PORT=8080 # {WORD}\nWAREHOUSE={WORD}\n")
     if request.param == "owner-only":
+        require(needs_modes)
         file.chmod(0o600)
     if request.param == "linked":
         (repo.path / "link.ini").symlink_to(name)
