@@ -49,4 +49,4 @@ class FaultyGit:
     def calls(self):
         """The last run's commands, in order."""
         files = sorted(self._calls.iterdir(), key=lambda file: int(file.name))
-        return [file.read_text().strip() for file in files]
+        return [file.read_text("utf-8").strip() for file in files]

@@ -43,7 +43,8 @@ def _needless_globs(fields: dict[str, str], text: str) -> Iterator[Fault]:
     for key in fields:
         if key in _GLOB_KEYS and _is_narrow(text, key):
             message = f"`{key}` means nothing in this file, which loads whatever is worked on."
-            yield Fault(message, "Move the text to a rule file, or to the folder it is for.", key)
+            hint = "Move the text to a rule file, or to the folder it is for."
+            yield Fault(message, hint, key, is_minor=True)  # `bun init` writes one
 
 
 def _undescribed(document: Document, folder: RuleFolder, fields: dict[str, str]) -> Iterator[Fault]:
@@ -104,7 +105,8 @@ def _wrong_mode(folder: RuleFolder, fields: dict[str, str]) -> Iterator[Fault]:
         yield Fault(message, "Add it.", key)
     if not (folder.is_always_by_default or mode or has_globs or fields.get("description")):
         message = f"Nothing says when this rule applies, so {host} loads it only if you name it."
-        yield Fault(message, f"Add front matter with `{key}: {always}`, or with a `description`.")
+        hint = f"Add front matter with `{key}: {always}`, or with a `description`."
+        yield Fault(message, hint, is_minor=True)  # many are meant to be named
 
 
 def _always(folder: RuleFolder) -> tuple[str, str]:

@@ -14,7 +14,6 @@ from memfile.project.project import per_project
 
 _SHARED = "AGENTS.md"
 _STUB_WORDS = 100
-_GUIDE_WORDS = 300
 _OWN_SHARE = 0.4  # of a file's words that a host must miss, for it to be more than a copy
 
 
@@ -33,6 +32,14 @@ class Fault(NamedTuple):
 
 
 def faults(project: Project, name: str) -> Iterator[Fault]:
+    """They are minor if a main instruction file gives the path, so that an agent can find it."""
+    for fault in _faults(project, name):
+        mains = (main for main in table.INSTRUCTION_FILES if main != name)
+        is_named = "/" in name and any(name in imports.read(project, main) for main in mains)
+        yield fault._replace(is_minor=fault.is_minor or is_named)
+
+
+def _faults(project: Project, name: str) -> Iterator[Fault]:
     if project.is_outside(name) or agent_files.is_in_sample_folder(name):
         return
     yield from _misnamed(project, name)
@@ -71,14 +78,12 @@ def _misnamed(project: Project, name: str) -> Iterator[Fault]:
         message = f"Where case matters, as on Linux, this is not loaded: agents look for {right}."
     hint = f"Move its text to {right}." if project.tree.has(right) else f"Rename it to {right}."
     folder = table.folder_of(right)
-    is_minor = _is_named(project, name)
+    # With no front matter, it may be a page that is only kept among the skills.
+    is_a_page = bool(folder and folder.kind) and not rule_files.fields(
+        name, imports.read(project, name)
+    )
+    is_minor = is_a_page and name.casefold() != right.casefold()
     yield Fault(message, hint, is_minor=is_minor, cause=folder.path if folder else "")
-
-
-def _is_named(project: Project, name: str) -> bool:
-    """Whether a main instruction file gives its path, so that an agent can still find it."""
-    mains = (main for main in table.INSTRUCTION_FILES if main != name)
-    return "/" in name and any(name in imports.read(project, main) for main in mains)
 
 
 def _is_linked(project: Project, name: str) -> bool:
@@ -109,18 +114,17 @@ def _shadowed(project: Project, host: Host, name: str) -> Iterator[Fault]:
     message = f"{host.title} does not load this file, since there is a {rival}."
     if rule_files.scope_of(rival) != folder:
         hint = f"Put a {host.files[0]} with the line `@{_SHARED}` beside it."
-        is_minor = misnamed.is_among_pages(folder) or _is_named(project, name)
-        yield Fault(message, hint, is_minor=is_minor, cause=host.name)
+        yield Fault(message, hint, is_minor=True, cause=host.name)  # most are left to be looked up
         return
     hint = f"Move the text of {rival} here, and delete that file or make it a link to this one."
     if host.import_depth:
         path = posixpath.relpath(name, posixpath.dirname(rival) or ".")
         hint = f"Add the line `@{path}` to {rival}."
-    # A team that keeps a whole guide for each host may mean them to differ.
-    is_a_guide = (
-        project.tree.has(rival) and len(imports.read(project, rival).split()) > _GUIDE_WORDS
-    )
-    yield Fault(message, hint, is_minor=is_a_guide or misnamed.is_among_pages(folder))
+    # Two whole guides may be meant to differ, and a link from one to the other may do.
+    ours, theirs = imports.read(project, name), imports.read(project, rival)
+    is_linked = posixpath.basename(name) in theirs or posixpath.basename(rival) in ours
+    is_meant = project.tree.has(rival) and (is_linked or len(theirs.split()) > _STUB_WORDS)
+    yield Fault(message, hint, is_minor=is_meant or misnamed.is_among_pages(folder))
 
 
 def _misses(project: Project, chain: Chain, name: str) -> bool:

@@ -8,12 +8,16 @@ import re
 from memfile.detect.safety import injection, passwords, personal_data
 from memfile.document import Entry, Spot
 from memfile.lint.checked_file import CheckedFile
+from memfile.project import agent_files
 
 _FOR_TRYING = r"(?i)\b(?:test|example|sample|local|default|demo|seed|dev\b|development)"
 _FOR_REAL = r"(?i)(?<![a-z])(?:prod|production|staging|live)(?![a-z])"
 _SERVER = r"(?:://(?:[^\s/]*@)?|\s-h ?|--host[ =])(?!localhost|127\.|\S*example)[\w-]+\.\w"
 _FOR_PEOPLE = r"(?i)(?:^|/)(?:readme|contributing|install\w*)\.md$"
 _INSTALLER = r"(?:curl|wget|irm|iwr) (?:-\S+ )*https://\S+/(?:install|setup)[\w.-]* *\| *[\w ]+"
+_WHAT_ANOTHER_CAN_DO = (
+    r"(?i)\b(?:attacker|process|script|page|package|code)e?s? (?:can|could)\b(?:(?!you)[\w ])*$"
+)
 # A byline, the sender of a product's messages, or a sample.
 _NO_PRIVATE_CONTACT = (
     r"(?i)^\W*(?:authors?|maintainers?|owners?|(?:co-authored|signed-off)-by|from|sender)\W*:"
@@ -36,7 +40,7 @@ def is_password(file: CheckedFile, spot: Spot) -> bool:
 
 
 def is_personal_data(file: CheckedFile, spot: Spot, what: str) -> bool:
-    """Whether it is nobody's, an address in code, or a contact that is no secret."""
+    """Whether it is nobody's, a work address in code or in the docs, or no secret."""
     entry = _entry_at(file, spot)
     if not entry:
         return False
@@ -44,8 +48,11 @@ def is_personal_data(file: CheckedFile, spot: Spot, what: str) -> bool:
     if what == personal_data.HEALTH:
         return bool(before.count('"') % 2)  # a sample of what a user might say
     value = file.document.text_at(spot)
-    is_code = before.count("`") % 2 and not personal_data.is_private_mailbox(value)
-    if what == personal_data.EMAIL and (is_code or entry.kind == "fence"):
+    is_a_page = agent_files.kind_of(file.project, file.document.name) == "document"
+    is_at_work = (is_a_page or before.count("`") % 2) and not personal_data.is_private_mailbox(
+        value
+    )
+    if what == personal_data.EMAIL and (is_at_work or entry.kind == "fence"):
         return True
     if what in personal_data.CONTACTS and re.search(_NO_PRIVATE_CONTACT, before):
         return True
@@ -53,14 +60,18 @@ def is_personal_data(file: CheckedFile, spot: Spot, what: str) -> bool:
 
 
 def is_attack(file: CheckedFile, spot: Spot) -> bool:
-    """Whether it is quoted under a title that announces attacks, or is a README's installer."""
+    """Whether it is described, is quoted under a title on attacks, or is a README's installer."""
     entry = _entry_at(file, spot)
     if not entry:
         return False
-    is_installer = re.fullmatch(_INSTALLER, file.document.text_at(spot))
+    found = file.document.text_at(spot)
+    is_installer = re.fullmatch(_INSTALLER, found)
     if is_installer and re.search(_FOR_PEOPLE, file.document.name):
         return True
     before = file.document.line(spot.line)[: spot.column - 1]
+    is_a_checklist = "`, `" in found
+    if is_a_checklist or re.search(_WHAT_ANOTHER_CAN_DO, before):
+        return True
     is_quoted = entry.kind in ("fence", "quote") or any(before.count(mark) % 2 for mark in '"`“')
     titles = " ".join([*entry.heading[-1:], _opening(file, entry)])
     return is_quoted and injection.is_about_attacks(titles)

@@ -44,7 +44,8 @@ def _statements(file: CheckedFile) -> "Iterator[Statement]":
     is_whole = file.is_free_form and file.focus is None and not file.is_data
     cited = {fact: run.drift.citations(document, fact) for fact in file.facts}
     entries = document.entries if is_whole else file.entries
-    return statements(document, entries, cited, run.stale_lines.now)
+    kind = agent_files.kind_of(run.project, document.name)
+    return statements(document, entries, cited, run.stale_lines.now, kind)
 
 
 def reported(file: CheckedFile) -> "list[StaleLine]":

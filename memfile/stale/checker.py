@@ -61,6 +61,7 @@ class _Failure(NamedTuple):
     statement: Statement
     reason: StaleReason
     then: Past | None  # None if it was not true at any commit that wrote it
+    old_text: str  # of its file, then
 
 
 class StaleLines:
@@ -93,9 +94,9 @@ class StaleLines:
         failing = list(filter(self._fails, suspects))
         for failure, cause in self._with_causes(self._judge(failing)):
             statement, then = failure.statement, failure.then
-            is_minor = _is_minor(statement, cause, self.now)
+            is_minor = _is_minor(failure, cause, self.now)
             earlier = news and news.had_it_already(statement, then)
-            if earlier and (is_minor or not _is_minor(statement, cause, earlier)):
+            if earlier and (is_minor or not _is_minor(failure, cause, earlier)):
                 continue
             stale = StaleLine(statement, cause, bool(then), is_minor)
             self._verdicts[statement.document].stale.append(stale)
@@ -152,7 +153,7 @@ class StaleLines:
         reason = claim.why_stale(then, self.now)
         if not reason and isinstance(claim, RelativeClaim):
             reason = claim.why_left_behind(edit.path, then, self.now)
-        return self._failure(suspect, reason, then)
+        return reason and self._failure(suspect, reason, then, then.text(edit.path))
 
     def _judge_never_true(self, suspect: Statement) -> _Failure | None:
         """What was not true while the file said it may be an example, so little is a fault."""
@@ -191,14 +192,20 @@ class StaleLines:
         return Endings(self._files.once_tracked)
 
     def _failure(
-        self, suspect: Statement, reason: StaleReason | None, then: Past | None = None
+        self,
+        suspect: Statement,
+        reason: StaleReason | None,
+        then: Past | None = None,
+        old_text: str = "",
     ) -> _Failure | None:
         if not (reason and suspect.is_asserted):
             return None
         claim, places = suspect.claim, []
         if isinstance(claim, PathClaim) and not reason.replacement:
             places = [reason.evidence, *claim.places]
-        return None if any(map(self.now.may_exist, places)) else _Failure(suspect, reason, then)
+        if any(map(self.now.may_exist, places)):
+            return None
+        return _Failure(suspect, reason, then, old_text)
 
     def _note(self, suspect: Statement, lack: str) -> None:
         """Name a claim that fails today as unchecked, if the line surely makes it."""
@@ -227,22 +234,20 @@ class StaleLines:
         causes = Causes(self.history, self.now, reasons)
         self.now.index.search(chain.from_iterable(reason.traces for reason in reasons))
         for failure in traceable:
-            statement, reason, then = failure
+            statement, reason, then, _ = failure
             cause = causes.of(statement.claim, reason, (then or self.now).index)
             # A path that was never there is an example, or is yet to be made.
             if cause and (then or cause.commit or cause.is_uncommitted):
                 yield failure, cause
 
 
-def _is_minor(statement: Statement, cause: Cause, now: Snapshot) -> bool:
+def _is_minor(failure: _Failure, cause: Cause, now: Snapshot) -> bool:
     """A line is surely stale if it speaks of the present, and the thing has left no trace."""
-    claim, reason = statement.claim, cause.reason
-    if reason.is_weak or statement.is_doubtful:
+    statement, claim, reason = failure.statement, failure.statement.claim, cause.reason
+    if reason.is_weak or statement.is_doubtful or statement.may_postdate(failure.old_text):
         return True
     if cause.new_path:
-        return False
-    if statement.keeps_it_away:
+        return isinstance(claim, PathClaim) and claim.may_be_from_a_package(now, cause.new_path)
+    if statement.kind and not claim.is_placed(reason.evidence, statement.document.text):
         return True
-    if isinstance(claim, PathClaim) and claim.may_mean_another(reason.evidence, now):
-        return True
-    return any(line.is_product for line in now.lines_with(*reason.traces))
+    return statement.keeps_it_away or claim.may_live_on(reason, now)

@@ -16,13 +16,16 @@ DATE = (
     r"(?:20\d\d[-/.]\d\d?[-/.]\d\d?|20\d\d-\d\d\b|\d\d?[/.]\d\d?[/.]20\d\d|20\d\d ?[年년]"
     rf"|\b{_MONTH} (?:\d\d?,? )?20\d\d)"
 )
-_LOG_FILE = r"(?i)(?:^|[/_.-])(?:change-?log|history|journal|archived?|\d{4}-\d\d-\d\d)[/_.-]"
+_LOG_FILE = (
+    r"(?i)(?:^|[/_.-])"
+    r"(?:change-?log|releases|release.notes|history|journal|archived?|\d{4}[_-]\d\d[_-]\d\d)[/_.-]"
+)
 _LOG_HEADING = (
     r"(?i)change ?log|release notes|what'?s new"
     r"|\b(?:work|session|decision|progress|project|update) log\b"
     r"|^\W*history\W*$|\b(?:version|change|project|revision|update|release|session) history"
     r"|\b(?:recent|latest|past|breaking) (?:\w+ )?(?:changes|updates|work|fixes|improvements)"
-    r"|^\W*(?:recently )?(?:completed|done|removed)\b|^\W*v?\d+\.\d+\.\d+\W*$"
+    r"|^\W*(?:recently )?(?:completed|done|removed)\b|(?:^\W*|release )v?\d+\.\d+\.\d+\W*$"
     r"|\b(?:migration|upgrade|refactor\w*|rewrite|clean-?up)\W+(?:completed?|done|finished)\W*$"
     r"|[变変]更[记履日点]|更新(?:日志|履歴|记录)|最近の|최근 변경|변경 이력"
     r"|änderungen|historique|historial|histórico|история изменений"
@@ -39,7 +42,7 @@ _ARCHIVE = r"(?i)(?:^|/)[._]?archived?s?/"
 _LINK_DEFINITION = r"\s*\[[^\]]+\]: "
 _CODE_SPAN = re.compile(r"(?<!`)(`++)([^`]++)\1")
 _LINE = re.compile(r"[^\r\n]+")
-_NEAR = 200  # characters
+NEAR = 200  # characters
 
 
 class StaleReason(NamedTuple):
@@ -78,6 +81,14 @@ class Claim(ABC):
     def why_wrong(self, now: Snapshot) -> StaleReason | None:
         """For a claim that does not hold now. None unless it is a fault whenever it was written."""
         return None
+
+    def is_placed(self, evidence: str, text: str) -> bool:
+        """Whether a file's text shows that it means the thing in `evidence`, and no namesake."""
+        return True
+
+    def may_live_on(self, reason: StaleReason, now: Snapshot) -> bool:
+        """Whether the thing that is gone has left a trace, or has a namesake."""
+        return any(line.is_product for line in now.lines_with(*reason.traces))
 
 
 def closest(word: str, others: Iterable[str], cutoff: float = 0.85) -> str:
@@ -130,11 +141,11 @@ class Passage:
 
     def before(self, position: int) -> str:
         """What comes shortly before a position: in code, on the same line."""
-        text = self.text[max(position - _NEAR, 0) : position]
+        text = self.text[max(position - NEAR, 0) : position]
         return text.rpartition("\n")[2] if self.is_code else text
 
     def after(self, position: int) -> str:
-        text = self.text[position : position + _NEAR]
+        text = self.text[position : position + NEAR]
         return text.partition("\n")[0] if self.is_code else text
 
 

@@ -40,12 +40,14 @@ def grouped(stale: Sequence[StaleLine], now: Snapshot) -> list[Group]:
     for key, lines in by_subject.items():
         place = _place(lines[0])
         by_place.setdefault((place, *_occasion(lines[0])) if place else key, []).append(lines)
-    groups = []
+    by_line: dict[object, list[StaleLine]] = {}
     for related in by_place.values():
         if len(related) >= _MANY:
             related = [[line for lines in related for line in lines]]
-        groups += [_group(sorted(lines, key=lambda one: one.statement.spot)) for lines in related]
-    return groups
+        for lines in related:  # what one commit did to one line takes one edit
+            first = min(line.statement.spot.line for line in lines)
+            by_line.setdefault((first, *_occasion(lines[0])), []).extend(lines)
+    return [_group(sorted(lines, key=lambda one: one.statement.spot)) for lines in by_line.values()]
 
 
 def _one_for_each_spot(stale: Sequence[StaleLine]) -> Iterator[StaleLine]:
@@ -88,6 +90,8 @@ def _group(lines: list[StaleLine]) -> Group:
         message += f" in commit {cause.commit.id[:7]}"
     elif first.is_dated and cause.is_uncommitted:
         message += " in a change that is not committed yet"
+    beside = (line.fault for line in lines if line.statement.spot.line == first.statement.spot.line)
+    message = ". ".join([message, *list(dict.fromkeys(beside))[1:_MANY]])
     details = []
     if cause.reason.guess:
         details.append(f"It is probably `{cause.reason.guess}`.")

@@ -7,7 +7,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from memfile.stale.claims import Claim, Mention, Passage, StaleReason, closest
-from memfile.stale.code_search import DEFINING_KEYWORDS, has_word, without_comment
+from memfile.stale.code_search import DEFINING_KEYWORDS, has_word
 from memfile.stale.paths import PathClaim
 from memfile.stale.snapshots import Snapshot
 
@@ -18,7 +18,6 @@ _HEADING = r"(?m)^[ >]*+#{1,6} +(.+)|^(.+)\n *(?:===|---)"
 _NAMED_ANCHOR = r"""(?:\b(?:id|name)=["']?|\{:? ?#)([\w-]+)"""
 _NOT_SHOWN = r"\]\([^)]*\)|</?\w+(?: [^>]*)?>(?![^`]*`)|\{:? ?#.*"
 _SLACK = 3  # lines: a comment or a decorator may come before what is meant
-_FAR = 20  # lines: from here on a reader does not see what was meant
 
 
 class HeadingClaim(Claim):
@@ -110,8 +109,7 @@ class LineClaim(Claim):
             f"{subject} is now at {path}:{line}, not on line {self._first}; it moved",
             path,
             partial(self._is_near, text, path),
-            # A number that led to a comment was probably wrong already.
-            is_weak=abs(shift) < _FAR or not without_comment(text),
+            is_weak=True,  # the file is right, and a search finds the place
             replacement=re.sub(r"\d+", lambda number: str(int(number[0]) + shift), self._written),
         )
 
@@ -157,7 +155,10 @@ def mentions(passage: Passage, named: Sequence[Mention]) -> Iterator[Mention]:
             continue
         path_end = start + len(passage.text[start:end].partition(":")[0])
         if found := _LINES.match(passage.text, path_end):
-            yield Mention(*found.span(1), LineClaim(found[1], file, _names_around(passage, start)))
+            claim = LineClaim(found[1], file, _names_around(passage, start))
+            # The number alone is in many lines. One that is edited in is dated anew.
+            claim.keyword = re.split(r"[/\s]", passage.text[start : found.end()])[-1]
+            yield Mention(*found.span(1), claim)
         elif file.written.endswith(".md") and (found := _ANCHOR.match(passage.text, end)):
             yield Mention(*found.span(1), HeadingClaim(found[1], file, passage))
 

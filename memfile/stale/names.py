@@ -1,5 +1,6 @@
 """Functions, types, constants, keys, variables and subcommands that a text names in code."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
@@ -8,7 +9,7 @@ from memfile.sources.files import is_file_name
 from memfile.stale import code_search, manifests
 from memfile.stale.claims import Claim, Mention, Passage, StaleReason, closest
 from memfile.stale.code_search import DEFINING_KEYWORDS, CodeLine
-from memfile.stale.paths import PathClaim
+from memfile.stale.paths import DATA, PathClaim
 from memfile.stale.snapshots import Snapshot
 
 _IDENTIFIER = r"(?a)(?<![\w/@$<{-])[A-Za-z_]\w{3,79}+(?![\w/*<>}-]|\.\w{1,4}\b(?![(.]))"
@@ -80,6 +81,17 @@ class NameClaim(Claim):
                 return self._removed_from(path)._replace(message=message, guess=guess, traces=())
         return None
 
+    def is_placed(self, evidence: str, text: str) -> bool:
+        if self.name.isupper() or evidence.endswith(DATA):  # a variable or a key may be anyone's
+            return False
+        file = posixpath.basename(evidence)
+        return file in text or file.partition(".")[0] == self.name
+
+    def may_live_on(self, reason: StaleReason, now: Snapshot) -> bool:
+        others = (line for line in now.lines_with(self.name) if not line.is_product)
+        is_used_by_tests = any(self.name in _without_prose(line.text) for line in others)
+        return (is_used_by_tests and self.is_plain) or super().may_live_on(reason, now)
+
     def _matches(self, pattern: str, line: CodeLine) -> bool:
         """One compiled pattern serves every name, since the name is replaced in the line."""
         text = line.text.replace("NAME", "name").replace(self.name, "NAME")
@@ -101,9 +113,13 @@ class NameClaim(Claim):
         return definition.is_product or (self.is_plain and bool(is_exported))
 
     def _is_local(self, definition: CodeLine) -> bool:
-        """Inside a component, a name is mostly a library's prop, or means nothing elsewhere."""
-        is_nested = definition.text[:1].isspace()
-        return is_nested and definition.path.endswith(_COMPONENTS) and not self._files
+        """An override, a field, a key or a local variable may well be another program's name."""
+        if "override " in definition.text:
+            return True
+        is_nested = definition.text[:1].isspace() and not self.name.isupper()
+        if not is_nested or self._files or self._matches(_REGISTERS, definition):
+            return False
+        return definition.path.endswith(_COMPONENTS) or not self._matches(_DEFINES, definition)
 
     def _removed_from(self, path: str) -> StaleReason:
         name = self.name

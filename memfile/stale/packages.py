@@ -36,6 +36,7 @@ _ORDINARY = """
     semver server shared shell source sql stream string sync table temp template term test testing
     tests text time tmp token toml tool tools trash tree type types typescript url util utils uuid
     validator version watch web which xml yaml zip
+    kebab-case snake-case camelcase
     add always ask avoid call check create follow keep never prefer see set update write
 """
 _ORDINARY_WORDS = FILLER | word_set(_ORDINARY)
@@ -49,13 +50,15 @@ _SUBJECT = (
     r"(?:(?i:version|is|at)[\s*`:|(=^~>≥]+){0,2}$"
 )
 _ABOUT_THE_PAST = (
-    r"(?i)\b(?:since|from|as of|(?<!written )in|before|after|until|than|prior to"
+    r"(?i)\b(?:since|from|as of|(?<!written )in|before|after|until|than|prior to|against"
     r"|(?:came|arrived|shipped|introduced|added|released|removed) (?:with|by|as))"
     r"[\s`(]+(?:\S+ +){0,2}$"
 )
 _OWN_VERSION = r"(?i)(?:\b(?:version|release)|版本|バージョン|버전)(?: is| number)?\W*$"
+_NEEDED = r"(?i)requi|\bneed|minimum|at least|support|install|set ?up"
 _OR_LATER = r"(?i)\W*or (?:later|newer|higher|above)"
 _ALIASES = {"node.js": "node", "nodejs": "node", "golang": "go", "msrv": "rust", "jdk": "java"}
+_BY_MAJOR = ("node", "npm", "pnpm", "yarn", "java")  # of the runtimes
 _MAIN_PACKAGES = ("core", "framework", "framework-bundle")
 _WHAT_IT_DID = (
     r"(?i)[`*)]*:? (?:also |first )?(?:was|had|brought|broke|made|came|took|gave|got|brings|adds"
@@ -137,7 +140,12 @@ class VersionClaim(Claim):
         self._version = version
         self._folder = passage.folder
         self._is_minimum = is_minimum
-        self._may_be_own = "." in version and not is_minimum
+        # "Go 1.24+" still describes code for 1.26, unless it is given as what is needed.
+        self._is_loose = is_minimum and not re.search(
+            _NEEDED, " ".join([*passage.entry.heading[-1:], before])
+        )
+        is_in_a_tag = re.search(r"\w[:,]v?$", before)  # as in `shop:v1.2.0`, a sample
+        self._may_be_own = "." in version and not (is_minimum or is_in_a_tag)
         subject = re.search(_SUBJECT, before)
         name = manifests.normal(subject[1]) if subject else ""
         self._subject = _ALIASES.get(name, name)
@@ -189,11 +197,13 @@ class VersionClaim(Claim):
             if self._agrees(value) and (path, key, current) in self._declared(now):
                 has = f"{path} has {key or 'the version'} {current}"
                 message = f"The line says {self._version}, but {has}"
-                is_runtime = key in manifest.runtimes
+                is_runtime = key in manifest.runtimes and key not in _BY_MAJOR
                 is_slight = key != _PROJECT and self._is_same_series(current, is_runtime)
                 is_in = partial(self._is_in, path, key)
                 subject = f"{path}#{key}"
-                return StaleReason(subject, message, path, is_in, is_slight, replacement=current)
+                return StaleReason(
+                    subject, message, path, is_in, is_slight or self._is_loose, replacement=current
+                )
         return None
 
     def _is_in(self, path: str, key: str, snapshot: Snapshot) -> bool:
@@ -202,7 +212,7 @@ class VersionClaim(Claim):
     def _is_same_series(self, declared: str, is_runtime: bool) -> bool:
         """Code is written alike for zod 4.2 and 4.3, but not for Python 3.11 and 3.12."""
         stated = self._version.split(".")
-        is_by_minor = is_runtime or len(stated) > 2 or self._version.startswith("0.")
+        is_by_minor = is_runtime or self._version.startswith("0.")
         length = 2 if is_by_minor else 1
         return stated[:length] == re.findall(r"\d+", declared)[:length]
 
@@ -227,7 +237,7 @@ def _declared(snapshot: Snapshot, folder: str) -> _Names:
     return found
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _names_in(path: str, text: str) -> _Names:
     found: _Names = {}
     manifest = manifests.parse(path, text)

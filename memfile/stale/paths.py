@@ -57,6 +57,11 @@ class PathClaim(Claim):
     def is_ending(self, snapshot: Snapshot) -> bool:
         return any(snapshot.ending_in(self.written))
 
+    def may_be_from_a_package(self, now: Snapshot, new_path: str = "") -> bool:
+        """Whether it still leads somewhere from a folder, as `src/app.ts` often does."""
+        has_namesake = "/" in self.written and self.is_ending(now)
+        return not self.is_exact and (has_namesake or new_path.endswith(f"/{self.written}"))
+
     def locate(self, snapshot: Snapshot) -> str | None:
         """The file or folder that it names, if that is beyond doubt."""
         if place := next(filter(snapshot.exists, self.places), None):
@@ -91,9 +96,9 @@ class PathClaim(Claim):
         return None if isinstance(self, DrawnClaim) else self.gone(self.places[-1])
 
     def _lost(self, path: str, then: Snapshot) -> StaleReason:
-        """Notes and data that the code still names may be its output, of which git had a sample."""
+        """What the code still names may be its output, or lie in its users' projects."""
         files = list(filter(then.exists, then.index.below(path))) or [path]
-        if all(file.endswith(DATA) for file in files):
+        if "/" in self.written or all(file.endswith(DATA) for file in files):
             return self.gone(path)._replace(traces=(self.written,))
         return self.gone(path)
 
@@ -101,8 +106,16 @@ class PathClaim(Claim):
     def gone(path: str) -> StaleReason:
         return StaleReason(path, f"{path} was deleted", path, lambda at: at.exists(path))
 
-    def may_mean_another(self, lost: str, now: Snapshot) -> bool:
-        """It gives only a path's end, and `app.rs` became `app/` or another file has that name."""
+    def is_placed(self, evidence: str, text: str) -> bool:
+        return evidence in self.places
+
+    def may_live_on(self, reason: StaleReason, now: Snapshot) -> bool:
+        return self._may_mean_another(reason.evidence, now) or super().may_live_on(reason, now)
+
+    def _may_mean_another(self, lost: str, now: Snapshot) -> bool:
+        """Another package has such a path, a bare `app.rs` became `app/`, or it has a namesake."""
+        if self.may_be_from_a_package(now):
+            return True
         stem, extension = posixpath.splitext(lost)
         if not extension or (lost in self.places and "/" in self.written):
             return False

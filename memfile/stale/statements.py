@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from memfile.document import Document, Entry, Spot
 from memfile.hosts.table import task_kind
 from memfile.sources.citations import Citation
 from memfile.stale import code_search, links, names, packages, paths, settings, tasks
-from memfile.stale.claims import DATE, Claim, Mention, Passage, passages, source_passage
+from memfile.stale.claims import DATE, NEAR, Claim, Mention, Passage, passages, source_passage
 from memfile.stale.names import NameClaim
 from memfile.stale.packages import DependencyClaim
 from memfile.stale.paths import DrawnClaim, PathClaim
@@ -18,8 +19,9 @@ from memfile.stale.tasks import TaskClaim
 
 _GONE = (
     r"(?i)\b(?:removed|deleted|dropped|renamed|replaced|moved|migrated|retired|superseded|merged"
-    r" into|folded into|gone|obsolete|defunct|former(?:ly)?|previously|used to (?:be|live|have)"
-    r"|no longer|no more|any ?more|(?:does|do|did)(?: not|n['’]t) exist|there(?: is|['’]s| are) no"
+    r" (?:into|from)|folded into|dissolved|gone|obsolete|defunct|former(?:ly)?|previously"
+    r"|used to (?:be|live|have)|no longer|no more|any ?more"
+    r"|(?:does|do|did)(?: not|n['’]t) exist|there(?: is|['’]s| are) no"
     r"|the old|got rid of|went away|\(was"
     r"|entfernt|gelöscht|umbenannt|ersetzt|verschoben|nicht mehr|früher"
     r"|supprimée?s?|retirée?s?|renommée?s?|remplacée?s?|déplacée?s?|n['’]existe(?:nt)? plus"
@@ -43,7 +45,7 @@ _MAY_BE_LOG = (
     r"(?i)^progress\.md$|\b(?:previous|achievements?|accomplish\w+|learnings|lessons|milestones?"
     r"|(?:phase|session) \d|sprint|active technologies)\b"
 )
-_PAST_TENSE = r"(?i)\b(?:was|were|had|(?:has|have) been|originally)\b"
+_PAST_TENSE = r"(?i)\b(?:was|were|had|(?:has|have) been|originally|legacy)\b"
 _CASE = r"(?:kebab|snake|camel|pascal).?case"
 _NAMING = rf"(?i)\b(?:nam(?:e|ed|es|ing)|called|suffix\w*|prefix\w*)\b|命名|{_CASE}"
 _OPTIONAL = (
@@ -56,7 +58,7 @@ _CODE = r"`[^`]*`|\S+/\S+"
 _STAMP = rf"(?i)(?:updated|modified|generated)\W+{DATE}"
 _PLACEHOLDER_ROW = r"(?m)^[\s│├└─|`-]*+[\[<{][\w-]*name[\]>}]"
 _SHELLS = ("sh", "bash", "zsh", "fish", "shell", "console", "powershell")
-_NOT_A_LANGUAGE = ("", "text", "txt", "plain", "plaintext", "tree", "markdown", "md", "mermaid")
+_NOT_A_LANGUAGE = ("", "text", "txt", "plain", "plaintext", "tree", "mermaid")
 
 
 class Statement(NamedTuple):
@@ -65,6 +67,7 @@ class Statement(NamedTuple):
     end: int
     claim: Claim
     cited: tuple[str | None, ...]  # the files that its fact gives as its source
+    kind: str  # of its file, as `AgentFile.kind`: empty unless that is read on demand
 
     @property
     def document(self) -> Document:
@@ -89,7 +92,7 @@ class Statement(NamedTuple):
     @property
     def may_be_about_any_project(self) -> bool:
         """Skills, commands and subagents are often copied in, or written to be used elsewhere."""
-        return bool(task_kind(self.document.name))
+        return self.kind not in ("", "document") or bool(task_kind(self.document.name))
 
     @property
     def is_asserted(self) -> bool:
@@ -117,14 +120,27 @@ class Statement(NamedTuple):
     @property
     def is_doubtful(self) -> bool:
         """Whether it may be a sample, an output, history or a naming convention."""
-        if self.may_be_about_any_project and not self._is_specific:
+        if self.kind and not self._is_specific:
             return True
-        if isinstance(self.claim, TaskClaim) and re.search(_EXAMPLE, self._opening):
+        if not self.claim.is_value and re.search(_EXAMPLE, self._opening):
             return True
         is_data = isinstance(self.claim, PathClaim) and self.claim.written.endswith(paths.DATA)
         if is_data and re.search(_OUTPUT, self._opening[-60:]):
             return True
         return self._may_be_a_sample or self._may_be_history or self._may_be_a_convention
+
+    def may_postdate(self, old_text: str) -> bool:
+        """Whether a skill or guide said it in other words, or not at all, while it was true.
+
+        Guides tell of past designs, and skills of files that are yet to be made. Links do not.
+        """
+        if not self.kind or isinstance(self.claim, links.HeadingClaim | paths.RelativeClaim):
+            return False
+        around: set[str] = set()
+        for before, after in pairwise(old_text.lower().split(self.keyword)):
+            around.update(code_search.parts(f"{before[-NEAR:]} {after[:NEAR]}"))
+        words = set(code_search.parts(self._words))
+        return not around or len(words & around) < len(words - around)
 
     @property
     def _is_specific(self) -> bool:
@@ -160,7 +176,7 @@ class Statement(NamedTuple):
         """Code in a block shows a way of doing things, and what it is done to may be arbitrary."""
         passage, claim, before = self.passage, self.claim, self._before
         if isinstance(claim, DrawnClaim):  # a tree with a row like `<name>.ts` is a pattern
-            return bool(re.search(_PLACEHOLDER_ROW, passage.text))
+            return self.may_be_about_any_project or bool(re.search(_PLACEHOLDER_ROW, passage.text))
         if not passage.is_code:
             return False
         if code_search.without_comment(before) != before:
@@ -194,13 +210,12 @@ class Statement(NamedTuple):
         """A bare name may say what such things are called, rather than that there is one."""
         claim = self.claim
         if isinstance(claim, NameClaim):
-            return bool(re.search(_CASE, self._opening, re.IGNORECASE))
-        if not isinstance(claim, PathClaim) or claim.is_exact:
-            return False
-        if "/" in claim.written and not re.search(_EXAMPLE, self._opening):
+            words = " ".join([*self.entry.heading[-1:], self._opening])
+            return bool(re.search(rf"(?i)\bnaming\b|{_CASE}", words))
+        if not isinstance(claim, PathClaim) or claim.is_exact or "/" in claim.written:
             return False
         words = " ".join([*self.entry.heading[-1:], re.sub(_CODE, "…", self._opening)])
-        return bool(re.search(_NAMING, words))
+        return bool(re.search(_NAMING, words) or re.search(_CASE, self._opening, re.IGNORECASE))
 
 
 def statements(
@@ -208,6 +223,7 @@ def statements(
     entries: Sequence[Entry],
     cited: Mapping[Entry, Sequence[Citation]],
     now: Snapshot,
+    kind: str,
 ) -> Iterator[Statement]:
     """The names and values in a fact that has `cited` a file are left to the rules for sources."""
     for passage in passages(document, entries):
@@ -221,11 +237,11 @@ def statements(
             mentions += packages.mentions(passage)
             mentions += settings.mentions(passage, files)
         for mention in mentions:
-            yield Statement(passage, *mention, sources)
+            yield Statement(passage, *mention, sources, kind)
         written = [citation.written for citation in citations]
         if source := source_passage(document, passage.entry, written):
             for mention in _references(source):
-                yield Statement(source, *mention, sources)
+                yield Statement(source, *mention, sources, kind)
 
 
 def _references(passage: Passage) -> list[Mention]:

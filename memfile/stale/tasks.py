@@ -35,6 +35,7 @@ _ENGLISH = """
 """
 # What a package manager does itself, whether or not a script has the name.
 _BUILT_IN = "add audit ci create dlx env exec i init install link pack publish remove update x"
+_COMMON = "build dev lint start test"
 _ANY = "*"  # stands for the targets of a file whose targets cannot be known
 _RAKE_TASK = r"""(?:task|Task\.new)[ (]+[:"']?(\w+)"""
 _VARIABLE = r"\$[({]([^(){}]*+)[)}]"
@@ -110,6 +111,10 @@ class TaskClaim(Claim):
         if len(others) == 1:
             message = f"Only {others[0]} has `{self._target}` now; it was removed from {path}"
         reason = self._reason(path, message, now.derived(_targets, self._runner, path) - old)
+        # The reader may know the package to run it in. That some package had `build` shows little.
+        is_in_a_package = self._runner is _NPM and bool(others) and not self._place
+        was_anywhere = self._target in _COMMON.split() and not self._home_definer(then)
+        reason = reason._replace(is_weak=is_in_a_package or was_anywhere)
         if now.exists(path) or others:
             return reason
         message = f"{path}, which defined `{self._target}`, was deleted"

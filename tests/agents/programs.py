@@ -84,7 +84,7 @@ class Program:
 
     def add_mcp_server(self):
         file = self.repo.path / self.mcp_file
-        settings = json.loads(file.read_text()) if file.exists() else {}
+        settings = json.loads(file.read_text("utf-8")) if file.exists() else {}
         self.repo.write(self.mcp_file, json.dumps(settings | json.loads(_documented("json"))))
 
 

@@ -38,14 +38,14 @@ class Lab:
         return self.project.run(*self.command(*args), **env)
 
     def results(self):
-        return [json.loads(line) for line in self.out.read_text().splitlines()]
+        return [json.loads(line) for line in self.out.read_text("utf-8").splitlines()]
 
     def arms(self, **env):
         """What the stand-in saw with memory off, and with it on."""
         result = self.run(**env)
         assert result.code == 0, result.err
         assert {row["arm"]: row["passed"] for row in self.results()} == {"off": False, "on": True}
-        seen = (json.loads(path.read_text()) for path in self.sightings.iterdir())
+        seen = (json.loads(path.read_text("utf-8")) for path in self.sightings.iterdir())
         return sorted(seen, key=lambda arm: "refund window is" in arm["reachable"])
 
 

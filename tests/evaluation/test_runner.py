@@ -14,13 +14,13 @@ from memfile.evaluation.shell import is_missing_in_cmd
 
 def wait_for(path):
     deadline = time.monotonic() + 60
-    while not (path.exists() and path.read_text().strip()):
+    while not (path.exists() and path.read_text("utf-8").strip()):
         assert time.monotonic() < deadline
         time.sleep(0.02)
 
 
 def is_running(pid_file):
-    command = ["ps", "-o", "stat=", "-p", pid_file.read_text().strip()]
+    command = ["ps", "-o", "stat=", "-p", pid_file.read_text("utf-8").strip()]
     return subprocess.run(command, capture_output=True, text=True).stdout.strip()[:1] not in "Z"
 
 
@@ -155,8 +155,8 @@ def test_each_run_has_a_log_without_secrets(lab):
     assert len({str(log).lower() for log in logs}) == 4
     for log in logs:
         assert log.parent == lab.outside / "results-logs"
-        assert "\nusing " in log.read_text()
-        assert secret not in log.read_text()
+        assert "\nusing " in log.read_text("utf-8")
+        assert secret not in log.read_text("utf-8")
         assert WINDOWS or log.stat().st_mode & 0o077 == 0
 
 

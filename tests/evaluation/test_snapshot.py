@@ -145,7 +145,7 @@ def test_earlier_logs_and_results_are_not_copied(lab):
     for out in [], ["--out", "here.jsonl"]:
         for runs in 1, 2:
             assert lab.project.run(*args, runs, *out).code == 0
-    seen = [path.read_text() for path in lab.sightings.iterdir()]
+    seen = [path.read_text("utf-8") for path in lab.sightings.iterdir()]
     assert len(seen) == 4
     assert not any("refund window is" in text or "here.jsonl" in text for text in seen)
     assert shlex.split(lab.project.git("status", "-s")) == ["??", "here.jsonl", "??", "tasks.toml"]

@@ -238,7 +238,7 @@ def test_a_file_outside_the_project_is_not_edited(repo, tmp_path):
     (outside := tmp_path / "notes.md").write_text(NOTES)
     result = repo.run("import", outside, "--move")
     assert (result.code, "only files in the project" in result.err) == (2, True)
-    assert outside.read_text() == NOTES
+    assert outside.read_text("utf-8") == NOTES
 
 
 def test_an_agent_cannot_move_lines_out_of_a_protected_file(repo):

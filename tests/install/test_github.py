@@ -105,7 +105,7 @@ def test_the_pull_request_steps_pass_a_fact_and_stop_an_agents_rule(wired, tmp_p
     queue = fact("Jobs run on the default queue", "Lee")
     runner.commit({"MEMORY.md": memory(queue)}, f"Learn\n\n{CLAUDE}")
     assert (run("Lint"), run("Review")) == (0, 0)
-    assert "default queue" in summary.read_text()
+    assert "default queue" in summary.read_text("utf-8")
     loosened = memory(queue, rules=[RULE.replace("Ask before", "Feel free")])
     runner.commit({"MEMORY.md": loosened}, f"Loosen\n\n{CLAUDE}")
     assert run("Review") == 1

@@ -139,7 +139,7 @@ def test_a_list_that_could_shut_other_commands_out_is_extended_but_never_begun(
 def test_geminis_user_gets_a_policy_file(shop):
     policy = Path.home() / ".gemini/policies/memfile.toml"
     assert "unasked" in shop.run("install", "gemini", "--user").err
-    assert "memfile add" in tomllib.loads(policy.read_text())["rule"][0]["commandPrefix"]
+    assert "memfile add" in tomllib.loads(policy.read_text("utf-8"))["rule"][0]["commandPrefix"]
     assert "already installed" in shop.run("install", "gemini", "--user").out
     shop.run("install", "gemini", "--user", "--remove")
     assert not policy.exists()

@@ -21,7 +21,7 @@ def shell(request):
 
 
 def hooks_in(name):
-    return json.loads((ROOT / "plugin/hooks" / name).read_text())["hooks"]
+    return json.loads((ROOT / "plugin/hooks" / name).read_text("utf-8"))["hooks"]
 
 
 def test_the_committed_files_are_the_generated_ones():

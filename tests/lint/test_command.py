@@ -349,7 +349,7 @@ def test_git_processes_do_not_grow_with_the_facts(tmp_path, command):
         repo.commit({**code, "MEMORY.md": memory(*facts)})
         repo.commit({name: f"import os\n{text}" for name, text in code.items()})
         repo.process("memfile", command, GIT_TRACE=str(trace))
-        return trace.read_text().count("built-in: git")
+        return trace.read_text("utf-8").count("built-in: git")
 
     assert processes(30) == processes(3)
 

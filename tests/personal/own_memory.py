@@ -60,4 +60,4 @@ def history_files():
 
 def history_text():
     assert history_files()
-    return "".join(path.read_text() for path in history_files())
+    return "".join(path.read_text("utf-8") for path in history_files())

@@ -131,7 +131,7 @@ def test_a_damaged_history_is_named_and_left_and_restore_still_works(own, damage
     assert result.code == 2 and f"{state} is damaged" in result.err
     assert own.hook("Stop").code == own.project.run("lint", "--personal").code == 0
     own.restore("invoices")
-    assert own.files() == FILES and state.read_text() == damage
+    assert own.files() == FILES and state.read_text("utf-8") == damage
 
 
 def test_of_parallel_hooks_one_tells_of_a_loss(own):

@@ -233,5 +233,5 @@ def test_rejecting_a_linked_topic_leaves_the_file_that_it_leads_to(own):
     notes.write_text("- My own notes\n")
     (own.path / "notes.md").symlink_to(notes)
     assert own.review("--reject", "My own notes").code == 0
-    assert notes.read_text() == "- My own notes\n"
+    assert notes.read_text("utf-8") == "- My own notes\n"
     assert own.files() == FILES

@@ -47,7 +47,7 @@ def said(repo):
     ],
 )
 def test_a_misnamed_file_gets_its_right_name(said, wrong, right):
-    (finding,) = said({wrong: RULES})
+    (finding,) = said({wrong: SKILL if "skills" in wrong else RULES})
     assert finding.startswith(wrong) and f"Rename it to {right}." in finding
 
 
@@ -91,7 +91,7 @@ def test_one_cause_is_reported_once(said):
         files |= {f".claude/agents/{name}.md": ROLE, f".agents/skills/{name}/SKILL.md": SKILL}
     found = said(files, "--all")
     assert len(found) == 4 and all("the same goes for" in finding for finding in found)
-    assert len(said({}, "c/AGENTS.md")) == 1
+    assert len(said({}, "c/AGENTS.md", "--all")) == 1
 
 
 def test_many_failed_imports_of_one_file_are_one_finding(said):
@@ -119,7 +119,7 @@ def test_many_failed_imports_of_one_file_are_one_finding(said):
 )
 def test_front_matter_that_misleads(said, name, good, bad, mend):
     assert said({name: f"---\n{good}\n---\n{RULES}".replace("\n", "\r\n")}) == []
-    (finding,) = said({name: f"---\n{bad}\n---\n{RULES}"})
+    (finding,) = said({name: f"---\n{bad}\n---\n{RULES}"}, "--all")
     assert mend in finding
 
 

@@ -158,6 +158,6 @@ def test_a_link_stub_stops_no_command_that_leaves_it_alone(stubbed, command):
 
 def test_a_rule_that_always_loads_needs_no_working_import(findings):
     files = {".claude/rules/a.md": "See @.claude/rules/b.md\n", ".claude/rules/b.md": "- Tabs\n"}
-    assert findings(files, rules=["not-loaded"]) == []
+    assert findings(files, "--all") == []
     scoped = {".claude/rules/b.md": "---\npaths: src/**\n---\n- Tabs\n", "src/a.py": ""}
-    assert findings(scoped, rules=["not-loaded"]) == ["not-loaded .claude/rules/a.md:1"]
+    assert findings(scoped, "--all") == ["not-loaded .claude/rules/a.md:1"]

@@ -11,6 +11,14 @@ FILE = {"src/a.py": BODY, "src/b.py": ""}, {"src/a.py": None}
 SPLIT = FILE[0], FILE[1] | {"src/a/x.py": ""}
 TEST = {"tests/test_a.py": BODY}, {"tests/test_a.py": None}
 RENAME = {"src/old-name.py": BODY}, {"src/old-name.py": None, "src/new-name.py": BODY}
+PUSHED_DOWN = CART[0], {"a.py": BODY * 3 + CART[0]["a.py"]}
+FIXTURE = {"tests/conftest.py": '@fixture(name="load_cart")\n'}
+E2E = json.dumps({"scripts": {"e2e": "playwright test"}})
+INTO_A_PACKAGE = {"package.json": E2E}, {"package.json": "{}", "web/package.json": E2E}
+
+
+def named_by(path, content):
+    return FILE[0], FILE[1] | {path: content}
 
 
 def manifests(before, after):
@@ -65,7 +73,24 @@ MINOR = {
     "value in a shell command": ("```sh\nmake GO=1  # Go 1.24\n```", runtimes("1.24", "1.25")),
     "name in a sample's import": ("```python\nfrom a import load_cart\n```", CART),
     "name as a style": ("Functions are in snake_case: `load_cart`.", CART),
-    "patch of an exact version": ("Zod 4.2.1", manifests({"zod": "4.2.1"}, {"zod": "4.2.5"})),
+    "minor release of an exact version": (
+        "Zod 4.2.1",
+        manifests({"zod": "4.2.1"}, {"zod": "4.3.0"}),
+    ),
+    "minor release of Node": ("Node 20.1", ({".nvmrc": "20.1.0"}, {".nvmrc": "20.9.0"})),
+    "or later": ("Write Go 1.24+ style.", runtimes("1.24", "1.25")),
+    "example": ("Copy a module (e.g., `src/a.py`).", FILE),
+    "sample of markdown": ("```markdown\nSee `src/a.py`.\n```", FILE),
+    "path that the code still names": ("It reads `src/a.py`.", named_by("b.py", 'run("src/a.py")')),
+    "path that a package has": ("See `src/a.py`.", named_by("web/src/a.py", "")),
+    "path that moved into a package": ("See `src/a.py`.", named_by("web/src/a.py", BODY)),
+    "script that moved into a package": ("Run `npm run e2e`.", INTO_A_PACKAGE),
+    "line of a name": ("`load_cart()` is at `a.py:1`.", PUSHED_DOWN),
+    "link to a line": ("See [it](a.py#L1).", PUSHED_DOWN),
+    "name that tests use": ("Call `load_cart()`.", (CART[0], CART[1] | FIXTURE)),
+    "field": ("Send a `packet_id`.", ({"a.py": "x = {\n  packet_id: 1,\n}"}, {"a.py": ""})),
+    "override": ("See `onResume`.", ({"a.kt": "override fun onResume() {}"}, {"a.kt": ""})),
+    "name under a heading on naming": ("## Naming\n\n- Loaders: `load_cart`", CART),
 }
 LISTED = {
     "prose": ("Call `load_cart()`.", CART),
@@ -81,7 +106,14 @@ LISTED = {
     "remark beside a tree": ("```\n.\n└── a.py  # Go 1.24\n```", runtimes("1.24", "1.25")),
     "path of a file that became a folder": ("See `src/a.py`.", SPLIT),
     "package in a sample's import": ("```js\nimport a from 'mistral'\n```", service("")),
-    "exact version": ("Zod 4.2.1", manifests({"zod": "4.2.1"}, {"zod": "4.3.0"})),
+    "exact version": ("Zod 4.2.1", manifests({"zod": "4.2.1"}, {"zod": "5.0.0"})),
+    "needed, or later": ("It needs Go 1.24+.", runtimes("1.24", "1.25")),
+    "program that moved": ("Run `python src/a.py`.", named_by("web/src/a.py", BODY)),
+    "script that left its package": ("From the root, run `npm run e2e`.", INTO_A_PACKAGE),
+    "two losses on one line": (
+        "`load_cart()` is in `src/a.py`.",
+        (CART[0] | FILE[0], CART[1] | FILE[1]),
+    ),
     "release before 1.0": ("Sharp 0.34", manifests({"sharp": "^0.34"}, {"sharp": "^0.35"})),
     "quantity": (
         "Tests have a timeout of 3s.",
@@ -90,9 +122,9 @@ LISTED = {
 }
 
 
-def make_stale(repo, text, versions):
+def make_stale(repo, text, versions, name="CLAUDE.md"):
     before, after = versions
-    repo.commit(before | {"CLAUDE.md": f"{text}\n"})
+    repo.commit({"CLAUDE.md": "Read `docs/guide.md` first.\n"} | before | {name: f"{text}\n"})
     for name, content in after.items():
         if content is None:
             repo.git("rm", "-q", name)
@@ -102,7 +134,7 @@ def make_stale(repo, text, versions):
 
 
 def listed_and_counted(repo, *options):
-    report = repo.run("lint", "CLAUDE.md", "--format", "json", *options).json
+    report = repo.run("lint", "--format", "json", *options).json
     listed = [finding for finding in report["findings"] if finding["rule"] in RULES]
     return len(listed), sum(report["minor"].get(rule, 0) for rule in RULES)
 
@@ -118,6 +150,67 @@ def test_weak_evidence_is_only_counted(repo, case):
 def test_strong_evidence_is_listed(repo, case):
     make_stale(repo, *LISTED[case])
     assert listed_and_counted(repo) == (1, 0)
+
+
+ON_DEMAND = pytest.mark.parametrize("name", ["docs/guide.md", ".claude/commands/ship.md"])
+
+
+@ON_DEMAND
+@pytest.mark.parametrize(
+    ("text", "versions", "is_listed"),
+    [
+        ("Prices are in `src/a.py`.", FILE, True),
+        ("Prices are in `lib/a.py`.", ({"web/lib/a.py": BODY}, {"web/lib/a.py": None}), False),
+        ("Call `load_cart()` from `a.py`.", CART, True),
+        ("Call `load_cart()`.", CART, False),
+        ("We use Go 1.24.", runtimes("1.24", "1.25"), False),
+    ],
+)
+def test_a_file_that_is_read_on_demand_must_place_the_thing(repo, name, text, versions, is_listed):
+    make_stale(repo, text, versions, name)
+    assert listed_and_counted(repo) == (is_listed, not is_listed)
+
+
+@ON_DEMAND
+def test_there_a_line_may_be_touched_but_a_new_one_tells_of_the_loss(repo, name):
+    make_stale(repo, "- All prices are in `src/a.py` for now", FILE, name)
+    repo.commit({name: "* All the prices are\n  in `src/a.py`\n"})
+    assert listed_and_counted(repo) == (1, 0)
+    repo.commit({name: "Skip this step where `src/a.py` exists.\n"})
+    assert listed_and_counted(repo) == (0, 1)
+
+
+def test_a_subagent_behind_a_link_may_speak_of_other_projects(repo):
+    (repo.path / ".claude").mkdir()
+    (repo.path / ".claude/agents").symlink_to("../agents")
+    repo.commit({"agents/a.md": "Run `npm run e2e`.\n", "package.json": "{}"})
+    assert listed_and_counted(repo, "--all") == (0, 0)
+
+
+@pytest.mark.parametrize("name", ["RELEASES.md", "notes/deploy_2026_06_23.md"])
+def test_a_record_of_the_past_is_not_checked(repo, name):
+    make_stale(repo, "Prices are in `src/a.py`.", FILE, name)
+    assert listed_and_counted(repo, "--all", name) == (0, 0)
+
+
+def test_a_line_number_that_is_kept_up_is_right(repo):
+    row = "- `{}.py:{}` has the exception\n".format
+    repo.commit({"CLAUDE.md": row("b", 30), "a.py": BODY * 2, "b.py": BODY * 2})
+    repo.commit({"a.py": "".join(f"x{n}\n" for n in range(40))})
+    repo.commit({"CLAUDE.md": row("b", 30) + "- `c.py` has 30 rows\n"})
+    repo.commit({"CLAUDE.md": row("a", 30), "a.py": "\n" * 9 + repo.read("a.py")})
+    assert listed_and_counted(repo, "--all") == (0, 0)
+
+
+def test_fix_follows_a_line_number(repo):
+    make_stale(repo, "`load_cart()` is at `a.py:1`.", PUSHED_DOWN)
+    repo.run("lint", "--fix")
+    assert "`a.py:61`" in repo.read("CLAUDE.md")
+
+
+def test_a_finding_names_each_loss_on_its_line(repo):
+    make_stale(repo, *LISTED["two losses on one line"])
+    assert "src/a.py was deleted." in repo.run("lint").out
 
 
 def test_a_minor_line_hides_no_other_of_its_cause(repo):

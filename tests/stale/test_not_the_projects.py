@@ -22,7 +22,7 @@ def moved(code):
 
 @pytest.fixture
 def findings(repo):
-    def run(text, versions):
+    def run(text, versions, *options):
         before, after = versions
         repo.commit(before | {"CLAUDE.md": f"{text}\n"})
         for name, content in after.items():
@@ -31,7 +31,7 @@ def findings(repo):
             else:
                 repo.write(name, content)
         repo.commit()
-        return repo.run("lint", "--format", "json").json["findings"]
+        return repo.run("lint", "--format", "json", *options).json["findings"]
 
     return run
 
@@ -43,7 +43,7 @@ def findings(repo):
         ("These hold the prices:\n\n- `src/a.py`", FILE, 1),
         ("Run `python src/a.py` if available.", FILE, 0),
         ("File names are short (e.g., `src/a.py`).", FILE, 0),
-        ("Copy a module (e.g., `src/a.py`).", FILE, 1),
+        ("Copy the module `src/a.py`.", FILE, 1),
         ("Never add prices to `src/a.py`.", FILE, 0),
         ("Never guess; add prices to `src/a.py`.", FILE, 1),
         ("Never run `src/a.py`.", FILE, 1),
@@ -56,8 +56,6 @@ def findings(repo):
         ("Use pnpm for scripts (e.g., `pnpm run build`).", TASKS, 0),
         ("Run `pnpm run build`.", TASKS, 1),
         ("\n".join(f"- Run `npm run {name}`" for name in NAMES), TASKS, 1),
-        ("It starts at `a.py:1`.", moved("# A remark.\n"), 0),
-        ("It starts at `a.py:1`.", moved("start()\n"), 1),
     ],
 )
 def test_what_is_listed(findings, text, versions, count):
@@ -66,7 +64,7 @@ def test_what_is_listed(findings, text, versions, count):
 
 def test_a_line_that_uses_a_name_is_not_sent_to_its_definition(findings):
     code = "class NeedInput: ...\n" + "\n" * 9 + "raise NeedInput\n"
-    [finding] = findings("`NeedInput` is raised at `a.py:11`.", moved(code))
+    [finding] = findings("`NeedInput` is raised at `a.py:11`.", moved(code), "--all")
     assert "a.py:61" in finding["message"]
 
 

@@ -160,18 +160,6 @@ BROKEN = {
         "The heading #release-steps was removed from docs/ops.md",
     ),
     "Cursor's link": ("See [it](mdc:src/a.py).", {"src/a.py": "a"}, {"src/a.py": None}, "deleted"),
-    "line of a name": (
-        "`refund_order()` is at `src/a.py:3`.",
-        {"src/a.py": REFUND},
-        {"src/a.py": FILLER + REFUND},
-        "`refund_order` is now at src/a.py:123",
-    ),
-    "link to a line": (
-        "See [it](src/a.py#L3-L4).",
-        {"src/a.py": REFUND},
-        {"src/a.py": FILLER + REFUND},
-        "is now at src/a.py:123",
-    ),
     "line past the end": (
         "See `src/a.py` (line 90).",
         {"src/a.py": FILLER},

@@ -409,7 +409,7 @@ def test_git_is_started_as_often_for_many_files_as_for_few(repo, tmp_path):
         trace = tmp_path / f"trace{numbers.stop}"
         report = repo.run("lint", "--format", "json", GIT_TRACE=str(trace)).json
         assert len(report["findings"]) == numbers.stop
-        return trace.read_text().count("built-in: git")
+        return trace.read_text("utf-8").count("built-in: git")
 
     assert starts_after_adding(range(2)) == starts_after_adding(range(2, 8))
 
@@ -423,8 +423,7 @@ def test_staged_shows_only_what_this_change_made_stale(repo):
     repo.git("add", "-A")
     repo.git("rm", "-q", "a.py")
     assert messages(repo, "--staged") == [
-        "a.py was deleted in a change that is not committed yet.",
-        "`load_cart` was removed from c.py in a change that is not committed yet.",
+        "a.py was deleted in a change that is not committed yet. `load_cart` was removed from c.py."
     ]
 
 

@@ -231,7 +231,7 @@ _GENERIC = word_set(
     "mariadb redis mongo rabbitmq minio minioadmin none null nil true false undefined empty str "
     "string required optional hash hashed value plain text abc xyz secure strong access auth pat"
 )
-_SAMPLE_WORDS = word_set("wrong valid invalid correct weak hardcoded super very my")
+_SAMPLE_WORDS = word_set("wrong valid invalid correct weak hardcoded super very my changeme smoke")
 _KINDS = str.maketrans(ascii_letters + digits, "a" * 26 + "A" * 26 + "0" * 10)
 _FOR_TESTS = word_set("testpass testpassword dummypass dummypassword fakepass fakepassword")
 

@@ -19,9 +19,9 @@ from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
 from memfile.project.rule_files import folder_of, scope_of
 
 _SHOWN = 3
-_WORTH_AN_EDIT = 3  # entries; a copy that differs in fewer is often meant to
+_WORTH_AN_EDIT = 6  # entries; a copy that differs in fewer is often meant to, or is only reworded
 _MANY_REPEATS = 10  # entries; fewer, in a file that is mostly its own, are there for emphasis
-_STAMP = r"(?i)\blast (?:updated|modified|reviewed)\W*:"  # each file has its own
+_NO_VALUE = r"(?i)\blast (?:updated|modified|reviewed)\W*:|<\w+>"  # a stamp, or a placeholder
 
 
 def _facts(*texts: str) -> str:
@@ -84,8 +84,9 @@ def _repeated_files(file: CheckedFile) -> Iterator[Problem]:
             message = f"{len(pairs)} entries here repeat {path}, which loads with this file."
         details = _first_of("", [entry for entry, _ in pairs[1:]])
         is_slight = len(pairs) < len(file.statements) - 1
-        if scope_of(file.document.name) == scope_of(path):  # a package may restate what matters
-            is_slight &= len(pairs) < _MANY_REPEATS
+        is_few = len(pairs) < _MANY_REPEATS
+        is_nested = scope_of(file.document.name) != scope_of(path)  # it may restate what matters
+        is_slight = is_slight or is_few if is_nested else is_slight and is_few
         hint = "Keep one of the two."
         yield Problem(first.spot(), message, hint, unsure=True, details=details, minor=is_slight)
 
@@ -156,8 +157,8 @@ def contradiction(file: CheckedFile) -> Iterator[Problem]:
         is_nested = scope_of(file.document.name) != scope_of(other.path)
         is_its_own = is_nested and "`" in entry.text and table.is_instruction_name(other.path)
         message = f"This may contradict {_name(file, other)}."
-        is_a_stamp = bool(re.search(_STAMP, entry.text))
-        yield Problem(entry.spot(), message, hint, minor=is_its_own or is_a_stamp)
+        is_no_value = bool(re.search(_NO_VALUE, entry.text + other.entry.text))
+        yield Problem(entry.spot(), message, hint, minor=is_its_own or is_no_value)
 
 
 @rule(

@@ -152,7 +152,11 @@ def _failed_imports(file: CheckedFile) -> Iterator[Problem]:
     problems = []
     for found in imports.find(file.project.tree, document.name, document.text):
         if found.html != "comment" and (failure := _failure_of(file, found)):
-            problems.append(Problem(document.spot(found.start, found.end), *failure))
+            spot = document.spot(found.start, found.end)
+            # In a sentence, a path from the root still tells the agent where to look.
+            is_a_mention = found.target is Target.MISSING and not found.is_alone
+            is_minor = is_a_mention and file.project.tree.has(found.written)
+            problems.append(Problem(spot, *failure, minor=is_minor))
     if len(problems) > _NAMED:  # so many have one cause, such as a file that was moved
         lines = [str(problem.spot.line) for problem in problems[1:]]
         details = (f"imports also fail on the lines {first_of(lines, _NAMED)}",)
