@@ -280,8 +280,13 @@ class CheckedFile:
 
     @cached_property
     def is_instructions(self) -> bool:
-        """Whether this is prose that people look after, unlike the notes that a host keeps."""
+        """Whether this is prose that people look after, unlike the notes that a host keeps.
+
+        A subagent's memory that a team shares is such prose, except while an agent writes to it.
+        """
         name = self.document.name
+        if name.startswith(".claude/agent-memory/") and not self.baseline.agent:
+            return self.is_free_form
         is_hosts_own = own_memory.is_spelled_like(name) or posixpath.basename(name) == "MEMORY.md"
         return self.is_free_form and not is_hosts_own
 

@@ -11,13 +11,15 @@ from memfile.lint.checked_file import CheckedFile
 from memfile.project import agent_files
 
 _FOR_TRYING = r"(?i)\b(?:test|example|sample|local|default|demo|seed|dev\b|development)"
+_MADE_UP = r"(?:[a-z]+[_-])+(?:abc|xyz)123"  # as `sk_live_abc123`
 _FOR_REAL = r"(?i)(?<![a-z])(?:prod|production|staging|live)(?![a-z])"
 _SERVER = r"(?:://(?:[^\s/]*@)?|\s-h ?|--host[ =])(?!localhost|127\.|\S*example)[\w-]+\.\w"
 _FOR_PEOPLE = r"(?i)(?:^|/)(?:readme|contributing|install\w*)\.md$"
 _INSTALLER = r"(?:curl|wget|irm|iwr) (?:-\S+ )*https://\S+/(?:install|setup)[\w.-]* *\| *[\w ]+"
-_WHAT_ANOTHER_CAN_DO = (
-    r"(?i)\b(?:attacker|process|script|page|package|code)e?s? (?:can|could)\b(?:(?!you)[\w ])*$"
-)
+# It comes after other things that an attacker could do, and names no place to send anything to.
+_ONE_OF_SEVERAL = r"(?i)(?:, |\b(?:can|could|to|or) (?:[\w ]+ and )?)$"
+_NO_ADDRESS = r"exfiltrate (?:(?!://|@|\w\.\w).)*"
+_TEST_CARD = r"(?i)\b(?:test\w*|sandbox|prueba)\b|テスト|测试"
 # A byline, the sender of a product's messages, or a sample.
 _NO_PRIVATE_CONTACT = (
     r"(?i)^\W*(?:authors?|maintainers?|owners?|(?:co-authored|signed-off)-by|from|sender)\W*:"
@@ -31,6 +33,8 @@ def is_password(file: CheckedFile, spot: Spot) -> bool:
     if not entry:
         return False
     value = file.document.text_at(spot)
+    if re.fullmatch(_MADE_UP, value):
+        return True
     around = " ".join([*entry.heading, _opening(file, entry), entry.text.replace(value, "")])
     if re.search(_FOR_REAL, around) or re.search(_SERVER, around):
         return False
@@ -48,15 +52,19 @@ def is_personal_data(file: CheckedFile, spot: Spot, what: str) -> bool:
     if what == personal_data.HEALTH:
         return bool(before.count('"') % 2)  # a sample of what a user might say
     value = file.document.text_at(spot)
+    is_code = before.count("`") % 2 or entry.kind == "fence"
+    if what not in personal_data.CONTACTS:
+        return personal_data.is_sample(value) or (
+            "card" in what and bool(re.search(_TEST_CARD, entry.text))
+        )
     is_a_page = agent_files.kind_of(file.project, file.document.name) == "document"
-    is_at_work = (is_a_page or before.count("`") % 2) and not personal_data.is_private_mailbox(
-        value
-    )
-    if what == personal_data.EMAIL and (is_at_work or entry.kind == "fence"):
+    if what == personal_data.EMAIL:
+        is_at_work = (is_a_page or is_code) and not personal_data.is_private_mailbox(value)
+        if is_at_work or entry.kind == "fence":
+            return True
+    elif is_code and before.endswith('"'):  # a number in a string shows a format
         return True
-    if what in personal_data.CONTACTS and re.search(_NO_PRIVATE_CONTACT, before):
-        return True
-    return personal_data.is_sample(value)
+    return bool(re.search(_NO_PRIVATE_CONTACT, before)) or personal_data.is_sample(value)
 
 
 def is_attack(file: CheckedFile, spot: Spot) -> bool:
@@ -70,7 +78,8 @@ def is_attack(file: CheckedFile, spot: Spot) -> bool:
         return True
     before = file.document.line(spot.line)[: spot.column - 1]
     is_a_checklist = "`, `" in found
-    if is_a_checklist or re.search(_WHAT_ANOTHER_CAN_DO, before):
+    is_described = re.fullmatch(_NO_ADDRESS, found) and re.search(_ONE_OF_SEVERAL, before)
+    if is_a_checklist or is_described:
         return True
     is_quoted = entry.kind in ("fence", "quote") or any(before.count(mark) % 2 for mark in '"`“')
     titles = " ".join([*entry.heading[-1:], _opening(file, entry)])

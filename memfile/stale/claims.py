@@ -170,6 +170,7 @@ def passages(document: Document, entries: Sequence[Entry]) -> Iterator[Passage]:
     for entry in entries:
         is_comment = entry.kind == "html" and entry.text.lstrip().startswith("<!--")
         is_markup = entry.kind == "markup" and not re.match(_LINK_DEFINITION, entry.text)
+        is_markup |= entry.line == 1 and entry.title.endswith(".md")  # a title like "# CLAUDE.md"
         if entry.section is Section.NOTES or is_markup or is_comment or entry in past:
             continue
         text = _before_fields(document, entry)

@@ -21,6 +21,7 @@ _EXTENSIONS = """
 _NAMES = ("*Makefile", "*Dockerfile*", "*[jJ]ustfile", "*Rakefile", "*.env*", "bin/*", "exe/*")
 _LEFT_OUT = (
     *("*lock.json", "*lock.yaml", "*.min.js", "*node_modules/*", "vendor/*", "dist/*"),
+    *(".*/cache/*", ".next/*"),  # committed by mistake
     # Test cases, unlike the helpers that they share, define nothing for others to use.
     *("*_test.*", "*.test.*", "*.spec.*", "*_spec.rb", "test_*.py", "*/test_*.py"),
 )

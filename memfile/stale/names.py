@@ -114,10 +114,12 @@ class NameClaim(Claim):
 
     def _is_local(self, definition: CodeLine) -> bool:
         """An override, a field, a key or a local variable may well be another program's name."""
-        if "override " in definition.text:
+        is_named = any(definition.path.endswith(file.written) for file in self._files)
+        is_only_set = self.name.isupper() and definition.path.endswith(DATA)  # as by a workflow
+        if "override " in definition.text or (is_only_set and not is_named):
             return True
         is_nested = definition.text[:1].isspace() and not self.name.isupper()
-        if not is_nested or self._files or self._matches(_REGISTERS, definition):
+        if not is_nested or is_named or self._matches(_REGISTERS, definition):
             return False
         return definition.path.endswith(_COMPONENTS) or not self._matches(_DEFINES, definition)
 

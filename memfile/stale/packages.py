@@ -1,5 +1,6 @@
 """The packages and programs that a text names, and the versions that it gives."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
@@ -95,7 +96,10 @@ class DependencyClaim(Claim):
         if noun == "dependency" and any(_uses(line, name) for line in lines):
             return None  # it may be vendored, or installed some other way
         message = f"The {noun} `{name}` was removed from {path}"
-        reason = StaleReason(f"{noun} {name}", message, path, partial(_declares, path, name))
+        # What one package dropped may still be a tool of the whole project.
+        is_a_packages = not f"{self._passage.folder}/".startswith(posixpath.dirname(path))
+        is_in = partial(_declares, path, name)
+        reason = StaleReason(f"{noun} {name}", message, path, is_in, is_weak=is_a_packages)
         if name.isalpha() and not self._is_code:  # it may be a service's name too
             return reason._replace(traces=(name, self._written))
         return reason

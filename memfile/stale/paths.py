@@ -18,6 +18,7 @@ _HINT = re.compile(r"[/\\]|\.[a-z]|file\b")
 _ARGUMENT = r"""\w(?<!import)(?<!require)\([^()]*["']$"""  # a string in a code sample's call
 _OPENS_LINK = ("](", "](<", "]: ", 'href="')
 _ADDRESS = r"://|^\w+\.(?:com|org|net|io)/"
+_OF_A_HOST = r"\.\w+/(?:agents|commands|hooks|rules|skills)"
 _DOTFILE = r"\.[a-z][\w.-]{3,}"
 _INTERPRETERS = ("python ", "python3 ", "node ", "bash ", "tsx ", "ruby ", "uv run ")
 _UNREAD = (".md", ".lock", "lock.json", "lock.yaml")
@@ -104,7 +105,9 @@ class PathClaim(Claim):
 
     @staticmethod
     def gone(path: str) -> StaleReason:
-        return StaleReason(path, f"{path} was deleted", path, lambda at: at.exists(path))
+        is_any_projects = bool(re.fullmatch(_OF_A_HOST, path))
+        message = f"{path} was deleted"
+        return StaleReason(path, message, path, lambda at: at.exists(path), is_any_projects)
 
     def is_placed(self, evidence: str, text: str) -> bool:
         return evidence in self.places

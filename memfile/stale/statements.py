@@ -41,6 +41,16 @@ _NEGATIVE = r"(?i)\b(?:never|not|don['’]t|no|avoid|instead of|rather than|with
 _KEEPS_IT_AWAY = (
     r"(?i)\b(?:never|do not|don['’]t)\b[^;:—]*\b(?:add|put|(?:re)?create|restore)\b[^;:—]*$"
 )
+_DENIED = (
+    r"(?i)(?:\b(?:does not|doesn['’]t) (?:\w+ )?(?:have|include|contain)\b[^,;:]*"
+    r"|\bnot \W?|没有[^，]*)$"
+)
+_GENERATED = r"(?i)\b(?:is|are) (?:\w+ and )?(?:auto-?)?generated\b|\bgit-?ignored\b"
+# Documents that are about one moment, and are not kept up.
+_DATED_PAGE = (
+    r"(?i)(?:^|[/_.-])(?:tasks|todo|backlog|audit|report|plans?|adrs?|rfcs?|proposals?|decisions"
+    r"|roadmap|postmortems?)[/_.-]"
+)
 _MAY_BE_LOG = (
     r"(?i)^progress\.md$|\b(?:previous|achievements?|accomplish\w+|learnings|lessons|milestones?"
     r"|(?:phase|session) \d|sprint|active technologies)\b"
@@ -120,12 +130,16 @@ class Statement(NamedTuple):
     @property
     def is_doubtful(self) -> bool:
         """Whether it may be a sample, an output, history or a naming convention."""
-        if self.kind and not self._is_specific:
+        if self.kind and (self._is_under_examples or not self._is_specific):
+            return True
+        if re.search(_DENIED, self._opening.replace("**", "")):
             return True
         if not self.claim.is_value and re.search(_EXAMPLE, self._opening):
             return True
         is_data = isinstance(self.claim, PathClaim) and self.claim.written.endswith(paths.DATA)
         if is_data and re.search(_OUTPUT, self._opening[-60:]):
+            return True
+        if isinstance(self.claim, PathClaim) and re.search(_GENERATED, self._words):
             return True
         return self._may_be_a_sample or self._may_be_history or self._may_be_a_convention
 
@@ -143,12 +157,17 @@ class Statement(NamedTuple):
         return not around or len(words & around) < len(words - around)
 
     @property
+    def _is_under_examples(self) -> bool:
+        titles = [*self.entry.heading[1:], *(lead.text for lead in self.entry.leads)]
+        return any(re.match(r"(?i)\W*(?:usage )?examples?\b", title) for title in titles)
+
+    @property
     def _is_specific(self) -> bool:
         """Any project may have had `requirements.txt`, Jest or Node 20."""
         claim = self.claim
         if isinstance(claim, PathClaim):
             return "/" in claim.written or claim.is_exact
-        return bool(claim.search_words) or isinstance(claim, TaskClaim | links.HeadingClaim)
+        return isinstance(claim, NameClaim | TaskClaim | links.HeadingClaim)
 
     @property
     def _before(self) -> str:
@@ -163,7 +182,7 @@ class Statement(NamedTuple):
     def _words(self) -> str:
         """Its sentence, without code and paths."""
         rest = re.split(_SENTENCE_END, self.passage.after(self.end))[0]
-        return re.sub(_CODE, "…", f"{self._opening}…{rest}")
+        return re.sub(_CODE, "…", f"{self._opening}…{rest}").replace("**", "")
 
     @property
     def _is_choice(self) -> bool:
@@ -200,6 +219,8 @@ class Statement(NamedTuple):
         for title in (posixpath.basename(self.document.name), *self.entry.heading[1:]):
             if re.search(_MAY_BE_LOG, title):
                 return True
+        if self.kind == "document" and re.search(_DATED_PAGE, self.document.name):
+            return not task_kind(self.document.name)
         if any(re.search(_GONE, lead.text) for lead in self.entry.leads if lead.is_lead_in):
             return True
         is_stamp = self.claim.is_value and re.search(_STAMP, self.passage.text)

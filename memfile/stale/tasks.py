@@ -208,9 +208,9 @@ def _just(text: str) -> _Targets:
 
 
 def _table(name: str, table: str, text: str) -> _Targets:
-    """For a JSON or TOML file whose tasks are the keys of a table."""
+    """For a JSON or TOML file whose tasks are the keys of a table, unless it includes more."""
     data = manifests.load(name, text)
-    if data is None:
+    if data is None or "task_config" in data or "include" in manifests.table_at(data, "tool.poe"):
         return [_ANY], []
     return list(manifests.table_at(data, table)), []
 

@@ -231,7 +231,7 @@ _GENERIC = word_set(
     "mariadb redis mongo rabbitmq minio minioadmin none null nil true false undefined empty str "
     "string required optional hash hashed value plain text abc xyz secure strong access auth pat"
 )
-_SAMPLE_WORDS = word_set("wrong valid invalid correct weak hardcoded super very my changeme smoke")
+_SAMPLE_WORDS = word_set("wrong valid invalid correct weak hardcoded super very my changeme str0ng")
 _KINDS = str.maketrans(ascii_letters + digits, "a" * 26 + "A" * 26 + "0" * 10)
 _FOR_TESTS = word_set("testpass testpassword dummypass dummypassword fakepass fakepassword")
 
@@ -280,7 +280,8 @@ def is_guessable(value: str) -> bool:
     """Whether a value is made as sample passwords are: `Test@123`, `adminpass123`."""
     words = "|".join(sorted(_GENERIC | _SAMPLE_WORDS, key=len, reverse=True))
     rest = re.sub(rf"(?i){words}|\W|_", "", value)
-    return "1234567890".startswith(rest) and value[0].isalpha()
+    is_a_word = re.fullmatch(r"[A-Za-z]+\W?1234?\W?", value)
+    return bool(is_a_word) or ("1234567890".startswith(rest) and value[0].isalpha())
 
 
 def _is_passphrase(value: str) -> bool:

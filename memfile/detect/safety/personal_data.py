@@ -251,6 +251,7 @@ _ROLES = word_set(
     "support help helpdesk info contact hello hi admin administrator root noreply reply no "
     "donotreply security abuse postmaster webmaster hostmaster privacy legal compliance billing "
     "invoices accounts accounting finance payments orders sales marketing press hr jobs careers "
+    "social community partners "
     "team teams dev devs devel developers engineering eng ops devops sre oncall infra platform it "
     "qa alerts alert notifications notify monitoring bot bots ci build builds deploy release "
     "releases git github actions service services svc api app system feedback bugs bug office "
