@@ -19,7 +19,7 @@ from memfile.errors import ContentError
 from memfile.hosts import table
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.comparison import Comparison, Related
-from memfile.project import Project, agent_files, folders, imports, rule_files
+from memfile.project import Project, entry_points, folders, imports, rule_files
 from memfile.project.project import per_project
 
 _MEMORY = "memfile"  # stands in for a host: the memory is for all of them
@@ -87,7 +87,7 @@ def _members(project: Project, names: frozenset[str]) -> dict[str, _Member]:
     for name in sorted(filter(project.is_loaded, names)):
         if kind_of(project.read(name) or b"", name) is Kind.MEMORY:
             members[name] = _Member(name, rule_files.scope_of(name), {_MEMORY}, False)
-    for name in sorted(names.union(agent_files.entry_points(project)), key=_order):
+    for name in sorted(names.union(entry_points.find(project)), key=_order):
         host, path = table.written_for(name), project.tree.follow(name)
         if not host or path not in names:
             continue

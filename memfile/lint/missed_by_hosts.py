@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from memfile.hosts import table
 from memfile.hosts.record import Host
-from memfile.project import Project, agent_files, imports, misnamed, rule_files, skills
+from memfile.project import (
+    Project,
+    agent_files,
+    entry_points,
+    imports,
+    misnamed,
+    rule_files,
+    skills,
+)
 from memfile.project.chain import Chain, chain_for, shows_signs
 from memfile.project.project import per_project
 
@@ -88,7 +96,7 @@ def _misnamed(project: Project, name: str) -> Iterator[Fault]:
 
 def _is_linked(project: Project, name: str) -> bool:
     """Whether another file that hosts open leads to this one."""
-    others = [each for each in agent_files.entry_points(project) if each.lower() != name.lower()]
+    others = [each for each in entry_points.find(project) if each.lower() != name.lower()]
     return name in imports.hops_from(project, filter(None, map(project.tree.follow, others)))
 
 

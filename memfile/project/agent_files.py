@@ -5,16 +5,15 @@ come from the host table, so a new host or a new kind of file needs no change he
 """
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 from memfile.errors import MemfileError
-from memfile.git import trees
 from memfile.hosts import table
-from memfile.hosts.record import RuleFolder
 from memfile.project import (
     Project,
+    entry_points,
     folders,
     globs,
     host_settings,
@@ -52,18 +51,13 @@ class AgentFile(NamedTuple):
     kind: str
 
 
-class EntryPoint(NamedTuple):
-    hosts: frozenset[str]  # those that take it for instructions
-    kind: str  # as `AgentFile.kind`
-
-
 Files = dict[str, AgentFile]
 
 
 @per_project
 def find(project: Project) -> Files:
     """Every file of the project that can reach an agent, by name."""
-    files = loaded_from(project, entry_points(project))
+    files = loaded_from(project, entry_points.find(project))
     if project.settings.instructions:
         _add_documents(project, files)
         _add_what_fails_to_load(project, files)
@@ -105,7 +99,7 @@ def read_with(project: Project, name: str) -> list[str]:
     return list(imports.hops_from(project, filterfalse(project.is_excluded, targets)))
 
 
-def loaded_from(project: Project, entries: Mapping[str, EntryPoint]) -> Files:
+def loaded_from(project: Project, entries: Mapping[str, entry_points.EntryPoint]) -> Files:
     """The memory, the protected files, and what hosts load when they open `entries`."""
     files: Files = {}
     for name in project.memory_files():
@@ -250,102 +244,13 @@ def is_found_by_name(project: Project, name: str) -> bool:
     """Whether a file of this name reaches agents although nothing imports it."""
     if project.is_loaded(name) or project.is_store(name) or project.is_notes(name):
         return True
-    return _is_entry_point(project, name)
-
-
-def links(project: Project) -> dict[str, str | None]:
-    """The links that hosts follow, and where each leads; None if that is outside the project."""
-    return links_among(project, entry_points(project), table.ALL_FOLDERS)
-
-
-def links_among(
-    project: Project, entries: Iterable[str], hosts_folders: Iterable[RuleFolder]
-) -> dict[str, str | None]:
-    """The same, for some of the files and folders that hosts open."""
-    targets = {name: imports.follow(project, name) for name in entries}
-    found = {name: target for name, target in targets.items() if target != name}
-    return found | _folder_links(project, *(folder.path for folder in hosts_folders))
-
-
-def files_behind(project: Project, link: str, folder: str) -> list[str]:
-    """The files that a host finds through a link to `folder`, by their own names."""
-    inside = project.tree.paths_with(trees.under(folder))
-    return [name for name in inside if table.is_instruction_name(link + name.removeprefix(folder))]
+    return entry_points.is_one(project, name)
 
 
 def is_in_sample_folder(name: str) -> bool:
     is_kept_in_a_skill = table.task_kind(name) and name.endswith(table.INSTRUCTION_FILES)
     parts = (name if is_kept_in_a_skill else rule_files.scope_of(name)).split("/")
     return any(part.strip("._").lower() in _SAMPLE_FOLDERS for part in parts)
-
-
-@per_project
-def entry_points(project: Project) -> dict[str, EntryPoint]:
-    """The files that hosts open by name, which may be links."""
-    found: dict[str, EntryPoint] = {}
-
-    def add(name: str, hosts: Iterable[str], kind: str) -> None:
-        known = found.get(name, EntryPoint(frozenset(), kind))
-        if not project.is_excluded(name):
-            found[name] = EntryPoint(known.hosts.union(hosts), kind and known.kind)
-
-    if not project.settings.instructions:
-        return found
-    configured = _configured_names(project)
-    paths = [folder.path for folder in table.ALL_FOLDERS]
-    endings = (*table.INSTRUCTION_FILES, *configured)
-    named = [name for name in project.tree.paths if name.endswith(endings)]
-    for name in (*sorted({*named, *folders.of_hosts(project)}), *project.ignored_files):
-        if _is_entry_point(project, name):
-            readers = (*table.readers_of(name), *configured.get(posixpath.basename(name), ()))
-            add(name, readers, table.task_kind(name))
-    for host in table.HOSTS.values():
-        for name in host_settings.listed_files(project.tree, host):
-            add(name, [host.name], "")
-    for link, folder in _folder_links(project, *paths).items():
-        if folder is None:
-            continue
-        for name in files_behind(project, link, folder):
-            opened = link + name.removeprefix(folder)
-            if not project.is_excluded(opened):
-                add(name, table.readers_of(opened), table.task_kind(opened))
-    return found
-
-
-def _is_entry_point(project: Project, name: str) -> bool:
-    if not project.settings.instructions or project.is_excluded(name):
-        return False
-    return table.is_instruction_name(name) or posixpath.basename(name) in _configured_names(project)
-
-
-@per_project
-def _configured_names(project: Project) -> dict[str, set[str]]:
-    """The further names that hosts are set to look for in each folder, with those hosts."""
-    found: dict[str, set[str]] = {}
-    for host in table.HOSTS.values():
-        for setting in (host.files_setting, host.fallback_setting):
-            for name in host_settings.values_of(project.tree, setting):
-                found.setdefault(name, set()).add(host.name)
-    return found
-
-
-@per_project
-def _folder_links(project: Project, *paths: str) -> dict[str, str | None]:
-    """Links to folders, as when `.claude/rules` and `.cursor/rules` share one."""
-    if not project.settings.instructions:
-        return {}
-    tops = {path.partition("/")[0] for path in paths}
-    found = {}
-    for name in folders.of_hosts(project):
-        is_inside = any(f"/{path}/" in f"/{name}/" for path in paths)
-        if not is_inside and posixpath.basename(name) not in tops:
-            continue
-        target = project.tree.follow(name)
-        if target == name or project.is_excluded(name):
-            continue
-        if target is None or project.tree.paths_with(trees.under(target)):
-            found[name] = target
-    return found
 
 
 def _role_of(project: Project, name: str, is_memory: bool) -> Role:
@@ -355,5 +260,5 @@ def _role_of(project: Project, name: str, is_memory: bool) -> Role:
         return "notes"
     if is_memory:
         return "memory"
-    is_configured = posixpath.basename(name) in _configured_names(project)
+    is_configured = posixpath.basename(name) in entry_points.configured_names(project)
     return "instructions" if table.is_markdown(name) or is_configured else "data"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memfile.git.trees import WorkingTree
 from memfile.hosts import table
-from memfile.project import Project, agent_files, imports, protection, settings
+from memfile.project import Project, agent_files, entry_points, imports, protection, settings
 
 
 def unreadable(project: Project) -> list[str]:
@@ -49,6 +49,6 @@ def remarks(project: Project) -> Iterator[str]:
 
 
 def _links(project: Project) -> dict[str, str | None]:
-    found = agent_files.links(project)
+    found = entry_points.links(project)
     found |= {name: None for name, target in project.memory_targets.items() if target is None}
     return {name: to for name, to in found.items() if not agent_files.is_in_sample_folder(name)}

@@ -13,7 +13,7 @@ from memfile.git.log import Commit
 from memfile.git.repo import Repo, ignoring_bad_content
 from memfile.git.trees import GitTree, Tree
 from memfile.hosts import identity, table
-from memfile.project import Project, agent_files, protection, settings
+from memfile.project import Project, agent_files, entry_points, protection, settings
 from memfile.project.project import per_project
 from memfile.project.settings import Settings
 from memfile.review.file_pairs import Contents, EditedTree, links_in
@@ -187,13 +187,13 @@ def covered_by_second_release(view: Project, tree: GitTree) -> set[str]:
     hidden: Contents = dict.fromkeys(_HOST_SETTINGS_READ_SINCE)
     then = view.at(EditedTree(tree.repo, tree.commit, hidden))
     entries = {}
-    for name, entry in agent_files.entry_points(then).items():
+    for name, entry in entry_points.find(then).items():
         if entry.hosts.intersection(_HOSTS_OF_SECOND_RELEASE) or not (entry.hosts or entry.kind):
             entries[name] = entry
     folders = list(table.MEMORY_TOOL_FOLDERS)
     for host in _HOSTS_OF_SECOND_RELEASE:
         folders += table.HOSTS[host].rule_folders
-    links = filter(tree.has, agent_files.links_among(then, entries, folders))
+    links = filter(tree.has, entry_points.links_among(then, entries, folders))
     names = set(filterfalse(agent_files.is_in_sample_folder, links))
     for file in agent_files.loaded_from(then, entries).values():
         if not (file.is_sample or file.role == "data" or tree.submodule_of(file.name)):

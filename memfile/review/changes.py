@@ -16,6 +16,7 @@ from memfile.project import (
     Project,
     agent_files,
     due_dates,
+    entry_points,
     imports,
     line_sources,
     pointers,
@@ -289,7 +290,7 @@ def _loaded_by(view: Project, change: Change) -> Iterator[str]:
     document = change.pair.new
     if change.subject == LINK and (target := imports.follow(view, change.path)):
         yield target
-        yield from agent_files.files_behind(view, change.path, target)
+        yield from entry_points.files_behind(view, change.path, target)
     elif document:
         entries = [step.new for step in change.steps if step.is_changed and step.new]
         for name, spot in imports.places_in(view.tree, document).items():

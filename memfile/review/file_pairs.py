@@ -9,7 +9,7 @@ from memfile.document.parser import parse_past
 from memfile.errors import ContentError
 from memfile.git.repo import Repo
 from memfile.git.trees import GitTree
-from memfile.project import Project, agent_files
+from memfile.project import Project, agent_files, entry_points
 from memfile.system import template
 
 Contents = dict[str, bytes | None]
@@ -124,5 +124,5 @@ def is_same_file(old: Document, new: Document) -> bool:
 
 def links_in(project: Project) -> dict[str, str]:
     """Where each link leads that hosts follow and git has."""
-    links = agent_files.links(project).items()
+    links = entry_points.links(project).items()
     return {name: to or "outside the project" for name, to in links if project.tree.has(name)}

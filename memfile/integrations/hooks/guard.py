@@ -18,6 +18,7 @@ from memfile.lint import direct_edit
 from memfile.project import (
     Project,
     agent_files,
+    entry_points,
     globs,
     host_memory,
     host_settings,
@@ -175,7 +176,7 @@ def _watch(state: AgentState, edits: AgentEdits) -> None:
     project = state.project
     names = [name for name in guarded_names(project) if not project.is_store(name)]
     paths = [project.store_folder, *map(project.name_of, _host_folders(project))]
-    paths += filter(None, agent_files.links(project).values())
+    paths += filter(None, entry_points.links(project).values())
     for pattern in (*project.settings.files, *project.settings.protected):
         paths.append(pattern.partition("#")[0].strip())
     for host in table.HOSTS.values():

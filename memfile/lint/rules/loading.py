@@ -10,16 +10,14 @@ from urllib.parse import unquote
 from memfile.display import first_of
 from memfile.document import Document, Kind, Spot
 from memfile.document.links import POINTER
-from memfile.hosts import table
-from memfile.hosts.table import CLAUDE, GEMINI, HOSTS
-from memfile.lint import front_matter, missed_by_hosts
+from memfile.hosts.table import HOSTS
+from memfile.lint import failed_imports, front_matter, missed_by_hosts
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.missed_by_hosts import Fault
 from memfile.lint.rule import Problem, rule
 from memfile.project import (
     Project,
     agent_files,
-    folders,
     globs,
     host_memory,
     host_settings,
@@ -27,12 +25,11 @@ from memfile.project import (
     rule_files,
 )
 from memfile.project.chain import Chain, chain_for, hosts_in_use
-from memfile.project.imports import Import, Target
+from memfile.project.imports import Target
 from memfile.project.project import per_project
 from memfile.system import disk
 
 _NAMED = 5
-_IF_A_MENTION = "If it is only a mention, put it in backticks."
 
 
 @rule(
@@ -63,7 +60,7 @@ def not_loaded(file: CheckedFile) -> Iterator[Problem]:
     else:
         yield from _unmatched_globs(file)
         yield from _unfollowed_imports(file)
-    yield from _failed_imports(file)
+    yield from failed_imports.problems_in(file)
     yield from _left_out_of_git(file)
     if host_memory.is_index(file.project, file.document):
         yield from _index_out_of_step(file)
@@ -126,7 +123,9 @@ def _missing_in_settings(file: CheckedFile) -> Iterator[Problem]:
     document = file.document
     for host in HOSTS.values():
         for setting, path in host_settings.missing_files(file.project.tree, host):
-            if setting.file == document.name and not _may_be_elsewhere(file, globs.cleaned(path)):
+            if setting.file == document.name and not failed_imports.may_be_elsewhere(
+                file, globs.cleaned(path)
+            ):
                 start = document.text.find(path, document.text.find(setting.key))
                 yield Problem(
                     document.spot(start, start + len(path)),
@@ -145,128 +144,6 @@ def _link_stub(file: CheckedFile) -> Iterator[Problem]:
         yield Problem(document.whole_line(1), message, hint)
 
 
-def _failed_imports(file: CheckedFile) -> Iterator[Problem]:
-    document = file.document
-    if not imports.are_followed_in(file.project, document.name):
-        return
-    problems = []
-    for found in imports.find(file.project.tree, document.name, document.text):
-        if found.html != "comment" and (failure := _failure_of(file, found)):
-            spot = document.spot(found.start, found.end)
-            # In a sentence, a path from the root still tells the agent where to look.
-            is_a_mention = found.target is Target.MISSING and not found.is_alone
-            is_minor = is_a_mention and file.project.tree.has(found.written)
-            problems.append(Problem(spot, *failure, minor=is_minor))
-    if len(problems) > _NAMED:  # so many have one cause, such as a file that was moved
-        lines = [str(problem.spot.line) for problem in problems[1:]]
-        details = (f"imports also fail on the lines {first_of(lines, _NAMED)}",)
-        problems = [problems[0]._replace(details=details)]
-    yield from problems
-
-
-def _failure_of(file: CheckedFile, found: Import) -> tuple[str, str] | None:
-    """Why an import does not load, and what to do about it."""
-    if found.target is Target.MISSING:
-        return _missing(file, found)
-    if found.target is Target.BINARY:
-        return f"{found.written} is not text, so it is not imported.", "Drop the @."
-    if found.target is Target.OUTSIDE or not table.is_markdown(found.name):
-        return None
-    if _leads_in_a_circle(file, found):
-        message = f"{found.written} leads back to this file, so this import adds nothing."
-        return message, "Delete the import, or put here what it was meant to bring."
-    if found.name == file.document.name or _is_loaded_anyway(file, found):
-        return None
-    if found.html:
-        message = f"{CLAUDE.title} does not follow an import that comes right after a tag."
-        return message, "Put a blank line between the tag and the import."
-    if found.punctuation:
-        message = (
-            f"`{found.punctuation[0]}` counts as part of this path in {GEMINI.title} and in older "
-            f"versions of {CLAUDE.title}, which then import nothing."
-        )
-        return message, f"Put a space after the path. {_IF_A_MENTION}"
-    return _too_deep(file, found)
-
-
-def _missing(file: CheckedFile, found: Import) -> tuple[str, str] | None:
-    project, name = file.project, file.document.name
-    if _may_be_elsewhere(file, found.name):
-        return None
-    folder = posixpath.dirname(name)
-    for above in reversed(folders.from_root(folder)):
-        if folder and imports.resolve(project.tree, above, found.written)[1] is Target.TEXT:
-            if _is_a_standing_rule(file, posixpath.normpath(above + found.written)):
-                return None
-            path = posixpath.relpath(above + found.written, folder)
-            message = f"An import starts from its own file's folder, and there is no {found.name}."
-            return message, f"Write `@{path}`. {_IF_A_MENTION}"
-    if folders.has(project, found.name):
-        if not found.is_alone:  # it points the reader there
-            return None
-        return f"{found.written} is a folder, which cannot be imported.", "Import each file."
-    if not (found.is_alone or table.is_markdown(found.name)):  # such as `@types/node.js`
-        return None
-    return f"There is no {found.name} to import.", f"Correct the path. {_IF_A_MENTION}"
-
-
-def _is_a_standing_rule(file: CheckedFile, name: str) -> bool:
-    """Whether the host loads this file into every session, imported or not."""
-    host = table.written_for(file.document.name)
-    if host and name in host.files:
-        return True
-    folder = rule_files.folder_of(name)
-    if not folder or folder != rule_files.folder_of(file.document.name):
-        return False
-    return rule_files.trigger_of(folder, imports.read(file.project, name)).is_always
-
-
-def _may_be_elsewhere(file: CheckedFile, name: str) -> bool:
-    """Whether a file that is missing here is a personal one, is built, or is in a submodule."""
-    if ".local." in name:
-        return True
-    repo = file.project.repo
-    if not repo:
-        return False
-    above = (folder.rstrip("/") for folder in folders.from_root(name))
-    return any(map(file.project.tree.has, above)) or repo.is_ignored(name)
-
-
-def _leads_in_a_circle(file: CheckedFile, found: Import) -> bool:
-    """Whether this is the import that closes a circle. In a sentence, it refers back."""
-    project, name = file.project, file.document.name
-    if not found.is_alone or name not in imports.hops_from(project, [found.name]):
-        return False
-    files = agent_files.find(project)
-    return not {name, found.name} <= files.keys() or files[found.name].hops <= files[name].hops
-
-
-def _is_loaded_anyway(file: CheckedFile, found: Import) -> bool:
-    """Whether the host reads the file by its name, or through a sound import in the same file."""
-    if not (found.html or found.punctuation):
-        return False
-    if posixpath.basename(found.name) in (*CLAUDE.files, *GEMINI.files):
-        return True
-    others = imports.of_file(file.project, file.document.name)
-    return any(o.name == found.name and not (o.html or o.punctuation) for o in others)
-
-
-def _too_deep(file: CheckedFile, found: Import) -> tuple[str, str] | None:
-    project, name = file.project, file.document.name
-    if agent_files.is_found_by_name(project, name):
-        return None
-    files = agent_files.find(project)
-    if not {name, found.name} <= files.keys():
-        return None
-    for host in HOSTS.values():
-        if host.import_depth and host.name in files[name].hosts - files[found.name].hosts:
-            message = (
-                f"{host.title} follows imports {host.import_depth} deep, and this is one more."
-            )
-            return message, "Import it from a file nearer the top."
-    return None
-
-
 def _unmatched_globs(file: CheckedFile) -> Iterator[Problem]:
     document = file.document
     folder = rule_files.folder_of(document.name)
@@ -276,7 +153,7 @@ def _unmatched_globs(file: CheckedFile) -> Iterator[Problem]:
     if is_always or not patterns:
         return
     examples = rule_files.unmatched(patterns, file.project.tree)
-    if not examples or any(_may_be_elsewhere(file, name) for name in examples):
+    if not examples or any(failed_imports.may_be_elsewhere(file, name) for name in examples):
         return
     start = document.text.find(patterns[0])
     yield Problem(
