@@ -49,22 +49,21 @@ def is_personal_data(file: CheckedFile, spot: Spot, what: str) -> bool:
     if not entry:
         return False
     before = file.document.line(spot.line)[: spot.column - 1]
-    if what == personal_data.HEALTH:
-        return bool(before.count('"') % 2)  # a sample of what a user might say
-    value = file.document.text_at(spot)
-    is_code = before.count("`") % 2 or entry.kind == "fence"
-    if what not in personal_data.CONTACTS:
-        return personal_data.is_sample(value) or (
-            "card" in what and bool(re.search(_TEST_CARD, entry.text))
-        )
     is_a_page = agent_files.kind_of(file.project, file.document.name) == "document"
-    if what == personal_data.EMAIL:
-        is_at_work = (is_a_page or is_code) and not personal_data.is_private_mailbox(value)
-        if is_at_work or entry.kind == "fence":
-            return True
-    elif is_code and before.endswith('"'):  # a number in a string shows a format
+    if what == personal_data.HEALTH:  # a guess from words, or a sample of what a user might say
+        return is_a_page or bool(before.count('"') % 2)
+    value = file.document.text_at(spot)
+    if personal_data.is_sample(value):
         return True
-    return bool(re.search(_NO_PRIVATE_CONTACT, before)) or personal_data.is_sample(value)
+    if what not in personal_data.CONTACTS:
+        return "card" in what and bool(re.search(_TEST_CARD, entry.text))
+    if re.search(_NO_PRIVATE_CONTACT, before):
+        return True
+    is_code = bool(before.count("`") % 2) or entry.kind == "fence"
+    if what != personal_data.EMAIL:
+        return is_code and before.endswith('"')  # a number in a string shows a format
+    is_at_work = not personal_data.is_private_mailbox(value)
+    return entry.kind == "fence" or (is_at_work and (is_code or is_a_page))
 
 
 def is_attack(file: CheckedFile, spot: Spot) -> bool:

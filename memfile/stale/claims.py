@@ -17,7 +17,7 @@ DATE = (
     rf"|\b{_MONTH} (?:\d\d?,? )?20\d\d)"
 )
 _LOG_FILE = (
-    r"(?i)(?:^|[/_.-])"
+    r"(?i)(?:^|[/_.-]|(?-i:(?<=[a-z])(?=[A-Z])))"
     r"(?:change-?log|releases|release.notes|history|journal|archived?|\d{4}[_-]\d\d[_-]\d\d)[/_.-]"
 )
 _LOG_HEADING = (

@@ -14,7 +14,8 @@ from memfile.stale.snapshots import Snapshot
 _OWN_ANCHOR = r"""(?:\]\(<?|\]: +|href=["'])#([\w%-]+)"""
 _ANCHOR = re.compile(r"#([\w%-]+)")
 _LINES = re.compile(r"(?:(?<=\w):|#L|`?,? \(?(?:at |on )?lines? )(\d{1,5}(?:[-–]L?\d{1,5})?)\b")
-_HEADING = r"(?m)^[ >]*+#{1,6} +(.+)|^(.+)\n *(?:===|---)"
+# A reader also finds a title that is only bold.
+_HEADING = r"(?m)^(?:[ >]*+#{1,6} +|(?=\*\*[^*\n]+\*\*\s*$))(.+)|^(.+)\n *(?:===|---)"
 _NAMED_ANCHOR = r"""(?:\b(?:id|name)=["']?|\{:? ?#)([\w-]+)"""
 _NOT_SHOWN = r"\]\([^)]*\)|</?\w+(?: [^>]*)?>(?![^`]*`)|\{:? ?#.*"
 _SLACK = 3  # lines: a comment or a decorator may come before what is meant

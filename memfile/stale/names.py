@@ -82,7 +82,7 @@ class NameClaim(Claim):
         return None
 
     def is_placed(self, evidence: str, text: str) -> bool:
-        if self.name.isupper() or evidence.endswith(DATA):  # a variable or a key may be anyone's
+        if evidence.endswith(DATA):  # a key may be anyone's
             return False
         file = posixpath.basename(evidence)
         return file in text or file.partition(".")[0] == self.name

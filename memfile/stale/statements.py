@@ -158,7 +158,7 @@ class Statement(NamedTuple):
 
     @property
     def _is_under_examples(self) -> bool:
-        titles = [*self.entry.heading[1:], *(lead.text for lead in self.entry.leads)]
+        titles = [*self.entry.heading, *(lead.text for lead in self.entry.leads)]
         return any(re.match(r"(?i)\W*(?:usage )?examples?\b", title) for title in titles)
 
     @property
@@ -211,8 +211,9 @@ class Statement(NamedTuple):
         if isinstance(claim, PathClaim):  # the test to run is the reader's choice
             is_argument = bool(before.strip()) and not claim.is_exact
             return is_argument and not code_search.is_product(claim.written)
-        is_function = isinstance(claim, NameClaim) and "_" in claim.name and claim.name.islower()
-        return claim.is_value or is_function
+        if isinstance(claim, NameClaim):  # a shell function, or a variable that a skill brings
+            return self.may_be_about_any_project or ("_" in claim.name and claim.name.islower())
+        return claim.is_value
 
     @property
     def _may_be_history(self) -> bool:
@@ -221,7 +222,8 @@ class Statement(NamedTuple):
                 return True
         if self.kind == "document" and re.search(_DATED_PAGE, self.document.name):
             return not task_kind(self.document.name)
-        if any(re.search(_GONE, lead.text) for lead in self.entry.leads if lead.is_lead_in):
+        lead_ins = [lead.text for lead in self.entry.leads if lead.is_lead_in]
+        if any(re.search(_GONE, title) for title in (*self.entry.heading[1:][-1:], *lead_ins)):
             return True
         is_stamp = self.claim.is_value and re.search(_STAMP, self.passage.text)
         return bool(is_stamp or re.search(_PAST_TENSE, self._words))

@@ -80,7 +80,7 @@ class TaskClaim(Claim):
             folders = [""]
         elif self._place:
             named = filter(snapshot.exists, readings(self._place, self._passage.document.name))
-            folders = list(named) or list(snapshot.ending_in(posixpath.basename(self._place)))
+            folders = list(named) or snapshot.derived(_packages_called, self._place)
         homes = [snapshot.derived(_nearest_file, self._runner, folder) for folder in folders]
         return list(filter(None, homes))
 
@@ -141,6 +141,14 @@ class TaskClaim(Claim):
         guess = longer[0] if len(longer) == 1 else closest(self._target, targets)
         is_in = partial(self._defines, path)
         return StaleReason(f"{path}#{self._target}", message, path, is_in, guess=guess)
+
+
+def _packages_called(snapshot: Snapshot, name: str) -> list[str]:
+    """The folder of the package with this name, or else the folders that are named like it."""
+    for path in snapshot.index.endings["package.json"]:
+        if manifests.read(snapshot, path).name == name:
+            return [posixpath.dirname(path)]
+    return list(snapshot.ending_in(posixpath.basename(name)))
 
 
 def _nearest_file(snapshot: Snapshot, runner: Runner, folder: str) -> str | None:

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from abilities import WINDOWS
 from support import RULE, fact, fake_token, memory
 
 pytest.importorskip("anthropic")
@@ -218,7 +219,7 @@ def test_edits_keep_the_encoding_and_line_ends(model, folder):
         ("create", "d", {"file_text": "x"}, "is not a file"),
         ("create", "b.md", {"file_text": "a\0b"}, "binary"),
         ("create", "d/a.md/b.md", {"file_text": "x"}, "exists"),
-        ("create", "x" * 300, {"file_text": "x"}, "too long"),
+        ("create", "x" * 300, {"file_text": "x"}, "Could not write" if WINDOWS else "too long"),
         ("rename", "d", {"to": "d/e"}, "into itself"),
         ("append", "d/a.md", {}, "must be one of"),
     ],

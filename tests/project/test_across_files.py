@@ -24,7 +24,6 @@ MORE = f"{LOGS}- Images are resized on upload\n- Search runs on a replica\n"
         ({"CLAUDE.md": GUIDE.replace("Guide", "CLAUDE.md") + "\nThis is for Claude Code.\n"}, []),
         ({"CLAUDE.md": f"@AGENTS.md\n\n{REFUND}"}, ["duplicate CLAUDE.md:3"]),
         ({"CLAUDE.md": SHORTER}, ["contradiction CLAUDE.md:1"]),
-        ({"CLAUDE.md": GUIDE + MORE}, ["near-duplicate CLAUDE.md:7"]),
         ({"web/AGENTS.md": SHORTER}, ["contradiction web/AGENTS.md:1"]),
         ({"web/AGENTS.md": GUIDE}, ["duplicate web/AGENTS.md:2"]),
         ({"AGENTS.override.md": SHORTER}, []),
@@ -38,11 +37,11 @@ def test_beside_agents_md(findings, files, expected):
 @pytest.mark.parametrize(
     ("files", "remark"),
     [
-        ({"CLAUDE.md": GUIDE + LOGS}, "near-duplicate CLAUDE.md:7"),
+        ({"CLAUDE.md": GUIDE + MORE}, "near-duplicate CLAUDE.md:7"),
         ({"web/AGENTS.md": REFUND + MORE}, "duplicate web/AGENTS.md:1"),
     ],
 )
-def test_a_slight_difference_or_repeat_is_minor(findings, files, remark):
+def test_a_copy_that_differs_and_a_slight_repeat_are_minor(findings, files, remark):
     assert findings({"AGENTS.md": GUIDE, **files}, rules=RULES) == []
     assert findings({}, "--all", rules=RULES) == [remark]
 

@@ -222,7 +222,7 @@ def _names_key(name: str, *, branded: bool) -> bool:
 # A value with one of these in it asks to be replaced.
 _STAND_INS = word_set(
     "your my some example sample dummy fake mock placeholder here change changeme changeit "
-    "changethis replace insert todo tbd foo bar baz foobar xxx env"
+    "changethis replace insert todo tbd foo bar baz foobar xxx env random"
 )
 # A value made of these alone is a description, or a default that guards nothing.
 _GENERIC = word_set(

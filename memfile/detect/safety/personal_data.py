@@ -178,7 +178,7 @@ _LABELLED = (
         _PHONE,
         rf"\b(?:(?:phone|telephone|mobile|cell|tel\.?|whatsapp){_IS}"
         r"|(?:call|text|reach|reached|phone)(?: \w{1,20}){0,2} (?:at|on) )"
-        r"(?!\d{4}-\d\d-\d\d|\d+\.\d+\.\d+\.|1?\W?8(?:00|88)\D)"
+        r"(?!\d{4}-\d\d-\d\d|\(?\d\d/\d\d/\d{4}|\d+\.\d+\.\d+\.|1?\W?8(?:00|88)\D)"
         r"(?P<number>[+(]{0,2}\d(?:[\s()/.-]{0,2}\d){6,14})\b",
         needs=(
             "phone telephone mobile cell tel whatsapp call text reach reached",
@@ -186,7 +186,7 @@ _LABELLED = (
             "phone telephone mobile cell tel whatsapp at on",
         ),
         catches="Call Sam at 555-0132",
-        passes="The mobile build is 2026-11-01",
+        passes="The mobile build is 2026-11-01, and was mobile (06/04/2026)",
     ),
 )
 # Payment providers publish these for testing; they belong to nobody.

@@ -16,10 +16,9 @@ from memfile.lint import across_files
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.comparison import Related
 from memfile.lint.rule import EXAMPLE_FIELDS, Problem, rule
-from memfile.project.rule_files import folder_of, scope_of
+from memfile.project.rule_files import scope_of
 
 _SHOWN = 3
-_WORTH_AN_EDIT = 6  # entries; a copy that differs in fewer is often meant to, or is only reworded
 _MANY_REPEATS = 10  # entries; fewer, in a file that is mostly its own, are there for emphasis
 _NO_VALUE = r"(?i)\blast (?:updated|modified|reviewed)\W*:|<\w+>"  # a stamp, or a placeholder
 
@@ -84,9 +83,8 @@ def _repeated_files(file: CheckedFile) -> Iterator[Problem]:
             message = f"{len(pairs)} entries here repeat {path}, which loads with this file."
         details = _first_of("", [entry for entry, _ in pairs[1:]])
         is_slight = len(pairs) < len(file.statements) - 1
-        is_few = len(pairs) < _MANY_REPEATS
-        is_nested = scope_of(file.document.name) != scope_of(path)  # it may restate what matters
-        is_slight = is_slight or is_few if is_nested else is_slight and is_few
+        if scope_of(file.document.name) == scope_of(path):  # a package may restate what matters
+            is_slight &= len(pairs) < _MANY_REPEATS
         hint = "Keep one of the two."
         yield Problem(first.spot(), message, hint, unsure=True, details=details, minor=is_slight)
 
@@ -121,7 +119,8 @@ def near_duplicate(file: CheckedFile) -> Iterator[Problem]:
     """An entry rewords another entry, or a rule.
 
     The two are paid for twice and will drift apart. This also finds a file that was a copy
-    of one for another host, such as CLAUDE.md of AGENTS.md, and has drifted from it.
+    of one for another host, such as CLAUDE.md of AGENTS.md, and has drifted from it. In
+    instruction files both are minor.
     """
     for entry, other in _in_any_file(file, Relation.REWORDING):
         message = f"This rewords {_name(file, other)}."
@@ -134,8 +133,7 @@ def near_duplicate(file: CheckedFile) -> Iterator[Problem]:
             f"This copy of {original} has drifted: {differing} in only one of the two.",
             "Bring the two into line. A link or an import keeps them so.",
             details=_first_of("only here, ", here) + _first_of(f"only in {original}, ", there),
-            # Rule files are mostly generated, with the wording that suits each host.
-            minor=count < _WORTH_AN_EDIT or bool(folder_of(original)),
+            minor=True,  # most copies differ on purpose
         )
 
 
