@@ -17,7 +17,7 @@ from memfile.document.fields import read_budget
 from memfile.document.inline import fenced_lines
 from memfile.document.outline import Layout
 from memfile.errors import ContentError
-from memfile.hosts import own_memory
+from memfile.hosts import own_memory, table
 from memfile.lint.comparison import Comparison, Related
 from memfile.lint.finding import Skipped
 from memfile.lint.remarks import Remark, on_each_line
@@ -282,10 +282,11 @@ class CheckedFile:
     def is_instructions(self) -> bool:
         """Whether this is prose that people look after, unlike the notes that a host keeps.
 
-        A subagent's memory that a team shares is such prose, except while an agent writes to it.
+        A subagent's or a skill's shared memory is such prose, unless an agent is writing to it.
         """
         name = self.document.name
-        if name.startswith(".claude/agent-memory/") and not self.baseline.agent:
+        is_shared = name.startswith(".claude/agent-memory/") or table.task_kind(name)
+        if is_shared and not self.baseline.agent:
             return self.is_free_form
         is_hosts_own = own_memory.is_spelled_like(name) or posixpath.basename(name) == "MEMORY.md"
         return self.is_free_form and not is_hosts_own

@@ -44,7 +44,7 @@ def is_password(file: CheckedFile, spot: Spot) -> bool:
 
 
 def is_personal_data(file: CheckedFile, spot: Spot, what: str) -> bool:
-    """Whether it is nobody's, a work address in code or in the docs, or no secret."""
+    """Whether it is nobody's, no secret, or a business contact in code or in the docs."""
     entry = _entry_at(file, spot)
     if not entry:
         return False
@@ -61,7 +61,7 @@ def is_personal_data(file: CheckedFile, spot: Spot, what: str) -> bool:
         return True
     is_code = bool(before.count("`") % 2) or entry.kind == "fence"
     if what != personal_data.EMAIL:
-        return is_code and before.endswith('"')  # a number in a string shows a format
+        return is_a_page or (is_code and before.endswith('"'))  # a string shows a format
     is_at_work = not personal_data.is_private_mailbox(value)
     return entry.kind == "fence" or (is_at_work and (is_code or is_a_page))
 

@@ -18,7 +18,8 @@ _HINT = re.compile(r"[/\\]|\.[a-z]|file\b")
 _ARGUMENT = r"""\w(?<!import)(?<!require)\([^()]*["']$"""  # a string in a code sample's call
 _OPENS_LINK = ("](", "](<", "]: ", 'href="')
 _ADDRESS = r"://|^\w+\.(?:com|org|net|io)/"
-_OF_A_HOST = r"\.\w+/(?:agents|commands|hooks|rules|skills)"
+# A host's own folder, or a piece of the next release's changelog.
+_IN_ANY_PROJECT = r"(?i)\.\w+/(?:agents|commands|hooks|rules|skills)|\.?change(?:s|log|set)/.+"
 _DOTFILE = r"\.[a-z][\w.-]{3,}"
 _INTERPRETERS = ("python ", "python3 ", "node ", "bash ", "tsx ", "ruby ", "uv run ")
 _UNREAD = (".md", ".lock", "lock.json", "lock.yaml")
@@ -105,7 +106,7 @@ class PathClaim(Claim):
 
     @staticmethod
     def gone(path: str) -> StaleReason:
-        is_any_projects = bool(re.fullmatch(_OF_A_HOST, path))
+        is_any_projects = bool(re.fullmatch(_IN_ANY_PROJECT, path))
         message = f"{path} was deleted"
         return StaleReason(path, message, path, lambda at: at.exists(path), is_any_projects)
 

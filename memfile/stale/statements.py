@@ -22,7 +22,7 @@ _GONE = (
     r" (?:into|from)|folded into|dissolved|gone|obsolete|defunct|former(?:ly)?|previously"
     r"|used to (?:be|live|have)|no longer|no more|any ?more"
     r"|(?:does|do|did)(?: not|n['’]t) exist|there(?: is|['’]s| are) no"
-    r"|the old|got rid of|went away|\(was"
+    r"|the old|got rid of|went away"
     r"|entfernt|gelöscht|umbenannt|ersetzt|verschoben|nicht mehr|früher"
     r"|supprimée?s?|retirée?s?|renommée?s?|remplacée?s?|déplacée?s?|n['’]existe(?:nt)? plus"
     r"|(?:elimin|borr|renombr|reemplaz|renome|apag|exclu)(?:ad[oa]s?|ó|ído|at[oaie])"
@@ -63,7 +63,7 @@ _OPTIONAL = (
     r"|\b(?:create|generates?|writes?|saves?) (?:an? |the )?(?:new )?(?:file |to )?\W*$"
 )
 _OUTPUT = r"(?i)\b(?:generate|create|save|produce|output)s?\b[^`]*`?$"
-_SENTENCE_END = r"[.!?](?:\s|$)(?<!e\.g\.\s)(?<!i\.e\.\s)|。"
+_SENTENCE_END = r"[.!?](?:\s|$)(?<![Ee]\.g\.\s)(?<![Ii]\.e\.\s)|。"
 _CODE = r"`[^`]*`|\S+/\S+"
 _STAMP = rf"(?i)(?:updated|modified|generated)\W+{DATE}"
 _PLACEHOLDER_ROW = r"(?m)^[\s│├└─|`-]*+[\[<{][\w-]*name[\]>}]"
@@ -130,7 +130,9 @@ class Statement(NamedTuple):
     @property
     def is_doubtful(self) -> bool:
         """Whether it may be a sample, an output, history or a naming convention."""
-        if self.kind and (self._is_under_examples or not self._is_specific):
+        if self.kind and not self._is_specific:
+            return True
+        if (self.kind or self.claim.is_value) and self._is_under_examples:
             return True
         if re.search(_DENIED, self._opening.replace("**", "")):
             return True
@@ -220,8 +222,9 @@ class Statement(NamedTuple):
         for title in (posixpath.basename(self.document.name), *self.entry.heading[1:]):
             if re.search(_MAY_BE_LOG, title):
                 return True
-        if self.kind == "document" and re.search(_DATED_PAGE, self.document.name):
-            return not task_kind(self.document.name)
+        is_a_page = self.kind and not self.may_be_about_any_project
+        if is_a_page and re.search(_DATED_PAGE, self.document.name):
+            return True
         lead_ins = [lead.text for lead in self.entry.leads if lead.is_lead_in]
         if any(re.search(_GONE, title) for title in (*self.entry.heading[1:][-1:], *lead_ins)):
             return True

@@ -8,6 +8,7 @@ GUIDE = "- Prefer short answers.\n"
 STAMP = "Generated from all feature plans. Last updated: 2026-0{}-04\n"
 FLAT_SKILL = ".claude/skills/github.md"
 SKILL = "---\ndescription: For pull requests\n---\n- Use `gh`.\n"
+STEP = "- `Then STDOUT should {0}be empty` - Expect STDOUT or STDERR to {0}be empty.\n"
 MAIL = "Reports go to mira.okafor@{} each week.\n"
 
 
@@ -77,10 +78,25 @@ MINOR_AND_LISTED = {
         {"CLAUDE.md": 'It returns `"+56947213865"`.\n'},
         {"CLAUDE.md": "Call Mira on +56947213865.\n"},
     ),
+    "phone number in the docs": (
+        "personal-data",
+        {"CLAUDE.md": "Read `spec.md` first.\n", "spec.md": "Texts come from +56947213865.\n"},
+        {"CLAUDE.md": "Call Mira on +56947213865.\n"},
+    ),
     "test card": (
         "personal-data",
         {"CLAUDE.md": "Pay with the test card 4051 8856 0044 6623.\n"},
         {"CLAUDE.md": "Mira's card is 4051 8856 0044 6623.\n"},
+    ),
+    "two long lines": (
+        "contradiction",
+        {"CLAUDE.md": STEP.format("") + STEP.format("not ")},
+        {"CLAUDE.md": "- The output should be empty\n- The output should not be empty\n"},
+    ),
+    "limit of a host that shows no sign": (
+        "over-host-limit",
+        {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "a" * 20_000, "web/AGENTS.md": "b\n" * 10_000},
+        {".codex/config.toml": ""},
     ),
     "placeholder": (
         "contradiction",

@@ -20,6 +20,7 @@ from memfile.project.rule_files import scope_of
 
 _SHOWN = 3
 _MANY_REPEATS = 10  # entries; fewer, in a file that is mostly its own, are there for emphasis
+_PLAIN_CLAIM = 10  # words; longer lines that seem to clash mostly do not
 _NO_VALUE = r"(?i)\blast (?:updated|modified|reviewed)\W*:|<\w+>"  # a stamp, or a placeholder
 
 
@@ -156,7 +157,8 @@ def contradiction(file: CheckedFile) -> Iterator[Problem]:
         is_its_own = is_nested and "`" in entry.text and table.is_instruction_name(other.path)
         message = f"This may contradict {_name(file, other)}."
         is_no_value = bool(re.search(_NO_VALUE, entry.text + other.entry.text))
-        yield Problem(entry.spot(), message, hint, minor=is_its_own or is_no_value)
+        is_long = min(len(entry.text.split()), len(other.entry.text.split())) > _PLAIN_CLAIM
+        yield Problem(entry.spot(), message, hint, minor=is_its_own or is_no_value or is_long)
 
 
 @rule(

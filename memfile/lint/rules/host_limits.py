@@ -8,7 +8,7 @@ from memfile.display import plural, shorten
 from memfile.document import Entry, Kind, Section
 from memfile.hosts.hook_record import Hooks
 from memfile.hosts.record import Host
-from memfile.hosts.table import HOOKS, HOSTS
+from memfile.hosts.table import CODEX, HOOKS, HOSTS
 from memfile.lint.checked_file import CheckedFile
 from memfile.lint.rule import Problem, rule
 from memfile.lint.rules.size import served_line, trim_command
@@ -22,7 +22,7 @@ from memfile.project import (
     nesting,
     rule_files,
 )
-from memfile.project.chain import Chain, chain_for
+from memfile.project.chain import Chain, chain_for, hosts_in_use, shows_signs
 from memfile.project.limits import Cut
 from memfile.project.project import per_project
 
@@ -69,7 +69,15 @@ def _problem(file: CheckedFile, cut: Cut, loader: str, before: list[str]) -> Pro
     if cut.limit.setting:
         hint += f" `{cut.limit.setting.key}` in {cut.limit.setting.file} raises the limit."
     spot = lost[0].spot() if lost and lost[0].line >= cut.line else document.whole_line(cut.line)
-    return Problem(spot, f"{message}.", hint)
+    # That takes Codex, started in this folder.
+    is_unlikely = bool(before) and not _may_use_codex(file.project)
+    return Problem(spot, f"{message}.", hint, minor=is_unlikely)
+
+
+def _may_use_codex(project: Project) -> bool:
+    """Unless other hosts show signs, AGENTS.md is taken to be for Codex."""
+    is_named = CODEX.name in imports.read(project, "AGENTS.md").lower()
+    return is_named or shows_signs(project, CODEX) or hosts_in_use(project) == [CODEX]
 
 
 def _cuts(file: CheckedFile) -> Iterator[tuple[Cut, str, list[str]]]:
