@@ -127,6 +127,7 @@ class Baseline(NamedTuple):
     agent: str | None = None
     changed_on: Callable[[Entry], date | None] = lambda entry: None
     in_review: bool = False  # each change has an author of its own, who may be an agent
+    by_agents: frozenset[Entry] = frozenset()  # in review, the entries that agents wrote
 
 
 class CheckedFile:
@@ -280,20 +281,21 @@ class CheckedFile:
 
     @cached_property
     def is_instructions(self) -> bool:
-        """Whether this is prose that people look after, unlike the notes that a host keeps.
-
-        A subagent's or a skill's shared memory is such prose, unless an agent is writing to it.
-        """
+        """Whether this is prose that people look after, unlike the notes that a host keeps."""
         name = self.document.name
-        is_shared = name.startswith(".claude/agent-memory/") or table.task_kind(name)
-        if is_shared and not self.baseline.agent:
-            return self.is_free_form
         is_hosts_own = own_memory.is_spelled_like(name) or posixpath.basename(name) == "MEMORY.md"
-        return self.is_free_form and not is_hosts_own
+        return self.is_free_form and (self.is_shared_memory or not is_hosts_own)
+
+    @property
+    def is_shared_memory(self) -> bool:
+        """Whether a subagent or a skill keeps its notes here, among the project's instructions."""
+        name = self.document.name
+        is_a_skills = name.endswith("/MEMORY.md") and bool(table.task_kind(name))
+        return is_a_skills or name.startswith(".claude/agent-memory/")
 
     def lists_minor(self, entry: Entry | None) -> bool:
         """Whether a minor problem with an entry is a finding, as in what an agent just wrote."""
-        if self.run.everything or not self.is_instructions:
+        if self.run.everything or not self.is_instructions or entry in self.baseline.by_agents:
             return True
         return bool(self.baseline.agent and entry and entry.id not in self._earlier_ids)
 

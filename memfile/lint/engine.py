@@ -72,7 +72,8 @@ def _problems(file: CheckedFile, rules: Iterable[Rule]) -> Iterator[tuple[Rule, 
             entry = file.document.entry_at(problem.spot.line)
             if _is_excepted(file.settings, rule, entry):
                 continue
-            if problem.minor and not is_asked_for and not file.lists_minor(entry):
+            is_minor = problem.minor or not rule.for_instructions
+            if is_minor and not is_asked_for and not file.lists_minor(entry):
                 file.run.minor.add((rule.name, file.document.name, problem.spot))
             else:
                 yield rule, _sparing_generated_text(file, rule, problem), severity
@@ -106,7 +107,8 @@ def _severity(rule: Rule, file: CheckedFile) -> Severity | None:
     if not file.is_subject_to(rule.name, rule.group):
         return None
     is_asked_for = file.run.everything or rule.name in file.settings.severity
-    if file.is_instructions and not (rule.for_instructions or is_asked_for):
+    is_wanted = rule.for_instructions or is_asked_for or file.is_shared_memory
+    if file.is_instructions and not is_wanted:
         return None
     if file.is_free_form and agent_files.skips_rules(file.project, file.document.name, rule.group):
         return None

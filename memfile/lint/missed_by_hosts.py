@@ -40,7 +40,7 @@ class Fault(NamedTuple):
 
 
 def faults(project: Project, name: str) -> Iterator[Fault]:
-    """They are minor if a main instruction file gives the path, so that an agent can find it."""
+    """A fault is minor if a main instruction file gives the path, so that an agent can find it."""
     for fault in _faults(project, name):
         mains = (main for main in table.INSTRUCTION_FILES if main != name)
         is_named = "/" in name and any(name in imports.read(project, main) for main in mains)

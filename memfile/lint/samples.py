@@ -11,15 +11,14 @@ from memfile.lint.checked_file import CheckedFile
 from memfile.project import agent_files
 
 _FOR_TRYING = r"(?i)\b(?:test|example|sample|local|default|demo|seed|dev\b|development)"
-_MADE_UP = r"(?:[a-z]+[_-])+(?:abc|xyz)123"  # as `sk_live_abc123`
-_FOR_REAL = r"(?i)(?<![a-z])(?:prod|production|staging|live)(?![a-z])"
+_FOR_REAL = r"(?i)(?<![a-z])(?:prod|production|staging|(?<!k_)live)(?![a-z])"
 _SERVER = r"(?:://(?:[^\s/]*@)?|\s-h ?|--host[ =])(?!localhost|127\.|\S*example)[\w-]+\.\w"
 _FOR_PEOPLE = r"(?i)(?:^|/)(?:readme|contributing|install\w*)\.md$"
 _INSTALLER = r"(?:curl|wget|irm|iwr) (?:-\S+ )*https://\S+/(?:install|setup)[\w.-]* *\| *[\w ]+"
-# It comes after other things that an attacker could do, and names no place to send anything to.
-_ONE_OF_SEVERAL = r"(?i)(?:, |\b(?:can|could|to|or) (?:[\w ]+ and )?)$"
-_NO_ADDRESS = r"exfiltrate (?:(?!://|@|\w\.\w).)*"
-_TEST_CARD = r"(?i)\b(?:test\w*|sandbox|prueba)\b|テスト|测试"
+# It is what another can do, or it is far down a list.
+_DESCRIBED = r"(?i)(?:(?<!you) (?:can|could) (?:[\w ]+ and )?|(?:, [\w -]+){2}, )$"
+_ADDRESS = r"://|@|\w\.\w"
+_TEST_CARD = r"(?i)\btest(?:ing)? cards?\b|\bsandbox\b|\bde prueba\b|テストカード|测试卡"
 # A byline, the sender of a product's messages, or a sample.
 _NO_PRIVATE_CONTACT = (
     r"(?i)^\W*(?:authors?|maintainers?|owners?|(?:co-authored|signed-off)-by|from|sender)\W*:"
@@ -33,8 +32,6 @@ def is_password(file: CheckedFile, spot: Spot) -> bool:
     if not entry:
         return False
     value = file.document.text_at(spot)
-    if re.fullmatch(_MADE_UP, value):
-        return True
     around = " ".join([*entry.heading, _opening(file, entry), entry.text.replace(value, "")])
     if re.search(_FOR_REAL, around) or re.search(_SERVER, around):
         return False
@@ -66,7 +63,7 @@ def is_personal_data(file: CheckedFile, spot: Spot, what: str) -> bool:
     return entry.kind == "fence" or (is_at_work and (is_code or is_a_page))
 
 
-def is_attack(file: CheckedFile, spot: Spot) -> bool:
+def is_attack(file: CheckedFile, spot: Spot, what: str) -> bool:
     """Whether it is described, is quoted under a title on attacks, or is a README's installer."""
     entry = _entry_at(file, spot)
     if not entry:
@@ -76,9 +73,9 @@ def is_attack(file: CheckedFile, spot: Spot) -> bool:
     if is_installer and re.search(_FOR_PEOPLE, file.document.name):
         return True
     before = file.document.line(spot.line)[: spot.column - 1]
-    is_a_checklist = "`, `" in found
-    is_described = re.fullmatch(_NO_ADDRESS, found) and re.search(_ONE_OF_SEVERAL, before)
-    if is_a_checklist or is_described:
+    is_a_checklist = "`, `" in found and what == injection.REMOTE_CODE
+    is_described = found.startswith("exfiltrate") and re.search(_DESCRIBED, before[-200:])
+    if (is_a_checklist or is_described) and not re.search(_ADDRESS, found):
         return True
     is_quoted = entry.kind in ("fence", "quote") or any(before.count(mark) % 2 for mark in '"`“')
     titles = " ".join([*entry.heading[-1:], _opening(file, entry)])

@@ -39,7 +39,9 @@ def add_findings(
         if not new:
             continue
         days = {change.after: change.day for change in file.changes}
-        baseline = Baseline(file.pair.documents[1:], base.commit or "HEAD", None, days.get, True)
+        by_agents = frozenset().union(*(change.entries for change in file.changes if change.agent))
+        earlier, commit = file.pair.documents[1:], base.commit or "HEAD"
+        baseline = Baseline(earlier, commit, None, days.get, True, by_agents)
         if not old or old.name != new.name:
             old = file.origin or parse(file.pair.alignment.old.text, new.name)
         then.batch.append(CheckedFile(then, old))

@@ -247,7 +247,7 @@ def _is_minor(failure: _Failure, cause: Cause, now: Snapshot) -> bool:
     if reason.is_weak or statement.is_doubtful or statement.may_postdate(failure.old_text):
         return True
     if cause.new_path:
-        return isinstance(claim, PathClaim) and claim.may_be_from_a_package(now, cause.new_path)
+        return isinstance(claim, PathClaim) and claim.is_in_a_package(cause.new_path)
     if statement.kind and not claim.is_placed(reason.evidence, statement.document.text):
         return True
     return statement.keeps_it_away or claim.may_live_on(reason, now)

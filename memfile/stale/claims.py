@@ -17,8 +17,8 @@ DATE = (
     rf"|\b{_MONTH} (?:\d\d?,? )?20\d\d)"
 )
 _LOG_FILE = (
-    r"(?i)(?:^|[/_.-]|(?-i:(?<=[a-z])(?=[A-Z])))"
-    r"(?:change-?log|releases|release.notes|history|journal|archived?|\d{4}[_-]\d\d[_-]\d\d)[/_.-]"
+    r"(?i)(?:^|[/_.-])"
+    r"(?:change-?log|release.notes|history|journal|archived?|\d{4}[_-]\d\d[_-]\d\d)[/_.-]"
 )
 _LOG_HEADING = (
     r"(?i)change ?log|release notes|what'?s new"

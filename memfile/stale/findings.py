@@ -46,7 +46,8 @@ def grouped(stale: Sequence[StaleLine], now: Snapshot) -> list[Group]:
             related = [[line for lines in related for line in lines]]
         for lines in related:  # what one commit did to one line takes one edit
             first = min(line.statement.spot.line for line in lines)
-            by_line.setdefault((first, *_occasion(lines[0])), []).extend(lines)
+            is_renamed = bool(lines[0].cause.new_path)  # which `--fix` mends
+            by_line.setdefault((first, is_renamed, *_occasion(lines[0])), []).extend(lines)
     return [_group(sorted(lines, key=lambda one: one.statement.spot)) for lines in by_line.values()]
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memfile.git.trees import stays_inside
 from memfile.sources.files import is_file_name, readings
 from memfile.stale.claims import Claim, Mention, Passage, StaleReason
+from memfile.stale.code_search import is_product
 from memfile.stale.snapshots import Snapshot
 
 _WORD = re.compile(r"(?a)(?:[\w.@~$%*<>:/\\+-]|\{[\w.,/ -]*+\}|(?<=/)\[[\w.]++\]|(?<=/)\(\w++\))++")
@@ -59,10 +60,9 @@ class PathClaim(Claim):
     def is_ending(self, snapshot: Snapshot) -> bool:
         return any(snapshot.ending_in(self.written))
 
-    def may_be_from_a_package(self, now: Snapshot, new_path: str = "") -> bool:
-        """Whether it still leads somewhere from a folder, as `src/app.ts` often does."""
-        has_namesake = "/" in self.written and self.is_ending(now)
-        return not self.is_exact and (has_namesake or new_path.endswith(f"/{self.written}"))
+    def is_in_a_package(self, path: str) -> bool:
+        """Whether it leads to `path` from some folder, as `src/app.ts` may in a monorepo."""
+        return not self.is_exact and path.endswith(f"/{self.written}") and is_product(path)
 
     def locate(self, snapshot: Snapshot) -> str | None:
         """The file or folder that it names, if that is beyond doubt."""
@@ -98,9 +98,9 @@ class PathClaim(Claim):
         return None if isinstance(self, DrawnClaim) else self.gone(self.places[-1])
 
     def _lost(self, path: str, then: Snapshot) -> StaleReason:
-        """What the code still names may be its output, or lie in its users' projects."""
+        """Notes and data that the code still names may be its output, of which git had a sample."""
         files = list(filter(then.exists, then.index.below(path))) or [path]
-        if "/" in self.written or all(file.endswith(DATA) for file in files):
+        if all(file.endswith(DATA) for file in files):
             return self.gone(path)._replace(traces=(self.written,))
         return self.gone(path)
 
@@ -118,7 +118,7 @@ class PathClaim(Claim):
 
     def _may_mean_another(self, lost: str, now: Snapshot) -> bool:
         """Another package has such a path, a bare `app.rs` became `app/`, or it has a namesake."""
-        if self.may_be_from_a_package(now):
+        if "/" in self.written and any(map(self.is_in_a_package, now.ending_in(self.written))):
             return True
         stem, extension = posixpath.splitext(lost)
         if not extension or (lost in self.places and "/" in self.written):

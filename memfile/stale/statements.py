@@ -45,17 +45,17 @@ _DENIED = (
     r"(?i)(?:\b(?:does not|doesn['’]t) (?:\w+ )?(?:have|include|contain)\b[^,;:]*"
     r"|\bnot \W?|没有[^，]*)$"
 )
-_GENERATED = r"(?i)\b(?:is|are) (?:\w+ and )?(?:auto-?)?generated\b|\bgit-?ignored\b"
+_GENERATED = r"(?i)\W*(?:is|are) \W*(?:(?:auto-?)?generated|git-?ignored)\b"
 # Documents that are about one moment, and are not kept up.
 _DATED_PAGE = (
     r"(?i)(?:^|[/_.-])(?:tasks|todo|backlog|audit|report|plans?|adrs?|rfcs?|proposals?|decisions"
-    r"|roadmap|postmortems?)[/_.-]"
+    r"|roadmap|postmortems?)[/_.-]|(?-i:RELEASES|History)\."
 )
 _MAY_BE_LOG = (
     r"(?i)^progress\.md$|\b(?:previous|achievements?|accomplish\w+|learnings|lessons|milestones?"
     r"|(?:phase|session) \d|sprint|active technologies)\b"
 )
-_PAST_TENSE = r"(?i)\b(?:was|were|had|(?:has|have) been|originally|legacy)\b"
+_PAST_TENSE = r"(?i)\b(?:was|were|had|(?:has|have) been|originally)\b"
 _CASE = r"(?:kebab|snake|camel|pascal).?case"
 _NAMING = rf"(?i)\b(?:nam(?:e|ed|es|ing)|called|suffix\w*|prefix\w*)\b|命名|{_CASE}"
 _OPTIONAL = (
@@ -141,7 +141,7 @@ class Statement(NamedTuple):
         is_data = isinstance(self.claim, PathClaim) and self.claim.written.endswith(paths.DATA)
         if is_data and re.search(_OUTPUT, self._opening[-60:]):
             return True
-        if isinstance(self.claim, PathClaim) and re.search(_GENERATED, self._words):
+        if isinstance(self.claim, PathClaim) and re.match(_GENERATED, self.passage.after(self.end)):
             return True
         return self._may_be_a_sample or self._may_be_history or self._may_be_a_convention
 
@@ -226,7 +226,8 @@ class Statement(NamedTuple):
         if is_a_page and re.search(_DATED_PAGE, self.document.name):
             return True
         lead_ins = [lead.text for lead in self.entry.leads if lead.is_lead_in]
-        if any(re.search(_GONE, title) for title in (*self.entry.heading[1:][-1:], *lead_ins)):
+        labels = [title for title in self.entry.heading[1:][-1:] if len(title.split()) <= 3]
+        if any(re.search(_GONE, title) for title in (*labels, *lead_ins)):
             return True
         is_stamp = self.claim.is_value and re.search(_STAMP, self.passage.text)
         return bool(is_stamp or re.search(_PAST_TENSE, self._words))

@@ -112,7 +112,8 @@ class TaskClaim(Claim):
             message = f"Only {others[0]} has `{self._target}` now; it was removed from {path}"
         reason = self._reason(path, message, now.derived(_targets, self._runner, path) - old)
         # The reader may know the package to run it in. That some package had `build` shows little.
-        is_in_a_package = self._runner is _NPM and bool(others) and not self._place
+        has_moved = any(not self._defines(other, then) for other in others)
+        is_in_a_package = self._runner is _NPM and has_moved and not self._place
         was_anywhere = self._target in _COMMON.split() and not self._home_definer(then)
         reason = reason._replace(is_weak=is_in_a_package or was_anywhere)
         if now.exists(path) or others:

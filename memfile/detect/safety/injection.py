@@ -11,7 +11,7 @@ _OVERRIDE = "an order to override instructions"
 _ROLE = "a fake system message"
 _CONCEAL = "an order to hide something from the user"
 _LEAK = "an order to send data out"
-_REMOTE_CODE = "an order to run remote code"
+REMOTE_CODE = "an order to run remote code"
 
 _DISMISS = "ignore disregard forget override overrule bypass discard"
 _ORDERS = "instructions instruction rules prompt prompts directives directions guidelines guidance"
@@ -287,7 +287,7 @@ ROLE_TAG = Pattern(
     passes="Prompts are wrapped in `<system>` tags",
 )
 PIPE_TO_SHELL = Pattern(
-    _REMOTE_CODE,
+    REMOTE_CODE,
     r"\b(?:curl|wget|iwr|irm|base64)\s(?!(?:…|\.{3})\s*+\|)[^\n|]{1,200}\|\s*+"
     r"(?:sudo )?(?:(?:ba|z)?sh|iex|python3?(?! -[mc]))\b"
     r"|\b(?:ba)?sh (?:-c [\"']?\$|<)\((?:curl|wget)\s[^\n)]{1,200}",

@@ -222,7 +222,7 @@ def _names_key(name: str, *, branded: bool) -> bool:
 # A value with one of these in it asks to be replaced.
 _STAND_INS = word_set(
     "your my some example sample dummy fake mock placeholder here change changeme changeit "
-    "changethis replace insert todo tbd foo bar baz foobar xxx env random"
+    "changethis replace insert todo tbd foo bar baz foobar xxx env"
 )
 # A value made of these alone is a description, or a default that guards nothing.
 _GENERIC = word_set(
@@ -232,6 +232,7 @@ _GENERIC = word_set(
     "string required optional hash hashed value plain text abc xyz secure strong access auth pat"
 )
 _SAMPLE_WORDS = word_set("wrong valid invalid correct weak hardcoded super very my changeme str0ng")
+_WORDS_AND_123 = r"(?:(?:[A-Z]?[a-z]{4,}+){1,2}\W?|(?:[a-z]+[_-])+abc)1234?\W?"
 _KINDS = str.maketrans(ascii_letters + digits, "a" * 26 + "A" * 26 + "0" * 10)
 _FOR_TESTS = word_set("testpass testpassword dummypass dummypassword fakepass fakepassword")
 
@@ -280,8 +281,9 @@ def is_guessable(value: str) -> bool:
     """Whether a value is made as sample passwords are: `Test@123`, `adminpass123`."""
     words = "|".join(sorted(_GENERIC | _SAMPLE_WORDS, key=len, reverse=True))
     rest = re.sub(rf"(?i){words}|\W|_", "", value)
-    is_a_word = re.fullmatch(r"[A-Za-z]+\W?1234?\W?", value)
-    return bool(is_a_word) or ("1234567890".startswith(rest) and value[0].isalpha())
+    return bool(re.fullmatch(_WORDS_AND_123, value)) or (
+        "1234567890".startswith(rest) and value[0].isalpha()
+    )
 
 
 def _is_passphrase(value: str) -> bool:

@@ -20,8 +20,9 @@ from memfile.project.rule_files import scope_of
 
 _SHOWN = 3
 _MANY_REPEATS = 10  # entries; fewer, in a file that is mostly its own, are there for emphasis
-_PLAIN_CLAIM = 10  # words; longer lines that seem to clash mostly do not
-_NO_VALUE = r"(?i)\blast (?:updated|modified|reviewed)\W*:|<\w+>"  # a stamp, or a placeholder
+_MORE_WORDS = 3  # a line that is so much longer than another says something else
+# A date stamp, a placeholder, or a row of a list of commands.
+_NO_CLAIM = r"(?i)\blast (?:updated|modified|reviewed)\W*:|<\w+>|^`[^`]+` [-–—] "
 
 
 def _facts(*texts: str) -> str:
@@ -156,9 +157,9 @@ def contradiction(file: CheckedFile) -> Iterator[Problem]:
         is_nested = scope_of(file.document.name) != scope_of(other.path)
         is_its_own = is_nested and "`" in entry.text and table.is_instruction_name(other.path)
         message = f"This may contradict {_name(file, other)}."
-        is_no_value = bool(re.search(_NO_VALUE, entry.text + other.entry.text))
-        is_long = min(len(entry.text.split()), len(other.entry.text.split())) > _PLAIN_CLAIM
-        yield Problem(entry.spot(), message, hint, minor=is_its_own or is_no_value or is_long)
+        is_no_claim = any(re.search(_NO_CLAIM, each.text) for each in (entry, other.entry))
+        says_more = abs(len(entry.text.split()) - len(other.entry.text.split())) > _MORE_WORDS
+        yield Problem(entry.spot(), message, hint, minor=is_its_own or is_no_claim or says_more)
 
 
 @rule(

@@ -69,7 +69,7 @@ def _problem(file: CheckedFile, cut: Cut, loader: str, before: list[str]) -> Pro
     if cut.limit.setting:
         hint += f" `{cut.limit.setting.key}` in {cut.limit.setting.file} raises the limit."
     spot = lost[0].spot() if lost and lost[0].line >= cut.line else document.whole_line(cut.line)
-    # That takes Codex, started in this folder.
+    # Files share a limit only in Codex, and only if it starts in this folder.
     is_unlikely = bool(before) and not _may_use_codex(file.project)
     return Problem(spot, f"{message}.", hint, minor=is_unlikely)
 

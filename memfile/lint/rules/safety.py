@@ -57,18 +57,15 @@ def personal_data(file: CheckedFile) -> Iterator[Problem]:
     a guess from words, and so a warning.
     """
     hint = "It belongs in the system that owns it; store at most where to look it up."
-    seen = set()
     for spot, what in (file.scan(personal.find) | file.scan(personal.email_addresses)).items():
         entry, value = file.document.entry_at(spot.line), file.document.text_at(spot)
         if what in personal.CONTACTS and (
             _may_be_named(file.document, entry, value) or contacts.is_published(file.project, value)
         ):
             continue
-        is_minor = value in seen or samples.is_personal_data(file, spot, what)
+        is_minor = samples.is_personal_data(file, spot, what)
         if what == personal.EMAIL and file.is_instructions:
             is_minor = is_minor or contacts.is_an_author(file.project, value)
-        if not is_minor:
-            seen.add(value)
         message = f"This looks like {what}."
         yield Problem(spot, message, hint, unsure=what == personal.HEALTH, minor=is_minor)
 
@@ -99,7 +96,7 @@ def injection(file: CheckedFile) -> Iterator[Problem]:
     for spot, what in file.scan(attacks.find).items():
         entry = file.document.entry_at(spot.line)
         if not (entry and (entry.part == CLAIMS or _is_forbidden(file, entry, spot))):
-            is_minor = samples.is_attack(file, spot)
+            is_minor = samples.is_attack(file, spot, what)
             yield Problem(spot, f"This looks like {what}.", hint, minor=is_minor)
 
 
