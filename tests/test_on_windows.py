@@ -1,6 +1,7 @@
 """Paths, encodings and shells as they are on Windows."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from abilities import needs_windows
 from integrations.hook_calls import hook
 from memfile.hosts.table import HOOKS
+from memfile.project import Project
 from support import RULE, Folder, fact, fake_token, memory
 
 pytestmark = needs_windows
@@ -120,3 +122,15 @@ def test_history_that_is_not_utf_8_is_read(shop):
     shop.write(".git/message", "Café".encode("cp1252"))
     shop.git("-c", "i18n.commitEncoding=cp1252", "commit", "-aqF", ".git/message")
     assert shop.review() == ["pending added"]
+
+
+def test_a_folder_that_another_writer_is_making_is_no_link(folder, monkeypatch):
+    folder.write("MEMORY.md", memory())
+    find = os.path.realpath
+
+    def during_the_race(path, **options):
+        real = find(path, **options)
+        return f"\\\\?\\{real}" if real.endswith("local") else real
+
+    monkeypatch.setattr(os.path, "realpath", during_the_race)
+    assert Project(folder.path, None).private_folder().is_dir()

@@ -29,6 +29,7 @@ from memfile.git.repo import without_location
 from memfile.hosts.table import HOOKS, HOSTS
 from memfile.project import SESSIONS_FOLDER, Project
 from memfile.system import disk
+from memfile.system.real_paths import real_path
 
 _MCP_SERVER = rb"""["']mcp["']|memfile mcp"""
 _KNOWN_PROGRAM = (
@@ -208,7 +209,7 @@ def _environment(checkout: Path, copy: Path) -> dict[str, str]:
     """The caller's variables, with those that name the checkout turned to the copy."""
     env = without_location(dict(os.environ))
     for name, value in env.items():
-        if Path(value).is_absolute() and Path(os.path.realpath(value)) == checkout:
+        if Path(value).is_absolute() and Path(real_path(value)) == checkout:
             env[name] = str(copy)
     roots = [host.root_variable for host in HOSTS.values() if host.root_variable]
     return env | dict.fromkeys(("PWD", "OLDPWD", *roots), str(copy))

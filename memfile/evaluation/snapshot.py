@@ -23,6 +23,7 @@ from memfile.hosts import table
 from memfile.hosts.record import Host
 from memfile.project import DEFAULT_NAME, SESSIONS_FOLDER, Project, globs, settings
 from memfile.system.disk import decode, remove
+from memfile.system.real_paths import real_path
 
 OUTPUT_FOLDER = ".memfile/eval"
 
@@ -121,7 +122,7 @@ class Snapshot:
             _copy_file(source, self.root / name)
 
     def _copy_link(self, source: Path, name: str, moves: dict[Path, Path]) -> None:
-        target, link = Path(os.path.realpath(source)), self.root / name
+        target, link = Path(real_path(source)), self.root / name
         if old := next(filter(target.is_relative_to, moves), None):
             destination = os.path.relpath(moves[old] / target.relative_to(old), link.parent)
         elif target.is_dir() and not any(old.is_relative_to(target) for old in moves):

@@ -17,6 +17,7 @@ from memfile.git.repo import LINK as LINK
 from memfile.git.repo import SUBMODULE, Repo, by_name, folders_above
 from memfile.system.disk import read_bytes
 from memfile.system.programs import as_text
+from memfile.system.real_paths import real_path
 
 _UNREADABLE_FOLDER = r"(?s)could not open directory '(.*?)/?': "
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__", "site-packages", "venv"}
@@ -281,7 +282,7 @@ class WorkingTree(Tree):
         if self._has_no_link(name):
             return name
         try:
-            real = os.path.realpath(self._prefix + name)
+            real = real_path(self._prefix + name)
         except OSError:  # a device on Windows, such as `con`; reading will tell
             return name
         inside = self._name_of(real)

@@ -7,11 +7,12 @@ from functools import cache
 
 from memfile.hosts.record import Host
 from memfile.hosts.table import HOSTS
+from memfile.system.real_paths import real_path
 
 
 def host_of(path: str) -> Host | None:
     """The host whose own memory, or whose instructions for every project, `path` is part of."""
-    real = os.path.realpath(path)
+    real = real_path(path)
     for host in HOSTS.values():
         if not host.user_folder:
             continue
@@ -28,7 +29,7 @@ def host_of(path: str) -> Host | None:
 
 @cache
 def _real_folder(path: str) -> str:
-    return os.path.realpath(path) + os.sep
+    return real_path(path) + os.sep
 
 
 def is_spelled_like(name: str) -> bool:

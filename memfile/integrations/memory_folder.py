@@ -24,6 +24,7 @@ from memfile.project import LOCAL_FOLDER, Project, settings
 from memfile.project.settings import DEFAULT_FILES
 from memfile.system import disk
 from memfile.system.clock import today
+from memfile.system.real_paths import real_path
 
 PREFIX = "/memories"
 _NOT_IN_NAMES = frozenset('/\\:*?"<>|')
@@ -229,7 +230,7 @@ def _is_reserved(project: Project, path: Path) -> bool:
 
 
 def _is_linked(path: Path) -> bool:
-    return Path(os.path.realpath(path)) != path or (path.is_file() and path.stat().st_nlink > 1)
+    return Path(real_path(path)) != path or (path.is_file() and path.stat().st_nlink > 1)
 
 
 def _folded(name: str) -> str:

@@ -20,6 +20,7 @@ from memfile.project.settings import (
 )
 from memfile.project.settings import load as load_settings
 from memfile.system.disk import patiently, read_bytes
+from memfile.system.real_paths import real_path
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -103,7 +104,7 @@ class Project:
         return self.repo
 
     def name_of(self, path: Path) -> str:
-        real = Path(os.path.realpath(path))
+        real = Path(real_path(path))
         return (real.relative_to(self.root) if real.is_relative_to(self.root) else real).as_posix()
 
     @cached_property

@@ -16,6 +16,7 @@ from memfile.hosts import own_memory, table
 from memfile.hosts.hook_record import AFTER_TOOL, BEFORE_TOOL
 from memfile.integrations.hooks.payload import PLUGIN, Request
 from memfile.system.cited_files import may_be_cited, read_json, stamps_of
+from memfile.system.real_paths import real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ class SessionFiles:
     """What the hooks keep about the agent that sent `request`, which may be a subagent."""
 
     def __init__(self, root: str, request: Request) -> None:
-        self.root = os.path.realpath(root)
+        self.root = real_path(root)
         self.request = request
 
     def path(self, ending: str) -> str:
@@ -65,7 +66,7 @@ class SessionFiles:
         """False where the folder is missing or read-only, or is reached through a link."""
         path = self.path(ending)
         draft = f"{path}-{os.getpid()}"
-        if os.path.realpath(draft) != os.path.normpath(draft):
+        if real_path(draft) != os.path.normpath(draft):
             return False
         try:
             with open(draft, "w", encoding="utf-8") as file:
@@ -92,7 +93,7 @@ class SessionFiles:
         names = set()
         for given in paths:
             folder, base = os.path.split(given)
-            for real in (os.path.realpath(folder) + os.sep + base, os.path.realpath(given)):
+            for real in (real_path(folder) + os.sep + base, real_path(given)):
                 if real.startswith(self.root + os.sep):
                     names.add(self.name_of(real))
         return sorted(names)
@@ -112,7 +113,7 @@ class SessionFiles:
         if pieces is None:
             return True
         for edit in self.request.edits:
-            real = os.path.realpath(edit.path)
+            real = real_path(edit.path)
             names = f"{self.name_of(edit.path)} {self.name_of(real)}".casefold()
             if any(piece in names for piece in pieces):
                 return True
@@ -152,7 +153,7 @@ class SessionFiles:
     def reminder(self) -> str:
         """What is said once, after the first edit inside the project."""
         for edit in self.request.edits:
-            if os.path.realpath(edit.path).startswith(self.root + os.sep) and self.take(REMINDER):
+            if real_path(edit.path).startswith(self.root + os.sep) and self.take(REMINDER):
                 return _REMINDER_TEXT
         return ""
 
@@ -213,7 +214,7 @@ def session_files(request: Request) -> SessionFiles | None:
 
 def _is_guarded_anywhere(path: str) -> bool:
     """Whether the file may be guarded, whatever a project's settings say."""
-    real = os.path.realpath(path)
+    real = real_path(path)
     if has_guarded_name(path) or has_guarded_name(real) or own_memory.host_of(real):
         return True
     return os.path.isfile(real) and os.stat(real).st_nlink > 1

@@ -6,6 +6,8 @@
 import os
 import re
 
+from memfile.system.real_paths import short_form
+
 _MOST_WORDS = 200
 _SEPARATOR = r"[;&|()`\n]"
 _TOKEN = rf"""{_SEPARATOR}|(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()`<>"'])+"""
@@ -58,9 +60,7 @@ def paths_in(command: str, folder: str) -> list[str]:
 def absolute(path: str, folder: str) -> str:
     if os.name == "nt":  # for C:/work, Cursor writes /C:/work and Git Bash /c/work
         path = re.sub(r"^/([A-Za-z]):?(?:/|$)", r"\1:/", path)
-        # The long form, as in \\?\C:\work, would never equal the project's own path.
-        path = path.replace("\\\\?\\UNC", "\\").removeprefix("\\\\?\\")
-    return os.path.abspath(os.path.join(folder, path))
+    return os.path.abspath(os.path.join(folder, short_form(path)))
 
 
 def _unquoted(word: str) -> str:
