@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from test_upgrade import RELEASES
 
+from abilities import WINDOWS
 from memfile import install
 from memfile.edit import own_history
 from memfile.project import Project
@@ -150,6 +151,8 @@ def test_an_ignored_memory_files_rules_are_named_by_line_alone(repo):
 
 @pytest.mark.parametrize("version", RELEASES)
 def test_what_an_earlier_release_installed_goes_too(shop, state, tmp_path, version):
+    if WINDOWS and version == "0.2.0":
+        pytest.skip("this release does not run on Windows")
     archive = tmp_path / "release.zip"
     if Folder(ROOT).process("git", "archive", "-o", archive, RELEASES[version], *PARTS).code:
         pytest.skip("the released commit is not in this clone")

@@ -263,7 +263,8 @@ def test_a_check_too_slow_for_the_start_follows_with_a_tool_call(shop, monkeypat
         return started[-1]
 
     monkeypatch.setattr(corrections, "_QUICK_SECONDS", -1)
-    monkeypatch.setattr(corrections, "subprocess", Mock(Popen=remembering, DEVNULL=None))
+    watched = Mock(Popen=remembering, DEVNULL=subprocess.DEVNULL)
+    monkeypatch.setattr(corrections, "subprocess", watched)
     shop.git("rm", "src/tax.py")
     shop.commit({"src/config.py": CONFIG.replace("30", "50")})
     at_start = hook(shop, "SessionStart")
