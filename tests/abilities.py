@@ -3,6 +3,7 @@
 Most tests need no mark: they are skipped as they make a link, or start a shell or a terminal.
 """
 
+import ctypes
 import os
 import shutil
 import sys
@@ -13,6 +14,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 WINDOWS = sys.platform == "win32"
+WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 
 def _needs(is_there, what):
@@ -28,6 +30,7 @@ needs_any_name = _needs(not WINDOWS, "a file name that Windows forbids")
 needs_exact_case = _needs(not WINDOWS, "a disk that tells letter case apart")
 needs_fine_clock = _needs(not WINDOWS, "a clock of CPU time that is finer than 15 ms")
 needs_terminal = _needs(not WINDOWS, "a pseudo-terminal")
+needs_pip = _needs(not WINE, "pip to build a wheel, which it cannot under Wine 8")
 needs_windows = _needs(WINDOWS, "Windows")
 
 

@@ -5,18 +5,21 @@ import re
 import runpy
 import shutil
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
 import grimp
 import pytest
 
+from abilities import needs_pip
 from memfile.cli.app import COMMANDS
 from support import PACKAGING, ROOT, Repo
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+@needs_pip
 @pytest.mark.parametrize("kind", ["wheel", "git URL"])
 def test_an_installed_copy_runs_the_four_commands_offline(repo, tmp_path, kind):
     source = Repo.create(tmp_path / "source")
@@ -26,10 +29,10 @@ def test_an_installed_copy_runs_the_four_commands_offline(repo, tmp_path, kind):
     # A new environment that borrows this one's libraries, but not its editable memfile.
     home = tmp_path / "venv"
     venv.create(home)
-    next(home.glob("lib/*/site-packages")).joinpath("libraries.pth").write_text(
-        str(Path(pytest.__file__).parent.parent)
-    )
-    pip = (home / "bin/python", "-m", "pip")
+    places = sysconfig.get_paths("venv", {"base": home})
+    Path(places["purelib"], "libraries.pth").write_text(str(Path(pytest.__file__).parent.parent))
+    scripts = Path(places["scripts"])
+    pip = (scripts / "python", "-m", "pip")
     offline = ("--quiet", "--no-index", "--no-deps", "--no-build-isolation")
     target = f"git+{source.path.as_uri()}"
     if kind == "wheel":
@@ -38,10 +41,10 @@ def test_an_installed_copy_runs_the_four_commands_offline(repo, tmp_path, kind):
     assert repo.process(*pip, "install", "--ignore-installed", *offline, target).code == 0
     shutil.rmtree(source.path)
 
-    where = repo.process(home / "bin/python", "-c", "import memfile; print(memfile.__file__)")
+    where = repo.process(scripts / "python", "-c", "import memfile; print(memfile.__file__)")
     assert where.out.startswith(str(home))
     for command in ("init", "lint", "review", "expire"):
-        result = repo.process(home / "bin/memfile", command)
+        result = repo.process(scripts / "memfile", command)
         assert result.code == 0, result.err
 
 
